@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.25)
+project(qcode VERSION 0.1.0 LANGUAGES C)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+# Assertions guard the compiler's own invariants, and a wrong value is worse than a stop.
+set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O2 -g")
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+
+option(QCODE_WERROR "Treat compiler warnings as errors" OFF)
+option(QCODE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+add_compile_definitions(_GNU_SOURCE QC_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wswitch -Wstrict-prototypes
+                    -Wmissing-prototypes -Wold-style-definition -Wformat=2 -Wvla -Wundef -ffp-contract=off)
+if(QCODE_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(QCODE_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(cmake/dependencies.cmake)
+include(gen/CMakeLists.txt)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+add_library(qcode_core STATIC ${library_sources} ${generated_sources})
+target_include_directories(qcode_core PUBLIC src include)
+target_link_libraries(qcode_core PUBLIC qcode_dependencies)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+add_executable(qcode ${cli_sources})
+target_link_libraries(qcode PRIVATE qcode_core)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

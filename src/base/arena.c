@@ -1,0 +1,115 @@
+/* A chain of zeroed chunks that double in size, with a bump pointer in the newest. */
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 1 << 20 };
+
+typedef struct chunk {
+    struct chunk *next;
+    alignas(max_align_t) char bytes[];
+} chunk;
+
+struct qc_arena {
+    chunk *chunks;
+    char *free_space;
+    size_t free_size, next_size;
+};
+
+static void *zeroed(size_t size) {
+    void *memory = calloc(1, size);
+    if (!memory)
+        abort();
+    return memory;
+}
+
+qc_arena *qc_arena_new(void) {
+    qc_arena *arena = zeroed(sizeof *arena);
+    arena->next_size = FIRST_CHUNK;
+    return arena;
+}
+
+void qc_arena_free(qc_arena *arena) {
+    if (!arena)
+        return;
+    while (arena->chunks) {
+        chunk *next = arena->chunks->next;
+        free(arena->chunks);
+        arena->chunks = next;
+    }
+    free(arena);
+}
+
+static char *add_chunk(qc_arena *arena, size_t size) {
+    chunk *added = zeroed(sizeof *added + size);
+    added->next = arena->chunks;
+    arena->chunks = added;
+    return added->bytes;
+}
+
+void *qc_allocate(qc_arena *arena, size_t count, size_t size) {
+    size_t total;
+    if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 2)
+        abort();
+#ifdef __SANITIZE_ADDRESS__
+    /* A chunk for each object lets the sanitizer see overruns. */
+    return add_chunk(arena, total);
+#else
+    total = total ? (total + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1) : alignof(max_align_t);
+    if (total > arena->free_size) {
+        if (total > arena->next_size / 2)
+            return add_chunk(arena, total);
+        arena->free_space = add_chunk(arena, arena->next_size);
+        arena->free_size = arena->next_size;
+        if (arena->next_size < LARGEST_CHUNK)
+            arena->next_size *= 2;
+    }
+    void *memory = arena->free_space;
+    arena->free_space += total;
+    arena->free_size -= total;
+    return memory;
+#endif
+}
+
+void *qc_copy(qc_arena *arena, const void *bytes, size_t size) {
+    void *copy = qc_allocate(arena, 1, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+void *qc_grow(qc_arena *arena, const void *items, size_t *capacity, size_t item_size) {
+    size_t old = *capacity;
+    *capacity = old ? old * 2 : 4;
+    void *grown = qc_allocate(arena, *capacity, item_size);
+    return old ? memcpy(grown, items, old * item_size) : grown;
+}
+
+char *qc_substring(qc_arena *arena, const char *text, size_t length) {
+    char *copy = qc_allocate(arena, 1, length + 1);
+    return length ? memcpy(copy, text, length) : copy;
+}
+
+char *qc_string(qc_arena *arena, const char *text) {
+    return qc_substring(arena, text, strlen(text));
+}
+
+char *qc_format_list(qc_arena *arena, const char *format, va_list arguments) {
+    va_list again;
+    va_copy(again, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    va_end(again);
+    char *text = qc_allocate(arena, 1, size);
+    vsnprintf(text, size, format, arguments);
+    return text;
+}
+
+char *qc_format(qc_arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = qc_format_list(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}

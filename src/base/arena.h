@@ -1,0 +1,48 @@
+/* Arenas: memory that is handed out zeroed and freed all at once. An arena serves one thread at a time.
+ * Allocation never returns NULL: the process aborts when memory runs out. */
+#ifndef QC_BASE_ARENA_H
+#define QC_BASE_ARENA_H
+
+#include <stdarg.h>
+#include <stddef.h>
+
+typedef struct qc_arena qc_arena;
+
+qc_arena *qc_arena_new(void);
+void qc_arena_free(qc_arena *arena);
+
+void *qc_allocate(qc_arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+void *qc_copy(qc_arena *arena, const void *bytes, size_t size) __attribute__((returns_nonnull));
+char *qc_string(qc_arena *arena, const char *text) __attribute__((returns_nonnull));
+char *qc_substring(qc_arena *arena, const char *text, size_t length) __attribute__((returns_nonnull));
+char *qc_format(qc_arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
+char *qc_format_list(qc_arena *arena, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
+
+#define QC_NEW(arena, type) ((type *)qc_allocate(arena, 1, sizeof(type)))
+#define QC_NEW_ARRAY(arena, type, count) ((type *)qc_allocate(arena, count, sizeof(type)))
+#define QC_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* A growing array in an arena. All zeros is the empty list. Pushing may move the items. */
+#define QC_LIST(type)                                                                                        \
+    struct {                                                                                                 \
+        type *items;                                                                                         \
+        size_t count, capacity;                                                                              \
+    }
+
+/* Appends a value, which may be a compound literal but must not itself push to the same list. */
+#define QC_PUSH(arena, list, ...)                                                                            \
+    do {                                                                                                     \
+        if ((list)->count == (list)->capacity)                                                               \
+            (list)->items = qc_grow(arena, (list)->items, &(list)->capacity, sizeof *(list)->items);         \
+        (list)->items[(list)->count] = (__VA_ARGS__);                                                        \
+        (list)->count++;                                                                                     \
+    } while (0)
+
+/* Returns a copy of a full array with room for more, and updates the capacity. */
+void *qc_grow(qc_arena *arena, const void *items, size_t *capacity, size_t item_size)
+    __attribute__((returns_nonnull));
+
+typedef QC_LIST(const char *) qc_strings;
+
+#endif

@@ -1,0 +1,100 @@
+#include "base/diagnostic.h"
+
+#include <string.h>
+
+static unsigned count_characters(const char *text, size_t bytes) {
+    unsigned count = 0;
+    for (size_t i = 0; i < bytes && text[i] && text[i] != '\n'; i++)
+        count += ((unsigned char)text[i] & 0xc0) != 0x80;
+    return count;
+}
+
+unsigned qc_place_line(qc_place place) {
+    if (!place.source)
+        return 0;
+    unsigned line = place.source->first_line;
+    for (size_t i = 0; place.source->text && i < place.offset; i++)
+        line += place.source->text[i] == '\n';
+    return line;
+}
+
+static void locate(qc_arena *arena, qc_diagnostic *diagnostic, qc_place place) {
+    diagnostic->path = place.source->path ? qc_string(arena, place.source->path) : NULL;
+    diagnostic->line = qc_place_line(place);
+    const char *text = place.source->text;
+    if (!text)
+        return;
+    size_t start = place.offset;
+    while (start > 0 && text[start - 1] != '\n')
+        start--;
+    diagnostic->line_text = qc_substring(arena, text + start, strcspn(text + start, "\r\n"));
+    diagnostic->caret = count_characters(text + start, place.offset - start);
+    diagnostic->length = count_characters(text + place.offset, place.length);
+    diagnostic->column = place.source->first_column + diagnostic->caret + 1;
+}
+
+__attribute__((format(printf, 5, 0))) static void add(qc_diagnostics *diagnostics, qc_severity severity,
+                                                      const char *kind, qc_place place, const char *format,
+                                                      va_list arguments) {
+    qc_diagnostic diagnostic = {.severity = severity, .kind = kind};
+    diagnostic.message = qc_format_list(diagnostics->arena, format, arguments);
+    if (place.source)
+        locate(diagnostics->arena, &diagnostic, place);
+    QC_PUSH(diagnostics->arena, &diagnostics->list, diagnostic);
+    diagnostics->errors += severity == QC_ERROR;
+}
+
+bool qc_error(qc_diagnostics *diagnostics, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add(diagnostics, QC_ERROR, NULL, (qc_place){0}, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool qc_error_in(qc_diagnostics *diagnostics, const char *path, unsigned line, const char *format, ...) {
+    qc_source source = {.path = path, .first_line = line};
+    va_list arguments;
+    va_start(arguments, format);
+    add(diagnostics, QC_ERROR, NULL, (qc_place){.source = &source}, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool qc_error_at(qc_diagnostics *diagnostics, qc_place place, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add(diagnostics, QC_ERROR, NULL, place, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+void qc_warning_at(qc_diagnostics *diagnostics, qc_place place, const char *kind, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add(diagnostics, QC_WARNING, kind, place, format, arguments);
+    va_end(arguments);
+}
+
+const char *qc_first_error(const qc_diagnostics *diagnostics) {
+    for (size_t i = 0; i < diagnostics->list.count; i++)
+        if (diagnostics->list.items[i].severity == QC_ERROR)
+            return diagnostics->list.items[i].message;
+    return NULL;
+}
+
+void qc_diagnostic_render(const qc_diagnostic *diagnostic, qc_text *out) {
+    qc_text_add(out, diagnostic->path ? diagnostic->path : "qcode");
+    if (diagnostic->line)
+        qc_text_format(out, ":%u", diagnostic->line);
+    if (diagnostic->column)
+        qc_text_format(out, ":%u", diagnostic->column);
+    qc_text_format(out, ": %s: %s\n", diagnostic->severity == QC_ERROR ? "error" : "warning",
+                   diagnostic->message);
+    if (!diagnostic->line_text)
+        return;
+    qc_text_add(out, "    ");
+    for (const char *at = diagnostic->line_text; *at; at++)
+        qc_text_add_char(out, (unsigned char)*at < ' ' ? ' ' : *at);
+    qc_text_format(out, "\n    %*s^\n", (int)diagnostic->caret, "");
+}

@@ -1,0 +1,37 @@
+/* Open addressing with linear probing, at most half full. */
+#include "base/map.h"
+
+#include <stdint.h>
+#include <string.h>
+
+static qc_map_slot *slot_for(const qc_map *map, const char *key) {
+    uint64_t hash = 0xcbf29ce484222325U;
+    for (const char *at = key; *at; at++)
+        hash = (hash ^ (unsigned char)*at) * 0x100000001b3U;
+    for (size_t i = hash ^ (hash >> 32);; i++) {
+        qc_map_slot *slot = &map->slots[i & (map->capacity - 1)];
+        if (!slot->key || strcmp(slot->key, key) == 0)
+            return slot;
+    }
+}
+
+void *qc_map_get(const qc_map *map, const char *key) {
+    return map->count ? slot_for(map, key)->value : NULL;
+}
+
+static void grow(qc_map *map) {
+    qc_map old = *map;
+    map->capacity = old.capacity ? old.capacity * 2 : 16;
+    map->slots = QC_NEW_ARRAY(map->arena, qc_map_slot, map->capacity);
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.slots[i].key)
+            *slot_for(map, old.slots[i].key) = old.slots[i];
+}
+
+void qc_map_put(qc_map *map, const char *key, const void *value) {
+    if (map->count * 2 >= map->capacity)
+        grow(map);
+    qc_map_slot *slot = slot_for(map, key);
+    map->count += !slot->key;
+    *slot = (qc_map_slot){key, (void *)value};
+}

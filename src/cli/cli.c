@@ -1,0 +1,120 @@
+/* Options are parsed by getopt_long from the command's table, which also gives its help. */
+#include "cli/cli.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const qc_option common_options[] = {
+    {"json", 0, NULL, "print JSON Lines, and nothing else, on standard output"},
+    {"help", 'h', NULL, "print this help"},
+    {0},
+};
+
+enum { MOST_OPTIONS = 40, FIRST_LONG_OPTION = 256 };
+
+static size_t list_options(const qc_command *command, const qc_option **options) {
+    size_t count = 0;
+    for (const qc_option *option = command->options; option && option->name; option++)
+        options[count++] = option;
+    for (const qc_option *option = common_options; option->name; option++)
+        options[count++] = option;
+    return count;
+}
+
+static bool bad_usage(qc_cli *cli, const char *problem) {
+    return qc_error(&cli->diagnostics, "%s\nusage: qcode %s %s\nSee 'qcode %s --help'.", problem,
+                    cli->command->name, cli->command->usage, cli->command->name);
+}
+
+bool qc_cli_parse(qc_cli *cli, int count, char **words) {
+    const qc_option *options[MOST_OPTIONS];
+    struct option table[MOST_OPTIONS + 1] = {0};
+    size_t option_count = list_options(cli->command, options);
+    qc_text letters = {.arena = cli->arena};
+    qc_text_add(&letters, "-:");
+    for (size_t i = 0; i < option_count; i++) {
+        int code = options[i]->letter ? options[i]->letter : FIRST_LONG_OPTION + (int)i;
+        table[i] = (struct option){options[i]->name, options[i]->value != NULL, NULL, code};
+        if (options[i]->letter)
+            qc_text_format(&letters, "%c%s", options[i]->letter, options[i]->value ? ":" : "");
+    }
+    for (int code; (code = getopt_long(count, words, qc_text_string(&letters), table, NULL)) != -1;) {
+        if (code == '?' || code == ':')
+            return bad_usage(cli, qc_format(cli->arena, "option '%s' %s", words[optind - 1],
+                                            code == ':' ? "needs a value" : "is not known"));
+        if (code == 1)
+            QC_PUSH(cli->arena, &cli->arguments, optarg);
+        for (size_t i = 0; i < option_count; i++)
+            if (table[i].val == code)
+                QC_PUSH(cli->arena, &cli->options, (qc_given_option){options[i], optarg ? optarg : ""});
+    }
+    for (int i = optind; i < count; i++)
+        QC_PUSH(cli->arena, &cli->arguments, words[i]);
+    cli->json = qc_cli_flag(cli, "json");
+    if (qc_cli_flag(cli, "help"))
+        return true;
+    if (cli->arguments.count < cli->command->least_arguments)
+        return bad_usage(cli, "too few arguments");
+    return cli->arguments.count <= cli->command->most_arguments || bad_usage(cli, "too many arguments");
+}
+
+void qc_cli_print_help(const qc_command *command) {
+    printf("usage: qcode %s %s\n\n%s\n\noptions:\n", command->name, command->usage, command->summary);
+    const qc_option *options[MOST_OPTIONS];
+    size_t count = list_options(command, options);
+    for (size_t i = 0; i < count; i++) {
+        int column = options[i]->letter ? printf("  -%c, ", options[i]->letter) : printf("      ");
+        column += printf("--%s %s", options[i]->name, options[i]->value ? options[i]->value : "");
+        printf("%*s %s\n", column < 27 ? 27 - column : 0, "", options[i]->help);
+    }
+    printf("\nexample:\n  %s\n", command->example);
+}
+
+qc_strings qc_cli_values(const qc_cli *cli, const char *name) {
+    qc_strings values = {0};
+    for (size_t i = 0; i < cli->options.count; i++)
+        if (qc_equal(cli->options.items[i].option->name, name))
+            QC_PUSH(cli->arena, &values, cli->options.items[i].value);
+    return values;
+}
+
+const char *qc_cli_value(const qc_cli *cli, const char *name, const char *absent) {
+    qc_strings values = qc_cli_values(cli, name);
+    return values.count ? values.items[values.count - 1] : absent;
+}
+
+bool qc_cli_flag(const qc_cli *cli, const char *name) {
+    return qc_cli_values(cli, name).count > 0;
+}
+
+bool qc_cli_number(qc_cli *cli, const char *name, uint64_t least, uint64_t most, uint64_t *number) {
+    const char *text = qc_cli_value(cli, name, NULL);
+    if (!text)
+        return true;
+    char *end;
+    errno = 0;
+    *number = strtoull(text, &end, qc_starts_with(text, "0x") ? 16 : 10);
+    if (isdigit((unsigned char)*text) && !*end && !errno && *number >= least && *number <= most)
+        return true;
+    return qc_error(&cli->diagnostics, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                    name, least, most, text);
+}
+
+void qc_cli_record(json_t *record) {
+    json_dumpf(record, stdout, JSON_COMPACT);
+    putchar('\n');
+    json_decref(record);
+}
+
+void qc_cli_print_diagnostics(qc_diagnostics *diagnostics) {
+    qc_text text = {.arena = diagnostics->arena};
+    for (size_t i = 0; i < diagnostics->list.count; i++)
+        qc_diagnostic_render(&diagnostics->list.items[i], &text);
+    fflush(stdout);
+    fputs(qc_text_string(&text), stderr);
+    *diagnostics = (qc_diagnostics){.arena = diagnostics->arena};
+}

@@ -1,0 +1,15 @@
+/* Every command, in the order of the help. Each is defined in the file of its name. */
+#ifndef QC_CLI_COMMANDS_H
+#define QC_CLI_COMMANDS_H
+
+#include "cli/cli.h"
+
+#define QC_COMMANDS(COMMAND)
+
+#define QC_DECLARE_COMMAND(name) extern const qc_command qc_##name##_command;
+QC_COMMANDS(QC_DECLARE_COMMAND)
+
+/* Ends with NULL. */
+extern const qc_command *const qc_commands[];
+
+#endif

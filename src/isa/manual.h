@@ -1,0 +1,69 @@
+/* What qcode keeps of a manual: its instructions and encodings as printed, with no meaning attached yet.
+ * An ISA file (docs/formats.md) is this structure as text. */
+#ifndef QC_ISA_MANUAL_H
+#define QC_ISA_MANUAL_H
+
+#include "base/diagnostic.h"
+
+/* Where in an entry a block in the code font stands. Whether it is pseudocode is decided by reading it. */
+typedef enum {
+    QC_BLOCK_CODE,    /* in the body of the entry */
+    QC_BLOCK_NOTE,    /* under the entry's notes */
+    QC_BLOCK_EXAMPLE, /* under the entry's functional examples */
+} qc_block_role;
+
+typedef struct {
+    qc_block_role role;
+    qc_source source; /* the text, with its relative indentation, and its place in the ISA file */
+} qc_block;
+
+/* One heading of the instruction chapter. An instruction with two encodings has two entries. */
+typedef struct {
+    const char *name;   /* upper case */
+    const char *format; /* from the section's heading: SOP2, VOP3, VOPDX, DS, GLOBAL, VBUFFER... */
+    unsigned opcode;
+    const char *section;     /* such as "16.7", or "" */
+    unsigned page;           /* as printed, or 0 */
+    const char *description; /* paragraphs, one on each line, or "" */
+    const char *notes;       /* likewise */
+    QC_LIST(qc_block) blocks;
+} qc_entry;
+
+typedef struct {
+    const char *name;
+    unsigned high, low;      /* bit positions in the instruction */
+    const char *description; /* or "" */
+    bool fixed;              /* the table gives the value that the field must have */
+    unsigned value;
+} qc_field;
+
+typedef struct {
+    const char *name;
+    unsigned opcode;
+} qc_opcode_row;
+
+/* One format of the microcode chapter. */
+typedef struct {
+    const char *name; /* as the chapter has it, in upper case: SOP2, VOP3SD, VOP3A, DPP16... */
+    const char *section;
+    unsigned page;
+    const char *description; /* the prose around the tables, or "" */
+    QC_LIST(qc_field) fields;
+    QC_LIST(qc_opcode_row) opcodes;
+} qc_encoding;
+
+typedef struct {
+    const char *name; /* what users call the ISA: "rdna3.5" */
+    const char *like; /* the ISA whose bindings and float rules it takes; its own name by default */
+    const char *title, *date;
+    const char *sha256; /* of the imported file, or "" */
+    QC_LIST(qc_entry) entries;
+    QC_LIST(qc_encoding) encodings;
+} qc_manual;
+
+/* Reads the text of an ISA file. `path` is for diagnostics and the blocks' places. NULL on failure. */
+qc_manual *qc_manual_read(qc_arena *arena, const char *path, const char *text, qc_diagnostics *diagnostics);
+/* Appends the text of the manual's ISA file. */
+void qc_manual_write(const qc_manual *manual, qc_text *out);
+
+#endif

@@ -1,0 +1,33 @@
+# Each unit/*.c is a cmocka program, and each cli/test_*.py drives the built program as a user does.
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+set(QCODE_SHARED "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH "Folder with manuals/ and vectors/ for the tests")
+set(test_environment
+    "QCODE=$<TARGET_FILE:qcode>" "QCODE_SHARED=${QCODE_SHARED}" "QCODE_SOURCE=${PROJECT_SOURCE_DIR}"
+    "QCODE_HOME=${CMAKE_CURRENT_BINARY_DIR}/home" "QCODE_LLVM_BIN=${llvm_bindir}" "PYTHONDONTWRITEBYTECODE=1")
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC qcode_core PkgConfig::CMOCKA)
+
+# Imports the manuals, where they are present, into the library that every other test reads.
+add_test(NAME setup COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/cli/setup_library.py)
+set_tests_properties(setup PROPERTIES ENVIRONMENT "${test_environment}" FIXTURES_SETUP library)
+
+file(GLOB test_files CONFIGURE_DEPENDS unit/*.c cli/test_*.py)
+foreach(file ${test_files})
+  get_filename_component(name ${file} NAME_WE)
+  if(file MATCHES "\\.c$")
+    add_executable(${name} ${file})
+    target_link_libraries(${name} PRIVATE test_support)
+    set(name unit/${name})
+    get_filename_component(program ${file} NAME_WE)
+    add_test(NAME ${name} COMMAND ${program})
+  else()
+    set(name cli/${name})
+    add_test(NAME ${name} COMMAND Python3::Interpreter ${file} -v)
+  endif()
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" FIXTURES_REQUIRED library)
+endforeach()

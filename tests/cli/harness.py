@@ -1,0 +1,53 @@
+"""What the command-line tests share: running qcode, scratch folders, and skipping without the manuals."""
+
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+QCODE = os.environ["QCODE"]
+SHARED = Path(os.environ["QCODE_SHARED"])
+SOURCE = Path(os.environ["QCODE_SOURCE"])
+LLVM_BIN = Path(os.environ["QCODE_LLVM_BIN"])
+MANUALS = {
+    "rdna3": SHARED / "manuals/rdna3.pdf",
+    "rdna3.5": SHARED / "manuals/rdna3.5.pdf",
+    "rdna4": SHARED / "manuals/rdna4.txt",
+    "cdna4": SHARED / "manuals/cdna4.txt",
+}
+HAVE_MANUALS = all(path.exists() for path in MANUALS.values())
+needs_manuals = unittest.skipUnless(HAVE_MANUALS, f"AMD's manuals are not in {SHARED}/manuals")
+
+
+class Case(unittest.TestCase):
+    """A test with a scratch folder. QCODE_HOME holds the imported manuals unless use_empty_home is called."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.environment = dict(os.environ)
+
+    def use_empty_home(self):
+        self.environment["QCODE_HOME"] = str(self.folder / "home")
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def qcode(self, *arguments, status=0):
+        """Runs qcode and checks its exit status, which may be a tuple of allowed ones."""
+        result = subprocess.run(
+            [QCODE, *map(str, arguments)], cwd=self.folder, env=self.environment, capture_output=True, text=True
+        )
+        allowed = status if isinstance(status, tuple) else (status,)
+        self.assertIn(result.returncode, allowed, f"{arguments}\n{result.stdout[-2000:]}{result.stderr[-2000:]}")
+        return result
+
+    def records(self, *arguments, status=0):
+        """Runs qcode with --json and returns its records."""
+        return [json.loads(line) for line in self.qcode(*arguments, "--json", status=status).stdout.splitlines()]

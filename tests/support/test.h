@@ -1,0 +1,17 @@
+/* What the unit tests share: cmocka, and the place of the manuals and vectors. */
+#ifndef QC_TESTS_SUPPORT_TEST_H
+#define QC_TESTS_SUPPORT_TEST_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "base/arena.h"
+
+/* The path of a file under $QCODE_SHARED. If the file is absent, says so and skips the running test. */
+const char *test_shared_file(qc_arena *arena, const char *relative_path);
+
+#endif
