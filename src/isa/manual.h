@@ -5,6 +5,8 @@
 
 #include "base/diagnostic.h"
 
+enum { QC_ISA_FILE_VERSION = 1, QC_LONGEST_INSTRUCTION_BITS = 256 };
+
 /* Where in an entry a block in the code font stands. Whether it is pseudocode is decided by reading it. */
 typedef enum {
     QC_BLOCK_CODE,    /* in the body of the entry */
@@ -42,7 +44,8 @@ typedef struct {
     unsigned opcode;
 } qc_opcode_row;
 
-/* One format of the microcode chapter. */
+/* One format of the microcode chapter, named as entries' formats are. Formats that share a table of fields
+ * (VOPDX and VOPDY; FLAT, GLOBAL and SCRATCH) each have a copy, with their own fixed values. */
 typedef struct {
     const char *name; /* as the chapter has it, in upper case: SOP2, VOP3SD, VOP3A, DPP16... */
     const char *section;
@@ -61,7 +64,8 @@ typedef struct {
     QC_LIST(qc_encoding) encodings;
 } qc_manual;
 
-/* Reads the text of an ISA file. `path` is for diagnostics and the blocks' places. NULL on failure. */
+/* Reads the text of an ISA file, as qc_read_text gives it.
+ * `path` is for diagnostics and the blocks' places. NULL on failure. */
 qc_manual *qc_manual_read(qc_arena *arena, const char *path, const char *text, qc_diagnostics *diagnostics);
 /* Appends the text of the manual's ISA file. */
 void qc_manual_write(const qc_manual *manual, qc_text *out);

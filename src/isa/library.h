@@ -1,0 +1,22 @@
+/* The user's library: where imported ISAs and the cache live. Both are under $QCODE_HOME if that is set, and
+ * otherwise in the XDG data and cache folders. Names are kept in lower case and found in any case. */
+#ifndef QC_ISA_LIBRARY_H
+#define QC_ISA_LIBRARY_H
+
+#include "isa/manual.h"
+
+/* The folders, which need not exist yet. NULL if the environment names no home. */
+const char *qc_library_folder(qc_arena *arena);
+const char *qc_cache_folder(qc_arena *arena);
+
+/* The names of the imported ISAs, sorted. */
+qc_strings qc_library_names(qc_arena *arena);
+/* The ISA file of an imported ISA, or NULL if there is none of that name. */
+const char *qc_library_find(qc_arena *arena, const char *name);
+
+/* Whether an ISA may be imported under this name: it is safe as a file name and not a core model's. */
+bool qc_library_check_name(const char *name, qc_diagnostics *diagnostics);
+/* Writes the manual's ISA file in one step, replacing any of that name. Returns its path, or NULL. */
+const char *qc_library_store(qc_arena *arena, const qc_manual *manual, qc_diagnostics *diagnostics);
+
+#endif
