@@ -1,2 +1,11 @@
 # Build-time generators. Each adds its output, which stays in the build folder, to generated_sources.
 set(generated_sources)
+
+file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} corpus/* include/qcode/*)
+add_custom_command(
+  OUTPUT ${PROJECT_BINARY_DIR}/embedded_files.c
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded_files}"
+          -DOUTPUT=${PROJECT_BINARY_DIR}/embedded_files.c -P ${PROJECT_SOURCE_DIR}/gen/embed.cmake
+  DEPENDS ${embedded_files} gen/embed.cmake
+  VERBATIM)
+list(APPEND generated_sources ${PROJECT_BINARY_DIR}/embedded_files.c)
