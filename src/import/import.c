@@ -1,0 +1,202 @@
+/* Turns a file into lines, scans them, and then judges the result: a manual says in three places what it
+ * should hold (its footers, its table of contents and its opcode tables), and what was read is held against
+ * each. */
+#include "import/import.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/map.h"
+#include "import/layout.h"
+#include "import/pdf.h"
+#include "import/scan.h"
+
+#define GET_WHOLE "import the whole manual"
+
+typedef struct {
+    qc_arena *arena;
+    const char *path;
+    qc_diagnostics *diagnostics;
+    bool is_pdf;
+    qc_lines lines;
+    qc_outline outline;
+    qc_manual *manual;
+} importer;
+
+#define FAIL(state, ...) qc_error_in((state)->diagnostics, (state)->path, 0, __VA_ARGS__)
+
+static void warn(const importer *state, const char *message) {
+    qc_source source = {.path = state->path};
+    qc_warning_at(state->diagnostics, (qc_place){.source = &source}, "partial-manual", "%s", message);
+}
+
+static bool read_lines(importer *state, char *bytes, size_t size) {
+    state->is_pdf = qc_is_pdf(bytes, size);
+    if (state->is_pdf) {
+        if (!qc_pdf_read(state->arena, state->path, bytes, size, &state->lines, state->diagnostics))
+            return false;
+    } else {
+        const char *text = qc_bytes_to_text(bytes, size, state->path, state->diagnostics);
+        if (!text || !qc_layout_read(state->arena, state->path, text, &state->lines, state->diagnostics))
+            return false;
+    }
+    qc_lines_remove_furniture(state->arena, &state->lines);
+    for (size_t i = 0; i < state->lines.list.count; i++)
+        if (state->lines.list.items[i].code)
+            return true;
+    qc_layout_mark_code(&state->lines);
+    return true;
+}
+
+/* The first mention of an ISA, such as "RDNA3.5" or "CDNA 3", as a name. */
+static const char *named_isa(qc_arena *arena, const char *text) {
+    for (const char *at = text; (at = strstr(at, "DNA")); at++) {
+        const char *version = at + 3 + (at[3] == ' ');
+        if (at == text || !isupper((unsigned char)at[-1]) || !isdigit((unsigned char)*version))
+            continue;
+        int length = version[1] == '.' && isdigit((unsigned char)version[2]) ? 3 : 1;
+        return qc_format(arena, "%cdna%.*s", tolower((unsigned char)at[-1]), length, version);
+    }
+    return NULL;
+}
+
+/* Some titles name a product, such as "AMD Instinct MI300", and leave the ISA to the text. */
+static const char *find_name(const importer *state) {
+    const char *name = named_isa(state->arena, state->lines.title);
+    for (size_t i = 0; !name && i < state->lines.list.count; i++)
+        name = named_isa(state->arena, state->lines.list.items[i].text);
+    return name ? name : "";
+}
+
+/* Older manuals set their instructions in a table with this header. */
+static bool has_instruction_tables(const importer *state) {
+    for (size_t i = 0; i < state->lines.list.count; i++) {
+        const char *text = state->lines.list.items[i].text;
+        if (qc_starts_with(text, "Opcode ") && strstr(text, " Name ") && qc_ends_with(text, " Description"))
+            return true;
+    }
+    return false;
+}
+
+static bool explain_no_entries(const importer *state) {
+    const qc_lines *lines = &state->lines;
+    const char *first = lines->list.count ? lines->list.items[0].text : "";
+    bool is_amd = *state->manual->name || state->outline.instructions.count;
+    for (size_t i = 0; i < lines->list.count && *lines->title; i++)
+        is_amd |= strstr(lines->list.items[i].text, "Advanced Micro Devices") != NULL;
+    if (!lines->list.count)
+        return FAIL(state, state->is_pdf
+                               ? "the PDF has no text: it is a scan, or its letters were turned into "
+                                 "drawings; use AMD's own file"
+                               : "the file has no text (pdftotext gives none for a scan); use AMD's own PDF");
+    if (qc_starts_with(first, "qcode-isa "))
+        return FAIL(state, "this is already an ISA file: give its path wherever a command takes an ISA");
+    if (*first == '<')
+        return FAIL(state, "this is a web page, not a manual: download the PDF that it links to");
+    if (is_amd && has_instruction_tables(state))
+        return FAIL(state, "this is an older AMD manual, with its instructions in tables and in another "
+                           "dialect of pseudocode; qcode reads RDNA3, CDNA3 and later");
+    if (state->outline.instructions.count)
+        return FAIL(state, "the instruction chapter has no entry with its name at the left and its opcode at "
+                           "the right; import the PDF, or text made by 'pdftotext -layout'");
+    if (is_amd && (*lines->title || state->outline.encodings.count))
+        return FAIL(state, "the chapter 'Instructions' is missing: the file is cut off or is another part of "
+                           "the manual; " GET_WHOLE);
+    return FAIL(state, "this is not an AMD GPU instruction set manual: it has no chapter 'Instructions'; "
+                       "qcode reads those for RDNA3, CDNA3 and later");
+}
+
+static bool has_section(const qc_sections *sections, const char *number) {
+    for (size_t i = 0; i < sections->count; i++)
+        if (qc_equal(sections->items[i].number, number))
+            return true;
+    return false;
+}
+
+static bool check_pages(const importer *state) {
+    const qc_lines *lines = &state->lines;
+    const qc_outline *outline = &state->outline;
+    if (lines->page_before_hole)
+        return FAIL(state, "pages are missing or out of order after page %u; " GET_WHOLE,
+                    lines->page_before_hole);
+    if (lines->last_page < lines->page_count && (lines->first_page == 1 || lines->ends_in_mid_page))
+        return FAIL(state, "the manual is cut off after page %u of %u; " GET_WHOLE, lines->last_page,
+                    lines->page_count);
+    if (outline->last_listed && !has_section(&outline->instructions, outline->last_listed) &&
+        !has_section(&outline->encodings, outline->last_listed))
+        return FAIL(state, "the manual is cut off before section %s of its table of contents; " GET_WHOLE,
+                    outline->last_listed);
+    return true;
+}
+
+/* A manual may list a few opcodes that it does not describe, but never the whole end of its instruction
+ * chapter. */
+static bool check_against_tables(const importer *state) {
+    const qc_manual *manual = state->manual;
+    qc_map described = {.arena = state->arena};
+    for (size_t i = 0; i < manual->entries.count; i++)
+        qc_map_put(&described, manual->entries.items[i].name, manual);
+    size_t rows = 0, missing = 0;
+    const char *example = NULL, *last_format = manual->entries.items[manual->entries.count - 1].format;
+    bool lacks_end = false;
+    for (size_t i = 0; i < manual->encodings.count; i++) {
+        const qc_encoding *encoding = &manual->encodings.items[i];
+        for (size_t j = 0; j < encoding->opcodes.count; j++, rows++) {
+            if (qc_map_get(&described, encoding->opcodes.items[j].name))
+                continue;
+            missing++;
+            example = encoding->opcodes.items[j].name;
+            lacks_end |= j + 1 == encoding->opcodes.count && qc_equal(encoding->name, last_format);
+        }
+    }
+    if (!missing)
+        return true;
+    const char *message =
+        qc_format(state->arena, "the opcode tables list %zu instructions that have no entry, such as %s",
+                  missing, example);
+    if (missing > rows / 50 || (lacks_end && !state->lines.page_count))
+        return FAIL(state, "%s: part of the manual is missing; " GET_WHOLE, message);
+    warn(state, message);
+    return true;
+}
+
+static void warn_of_excerpt(const importer *state) {
+    const qc_manual *manual = state->manual;
+    const qc_entry *first = &manual->entries.items[0],
+                   *last = &manual->entries.items[manual->entries.count - 1];
+    if (!manual->encodings.count)
+        warn(state, qc_format(state->arena,
+                              "this is a part of a manual, from %s in section %s to %s in section %s. "
+                              "Without the chapter 'Microcode Formats' "
+                              "it has no encodings, formats are named after headings, and nothing shows "
+                              "whether it is complete; "
+                              "to decode or run machine code, " GET_WHOLE,
+                              first->name, first->section, last->name, last->section));
+    else if (state->lines.last_page < state->lines.page_count)
+        warn(state, qc_format(state->arena, "this is a part of a manual, which ends at page %u of %u",
+                              state->lines.last_page, state->lines.page_count));
+}
+
+qc_manual *qc_import(qc_arena *arena, const char *path, char *bytes, size_t size,
+                     qc_diagnostics *diagnostics) {
+    qc_manual *manual = QC_NEW(arena, qc_manual);
+    importer state = {.arena = arena, .path = path, .diagnostics = diagnostics, .manual = manual};
+    manual->sha256 = qc_sha256(arena, bytes, size);
+    if (!read_lines(&state, bytes, size))
+        return NULL;
+    manual->title = state.lines.title;
+    manual->date = state.lines.date;
+    manual->name = manual->like = find_name(&state);
+    state.outline = qc_scan_outline(arena, &state.lines);
+    /* What kind of file it is, and whether it is whole, says more than the table that it breaks off in. */
+    qc_diagnostics table_errors = {.arena = arena};
+    bool tables_read = qc_scan_encodings(arena, &state.outline.encodings, manual, path, &table_errors);
+    qc_scan_entries(arena, &state.outline.instructions, manual);
+    if (!(manual->entries.count ? check_pages(&state) : explain_no_entries(&state)))
+        return NULL;
+    if (!(tables_read ? check_against_tables(&state) : FAIL(&state, "%s", qc_first_error(&table_errors))))
+        return NULL;
+    warn_of_excerpt(&state);
+    return manual;
+}

@@ -1,0 +1,13 @@
+/* Importing a manual, from a PDF or from layout text. docs/import.md says what is accepted and the limits. */
+#ifndef QC_IMPORT_IMPORT_H
+#define QC_IMPORT_IMPORT_H
+
+#include "isa/manual.h"
+
+/* Reads the bytes of a file, which are followed by a NUL and may be changed. The manual's name and `like` are
+ * the ISA that the text names, or "". A file that is not a whole manual gives NULL and an error that names
+ * the cause, or, where it is a usable part of one, a warning. */
+qc_manual *qc_import(qc_arena *arena, const char *path, char *bytes, size_t size,
+                     qc_diagnostics *diagnostics);
+
+#endif

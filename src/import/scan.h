@@ -1,0 +1,37 @@
+/* The scanner: from a manual's lines to its entries and encodings. */
+#ifndef QC_IMPORT_SCAN_H
+#define QC_IMPORT_SCAN_H
+
+#include "import/lines.h"
+#include "isa/manual.h"
+
+/* A numbered heading and the lines up to the next one. */
+typedef struct {
+    const char *number; /* "16.7.1" */
+    const char *title;
+    unsigned page;
+    const qc_line *lines;
+    size_t count;
+} qc_section;
+
+typedef QC_LIST(qc_section) qc_sections;
+
+/* The sections of the two chapters that matter. */
+typedef struct {
+    qc_sections instructions, encodings;
+    const char *last_listed; /* the number of the last of them in the table of contents, or NULL */
+} qc_outline;
+
+qc_outline qc_scan_outline(qc_arena *arena, const qc_lines *lines);
+/* Adds the encodings. False, with an error, if a table cannot be read. */
+bool qc_scan_encodings(qc_arena *arena, const qc_sections *sections, qc_manual *manual, const char *path,
+                       qc_diagnostics *diagnostics);
+/* Adds the entries. It comes second, because the opcode tables say which format each entry has. */
+void qc_scan_entries(qc_arena *arena, const qc_sections *sections, qc_manual *manual);
+
+/* The length of the upper-case name, such as V_ADD_F32, that `text` starts with. */
+size_t qc_name_length(const char *text);
+/* Whether a line is an entry's heading: a name at the left and an opcode at the right. */
+bool qc_is_entry_heading(const qc_line *line);
+
+#endif
