@@ -129,6 +129,18 @@ static void fix_selector_field(qc_arena *arena, qc_field *field, const char *var
     }
 }
 
+/* A format with few opcodes may list them in its OP field, as "0: NAME" on each line. */
+static void add_listed_opcodes(qc_arena *arena, const qc_field *field, qc_encoding *encoding) {
+    qc_strings rows = qc_split(arena, field->description, "\n");
+    for (size_t i = 0; i < rows.count; i++) {
+        char *end;
+        unsigned long opcode = strtoul(rows.items[i], &end, 10);
+        if (end > rows.items[i] && qc_starts_with(end, ": ") && strchr(end, '_') &&
+            !end[2 + qc_name_length(end + 2)])
+            QC_PUSH(arena, &encoding->opcodes, (qc_opcode_row){end + 2, (unsigned)opcode});
+    }
+}
+
 static qc_encoding *add_encoding(scanner *scan, const char *name) {
     qc_encoding encoding = {.name = name, .section = scan->section->number, .page = scan->section->page};
     /* RDNA4's shared table calls VFLAT "Flat". */
@@ -137,6 +149,8 @@ static qc_encoding *add_encoding(scanner *scan, const char *name) {
         qc_field field = scan->shared.fields.items[i];
         if (qc_equal(field.name, "ENCODING"))
             fix_encoding_field(scan->arena, &field, variant);
+        else if (qc_equal(field.name, "OP"))
+            add_listed_opcodes(scan->arena, &field, &encoding);
         else
             fix_selector_field(scan->arena, &field, variant);
         QC_PUSH(scan->arena, &encoding.fields, field);
