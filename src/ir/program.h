@@ -36,7 +36,7 @@ typedef struct {
     qc_access_kind kind;
     qc_store store;
     qc_term guard, address;
-    qc_term loaded; /* the QC_LOAD term, or QC_NO_TERM. It is varying if its address is */
+    qc_term loaded; /* the QC_LOAD term, or QC_NO_TERM. In an atomic it is varying if any part is */
     qc_term value;  /* or QC_NO_TERM */
 } qc_access;
 

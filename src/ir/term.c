@@ -95,7 +95,7 @@ static bool is_varying(const qc_terms *terms, const qc_node *node) {
         return true;
     if (node->operation == QC_BALLOT)
         return false;
-    bool varying = false;
+    bool varying = node->operation == QC_LOAD && node->varying;
     for (unsigned i = node->operation == QC_READ_LANE; i < QC_MOST_OPERANDS; i++)
         varying |= qc_node_of(terms, node->operands[i])->varying;
     return varying;

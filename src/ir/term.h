@@ -127,7 +127,7 @@ static inline int64_t qc_signed(uint64_t bits, unsigned width) {
 }
 
 /* The term with exactly this operation, width, operands and value, not simplified. `varying` is read only
- * for an input; the known bits are worked out. Asserts that the widths fit the operation. */
+ * for an input or a load; the known bits are worked out. Asserts that the widths fit the operation. */
 qc_term qc_intern(qc_terms *terms, qc_node node);
 
 /* Every term that the roots reach, operands first. The bodies of calls are not entered. */

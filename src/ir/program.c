@@ -1,0 +1,101 @@
+#include "ir/program.h"
+
+#include <inttypes.h>
+
+#include "ir/build.h"
+
+const char *qc_store_name(qc_store store) {
+    static const char *const names[QC_STORE_COUNT] = {"GLOBAL", "LDS", "SCRATCH", "GDS", "SGPR", "VGPR", "HARDWARE"};
+    return names[store];
+}
+
+qc_term_list qc_program_terms(qc_arena *arena, const qc_program *program) {
+    qc_term_list roots = {0};
+    for (size_t i = 0; i < program->accesses.count; i++) {
+        const qc_access *access = &program->accesses.items[i];
+        QC_PUSH(arena, &roots, access->guard);
+        QC_PUSH(arena, &roots, access->address);
+        QC_PUSH(arena, &roots, access->loaded);
+        QC_PUSH(arena, &roots, access->value);
+    }
+    for (size_t i = 0; i < program->writes.count; i++) {
+        QC_PUSH(arena, &roots, program->writes.items[i].guard);
+        QC_PUSH(arena, &roots, program->writes.items[i].value);
+    }
+    return qc_reachable(arena, program->terms, roots.items, roots.count);
+}
+
+typedef struct {
+    const qc_terms *terms;
+    qc_text *out;
+    unsigned *numbers; /* by handle; 0 until the term is listed */
+    unsigned count;
+} listing;
+
+static void print_value(const qc_node *node, const listing *list) {
+    if (node->operation == QC_INPUT)
+        qc_text_format(list->out, " %s.%u", qc_locations[qc_input_location(node)].name, qc_input_word(node));
+    else if (node->operation == QC_LOAD)
+        qc_text_format(list->out, " %s", qc_store_name((qc_store)node->value));
+    else if (node->operation == QC_CALL)
+        qc_text_format(list->out, " t%u", list->numbers[node->value]);
+    else if (node->operation == QC_CONSTANT || node->operation == QC_OPAQUE)
+        qc_text_format(list->out, " 0x%" PRIx64, node->value);
+    else if (node->operation == QC_EXTRACT || node->operation == QC_PARAMETER)
+        qc_text_format(list->out, " %" PRIu64, node->value);
+}
+
+/* Lists a term after its operands, and returns its number. The stack is explicit since graphs are deep. */
+static unsigned list_term(listing *list, qc_arena *scratch, qc_term root) {
+    qc_term_list stack = {0};
+    if (root != QC_NO_TERM && !list->numbers[root])
+        QC_PUSH(scratch, &stack, root);
+    while (stack.count) {
+        qc_term term = stack.items[stack.count - 1], missing = QC_NO_TERM;
+        const qc_node *node = qc_node_of(list->terms, term);
+        for (unsigned i = QC_MOST_OPERANDS; i-- > 0;)
+            if (node->operands[i] && !list->numbers[node->operands[i]])
+                missing = node->operands[i];
+        if (node->operation == QC_CALL && !list->numbers[node->value])
+            missing = (qc_term)node->value;
+        if (missing) {
+            QC_PUSH(scratch, &stack, missing);
+            continue;
+        }
+        stack.count--;
+        list->numbers[term] = ++list->count;
+        qc_text_format(list->out, "t%u = %s%u %s", list->count, node->varying ? "v" : "u", node->width,
+                       qc_operations[node->operation].name);
+        print_value(node, list);
+        for (unsigned i = 0; i < QC_MOST_OPERANDS && node->operands[i]; i++)
+            qc_text_format(list->out, " t%u", list->numbers[node->operands[i]]);
+        qc_text_add_char(list->out, '\n');
+    }
+    return list->numbers[root];
+}
+
+void qc_program_print(const qc_program *program, qc_text *out) {
+    qc_arena *scratch = qc_arena_new();
+    listing list = {program->terms, out, QC_NEW_ARRAY(scratch, unsigned, program->terms->nodes.count), 0};
+    for (size_t i = 0; i < program->accesses.count; i++) {
+        const qc_access *access = &program->accesses.items[i];
+        unsigned guard = list_term(&list, scratch, access->guard);
+        unsigned address = list_term(&list, scratch, access->address);
+        unsigned loaded = list_term(&list, scratch, access->loaded);
+        unsigned value = list_term(&list, scratch, access->value);
+        qc_text_format(out, "if t%u: %s[t%u]", guard, qc_store_name(access->store), address);
+        if (loaded)
+            qc_text_format(out, " gives t%u", loaded);
+        if (value)
+            qc_text_format(out, " takes t%u", value);
+        qc_text_add_char(out, '\n');
+    }
+    for (size_t i = 0; i < program->writes.count; i++) {
+        const qc_write *write = &program->writes.items[i];
+        unsigned guard = list_term(&list, scratch, write->guard);
+        unsigned value = list_term(&list, scratch, write->value);
+        qc_text_format(out, "if t%u: %s %s.%u = t%u\n", guard, write->varying ? "varying" : "uniform",
+                       qc_locations[write->location].name, write->word, value);
+    }
+    qc_arena_free(scratch);
+}
