@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <string.h>
 
-enum { TAB_WIDTH = 8, CODE_STEP = 4, TIP_INDENT = 12, SENTENCE_WORDS = 4 };
+enum { TAB_WIDTH = 8, BOX_INDENT = 2, CODE_STEP = 4, TIP_INDENT = 12, SENTENCE_WORDS = 4 };
 
 /* A byte that is not part of a UTF-8 sequence is read as Windows-1252. */
 static uint32_t take_character(const unsigned char **at) {
@@ -72,8 +72,10 @@ static bool reads_as_sentence(const char *text) {
     unsigned run = 0;
     for (const char *word = text; *word && run < SENTENCE_WORDS; word += strspn(word, " ")) {
         const char *end = word;
-        while (isalpha((unsigned char)*end))
+        while (end == word ? isalpha((unsigned char)*end) : islower((unsigned char)*end))
             end++;
+        if (end == word + 1 && *word != 'a')
+            end = word;
         bool is_word =
             end > word && (!*end || *end == ' ' || (strchr(".,", *end) && (!end[1] || end[1] == ' ')));
         run = is_word ? run + 1 : 0;
@@ -83,15 +85,24 @@ static bool reads_as_sentence(const char *text) {
     return run == SENTENCE_WORDS || ends_sentence;
 }
 
-/* `before` is the line before the paragraph, or NULL. */
-static bool is_code(const qc_line *paragraph, size_t count, const qc_line *before) {
+static bool has_bullet(const qc_line *paragraph, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (!paragraph[i].indent || paragraph[i].has_icon || qc_line_is_bullet(&paragraph[i]))
+        if (qc_line_is_bullet(&paragraph[i]))
+            return true;
+    return false;
+}
+
+/* `before` is the line before the paragraph, or NULL. */
+static bool is_code(const qc_line *paragraph, size_t count, const qc_line *before, bool after_list) {
+    for (size_t i = 0; i < count; i++)
+        if (!paragraph[i].indent || paragraph[i].has_icon)
             return false;
-    if (qc_line_caption(paragraph))
+    if (qc_line_caption(paragraph) || has_bullet(paragraph, count))
         return false;
     /* What a page break leaves of a list item, a definition or a tip looks like a box of code. */
-    bool may_hang = before && !before->code && (before->indent || paragraph->indent > 2);
+    if (after_list && paragraph->indent > BOX_INDENT && paragraph->indent < BOX_INDENT + CODE_STEP)
+        return false;
+    bool may_hang = before && !before->code && (before->indent || paragraph->indent > BOX_INDENT);
     return !((may_hang || paragraph->indent >= TIP_INDENT) && reads_as_sentence(paragraph->text));
 }
 
@@ -128,9 +139,11 @@ static size_t paragraph_length(const qc_lines *lines, size_t start) {
 
 void qc_layout_mark_code(qc_lines *lines) {
     qc_line *items = lines->list.items;
+    bool after_list = false;
     for (size_t start = 0, count; start < lines->list.count; start += count) {
         count = paragraph_length(lines, start);
-        bool code = is_code(&items[start], count, start ? &items[start - 1] : NULL);
+        bool code = is_code(&items[start], count, start ? &items[start - 1] : NULL, after_list);
+        after_list = has_bullet(&items[start], count);
         for (size_t i = 0; i < count; i++)
             items[start + i].code = code;
     }
