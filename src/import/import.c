@@ -18,7 +18,7 @@ typedef struct {
     qc_arena *arena;
     const char *path;
     qc_diagnostics *diagnostics;
-    bool is_pdf;
+    bool is_pdf, ends_in_mid_line;
     qc_lines lines;
     qc_outline outline;
     qc_manual *manual;
@@ -37,6 +37,7 @@ static bool read_lines(importer *state, char *bytes, size_t size) {
         if (!qc_pdf_read(state->arena, state->path, bytes, size, &state->lines, state->diagnostics))
             return false;
     } else {
+        state->ends_in_mid_line = size && !strchr("\n\r\f", bytes[size - 1]);
         const char *text = qc_bytes_to_text(bytes, size, state->path, state->diagnostics);
         if (!text || !qc_layout_read(state->arena, state->path, text, &state->lines, state->diagnostics))
             return false;
@@ -136,14 +137,18 @@ static bool check_against_tables(const importer *state) {
     const qc_manual *manual = state->manual;
     qc_map described = {.arena = state->arena};
     for (size_t i = 0; i < manual->entries.count; i++)
-        qc_map_put(&described, manual->entries.items[i].name, manual);
+        qc_map_put(
+            &described,
+            qc_format(state->arena, "%s %s", manual->entries.items[i].format, manual->entries.items[i].name),
+            manual);
     size_t rows = 0, missing = 0;
     const char *example = NULL, *last_format = manual->entries.items[manual->entries.count - 1].format;
     bool lacks_end = false;
     for (size_t i = 0; i < manual->encodings.count; i++) {
         const qc_encoding *encoding = &manual->encodings.items[i];
         for (size_t j = 0; j < encoding->opcodes.count; j++, rows++) {
-            if (qc_map_get(&described, encoding->opcodes.items[j].name))
+            if (qc_map_get(&described,
+                           qc_format(state->arena, "%s %s", encoding->name, encoding->opcodes.items[j].name)))
                 continue;
             missing++;
             example = encoding->opcodes.items[j].name;
@@ -153,8 +158,8 @@ static bool check_against_tables(const importer *state) {
     if (!missing)
         return true;
     const char *message =
-        qc_format(state->arena, "the opcode tables list %zu instructions that have no entry, such as %s",
-                  missing, example);
+        qc_format(state->arena, "the opcode tables list %s%s, for which the instruction chapter has no entry",
+                  example, missing > 1 ? qc_format(state->arena, " and %zu more", missing - 1) : "");
     if (missing > rows / 50 || (lacks_end && !state->lines.page_count))
         return FAIL(state, "%s: part of the manual is missing; " GET_WHOLE, message);
     warn(state, message);
@@ -168,14 +173,14 @@ static void warn_of_excerpt(const importer *state) {
     if (!manual->encodings.count)
         warn(state, qc_format(state->arena,
                               "this is a part of a manual, from %s in section %s to %s in section %s. "
-                              "Without the chapter 'Microcode Formats' "
-                              "it has no encodings, formats are named after headings, and nothing shows "
-                              "whether it is complete; "
-                              "to decode or run machine code, " GET_WHOLE,
+                              "Without the chapter 'Microcode Formats' it has no encodings, and nothing "
+                              "shows whether it is complete; to decode or run machine code, " GET_WHOLE,
                               first->name, first->section, last->name, last->section));
     else if (state->lines.last_page < state->lines.page_count)
         warn(state, qc_format(state->arena, "this is a part of a manual, which ends at page %u of %u",
                               state->lines.last_page, state->lines.page_count));
+    else if (state->ends_in_mid_line && !state->lines.page_count)
+        warn(state, "the text has no page numbers and its last line has no ending, so it may be cut off");
 }
 
 qc_manual *qc_import(qc_arena *arena, const char *path, char *bytes, size_t size,

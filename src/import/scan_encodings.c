@@ -207,7 +207,9 @@ static const char *table_name(const scanner *scan, const char *caption) {
     if (*title && qc_name_length(title) == strlen(title))
         return title;
     size_t length = qc_name_length(caption);
-    return length && caption[length] == ' ' ? qc_substring(scan->arena, caption, length) : NULL;
+    return length && caption[length] == ' ' && !strstr(caption, " and ")
+               ? qc_substring(scan->arena, caption, length)
+               : NULL;
 }
 
 static bool read_opcode_table(scanner *scan, const char *caption, const char *name) {

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/embedded.h"
 #include "base/map.h"
 #include "import/scan.h"
 
@@ -26,6 +27,15 @@ static bool starts_with_closing_word(const char *text) {
     return qc_starts_with(text, "end") || qc_starts_with(text, "els") || qc_starts_with(text, "//");
 }
 
+static bool may_be_statement(const char *text) {
+    static const char *const keywords[] = {"if ", "for ", "while ", "return", "declare "};
+    for (size_t i = 0; i < QC_COUNT(keywords); i++)
+        if (qc_starts_with(text, keywords[i]))
+            return true;
+    /* Assembly has no punctuation to show, but starts with a name such as s_nop. */
+    return strpbrk(text, "=;(") || strstr(text, "//") || !isalpha((unsigned char)*text) || text[1] == '_';
+}
+
 /* The typesetter sets the rest of an over-long line at the box's margin. */
 static bool is_wrapped(const qc_line *before, const qc_line *line, unsigned margin) {
     size_t width = before->indent - margin + strlen(before->text) + 1 + strcspn(line->text, " ");
@@ -33,9 +43,7 @@ static bool is_wrapped(const qc_line *before, const qc_line *line, unsigned marg
         return false;
     /* Joining a statement to a comment would lose it, so only plain words continue one. */
     if (strstr(before->text, "//"))
-        return !strpbrk(line->text, "=;") && !strstr(line->text, "//") && !qc_ends_with(before->text, ".") &&
-               !qc_starts_with(line->text, "if ") && !qc_starts_with(line->text, "for ") &&
-               isalpha((unsigned char)*line->text) && !strchr(line->text, '(');
+        return !qc_ends_with(before->text, ".") && !may_be_statement(line->text);
     return !qc_ends_with(before->text, ";") && !qc_ends_with(before->text, " then") &&
            !qc_ends_with(before->text, " do");
 }
@@ -110,15 +118,14 @@ static qc_strings heading_formats(qc_arena *arena, const char *title) {
     return formats;
 }
 
-/* Has the keys "FORMAT", "FORMAT NAME OPCODE" and "NAME OPCODE", each with its format's name. */
+/* Has the keys "FORMAT", "FORMAT NAME" and "NAME", each with its format's name. */
 static qc_map index_encodings(qc_arena *arena, const qc_manual *manual) {
     qc_map index = {.arena = arena};
     for (size_t i = 0; i < manual->encodings.count; i++) {
         const qc_encoding *encoding = &manual->encodings.items[i];
         qc_map_put(&index, encoding->name, encoding->name);
         for (size_t j = 0; j < encoding->opcodes.count; j++) {
-            const qc_opcode_row *row = &encoding->opcodes.items[j];
-            const char *key = qc_format(arena, "%s %s %u", encoding->name, row->name, row->opcode);
+            const char *key = qc_format(arena, "%s %s", encoding->name, encoding->opcodes.items[j].name);
             qc_map_put(&index, key, encoding->name);
             qc_map_put(&index, strchr(key, ' ') + 1, encoding->name);
         }
@@ -135,13 +142,20 @@ static bool mentions(const qc_line *lines, size_t count, const char *name) {
     return false;
 }
 
-/* A heading that names no encoding, such as "LDS & GDS", stands for the one whose table lists its entries. */
+/* A heading that names no encoding, such as "LDS & GDS", stands for the one whose table lists its entries.
+ * Without the tables, corpus/headings.txt says which. */
 static const char *section_format(qc_arena *arena, const qc_map *index, const char *named,
                                   const qc_entry *entries, size_t count) {
     for (size_t i = 0; i < count && !qc_map_get(index, named); i++) {
-        const char *format = qc_map_get(index, qc_format(arena, "%s %u", entries[i].name, entries[i].opcode));
+        const char *format = qc_map_get(index, entries[i].name);
         if (format)
             return format;
+    }
+    qc_strings rows = qc_split(arena, index->count ? "" : qc_embedded_text("headings.txt"), "\n");
+    for (size_t i = 0; i < rows.count; i++) {
+        qc_strings row = qc_split(arena, rows.items[i], " ");
+        if (row.count == 3 && qc_equal(row.items[0], named) && qc_starts_with(entries->name, row.items[1]))
+            return row.items[2];
     }
     return named;
 }
@@ -154,10 +168,8 @@ static void set_formats(qc_arena *arena, const qc_map *index, const qc_section *
     for (qc_entry *entry = entries; entry < entries + count; entry++) {
         /* Without the microcode chapter, the section's introduction lists the second format's opcodes. */
         bool is_other =
-            other &&
-            (index->count
-                 ? qc_map_get(index, qc_format(arena, "%s %s %u", other, entry->name, entry->opcode)) != NULL
-                 : mentions(section->lines, introduction, entry->name));
+            other && (index->count ? qc_map_get(index, qc_format(arena, "%s %s", other, entry->name)) != NULL
+                                   : mentions(section->lines, introduction, entry->name));
         entry->format = is_other ? other : usual;
     }
 }
