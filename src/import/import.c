@@ -115,12 +115,25 @@ static bool has_section(const qc_sections *sections, const char *number) {
     return false;
 }
 
+/* Pages may be left out between chapters, and in chapters that are not imported. */
+static bool check_page_order(const importer *state, const qc_sections *sections) {
+    const qc_line *last = &state->lines.list.items[state->lines.list.count - 1];
+    for (size_t i = 0; i < sections->count; i++) {
+        const qc_section *section = &sections->items[i];
+        for (const qc_line *line = section->lines; line <= last && line <= section->lines + section->count;
+             line++)
+            if (line->after_missing_page && !qc_starts_with(line->text, "Chapter "))
+                return FAIL(state, "pages are missing or out of order after page %u; " GET_WHOLE,
+                            line[-1].page);
+    }
+    return true;
+}
+
 static bool check_pages(const importer *state) {
     const qc_lines *lines = &state->lines;
     const qc_outline *outline = &state->outline;
-    if (lines->page_before_hole)
-        return FAIL(state, "pages are missing or out of order after page %u; " GET_WHOLE,
-                    lines->page_before_hole);
+    if (!check_page_order(state, &outline->encodings) || !check_page_order(state, &outline->instructions))
+        return false;
     if (lines->last_page < lines->page_count && (lines->first_page == 1 || lines->ends_in_mid_page))
         return FAIL(state, "the manual is cut off after page %u of %u; " GET_WHOLE, lines->last_page,
                     lines->page_count);
@@ -193,7 +206,7 @@ qc_manual *qc_import(qc_arena *arena, const char *path, char *bytes, size_t size
     manual->title = state.lines.title;
     manual->date = state.lines.date;
     manual->name = manual->like = find_name(&state);
-    state.outline = qc_scan_outline(arena, &state.lines);
+    qc_scan_outline(arena, &state.lines, &state.outline);
     /* What kind of file it is, and whether it is whole, says more than the table that it breaks off in. */
     qc_diagnostics table_errors = {.arena = arena};
     bool tables_read = qc_scan_encodings(arena, &state.outline.encodings, manual, path, &table_errors);

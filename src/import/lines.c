@@ -117,12 +117,15 @@ static void read_cover(qc_arena *arena, qc_lines *lines) {
     }
 }
 
-static void end_page(qc_lines *lines, size_t start, size_t end, unsigned page) {
+/* `in_hole` carries a skip in the numbers over pages that have no text. */
+static void end_page(qc_lines *lines, size_t start, size_t end, unsigned page, bool *in_hole) {
     for (size_t i = start; i < end; i++)
         lines->list.items[i].page = page;
-    bool starts_chapter = start < end && qc_starts_with(lines->list.items[start].text, "Chapter ");
-    if (lines->last_page && page != lines->last_page + 1 && !starts_chapter && !lines->page_before_hole)
-        lines->page_before_hole = lines->last_page;
+    *in_hole |= lines->last_page && page != lines->last_page + 1;
+    if (start < end) {
+        lines->list.items[start].after_missing_page = *in_hole;
+        *in_hole = false;
+    }
     if (!lines->first_page)
         lines->first_page = page;
     lines->last_page = page;
@@ -131,12 +134,12 @@ static void end_page(qc_lines *lines, size_t start, size_t end, unsigned page) {
 void qc_lines_remove_furniture(qc_arena *arena, qc_lines *lines) {
     read_cover(arena, lines);
     size_t kept = 0, page_start = 0;
-    bool after_furniture = false;
+    bool after_furniture = false, in_hole = false;
     for (size_t i = 0; i < lines->list.count; i++) {
         qc_line line = lines->list.items[i];
         unsigned page, page_count;
         if (read_footer(&line, &page, &page_count)) {
-            end_page(lines, page_start, kept, page);
+            end_page(lines, page_start, kept, page, &in_hole);
             lines->page_count = page_count;
             page_start = kept;
             after_furniture = true;

@@ -14,7 +14,8 @@ typedef struct {
     bool code;        /* set in the code font */
     bool after_gap;   /* the first of its paragraph, or of its page */
     bool starts_page;
-    bool has_icon; /* stands beside the icon of a tip or warning */
+    bool after_missing_page; /* the footers skip a number since the line before */
+    bool has_icon;           /* stands beside the icon of a tip or warning */
 } qc_line;
 
 typedef struct {
@@ -23,8 +24,6 @@ typedef struct {
     const char *date;  /* the cover's, or "" */
     /* From the footers, "12 of 644". All are 0 if there are none. */
     unsigned first_page, last_page, page_count;
-    unsigned
-        page_before_hole; /* the first page that is followed by neither the next page nor a new chapter */
     bool ends_in_mid_page;
 } qc_lines;
 

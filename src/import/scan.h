@@ -22,7 +22,8 @@ typedef struct {
     const char *last_listed; /* the number of the last of them in the table of contents, or NULL */
 } qc_outline;
 
-qc_outline qc_scan_outline(qc_arena *arena, const qc_lines *lines);
+/* Fills in an outline that starts as all zeros. */
+void qc_scan_outline(qc_arena *arena, const qc_lines *lines, qc_outline *outline);
 /* Adds the encodings. False, with an error, if a table cannot be read. */
 bool qc_scan_encodings(qc_arena *arena, const qc_sections *sections, qc_manual *manual, const char *path,
                        qc_diagnostics *diagnostics);

@@ -8,7 +8,13 @@
 
 #include "import/scan.h"
 
-enum { MOST_FIELDS = 256, MOST_ENCODINGS = 1000, LONGEST_MEANING = 1 << 16, CELL_INDENT = 8 };
+enum {
+    MOST_FIELDS = 64,
+    MOST_ENCODINGS = 1000,
+    LONGEST_MEANING = 8 << 10,
+    LONGEST_DESCRIPTION = 64 << 10,
+    CELL_INDENT = 8
+};
 
 typedef struct {
     qc_arena *arena;
@@ -50,7 +56,7 @@ static const char *read_field_row(qc_arena *arena, const qc_line *line, qc_field
         second = strtoul(end + 1, &end, 10);
     else if (!bracket)
         return NULL;
-    if ((bracket && *end++ != ']') || (*end && *end != ' ') ||
+    if ((bracket && *end != ']') || (end[bracket] && end[bracket] != ' ') ||
         (first | second) >= QC_LONGEST_INSTRUCTION_BITS)
         return NULL;
     char *name = qc_upper(arena, qc_substring(arena, line->text, length));
@@ -60,7 +66,7 @@ static const char *read_field_row(qc_arena *arena, const qc_line *line, qc_field
                         "",
                         false,
                         0};
-    return qc_name_length(name) == length ? end + strspn(end, " ") : NULL;
+    return qc_name_length(name) == length ? end + bracket + strspn(end + bracket, " ") : NULL;
 }
 
 static bool read_fields(scanner *scan) {
@@ -83,7 +89,7 @@ static bool read_fields(scanner *scan) {
         qc_add_prose(&meaning, NULL, &cell);
         table->fields.items[table->fields.count - 1].description = qc_text_string(&meaning);
         if (table->fields.count > MOST_FIELDS || meaning.length > LONGEST_MEANING)
-            return unreadable(scan, "the table of fields is too long");
+            return unreadable(scan, "the table is over the limit of 64 fields, or of 8 KiB for one");
     }
     return table->fields.count || unreadable(scan, "the table of fields is empty");
 }
@@ -193,10 +199,7 @@ static bool read_opcodes(scanner *scan, qc_encoding *encoding) {
             return unreadable(
                 scan, qc_format(scan->arena, "'%.60s' is not a row of opcodes and names", line->text));
     }
-    if (!encoding->opcodes.count)
-        return unreadable(scan, "the table of opcodes is empty");
-    qsort(encoding->opcodes.items, encoding->opcodes.count, sizeof *encoding->opcodes.items, by_opcode);
-    return true;
+    return encoding->opcodes.count || unreadable(scan, "the table of opcodes is empty");
 }
 
 /* Sections */
@@ -214,14 +217,13 @@ static const char *table_name(const scanner *scan, const char *caption) {
 
 static bool read_opcode_table(scanner *scan, const char *caption, const char *name) {
     qc_manual *manual = scan->manual;
-    qc_encoding *last =
-        manual->encodings.count ? &manual->encodings.items[manual->encodings.count - 1] : NULL;
-    bool continues = last && qc_equal(last->name, name);
+    size_t count = manual->encodings.count;
+    bool continues = count && qc_equal(manual->encodings.items[count - 1].name, name);
     if (!qc_ends_with(caption, "-Opcodes"))
-        return read_opcodes(scan, continues ? last : add_encoding(scan, name));
+        return read_opcodes(scan, continues ? &manual->encodings.items[count - 1] : add_encoding(scan, name));
     /* "VOPD X-Opcodes" belong to VOPDX, which takes the place of VOPD. */
     char half = caption[strlen(caption) - strlen("X-Opcodes")];
-    manual->encodings.count -= continues && !last->opcodes.count;
+    manual->encodings.count -= continues && !manual->encodings.items[count - 1].opcodes.count;
     return read_opcodes(
         scan,
         add_encoding(scan, isupper((unsigned char)half) ? qc_format(scan->arena, "%s%c", name, half) : name));
@@ -234,8 +236,8 @@ static bool read_section(scanner *scan) {
     for (scan->at = 0; scan->at < scan->section->count;) {
         const qc_line *line = &scan->section->lines[scan->at++];
         const char *caption = qc_line_caption(line), *name = caption ? table_name(scan, caption) : NULL;
-        if (scan->manual->encodings.count > MOST_ENCODINGS)
-            return unreadable(scan, "there are too many encodings");
+        if (scan->manual->encodings.count > MOST_ENCODINGS || description.length > LONGEST_DESCRIPTION)
+            return unreadable(scan, "it is over the limit of 1000 encodings, or of 64 KiB of prose for one");
         if (caption && qc_ends_with(caption, " Fields")) {
             scan->shared = (qc_encoding){0};
             if (!read_fields(scan))
@@ -265,6 +267,12 @@ bool qc_scan_encodings(qc_arena *arena, const qc_sections *sections, qc_manual *
         scan.section = &sections->items[i];
         if (!read_section(&scan))
             return false;
+    }
+    for (size_t i = 0; i < manual->encodings.count; i++) {
+        const qc_encoding *encoding = &manual->encodings.items[i];
+        if (encoding->opcodes.count)
+            qsort(encoding->opcodes.items, encoding->opcodes.count, sizeof *encoding->opcodes.items,
+                  by_opcode);
     }
     return true;
 }

@@ -142,35 +142,34 @@ static bool mentions(const qc_line *lines, size_t count, const char *name) {
     return false;
 }
 
-/* A heading that names no encoding, such as "LDS & GDS", stands for the one whose table lists its entries.
- * Without the tables, corpus/headings.txt says which. */
-static const char *section_format(qc_arena *arena, const qc_map *index, const char *named,
-                                  const qc_entry *entries, size_t count) {
-    for (size_t i = 0; i < count && !qc_map_get(index, named); i++) {
-        const char *format = qc_map_get(index, entries[i].name);
-        if (format)
-            return format;
+/* A heading that names no encoding, such as "LDS & GDS", stands for the one whose table lists its entries. */
+static void set_formats(qc_arena *arena, const qc_map *index, qc_strings named, qc_entry *entries,
+                        size_t count) {
+    const char *usual = qc_map_get(index, named.items[0]);
+    for (size_t i = 0; i < count && !usual; i++)
+        usual = qc_map_get(index, entries[i].name);
+    for (qc_entry *entry = entries; entry < entries + count; entry++) {
+        const char *other = named.count == 2
+                                ? qc_map_get(index, qc_format(arena, "%s %s", named.items[1], entry->name))
+                                : NULL;
+        entry->format = other ? other : usual ? usual : named.items[0];
     }
-    qc_strings rows = qc_split(arena, index->count ? "" : qc_embedded_text("headings.txt"), "\n");
-    for (size_t i = 0; i < rows.count; i++) {
-        qc_strings row = qc_split(arena, rows.items[i], " ");
-        if (row.count == 3 && qc_equal(row.items[0], named) && qc_starts_with(entries->name, row.items[1]))
-            return row.items[2];
-    }
-    return named;
 }
 
-static void set_formats(qc_arena *arena, const qc_map *index, const qc_section *section, size_t introduction,
-                        qc_entry *entries, size_t count) {
-    qc_strings named = heading_formats(arena, section->title);
-    const char *usual = section_format(arena, index, named.items[0], entries, count);
-    const char *other = named.count == 2 ? named.items[1] : NULL;
-    for (qc_entry *entry = entries; entry < entries + count; entry++) {
-        /* Without the microcode chapter, the section's introduction lists the second format's opcodes. */
-        bool is_other =
-            other && (index->count ? qc_map_get(index, qc_format(arena, "%s %s", other, entry->name)) != NULL
-                                   : mentions(section->lines, introduction, entry->name));
-        entry->format = is_other ? other : usual;
+/* Without opcode tables, the section's introduction lists the opcodes of its second format, and
+ * corpus/headings.txt has what the chapter does not say. */
+static void set_formats_without_tables(qc_arena *arena, const qc_section *section, size_t introduction,
+                                       qc_strings named, qc_entry *entries, size_t count) {
+    for (qc_entry *entry = entries; entry < entries + count; entry++)
+        entry->format = named.items[named.count == 2 && mentions(section->lines, introduction, entry->name)];
+    qc_strings rows = qc_split(arena, qc_embedded_text("headings.txt"), "\n");
+    for (size_t i = 0; i < rows.count; i++) {
+        qc_strings row = qc_split(arena, rows.items[i], " ");
+        if (row.count != 3 || !qc_equal(row.items[0], named.items[0]))
+            continue;
+        for (qc_entry *entry = entries; entry < entries + count; entry++)
+            if (qc_starts_with(entry->name, row.items[1]))
+                entry->format = row.items[2];
     }
 }
 
@@ -196,8 +195,12 @@ void qc_scan_entries(qc_arena *arena, const qc_sections *sections, qc_manual *ma
             read_body(arena, &entry, heading + 1, end - start - 1);
             QC_PUSH(arena, &manual->entries, entry);
         }
-        if (manual->entries.count > first)
-            set_formats(arena, &index, section, introduction, manual->entries.items + first,
-                        manual->entries.count - first);
+        size_t count = manual->entries.count - first;
+        qc_strings named = heading_formats(arena, section->title);
+        if (count && index.count)
+            set_formats(arena, &index, named, manual->entries.items + first, count);
+        else if (count)
+            set_formats_without_tables(arena, section, introduction, named, manual->entries.items + first,
+                                       count);
     }
 }

@@ -9,7 +9,7 @@
 
 typedef struct {
     qc_arena *arena;
-    qc_outline outline;
+    qc_outline *outline;
     unsigned long chapter;   /* 0 before the first heading */
     qc_sections *sections;   /* where this chapter's sections go, or NULL */
     unsigned long listed[2]; /* the two chapters' numbers in the table of contents */
@@ -39,13 +39,13 @@ static void read_contents_line(outliner *state, const char *text, const char *ti
     if (depth == 1 && qc_starts_with(title, "Microcode Formats"))
         state->listed[1] = chapter;
     if (depth > 1 && (chapter == state->listed[0] || chapter == state->listed[1]))
-        state->outline.last_listed = qc_substring(state->arena, text, strcspn(text, " ") - 1);
+        state->outline->last_listed = qc_substring(state->arena, text, strcspn(text, " ") - 1);
 }
 
 static void start_chapter(outliner *state, unsigned long chapter, const char *title) {
     state->chapter = chapter;
-    state->sections = strcasecmp(title, "Instructions") == 0        ? &state->outline.instructions
-                      : strcasecmp(title, "Microcode Formats") == 0 ? &state->outline.encodings
+    state->sections = strcasecmp(title, "Instructions") == 0        ? &state->outline->instructions
+                      : strcasecmp(title, "Microcode Formats") == 0 ? &state->outline->encodings
                                                                     : NULL;
     if (state->sections)
         state->sections->count = 0;
@@ -76,10 +76,9 @@ static bool read_heading(outliner *state, const qc_line *line) {
     return true;
 }
 
-qc_outline qc_scan_outline(qc_arena *arena, const qc_lines *lines) {
-    outliner state = {.arena = arena};
+void qc_scan_outline(qc_arena *arena, const qc_lines *lines, qc_outline *outline) {
+    outliner state = {.arena = arena, .outline = outline};
     for (size_t i = 0; i < lines->list.count; i++)
         if (!read_heading(&state, &lines->list.items[i]) && state.sections && state.sections->count)
             state.sections->items[state.sections->count - 1].count++;
-    return state.outline;
 }

@@ -214,6 +214,10 @@ class Shapes(ImportCase):
             with self.subTest(name):
                 self.assertEqual(self.imported(self.convert(command, self.write("toy.pdf", PDF))), EXPECTED)
 
+    def test_pages_left_out_of_other_chapters(self):
+        pages = toy.pages([toy.prose("Some other chapter.")] * 3 + toy.MICROCODE + [[]] + toy.INSTRUCTIONS)
+        self.assertEqual(without("page", self.imported(toy.as_text(pages[:2] + pages[3:]))), without("page", EXPECTED))
+
     def test_one_chapter_alone(self):
         chapter = toy.pages()[-len(toy.INSTRUCTIONS) :]
         for content in toy.as_text(chapter), toy.as_pdf(chapter):
@@ -263,6 +267,8 @@ class BadFiles(ImportCase):
         self.refused(PDF[: len(PDF) // 2], "PDF is cut off")
         self.refused(toy.as_pdf(pages[:-1]), "cut off after page 7 of 8")
         self.refused(toy.as_text(pages[:6] + pages[7:]), "pages are missing .* after page 5")
+        with_picture = toy.pages(toy.MICROCODE + toy.INSTRUCTIONS[:2] + [[]] + toy.INSTRUCTIONS[2:])
+        self.refused(toy.as_text(with_picture[:6] + with_picture[7:]), "pages are missing .* after page 5")
         self.refused(toy.as_text(pages[:5]), "'Instructions' is missing")
         self.refused(toy.as_text(toy.COVER + toy.MICROCODE + toy.INSTRUCTIONS[:-1]), "GLOBAL_PEEK_B32.*missing")
         contents = [toy.prose("2. Instructions . . . . 5", "2.5. More Instructions . . . . 9")]
@@ -347,8 +353,9 @@ class Manuals(ImportCase):
                 self.assertTrue(self.imported(MANUALS[name]).split() == self.imported(text).split())
 
     def test_instruction_chapter_alone(self):
-        for name in "rdna4", "cdna4":
-            text = MANUALS[name].read_text()
+        for name in "rdna4", "cdna4", "rdna3.5":
+            path = self.convert("pdftotext -layout IN OUT", MANUALS[name]) if name == "rdna3.5" else MANUALS[name]
+            text = path.read_text()
             chapter = re.search(r"^Chapter \d+\. Instructions\n.*?(?=^Chapter |\Z)", text, re.M | re.S)[0]
             self.assertTrue(instructions(self.imported(chapter, "--isa", name)) == instructions(self.imported(text)))
 
