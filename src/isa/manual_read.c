@@ -232,6 +232,8 @@ static bool take_opcode(reader *in) {
 }
 
 static bool unknown_key(reader *in, const char *where, const char *keys) {
+    if (memmem(in->key, in->key_length, "\u00a0", strlen("\u00a0")))
+        return FAIL(in, "a key or its indentation has a no-break space: use plain spaces");
     return FAIL(in, "'%.*s' is not a key %s (%s); the lines of a text are indented further than their key",
                 in->key_length < 40 ? (int)in->key_length : 40, in->key, where, keys);
 }

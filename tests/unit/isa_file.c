@@ -103,6 +103,7 @@ static void bad_files_are_refused(void **state) {
     assert_refused(*state, HEADER "instruction V_A VO", 3, "cut off");
     assert_refused(*state, HEADER "instruction V_A VOP1 1\n  code\n    end", 5, "cut off");
     assert_refused(*state, HEADER "end\nname more\n", 4, "after 'end'");
+    assert_refused(*state, HEADER "title\u00a0Toy\nend\n", 3, "no-break space");
     assert_refused(*state, HEADER "name again\nend\n", 3, "given twice");
     assert_refused(*state, HEADER "title% 100%\nend\n", 3, "escaped");
     assert_refused(*state, HEADER "instruction V_A VOP1 4294967296\nend\n", 3, "NAME FORMAT OPCODE");
