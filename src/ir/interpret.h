@@ -18,4 +18,16 @@ void qc_interpreter_fill_unknowns(qc_interpreter *interpreter, uint64_t bits);
 void qc_interpreter_watch(qc_interpreter *interpreter, qc_term term);
 uint64_t qc_interpreter_value(qc_interpreter *interpreter, qc_term term, unsigned lane);
 
+/* Has later runs make the varying accesses and writes of these lanes only, a bit for each. */
+void qc_interpreter_choose_lanes(qc_interpreter *interpreter, uint64_t lanes);
+
+/* Another way to compute terms. The interpreter still checks operands, reaches memory and writes registers,
+ * and qc_interpreter_value gives the engine the value of an input or a load. */
+typedef struct {
+    uint64_t (*compute)(void *context, qc_term term, unsigned lane);
+    void (*forget)(void *context); /* a value that the engine was given has changed */
+    void *context;
+} qc_engine;
+void qc_interpreter_use_engine(qc_interpreter *interpreter, qc_engine engine);
+
 #endif
