@@ -9,3 +9,11 @@ add_custom_command(
   DEPENDS ${embedded_files} gen/embed.cmake
   VERBATIM)
 list(APPEND generated_sources ${PROJECT_BINARY_DIR}/embedded_files.c)
+
+find_program(RE2C re2c REQUIRED)
+add_custom_command(
+  OUTPUT ${PROJECT_BINARY_DIR}/lexer.c
+  COMMAND ${RE2C} -W -Werror --no-generation-date ${PROJECT_SOURCE_DIR}/gen/lexer.re -o ${PROJECT_BINARY_DIR}/lexer.c
+  DEPENDS gen/lexer.re
+  VERBATIM)
+list(APPEND generated_sources ${PROJECT_BINARY_DIR}/lexer.c)

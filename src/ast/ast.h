@@ -6,6 +6,10 @@
 #include "ast/type.h"
 #include "base/diagnostic.h"
 
+/* No path from a parsed body to a leaf has more statements and expressions than this, so walks may recurse.
+ */
+enum { QC_DEEPEST_TREE = 500 };
+
 typedef struct qc_expression qc_expression;
 typedef struct qc_statement qc_statement;
 typedef QC_LIST(qc_expression *) qc_expressions;
@@ -71,6 +75,7 @@ typedef enum {
 struct qc_expression {
     qc_expression_kind kind;
     qc_type type;
+    unsigned height;      /* 1 for a leaf */
     qc_place place;       /* the whole expression */
     qc_comments comments; /* before its first token, inside a statement */
     union {
@@ -100,6 +105,7 @@ struct qc_expression {
         struct {
             qc_type type;
             qc_expression *operand;
+            const char *spelling; /* of the type */
         } cast;
         struct {
             qc_expression *base;
@@ -152,6 +158,7 @@ struct qc_statement {
         struct {
             const char *name;
             qc_type type;
+            const char *spelling, *length_spelling; /* of the type, and of an array's length */
         } declaration;
         QC_LIST(qc_arm) arms;
         struct {
@@ -167,6 +174,7 @@ struct qc_statement {
 };
 
 const char *qc_operator_spelling(qc_operator operation);
+unsigned qc_operator_strength(qc_operator operation);
 
 /* Calls `visit` on every expression, each before those inside it, in the order of the text. */
 typedef void qc_visitor(qc_expression *expression, void *context);

@@ -4,6 +4,8 @@
 
 #include "ast/ast.h"
 
+enum { QC_LONGEST_TEXT = 16 << 20 };
+
 /* Each returns NULL, with a diagnostic, if the text is not in the language. */
 qc_body *qc_parse(qc_arena *arena, const qc_source *source, qc_diagnostics *diagnostics);
 qc_expression *qc_parse_expression(qc_arena *arena, const qc_source *source, qc_diagnostics *diagnostics);

@@ -1,0 +1,125 @@
+/* The scanner has checked a literal's shape, so what is left is its range. Integers are built up digit by
+ * digit; floats are read by MPFR and rounded once, straight to their own format. */
+#include "parse/literal.h"
+
+#include <ctype.h>
+#include <stdint.h>
+#include <string.h>
+
+#include <mpfr.h>
+
+enum { LONGEST_NUMBER = 2048, WIDEST_WORDS = QC_WIDEST_TYPE / 64 };
+
+/* The N of a leading N', with any too large given as QC_WIDEST_TYPE + 1. Moves *text past the apostrophe. */
+static unsigned read_width(const char **text) {
+    unsigned width = 0;
+    for (; **text != '\''; ++*text)
+        if (width <= QC_WIDEST_TYPE)
+            width = width * 10 + (unsigned)(**text - '0');
+    ++*text;
+    return width > QC_WIDEST_TYPE ? QC_WIDEST_TYPE + 1 : width;
+}
+
+/* Adds up the digits at *text and moves past them. Returns how many bits the value needs; past the widest
+ * type it stops early. */
+static unsigned read_digits(const char **text, unsigned base, uint64_t words[WIDEST_WORDS + 1]) {
+    unsigned used = 0;
+    for (; isxdigit((unsigned char)**text) && used <= WIDEST_WORDS; ++*text) {
+        uint64_t carry = (uint64_t)(**text <= '9' ? **text - '0' : (**text | ' ') - 'a' + 10);
+        for (unsigned i = 0; i < used; i++) {
+            uint64_t low = (words[i] & UINT32_MAX) * base + carry;
+            uint64_t high = (words[i] >> 32) * base + (low >> 32);
+            words[i] = high << 32 | (low & UINT32_MAX);
+            carry = high >> 32;
+        }
+        if (carry)
+            words[used++] = carry;
+    }
+    return used ? used * 64 - (unsigned)__builtin_clzll(words[used - 1]) : 0;
+}
+
+/* `width` is 0 where the literal gives none. */
+static const char *read_integer(qc_arena *arena, const char *text, unsigned width, qc_expression *number) {
+    bool hex = text[0] == '0' && (text[1] | ' ') == 'x';
+    text += hex ? 2 : 0;
+    uint64_t words[WIDEST_WORDS + 1];
+    unsigned bits = read_digits(&text, hex ? 16 : 10, words);
+    bool is_unsigned = strpbrk(text, "uU"), is_long = strpbrk(text, "lL");
+    if (width && is_long)
+        return "a number has a width or the suffix LL, not both";
+    if (!width && bits > 64)
+        return "this number needs more than 64 bits; give it a width, as in 128'1";
+    if (!width) {
+        width = is_long || bits > (hex || is_unsigned ? 32U : 31U) ? 64 : 32;
+        is_unsigned = is_unsigned || (bits == 64 && !is_long);
+    }
+    if (bits > width)
+        return qc_format(arena, "this number does not fit in %u bit%s", width, width == 1 ? "" : "s");
+    number->number.type = qc_integer_type(is_unsigned ? QC_TYPE_UNSIGNED : QC_TYPE_SIGNED, width);
+    number->number.words =
+        memcpy(QC_NEW_ARRAY(arena, uint64_t, (width + 63) / 64), words, (bits + 63) / 64 * sizeof *words);
+    return NULL;
+}
+
+/* The nearest value of a format, ties to even. False if that is infinite. */
+static bool round_float(const char *text, qc_type type, uint64_t *bits) {
+    enum { PRECISION = 64 };
+    MPFR_DECL_INIT(value, PRECISION);
+    /* Rounding to odd, with bits to spare, leaves the second rounding as good as a single one. */
+    if (mpfr_strtofr(value, text, NULL, 0, MPFR_RNDZ) != 0 && mpfr_min_prec(value) < PRECISION)
+        mpfr_nextabove(value);
+    *bits = 0;
+    if (mpfr_zero_p(value))
+        return true;
+    long bias = (1L << (type.width - type.fraction - 2)) - 1, exponent = mpfr_get_exp(value) - 1;
+    if (exponent > bias)
+        return false;
+    exponent = exponent < 1 - bias ? 1 - bias : exponent;
+    mpfr_mul_2si(value, value, type.fraction - exponent, MPFR_RNDN);
+    /* The significand's leading bit, and any carry out of it, add to the exponent field. */
+    *bits = ((uint64_t)(exponent + bias - 1) << type.fraction) + mpfr_get_uj(value, MPFR_RNDN);
+    return *bits >> type.fraction <= (uint64_t)(2 * bias);
+}
+
+static const char *read_float(qc_arena *arena, const char *text, unsigned width, qc_expression *number) {
+    bool single = (text[strlen(text) - 1] | ' ') == 'f';
+    if (single && width && width != 32)
+        return "the suffix F means 32 bits, which is not this number's width";
+    if (!qc_type_from_cast(width ? width : single ? 32 : 64, "F", &number->number.type))
+        return "a float has 16, 32 or 64 bits";
+    uint64_t bits;
+    if (!round_float(text, number->number.type, &bits))
+        return qc_format(arena, "this number is too large for %s", qc_type_name(arena, number->number.type));
+    number->number.words = qc_copy(arena, &bits, sizeof bits);
+    return NULL;
+}
+
+static const char *check_width(qc_arena *arena, unsigned width) {
+    return width && width <= QC_WIDEST_TYPE
+               ? NULL
+               : qc_format(arena, "a width must be from 1 to %d bits", QC_WIDEST_TYPE);
+}
+
+const char *qc_read_number(qc_arena *arena, const qc_token *token, qc_expression *number) {
+    if (token->length > LONGEST_NUMBER)
+        return qc_format(arena, "a number may have at most %d characters", LONGEST_NUMBER);
+    const char *text = number->number.spelling = qc_substring(arena, token->text, token->length);
+    unsigned width = 0;
+    if (strchr(text, '\'')) {
+        width = read_width(&text);
+        const char *fault = check_width(arena, width);
+        if (fault)
+            return fault;
+    }
+    return (token->kind == QC_TOKEN_FLOAT ? read_float : read_integer)(arena, text, width, number);
+}
+
+const char *qc_read_type(qc_arena *arena, const char *spelling, qc_type *type) {
+    const char *letters = spelling;
+    unsigned width = read_width(&letters);
+    const char *fault = check_width(arena, width);
+    if (fault || qc_type_from_cast(width, qc_upper(arena, letters), type))
+        return fault;
+    return qc_format(arena, "%.40s is not a type; there are N'B, N'U, N'I, 16'F, 32'F, 64'F and 16'BF",
+                     spelling);
+}

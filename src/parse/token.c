@@ -1,0 +1,73 @@
+/* The lexer around the generated scanner (gen/lexer.re). Text that is not all ASCII is first copied with its
+ * typographic characters made plain, and a table leads from the copy back to places in the source. */
+#include "parse/token.h"
+
+#include <string.h>
+
+static const struct {
+    const char *typographic, *plain;
+} replacements[] = {
+    {"\u00a0", " "},  {"\u2002", " "},  {"\u2003", " "},  {"\u2007", " "},   {"\u2009", " "},
+    {"\u202f", " "},  {"\u2018", "'"},  {"\u2019", "'"},  {"\u2032", "'"},   {"\u201c", "\""},
+    {"\u201d", "\""}, {"\u2010", "-"},  {"\u2011", "-"},  {"\u2013", "-"},   {"\u2212", "-"},
+    {"\ufb00", "ff"}, {"\ufb01", "fi"}, {"\ufb02", "fl"}, {"\ufb03", "ffi"}, {"\ufb04", "ffl"},
+    {"\ufeff", ""},   {"\u200b", ""},   {"\u00ad", ""},   {"\u2060", ""},
+};
+
+/* What stands for the character at `text`, which takes *size bytes. NULL if it stands for itself. */
+static const char *plain_form(const char *text, size_t *size) {
+    for (size_t i = 0; (unsigned char)*text >= 0x80 && i < QC_COUNT(replacements); i++)
+        if (qc_starts_with(text, replacements[i].typographic)) {
+            *size = strlen(replacements[i].typographic);
+            return replacements[i].plain;
+        }
+    return NULL;
+}
+
+static void make_plain(qc_arena *arena, qc_lexer *lexer) {
+    const char *text = lexer->text;
+    size_t size = strlen(text), length = 0;
+    char *copy = QC_NEW_ARRAY(arena, char, size + 1);
+    uint32_t *origins = QC_NEW_ARRAY(arena, uint32_t, size + 1);
+    for (size_t at = 0, step = 1; at < size; at += step, step = 1) {
+        const char *plain = plain_form(text + at, &step);
+        for (size_t i = 0; i < (plain ? strlen(plain) : 1); i++) {
+            origins[length] = (uint32_t)at;
+            copy[length++] = (plain ? plain : text + at)[i];
+        }
+    }
+    origins[length] = (uint32_t)size;
+    lexer->text = lexer->at = copy;
+    lexer->origins = origins;
+}
+
+qc_lexer qc_lexer_start(qc_arena *arena, const qc_source *source) {
+    qc_lexer lexer = {.source = source, .text = source->text, .at = source->text};
+    const char *at = source->text;
+    while (*at && (unsigned char)*at < 0x80)
+        at++;
+    if (*at)
+        make_plain(arena, &lexer);
+    return lexer;
+}
+
+qc_token qc_lexer_next(qc_lexer *lexer) {
+    qc_token token = {0};
+    const char *at = lexer->at;
+    for (; *at == ' ' || (*at >= '\t' && *at <= '\r'); at++)
+        token.line_breaks += *at == '\n' || (*at == '\r' && at[1] != '\n');
+    lexer->at = qc_scan_token(at, &token);
+    token.text = at;
+    token.length = (uint32_t)(lexer->at - at);
+    uint32_t start = (uint32_t)(at - lexer->text), end = start + token.length;
+    if (lexer->origins) {
+        start = lexer->origins[start];
+        end = lexer->origins[end];
+    }
+    token.place = (qc_place){lexer->source, start, end - start};
+    return token;
+}
+
+bool qc_token_is(const qc_token *token, const char *text) {
+    return strncmp(token->text, text, token->length) == 0 && !text[token->length];
+}
