@@ -229,7 +229,6 @@ static void print_assignment(printer *p, const qc_statement *statement) {
 
 /* Writes a body and the keyword that follows it. */
 static void print_block(printer *p, const qc_body *body, const char *keyword) {
-    wrap_line(p);
     print_inner_body(p, body);
     new_line(p, p->indent, false);
     add(p, keyword);

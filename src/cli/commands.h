@@ -4,7 +4,7 @@
 
 #include "cli/cli.h"
 
-#define QC_COMMANDS(COMMAND) COMMAND(import) COMMAND(fetch)
+#define QC_COMMANDS(COMMAND) COMMAND(import) COMMAND(fetch) COMMAND(fmt)
 
 #define QC_DECLARE_COMMAND(name) extern const qc_command qc_##name##_command;
 QC_COMMANDS(QC_DECLARE_COMMAND)

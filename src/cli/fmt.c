@@ -1,0 +1,59 @@
+/* qcode fmt: prints a file of pseudocode in the standard layout, or says whether it already has that layout.
+ * The round trip is checked first, so that output which replaces the file loses nothing. */
+#include <stdio.h>
+
+#include "ast/print.h"
+#include "base/file.h"
+#include "cli/commands.h"
+#include "parse/parse.h"
+
+static uint32_t first_difference(const char *a, const char *b) {
+    uint32_t at = 0;
+    while (a[at] && a[at] == b[at])
+        at++;
+    return at;
+}
+
+static qc_exit run(qc_cli *cli) {
+    qc_source source = {.path = cli->arguments.items[0], .first_line = 1};
+    source.text = qc_read_text(cli->arena, source.path, &cli->diagnostics);
+    const qc_body *body = source.text ? qc_parse(cli->arena, &source, &cli->diagnostics) : NULL;
+    if (!body || !qc_round_trips(&source, body, &cli->diagnostics))
+        return QC_EXIT_BAD_INPUT;
+    qc_text out = {.arena = cli->arena};
+    qc_print_body(body, &out);
+    const char *text = qc_text_string(&out);
+    bool formatted = qc_equal(text, source.text), check = qc_cli_flag(cli, "check");
+    if (cli->json) {
+        json_t *record =
+            json_pack("{s:s, s:b, s:s}", "path", source.path, "formatted", formatted, "text", text);
+        if (!record) {
+            qc_error_in(&cli->diagnostics, source.path, 0, "--json needs the file and its name to be UTF-8");
+            return QC_EXIT_BAD_INPUT;
+        }
+        qc_cli_record(record);
+    } else if (!check) {
+        fputs(text, stdout);
+    }
+    if (!check || formatted)
+        return QC_EXIT_OK;
+    qc_error_at(&cli->diagnostics, (qc_place){&source, first_difference(source.text, text), 0},
+                "not in the standard layout, which 'qcode fmt' prints");
+    return QC_EXIT_FOUND;
+}
+
+static const qc_option options[] = {
+    {"check", 0, NULL, "print no text, and exit 1 if the file is laid out differently"},
+    {0},
+};
+
+const qc_command qc_fmt_command = {
+    .name = "fmt",
+    .usage = "FILE [--check]",
+    .summary = "Print a file of pseudocode in the standard layout",
+    .example = "qcode fmt mine.qc --check",
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .options = options,
+    .run = run,
+};
