@@ -29,7 +29,7 @@ const qc_location_info qc_locations[QC_LOCATION_COUNT] = {
 
 bool qc_location_named(const char *name, qc_location *location) {
     for (unsigned i = 0; i < QC_LOCATION_COUNT; i++)
-        if (qc_equal(qc_locations[i].name, name)) {
+        if (qc_locations[i].name[0] == name[0] && qc_equal(qc_locations[i].name, name)) {
             *location = (qc_location)i;
             return true;
         }

@@ -1,0 +1,162 @@
+#include "isa/corpus.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <fts.h>
+#include <string.h>
+
+#include "base/embedded.h"
+#include "base/file.h"
+
+/* Each kind of section, and the directives that it may have. */
+static const struct {
+    const char *kind, *keys;
+} kinds[] = {
+    {"define", " isa format op except source assumes operand reads "},
+    {"correction", " isa format op except replaces reason evidence witness assumes operand reads "},
+};
+
+static const char *keys_of(const char *kind) {
+    for (size_t i = 0; i < QC_COUNT(kinds); i++)
+        if (qc_equal(kinds[i].kind, kind))
+            return kinds[i].keys;
+    return NULL;
+}
+
+static qc_directive read_directive(qc_arena *arena, const char *text, size_t length, unsigned line) {
+    size_t key_length = strcspn(text + 1, " \t\n"), start = 1 + key_length;
+    start += strspn(text + start, " \t");
+    while (length > start && (text[length - 1] == ' ' || text[length - 1] == '\t'))
+        length--;
+    const char *value = qc_substring(arena, text + start, length - start);
+    return (qc_directive){qc_lower(arena, qc_substring(arena, text + 1, key_length)), value,
+                          qc_split(arena, value, " \t"), line};
+}
+
+static bool is_remark(const char *line) {
+    line += strspn(line, " \t");
+    return *line == '\n' || *line == '\0' || qc_starts_with(line, "//");
+}
+
+static void close_section(qc_arena *arena, qc_section *section, const char *end) {
+    if (section)
+        section->source.text = qc_substring(arena, section->source.text, (size_t)(end - section->source.text));
+}
+
+bool qc_corpus_read(qc_arena *arena, const char *path, const char *text, qc_sections *sections,
+                    qc_diagnostics *diagnostics) {
+    qc_section *section = NULL;
+    bool in_heading = false;
+    for (unsigned line = 1; *text; line++) {
+        size_t length = strcspn(text, "\n");
+        const char *next = text + length + (text[length] != '\0');
+        if (*text == '@') {
+            qc_directive directive = read_directive(arena, text, length, line);
+            if (keys_of(directive.key)) {
+                close_section(arena, section, text);
+                section = QC_NEW(arena, qc_section);
+                section->kind = directive.key;
+                QC_PUSH(arena, sections, section);
+            } else if (!in_heading) {
+                return qc_error_in(diagnostics, path, line, "@%s does not start a section: put @define or "
+                                   "@correction above it", directive.key);
+            } else if (!strstr(keys_of(section->kind), qc_format(arena, " %s ", directive.key))) {
+                return qc_error_in(diagnostics, path, line, "a @%s section has no @%s; it takes:%s", section->kind,
+                                   directive.key, keys_of(section->kind));
+            }
+            QC_PUSH(arena, &section->directives, directive);
+            section->source = (qc_source){path, next, line + 1, 0};
+            in_heading = true;
+        } else if (!is_remark(text)) {
+            if (!section)
+                return qc_error_in(diagnostics, path, line, "this line is in no section: put @define above it");
+            in_heading = false;
+        }
+        text = next;
+    }
+    close_section(arena, section, text);
+    return true;
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b) {
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static bool load_folder(qc_arena *arena, const char *folder, qc_sections *sections, qc_diagnostics *diagnostics) {
+    char *roots[] = {qc_string(arena, folder), NULL};
+    FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+    if (!walk)
+        return qc_error_in(diagnostics, folder, 0, "cannot read: %s", strerror(errno));
+    bool ok = true, found = false;
+    for (const FTSENT *file; ok && (file = fts_read(walk));) {
+        const char *path = qc_string(arena, file->fts_path);
+        if (file->fts_info == FTS_NS || file->fts_info == FTS_DNR || file->fts_info == FTS_ERR) {
+            ok = qc_error_in(diagnostics, path, 0, "cannot read: %s", strerror(file->fts_errno));
+        } else if (file->fts_info == FTS_F && qc_ends_with(qc_lower(arena, path), ".qc")) {
+            const char *text = qc_read_text(arena, path, diagnostics);
+            ok = text && qc_corpus_read(arena, path, text, sections, diagnostics);
+            found = true;
+        }
+    }
+    fts_close(walk);
+    return ok && (found || qc_error_in(diagnostics, folder, 0, "the corpus folder holds no .qc file"));
+}
+
+bool qc_corpus_load(qc_arena *arena, const char *folder, qc_sections *sections, qc_diagnostics *diagnostics) {
+    for (size_t i = 0; i < qc_embedded_file_count; i++) {
+        const qc_embedded_file *file = &qc_embedded_files[i];
+        if (qc_ends_with(file->path, ".qc") &&
+            !qc_corpus_read(arena, qc_format(arena, "corpus/%s", file->path), file->text, sections, diagnostics))
+            return false;
+    }
+    size_t built_in = sections->count;
+    if (folder && !load_folder(arena, folder, sections, diagnostics))
+        return false;
+    for (size_t i = built_in; i < sections->count; i++)
+        ((qc_section *)sections->items[i])->from_user = true;
+    return true;
+}
+
+const char *qc_section_value(qc_arena *arena, const qc_section *section, const char *key) {
+    const char *joined = NULL;
+    for (size_t i = 0; i < section->directives.count; i++) {
+        const qc_directive *directive = &section->directives.items[i];
+        if (qc_equal(directive->key, key))
+            joined = joined ? qc_format(arena, "%s %s", joined, directive->value) : directive->value;
+    }
+    return joined;
+}
+
+bool qc_section_has(const qc_section *section, const char *key) {
+    for (size_t i = 0; i < section->directives.count; i++)
+        if (qc_equal(section->directives.items[i].key, key))
+            return true;
+    return false;
+}
+
+static bool fits(const char *pattern, const char *name) {
+    /* Most patterns part from most names in their first letters, which is far cheaper to see here. */
+    for (size_t i = 0; pattern[i] && !strchr("*?[(+@!", pattern[i]); i++)
+        if ((pattern[i] | 0x20) != (name[i] | 0x20) || !name[i])
+            return false;
+    return fnmatch(pattern, name, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
+}
+
+bool qc_section_selects(const qc_section *section, const char *key, const char *name) {
+    bool unrestricted = true;
+    for (size_t i = 0; i < section->directives.count; i++) {
+        const qc_directive *directive = &section->directives.items[i];
+        if (directive->key[0] != key[0] || !qc_equal(directive->key, key))
+            continue;
+        unrestricted = false;
+        for (size_t j = 0; j < directive->words.count; j++)
+            if (fits(directive->words.items[j], name))
+                return true;
+    }
+    return unrestricted;
+}
+
+bool qc_section_covers(const qc_section *section, const char *format, const char *op) {
+    return qc_section_selects(section, "format", format) && qc_section_selects(section, "op", op) &&
+           !(qc_section_has(section, "except") && qc_section_selects(section, "except", op));
+}

@@ -1,0 +1,45 @@
+/* An ISA ready for use: a manual or a core model, with the part of the corpus that holds for it. It does not
+ * change once open, so threads may share it. */
+#ifndef QC_ISA_ISA_H
+#define QC_ISA_ISA_H
+
+#include "ast/ast.h"
+#include "base/map.h"
+#include "isa/corpus.h"
+#include "isa/manual.h"
+
+/* A helper or a binding: `name = value` in a @define section. */
+typedef struct qc_definition {
+    const char *name;
+    qc_expression *value;
+    const qc_statement *statement;
+    size_t section;             /* its place in the ISA's `sections` */
+    struct qc_definition *next; /* the one of that name to use where this one does not hold */
+} qc_definition;
+
+typedef struct {
+    const qc_manual *manual;
+    const char *name, *path;
+    bool is_core;
+    bool has_wave32;
+    const char *corpus_folder; /* the user's, or NULL */
+    qc_sections sections;      /* those for this ISA; of two that hold for an instruction, the later wins */
+    QC_LIST(size_t) operand_sections; /* the places of the @define sections with @operand or @reads */
+    qc_map definitions;        /* name to qc_definition */
+    qc_map entries;            /* name to the qc_entry that a bare name means: its last encoding */
+} qc_isa;
+
+/* The names of the built-in core models. */
+qc_strings qc_core_names(qc_arena *arena);
+/* Opens an imported manual, a core model or an ISA file. `corpus_folder` may be NULL. NULL on failure. */
+const qc_isa *qc_isa_open(qc_arena *arena, const char *name, const char *corpus_folder,
+                          qc_diagnostics *diagnostics);
+const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const char *corpus_folder,
+                                 qc_diagnostics *diagnostics);
+
+/* The entry for an opcode in any letter case. With _e32 it is the first encoding, otherwise the last. */
+const qc_entry *qc_isa_find(const qc_isa *isa, const char *op);
+/* Likewise, with an error that suggests near names. */
+const qc_entry *qc_isa_require(const qc_isa *isa, const char *op, qc_diagnostics *diagnostics);
+
+#endif

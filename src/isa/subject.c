@@ -1,0 +1,78 @@
+#include "isa/subject.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "parse/parse.h"
+
+enum { HASH_DIGITS = 10 };
+
+const char *qc_subject_text(qc_arena *arena, const qc_subject *subject, qc_reading reading) {
+    if (reading == QC_READING_CORRECTED && subject->correction)
+        return subject->correction->source.text;
+    qc_text text = {.arena = arena};
+    for (size_t i = 0; i < subject->printed.count; i++)
+        qc_text_format(&text, "%s%s", i ? "\n" : "", subject->printed.items[i]->text);
+    return qc_text_string(&text);
+}
+
+const char *qc_subject_hash(qc_arena *arena, const qc_subject *subject) {
+    if (subject->printed.count == 0)
+        return "none";
+    const char *tokens = qc_token_text(arena, qc_subject_text(arena, subject, QC_READING_PRINTED));
+    return qc_substring(arena, qc_sha256(arena, tokens, strlen(tokens)), HASH_DIGITS);
+}
+
+static void find_correction(qc_arena *arena, qc_subject *subject) {
+    const char *hash = NULL;
+    for (size_t i = subject->isa->sections.count; i-- > 0;) {
+        const qc_section *section = subject->isa->sections.items[i];
+        if (section->kind[0] != 'c' || !qc_equal(section->kind, "correction") ||
+            !qc_section_covers(section, subject->format, subject->name))
+            continue;
+        hash = hash ? hash : qc_subject_hash(arena, subject);
+        if (qc_section_has(section, "replaces") && qc_section_selects(section, "replaces", hash)) {
+            subject->correction = section;
+            return;
+        }
+        subject->stale = subject->stale ? subject->stale : section;
+    }
+}
+
+qc_subject *qc_subject_of(qc_arena *arena, const qc_isa *isa, const qc_entry *entry) {
+    qc_subject *subject = QC_NEW(arena, qc_subject);
+    *subject = (qc_subject){.isa = isa, .entry = entry, .name = entry->name, .format = entry->format};
+    for (size_t i = 0; i < entry->blocks.count; i++) {
+        const qc_block *block = &entry->blocks.items[i];
+        if (block->role == QC_BLOCK_CODE && qc_notation_of(block->source.text) == QC_NOTATION_PSEUDOCODE)
+            QC_PUSH(arena, &subject->printed, &block->source);
+    }
+    /* A core model is the project's own text, and already says what the instruction does. */
+    if (!isa->is_core)
+        find_correction(arena, subject);
+    if (subject->correction && subject->stale && subject->stale->from_user == subject->correction->from_user)
+        subject->stale = NULL;
+    return subject;
+}
+
+qc_subject *qc_subject_of_source(qc_arena *arena, const qc_isa *isa, const qc_source *source) {
+    qc_subject *subject = QC_NEW(arena, qc_subject);
+    *subject = (qc_subject){.isa = isa, .name = source->path, .format = "VOP3"};
+    QC_PUSH(arena, &subject->printed, source);
+    return subject;
+}
+
+qc_body *qc_subject_parse(qc_arena *arena, const qc_subject *subject, qc_reading reading,
+                          qc_diagnostics *diagnostics) {
+    if (reading == QC_READING_CORRECTED && subject->correction)
+        return qc_parse(arena, &subject->correction->source, diagnostics);
+    qc_body *whole = QC_NEW(arena, qc_body);
+    for (size_t i = 0; i < subject->printed.count; i++) {
+        const qc_body *block = qc_parse(arena, subject->printed.items[i], diagnostics);
+        if (!block)
+            return NULL;
+        for (size_t j = 0; j < block->statements.count; j++)
+            QC_PUSH(arena, &whole->statements, block->statements.items[j]);
+    }
+    return whole;
+}
