@@ -1,0 +1,103 @@
+// The float operators and their kin: an IEEE operation, with flushing and the choice of a NaN around it.
+// The operators get operands of one format that have been through the input flush.
+
+@define
+@source measured on gfx1100 and gfx1201
+first_nan = lambda(a, b) (is_nan(a) ? passed(a) : is_nan(b) ? passed(b) : default_nan(a));
+twice = lambda(x) (ieee_add(x, x, NEAREST));
+// The product of the two is twice a * b. The smaller factor is doubled, since it cannot overflow.
+smaller_doubled = lambda(a, b) (twice(magnitude(a) < magnitude(b) ? a : b));
+larger = lambda(a, b) (magnitude(a) < magnitude(b) ? b : a);
+
+// A sum near the smallest normal is exact.
+sum_with = lambda(a, b, nan) (
+    result = ieee_add(a, b, rounding(a));
+    rarely(is_nan(result)) ? nan() : finished(result, lambda() (twice(result)), lambda() (is_finite(a) && is_finite(b))));
+float_add = lambda(a, b) (sum_with(a, b, lambda() (first_nan(a, b))));
+float_subtract = lambda(a, b) (sum_with(a, -b, lambda() (first_nan(a, b))));
+
+float_multiply = lambda(a, b) (
+    result = ieee_multiply(a, b, rounding(a));
+    doubled = lambda() (ieee_multiply(smaller_doubled(a, b), larger(a, b), rounding(a)));
+    rarely(is_nan(result)) ? first_nan(a, b) : finished(result, doubled, lambda() (is_finite(a) && is_finite(b))));
+
+float_divide = lambda(a, b) (
+    result = ieee_divide(a, b, rounding(a));
+    doubled = lambda() (ieee_divide(twice(a), b, rounding(a)));
+    rarely(is_nan(result)) ? first_nan(a, b) : finished(result, doubled, lambda() (is_finite(a))));
+
+// An invalid product comes before a NaN addend.
+fma_nan = lambda(a, b, c) (
+    invalid = (is_zero(a) && is_infinite(b)) || (is_infinite(a) && is_zero(b));
+    is_nan(a) || is_nan(b) || invalid || !is_nan(c) ? first_nan(a, b) : passed(c));
+
+float_fma = lambda(a, b, c) (
+    result = ieee_fma(a, b, c, rounding(a));
+    doubled = lambda() (ieee_fma(smaller_doubled(a, b), larger(a, b), twice(c), rounding(a)));
+    from_finite = lambda() (is_finite(a) && is_finite(b) && is_finite(c));
+    rarely(is_nan(result)) ? fma_nan(a, b, c) : finished(result, doubled, from_finite));
+
+fma = lambda(a, b, c) (
+    like = width(a) >= width(b) && width(a) >= width(c) ? a : width(b) >= width(c) ? b : c;
+    float_fma(cast(like, flushed(a)), cast(like, flushed(b)), cast(like, flushed(c))));
+
+sqrt = lambda(x) (
+    x = flushed(x);
+    result = ieee_sqrt(x, rounding(x));
+    rarely(is_nan(result)) ? first_nan(x, x) : result);
+
+integral = lambda(x, mode) (
+    x = flushed(x);
+    result = ieee_integral(x, mode);
+    rarely(is_nan(result)) ? passed(x) : result);
+trunc = lambda(x) (integral(x, TOWARD_ZERO));
+floor = lambda(x) (integral(x, DOWNWARD));
+ceil = lambda(x) (integral(x, UPWARD));
+
+// x times 2 to the n, rounded once. An early step can round only when the last leaves no trace of that.
+ieee_scale = lambda(x, n, mode) (
+    if width(x) == 16 then
+        wide = ieee_convert(0.0F, x, NEAREST);
+        return ieee_convert(x, ieee_multiply(wide, power_of_two(wide, clamp_integer(n, -64, 64)), NEAREST), mode)
+    endif;
+    lowest = 1 - bias(x);
+    for step in 1 : 2 do
+        power = n > bias(x) ? bias(x) : n < lowest ? lowest + fraction_bits(x) + 1 : 0;
+        x = ieee_multiply(x, power_of_two(x, power), mode);
+        n -= power
+    endfor;
+    ieee_multiply(x, power_of_two(x, clamp_integer(n, lowest, bias(x))), mode));
+
+ldexp = lambda(x, n) (
+    x = flushed(x);
+    n = clamp_integer(32'I(n), -4096, 4096);
+    result = ieee_scale(x, n, rounding(x));
+    doubled = lambda() (ieee_scale(x, n + 1, rounding(x)));
+    rarely(is_nan(result)) ? passed(x) : finished(result, doubled, lambda() (is_finite(x))))
+
+@define
+@source the names as the manuals' prose explains them
+fract = lambda(x) (x - floor(x));
+isEven = lambda(x) (
+    x = origin(x);
+    half = ieee_multiply(x, power_of_two(x, -1), NEAREST);
+    is_finite(x) && ieee_equal(twice(ieee_integral(half, TOWARD_ZERO)), x));
+
+// The significand as frexp gives it: from one half up to one, with x's sign.
+mantissa = lambda(x) (
+    x = flushed(x);
+    normal = is_below_normal(x) ? ieee_multiply(x, power_of_two(x, fraction_bits(x)), NEAREST) : x;
+    is_zero(x) || !is_finite(x) ? x : as(x, (bits(normal) & ~infinity_bits(x)) | bits(power_of_two(x, -1))));
+
+// Both ** and pow(). The manuals raise only 2 to a power.
+pow = lambda(base, power) (
+    if !is_float(base) then
+        if base != 2 || is_float(power) then
+            unsupported("it raises an integer other than 2 to a power")
+        endif;
+        return cast(base + 0, 1) << power
+    endif;
+    if bits(base) != bits(power_of_two(base, 1)) then
+        unsupported("it raises a float other than 2 to a power")
+    endif;
+    is_float(power) ? exp2(power) : ieee_scale(power_of_two(base, 0), clamp_integer(32'I(power), -4096, 4096), NEAREST))
