@@ -84,6 +84,8 @@ bool qc_is_modifier(qc_location location);
 
 /* Why a program's effects may depend on an undefined or opaque value, or NULL if they cannot. */
 const char *qc_unknown_in(const qc_lowered *lowered);
+/* The support of a kernel for all inputs: none, with a reason, also where its result may be undefined. */
+qc_support qc_support_of(const qc_lowered *lowered, const char **reason);
 const char *qc_support_name(qc_support support);
 
 #endif

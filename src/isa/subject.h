@@ -19,6 +19,7 @@ qc_subject *qc_subject_of(qc_arena *arena, const qc_isa *isa, const qc_entry *en
 /* Bare pseudocode, read as a vector instruction. */
 qc_subject *qc_subject_of_source(qc_arena *arena, const qc_isa *isa, const qc_source *source);
 
+void qc_warn_if_stale(const qc_subject *subject, qc_diagnostics *diagnostics);
 /* What a correction's @replaces names: a hash of the printed tokens, or "none" if there is no pseudocode. */
 const char *qc_subject_hash(qc_arena *arena, const qc_subject *subject);
 /* The text of a reading, or "". */

@@ -114,3 +114,16 @@ const char *qc_float_text(qc_arena *arena, qc_type type, uint64_t bits) {
     mpfr_clear(number);
     return qc_format(arena, "%s%s%s", sign, text, strpbrk(text, ".e") ? "" : ".0");
 }
+
+const char *qc_floats_in(qc_arena *arena, qc_type type, const char *hex) {
+    qc_number_bits bits;
+    if (!qc_type_is_float(type) || type.width < 16 || qc_number_read(hex, type, 32, &bits))
+        return NULL;
+    qc_text text = {.arena = arena};
+    for (unsigned low = 0; low + type.width <= (strlen(hex) - 2) * 4; low += type.width) {
+        uint64_t element = type.width == 64 ? (uint64_t)bits.words[low / 32 + 1] << 32 | bits.words[low / 32]
+                                            : bits.words[low / 32] >> low % 32 & qc_mask(type.width);
+        qc_text_format(&text, "%s%s", low ? ", " : "", qc_float_text(arena, type, element));
+    }
+    return text.bytes;
+}

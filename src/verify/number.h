@@ -19,4 +19,7 @@ const char *qc_number_hex(qc_arena *arena, const qc_number_bits *bits, unsigned 
 /* The shortest decimal that reads back as this float, or "inf", "qNaN", "sNaN", with its sign. */
 const char *qc_float_text(qc_arena *arena, qc_type type, uint64_t bits);
 
+/* The floats that a register in hex holds, lowest first, or NULL if the type is no float. */
+const char *qc_floats_in(qc_arena *arena, qc_type type, const char *hex);
+
 #endif

@@ -34,6 +34,11 @@ const char *qc_unknown_in(const qc_lowered *lowered) {
     return why;
 }
 
+qc_support qc_support_of(const qc_lowered *lowered, const char **reason) {
+    *reason = lowered->reason ? lowered->reason : qc_unknown_in(lowered);
+    return *reason ? QC_SUPPORT_NONE : lowered->support;
+}
+
 static bool uses_correction(const qc_run *run) {
     return run->options->reading == QC_READING_CORRECTED && run->subject->correction;
 }

@@ -1,0 +1,60 @@
+/* qcode eval: runs one instruction on given values. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/open.h"
+#include "verify/number.h"
+
+static bool read_inputs(qc_cli *cli, qc_named_values *inputs) {
+    for (size_t i = 1; i < cli->arguments.count; i++) {
+        const char *argument = cli->arguments.items[i], *equals = strchr(argument, '=');
+        if (!equals)
+            return qc_error(&cli->diagnostics, "'%s' is not NAME=VALUE, such as S0=1.5", argument);
+        QC_PUSH(cli->arena, inputs, (qc_named_value){qc_substring(cli->arena, argument, (size_t)(equals - argument)), equals + 1});
+    }
+    return true;
+}
+
+static void print_outputs(const qc_state *state, const qc_named_values *outputs) {
+    for (size_t i = 0; i < outputs->count; i++) {
+        const qc_named_value *output = &outputs->items[i];
+        const char *gloss = qc_equal(output->name, "EVENT") ? qc_status_name(state->status)
+                                                            : qc_floats_in(state->arena, qc_state_type(state, output->name), output->value);
+        printf(gloss ? "%s = %s  (%s)\n" : "%s = %s\n", output->name, output->value, gloss);
+    }
+    if (outputs->count == 0)
+        puts("nothing changes");
+}
+
+static qc_exit run_eval(qc_cli *cli) {
+    qc_named_values inputs = {0};
+    const qc_subject *subject = qc_cli_subject(cli, cli->arguments.items[0]);
+    qc_engine *engine = subject && read_inputs(cli, &inputs) ? qc_cli_engine(cli) : NULL;
+    if (!engine)
+        return QC_EXIT_BAD_INPUT;
+    bool undecided;
+    const qc_state *state = qc_engine_run(engine, cli->arena, subject, &inputs, &undecided, &cli->diagnostics);
+    qc_engine_free(engine);
+    if (!state)
+        return undecided ? QC_EXIT_UNDECIDED : QC_EXIT_BAD_INPUT;
+    qc_named_values outputs = qc_state_outputs(state);
+    if (cli->json)
+        qc_cli_record(json_pack("{so ss so}", "op", qc_json_text(subject->name), "support",
+                                qc_support_name(state->lowered->support), "out", qc_json_values(&outputs)));
+    else
+        print_outputs(state, &outputs);
+    return state->status == QC_NEEDS_HOST ? QC_EXIT_UNDECIDED : QC_EXIT_OK;
+}
+
+const qc_command qc_eval_command = {
+    .name = "eval",
+    .usage = "SUBJECT [NAME=VALUE...]",
+    .summary = "Run one instruction on given values",
+    .example = "qcode eval core-rdna4:v_fma_f32 S0=1.5 S1=2.0 S2=0.25",
+    .least_arguments = 1,
+    .most_arguments = QC_ANY_NUMBER,
+    .options = (const qc_option[]){QC_ENGINE_OPTION, QC_PRINTED_OPTION, QC_ISA_OPTION, QC_CORPUS_OPTION, {0}},
+    .run = run_eval,
+};

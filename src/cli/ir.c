@@ -1,0 +1,58 @@
+/* qcode ir: an instruction's operands and program, for those who write pseudocode or a back end. */
+#include <stdio.h>
+
+#include "cli/commands.h"
+#include "cli/open.h"
+
+static void add_operands(qc_arena *arena, const qc_signature *signature, qc_text *out) {
+    for (qc_location operand = 0; (int)operand < QC_OPERAND_COUNT; operand++) {
+        const qc_operand_use *use = &signature->operands[operand];
+        if (use->words)
+            qc_text_format(out, "// %s: %sx%u in %u %s%s%s\n", qc_locations[operand].name, qc_type_name(arena, use->element), use->count,
+                           use->words, use->mask ? "SGPR, a lane mask" : use->scalar ? "SGPR" : "VGPR", use->read ? ", read" : "",
+                           use->written ? ", written" : "");
+    }
+}
+
+static qc_exit run_ir(qc_cli *cli) {
+    const qc_subject *subject = qc_cli_subject(cli, cli->arguments.items[0]);
+    uint64_t lanes = 0, mode = QC_DEFAULT_MODE;
+    if (!subject || !qc_cli_number(cli, "wave", 32, 64, &lanes) || !qc_cli_number(cli, "mode", 0, UINT32_MAX, &mode))
+        return QC_EXIT_BAD_INPUT;
+    qc_lower_options options = {.reading = qc_cli_reading(cli), .lanes = (unsigned)lanes, .default_modifiers = !qc_cli_flag(cli, "general")};
+    if (lanes % 32 != 0 || (lanes == 32 && !subject->isa->has_wave32)) {
+        qc_error(&cli->diagnostics, "%s has no wave of %u lanes", subject->isa->name, options.lanes);
+        return QC_EXIT_BAD_INPUT;
+    }
+    if (options.default_modifiers || qc_cli_flag(cli, "mode"))
+        qc_fix(&options, QC_AT_MODE, mode);
+    const qc_lowered *lowered = qc_lower_subject(cli->arena, subject, &options, &cli->diagnostics);
+    if (cli->diagnostics.errors)
+        return QC_EXIT_BAD_INPUT;
+    if (lowered->reason) {
+        qc_error(&cli->diagnostics, "%s has no program: %s", subject->name, lowered->reason);
+        return QC_EXIT_UNDECIDED;
+    }
+    qc_text text = {.arena = cli->arena};
+    add_operands(cli->arena, &lowered->signature, &text);
+    qc_program_print(&lowered->program, &text);
+    if (cli->json)
+        qc_cli_record(json_pack("{so ss}", "op", qc_json_text(subject->name), "ir", qc_text_string(&text)));
+    else
+        fputs(qc_text_string(&text), stdout);
+    return QC_EXIT_OK;
+}
+
+const qc_command qc_ir_command = {
+    .name = "ir",
+    .usage = "SUBJECT",
+    .summary = "Print an instruction's operands and its program in the term IR",
+    .example = "qcode ir core-rdna4:v_add_f32",
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .options = (const qc_option[]){{"general", 0, NULL, "leave MODE and the modifiers open, not at their defaults"},
+                                   {"mode", 0, "VALUE", "fix MODE at this value"},
+                                   {"wave", 0, "LANES", "32 or 64"},
+                                   QC_PRINTED_OPTION, QC_ISA_OPTION, QC_CORPUS_OPTION, {0}},
+    .run = run_ir,
+};

@@ -1,0 +1,87 @@
+#include "cli/open.h"
+
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+const qc_isa *qc_cli_isa(qc_cli *cli, const char *name) {
+    return qc_isa_open(cli->arena, name, qc_cli_value(cli, "corpus", NULL), &cli->diagnostics);
+}
+
+bool qc_cli_is_pseudocode_file(const qc_cli *cli, const char *name) {
+    return qc_ends_with(qc_lower(cli->arena, name), ".qc");
+}
+
+static qc_subject *subject_of_file(qc_cli *cli, const char *path) {
+    qc_source *source = QC_NEW(cli->arena, qc_source);
+    *source = (qc_source){path, qc_read_text(cli->arena, path, &cli->diagnostics), 1, 0};
+    const qc_isa *isa = source->text ? qc_cli_isa(cli, qc_cli_value(cli, "isa", "core-rdna4")) : NULL;
+    return isa ? qc_subject_of_source(cli->arena, isa, source) : NULL;
+}
+
+qc_subject *qc_cli_subject(qc_cli *cli, const char *name) {
+    const char *colon = strrchr(name, ':');
+    if (qc_cli_is_pseudocode_file(cli, name) || (!colon && access(name, F_OK) == 0))
+        return subject_of_file(cli, name);
+    const char *isa_name = colon ? qc_substring(cli->arena, name, (size_t)(colon - name)) : qc_cli_value(cli, "isa", NULL);
+    if (!isa_name) {
+        qc_error(&cli->diagnostics, "'%s' is neither ISA:OPCODE, such as rdna4:V_ADD_F32, nor a .qc file", name);
+        return NULL;
+    }
+    const qc_isa *isa = qc_cli_isa(cli, isa_name);
+    const qc_entry *entry = isa ? qc_isa_require(isa, colon ? colon + 1 : name, &cli->diagnostics) : NULL;
+    return entry ? qc_subject_of(cli->arena, isa, entry) : NULL;
+}
+
+qc_reading qc_cli_reading(const qc_cli *cli) {
+    return qc_cli_flag(cli, "printed") ? QC_READING_PRINTED : QC_READING_CORRECTED;
+}
+
+qc_engine *qc_cli_engine(qc_cli *cli) {
+    static const char *const names[] = {[QC_ENGINE_NATIVE] = "native", [QC_ENGINE_INTERPRETER] = "interp", [QC_ENGINE_Z3] = "z3"};
+    const char *name = qc_cli_value(cli, "engine", "native");
+    for (qc_engine_kind kind = 0; kind < QC_COUNT(names); kind++)
+        if (strcasecmp(names[kind], name) == 0)
+            return qc_engine_new(cli->arena, kind, qc_cli_reading(cli));
+    qc_error(&cli->diagnostics, "--engine takes native, interp or z3, not '%s'", name);
+    return NULL;
+}
+
+json_t *qc_json_text(const char *text) {
+    json_t *string = text ? json_string(text) : json_null();
+    if (string)
+        return string;
+    qc_text plain = {.arena = qc_arena_new()};
+    for (; *text; text++)
+        qc_text_format(&plain, (unsigned char)*text < 0x80 ? "%c" : "\\x%02x", (unsigned char)*text);
+    string = json_string(qc_text_string(&plain));
+    qc_arena_free(plain.arena);
+    return string;
+}
+
+json_t *qc_json_strings(const qc_strings *list) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < list->count; i++)
+        json_array_append_new(array, qc_json_text(list->items[i]));
+    return array;
+}
+
+json_t *qc_json_values(const qc_named_values *values) {
+    json_t *object = json_object();
+    for (size_t i = 0; i < values->count; i++)
+        json_object_set_new(object, values->items[i].name, qc_json_text(values->items[i].value));
+    return object;
+}
+
+json_t *qc_json_diagnostics(const qc_diagnostics *diagnostics) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < diagnostics->list.count; i++) {
+        const qc_diagnostic *item = &diagnostics->list.items[i];
+        json_array_append_new(array, json_pack("{ss ss? so so si si}", "severity", item->severity == QC_ERROR ? "error" : "warning",
+                                               "kind", item->kind, "message", qc_json_text(item->message), "file",
+                                               qc_json_text(item->path), "line", item->line, "column", item->column));
+    }
+    return array;
+}

@@ -1,0 +1,29 @@
+/* The arguments and options that several commands share: ISAs, subjects, readings and engines. */
+#ifndef QC_CLI_OPEN_H
+#define QC_CLI_OPEN_H
+
+#include "cli/cli.h"
+#include "verify/engine.h"
+
+#define QC_CORPUS_OPTION {"corpus", 0, "DIR", "read a folder of helpers, bindings and corrections over the built-in ones"}
+#define QC_PRINTED_OPTION {"printed", 0, NULL, "use the manual's own text, without corrections"}
+#define QC_ISA_OPTION {"isa", 0, "ISA", "the ISA that a .qc file belongs to (default core-rdna4)"}
+#define QC_ENGINE_OPTION {"engine", 0, "NAME", "native (the default), interp or z3"}
+
+/* Each returns NULL, with a diagnostic, on failure. */
+const qc_isa *qc_cli_isa(qc_cli *cli, const char *name);
+/* ISA:OPCODE, or a file of pseudocode. */
+qc_subject *qc_cli_subject(qc_cli *cli, const char *name);
+qc_engine *qc_cli_engine(qc_cli *cli);
+
+qc_reading qc_cli_reading(const qc_cli *cli);
+/* Whether an argument names a file of bare pseudocode. */
+bool qc_cli_is_pseudocode_file(const qc_cli *cli, const char *name);
+
+/* A JSON string of text that may not be UTF-8, such as a file name; or null for NULL. */
+json_t *qc_json_text(const char *text);
+json_t *qc_json_strings(const qc_strings *list);
+json_t *qc_json_values(const qc_named_values *values);
+json_t *qc_json_diagnostics(const qc_diagnostics *diagnostics);
+
+#endif
