@@ -4,7 +4,18 @@
 
 #include "cli/cli.h"
 
-#define QC_COMMANDS(COMMAND) COMMAND(import) COMMAND(fetch) COMMAND(fmt)
+// clang-format off
+#define QC_COMMANDS(COMMAND) \
+    COMMAND(import) \
+    COMMAND(fetch) \
+    COMMAND(list) \
+    COMMAND(check) \
+    COMMAND(fmt) \
+    COMMAND(eval) \
+    COMMAND(test) \
+    COMMAND(ir) \
+    COMMAND(pin)
+// clang-format on
 
 #define QC_DECLARE_COMMAND(name) extern const qc_command qc_##name##_command;
 QC_COMMANDS(QC_DECLARE_COMMAND)

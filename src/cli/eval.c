@@ -31,12 +31,12 @@ static void print_outputs(const qc_state *state, const qc_named_values *outputs)
 static qc_exit run_eval(qc_cli *cli) {
     qc_named_values inputs = {0};
     const qc_subject *subject = qc_cli_subject(cli, cli->arguments.items[0]);
-    qc_engine *engine = subject && read_inputs(cli, &inputs) ? qc_cli_engine(cli) : NULL;
-    if (!engine)
+    qc_runner *runner = subject && read_inputs(cli, &inputs) ? qc_cli_runner(cli) : NULL;
+    if (!runner)
         return QC_EXIT_BAD_INPUT;
     bool undecided;
-    const qc_state *state = qc_engine_run(engine, cli->arena, subject, &inputs, &undecided, &cli->diagnostics);
-    qc_engine_free(engine);
+    const qc_state *state = qc_runner_run(runner, cli->arena, subject, &inputs, &undecided, &cli->diagnostics);
+    qc_runner_free(runner);
     if (!state)
         return undecided ? QC_EXIT_UNDECIDED : QC_EXIT_BAD_INPUT;
     qc_named_values outputs = qc_state_outputs(state);

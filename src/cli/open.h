@@ -3,7 +3,7 @@
 #define QC_CLI_OPEN_H
 
 #include "cli/cli.h"
-#include "verify/engine.h"
+#include "verify/runner.h"
 
 #define QC_CORPUS_OPTION {"corpus", 0, "DIR", "read a folder of helpers, bindings and corrections over the built-in ones"}
 #define QC_PRINTED_OPTION {"printed", 0, NULL, "use the manual's own text, without corrections"}
@@ -14,7 +14,7 @@
 const qc_isa *qc_cli_isa(qc_cli *cli, const char *name);
 /* ISA:OPCODE, or a file of pseudocode. */
 qc_subject *qc_cli_subject(qc_cli *cli, const char *name);
-qc_engine *qc_cli_engine(qc_cli *cli);
+qc_runner *qc_cli_runner(qc_cli *cli);
 
 qc_reading qc_cli_reading(const qc_cli *cli);
 /* Whether an argument names a file of bare pseudocode. */

@@ -7,7 +7,7 @@
 
 typedef struct {
     qc_cli *cli;
-    qc_engine *engine;
+    qc_runner *runner;
     qc_map isas;
     size_t passed, failed, undecided, bad;
 } session;
@@ -32,7 +32,7 @@ static void run_row(session *tests, const char *path, const qc_vector *vector) {
     const qc_isa *isa = isa_of(tests, vector, &diagnostics);
     const qc_entry *entry = isa ? qc_isa_require(isa, vector->op, &diagnostics) : NULL;
     bool undecided = false;
-    const qc_state *state = entry ? qc_engine_run(tests->engine, scratch, qc_subject_of(cli->arena, isa, entry),
+    const qc_state *state = entry ? qc_runner_run(tests->runner, scratch, qc_subject_of(cli->arena, isa, entry),
                                                   &vector->inputs, &undecided, &diagnostics)
                                   : NULL;
     const char *mismatch = state ? qc_vector_mismatch(vector, state, &diagnostics) : NULL;
@@ -55,13 +55,13 @@ static qc_exit run_test(qc_cli *cli) {
     for (size_t i = 0; i < cli->arguments.count; i++)
         if (!qc_vectors_read(cli->arena, cli->arguments.items[i], &files[i], &cli->diagnostics))
             return QC_EXIT_BAD_INPUT;
-    session tests = {cli, qc_cli_engine(cli), .isas = {.arena = cli->arena}};
-    if (!tests.engine)
+    session tests = {cli, qc_cli_runner(cli), .isas = {.arena = cli->arena}};
+    if (!tests.runner)
         return QC_EXIT_BAD_INPUT;
     for (size_t i = 0; i < cli->arguments.count; i++)
         for (size_t j = 0; j < files[i].count; j++)
             run_row(&tests, cli->arguments.items[i], &files[i].items[j]);
-    qc_engine_free(tests.engine);
+    qc_runner_free(tests.runner);
     qc_cli_print_diagnostics(&cli->diagnostics);
     FILE *out = cli->json ? stderr : stdout;
     fprintf(out, "%zu passed, %zu failed", tests.passed, tests.failed);

@@ -154,7 +154,7 @@ static void assign_member(qc_run *run, qc_expression *target, qc_value value) {
 
 static void assign_element(qc_run *run, qc_expression *target, qc_value array, qc_value value) {
     if (target->kind != QC_EXPRESSION_INDEX) {
-        qc_fail(run, "an array cannot be sliced");
+        qc_reject(run, "an array cannot be sliced");
         return;
     }
     qc_term index = qc_evaluate_range(run, target).offset;
@@ -196,7 +196,7 @@ static void assign_parts(qc_run *run, qc_expression *target, qc_value value) {
                  part->kind == QC_EXPRESSION_NAME && run->checking)
             width = 32;
         if (width == 0)
-            qc_fail(run, "each part of this target needs a width: declare it, or give it a type suffix");
+            qc_reject(run, "each part of this target needs a width: declare it, or give it a type suffix");
         qc_wide bits = qc_wide_resize(run->terms, value.bits, qc_known_width(run, low + width), value.type.kind == QC_TYPE_SIGNED);
         if (run->failed)
             return;
@@ -223,7 +223,7 @@ static void assign(qc_run *run, qc_expression *target, qc_value value) {
     else if (target->kind == QC_EXPRESSION_CONCATENATION)
         assign_parts(run, target, value);
     else
-        qc_fail(run, "this cannot be assigned to");
+        qc_reject(run, "this cannot be assigned to");
 }
 
 /* A result's name in another letter case would be a new variable, and the result silently unwritten. */
@@ -263,7 +263,7 @@ void qc_run_assignment(qc_run *run, const qc_statement *statement) {
     const qc_expressions *targets = &statement->assignment.targets;
     qc_value value = qc_evaluate_expression(run, statement->assignment.value);
     if (value.type.kind == QC_TYPE_NONE)
-        qc_fail(run, "the right side gives no value");
+        qc_reject(run, "the right side gives no value");
     for (size_t i = targets->count; i-- > 0 && !run->failed;) {
         qc_expression *target = targets->items[i];
         if (run->frame->code == QC_CODE_PRINTED)

@@ -59,7 +59,7 @@ static qc_value builtin_flushed(const invocation *call) {
 
 static qc_value builtin_array(const invocation *call) {
     if (call->count == 0 || call->count > QC_LONGEST_ARRAY)
-        return qc_fail(call->run, "an array has from 1 to %d elements", QC_LONGEST_ARRAY);
+        return qc_reject(call->run, "an array has from 1 to %d elements", QC_LONGEST_ARRAY);
     qc_value *elements = QC_NEW_ARRAY(call->run->arena, qc_value, call->count);
     qc_type type = qc_number(call->run, call->arguments[0]).type;
     for (size_t i = 0; i < call->count; i++)
@@ -92,7 +92,7 @@ static qc_value builtin_ieee(const invocation *call) {
     for (size_t i = 0; i < call->count; i++) {
         bool is_mode = rounds && i + 1 == call->count;
         if (!is_mode && !qc_type_equal(call->arguments[i].type, type))
-            return qc_fail(call->run, "the operands must have one float type");
+            return qc_reject(call->run, "the operands must have one float type");
         node.operands[i] = is_mode ? qc_wide_field(call->terms, call->arguments[i].bits, 0, 2) : call->arguments[i].bits.low;
     }
     type = rounds ? type : qc_integer_type(QC_TYPE_UNSIGNED, 1);
@@ -107,7 +107,7 @@ static qc_value builtin_ieee_convert(const invocation *call) {
     qc_node node = {.operation = QC_FLOAT_CONVERT, .width = (unsigned char)type.width,
                     .operands = {value.bits.low, qc_wide_field(call->terms, call->arguments[2].bits, 0, 2)}};
     if (qc_type_is_float(value.type) ? value.type.fraction < 10 : value.type.width > 32)
-        return qc_fail(call->run, "%s cannot be converted to a float", qc_type_name(call->run->arena, value.type));
+        return qc_reject(call->run, "%s cannot be converted to a float", qc_type_name(call->run->arena, value.type));
     if (qc_type_equal(value.type, type))
         return value;
     if (!qc_type_is_float(value.type)) {
@@ -147,7 +147,7 @@ static qc_value builtin_access(const invocation *call) {
     unsigned width = loads ? qc_known_width(run, qc_known(run, call->arguments[2], "the width of a load"))
                            : call->arguments[2].type.width;
     if (store == QC_STORE_COUNT || (width != 8 && width != 16 && width % 32 != 0))
-        return qc_fail(run, "there is no access of %u bits to %s", width, call->arguments[0].string);
+        return qc_reject(run, "there is no access of %u bits to %s", width, call->arguments[0].string);
     qc_term address = qc_convert(run, call->arguments[1], qc_integer_type(QC_TYPE_UNSIGNED, 64)).bits.low;
     qc_wide bits = qc_wide_constant(call->terms, width, 0);
     for (unsigned low = 0, step = width <= 64 ? width : 32; low < width && !qc_is(call->terms, run->path, 0); low += step) {
@@ -175,7 +175,7 @@ static qc_value builtin_opaque(const invocation *call) {
         qc_wide bits = qc_number(run, call->arguments[i]).bits;
         symbol = qc_mix(symbol + bits.width);
         if (width > 64 || count + qc_wide_limbs(bits) > QC_MOST_ARGUMENTS)
-            return qc_fail(run, "an opaque function gives at most 64 bits, from at most 31 words of 64 bits");
+            return qc_reject(run, "an opaque function gives at most 64 bits, from at most 31 words of 64 bits");
         for (unsigned j = 0; j < qc_wide_limbs(bits); j++)
             list[count++] = *qc_wide_limb(&bits, j);
     }
@@ -193,7 +193,7 @@ static qc_value builtin_undefined(const invocation *call) {
 static qc_value builtin_text_reads(const invocation *call) {
     qc_location location;
     if (!qc_location_named(call->arguments[0].string, &location))
-        return qc_fail(call->run, "'%s' is no field", call->arguments[0].string);
+        return qc_reject(call->run, "'%s' is no field", call->arguments[0].string);
     return bit(call, qc_constant(call->terms, 1, call->run->result->signature.text_reads[location]));
 }
 
@@ -283,10 +283,10 @@ bool qc_call_builtin(qc_run *run, const char *name, const qc_value *arguments, s
     const char *letters = builtins[index].arguments;
     size_t wanted = strcspn(letters, "*");
     if (count < wanted || (count > wanted && !letters[wanted]))
-        qc_fail(run, "'%s' takes %zu argument%s, not %zu", name, wanted, wanted == 1 ? "" : "s", count);
+        qc_reject(run, "'%s' takes %zu argument%s, not %zu", name, wanted, wanted == 1 ? "" : "s", count);
     for (size_t i = 0; i < wanted && !run->failed; i++)
         if (misfit(letters[i], arguments[i].type))
-            qc_fail(run, "'%s' needs %s, not %s", name, misfit(letters[i], arguments[i].type),
+            qc_reject(run, "'%s' needs %s, not %s", name, misfit(letters[i], arguments[i].type),
                               qc_type_name(run->arena, arguments[i].type));
     *result = run->failed ? qc_integer(run, 1)
                           : builtins[index].function(&(invocation){run, run->terms, arguments, count, builtins[index].detail});

@@ -6,7 +6,7 @@
 static qc_value run_frame(qc_run *run, qc_frame *frame, const qc_body *body, const char *const *names,
                           const qc_value *arguments, size_t count) {
     if (run->call_depth >= QC_DEEPEST_CALL)
-        return qc_fail(run, "calls are nested past the limit of %d", QC_DEEPEST_CALL);
+        return qc_reject(run, "calls are nested past the limit of %d", QC_DEEPEST_CALL);
     qc_frame *caller = run->frame;
     qc_place place = run->place, text_place = run->text_place;
     bool peeking = run->peeking;
@@ -63,7 +63,7 @@ static qc_value formal_argument(qc_run *run, qc_value argument, passing *passed)
         if (qc_is_constant(run->terms, limb, &known)) {
             qc_text_format(&passed->key, "=%" PRIx64, known);
         } else if (passed->count == QC_MOST_ARGUMENTS) {
-            return qc_fail(run, "an outlined function takes at most %d words of 64 bits", QC_MOST_ARGUMENTS);
+            return qc_reject(run, "an outlined function takes at most %d words of 64 bits", QC_MOST_ARGUMENTS);
         } else {
             qc_text_add_char(&passed->key, '?');
             passed->actual[passed->count] = limb;
@@ -90,7 +90,7 @@ static qc_value outline(qc_run *run, const qc_closure *closure, const qc_value *
             qc_operation operation = qc_node_of(run->terms, used.items[j])->operation;
             if ((operation >= QC_INPUT && operation <= QC_LANE) || (operation >= QC_BALLOT && operation <= QC_LOAD) ||
                 operation == QC_OPAQUE)
-                return qc_fail(run, "an outlined function may depend only on its arguments, and this one has '%s'",
+                return qc_reject(run, "an outlined function may depend only on its arguments, and this one has '%s'",
                                qc_operations[operation].name);
         }
     }
@@ -99,7 +99,7 @@ static qc_value outline(qc_run *run, const qc_closure *closure, const qc_value *
 
 static qc_value call_outlined(qc_run *run, const qc_closure *closure, const qc_value *arguments, size_t count) {
     if (closure->frame != &run->corpus)
-        return qc_fail(run, "only a definition of the corpus can be outlined");
+        return qc_reject(run, "only a definition of the corpus can be outlined");
     passing passed = {.key = {.arena = run->arena}};
     qc_text_format(&passed.key, "%p", (const void *)closure->lambda);
     qc_value *formals = QC_NEW_ARRAY(run->arena, qc_value, count);
@@ -125,11 +125,11 @@ static qc_value call_outlined(qc_run *run, const qc_closure *closure, const qc_v
 
 qc_value qc_call(qc_run *run, qc_value function, const qc_value *arguments, size_t count) {
     if (function.type.kind != QC_TYPE_FUNCTION)
-        return qc_fail(run, "%s cannot be called", qc_type_name(run->arena, function.type));
+        return qc_reject(run, "%s cannot be called", qc_type_name(run->arena, function.type));
     const qc_closure *closure = function.function;
     size_t wanted = closure->lambda->lambda.parameters.count;
     if (wanted != count)
-        return qc_fail(run, "this takes %zu argument%s, not %zu", wanted, wanted == 1 ? "" : "s", count);
+        return qc_reject(run, "this takes %zu argument%s, not %zu", wanted, wanted == 1 ? "" : "s", count);
     return (closure->outlined && !run->checking ? call_outlined : call_inline)(run, closure, arguments, count);
 }
 
@@ -142,7 +142,7 @@ static qc_value call_instruction(qc_run *run, const qc_entry *entry, const qc_va
     static const char *const names[] = {"D0", "S0", "S1", "S2"};
     qc_value operands[QC_COUNT(names)] = {0};
     if (count >= QC_COUNT(names))
-        return qc_fail(run, "an instruction has at most 3 sources");
+        return qc_reject(run, "an instruction has at most 3 sources");
     for (size_t i = 0; i < count; i++)
         operands[i + 1] = qc_number(run, arguments[i]);
     const qc_subject *callee = qc_subject_of(run->result_arena, run->subject->isa, entry);
@@ -179,7 +179,7 @@ static qc_value call_by_name(qc_run *run, const char *name, const qc_value *argu
         return call_by_name(run, respelt, arguments, count);
     const char *why = qc_format(run->arena, "'%s' is never defined", name);
     if (run->frame->code != QC_CODE_PRINTED)
-        return qc_fail(run, "%s", why);
+        return qc_reject(run, "%s", why);
     qc_warn(run, "undefined-name", why);
     run->unknown_calls++;
     return qc_unknown(run, qc_integer_type(QC_TYPE_BITS, 64), why);

@@ -10,7 +10,7 @@ static qc_value evaluate_number(qc_run *run, const qc_expression *expression) {
 
 qc_value qc_evaluate_definition(qc_run *run, const qc_definition *definition) {
     if (run->call_depth >= QC_DEEPEST_CALL)
-        return qc_fail(run, "'%s' is defined through itself, or through more than %d others", definition->name,
+        return qc_reject(run, "'%s' is defined through itself, or through more than %d others", definition->name,
                        QC_DEEPEST_CALL);
     const qc_section *section = run->subject->isa->sections.items[definition->section];
     if (!run->checking && qc_section_has(section, "assumes"))
@@ -27,7 +27,7 @@ qc_value qc_evaluate_definition(qc_run *run, const qc_definition *definition) {
 qc_value qc_setting(qc_run *run, const char *name) {
     const qc_definition *definition = qc_find_definition(run, name);
     if (!definition)
-        return qc_fail(run, "the corpus does not define '%s' for %s", name, run->subject->format);
+        return qc_reject(run, "the corpus does not define '%s' for %s", name, run->subject->format);
     qc_value value = qc_evaluate_definition(run, definition);
     value.located = false;
     return value;
@@ -49,7 +49,7 @@ static qc_value evaluate_name(qc_run *run, const char *name) {
         return evaluate_name(run, respelt);
     const char *why = qc_format(run->arena, defined ? "'%s' is read before it is assigned" : "'%s' is never defined", name);
     if (run->frame->code != QC_CODE_PRINTED)
-        return qc_fail(run, "%s", why);
+        return qc_reject(run, "%s", why);
     qc_warn(run, "undefined-name", why);
     return qc_unknown(run, qc_integer_type(QC_TYPE_BITS, 64), why);
 }
@@ -120,9 +120,9 @@ qc_value qc_evaluate_chain(qc_run *run, qc_expression *expression) {
     if (run->frame->own_text)
         run->text_place = expression->place;
     if (++run->steps > QC_MOST_STEPS)
-        qc_fail(run, "unrolling takes more than the limit of %d steps", QC_MOST_STEPS);
+        qc_reject(run, "unrolling takes more than the limit of %d steps", QC_MOST_STEPS);
     if (run->stack_start - (uintptr_t)__builtin_frame_address(0) > QC_DEEPEST_STACK)
-        qc_fail(run, "calls, conditions and expressions are nested too deeply");
+        qc_reject(run, "calls, conditions and expressions are nested too deeply");
     qc_value value = run->failed ? qc_integer(run, 1) : evaluate_kind(run, expression);
     if (run->checking && run->frame->own_text && value.type.kind != QC_TYPE_NONE) {
         expression->type = value.type;

@@ -38,7 +38,7 @@ static qc_value initial_value(qc_run *run, qc_location location) {
     if (is_operand(location) && !run->checking)
         width = is_mask(run, location) ? 64 : run->result->signature.operands[location].words * 32;
     if (width == 0)
-        return qc_fail(run, "the width of %s is not known: give it with @operand", qc_locations[location].name);
+        return qc_reject(run, "the width of %s is not known: give it with @operand", qc_locations[location].name);
     qc_wide bits = qc_wide_new(run->terms, width);
     for (unsigned i = 0; i < qc_wide_limbs(bits); i++) {
         qc_term low = input_word(run, location, i * 2);
@@ -75,7 +75,7 @@ static qc_variable *variable_at(qc_run *run, qc_location location) {
 
 qc_value qc_read_location(qc_run *run, qc_location location) {
     if (run->isolated)
-        return qc_fail(run, "an outlined function cannot read %s: pass it as an argument", qc_locations[location].name);
+        return qc_reject(run, "an outlined function cannot read %s: pass it as an argument", qc_locations[location].name);
     qc_value value = variable_at(run, location)->value;
     value.located = true;
     value.location = location;
@@ -94,7 +94,7 @@ static void change(qc_run *run, qc_location location, qc_wide bits) {
 void qc_write_location(qc_run *run, qc_location location, qc_value value) {
     qc_value old = variable_at(run, location)->value;
     if (run->isolated)
-        qc_fail(run, "an outlined function cannot write %s", qc_locations[location].name);
+        qc_reject(run, "an outlined function cannot write %s", qc_locations[location].name);
     else
         change(run, location, qc_convert(run, value, old.type).bits);
 }

@@ -34,7 +34,7 @@ qc_value qc_apply_unary(qc_run *run, qc_operator operation, qc_value operand) {
         return qc_type_is_float(operand.type) ? negate_float(run, operand)
                                               : qc_apply_binary(run, operation, qc_zero_of(run, operand.type), operand);
     if (qc_type_is_float(operand.type))
-        return qc_fail(run, "'~' needs an integer, and this is %s", qc_type_name(run->arena, operand.type));
+        return qc_reject(run, "'~' needs an integer, and this is %s", qc_type_name(run->arena, operand.type));
     return qc_value_of(operand.type, qc_wide_not(run->terms, operand.bits));
 }
 
@@ -104,7 +104,7 @@ static qc_value apply_to_floats(qc_run *run, qc_operator operation, qc_value lef
                        : operation == QC_OPERATOR_DIVIDE ? "float_divide"
                                                          : NULL;
     if (!hook && !is_comparison(operation))
-        return qc_fail(run, "'%s' needs integers, not floats", qc_operator_spelling(operation));
+        return qc_reject(run, "'%s' needs integers, not floats", qc_operator_spelling(operation));
     qc_type type = qc_type_common(left.type, right.type);
     if (run->checking)
         return qc_unknown(run, hook ? type : qc_integer_type(QC_TYPE_UNSIGNED, 1), "");
@@ -130,7 +130,7 @@ static qc_value divide(qc_run *run, qc_operation operation, qc_value left, qc_va
     qc_terms *terms = run->terms;
     unsigned width = left.type.width;
     if (width > 64)
-        return qc_fail(run, "division is limited to 64 bits, and this has %u", width);
+        return qc_reject(run, "division is limited to 64 bits, and this has %u", width);
     qc_term a = left.bits.low, b = right.bits.low, never = qc_constant(terms, 1, 0);
     qc_term a_negative = left.type.kind == QC_TYPE_SIGNED ? qc_extract(terms, a, width - 1, 1) : never;
     qc_term b_negative = left.type.kind == QC_TYPE_SIGNED ? qc_extract(terms, b, width - 1, 1) : never;

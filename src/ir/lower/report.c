@@ -8,7 +8,7 @@ qc_value qc_give_up(qc_run *run, const char *reason) {
     return qc_integer(run, 1);
 }
 
-qc_value qc_fail(qc_run *run, const char *format, ...) {
+qc_value qc_reject(qc_run *run, const char *format, ...) {
     if (run->failed)
         return qc_integer(run, 1);
     va_list arguments;

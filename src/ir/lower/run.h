@@ -111,7 +111,7 @@ typedef struct {
 /* ---- report.c ---- */
 
 /* Each returns a dummy value. An error is the text's fault; lack of support is not. */
-qc_value qc_fail(qc_run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
+qc_value qc_reject(qc_run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
 qc_value qc_give_up(qc_run *run, const char *reason);
 void qc_warn(qc_run *run, const char *kind, const char *message);
 void qc_add_note(qc_run *run, qc_note note);

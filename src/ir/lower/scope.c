@@ -130,7 +130,7 @@ qc_value qc_branch(qc_run *run, qc_term condition, qc_arm_runner *arm, const voi
     if (qc_is_constant(run->terms, condition, &known) && run->frame->code != QC_CODE_PRINTED)
         return arm(run, known != 0, context);
     if (run->branch_depth >= QC_DEEPEST_BRANCH)
-        return qc_fail(run, "conditions are nested past the limit of %d", QC_DEEPEST_BRANCH);
+        return qc_reject(run, "conditions are nested past the limit of %d", QC_DEEPEST_BRANCH);
     qc_term path = run->path;
     size_t mark = run->trail.count;
     outcomes changed = {0};

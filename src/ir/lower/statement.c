@@ -90,7 +90,7 @@ static void iterate_from(qc_run *run, progress at) {
         /* The first and the last pass show every type, and how far the subscripts reach. */
         at.next = run->checking && at.next < at.most ? at.most : at.next + 1;
         if (++run->steps > QC_MOST_STEPS)
-            qc_fail(run, "unrolling takes more than the limit of %d steps", QC_MOST_STEPS);
+            qc_reject(run, "unrolling takes more than the limit of %d steps", QC_MOST_STEPS);
         if (at.next > at.most || !goes_on(run, &at))
             return;
     }
@@ -104,7 +104,7 @@ static void run_for(qc_run *run, const qc_statement *statement) {
     bool is_negative = last->operation == QC_CONSTANT && at.last.type.kind == QC_TYPE_SIGNED;
     at.most = is_negative ? qc_signed(last->value, 32) : (int64_t)qc_largest(last);
     if (at.most - at.next >= QC_MOST_ITERATIONS)
-        qc_fail(run, "this loop may run more than the limit of %d times", QC_MOST_ITERATIONS);
+        qc_reject(run, "this loop may run more than the limit of %d times", QC_MOST_ITERATIONS);
     if (run->failed)
         return;
     iterate_from(run, at);
@@ -118,7 +118,7 @@ static qc_value wait_arm(qc_run *run, bool taken, const void *context) {
     size_t changes = run->trail.count, accesses = run->result->program.accesses.count;
     qc_run_body(run, context);
     if (run->trail.count != changes || run->result->program.accesses.count != accesses)
-        qc_fail(run, "a while loop can only wait; to compute, use a for loop with break");
+        qc_reject(run, "a while loop can only wait; to compute, use a for loop with break");
     qc_call_hook(run, "wait_for_others", NULL, 0);
     return nothing;
 }

@@ -47,7 +47,7 @@ static qc_value evaluate_field(qc_run *run, qc_expression *expression) {
     const char *name = qc_global_name(run, expression);
     const qc_definition *definition = name ? qc_find_definition(run, name) : NULL;
     if (!name)
-        return qc_fail(run, "'.%s' is not a type or a known field", expression->member.name);
+        return qc_reject(run, "'.%s' is not a type or a known field", expression->member.name);
     if (run->checking && run->frame->own_text)
         expression->member.base->type = qc_integer_type(QC_TYPE_BITS, 32);
     if (definition)
@@ -55,10 +55,10 @@ static qc_value evaluate_field(qc_run *run, qc_expression *expression) {
     qc_location location;
     if (expression->member.base->kind == QC_EXPRESSION_NAME &&
         qc_location_named(expression->member.base->name, &location) && (int)location < QC_OPERAND_COUNT)
-        return qc_fail(run, "'.%s' is not a type", expression->member.name);
+        return qc_reject(run, "'.%s' is not a type", expression->member.name);
     const char *why = qc_format(run->arena, "'%s' is never defined", name);
     if (run->frame->code != QC_CODE_PRINTED)
-        return qc_fail(run, "%s", why);
+        return qc_reject(run, "%s", why);
     qc_warn(run, "undefined-name", why);
     return qc_unknown(run, qc_integer_type(QC_TYPE_BITS, 64), why);
 }
@@ -134,7 +134,7 @@ static qc_term gathered_from(const qc_run *run, qc_value array, qc_term index) {
 
 static qc_value read_element(qc_run *run, qc_value array, qc_expression *expression) {
     if (expression->kind != QC_EXPRESSION_INDEX)
-        return qc_fail(run, "an array cannot be sliced");
+        return qc_reject(run, "an array cannot be sliced");
     qc_term index = qc_evaluate_range(run, expression).offset, source = gathered_from(run, array, index);
     uint64_t known;
     if (source)

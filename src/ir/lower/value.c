@@ -24,7 +24,7 @@ static bool is_number(qc_type type) {
 qc_value qc_number(qc_run *run, qc_value value) {
     if (is_number(value.type))
         return value;
-    return qc_fail(run, "a number is needed here, and this is %s", qc_type_name(run->arena, value.type));
+    return qc_reject(run, "a number is needed here, and this is %s", qc_type_name(run->arena, value.type));
 }
 
 qc_term qc_truth(qc_run *run, qc_value value) {
@@ -37,7 +37,7 @@ qc_term qc_truth(qc_run *run, qc_value value) {
 qc_term qc_index(qc_run *run, qc_value value) {
     qc_terms *terms = run->terms;
     if (!qc_type_is_integer(value.type))
-        value = qc_fail(run, "an integer is needed here, and this is %s", qc_type_name(run->arena, value.type));
+        value = qc_reject(run, "an integer is needed here, and this is %s", qc_type_name(run->arena, value.type));
     if (value.type.width <= 32)
         return qc_resize(terms, value.bits.low, 32, value.type.kind == QC_TYPE_SIGNED);
     qc_wide high = qc_wide_extract(terms, value.bits, 32, value.type.width - 32U);
@@ -50,14 +50,14 @@ int64_t qc_known(qc_run *run, qc_value value, const char *what) {
     uint64_t bits;
     if (qc_is_constant(run->terms, qc_index(run, value), &bits))
         return qc_signed(bits, 32);
-    qc_fail(run, "%s must not depend on the instruction's inputs", what);
+    qc_reject(run, "%s must not depend on the instruction's inputs", what);
     return 1;
 }
 
 unsigned qc_known_width(qc_run *run, int64_t width) {
     if (width >= 1 && width <= QC_WIDEST_TYPE)
         return (unsigned)width;
-    qc_fail(run, "a width of %lld bits is outside the limits of 1 and %d", (long long)width, QC_WIDEST_TYPE);
+    qc_reject(run, "a width of %lld bits is outside the limits of 1 and %d", (long long)width, QC_WIDEST_TYPE);
     return 1;
 }
 
@@ -85,7 +85,7 @@ qc_value qc_convert(qc_run *run, qc_value value, qc_type type) {
         return value;
     value = qc_number(run, value);
     if (!is_number(type))
-        return qc_fail(run, "a number cannot become %s", qc_type_name(run->arena, type));
+        return qc_reject(run, "a number cannot become %s", qc_type_name(run->arena, type));
     if (value.type.kind == QC_TYPE_FLOAT && type.kind == QC_TYPE_FLOAT)
         return convert_float(run, value, type);
     qc_value result =
@@ -157,6 +157,6 @@ qc_value qc_merge(qc_run *run, qc_term condition, qc_value then, qc_value otherw
     if (then.type.kind == QC_TYPE_FUNCTION && otherwise.type.kind == QC_TYPE_FUNCTION &&
         then.function == otherwise.function)
         return then;
-    return qc_fail(run, "one arm gives %s and the other %s, which cannot be chosen between",
+    return qc_reject(run, "one arm gives %s and the other %s, which cannot be chosen between",
                    qc_type_name(run->arena, then.type), qc_type_name(run->arena, otherwise.type));
 }

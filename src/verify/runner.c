@@ -1,4 +1,4 @@
-#include "verify/engine.h"
+#include "verify/runner.h"
 
 #include <string.h>
 
@@ -10,21 +10,21 @@ typedef struct {
     qc_interpreter *interpreter;
 } prepared;
 
-struct qc_engine {
+struct qc_runner {
     qc_arena *arena;
     qc_engine_kind kind;
     qc_reading reading;
     qc_map prepared;
 };
 
-qc_engine *qc_engine_new(qc_arena *arena, qc_engine_kind kind, qc_reading reading) {
-    qc_engine *engine = QC_NEW(arena, qc_engine);
-    *engine = (qc_engine){arena, kind, reading, {.arena = arena}};
-    return engine;
+qc_runner *qc_runner_new(qc_arena *arena, qc_engine_kind kind, qc_reading reading) {
+    qc_runner *runner = QC_NEW(arena, qc_runner);
+    *runner = (qc_runner){arena, kind, reading, {.arena = arena}};
+    return runner;
 }
 
-void qc_engine_free(qc_engine *engine) {
-    (void)engine;
+void qc_runner_free(qc_runner *runner) {
+    (void)runner;
 }
 
 const char *qc_status_name(qc_status status) {
@@ -44,23 +44,23 @@ const char *qc_status_name(qc_status status) {
     return "unknown status";
 }
 
-static prepared *prepare(qc_engine *engine, const qc_subject *subject, unsigned lanes, qc_diagnostics *diagnostics) {
-    const char *key = qc_format(engine->arena, "%p %p %u", (const void *)subject->isa,
+static prepared *prepare(qc_runner *runner, const qc_subject *subject, unsigned lanes, qc_diagnostics *diagnostics) {
+    const char *key = qc_format(runner->arena, "%p %p %u", (const void *)subject->isa,
                                 subject->entry ? (const void *)subject->entry : (const void *)subject, lanes);
-    prepared *found = qc_map_get(&engine->prepared, key);
+    prepared *found = qc_map_get(&runner->prepared, key);
     if (found)
         return found;
-    found = QC_NEW(engine->arena, prepared);
-    found->lowered = qc_lower_subject(engine->arena, subject, &(qc_lower_options){.reading = engine->reading, .lanes = lanes}, diagnostics);
+    found = QC_NEW(runner->arena, prepared);
+    found->lowered = qc_lower_subject(runner->arena, subject, &(qc_lower_options){.reading = runner->reading, .lanes = lanes}, diagnostics);
     found->unknown = qc_unknown_in(found->lowered);
-    found->interpreter = qc_interpreter_new(engine->arena, &found->lowered->program);
+    found->interpreter = qc_interpreter_new(runner->arena, &found->lowered->program);
     if (found->lowered->support != QC_SUPPORT_NONE)
-        qc_map_put(&engine->prepared, key, found);
+        qc_map_put(&runner->prepared, key, found);
     return found;
 }
 
-static bool execute(qc_engine *engine, prepared *ready, qc_state *state, qc_diagnostics *diagnostics) {
-    (void)engine;
+static bool execute(qc_runner *runner, prepared *ready, qc_state *state, qc_diagnostics *diagnostics) {
+    (void)runner;
     (void)diagnostics;
     state->status = qc_interpret(ready->interpreter, state->wave, &state->instruction);
     return true;
@@ -89,12 +89,12 @@ static bool depends_on_unknown(prepared *ready, const qc_state *state, const qc_
     return depends;
 }
 
-qc_state *qc_engine_run(qc_engine *engine, qc_arena *arena, const qc_subject *subject, const qc_named_values *inputs,
+qc_state *qc_runner_run(qc_runner *runner, qc_arena *arena, const qc_subject *subject, const qc_named_values *inputs,
                         bool *undecided, qc_diagnostics *diagnostics) {
     *undecided = false;
     size_t errors = diagnostics->errors;
     unsigned lanes = qc_inputs_wave_size(subject->isa, inputs, diagnostics);
-    prepared *ready = lanes ? prepare(engine, subject, lanes, diagnostics) : NULL;
+    prepared *ready = lanes ? prepare(runner, subject, lanes, diagnostics) : NULL;
     if (!ready || diagnostics->errors != errors)
         return NULL;
     qc_state *state = qc_state_new(arena, subject, ready->lowered, inputs, diagnostics);
@@ -102,9 +102,9 @@ qc_state *qc_engine_run(qc_engine *engine, qc_arena *arena, const qc_subject *su
         return NULL;
     *undecided = true;
     const char *reason = ready->lowered->reason;
-    if (engine->reading == QC_READING_CORRECTED)
+    if (runner->reading == QC_READING_CORRECTED)
         qc_warn_if_stale(subject, diagnostics);
-    if (!reason && !execute(engine, ready, state, diagnostics))
+    if (!reason && !execute(runner, ready, state, diagnostics))
         return NULL;
     if (!reason && ready->unknown && depends_on_unknown(ready, state, inputs, diagnostics))
         reason = qc_format(arena, "its result is undefined, because %s", ready->unknown);
