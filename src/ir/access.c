@@ -1,7 +1,15 @@
 /* Each byte is located by itself, so that straddling needs no case of its own. */
 #include "ir/access.h"
 
-#include <stddef.h>
+uint8_t *qc_access_in_wave(qc_wave *wave, qc_store store, uint64_t address, unsigned size) {
+    if (store == QC_STORE_SGPR && address <= sizeof wave->sgpr - size)
+        return (uint8_t *)wave->sgpr + address;
+    if (store == QC_STORE_VGPR && address <= sizeof wave->vgpr - size)
+        return (uint8_t *)wave->vgpr + address;
+    if (store == QC_STORE_HARDWARE && address <= sizeof wave->hardware - size)
+        return (uint8_t *)wave->hardware + address;
+    return NULL;
+}
 
 static bool holds(const qc_window *window, uint64_t address) {
     return address - window->base < window->size;

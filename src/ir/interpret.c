@@ -74,6 +74,14 @@ void qc_interpreter_use_engine(qc_interpreter *interpreter, qc_engine engine) {
     interpreter->engine = engine;
 }
 
+const qc_program *qc_interpreter_program(const qc_interpreter *interpreter) {
+    return interpreter->program;
+}
+
+uint64_t qc_interpreter_unknowns(const qc_interpreter *interpreter) {
+    return interpreter->unknowns;
+}
+
 /* ---- Steps ---- */
 
 /* Fills in a routine, and returns its steps by handle. */
@@ -295,16 +303,11 @@ static uint64_t lanes_of(const qc_interpreter *interpreter, bool varying) {
 
 static bool locate_in_wave(qc_interpreter *interpreter, qc_wave *wave, const qc_access *access,
                            uint64_t address, unsigned size, uint8_t **bytes) {
-    uint8_t *array = (uint8_t *)wave->hardware;
-    size_t limit = sizeof wave->hardware;
-    if (access->store != QC_STORE_HARDWARE) {
-        array = access->store == QC_STORE_SGPR ? (uint8_t *)wave->sgpr : (uint8_t *)wave->vgpr;
-        limit = access->store == QC_STORE_SGPR ? sizeof wave->sgpr : sizeof wave->vgpr;
-    }
-    if (address > limit - size)
+    uint8_t *first = qc_access_in_wave(wave, access->store, address, size);
+    if (!first)
         return false;
     for (unsigned i = 0; i < size; i++) {
-        bytes[i] = array + address + i;
+        bytes[i] = first + i;
         if (access->kind != QC_ACCESS_LOAD)
             QC_PUSH(interpreter->arena, &interpreter->undo, (change){bytes[i], *bytes[i]});
     }

@@ -29,5 +29,7 @@ typedef struct {
     void *context;
 } qc_engine;
 void qc_interpreter_use_engine(qc_interpreter *interpreter, qc_engine engine);
+const qc_program *qc_interpreter_program(const qc_interpreter *interpreter);
+uint64_t qc_interpreter_unknowns(const qc_interpreter *interpreter);
 
 #endif

@@ -1,0 +1,66 @@
+/* Asks Z3 whether a 1-bit term can be set in some lane.
+ *
+ * Every input term is free by itself: nothing says that two operands overlap, or that a uniform and a varying
+ * read of one word agree. A load reads its store as it was before the instruction, so two loads of one
+ * address agree. That is true of an atomic's load only until an earlier lane or access has written there:
+ * compare two programs' atomics access by access. */
+#ifndef QC_SMT_SOLVE_H
+#define QC_SMT_SOLVE_H
+
+#include "ir/memory.h"
+#include "ir/program.h"
+
+typedef struct {
+    bool abstract_floats;  /* float arithmetic is unknown functions that commute and pass NaNs on */
+    bool abstract_calls;   /* each called body is an unknown function */
+    unsigned effort;       /* Z3's rlimit, which does not depend on the machine's load; 0 is no limit */
+    unsigned milliseconds; /* 0 is no limit. Z3 can overrun it, unless it is isolated */
+} qc_solve_options;
+
+typedef enum {
+    QC_UNDECIDED,
+    QC_NEVER,     /* unsat */
+    QC_SOMETIMES, /* sat: the model sets the term, for some meaning of its opaque functions */
+    QC_PERHAPS,   /* sat only with something abstracted, which shows nothing; the model is a guess */
+} qc_finding;
+
+typedef struct {
+    qc_term term; /* an input or an undefined term */
+    uint64_t lanes[QC_MAX_LANES];
+} qc_model_value;
+
+typedef struct {
+    qc_store store;
+    uint64_t address;
+    uint8_t value;
+} qc_model_byte;
+
+/* What a model leaves out does not matter. */
+typedef struct {
+    unsigned lane;
+    QC_LIST(qc_model_value) values;
+    QC_LIST(qc_model_byte) bytes; /* may repeat */
+} qc_model;
+
+typedef struct {
+    qc_finding finding;
+    const char *reason; /* why it is undecided */
+    qc_model model;
+} qc_answer;
+
+/* Each call has a Z3 context of its own, so the answer does not depend on earlier calls. */
+qc_answer qc_solve(qc_arena *arena, const qc_terms *terms, qc_term condition, qc_solve_options options);
+/* The same in a child process, which is killed when its time is up and may grow by `memory` bytes (0 is no
+ * limit). See base/pool.h. */
+qc_answer qc_solve_isolated(qc_arena *arena, const qc_terms *terms, qc_term condition,
+                            qc_solve_options options, size_t memory);
+/* Appends the question as a script in standard SMT-LIB 2.6. */
+void qc_solve_export(const qc_terms *terms, qc_term condition, qc_solve_options options, qc_text *out);
+
+/* Puts a model's inputs and bytes in place. The caller has pointed the instruction's operands at registers
+ * that do not overlap; the model may give them other numbers. Words and bytes that do not exist are left out.
+ */
+void qc_model_apply(const qc_model *model, const qc_terms *terms, qc_wave *wave, qc_instruction *instruction,
+                    qc_memory *memory);
+
+#endif
