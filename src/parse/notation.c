@@ -17,7 +17,7 @@ typedef struct {
     unsigned dimensions;    /* 4x8) */
     unsigned c_marks;       /* ) {   for (   ++ */
     unsigned informalities; /* each kind counts once on a line */
-    bool full_stop, formal;
+    bool full_stop, sentence, formal;
 } marks;
 
 typedef struct {
@@ -80,11 +80,17 @@ static bool is_c_mark(const qc_token *before, const qc_token *token) {
            (is_operator(before, QC_OPERATOR_PLUS) && is_operator(token, QC_OPERATOR_PLUS));
 }
 
-/* A dot that ends a sentence. After an upper-case name it is more likely an operand that lost its suffix. */
 static bool is_full_stop(const qc_token *before, const qc_token *token) {
     return token->kind == QC_TOKEN_DOT && touches(before, token) &&
-           (!token->text[1] || isspace((unsigned char)token->text[1])) &&
-           (before->kind != QC_TOKEN_NAME || has_character(before, islower));
+           (!token->text[1] || isspace((unsigned char)token->text[1]));
+}
+
+/* Whether a dot after this token is more likely to have lost its suffix than to end a sentence: the manuals'
+ * operands and temporaries are named in one letter case. */
+static bool takes_suffix(const qc_token *token) {
+    return token->kind == QC_TOKEN_CLOSE_BRACKET ||
+           (token->kind == QC_TOKEN_NAME &&
+            !(has_character(token, islower) && has_character(token, isupper)));
 }
 
 static int bracket_step(const qc_token *token) {
@@ -175,6 +181,7 @@ static marks find_marks(qc_arena *arena, const qc_source *source) {
         found.dimensions += is_dimension(&before) && token.kind == QC_TOKEN_CLOSE_PARENTHESIS;
         found.c_marks += is_c_mark(&before, &token);
         found.full_stop |= is_full_stop(&before, &token);
+        found.sentence |= is_full_stop(&before, &token) && !takes_suffix(&before);
         found.formal |= is_formal(arena, &before, &token);
         before = token;
     }
@@ -193,7 +200,7 @@ static qc_notation judge(const marks *found) {
         return QC_NOTATION_ASSEMBLY;
     if (found->c_marks >= 2)
         return QC_NOTATION_C;
-    return found->informalities >= 2 || found->full_stop ? QC_NOTATION_SKETCH : QC_NOTATION_PSEUDOCODE;
+    return found->informalities >= 2 || found->sentence ? QC_NOTATION_SKETCH : QC_NOTATION_PSEUDOCODE;
 }
 
 qc_notation qc_notation_of(const char *text) {
