@@ -14,6 +14,7 @@ typedef struct {
     qc_text *out;
     bool flat; /* on one line, without comments */
     unsigned indent, depth;
+    const qc_expression *assigned; /* the value of the latest assignment */
     size_t text_start, line_start;
     QC_LIST(line_break) breaks; /* of the current line */
 } printer;
@@ -165,6 +166,15 @@ static void print_inner_body(printer *p, const qc_body *body) {
     p->indent--;
 }
 
+/* The expression that is all of a body, if nothing about it needs a line of its own. */
+static const qc_expression *lone_expression(const qc_body *body) {
+    if (body->statements.count != 1 || body->closing_comments.count)
+        return NULL;
+    const qc_statement *only = body->statements.items[0];
+    bool bare = !only->comments.count && !only->blank_before && !only->semicolon;
+    return bare && only->kind == QC_STATEMENT_EXPRESSION ? only->expression : NULL;
+}
+
 static void print_lambda(printer *p, const qc_expression *expression) {
     add(p, "lambda(");
     for (size_t i = 0; i < expression->lambda.parameters.count; i++) {
@@ -172,7 +182,12 @@ static void print_lambda(printer *p, const qc_expression *expression) {
         add(p, expression->lambda.parameters.items[i]);
     }
     add(p, ") (");
-    print_inner_body(p, &expression->lambda.body);
+    /* A definition's body starts a line, as in the manuals; a short lambda among arguments stays there. */
+    const qc_expression *lone = expression == p->assigned ? NULL : lone_expression(&expression->lambda.body);
+    if (lone)
+        print_expression(p, lone);
+    else
+        print_inner_body(p, &expression->lambda.body);
     if (expression->lambda.body.closing_comments.count && !p->flat)
         new_line(p, p->indent, false);
     add(p, ")");
@@ -224,6 +239,7 @@ static void print_assignment(printer *p, const qc_statement *statement) {
         add(p, statement->assignment.compound ? qc_operator_spelling(statement->assignment.operation) : "");
         add(p, "= ");
     }
+    p->assigned = statement->assignment.value;
     print_expression(p, statement->assignment.value);
 }
 

@@ -25,6 +25,14 @@ class Fmt(Case):
             result = self.qcode("fmt", self.write("a.qc", text), "--check")
             self.assertEqual(result.stdout + result.stderr, "")
 
+    def test_corpus_sections(self):
+        layout = "// top\n\n@define\n@isa  x*\n{}\n@define\n\n@define\n{}"
+        self.write("a.qc", layout.format(UNTIDY + "\n\n", UNTIDY))
+        self.assertEqual(self.qcode("fmt", "a.qc").stdout, layout.format(TIDY, TIDY))
+        self.write("a.qc", layout.format("a = ;\n", "b = ;\n"))
+        errors = self.qcode("fmt", "a.qc", status=2).stderr
+        self.assertRegex(errors, r"(?s)a\.qc:5:5: error.*a\.qc:10:5: error")
+
     def test_json(self):
         self.write("a.qc", UNTIDY)
         self.assertEqual(self.records("fmt", "a.qc"), [{"path": "a.qc", "formatted": False, "text": TIDY}])

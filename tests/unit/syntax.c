@@ -164,6 +164,7 @@ static void errors_give_place_and_cause(void **state) {
 static void layout_is_standard(void **state) {
     static const char *const cases[][2] = {
         {"", ""},
+        {"f=lambda(a)(g(lambda()(a)))", "f = lambda(a) (\n    g(lambda() (a)))\n"},
         {"\n\n{a,b}=c=x[7:0].f16+y[i+:2];;", "{ a, b } = c = x[7 : 0].f16 + y[i +: 2];\n;\n"},
         {"declare t:32'b[0x4];t[0]<<=16'BF(- -1)", "declare t : 32'b[0x4];\nt[0] <<= 16'BF(- -1)\n"},
         {"f=lambda(a,b)(if a then return b elsif b then break else eval\"e\" endif);",
