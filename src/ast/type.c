@@ -42,7 +42,11 @@ bool qc_type_from_cast(unsigned width, const char *letters, qc_type *type) {
     if (qc_equal(letters, "BF"))
         return width == 16 && qc_type_from_suffix("bf16", type);
     if (qc_equal(letters, "F"))
-        return qc_type_from_suffix(width == 16 ? "f16" : width == 32 ? "f32" : width == 64 ? "f64" : "", type);
+        return qc_type_from_suffix(width == 16   ? "f16"
+                                   : width == 32 ? "f32"
+                                   : width == 64 ? "f64"
+                                                 : "",
+                                   type);
     return strlen(letters) == 1 && integer_named((char)(letters[0] - 'A' + 'a'), width, type);
 }
 

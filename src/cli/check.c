@@ -44,16 +44,20 @@ static void report(qc_cli *cli, const qc_subject *subject, qc_arena *scratch, to
     ++*(diagnostics.errors ? &total->errors : has_code ? &total->ok : &total->no_code);
     total->warnings += diagnostics.list.count - diagnostics.errors;
     if (cli->json) {
-        qc_cli_record(json_pack("{so ss ss sb sb so so}", "op", qc_json_text(subject->name), "format", subject->format, "status",
-                                diagnostics.errors ? "error" : has_code ? "ok" : "no-code", "parsed", result.parsed, "roundtrip",
-                                result.round_trips, "other_blocks", qc_json_strings(&result.other_blocks), "diagnostics",
-                                qc_json_diagnostics(&diagnostics)));
+        qc_cli_record(json_pack(
+            "{so ss ss sb sb so so}", "op", qc_json_text(subject->name), "format", subject->format, "status",
+            diagnostics.errors ? "error"
+            : has_code         ? "ok"
+                               : "no-code",
+            "parsed", result.parsed, "roundtrip", result.round_trips, "other_blocks",
+            qc_json_strings(&result.other_blocks), "diagnostics", qc_json_diagnostics(&diagnostics)));
         if (!subject->entry)
             qc_cli_print_diagnostics(&diagnostics);
         return;
     }
     for (size_t i = 0; subject->entry && i < diagnostics.list.count; i++)
-        diagnostics.list.items[i].message = qc_format(scratch, "%s: %s", subject->name, diagnostics.list.items[i].message);
+        diagnostics.list.items[i].message =
+            qc_format(scratch, "%s: %s", subject->name, diagnostics.list.items[i].message);
     qc_cli_print_diagnostics(&diagnostics);
     for (size_t i = 0; qc_cli_flag(cli, "blocks") && i < result.other_blocks.count; i++)
         printf("%s %s: a block of %s\n", subject->format, subject->name, result.other_blocks.items[i]);
@@ -82,8 +86,8 @@ static qc_exit run_check(qc_cli *cli) {
         if (!check_argument(cli, cli->arguments.items[i], &total))
             status = QC_EXIT_BAD_INPUT;
         else if (!cli->json)
-            printf("%s: %zu ok, %zu without pseudocode, %zu with errors; %zu warnings\n", cli->arguments.items[i], total.ok,
-                   total.no_code, total.errors, total.warnings);
+            printf("%s: %zu ok, %zu without pseudocode, %zu with errors; %zu warnings\n",
+                   cli->arguments.items[i], total.ok, total.no_code, total.errors, total.warnings);
         if (total.errors && status == QC_EXIT_OK)
             status = QC_EXIT_FOUND;
     }
@@ -97,6 +101,9 @@ const qc_command qc_check_command = {
     .example = "qcode check core-rdna4",
     .least_arguments = 1,
     .most_arguments = QC_ANY_NUMBER,
-    .options = (const qc_option[]){{"blocks", 0, NULL, "list the blocks that are not pseudocode"}, QC_ISA_OPTION, QC_CORPUS_OPTION, {0}},
+    .options = (const qc_option[]){{"blocks", 0, NULL, "list the blocks that are not pseudocode"},
+                                   QC_ISA_OPTION,
+                                   QC_CORPUS_OPTION,
+                                   {0}},
     .run = run_check,
 };

@@ -12,7 +12,9 @@ static bool read_inputs(qc_cli *cli, qc_named_values *inputs) {
         const char *argument = cli->arguments.items[i], *equals = strchr(argument, '=');
         if (!equals)
             return qc_error(&cli->diagnostics, "'%s' is not NAME=VALUE, such as S0=1.5", argument);
-        QC_PUSH(cli->arena, inputs, (qc_named_value){qc_substring(cli->arena, argument, (size_t)(equals - argument)), equals + 1});
+        QC_PUSH(
+            cli->arena, inputs,
+            (qc_named_value){qc_substring(cli->arena, argument, (size_t)(equals - argument)), equals + 1});
     }
     return true;
 }
@@ -20,8 +22,10 @@ static bool read_inputs(qc_cli *cli, qc_named_values *inputs) {
 static void print_outputs(const qc_state *state, const qc_named_values *outputs) {
     for (size_t i = 0; i < outputs->count; i++) {
         const qc_named_value *output = &outputs->items[i];
-        const char *gloss = qc_equal(output->name, "EVENT") ? qc_status_name(state->status)
-                                                            : qc_floats_in(state->arena, qc_state_type(state, output->name), output->value);
+        const char *gloss =
+            qc_equal(output->name, "EVENT")
+                ? qc_status_name(state->status)
+                : qc_floats_in(state->arena, qc_state_type(state, output->name), output->value);
         printf(gloss ? "%s = %s  (%s)\n" : "%s = %s\n", output->name, output->value, gloss);
     }
     if (outputs->count == 0)
@@ -35,7 +39,8 @@ static qc_exit run_eval(qc_cli *cli) {
     if (!runner)
         return QC_EXIT_BAD_INPUT;
     bool undecided;
-    const qc_state *state = qc_runner_run(runner, cli->arena, subject, &inputs, &undecided, &cli->diagnostics);
+    const qc_state *state =
+        qc_runner_run(runner, cli->arena, subject, &inputs, &undecided, &cli->diagnostics);
     qc_runner_free(runner);
     if (!state)
         return undecided ? QC_EXIT_UNDECIDED : QC_EXIT_BAD_INPUT;

@@ -8,18 +8,24 @@ static void add_operands(qc_arena *arena, const qc_signature *signature, qc_text
     for (qc_location operand = 0; (int)operand < QC_OPERAND_COUNT; operand++) {
         const qc_operand_use *use = &signature->operands[operand];
         if (use->words)
-            qc_text_format(out, "// %s: %sx%u in %u %s%s%s\n", qc_locations[operand].name, qc_type_name(arena, use->element), use->count,
-                           use->words, use->mask ? "SGPR, a lane mask" : use->scalar ? "SGPR" : "VGPR", use->read ? ", read" : "",
-                           use->written ? ", written" : "");
+            qc_text_format(out, "// %s: %sx%u in %u %s%s%s\n", qc_locations[operand].name,
+                           qc_type_name(arena, use->element), use->count, use->words,
+                           use->mask     ? "SGPR, a lane mask"
+                           : use->scalar ? "SGPR"
+                                         : "VGPR",
+                           use->read ? ", read" : "", use->written ? ", written" : "");
     }
 }
 
 static qc_exit run_ir(qc_cli *cli) {
     const qc_subject *subject = qc_cli_subject(cli, cli->arguments.items[0]);
     uint64_t lanes = 0, mode = QC_DEFAULT_MODE;
-    if (!subject || !qc_cli_number(cli, "wave", 32, 64, &lanes) || !qc_cli_number(cli, "mode", 0, UINT32_MAX, &mode))
+    if (!subject || !qc_cli_number(cli, "wave", 32, 64, &lanes) ||
+        !qc_cli_number(cli, "mode", 0, UINT32_MAX, &mode))
         return QC_EXIT_BAD_INPUT;
-    qc_lower_options options = {.reading = qc_cli_reading(cli), .lanes = (unsigned)lanes, .default_modifiers = !qc_cli_flag(cli, "general")};
+    qc_lower_options options = {.reading = qc_cli_reading(cli),
+                                .lanes = (unsigned)lanes,
+                                .default_modifiers = !qc_cli_flag(cli, "general")};
     if (lanes % 32 != 0 || (lanes == 32 && !subject->isa->has_wave32)) {
         qc_error(&cli->diagnostics, "%s has no wave of %u lanes", subject->isa->name, options.lanes);
         return QC_EXIT_BAD_INPUT;
@@ -50,9 +56,13 @@ const qc_command qc_ir_command = {
     .example = "qcode ir core-rdna4:v_add_f32",
     .least_arguments = 1,
     .most_arguments = 1,
-    .options = (const qc_option[]){{"general", 0, NULL, "leave MODE and the modifiers open, not at their defaults"},
-                                   {"mode", 0, "VALUE", "fix MODE at this value"},
-                                   {"wave", 0, "LANES", "32 or 64"},
-                                   QC_PRINTED_OPTION, QC_ISA_OPTION, QC_CORPUS_OPTION, {0}},
+    .options =
+        (const qc_option[]){{"general", 0, NULL, "leave MODE and the modifiers open, not at their defaults"},
+                            {"mode", 0, "VALUE", "fix MODE at this value"},
+                            {"wave", 0, "LANES", "32 or 64"},
+                            QC_PRINTED_OPTION,
+                            QC_ISA_OPTION,
+                            QC_CORPUS_OPTION,
+                            {0}},
     .run = run_ir,
 };

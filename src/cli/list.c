@@ -11,12 +11,14 @@ static qc_exit list_isas(qc_cli *cli) {
         for (size_t j = 0; j < lists[i].count; j++) {
             const qc_isa *isa = qc_cli_isa(cli, lists[i].items[j]);
             if (isa && cli->json)
-                qc_cli_record(json_pack("{so so so so sI sb}", "isa", qc_json_text(lists[i].items[j]), "like", qc_json_text(isa->manual->like),
-                                        "title", qc_json_text(isa->manual->title), "date", qc_json_text(isa->manual->date), "entries",
+                qc_cli_record(json_pack("{so so so so sI sb}", "isa", qc_json_text(lists[i].items[j]), "like",
+                                        qc_json_text(isa->manual->like), "title",
+                                        qc_json_text(isa->manual->title), "date",
+                                        qc_json_text(isa->manual->date), "entries",
                                         (json_int_t)isa->manual->entries.count, "core", isa->is_core));
             else if (isa)
-                printf("%-12s %5zu entries  %s%s%s\n", lists[i].items[j], isa->manual->entries.count, isa->manual->title,
-                       *isa->manual->date ? ", " : "", isa->manual->date);
+                printf("%-12s %5zu entries  %s%s%s\n", lists[i].items[j], isa->manual->entries.count,
+                       isa->manual->title, *isa->manual->date ? ", " : "", isa->manual->date);
         }
     return cli->diagnostics.errors ? QC_EXIT_BAD_INPUT : QC_EXIT_OK;
 }
@@ -24,16 +26,18 @@ static qc_exit list_isas(qc_cli *cli) {
 static void list_entry(qc_cli *cli, const qc_isa *isa, const qc_entry *entry) {
     qc_arena *scratch = qc_arena_new();
     const qc_subject *subject = qc_subject_of(scratch, isa, entry);
-    const qc_lowered *lowered = qc_lower_subject(scratch, subject, &(qc_lower_options){.reading = qc_cli_reading(cli)}, NULL);
+    const qc_lowered *lowered =
+        qc_lower_subject(scratch, subject, &(qc_lower_options){.reading = qc_cli_reading(cli)}, NULL);
     const char *reason, *support = qc_support_name(qc_support_of(lowered, &reason));
     bool corrected = lowered->corrections.count > 0;
     if (cli->json)
-        qc_cli_record(json_pack("{ss ss si ss sb sb so*}", "op", entry->name, "format", entry->format, "opcode", entry->opcode, "support",
-                                support, "corrected", corrected, "stale", subject->stale != NULL, "reason",
-                                reason ? qc_json_text(reason) : NULL));
+        qc_cli_record(json_pack("{ss ss si ss sb sb so*}", "op", entry->name, "format", entry->format,
+                                "opcode", entry->opcode, "support", support, "corrected", corrected, "stale",
+                                subject->stale != NULL, "reason", reason ? qc_json_text(reason) : NULL));
     else
-        printf("%-36s %-8s %4u  %s%s%s%s%s\n", entry->name, entry->format, entry->opcode, support, corrected ? ", corrected" : "",
-               subject->stale ? ", stale correction" : "", reason ? ": " : "", reason ? reason : "");
+        printf("%-36s %-8s %4u  %s%s%s%s%s\n", entry->name, entry->format, entry->opcode, support,
+               corrected ? ", corrected" : "", subject->stale ? ", stale correction" : "", reason ? ": " : "",
+               reason ? reason : "");
     qc_arena_free(scratch);
 }
 

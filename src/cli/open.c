@@ -25,9 +25,11 @@ qc_subject *qc_cli_subject(qc_cli *cli, const char *name) {
     const char *colon = strrchr(name, ':');
     if (qc_cli_is_pseudocode_file(cli, name) || (!colon && access(name, F_OK) == 0))
         return subject_of_file(cli, name);
-    const char *isa_name = colon ? qc_substring(cli->arena, name, (size_t)(colon - name)) : qc_cli_value(cli, "isa", NULL);
+    const char *isa_name =
+        colon ? qc_substring(cli->arena, name, (size_t)(colon - name)) : qc_cli_value(cli, "isa", NULL);
     if (!isa_name) {
-        qc_error(&cli->diagnostics, "'%s' is neither ISA:OPCODE, such as rdna4:V_ADD_F32, nor a .qc file", name);
+        qc_error(&cli->diagnostics, "'%s' is neither ISA:OPCODE, such as rdna4:V_ADD_F32, nor a .qc file",
+                 name);
         return NULL;
     }
     const qc_isa *isa = qc_cli_isa(cli, isa_name);
@@ -40,7 +42,8 @@ qc_reading qc_cli_reading(const qc_cli *cli) {
 }
 
 qc_runner *qc_cli_runner(qc_cli *cli) {
-    static const char *const names[] = {[QC_ENGINE_NATIVE] = "native", [QC_ENGINE_INTERPRETER] = "interp", [QC_ENGINE_Z3] = "z3"};
+    static const char *const names[] = {
+        [QC_ENGINE_NATIVE] = "native", [QC_ENGINE_INTERPRETER] = "interp", [QC_ENGINE_Z3] = "z3"};
     const char *name = qc_cli_value(cli, "engine", "native");
     for (qc_engine_kind kind = 0; kind < QC_COUNT(names); kind++)
         if (strcasecmp(names[kind], name) == 0)
@@ -79,9 +82,11 @@ json_t *qc_json_diagnostics(const qc_diagnostics *diagnostics) {
     json_t *array = json_array();
     for (size_t i = 0; i < diagnostics->list.count; i++) {
         const qc_diagnostic *item = &diagnostics->list.items[i];
-        json_array_append_new(array, json_pack("{ss ss? so so si si}", "severity", item->severity == QC_ERROR ? "error" : "warning",
-                                               "kind", item->kind, "message", qc_json_text(item->message), "file",
-                                               qc_json_text(item->path), "line", item->line, "column", item->column));
+        json_array_append_new(array, json_pack("{ss ss? so so si si}", "severity",
+                                               item->severity == QC_ERROR ? "error" : "warning", "kind",
+                                               item->kind, "message", qc_json_text(item->message), "file",
+                                               qc_json_text(item->path), "line", item->line, "column",
+                                               item->column));
     }
     return array;
 }

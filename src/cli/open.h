@@ -5,7 +5,8 @@
 #include "cli/cli.h"
 #include "verify/runner.h"
 
-#define QC_CORPUS_OPTION {"corpus", 0, "DIR", "read a folder of helpers, bindings and corrections over the built-in ones"}
+#define QC_CORPUS_OPTION                                                                                     \
+    {"corpus", 0, "DIR", "read a folder of helpers, bindings and corrections over the built-in ones"}
 #define QC_PRINTED_OPTION {"printed", 0, NULL, "use the manual's own text, without corrections"}
 #define QC_ISA_OPTION {"isa", 0, "ISA", "the ISA that a .qc file belongs to (default core-rdna4)"}
 #define QC_ENGINE_OPTION {"engine", 0, "NAME", "native (the default), interp or z3"}

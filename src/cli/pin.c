@@ -15,7 +15,8 @@ static qc_strings hashes_for(qc_arena *arena, const qc_section *section, const i
     qc_strings hashes = {0};
     for (size_t i = 0; i < isas->count; i++) {
         const qc_manual *manual = isas->items[i]->manual;
-        if (!qc_section_selects(section, "isa", manual->like) && !qc_section_selects(section, "isa", manual->name))
+        if (!qc_section_selects(section, "isa", manual->like) &&
+            !qc_section_selects(section, "isa", manual->name))
             continue;
         for (size_t j = 0; j < manual->entries.count; j++) {
             const qc_entry *entry = &manual->entries.items[j];
@@ -30,7 +31,8 @@ static qc_strings hashes_for(qc_arena *arena, const qc_section *section, const i
 }
 
 /* Marks the old @replaces lines, and writes the new ones. */
-static void plan_section(qc_cli *cli, const qc_section *section, const isa_list *isas, bool *lines, qc_text *added) {
+static void plan_section(qc_cli *cli, const qc_section *section, const isa_list *isas, bool *lines,
+                         qc_text *added) {
     qc_strings hashes = hashes_for(cli->arena, section, isas);
     if (hashes.count == 0) {
         qc_error_in(&cli->diagnostics, section->source.path, section->directives.items[0].line,
@@ -75,7 +77,8 @@ static bool pin_file(qc_cli *cli, const char *path, const isa_list *isas) {
         qc_text_add(&out, qc_text_string(&added[line]));
         text += length + (text[length] != '\0');
     }
-    return !cli->diagnostics.errors && qc_write_file(path, qc_text_string(&out), out.length, &cli->diagnostics);
+    return !cli->diagnostics.errors &&
+           qc_write_file(path, qc_text_string(&out), out.length, &cli->diagnostics);
 }
 
 static qc_exit run_pin(qc_cli *cli) {
@@ -101,6 +104,7 @@ const qc_command qc_pin_command = {
     .least_arguments = 1,
     .most_arguments = QC_ANY_NUMBER,
     .options = (const qc_option[]){{"isa", 0, "ISA", "only this manual; may be repeated"},
-                                   {"prune", 0, NULL, "drop the hashes of all other texts"}, {0}},
+                                   {"prune", 0, NULL, "drop the hashes of all other texts"},
+                                   {0}},
     .run = run_pin,
 };

@@ -32,17 +32,22 @@ static void run_row(session *tests, const char *path, const qc_vector *vector) {
     const qc_isa *isa = isa_of(tests, vector, &diagnostics);
     const qc_entry *entry = isa ? qc_isa_require(isa, vector->op, &diagnostics) : NULL;
     bool undecided = false;
-    const qc_state *state = entry ? qc_runner_run(tests->runner, scratch, qc_subject_of(cli->arena, isa, entry),
-                                                  &vector->inputs, &undecided, &diagnostics)
-                                  : NULL;
+    const qc_state *state = entry
+                                ? qc_runner_run(tests->runner, scratch, qc_subject_of(cli->arena, isa, entry),
+                                                &vector->inputs, &undecided, &diagnostics)
+                                : NULL;
     const char *mismatch = state ? qc_vector_mismatch(vector, state, &diagnostics) : NULL;
     bool passes = mismatch && !*mismatch;
-    ++*(passes ? &tests->passed : mismatch ? &tests->failed : undecided && !state ? &tests->undecided : &tests->bad);
+    ++*(passes                ? &tests->passed
+        : mismatch            ? &tests->failed
+        : undecided && !state ? &tests->undecided
+                              : &tests->bad);
     qc_named_values outputs = state ? qc_state_outputs(state) : (qc_named_values){0};
     const char *problem = mismatch ? mismatch : qc_first_error(&diagnostics);
     if (cli->json)
-        qc_cli_record(json_pack("{so si ss sb so so*}", "file", qc_json_text(path), "line", vector->line, "op", vector->op, "pass", passes,
-                                "out", qc_json_values(&outputs), "message", passes ? NULL : qc_json_text(problem)));
+        qc_cli_record(json_pack("{so si ss sb so so*}", "file", qc_json_text(path), "line", vector->line,
+                                "op", vector->op, "pass", passes, "out", qc_json_values(&outputs), "message",
+                                passes ? NULL : qc_json_text(problem)));
     else if (mismatch && !passes)
         printf("%s:%u: %s:%s: %s\n", path, vector->line, isa->name, vector->op, mismatch);
     if (!mismatch)
@@ -68,7 +73,10 @@ static qc_exit run_test(qc_cli *cli) {
     if (tests.undecided + tests.bad)
         fprintf(out, ", %zu could not be run", tests.undecided + tests.bad);
     fputc('\n', out);
-    return tests.bad ? QC_EXIT_BAD_INPUT : tests.failed ? QC_EXIT_FOUND : tests.undecided ? QC_EXIT_UNDECIDED : QC_EXIT_OK;
+    return tests.bad         ? QC_EXIT_BAD_INPUT
+           : tests.failed    ? QC_EXIT_FOUND
+           : tests.undecided ? QC_EXIT_UNDECIDED
+                             : QC_EXIT_OK;
 }
 
 const qc_command qc_test_command = {
@@ -78,6 +86,10 @@ const qc_command qc_test_command = {
     .example = "qcode test measured.jsonl --engine interp",
     .least_arguments = 1,
     .most_arguments = QC_ANY_NUMBER,
-    .options = (const qc_option[]){QC_ENGINE_OPTION, QC_PRINTED_OPTION, {"isa", 0, "ISA", "run every row on this ISA"}, QC_CORPUS_OPTION, {0}},
+    .options = (const qc_option[]){QC_ENGINE_OPTION,
+                                   QC_PRINTED_OPTION,
+                                   {"isa", 0, "ISA", "run every row on this ISA"},
+                                   QC_CORPUS_OPTION,
+                                   {0}},
     .run = run_test,
 };

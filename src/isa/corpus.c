@@ -40,7 +40,8 @@ static bool is_remark(const char *line) {
 
 static void close_section(qc_arena *arena, qc_section *section, const char *end) {
     if (section)
-        section->source.text = qc_substring(arena, section->source.text, (size_t)(end - section->source.text));
+        section->source.text =
+            qc_substring(arena, section->source.text, (size_t)(end - section->source.text));
 }
 
 bool qc_corpus_read(qc_arena *arena, const char *path, const char *text, qc_sections *sections,
@@ -58,18 +59,21 @@ bool qc_corpus_read(qc_arena *arena, const char *path, const char *text, qc_sect
                 section->kind = directive.key;
                 QC_PUSH(arena, sections, section);
             } else if (!in_heading) {
-                return qc_error_in(diagnostics, path, line, "@%s does not start a section: put @define or "
-                                   "@correction above it", directive.key);
+                return qc_error_in(diagnostics, path, line,
+                                   "@%s does not start a section: put @define or "
+                                   "@correction above it",
+                                   directive.key);
             } else if (!strstr(keys_of(section->kind), qc_format(arena, " %s ", directive.key))) {
-                return qc_error_in(diagnostics, path, line, "a @%s section has no @%s; it takes:%s", section->kind,
-                                   directive.key, keys_of(section->kind));
+                return qc_error_in(diagnostics, path, line, "a @%s section has no @%s; it takes:%s",
+                                   section->kind, directive.key, keys_of(section->kind));
             }
             QC_PUSH(arena, &section->directives, directive);
             section->source = (qc_source){path, next, line + 1, 0};
             in_heading = true;
         } else if (!is_remark(text)) {
             if (!section)
-                return qc_error_in(diagnostics, path, line, "this line is in no section: put @define above it");
+                return qc_error_in(diagnostics, path, line,
+                                   "this line is in no section: put @define above it");
             in_heading = false;
         }
         text = next;
@@ -82,7 +86,8 @@ static int by_name(const FTSENT **a, const FTSENT **b) {
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-static bool load_folder(qc_arena *arena, const char *folder, qc_sections *sections, qc_diagnostics *diagnostics) {
+static bool load_folder(qc_arena *arena, const char *folder, qc_sections *sections,
+                        qc_diagnostics *diagnostics) {
     char *roots[] = {qc_string(arena, folder), NULL};
     FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);
     if (!walk)
@@ -106,7 +111,8 @@ bool qc_corpus_load(qc_arena *arena, const char *folder, qc_sections *sections, 
     for (size_t i = 0; i < qc_embedded_file_count; i++) {
         const qc_embedded_file *file = &qc_embedded_files[i];
         if (qc_ends_with(file->path, ".qc") &&
-            !qc_corpus_read(arena, qc_format(arena, "corpus/%s", file->path), file->text, sections, diagnostics))
+            !qc_corpus_read(arena, qc_format(arena, "corpus/%s", file->path), file->text, sections,
+                            diagnostics))
             return false;
     }
     size_t built_in = sections->count;

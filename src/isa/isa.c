@@ -21,8 +21,8 @@ qc_strings qc_core_names(qc_arena *arena) {
 
 /* The user's sections win over the built-in ones, and then the narrower over the wider. */
 static unsigned precedence(const qc_section *section) {
-    return section->from_user * 8U + qc_section_has(section, "op") * 4U + qc_section_has(section, "format") * 2U +
-           qc_section_has(section, "isa");
+    return section->from_user * 8U + qc_section_has(section, "op") * 4U +
+           qc_section_has(section, "format") * 2U + qc_section_has(section, "isa");
 }
 
 /* NAME or NAME.FIELD as a string, or NULL. */
@@ -95,10 +95,11 @@ const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const
     /* Each family of ISAs defines this, so without it none of the corpus's float rules would be chosen. */
     const qc_definition *narrowest = qc_map_get(&isa->definitions, "NARROWEST_WAVE");
     if (!narrowest || narrowest->value->kind != QC_EXPRESSION_NUMBER) {
-        qc_error(diagnostics,
-                 "qcode has no bindings or float rules for '%s'. Import it with --like rdna3, rdna3.5, rdna4 or "
-                 "cdna4, or give its ISA file such a 'like' line",
-                 manual->like);
+        qc_error(
+            diagnostics,
+            "qcode has no bindings or float rules for '%s'. Import it with --like rdna3, rdna3.5, rdna4 or "
+            "cdna4, or give its ISA file such a 'like' line",
+            manual->like);
         return NULL;
     }
     isa->has_wave32 = narrowest->value->number.words[0] == 32;

@@ -25,8 +25,8 @@ typedef struct {
     const char *corpus_folder; /* the user's, or NULL */
     qc_sections sections;      /* those for this ISA; of two that hold for an instruction, the later wins */
     QC_LIST(size_t) operand_sections; /* the places of the @define sections with @operand or @reads */
-    qc_map definitions;        /* name to qc_definition */
-    qc_map entries;            /* name to the qc_entry that a bare name means: its last encoding */
+    qc_map definitions;               /* name to qc_definition */
+    qc_map entries;                   /* name to the qc_entry that a bare name means: its last encoding */
 } qc_isa;
 
 /* The names of the built-in core models. */

@@ -13,10 +13,8 @@
 #define QC_MEMBER_LOCATION(name, member, type, bits, initial) QC_AT_##name,
 typedef enum {
     QC_OPERANDS(QC_OPERAND_LOCATION)
-    QC_OPERANDS(QC_NUMBER_LOCATION) /* an operand's register number: its `index` */
-    QC_FIELDS(QC_MEMBER_LOCATION)
-    QC_STATES(QC_MEMBER_LOCATION)
-    QC_AT_EXEC,
+        QC_OPERANDS(QC_NUMBER_LOCATION) /* an operand's register number: its `index` */
+    QC_FIELDS(QC_MEMBER_LOCATION) QC_STATES(QC_MEMBER_LOCATION) QC_AT_EXEC,
     QC_AT_M0,
     QC_AT_TTMP,
     QC_AT_EVENT, /* the qc_status that the kernel returns; QC_DONE beforehand */

@@ -80,7 +80,9 @@ qc_body *qc_subject_parse(qc_arena *arena, const qc_subject *subject, qc_reading
 void qc_warn_if_stale(const qc_subject *subject, qc_diagnostics *diagnostics) {
     if (!subject->stale)
         return;
-    const qc_source heading = {subject->stale->source.path, NULL, subject->stale->directives.items[0].line, 0};
+    const qc_source heading = {subject->stale->source.path, NULL, subject->stale->directives.items[0].line,
+                               0};
     qc_warning_at(diagnostics, (qc_place){.source = &heading}, "stale-correction",
-                  "this correction is stale, and is not used: it was written for another text of %s", subject->name);
+                  "this correction is stale, and is not used: it was written for another text of %s",
+                  subject->name);
 }

@@ -14,15 +14,18 @@ enum { WORDS = QC_WIDEST_OPERAND / 32 };
 
 static const char *const not_a_number = "it is not a hex, decimal or float number";
 
-static const char *read_integer(const char *digits, int base, bool negative, unsigned width, qc_number_bits *bits) {
+static const char *read_integer(const char *digits, int base, bool negative, unsigned width,
+                                qc_number_bits *bits) {
     mpz_t number;
     mpz_init(number);
     const char *problem = NULL;
-    if (!isxdigit((unsigned char)*digits) || strpbrk(digits, " \t\n") || mpz_set_str(number, digits, base) != 0) {
+    if (!isxdigit((unsigned char)*digits) || strpbrk(digits, " \t\n") ||
+        mpz_set_str(number, digits, base) != 0) {
         problem = not_a_number;
     } else if (negative && mpz_sgn(number) != 0) {
         mpz_sub_ui(number, number, 1);
-        problem = mpz_sgn(number) && mpz_sizeinbase(number, 2) >= width ? "it is too far below zero to fit" : NULL;
+        problem =
+            mpz_sgn(number) && mpz_sizeinbase(number, 2) >= width ? "it is too far below zero to fit" : NULL;
         mpz_com(number, number);
         mpz_fdiv_r_2exp(number, number, width);
     } else if (mpz_sizeinbase(number, 2) > QC_WIDEST_OPERAND) {
@@ -47,7 +50,9 @@ static bool read_magnitude(const char *text, qc_type type, uint64_t *bits) {
     /* Rounding to odd here keeps the second rounding right. */
     if (mpfr_strtofr(number, text, &end, 0, MPFR_RNDZ) != 0 && mpfr_min_prec(number) < 128)
         mpfr_nextabove(number);
-    *bits = mpfr_nan_p(number) ? infinity | (uint64_t)1 << (type.fraction - 1) : mpfr_zero_p(number) ? 0 : infinity;
+    *bits = mpfr_nan_p(number)    ? infinity | (uint64_t)1 << (type.fraction - 1)
+            : mpfr_zero_p(number) ? 0
+                                  : infinity;
     if (mpfr_regular_p(number) && mpfr_get_exp(number) <= bias_of(type) + 1) {
         long field = mpfr_get_exp(number) - 1 + bias_of(type);
         field = field < 1 ? 1 : field;
@@ -55,7 +60,8 @@ static bool read_magnitude(const char *text, qc_type type, uint64_t *bits) {
         *bits = ((uint64_t)(field - 1) << type.fraction) + mpfr_get_ui(number, MPFR_RNDN);
     }
     mpfr_clear(number);
-    return end != text && (isalnum((unsigned char)*text) || *text == '.') && (*end == '\0' || strcasecmp(end, "f") == 0);
+    return end != text && (isalnum((unsigned char)*text) || *text == '.') &&
+           (*end == '\0' || strcasecmp(end, "f") == 0);
 }
 
 const char *qc_number_read(const char *text, qc_type type, unsigned width, qc_number_bits *bits) {
@@ -69,7 +75,8 @@ const char *qc_number_read(const char *text, qc_type type, unsigned width, qc_nu
         return read_integer(text, 10, negative, width, bits);
     uint64_t value;
     if (!qc_type_is_float(type) && !qc_type_from_cast(type.width, "F", &type))
-        return read_magnitude(text, (qc_type){QC_TYPE_FLOAT, 32, 23, 0}, &value) ? "it does not hold a float" : not_a_number;
+        return read_magnitude(text, (qc_type){QC_TYPE_FLOAT, 32, 23, 0}, &value) ? "it does not hold a float"
+                                                                                 : not_a_number;
     if (!read_magnitude(text, type, &value))
         return not_a_number;
     value |= (uint64_t)negative << (type.width - 1);
@@ -98,7 +105,10 @@ const char *qc_float_text(qc_arena *arena, qc_type type, uint64_t bits) {
     uint64_t magnitude = bits & qc_mask(type.width - 1U), fraction = bits & qc_mask(type.fraction);
     long field = (long)(magnitude >> type.fraction);
     if (field == 2 * bias_of(type) + 1)
-        return qc_format(arena, "%s%s", sign, !fraction ? "inf" : fraction >> (type.fraction - 1) ? "qNaN" : "sNaN");
+        return qc_format(arena, "%s%s", sign,
+                         !fraction                         ? "inf"
+                         : fraction >> (type.fraction - 1) ? "qNaN"
+                                                           : "sNaN");
     mpfr_t number;
     mpfr_init2(number, 64);
     mpfr_set_ui_2exp(number, fraction | (uint64_t)(field != 0) << type.fraction,
@@ -106,7 +116,8 @@ const char *qc_float_text(qc_arena *arena, qc_type type, uint64_t bits) {
     char text[40];
     uint64_t again = ~magnitude;
     /* Enough digits that a whole number of ordinary size needs no exponent. */
-    int digits = mpfr_cmp_ui(number, 1000000) < 0 ? snprintf(NULL, 0, "%lu", mpfr_get_ui(number, MPFR_RNDZ)) : 1;
+    int digits =
+        mpfr_cmp_ui(number, 1000000) < 0 ? snprintf(NULL, 0, "%lu", mpfr_get_ui(number, MPFR_RNDZ)) : 1;
     for (; again != magnitude && digits <= 17; digits++) {
         mpfr_snprintf(text, sizeof text, "%.*Rg", digits, number);
         read_magnitude(text, type, &again);

@@ -24,7 +24,8 @@ static void add_write(listing *outputs, const qc_write *write) {
     const qc_state *state = outputs->state;
     const char *name = qc_locations[write->location == QC_AT_VCC_OUT ? QC_AT_VCC : write->location].name;
     add(outputs, name);
-    for (unsigned lane = 0; write->location != QC_AT_EVENT && lane < (write->varying ? QC_MAX_LANES : 1); lane++) {
+    for (unsigned lane = 0; write->location != QC_AT_EVENT && lane < (write->varying ? QC_MAX_LANES : 1);
+         lane++) {
         uint32_t now = qc_location_read(state->wave, &state->instruction, write->location, write->word, lane);
         if (write->varying && lane != state->lane &&
             now != qc_location_read(state->before, &state->instruction, write->location, write->word, lane))
@@ -69,7 +70,8 @@ static void add_memory(listing *outputs) {
     qc_memory_changes changes = qc_memory_changed(state->arena, state->memory);
     bool one_space = changes.count == 0 || changes.items[0].space == changes.items[changes.count - 1].space;
     for (size_t i = 0; i < changes.count; i++)
-        add(outputs, qc_format(state->arena, "%s[0x%" PRIx64 "]", one_space ? "MEM" : qc_store_name((qc_store)changes.items[i].space),
+        add(outputs, qc_format(state->arena, "%s[0x%" PRIx64 "]",
+                               one_space ? "MEM" : qc_store_name((qc_store)changes.items[i].space),
                                changes.items[i].address & ~(uint64_t)3));
 }
 
@@ -83,7 +85,8 @@ qc_named_values qc_state_outputs(const qc_state *state) {
     const qc_body *body = state->lowered->body;
     for (size_t i = 0; i < body->statements.count; i++) {
         const qc_statement *statement = body->statements.items[i];
-        for (size_t j = 0; statement->kind == QC_STATEMENT_ASSIGNMENT && j < statement->assignment.targets.count; j++)
+        for (size_t j = 0;
+             statement->kind == QC_STATEMENT_ASSIGNMENT && j < statement->assignment.targets.count; j++)
             add_bound_name(&outputs, statement->assignment.targets.items[j]);
     }
     add_registers(&outputs);

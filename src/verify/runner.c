@@ -44,14 +44,16 @@ const char *qc_status_name(qc_status status) {
     return "unknown status";
 }
 
-static prepared *prepare(qc_runner *runner, const qc_subject *subject, unsigned lanes, qc_diagnostics *diagnostics) {
+static prepared *prepare(qc_runner *runner, const qc_subject *subject, unsigned lanes,
+                         qc_diagnostics *diagnostics) {
     const char *key = qc_format(runner->arena, "%p %p %u", (const void *)subject->isa,
                                 subject->entry ? (const void *)subject->entry : (const void *)subject, lanes);
     prepared *found = qc_map_get(&runner->prepared, key);
     if (found)
         return found;
     found = QC_NEW(runner->arena, prepared);
-    found->lowered = qc_lower_subject(runner->arena, subject, &(qc_lower_options){.reading = runner->reading, .lanes = lanes}, diagnostics);
+    found->lowered = qc_lower_subject(
+        runner->arena, subject, &(qc_lower_options){.reading = runner->reading, .lanes = lanes}, diagnostics);
     found->unknown = qc_unknown_in(found->lowered);
     found->interpreter = qc_interpreter_new(runner->arena, &found->lowered->program);
     if (found->lowered->support != QC_SUPPORT_NONE)
@@ -67,14 +69,16 @@ static bool execute(qc_runner *runner, prepared *ready, qc_state *state, qc_diag
 }
 
 /* Whether this very result changes with the bits that stand in for undefined values. */
-static bool depends_on_unknown(prepared *ready, const qc_state *state, const qc_named_values *inputs, qc_diagnostics *diagnostics) {
+static bool depends_on_unknown(prepared *ready, const qc_state *state, const qc_named_values *inputs,
+                               qc_diagnostics *diagnostics) {
     static const uint64_t fills[] = {UINT64_MAX, 0x5555555555555555U, 0x3ff0000042280001U};
     bool depends = false;
     for (size_t i = 0; i < QC_COUNT(fills) && !depends; i++) {
         qc_state *other = qc_state_new(state->arena, state->subject, state->lowered, inputs, diagnostics);
         qc_interpreter_fill_unknowns(ready->interpreter, fills[i]);
         other->status = qc_interpret(ready->interpreter, other->wave, &other->instruction);
-        depends = other->status != state->status || memcmp(other->wave, state->wave, offsetof(qc_wave, host)) != 0 ||
+        depends = other->status != state->status ||
+                  memcmp(other->wave, state->wave, offsetof(qc_wave, host)) != 0 ||
                   !qc_memory_equal(other->memory, state->memory, NULL);
     }
     qc_interpreter_fill_unknowns(ready->interpreter, 0);
@@ -89,8 +93,8 @@ static bool depends_on_unknown(prepared *ready, const qc_state *state, const qc_
     return depends;
 }
 
-qc_state *qc_runner_run(qc_runner *runner, qc_arena *arena, const qc_subject *subject, const qc_named_values *inputs,
-                        bool *undecided, qc_diagnostics *diagnostics) {
+qc_state *qc_runner_run(qc_runner *runner, qc_arena *arena, const qc_subject *subject,
+                        const qc_named_values *inputs, bool *undecided, qc_diagnostics *diagnostics) {
     *undecided = false;
     size_t errors = diagnostics->errors;
     unsigned lanes = qc_inputs_wave_size(subject->isa, inputs, diagnostics);

@@ -14,8 +14,8 @@ void qc_runner_free(qc_runner *runner);
 
 /* The state after running a subject on inputs, made in `arena`. NULL, with a diagnostic, if it cannot be run:
  * `undecided` then says whether the cause is the instruction's lack of a meaning, and not bad input. */
-qc_state *qc_runner_run(qc_runner *runner, qc_arena *arena, const qc_subject *subject, const qc_named_values *inputs,
-                        bool *undecided, qc_diagnostics *diagnostics);
+qc_state *qc_runner_run(qc_runner *runner, qc_arena *arena, const qc_subject *subject,
+                        const qc_named_values *inputs, bool *undecided, qc_diagnostics *diagnostics);
 
 const char *qc_status_name(qc_status status);
 

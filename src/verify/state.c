@@ -44,7 +44,8 @@ static bool parse_name(qc_arena *arena, const char *name, parsed_name *parsed) {
         length = strcspn(name + 1, "]");
         uint64_t *subscript = &parsed->subscripts[parsed->count++];
         *subscript = EVERY_LANE;
-        if (!name[length + 1] || (strncmp(name, "[*]", 3) != 0 && !read_small(qc_substring(arena, name + 1, length), subscript)))
+        if (!name[length + 1] ||
+            (strncmp(name, "[*]", 3) != 0 && !read_small(qc_substring(arena, name + 1, length), subscript)))
             return false;
     }
     return *name == '\0';
@@ -58,7 +59,8 @@ unsigned qc_inputs_wave_size(const qc_isa *isa, const qc_named_values *inputs, q
             lanes = 64;
         if (strcasecmp(input->name, "WAVE") == 0 &&
             (!read_small(input->value, &given) || (given != 64 && (given != 32 || !isa->has_wave32)))) {
-            qc_error(diagnostics, "WAVE=%s: a wave of %s has %s64 lanes", input->value, isa->name, isa->has_wave32 ? "32 or " : "");
+            qc_error(diagnostics, "WAVE=%s: a wave of %s has %s64 lanes", input->value, isa->name,
+                     isa->has_wave32 ? "32 or " : "");
             return 0;
         }
     }
@@ -70,9 +72,9 @@ void qc_place_operands(const qc_signature *signature, qc_instruction *instructio
         qc_location operand;
         unsigned sgpr, vgpr;
     } places[] = {
-        {QC_AT_D0, 0, 0},        {QC_AT_S0, 16, 32},       {QC_AT_S1, 24, 64},      {QC_AT_S2, 32, 96},
-        {QC_AT_VADDR, 40, 128},  {QC_AT_SBASE, 44, 136},   {QC_AT_SOFFSET, 52, 144}, {QC_AT_DATA, 56, 160},
-        {QC_AT_DATA2, 72, 192},  {QC_AT_SCALE_A, 80, 224}, {QC_AT_SCALE_B, 84, 228},
+        {QC_AT_D0, 0, 0},       {QC_AT_S0, 16, 32},       {QC_AT_S1, 24, 64},       {QC_AT_S2, 32, 96},
+        {QC_AT_VADDR, 40, 128}, {QC_AT_SBASE, 44, 136},   {QC_AT_SOFFSET, 52, 144}, {QC_AT_DATA, 56, 160},
+        {QC_AT_DATA2, 72, 192}, {QC_AT_SCALE_A, 80, 224}, {QC_AT_SCALE_B, 84, 228},
     };
     qc_instruction_init(instruction);
     for (size_t i = 0; i < QC_COUNT(places); i++)
@@ -88,23 +90,25 @@ void qc_place_operands(const qc_signature *signature, qc_instruction *instructio
 static bool resolve_binding(const qc_state *state, const char *name, target *found) {
     const qc_subject *subject = state->subject;
     const qc_definition *definition = qc_map_get(&subject->isa->definitions, name);
-    while (definition && !qc_section_covers(subject->isa->sections.items[definition->section], subject->format,
-                                            subject->entry ? subject->name : ""))
+    while (definition && !qc_section_covers(subject->isa->sections.items[definition->section],
+                                            subject->format, subject->entry ? subject->name : ""))
         definition = definition->next;
     if (!definition)
         return false;
     const qc_expression *value = definition->value;
     bool own_bit = value->kind == QC_EXPRESSION_INDEX && value->subscript.first->kind == QC_EXPRESSION_NAME &&
                    qc_equal(value->subscript.first->name, "laneId");
-    bool low_bits = value->kind == QC_EXPRESSION_SLICE && value->subscript.second->kind == QC_EXPRESSION_NUMBER &&
-                    value->subscript.second->number.words[0] == 0 && value->subscript.base->kind == QC_EXPRESSION_NAME &&
-                    qc_equal(value->subscript.base->name, "SIMM32");
+    bool low_bits =
+        value->kind == QC_EXPRESSION_SLICE && value->subscript.second->kind == QC_EXPRESSION_NUMBER &&
+        value->subscript.second->number.words[0] == 0 && value->subscript.base->kind == QC_EXPRESSION_NAME &&
+        qc_equal(value->subscript.base->name, "SIMM32");
     if (own_bit || low_bits)
         value = value->subscript.base;
     else if (value->kind == QC_EXPRESSION_MEMBER && value->member.type.kind != QC_TYPE_NONE)
         value = value->member.base;
     found->kind = own_bit ? LANE_BIT : LOCATION;
-    found->bound = value->kind == QC_EXPRESSION_NAME && !qc_equal(value->name, name) && qc_location_named(value->name, &found->location);
+    found->bound = value->kind == QC_EXPRESSION_NAME && !qc_equal(value->name, name) &&
+                   qc_location_named(value->name, &found->location);
     return found->bound;
 }
 
@@ -118,8 +122,11 @@ static bool resolve_store(const parsed_name *parsed, target *found) {
         found->lane = (unsigned)parsed->subscripts[0];
         return parsed->count == 2 && parsed->subscripts[0] < QC_MAX_LANES && found->address < QC_VGPR_COUNT;
     }
-    uint64_t limit = found->store == QC_STORE_SGPR ? QC_SGPR_COUNT - 1 : found->store == QC_STORE_HARDWARE ? 63 : UINT64_MAX;
-    return parsed->count == 1 && found->address <= limit && (found->store != EVERY_SPACE || qc_equal(parsed->base, "MEM"));
+    uint64_t limit = found->store == QC_STORE_SGPR       ? QC_SGPR_COUNT - 1
+                     : found->store == QC_STORE_HARDWARE ? 63
+                                                         : UINT64_MAX;
+    return parsed->count == 1 && found->address <= limit &&
+           (found->store != EVERY_SPACE || qc_equal(parsed->base, "MEM"));
 }
 
 static bool resolve(const qc_state *state, const char *name, target *found, qc_diagnostics *diagnostics) {
@@ -134,14 +141,17 @@ static bool resolve(const qc_state *state, const char *name, target *found, qc_d
     if (!resolve_binding(state, parsed.base, found)) {
         found->kind = LOCATION;
         if (!qc_location_named(parsed.base, &found->location))
-            return qc_error(diagnostics, "'%s' is not a known name. The usual ones are S0, S1, S2, D0, SCC, VCC, EXEC, "
-                            "SIMM16, SIMM32, MODE, the modifiers, WAVE, laneId and MEM[ADDRESS]", name);
+            return qc_error(diagnostics,
+                            "'%s' is not a known name. The usual ones are S0, S1, S2, D0, SCC, VCC, EXEC, "
+                            "SIMM16, SIMM32, MODE, the modifiers, WAVE, laneId and MEM[ADDRESS]",
+                            name);
     }
     if (parsed.count > is_operand(found->location))
         return qc_error(diagnostics, "'%s': only an operand takes a lane, and only one", name);
     found->lane = parsed.count ? (unsigned)parsed.subscripts[0] : state->lane;
     if (parsed.count && !strchr(name, '*') && parsed.subscripts[0] >= state->lowered->program.terms->lanes)
-        return qc_error(diagnostics, "'%s': the wave has %u lanes", name, state->lowered->program.terms->lanes);
+        return qc_error(diagnostics, "'%s': the wave has %u lanes", name,
+                        state->lowered->program.terms->lanes);
     return true;
 }
 
@@ -201,22 +211,27 @@ static void set_location(qc_state *state, const target *at, const qc_number_bits
         qc_field_write(&state->instruction, location, bits->words[0]);
     if (qc_locations[location].kind == QC_LOCATION_FIELD || location == QC_AT_EVENT)
         return;
-    const qc_operand *operand = is_operand(location) ? qc_instruction_operand(&state->instruction, location) : NULL;
+    const qc_operand *operand =
+        is_operand(location) ? qc_instruction_operand(&state->instruction, location) : NULL;
     unsigned words = location == QC_AT_EXEC || location == QC_AT_VCC ? 2 : (width_of(state, at) + 31) / 32;
     for (unsigned lane = 0; lane < QC_MAX_LANES; lane++)
         for (unsigned word = 0; word < words; word++)
             if ((at->lane == EVERY_LANE || at->lane == lane) &&
-                (!operand || (qc_operand_has_word(operand, word) && (operand->file == QC_FILE_VGPR || lane == state->lane))))
+                (!operand || (qc_operand_has_word(operand, word) &&
+                              (operand->file == QC_FILE_VGPR || lane == state->lane))))
                 qc_location_write(state->wave, &state->instruction, location, word, lane, bits->words[word]);
 }
 
 static bool set(qc_state *state, const target *at, const qc_named_value *input, qc_diagnostics *diagnostics) {
     qc_number_bits bits;
-    unsigned width = at->kind == LOCATION && at->location == QC_AT_EXEC && !state->lowered->signature.vector ? 64 : width_of(state, at);
+    unsigned width = at->kind == LOCATION && at->location == QC_AT_EXEC && !state->lowered->signature.vector
+                         ? 64
+                         : width_of(state, at);
     const char *problem = qc_number_read(input->value, type_of(state, at), width, &bits);
     /* An operand's further words are the next registers, which the instruction does not read. */
     bool may_be_wider = at->kind == LOCATION && (is_operand(at->location) || at->bound);
-    if (!problem && !may_be_wider && qc_number_width(&bits) > (at->kind == LOCATION ? qc_locations[at->location].width : width))
+    if (!problem && !may_be_wider &&
+        qc_number_width(&bits) > (at->kind == LOCATION ? qc_locations[at->location].width : width))
         problem = qc_format(state->arena, "it has more than %u bit%s", width, width == 1 ? "" : "s");
     if (problem)
         return qc_error(diagnostics, "%s=%s: %s", input->name, input->value, problem);
@@ -237,13 +252,15 @@ static int turn_of(const target *at) {
 qc_state *qc_state_new(qc_arena *arena, const qc_subject *subject, const qc_lowered *lowered,
                        const qc_named_values *inputs, qc_diagnostics *diagnostics) {
     qc_state *state = QC_NEW(arena, qc_state);
-    *state = (qc_state){arena, subject, lowered, .wave = QC_NEW(arena, qc_wave), .memory = qc_memory_new(arena, 0)};
+    *state = (qc_state){arena, subject, lowered, .wave = QC_NEW(arena, qc_wave),
+                        .memory = qc_memory_new(arena, 0)};
     for (size_t i = 0; i < inputs->count; i++) {
         uint64_t lane;
         if (strcasecmp(inputs->items[i].name, "laneId") != 0)
             continue;
         if (!read_small(inputs->items[i].value, &lane) || lane >= lowered->program.terms->lanes) {
-            qc_error(diagnostics, "laneId=%s: the wave has %u lanes", inputs->items[i].value, lowered->program.terms->lanes);
+            qc_error(diagnostics, "laneId=%s: the wave has %u lanes", inputs->items[i].value,
+                     lowered->program.terms->lanes);
             return NULL;
         }
         state->lane = (unsigned)lane;
@@ -273,12 +290,15 @@ static const char *get(const qc_state *state, const target *at) {
         qc_space space = at->store == EVERY_SPACE ? main_space(state, at->address) : (qc_space)at->store;
         bits.words[0] = (uint32_t)qc_memory_get(state->memory, space, at->address, 4);
     } else if (at->kind == LANE_BIT) {
-        bits.words[0] = qc_location_read(state->wave, &state->instruction, at->location, lane / 32, lane) >> lane % 32 & 1;
+        bits.words[0] =
+            qc_location_read(state->wave, &state->instruction, at->location, lane / 32, lane) >> lane % 32 &
+            1;
     } else if (at->location == QC_AT_EVENT) {
         return qc_format(state->arena, "0x%x", state->status);
     }
     for (unsigned word = 0; at->kind == LOCATION && word * 32 < width; word++)
-        if (!is_operand(at->location) || qc_operand_has_word(qc_instruction_operand(&state->instruction, at->location), word))
+        if (!is_operand(at->location) ||
+            qc_operand_has_word(qc_instruction_operand(&state->instruction, at->location), word))
             bits.words[word] = qc_location_read(state->wave, &state->instruction, at->location, word, lane);
     return qc_number_hex(state->arena, &bits, width);
 }

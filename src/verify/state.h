@@ -22,7 +22,8 @@ typedef struct {
     qc_status status; /* of the last run */
 } qc_state;
 
-/* The wave size that inputs ask for: WAVE, or else the narrowest of the ISA that has their lanes. 0 on failure. */
+/* The wave size that inputs ask for: WAVE, or else the narrowest of the ISA that has their lanes. 0 on
+ * failure. */
 unsigned qc_inputs_wave_size(const qc_isa *isa, const qc_named_values *inputs, qc_diagnostics *diagnostics);
 /* Gives an instruction with default fields the registers that every state uses for that signature. */
 void qc_place_operands(const qc_signature *signature, qc_instruction *instruction);
@@ -35,7 +36,8 @@ qc_state *qc_state_new(qc_arena *arena, const qc_subject *subject, const qc_lowe
 const char *qc_state_get(const qc_state *state, const char *name, qc_diagnostics *diagnostics);
 /* The type by which a name's value is best shown and typed. */
 qc_type qc_state_type(const qc_state *state, const char *name);
-/* After a run: everything that the instruction writes, and any other lane, register or memory that changed. */
+/* After a run: everything that the instruction writes, and any other lane, register or memory that changed.
+ */
 qc_named_values qc_state_outputs(const qc_state *state);
 
 #endif

@@ -12,10 +12,11 @@ static const char *read_values(qc_arena *arena, json_t *object, qc_named_values 
     const char *name;
     json_t *value;
     json_object_foreach(object, name, value) {
-        const char *text = json_is_string(value)    ? qc_string(arena, json_string_value(value))
-                           : json_is_integer(value) ? qc_format(arena, "%" JSON_INTEGER_FORMAT, json_integer_value(value))
-                           : json_is_real(value)    ? qc_format(arena, "%a", json_real_value(value))
-                                                    : NULL;
+        const char *text = json_is_string(value) ? qc_string(arena, json_string_value(value))
+                           : json_is_integer(value)
+                               ? qc_format(arena, "%" JSON_INTEGER_FORMAT, json_integer_value(value))
+                           : json_is_real(value) ? qc_format(arena, "%a", json_real_value(value))
+                                                 : NULL;
         if (!text)
             return qc_string(arena, name);
         QC_PUSH(arena, values, (qc_named_value){qc_string(arena, name), text});
@@ -28,9 +29,11 @@ static const char *read_row(qc_arena *arena, json_t *row, qc_vector *vector) {
     json_t *objects[3] = {0};
     json_int_t ulp = 0;
     json_error_t error;
-    if (json_unpack_ex(row, &error, 0, "{s?s ss s?o so s?o s?I}", "isa", &vector->isa, "op", &vector->op, "in", &objects[0],
-                       "want", &objects[1], "mask", &objects[2], "ulp", &ulp) != 0)
-        return qc_format(arena, "a row needs \"op\" and \"want\", and may have \"isa\", \"in\", \"mask\" and \"ulp\": %s", error.text);
+    if (json_unpack_ex(row, &error, 0, "{s?s ss s?o so s?o s?I}", "isa", &vector->isa, "op", &vector->op,
+                       "in", &objects[0], "want", &objects[1], "mask", &objects[2], "ulp", &ulp) != 0)
+        return qc_format(
+            arena, "a row needs \"op\" and \"want\", and may have \"isa\", \"in\", \"mask\" and \"ulp\": %s",
+            error.text);
     vector->isa = vector->isa ? qc_string(arena, vector->isa) : NULL;
     vector->op = qc_string(arena, vector->op);
     vector->ulp = (uint64_t)ulp;
@@ -42,7 +45,9 @@ static const char *read_row(qc_arena *arena, json_t *row, qc_vector *vector) {
         if (bad)
             return qc_format(arena, "the value of '%s' is neither a string nor a number", bad);
     }
-    return ulp < 0 ? "\"ulp\" is negative" : vector->wanted.count ? NULL : "\"want\" is empty, so the row checks nothing";
+    return ulp < 0                ? "\"ulp\" is negative"
+           : vector->wanted.count ? NULL
+                                  : "\"want\" is empty, so the row checks nothing";
 }
 
 bool qc_vectors_read(qc_arena *arena, const char *path, qc_vectors *vectors, qc_diagnostics *diagnostics) {
@@ -54,8 +59,10 @@ bool qc_vectors_read(qc_arena *arena, const char *path, qc_vectors *vectors, qc_
             json_error_t error;
             json_t *row = json_loadb(text, length, JSON_REJECT_DUPLICATES, &error);
             qc_vector vector = {.line = line};
-            const char *problem = row ? read_row(arena, row, &vector)
-                                      : qc_format(arena, "not JSON, at column %d: %s (each row takes one line)", error.column, error.text);
+            const char *problem =
+                row ? read_row(arena, row, &vector)
+                    : qc_format(arena, "not JSON, at column %d: %s (each row takes one line)", error.column,
+                                error.text);
             json_decref(row);
             if (problem)
                 return qc_error_in(diagnostics, path, line, "%s", problem);
@@ -63,7 +70,8 @@ bool qc_vectors_read(qc_arena *arena, const char *path, qc_vectors *vectors, qc_
         }
         text += length + (text[length] != '\0');
     }
-    return text && (vectors->count > before || qc_error_in(diagnostics, path, 0, "the file holds no vectors"));
+    return text &&
+           (vectors->count > before || qc_error_in(diagnostics, path, 0, "the file holds no vectors"));
 }
 
 /* Whether two floats are within a distance. A NaN is near nothing. */
@@ -78,9 +86,11 @@ static bool is_near(qc_type type, const qc_number_bits *a, const qc_number_bits 
     }
     bool rest_equal = type.width != 16 || a->words[0] >> 16 == b->words[0] >> 16;
     size_t skipped = (type.width + 31U) / 32;
-    uint64_t distance = places[0] > places[1] ? (uint64_t)places[0] - (uint64_t)places[1] : (uint64_t)places[1] - (uint64_t)places[0];
+    uint64_t distance = places[0] > places[1] ? (uint64_t)places[0] - (uint64_t)places[1]
+                                              : (uint64_t)places[1] - (uint64_t)places[0];
     return rest_equal && distance <= ulp &&
-           memcmp(a->words + skipped, b->words + skipped, sizeof a->words - skipped * sizeof a->words[0]) == 0;
+           memcmp(a->words + skipped, b->words + skipped, sizeof a->words - skipped * sizeof a->words[0]) ==
+               0;
 }
 
 const char *qc_vector_mismatch(const qc_vector *vector, const qc_state *state, qc_diagnostics *diagnostics) {
@@ -109,7 +119,8 @@ const char *qc_vector_mismatch(const qc_vector *vector, const qc_state *state, q
         }
         bool tolerant = vector->ulp && strcasecmp(wanted->name, "D0") == 0 && qc_type_is_float(type);
         if (memcmp(&want, &got, sizeof want) != 0 && !(tolerant && is_near(type, &want, &got, vector->ulp)))
-            qc_text_format(&differences, "%s%s is %s, not %s", differences.length ? "; " : "", wanted->name, found, wanted->value);
+            qc_text_format(&differences, "%s%s is %s, not %s", differences.length ? "; " : "", wanted->name,
+                           found, wanted->value);
     }
     return qc_text_string(&differences);
 }

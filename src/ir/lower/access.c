@@ -13,7 +13,8 @@ static unsigned bytes_of(const qc_run *run, const qc_access *access) {
     return qc_width(run->terms, access->loaded ? access->loaded : access->value) / 8;
 }
 
-/* The distance between two addresses, if it is constant. Narrow addresses wrap, and are compared unextended. */
+/* The distance between two addresses, if it is constant. Narrow addresses wrap, and are compared unextended.
+ */
 static bool distance_between(qc_terms *terms, qc_term from, qc_term to, int64_t *distance) {
     const qc_node *first = qc_node_of(terms, from), *second = qc_node_of(terms, to);
     if (first->operation == QC_ZERO_EXTEND && second->operation == QC_ZERO_EXTEND &&
@@ -36,12 +37,14 @@ static qc_term overlay(qc_run *run, const qc_access *store, qc_term address, qc_
     qc_terms *terms = run->terms;
     unsigned bytes = qc_width(terms, value) / 8;
     if (store->address == address && bytes_of(run, store) == bytes)
-        return qc_implies(terms, guard_here(run), store->guard) ? store->value
-                                                                 : qc_select(terms, store->guard, store->value, value);
+        return qc_implies(terms, guard_here(run), store->guard)
+                   ? store->value
+                   : qc_select(terms, store->guard, store->value, value);
     qc_term result = QC_NO_TERM, stored = qc_resize(terms, store->value, 64, false);
     for (unsigned i = 0; i < bytes; i++) {
         qc_term at = qc_binary(terms, QC_SUBTRACT, qc_binary_with(terms, QC_ADD, address, i), store->address);
-        qc_term covered = qc_and(terms, store->guard, qc_binary_with(terms, QC_BELOW, at, bytes_of(run, store)));
+        qc_term covered =
+            qc_and(terms, store->guard, qc_binary_with(terms, QC_BELOW, at, bytes_of(run, store)));
         qc_term byte = qc_binary(terms, QC_SHIFT_RIGHT, stored, qc_binary_with(terms, QC_SHIFT_LEFT, at, 3));
         byte = qc_extract(terms, byte, 0, 8);
         byte = qc_select(terms, covered, byte, qc_extract(terms, value, i * 8, 8));
@@ -70,9 +73,11 @@ qc_term qc_load(qc_run *run, qc_store store, qc_term address, unsigned width) {
     qc_terms *terms = run->terms;
     const qc_signature *signature = &run->result->signature;
     bool may_be_atomic = signature->stores && store < QC_STORE_SGPR;
-    qc_term loaded = qc_intern(terms, (qc_node){.operation = QC_LOAD, .width = (unsigned char)width,
+    qc_term loaded = qc_intern(terms, (qc_node){.operation = QC_LOAD,
+                                                .width = (unsigned char)width,
                                                 .varying = signature->vector && may_be_atomic,
-                                                .operands = {address}, .value = store});
+                                                .operands = {address},
+                                                .value = store});
     if (run->checking)
         return loaded;
     qc_term value = loaded;
@@ -82,8 +87,11 @@ qc_term qc_load(qc_run *run, qc_store store, qc_term address, unsigned width) {
         const qc_access *other = &program->accesses.items[i];
         if (other->loaded == loaded)
             break;
-        if (other->store == store && other->loaded && bytes_of(run, other) == width / 8 && !are_apart(run, other, address, width / 8))
-            value = qc_select(terms, qc_and(terms, other->guard, qc_binary(terms, QC_EQUAL, other->address, address)), other->loaded, value);
+        if (other->store == store && other->loaded && bytes_of(run, other) == width / 8 &&
+            !are_apart(run, other, address, width / 8))
+            value = qc_select(
+                terms, qc_and(terms, other->guard, qc_binary(terms, QC_EQUAL, other->address, address)),
+                other->loaded, value);
     }
     add_load(run, (qc_access){QC_ACCESS_LOAD, store, guard_here(run), address, loaded, QC_NO_TERM});
     for (size_t i = 0; i < program->accesses.count; i++) {
@@ -121,7 +129,8 @@ void qc_store_value(qc_run *run, qc_store store, qc_term address, qc_term value)
         return;
     }
     bool always = qc_implies(run->terms, load->guard, access.guard);
-    load->value = always ? value : qc_select(run->terms, access.guard, value, load->value ? load->value : load->loaded);
+    load->value =
+        always ? value : qc_select(run->terms, access.guard, value, load->value ? load->value : load->loaded);
     load->kind = QC_ACCESS_ATOMIC;
 }
 

@@ -32,7 +32,8 @@ static bool can_assign(qc_run *run, const qc_expression *target) {
     qc_meaning meaning;
     const char *name = qc_global_name(run, target);
     if (name && qc_resolve(run, name, &meaning))
-        return meaning.is_location ? qc_is_writable(meaning.location) : can_assign_through(run, meaning.definition);
+        return meaning.is_location ? qc_is_writable(meaning.location)
+                                   : can_assign_through(run, meaning.definition);
     if (qc_accessor(run, target, "write", &index) || qc_is_vgpr(run, target))
         return true;
     if (target->kind == QC_EXPRESSION_MEMBER)
@@ -67,7 +68,8 @@ static void assign_name(qc_run *run, qc_expression *target, qc_value value) {
     }
     qc_variable *variable = meaning.variable;
     if (!variable) {
-        bool conditional = defined && run->frame->code == QC_CODE_PRINTED && run->branch_depth > run->frame->result.depth;
+        bool conditional =
+            defined && run->frame->code == QC_CODE_PRINTED && run->branch_depth > run->frame->result.depth;
         qc_value before = conditional ? peek(run, target) : (qc_value){0};
         variable = qc_add_variable(run, target->name);
         if (before.type.kind != QC_TYPE_FUNCTION && before.type.width < QC_WIDEST_OPERAND)
@@ -89,7 +91,9 @@ static void assign_bits(qc_run *run, qc_expression *base, qc_value whole, qc_bit
     uint64_t low;
     if (is_loose(run, base, whole)) {
         unsigned have = whole.type.kind == QC_TYPE_NONE ? 0 : qc_number(run, whole).type.width;
-        int64_t need = qc_is_constant(run->terms, range.offset, &low) ? (int64_t)low + range.width : have ? 1 : 64;
+        int64_t need = qc_is_constant(run->terms, range.offset, &low) ? (int64_t)low + range.width
+                       : have                                         ? 1
+                                                                      : 64;
         if (need > have) {
             qc_type added = qc_integer_type(QC_TYPE_BITS, qc_known_width(run, need) - have);
             if (run->failed)
@@ -109,11 +113,14 @@ static qc_value saturate(qc_run *run, qc_value value, qc_type type) {
     qc_terms *terms = run->terms;
     bool is_signed = type.kind == QC_TYPE_SIGNED;
     qc_wide exact = qc_exact(run, value, type.width + 1U), low = qc_wide_extract(terms, exact, 0, type.width);
-    qc_term fits = qc_wide_compare(terms, QC_EQUAL, qc_wide_resize(terms, low, exact.width, is_signed), exact);
+    qc_term fits =
+        qc_wide_compare(terms, QC_EQUAL, qc_wide_resize(terms, low, exact.width, is_signed), exact);
     qc_wide most = qc_wide_not(terms, qc_wide_constant(terms, type.width, 0));
     most = qc_wide_extract(terms, most, is_signed, type.width);
-    qc_wide end = qc_wide_select(terms, qc_wide_field(terms, exact, exact.width - 1, 1), qc_wide_not(terms, most), most);
-    return qc_value_of(type, qc_wide_select(terms, qc_and(terms, run->saturates, qc_not(terms, fits)), end, low));
+    qc_wide end = qc_wide_select(terms, qc_wide_field(terms, exact, exact.width - 1, 1),
+                                 qc_wide_not(terms, most), most);
+    return qc_value_of(type,
+                       qc_wide_select(terms, qc_and(terms, run->saturates, qc_not(terms, fits)), end, low));
 }
 
 static bool assign_accessor(qc_run *run, qc_expression *target, qc_value value, qc_type type) {
@@ -135,7 +142,8 @@ static void assign_member(qc_run *run, qc_expression *target, qc_value value) {
         if (definition && can_assign_through(run, definition))
             assign_through(run, definition, value);
         else if (!run->checking || run->frame->code != QC_CODE_PRINTED)
-            qc_give_up(run, qc_format(run->arena, "it writes '%s', which is no known place", name ? name : target->member.name));
+            qc_give_up(run, qc_format(run->arena, "it writes '%s', which is no known place",
+                                      name ? name : target->member.name));
         return;
     }
     if (qc_type_is_integer(value.type) && qc_type_is_integer(type) && value.exact)
@@ -149,7 +157,8 @@ static void assign_member(qc_run *run, qc_expression *target, qc_value value) {
     else if (whole.type.width == type.width && !whole.type.count)
         assign(run, base, qc_value_of(whole.type, value.bits));
     else
-        assign_bits(run, base, whole, (qc_bit_range){qc_constant(run->terms, 32, 0), type.width, false}, value.bits);
+        assign_bits(run, base, whole, (qc_bit_range){qc_constant(run->terms, 32, 0), type.width, false},
+                    value.bits);
 }
 
 static void assign_element(qc_run *run, qc_expression *target, qc_value array, qc_value value) {
@@ -197,10 +206,12 @@ static void assign_parts(qc_run *run, qc_expression *target, qc_value value) {
             width = 32;
         if (width == 0)
             qc_reject(run, "each part of this target needs a width: declare it, or give it a type suffix");
-        qc_wide bits = qc_wide_resize(run->terms, value.bits, qc_known_width(run, low + width), value.type.kind == QC_TYPE_SIGNED);
+        qc_wide bits = qc_wide_resize(run->terms, value.bits, qc_known_width(run, low + width),
+                                      value.type.kind == QC_TYPE_SIGNED);
         if (run->failed)
             return;
-        qc_value piece = qc_value_of(qc_integer_type(QC_TYPE_BITS, width), qc_wide_extract(run->terms, bits, low, width));
+        qc_value piece =
+            qc_value_of(qc_integer_type(QC_TYPE_BITS, width), qc_wide_extract(run->terms, bits, low, width));
         piece.exact = low == 0 && qc_type_is_integer(value.type) ? value.exact : NULL;
         assign(run, part, piece);
         low += width;
@@ -269,7 +280,8 @@ void qc_run_assignment(qc_run *run, const qc_statement *statement) {
         if (run->frame->code == QC_CODE_PRINTED)
             respell_result(run, target);
         if (statement->assignment.compound)
-            value = qc_apply_binary(run, statement->assignment.operation, qc_evaluate_expression(run, target), value);
+            value = qc_apply_binary(run, statement->assignment.operation, qc_evaluate_expression(run, target),
+                                    value);
         assign(run, target, value);
         if (run->checking)
             sight_target(run, target, value);

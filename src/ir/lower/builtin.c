@@ -32,7 +32,8 @@ static qc_value builtin_is_kind(const invocation *call) {
 
 static qc_value builtin_as(const invocation *call) {
     qc_value like = call->arguments[0], value = call->arguments[1];
-    return qc_value_of(like.type, qc_wide_resize(call->terms, value.bits, like.type.width, value.type.kind == QC_TYPE_SIGNED));
+    return qc_value_of(like.type, qc_wide_resize(call->terms, value.bits, like.type.width,
+                                                 value.type.kind == QC_TYPE_SIGNED));
 }
 
 static qc_value builtin_cast(const invocation *call) {
@@ -40,12 +41,14 @@ static qc_value builtin_cast(const invocation *call) {
 }
 
 static qc_value builtin_bits(const invocation *call) {
-    return qc_value_of(qc_integer_type(QC_TYPE_UNSIGNED, call->arguments[0].type.width), call->arguments[0].bits);
+    return qc_value_of(qc_integer_type(QC_TYPE_UNSIGNED, call->arguments[0].type.width),
+                       call->arguments[0].bits);
 }
 
 static qc_value builtin_signext(const invocation *call) {
     unsigned width = call->arguments[0].type.width < 64 ? 64 : call->arguments[0].type.width;
-    return qc_value_of(qc_integer_type(QC_TYPE_SIGNED, width), qc_wide_resize(call->terms, call->arguments[0].bits, width, true));
+    return qc_value_of(qc_integer_type(QC_TYPE_SIGNED, width),
+                       qc_wide_resize(call->terms, call->arguments[0].bits, width, true));
 }
 
 static qc_value builtin_origin(const invocation *call) {
@@ -93,7 +96,8 @@ static qc_value builtin_ieee(const invocation *call) {
         bool is_mode = rounds && i + 1 == call->count;
         if (!is_mode && !qc_type_equal(call->arguments[i].type, type))
             return qc_reject(call->run, "the operands must have one float type");
-        node.operands[i] = is_mode ? qc_wide_field(call->terms, call->arguments[i].bits, 0, 2) : call->arguments[i].bits.low;
+        node.operands[i] =
+            is_mode ? qc_wide_field(call->terms, call->arguments[i].bits, 0, 2) : call->arguments[i].bits.low;
     }
     type = rounds ? type : qc_integer_type(QC_TYPE_UNSIGNED, 1);
     node.width = (unsigned char)type.width;
@@ -104,10 +108,12 @@ static qc_value builtin_ieee_convert(const invocation *call) {
     qc_type type = call->arguments[0].type;
     qc_value value = call->arguments[1];
     bool is_signed = value.type.kind == QC_TYPE_SIGNED;
-    qc_node node = {.operation = QC_FLOAT_CONVERT, .width = (unsigned char)type.width,
+    qc_node node = {.operation = QC_FLOAT_CONVERT,
+                    .width = (unsigned char)type.width,
                     .operands = {value.bits.low, qc_wide_field(call->terms, call->arguments[2].bits, 0, 2)}};
     if (qc_type_is_float(value.type) ? value.type.fraction < 10 : value.type.width > 32)
-        return qc_reject(call->run, "%s cannot be converted to a float", qc_type_name(call->run->arena, value.type));
+        return qc_reject(call->run, "%s cannot be converted to a float",
+                         qc_type_name(call->run->arena, value.type));
     if (qc_type_equal(value.type, type))
         return value;
     if (!qc_type_is_float(value.type)) {
@@ -130,7 +136,8 @@ static qc_value builtin_read_lane(const invocation *call) {
     qc_term lane = qc_wide_field(call->terms, call->arguments[1].bits, 0, 32);
     qc_wide bits = {0};
     for (unsigned low = 0; low < value.type.width; low += 32) {
-        qc_term word = qc_wide_field(call->terms, value.bits, low, value.type.width - low < 32 ? value.type.width - low : 32);
+        qc_term word = qc_wide_field(call->terms, value.bits, low,
+                                     value.type.width - low < 32 ? value.type.width - low : 32);
         qc_wide part = qc_wide_of(call->terms, qc_binary(call->terms, QC_READ_LANE, word, lane));
         bits = low ? qc_wide_concatenate(call->terms, part, bits) : part;
     }
@@ -150,10 +157,12 @@ static qc_value builtin_access(const invocation *call) {
         return qc_reject(run, "there is no access of %u bits to %s", width, call->arguments[0].string);
     qc_term address = qc_convert(run, call->arguments[1], qc_integer_type(QC_TYPE_UNSIGNED, 64)).bits.low;
     qc_wide bits = qc_wide_constant(call->terms, width, 0);
-    for (unsigned low = 0, step = width <= 64 ? width : 32; low < width && !qc_is(call->terms, run->path, 0); low += step) {
+    for (unsigned low = 0, step = width <= 64 ? width : 32; low < width && !qc_is(call->terms, run->path, 0);
+         low += step) {
         qc_term at = qc_binary_with(call->terms, QC_ADD, address, low / 8);
         if (loads)
-            bits = qc_wide_insert(call->terms, bits, low, qc_wide_of(call->terms, qc_load(run, store, at, step)));
+            bits = qc_wide_insert(call->terms, bits, low,
+                                  qc_wide_of(call->terms, qc_load(run, store, at, step)));
         else
             qc_store_value(run, store, at, qc_wide_field(call->terms, call->arguments[2].bits, low, step));
     }
@@ -175,14 +184,20 @@ static qc_value builtin_opaque(const invocation *call) {
         qc_wide bits = qc_number(run, call->arguments[i]).bits;
         symbol = qc_mix(symbol + bits.width);
         if (width > 64 || count + qc_wide_limbs(bits) > QC_MOST_ARGUMENTS)
-            return qc_reject(run, "an opaque function gives at most 64 bits, from at most 31 words of 64 bits");
+            return qc_reject(run,
+                             "an opaque function gives at most 64 bits, from at most 31 words of 64 bits");
         for (unsigned j = 0; j < qc_wide_limbs(bits); j++)
             list[count++] = *qc_wide_limb(&bits, j);
     }
-    qc_term term = qc_make(call->terms, (qc_node){.operation = QC_OPAQUE, .width = (unsigned char)(width > 64 ? 64 : width),
-                                                  .operands = {qc_arguments(call->terms, list, count)}, .value = symbol});
-    qc_add_note(run, (qc_note){.kind = QC_NOTE_UNKNOWN, .place = run->text_place, .term = term,
-                               .text = qc_format(run->result_arena, "the manual does not say what %s computes", name)});
+    qc_term term = qc_make(call->terms, (qc_node){.operation = QC_OPAQUE,
+                                                  .width = (unsigned char)(width > 64 ? 64 : width),
+                                                  .operands = {qc_arguments(call->terms, list, count)},
+                                                  .value = symbol});
+    qc_add_note(run, (qc_note){.kind = QC_NOTE_UNKNOWN,
+                               .place = run->text_place,
+                               .term = term,
+                               .text = qc_format(run->result_arena,
+                                                 "the manual does not say what %s computes", name)});
     return qc_term_value(run, QC_TYPE_BITS, term);
 }
 
@@ -274,9 +289,11 @@ static const char *misfit(char letter, qc_type type) {
     }
 }
 
-bool qc_call_builtin(qc_run *run, const char *name, const qc_value *arguments, size_t count, qc_value *result) {
+bool qc_call_builtin(qc_run *run, const char *name, const qc_value *arguments, size_t count,
+                     qc_value *result) {
     size_t index = 0;
-    while (index < QC_COUNT(builtins) && (builtins[index].name[0] != name[0] || !qc_equal(builtins[index].name, name)))
+    while (index < QC_COUNT(builtins) &&
+           (builtins[index].name[0] != name[0] || !qc_equal(builtins[index].name, name)))
         index++;
     if (index == QC_COUNT(builtins))
         return false;
@@ -287,8 +304,9 @@ bool qc_call_builtin(qc_run *run, const char *name, const qc_value *arguments, s
     for (size_t i = 0; i < wanted && !run->failed; i++)
         if (misfit(letters[i], arguments[i].type))
             qc_reject(run, "'%s' needs %s, not %s", name, misfit(letters[i], arguments[i].type),
-                              qc_type_name(run->arena, arguments[i].type));
+                      qc_type_name(run->arena, arguments[i].type));
     *result = run->failed ? qc_integer(run, 1)
-                          : builtins[index].function(&(invocation){run, run->terms, arguments, count, builtins[index].detail});
+                          : builtins[index].function(
+                                &(invocation){run, run->terms, arguments, count, builtins[index].detail});
     return true;
 }

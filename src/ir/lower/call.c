@@ -33,11 +33,14 @@ static qc_value call_inline(qc_run *run, const qc_closure *closure, const qc_val
     qc_frame *frame = QC_NEW(run->arena, qc_frame);
     qc_frame_init(run, frame, closure->frame, closure->frame->code);
     frame->lambda_body = &closure->lambda->lambda.body;
-    qc_value result = run_frame(run, frame, frame->lambda_body, closure->lambda->lambda.parameters.items, arguments, count);
+    qc_value result =
+        run_frame(run, frame, frame->lambda_body, closure->lambda->lambda.parameters.items, arguments, count);
     qc_term returned = frame->returned.value.bits.low;
-    if (qc_is(run->terms, returned, 1) || (!qc_type_is_integer(result.type) && !qc_type_is_float(result.type)))
+    if (qc_is(run->terms, returned, 1) ||
+        (!qc_type_is_integer(result.type) && !qc_type_is_float(result.type)))
         return result;
-    return qc_merge(run, returned, result, qc_unknown(run, result.type, "a lambda returns no value on some path"));
+    return qc_merge(run, returned, result,
+                    qc_unknown(run, result.type, "a lambda returns no value on some path"));
 }
 
 typedef struct {
@@ -48,7 +51,8 @@ typedef struct {
 
 /* The argument as the function's body sees it. A constant is built into the body. */
 static qc_value formal_argument(qc_run *run, qc_value argument, passing *passed) {
-    qc_text_format(&passed->key, ";%d.%u.%u", argument.type.kind, argument.type.width, argument.type.fraction);
+    qc_text_format(&passed->key, ";%d.%u.%u", argument.type.kind, argument.type.width,
+                   argument.type.fraction);
     if (argument.type.count) {
         qc_value *elements = QC_NEW_ARRAY(run->arena, qc_value, argument.type.count);
         for (unsigned i = 0; i < argument.type.count; i++)
@@ -63,7 +67,8 @@ static qc_value formal_argument(qc_run *run, qc_value argument, passing *passed)
         if (qc_is_constant(run->terms, limb, &known)) {
             qc_text_format(&passed->key, "=%" PRIx64, known);
         } else if (passed->count == QC_MOST_ARGUMENTS) {
-            return qc_reject(run, "an outlined function takes at most %d words of 64 bits", QC_MOST_ARGUMENTS);
+            return qc_reject(run, "an outlined function takes at most %d words of 64 bits",
+                             QC_MOST_ARGUMENTS);
         } else {
             qc_text_add_char(&passed->key, '?');
             passed->actual[passed->count] = limb;
@@ -88,16 +93,18 @@ static qc_value outline(qc_run *run, const qc_closure *closure, const qc_value *
         qc_term_list used = qc_reachable(run->arena, run->terms, qc_wide_limb(&body.bits, i), 1);
         for (size_t j = 0; j < used.count; j++) {
             qc_operation operation = qc_node_of(run->terms, used.items[j])->operation;
-            if ((operation >= QC_INPUT && operation <= QC_LANE) || (operation >= QC_BALLOT && operation <= QC_LOAD) ||
-                operation == QC_OPAQUE)
-                return qc_reject(run, "an outlined function may depend only on its arguments, and this one has '%s'",
-                               qc_operations[operation].name);
+            if ((operation >= QC_INPUT && operation <= QC_LANE) ||
+                (operation >= QC_BALLOT && operation <= QC_LOAD) || operation == QC_OPAQUE)
+                return qc_reject(
+                    run, "an outlined function may depend only on its arguments, and this one has '%s'",
+                    qc_operations[operation].name);
         }
     }
     return body;
 }
 
-static qc_value call_outlined(qc_run *run, const qc_closure *closure, const qc_value *arguments, size_t count) {
+static qc_value call_outlined(qc_run *run, const qc_closure *closure, const qc_value *arguments,
+                              size_t count) {
     if (closure->frame != &run->corpus)
         return qc_reject(run, "only a definition of the corpus can be outlined");
     passing passed = {.key = {.arena = run->arena}};
@@ -116,10 +123,11 @@ static qc_value call_outlined(qc_run *run, const qc_closure *closure, const qc_v
     qc_term list = qc_arguments(run->terms, passed.actual, passed.count);
     qc_wide bits = qc_wide_new(run->terms, body->type.width);
     for (unsigned i = 0; i < qc_wide_limbs(bits); i++)
-        *qc_wide_limb(&bits, i) = qc_make(run->terms, (qc_node){.operation = QC_CALL,
-                                                                .width = (unsigned char)qc_wide_limb_width(bits, i),
-                                                                .operands = {list},
-                                                                .value = *qc_wide_limb(&body->bits, i)});
+        *qc_wide_limb(&bits, i) =
+            qc_make(run->terms, (qc_node){.operation = QC_CALL,
+                                          .width = (unsigned char)qc_wide_limb_width(bits, i),
+                                          .operands = {list},
+                                          .value = *qc_wide_limb(&body->bits, i)});
     return qc_value_of(body->type, bits);
 }
 
@@ -130,7 +138,8 @@ qc_value qc_call(qc_run *run, qc_value function, const qc_value *arguments, size
     size_t wanted = closure->lambda->lambda.parameters.count;
     if (wanted != count)
         return qc_reject(run, "this takes %zu argument%s, not %zu", wanted, wanted == 1 ? "" : "s", count);
-    return (closure->outlined && !run->checking ? call_outlined : call_inline)(run, closure, arguments, count);
+    return (closure->outlined && !run->checking ? call_outlined : call_inline)(run, closure, arguments,
+                                                                               count);
 }
 
 qc_value qc_call_hook(qc_run *run, const char *name, const qc_value *arguments, size_t count) {
@@ -138,7 +147,8 @@ qc_value qc_call_hook(qc_run *run, const char *name, const qc_value *arguments, 
 }
 
 /* Another instruction's pseudocode, with the arguments as its sources. The result is its D0. */
-static qc_value call_instruction(qc_run *run, const qc_entry *entry, const qc_value *arguments, size_t count) {
+static qc_value call_instruction(qc_run *run, const qc_entry *entry, const qc_value *arguments,
+                                 size_t count) {
     static const char *const names[] = {"D0", "S0", "S1", "S2"};
     qc_value operands[QC_COUNT(names)] = {0};
     if (count >= QC_COUNT(names))
@@ -149,7 +159,8 @@ static qc_value call_instruction(qc_run *run, const qc_entry *entry, const qc_va
     bool corrected = run->options->reading == QC_READING_CORRECTED && callee->correction;
     const qc_body *body = qc_subject_parse(run->arena, callee, run->options->reading, run->diagnostics);
     if (!body || (!corrected && callee->printed.count == 0))
-        return qc_give_up(run, qc_format(run->arena, "it calls %s, which has no usable pseudocode", entry->name));
+        return qc_give_up(run,
+                          qc_format(run->arena, "it calls %s, which has no usable pseudocode", entry->name));
     if (corrected)
         qc_use_correction(run, callee->correction);
     qc_frame *frame = QC_NEW(run->arena, qc_frame);

@@ -4,14 +4,15 @@
 static qc_value evaluate_number(qc_run *run, const qc_expression *expression) {
     qc_wide bits = qc_wide_new(run->terms, expression->number.type.width);
     for (unsigned i = 0; i < qc_wide_limbs(bits); i++)
-        *qc_wide_limb(&bits, i) = qc_constant(run->terms, qc_wide_limb_width(bits, i), expression->number.words[i]);
+        *qc_wide_limb(&bits, i) =
+            qc_constant(run->terms, qc_wide_limb_width(bits, i), expression->number.words[i]);
     return qc_value_of(expression->number.type, bits);
 }
 
 qc_value qc_evaluate_definition(qc_run *run, const qc_definition *definition) {
     if (run->call_depth >= QC_DEEPEST_CALL)
-        return qc_reject(run, "'%s' is defined through itself, or through more than %d others", definition->name,
-                       QC_DEEPEST_CALL);
+        return qc_reject(run, "'%s' is defined through itself, or through more than %d others",
+                         definition->name, QC_DEEPEST_CALL);
     const qc_section *section = run->subject->isa->sections.items[definition->section];
     if (!run->checking && qc_section_has(section, "assumes"))
         qc_remember(run, &run->result->assumptions, qc_section_value(run->arena, section, "assumes"));
@@ -40,6 +41,8 @@ static qc_value evaluate_name(qc_run *run, const char *name) {
         return qc_read_location(run, meaning.location);
     if (meaning.definition)
         return qc_evaluate_definition(run, meaning.definition);
+    if (defined && !run->peeking)
+        meaning.variable->used = true;
     if (defined && (meaning.variable->value.type.kind != QC_TYPE_NONE || run->peeking))
         return meaning.variable->value;
     if (run->peeking)
@@ -47,7 +50,8 @@ static qc_value evaluate_name(qc_run *run, const char *name) {
     const char *respelt = defined ? NULL : qc_respell(run, name);
     if (respelt)
         return evaluate_name(run, respelt);
-    const char *why = qc_format(run->arena, defined ? "'%s' is read before it is assigned" : "'%s' is never defined", name);
+    const char *why =
+        qc_format(run->arena, defined ? "'%s' is read before it is assigned" : "'%s' is never defined", name);
     if (run->frame->code != QC_CODE_PRINTED)
         return qc_reject(run, "%s", why);
     qc_warn(run, "undefined-name", why);
@@ -91,11 +95,13 @@ static qc_value evaluate_concatenation(qc_run *run, const qc_expression *express
 static qc_value evaluate_kind(qc_run *run, qc_expression *expression) {
     switch (expression->kind) {
     case QC_EXPRESSION_NUMBER: return evaluate_number(run, expression);
-    case QC_EXPRESSION_STRING: return (qc_value){.type = {.kind = QC_TYPE_STRING}, .string = expression->string};
+    case QC_EXPRESSION_STRING:
+        return (qc_value){.type = {.kind = QC_TYPE_STRING}, .string = expression->string};
     case QC_EXPRESSION_NAME: return evaluate_name(run, expression->name);
     case QC_EXPRESSION_GROUP: return qc_evaluate_chain(run, expression->group);
     case QC_EXPRESSION_UNARY:
-        return qc_apply_unary(run, expression->unary.operation, qc_evaluate_expression(run, expression->unary.operand));
+        return qc_apply_unary(run, expression->unary.operation,
+                              qc_evaluate_expression(run, expression->unary.operand));
     case QC_EXPRESSION_BINARY: return evaluate_binary(run, expression);
     case QC_EXPRESSION_CONDITIONAL:
         return qc_branch(run, qc_truth(run, qc_evaluate_expression(run, expression->conditional.condition)),
@@ -111,7 +117,8 @@ static qc_value evaluate_kind(qc_run *run, qc_expression *expression) {
     case QC_EXPRESSION_LAMBDA: break;
     }
     qc_closure closure = {expression, run->frame, false};
-    return (qc_value){.type = {.kind = QC_TYPE_FUNCTION}, .function = qc_copy(run->arena, &closure, sizeof closure)};
+    return (qc_value){.type = {.kind = QC_TYPE_FUNCTION},
+                      .function = qc_copy(run->arena, &closure, sizeof closure)};
 }
 
 qc_value qc_evaluate_chain(qc_run *run, qc_expression *expression) {

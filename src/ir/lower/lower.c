@@ -26,8 +26,10 @@ const char *qc_unknown_in(const qc_lowered *lowered) {
     qc_term_list used = qc_program_terms(scratch, &lowered->program);
     for (size_t i = 0; i < used.count && !why; i++) {
         qc_operation operation = qc_node_of(lowered->program.terms, used.items[i])->operation;
-        for (size_t j = 0; (operation == QC_UNDEFINED || operation == QC_OPAQUE) && j < lowered->notes.count; j++)
-            if (lowered->notes.items[j].kind == QC_NOTE_UNKNOWN && lowered->notes.items[j].term == used.items[i])
+        for (size_t j = 0; (operation == QC_UNDEFINED || operation == QC_OPAQUE) && j < lowered->notes.count;
+             j++)
+            if (lowered->notes.items[j].kind == QC_NOTE_UNKNOWN &&
+                lowered->notes.items[j].term == used.items[i])
                 why = lowered->notes.items[j].text;
     }
     qc_arena_free(scratch);
@@ -41,6 +43,22 @@ qc_support qc_support_of(const qc_lowered *lowered, const char **reason) {
 
 static bool uses_correction(const qc_run *run) {
     return run->options->reading == QC_READING_CORRECTED && run->subject->correction;
+}
+
+/* Registers have upper-case names. One that is only ever assigned is a result, and dropping it would be
+ * wrong. */
+static void refuse_lost_results(qc_run *run) {
+    for (const qc_variable *variable = run->frame->variables; variable; variable = variable->next) {
+        if (variable->used || variable->declared || variable->value.type.kind == QC_TYPE_FUNCTION ||
+            !qc_equal(variable->name, qc_upper(run->arena, variable->name)))
+            continue;
+        const char *message =
+            qc_format(run->arena, "it writes '%s', which is no known place", variable->name);
+        run->place = variable->place;
+        qc_warn(run, "undefined-name", message);
+        if (!run->checking)
+            qc_give_up(run, message);
+    }
 }
 
 static void run_text(qc_run *run) {
@@ -61,6 +79,7 @@ static void run_text(qc_run *run) {
     }
     run->frame = &text;
     qc_run_body(run, run->result->body);
+    refuse_lost_results(run);
     run->frame = &run->corpus;
     run->text_place = (qc_place){0};
     if (run->checking) {
@@ -75,13 +94,22 @@ static qc_lowered *lower(qc_arena *arena, const qc_subject *subject, const qc_lo
                          qc_diagnostics *diagnostics, bool check_only) {
     qc_arena *scratch = qc_arena_new();
     qc_diagnostics ignored = {.arena = scratch};
-    unsigned lanes = options->terms ? options->terms->lanes : options->lanes ? options->lanes : subject->isa->has_wave32 ? 32 : 64;
+    unsigned lanes = options->terms             ? options->terms->lanes
+                     : options->lanes           ? options->lanes
+                     : subject->isa->has_wave32 ? 32
+                                                : 64;
     qc_lowered *result = QC_NEW(arena, qc_lowered);
-    result->program = (qc_program){.name = subject->name, .terms = options->terms ? options->terms : qc_terms_new(arena, lanes)};
-    const qc_run start = {.arena = scratch, .result_arena = arena, .subject = subject, .options = options,
-                          .diagnostics = diagnostics ? diagnostics : &ignored, .result = result,
+    result->program = (qc_program){.name = subject->name,
+                                   .terms = options->terms ? options->terms : qc_terms_new(arena, lanes)};
+    const qc_run start = {.arena = scratch,
+                          .result_arena = arena,
+                          .subject = subject,
+                          .options = options,
+                          .diagnostics = diagnostics ? diagnostics : &ignored,
+                          .result = result,
                           .covers = QC_NEW_ARRAY(scratch, signed char, subject->isa->sections.count)};
-    result->body = options->body ? options->body : qc_subject_parse(arena, subject, options->reading, start.diagnostics);
+    result->body =
+        options->body ? options->body : qc_subject_parse(arena, subject, options->reading, start.diagnostics);
     if (!result->body)
         result->reason = "its pseudocode has a syntax error";
     else if (!uses_correction(&start) && subject->printed.count == 0)

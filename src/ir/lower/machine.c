@@ -12,7 +12,8 @@ static bool has_layer(const qc_run *run, qc_location location) {
 
 static bool is_mask(const qc_run *run, qc_location location) {
     const qc_signature *signature = &run->result->signature;
-    return is_operand(location) ? signature->operands[location].mask : location == QC_AT_EXEC && signature->vector;
+    return is_operand(location) ? signature->operands[location].mask
+                                : location == QC_AT_EXEC && signature->vector;
 }
 
 bool qc_is_writable(qc_location location) {
@@ -23,13 +24,16 @@ static qc_term input_word(qc_run *run, qc_location location, unsigned word) {
     const qc_lower_options *options = run->options;
     const qc_signature *signature = &run->result->signature;
     unsigned width = qc_location_word_width(location);
-    if (location == QC_AT_EVENT || (is_mask(run, location) && word * 32 >= run->terms->lanes && !run->checking))
+    if (location == QC_AT_EVENT ||
+        (is_mask(run, location) && word * 32 >= run->terms->lanes && !run->checking))
         return qc_constant(run->terms, width, 0);
     if (options->fixed[location] && !run->checking && !is_operand(location))
         return qc_constant(run->terms, width, word < 2 ? options->values[location] >> (word * 32) : 0);
-    if (options->default_modifiers && qc_is_modifier(location) && !signature->text_reads[location] && !run->checking)
+    if (options->default_modifiers && qc_is_modifier(location) && !signature->text_reads[location] &&
+        !run->checking)
         return qc_constant(run->terms, width, signature->defaults[location]);
-    return qc_input(run->terms, location, word, is_operand(location) && !signature->operands[location].scalar);
+    return qc_input(run->terms, location, word,
+                    is_operand(location) && !signature->operands[location].scalar);
 }
 
 /* A location's bits before the instruction. */
@@ -38,21 +42,25 @@ static qc_value initial_value(qc_run *run, qc_location location) {
     if (is_operand(location) && !run->checking)
         width = is_mask(run, location) ? 64 : run->result->signature.operands[location].words * 32;
     if (width == 0)
-        return qc_reject(run, "the width of %s is not known: give it with @operand", qc_locations[location].name);
+        return qc_reject(run, "the width of %s is not known: give it with @operand",
+                         qc_locations[location].name);
     qc_wide bits = qc_wide_new(run->terms, width);
     for (unsigned i = 0; i < qc_wide_limbs(bits); i++) {
         qc_term low = input_word(run, location, i * 2);
-        *qc_wide_limb(&bits, i) = qc_wide_limb_width(bits, i) <= 32
-                                      ? low
-                                      : qc_binary(run->terms, QC_CONCATENATE, input_word(run, location, i * 2 + 1), low);
+        *qc_wide_limb(&bits, i) =
+            qc_wide_limb_width(bits, i) <= 32
+                ? low
+                : qc_binary(run->terms, QC_CONCATENATE, input_word(run, location, i * 2 + 1), low);
     }
     return qc_value_of(qc_integer_type(QC_TYPE_BITS, width), bits);
 }
 
 /* Calls modify_source(bits, index, element, count), or finish_result with the old bits after those. */
-static qc_value through_layer(qc_run *run, const char *hook, qc_location operand, qc_value value, const qc_value *old) {
+static qc_value through_layer(qc_run *run, const char *hook, qc_location operand, qc_value value,
+                              const qc_value *old) {
     const qc_operand_use *use = &run->result->signature.operands[operand];
-    qc_value arguments[] = {value, qc_integer(run, operand), qc_zero_of(run, use->element), qc_integer(run, use->count), value};
+    qc_value arguments[] = {value, qc_integer(run, operand), qc_zero_of(run, use->element),
+                            qc_integer(run, use->count), value};
     if (old)
         arguments[4] = *old;
     return qc_convert(run, qc_call_hook(run, hook, arguments, old ? 5 : 4), value.type);
@@ -75,7 +83,8 @@ static qc_variable *variable_at(qc_run *run, qc_location location) {
 
 qc_value qc_read_location(qc_run *run, qc_location location) {
     if (run->isolated)
-        return qc_reject(run, "an outlined function cannot read %s: pass it as an argument", qc_locations[location].name);
+        return qc_reject(run, "an outlined function cannot read %s: pass it as an argument",
+                         qc_locations[location].name);
     qc_value value = variable_at(run, location)->value;
     value.located = true;
     value.location = location;
@@ -88,7 +97,9 @@ static void change(qc_run *run, qc_location location, qc_wide bits) {
     qc_variable *variable = variable_at(run, location);
     qc_set(run, variable, qc_value_of(variable->value.type, bits));
     run->written[location] = true;
-    qc_add_note(run, (qc_note){.kind = QC_NOTE_WRITE, .place = run->text_place, .term = run->path, .location = location});
+    qc_add_note(
+        run,
+        (qc_note){.kind = QC_NOTE_WRITE, .place = run->text_place, .term = run->path, .location = location});
 }
 
 void qc_write_location(qc_run *run, qc_location location, qc_value value) {
@@ -138,7 +149,8 @@ static vgpr find_vgpr(qc_run *run, qc_expression *expression) {
 qc_value qc_read_vgpr(qc_run *run, qc_expression *expression) {
     vgpr at = find_vgpr(run, expression);
     if (!at.is_operand) {
-        const qc_value arguments[] = {qc_term_value(run, QC_TYPE_UNSIGNED, at.lane), qc_term_value(run, QC_TYPE_UNSIGNED, at.number)};
+        const qc_value arguments[] = {qc_term_value(run, QC_TYPE_UNSIGNED, at.lane),
+                                      qc_term_value(run, QC_TYPE_UNSIGNED, at.number)};
         return qc_call_hook(run, "read_vgpr", arguments, 2);
     }
     qc_value whole = qc_read_location(run, at.operand);
@@ -149,7 +161,8 @@ qc_value qc_read_vgpr(qc_run *run, qc_expression *expression) {
     value.low = (unsigned short)(at.word * 32);
     value.extent = 32;
     /* The text picks the half or the byte itself, so the operand is a whole register. */
-    if (run->checking && run->sightings[at.operand].extent < value.low + 32U && run->result->signature.text_reads[QC_AT_OPSEL])
+    if (run->checking && run->sightings[at.operand].extent < value.low + 32U &&
+        run->result->signature.text_reads[QC_AT_OPSEL])
         run->sightings[at.operand].extent = value.low + 32U;
     return value;
 }
@@ -158,12 +171,15 @@ void qc_write_vgpr(qc_run *run, qc_expression *expression, qc_value value) {
     qc_terms *terms = run->terms;
     vgpr at = find_vgpr(run, expression);
     if (!at.is_operand) {
-        const qc_value arguments[] = {qc_term_value(run, QC_TYPE_UNSIGNED, at.lane), qc_term_value(run, QC_TYPE_UNSIGNED, at.number), value};
+        const qc_value arguments[] = {qc_term_value(run, QC_TYPE_UNSIGNED, at.lane),
+                                      qc_term_value(run, QC_TYPE_UNSIGNED, at.number), value};
         qc_call_hook(run, "write_vgpr", arguments, 3);
         return;
     }
-    if (at.lane != qc_lane(terms) && (qc_node_of(terms, at.lane)->varying || qc_node_of(terms, value.bits.low)->varying ||
-                                      qc_node_of(terms, run->path)->varying) && !run->checking) {
+    if (at.lane != qc_lane(terms) &&
+        (qc_node_of(terms, at.lane)->varying || qc_node_of(terms, value.bits.low)->varying ||
+         qc_node_of(terms, run->path)->varying) &&
+        !run->checking) {
         qc_give_up(run, "each lane writes a register of another lane, in no stated order");
         return;
     }
@@ -197,7 +213,8 @@ static qc_term combine_lanes(qc_run *run, qc_term old, qc_term value) {
         qc_term was = qc_extract(terms, old, i, 1);
         qc_term changed = qc_binary(terms, QC_XOR, was, bit_of(terms, value, i, DEEPEST_CHOICE));
         qc_term lanes = qc_unary(terms, QC_BALLOT, qc_and(terms, run->result->enabled, changed));
-        qc_term any = qc_resize(terms, qc_not(terms, qc_binary_with(terms, QC_EQUAL, lanes, 0)), width, false);
+        qc_term any =
+            qc_resize(terms, qc_not(terms, qc_binary_with(terms, QC_EQUAL, lanes, 0)), width, false);
         result = qc_binary(terms, QC_XOR, result, qc_binary_with(terms, QC_SHIFT_LEFT, any, i));
     }
     return result;
@@ -216,8 +233,8 @@ static void write_mask(qc_run *run, qc_location location) {
     qc_term own = qc_wide_extract_at(terms, value, qc_lane(terms), 1).low;
     qc_term mask = qc_unary(terms, QC_BALLOT, qc_and(terms, run->result->enabled, own));
     for (unsigned word = 0; word < terms->lanes / 32; word++)
-        add_write(run, (qc_write){location == QC_AT_VCC ? QC_AT_VCC_OUT : location, word, false, qc_constant(terms, 1, 1),
-                                  qc_extract(terms, mask, word * 32, 32)});
+        add_write(run, (qc_write){location == QC_AT_VCC ? QC_AT_VCC_OUT : location, word, false,
+                                  qc_constant(terms, 1, 1), qc_extract(terms, mask, word * 32, 32)});
 }
 
 static void write_words(qc_run *run, qc_location location) {
@@ -228,8 +245,10 @@ static void write_words(qc_run *run, qc_location location) {
     bool varying = is_operand(location) && !run->result->signature.operands[location].scalar;
     unsigned width = qc_location_word_width(location);
     for (unsigned word = 0; word * 32 < old.type.width && !run->failed; word++) {
-        qc_term was = qc_wide_field(terms, old.bits, word * 32, width), now = qc_wide_field(terms, value.bits, word * 32, width);
-        qc_write write = {location == QC_AT_VCC ? QC_AT_VCC_OUT : location, word, varying, qc_constant(terms, 1, 1), now};
+        qc_term was = qc_wide_field(terms, old.bits, word * 32, width),
+                now = qc_wide_field(terms, value.bits, word * 32, width);
+        qc_write write = {location == QC_AT_VCC ? QC_AT_VCC_OUT : location, word, varying,
+                          qc_constant(terms, 1, 1), now};
         if (now == was)
             continue;
         if (varying && !run->written_by_lane[location])
@@ -238,9 +257,11 @@ static void write_words(qc_run *run, qc_location location) {
             write.value = combine_lanes(run, was, now);
         /* Keeping the old value is no write. */
         qc_node choice = *qc_node_of(terms, write.value);
-        if (choice.operation == QC_SELECT && (choice.operands[1] == was || choice.operands[2] == was) && is_operand(location)) {
+        if (choice.operation == QC_SELECT && (choice.operands[1] == was || choice.operands[2] == was) &&
+            is_operand(location)) {
             bool first = choice.operands[2] == was;
-            write.guard = qc_and(terms, write.guard, first ? choice.operands[0] : qc_not(terms, choice.operands[0]));
+            write.guard =
+                qc_and(terms, write.guard, first ? choice.operands[0] : qc_not(terms, choice.operands[0]));
             write.value = choice.operands[first ? 1 : 2];
         }
         add_write(run, write);
@@ -250,5 +271,6 @@ static void write_words(qc_run *run, qc_location location) {
 void qc_finish_writes(qc_run *run) {
     for (qc_location location = 0; location < QC_LOCATION_COUNT && !run->failed; location++)
         if (run->written[location])
-            (is_mask(run, location) && run->result->signature.vector ? write_mask : write_words)(run, location);
+            (is_mask(run, location) && run->result->signature.vector ? write_mask : write_words)(run,
+                                                                                                 location);
 }

@@ -16,7 +16,8 @@ static bool is_comparison(qc_operator operation) {
 }
 
 static qc_value negate_float(qc_run *run, qc_value value) {
-    value.bits.low = qc_binary_with(run->terms, QC_XOR, value.bits.low, (uint64_t)1 << (value.type.width - 1));
+    value.bits.low =
+        qc_binary_with(run->terms, QC_XOR, value.bits.low, (uint64_t)1 << (value.type.width - 1));
     if (value.origin) {
         qc_value origin = negate_float(run, *value.origin);
         value.origin = qc_copy(run->arena, &origin, sizeof origin);
@@ -31,8 +32,9 @@ qc_value qc_apply_unary(qc_run *run, qc_operator operation, qc_value operand) {
     if (operation == QC_OPERATOR_PLUS)
         return operand;
     if (operation == QC_OPERATOR_MINUS)
-        return qc_type_is_float(operand.type) ? negate_float(run, operand)
-                                              : qc_apply_binary(run, operation, qc_zero_of(run, operand.type), operand);
+        return qc_type_is_float(operand.type)
+                   ? negate_float(run, operand)
+                   : qc_apply_binary(run, operation, qc_zero_of(run, operand.type), operand);
     if (qc_type_is_float(operand.type))
         return qc_reject(run, "'~' needs an integer, and this is %s", qc_type_name(run->arena, operand.type));
     return qc_value_of(operand.type, qc_wide_not(run->terms, operand.bits));
@@ -48,7 +50,8 @@ static qc_term compare(qc_run *run, qc_operator operation, qc_value left, qc_val
                         : qc_wide_compare(terms, QC_EQUAL, left.bits, right.bits);
     case QC_OPERATOR_LESS:
         return is_float ? qc_binary(terms, QC_FLOAT_LESS, left.bits.low, right.bits.low)
-                        : qc_wide_compare(terms, left.type.kind == QC_TYPE_SIGNED ? QC_LESS : QC_BELOW, left.bits, right.bits);
+                        : qc_wide_compare(terms, left.type.kind == QC_TYPE_SIGNED ? QC_LESS : QC_BELOW,
+                                          left.bits, right.bits);
     case QC_OPERATOR_NOT_EQUAL: return qc_not(terms, compare(run, QC_OPERATOR_EQUAL, left, right));
     case QC_OPERATOR_GREATER: return compare(run, QC_OPERATOR_LESS, right, left);
     case QC_OPERATOR_GREATER_EQUAL: return compare(run, QC_OPERATOR_LESS_EQUAL, right, left);
@@ -68,9 +71,11 @@ static bool is_ieee(qc_type type) {
 /* A constant in a narrower format, if that holds it exactly. */
 static qc_value narrow_constant(qc_run *run, qc_value value, qc_type type) {
     qc_terms *terms = run->terms;
-    if (!qc_wide_is_constant(terms, value.bits) || !is_ieee(type) || !is_ieee(value.type) || type.width >= value.type.width)
+    if (!qc_wide_is_constant(terms, value.bits) || !is_ieee(type) || !is_ieee(value.type) ||
+        type.width >= value.type.width)
         return value;
-    qc_node node = {.operation = QC_FLOAT_CONVERT, .width = (unsigned char)type.width,
+    qc_node node = {.operation = QC_FLOAT_CONVERT,
+                    .width = (unsigned char)type.width,
                     .operands = {value.bits.low, qc_constant(terms, 2, QC_ROUND_NEAREST)}};
     qc_term narrow = qc_make(terms, node);
     node.width = (unsigned char)value.type.width;
@@ -142,22 +147,27 @@ static qc_value divide(qc_run *run, qc_operation operation, qc_value left, qc_va
 
 static qc_value arithmetic(qc_run *run, qc_operation operation, qc_value left, qc_value right, qc_type type) {
     qc_wide a = qc_convert(run, left, type).bits;
-    qc_value result = qc_value_of(type, qc_wide_binary(run->terms, operation, a, qc_convert(run, right, type).bits));
+    qc_value result =
+        qc_value_of(type, qc_wide_binary(run->terms, operation, a, qc_convert(run, right, type).bits));
     if (!run->saturates || run->frame->code == QC_CODE_CORPUS)
         return result;
     unsigned first = qc_exact(run, left, 1).width, second = qc_exact(run, right, 1).width;
     unsigned width = operation == QC_MULTIPLY ? first + second : (first > second ? first : second) + 1;
     a = qc_exact(run, left, qc_known_width(run, width));
     return run->failed ? result
-                       : qc_with_exact(run, result, qc_wide_binary(run->terms, operation, a, qc_exact(run, right, width)));
+                       : qc_with_exact(run, result,
+                                       qc_wide_binary(run->terms, operation, a, qc_exact(run, right, width)));
 }
 
 static qc_value shift(qc_run *run, bool leftward, qc_value value, qc_value amount) {
     value = qc_convert(run, value, promoted(run, value.type));
-    qc_operation operation = leftward ? QC_SHIFT_LEFT : value.type.kind == QC_TYPE_SIGNED ? QC_SHIFT_SIGNED : QC_SHIFT_RIGHT;
+    qc_operation operation = leftward                            ? QC_SHIFT_LEFT
+                             : value.type.kind == QC_TYPE_SIGNED ? QC_SHIFT_SIGNED
+                                                                 : QC_SHIFT_RIGHT;
     qc_term by = qc_index(run, amount);
     if (qc_node_of(run->terms, by)->ones >= value.type.width && !qc_is(run->terms, run->path, 0))
-        qc_warn(run, "shift-range", qc_format(run->arena, "this shifts past the %u bits of its value", value.type.width));
+        qc_warn(run, "shift-range",
+                qc_format(run->arena, "this shifts past the %u bits of its value", value.type.width));
     return qc_value_of(value.type, qc_wide_shift(run->terms, operation, value.bits, by));
 }
 
@@ -170,7 +180,8 @@ static qc_value apply_to_integers(qc_run *run, qc_operator operation, qc_value l
     case QC_OPERATOR_DIVIDE:
     case QC_OPERATOR_REMAINDER:
         left = qc_convert(run, left, wide);
-        return divide(run, operation == QC_OPERATOR_DIVIDE ? QC_DIVIDE : QC_REMAINDER, left, qc_convert(run, right, wide));
+        return divide(run, operation == QC_OPERATOR_DIVIDE ? QC_DIVIDE : QC_REMAINDER, left,
+                      qc_convert(run, right, wide));
     case QC_OPERATOR_SHIFT_LEFT:
     case QC_OPERATOR_SHIFT_RIGHT: return shift(run, operation == QC_OPERATOR_SHIFT_LEFT, left, right);
     default: break;
@@ -179,13 +190,16 @@ static qc_value apply_to_integers(qc_run *run, qc_operator operation, qc_value l
     right = qc_convert(run, right, type);
     if (is_comparison(operation))
         return truth(run, compare(run, operation, left, right));
-    qc_operation bitwise = operation == QC_OPERATOR_AND ? QC_AND : operation == QC_OPERATOR_OR ? QC_OR : QC_XOR;
+    qc_operation bitwise = operation == QC_OPERATOR_AND  ? QC_AND
+                           : operation == QC_OPERATOR_OR ? QC_OR
+                                                         : QC_XOR;
     return qc_value_of(type, qc_wide_binary(run->terms, bitwise, left.bits, right.bits));
 }
 
 qc_value qc_apply_binary(qc_run *run, qc_operator operation, qc_value left, qc_value right) {
     /* `x == DENORM` asks a test about x. */
-    if (right.type.kind == QC_TYPE_FUNCTION && (operation == QC_OPERATOR_EQUAL || operation == QC_OPERATOR_NOT_EQUAL)) {
+    if (right.type.kind == QC_TYPE_FUNCTION &&
+        (operation == QC_OPERATOR_EQUAL || operation == QC_OPERATOR_NOT_EQUAL)) {
         qc_term holds = qc_truth(run, qc_call(run, right, &left, 1));
         return truth(run, operation == QC_OPERATOR_EQUAL ? holds : qc_not(run->terms, holds));
     }

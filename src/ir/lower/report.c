@@ -50,7 +50,8 @@ qc_value qc_unknown(qc_run *run, qc_type type, const char *why) {
     for (unsigned i = 0; i < qc_wide_limbs(bits); i++) {
         qc_term limb = qc_undefined(run->terms, qc_wide_limb_width(bits, i));
         *qc_wide_limb(&bits, i) = limb;
-        qc_add_note(run, (qc_note){.kind = QC_NOTE_UNKNOWN, .place = run->text_place, .term = limb, .text = why});
+        qc_add_note(run,
+                    (qc_note){.kind = QC_NOTE_UNKNOWN, .place = run->text_place, .term = limb, .text = why});
     }
     return qc_value_of(type, bits);
 }

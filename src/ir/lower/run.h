@@ -7,7 +7,13 @@
 #include "ir/lower.h"
 #include "ir/lower/wide.h"
 
-enum { QC_DEEPEST_CALL = 64, QC_DEEPEST_BRANCH = 1024, QC_MOST_ITERATIONS = 4096, QC_MOST_STEPS = 2000000, QC_DEEPEST_STACK = 3 << 20 /* bytes */ };
+enum {
+    QC_DEEPEST_CALL = 64,
+    QC_DEEPEST_BRANCH = 1024,
+    QC_MOST_ITERATIONS = 4096,
+    QC_MOST_STEPS = 2000000,
+    QC_DEEPEST_STACK = 3 << 20 /* bytes */
+};
 
 typedef struct qc_frame qc_frame;
 typedef struct qc_value qc_value;
@@ -22,9 +28,9 @@ struct qc_value {
     qc_type type;
     qc_wide bits; /* of a number */
     union {
-        const qc_value *origin;     /* the narrower float that a float is an exact copy of, or NULL */
-        const qc_wide *exact;       /* an integer's signed value had nothing wrapped, or NULL: for CLAMP */
-        const qc_value *elements;   /* of an array */
+        const qc_value *origin;   /* the narrower float that a float is an exact copy of, or NULL */
+        const qc_wide *exact;     /* an integer's signed value had nothing wrapped, or NULL: for CLAMP */
+        const qc_value *elements; /* of an array */
         const qc_closure *function;
         const char *string;
     };
@@ -39,6 +45,8 @@ typedef struct qc_variable {
     const char *name;
     qc_value value; /* of type none until it is assigned */
     bool declared;  /* its type is fixed */
+    bool used;      /* it has been read */
+    qc_place place; /* of its first assignment */
     unsigned depth; /* of the branch that its frame began in */
     struct qc_variable *next;
 } qc_variable;
@@ -52,7 +60,7 @@ typedef enum {
 struct qc_frame {
     qc_frame *parent; /* for names: where the lambda was written */
     qc_code code;
-    bool own_text; /* it is the instruction's own, not a helper's or another instruction's */
+    bool own_text;              /* it is the instruction's own, not a helper's or another instruction's */
     const qc_body *lambda_body; /* or NULL */
     qc_variable *variables;
     qc_variable stopped, returned, result; /* `stopped` is set by `break` and `return` */
@@ -93,10 +101,10 @@ typedef struct {
     qc_place text_place; /* the last such place in the instruction's own text */
     unsigned call_depth, helper_depth, branch_depth, steps, unknown_calls;
     uintptr_t stack_start;
-    bool peeking;        /* a target is being read only to be changed */
-    bool isolated;       /* inside an outlined function */
-    qc_term path;        /* the condition under which this point is reached */
-    qc_term saturates;   /* integer results are clamped; QC_NO_TERM if never */
+    bool peeking;      /* a target is being read only to be changed */
+    bool isolated;     /* inside an outlined function */
+    qc_term path;      /* the condition under which this point is reached */
+    qc_term saturates; /* integer results are clamped; QC_NO_TERM if never */
     QC_LIST(qc_change) trail;
 
     signed char *covers; /* by section: 1 if it holds for the subject, -1 if not, 0 if not yet known */
@@ -183,7 +191,8 @@ qc_bit_range qc_evaluate_range(qc_run *run, qc_expression *subscript);
 qc_value qc_evaluate_subscript(qc_run *run, qc_expression *expression);
 qc_value qc_evaluate_member(qc_run *run, qc_expression *expression);
 /* The NAME.read or NAME.write that `NAME[index]` or `NAME[index].FIELD` stands for, or NULL. */
-const char *qc_accessor(qc_run *run, const qc_expression *expression, const char *action, qc_expression **index);
+const char *qc_accessor(qc_run *run, const qc_expression *expression, const char *action,
+                        qc_expression **index);
 
 qc_value qc_apply_unary(qc_run *run, qc_operator operation, qc_value operand);
 qc_value qc_apply_binary(qc_run *run, qc_operator operation, qc_value left, qc_value right);
@@ -200,7 +209,8 @@ qc_value qc_call(qc_run *run, qc_value function, const qc_value *arguments, size
 /* Calls a helper that the lowering itself needs. */
 qc_value qc_call_hook(qc_run *run, const char *name, const qc_value *arguments, size_t count);
 /* False if there is no such built-in function. */
-bool qc_call_builtin(qc_run *run, const char *name, const qc_value *arguments, size_t count, qc_value *result);
+bool qc_call_builtin(qc_run *run, const char *name, const qc_value *arguments, size_t count,
+                     qc_value *result);
 
 /* ---- access.c ---- */
 

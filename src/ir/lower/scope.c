@@ -5,9 +5,14 @@
 #include "ir/lower/run.h"
 
 void qc_frame_init(qc_run *run, qc_frame *frame, qc_frame *parent, qc_code code) {
-    qc_variable clear = {.value = qc_zero_of(run, qc_integer_type(QC_TYPE_UNSIGNED, 1)), .depth = run->branch_depth};
-    *frame = (qc_frame){.parent = parent, .code = code, .own_text = parent && parent->own_text,
-                        .stopped = clear, .returned = clear, .result = {.depth = run->branch_depth}};
+    qc_variable clear = {.value = qc_zero_of(run, qc_integer_type(QC_TYPE_UNSIGNED, 1)),
+                         .depth = run->branch_depth};
+    *frame = (qc_frame){.parent = parent,
+                        .code = code,
+                        .own_text = parent && parent->own_text,
+                        .stopped = clear,
+                        .returned = clear,
+                        .result = {.depth = run->branch_depth}};
 }
 
 qc_variable *qc_find_variable(const qc_frame *frame, const char *name) {
@@ -21,6 +26,7 @@ qc_variable *qc_find_variable(const qc_frame *frame, const char *name) {
 qc_variable *qc_add_variable(qc_run *run, const char *name) {
     qc_variable *variable = QC_NEW(run->arena, qc_variable);
     variable->name = name;
+    variable->place = run->place;
     variable->depth = run->frame->result.depth;
     variable->next = run->frame->variables;
     run->frame->variables = variable;
@@ -39,7 +45,8 @@ bool qc_section_holds(qc_run *run, size_t section) {
     /* A file's name is no opcode, whatever it looks like. */
     const char *op = subject->entry ? subject->name : "";
     if (!run->covers[section])
-        run->covers[section] = qc_section_covers(subject->isa->sections.items[section], subject->format, op) ? 1 : -1;
+        run->covers[section] =
+            qc_section_covers(subject->isa->sections.items[section], subject->format, op) ? 1 : -1;
     return run->covers[section] > 0;
 }
 
@@ -78,7 +85,8 @@ const char *qc_respell(qc_run *run, const char *name) {
         if (strcasecmp(qc_locations[i].name, name) == 0)
             found = qc_locations[i].name;
     if (found)
-        qc_warn(run, "name-case", qc_format(run->arena, "'%s' is not defined, and is read as '%s'", name, found));
+        qc_warn(run, "name-case",
+                qc_format(run->arena, "'%s' is not defined, and is read as '%s'", name, found));
     return found;
 }
 
@@ -117,9 +125,11 @@ static void undo(qc_run *run, size_t mark, bool taken, outcomes *changed) {
 static void merge_outcome(qc_run *run, qc_term condition, outcome *item) {
     for (unsigned arm = 0; arm < 2 && item->variable->name; arm++) {
         qc_type other = item->values[!arm].type;
-        if (item->values[arm].type.kind == QC_TYPE_NONE && (qc_type_is_integer(other) || qc_type_is_float(other)))
-            item->values[arm] = qc_unknown(
-                run, other, qc_format(run->arena, "'%s' is not assigned on every path", item->variable->name));
+        if (item->values[arm].type.kind == QC_TYPE_NONE &&
+            (qc_type_is_integer(other) || qc_type_is_float(other)))
+            item->values[arm] =
+                qc_unknown(run, other,
+                           qc_format(run->arena, "'%s' is not assigned on every path", item->variable->name));
     }
     qc_set(run, item->variable, qc_merge(run, condition, item->values[true], item->values[false]));
 }

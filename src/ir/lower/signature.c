@@ -32,9 +32,12 @@ qc_value qc_sight(qc_run *run, qc_value value, bool writing) {
 static bool state_type(qc_run *run, qc_location operand, const char *word) {
     qc_operand_use *use = &run->result->signature.operands[operand];
     const char *times = strchr(word, 'x'), *other = strchr(word, '/');
-    if (!qc_type_from_suffix(qc_substring(run->arena, word, times ? (size_t)(times - word) : strlen(word)), &use->element))
+    if (!qc_type_from_suffix(qc_substring(run->arena, word, times ? (size_t)(times - word) : strlen(word)),
+                             &use->element))
         return false;
-    unsigned long count = other && run->terms->lanes == 64 ? strtoul(other + 1, NULL, 10) : times ? strtoul(times + 1, NULL, 10) : 1;
+    unsigned long count = other && run->terms->lanes == 64 ? strtoul(other + 1, NULL, 10)
+                          : times                          ? strtoul(times + 1, NULL, 10)
+                                                           : 1;
     if (count < 1 || count > QC_WIDEST_OPERAND || count * use->element.width > QC_WIDEST_OPERAND)
         return false;
     use->count = (unsigned)count;
@@ -72,9 +75,11 @@ static bool apply_directive(qc_run *run, const qc_directive *directive) {
 static void apply_section(qc_run *run, const qc_section *section) {
     for (size_t i = 0; i < section->directives.count; i++) {
         const qc_directive *directive = &section->directives.items[i];
-        if ((!qc_equal(directive->key, "operand") && !qc_equal(directive->key, "reads")) || apply_directive(run, directive))
+        if ((!qc_equal(directive->key, "operand") && !qc_equal(directive->key, "reads")) ||
+            apply_directive(run, directive))
             continue;
-        qc_error_in(run->diagnostics, section->source.path, directive->line, "cannot understand '@%s %s'", directive->key, directive->value);
+        qc_error_in(run->diagnostics, section->source.path, directive->line, "cannot understand '@%s %s'",
+                    directive->key, directive->value);
         qc_give_up(run, "the corpus has a bad directive");
     }
 }
@@ -84,7 +89,8 @@ void qc_begin_signature(qc_run *run) {
     qc_signature *signature = &run->result->signature;
     signature->vector = qc_known(run, qc_setting(run, "IS_VECTOR"), "IS_VECTOR");
     for (qc_location operand = 0; (int)operand < QC_OPERAND_COUNT; operand++)
-        signature->operands[operand].scalar = !signature->vector || operand == QC_AT_SBASE || operand == QC_AT_SOFFSET;
+        signature->operands[operand].scalar =
+            !signature->vector || operand == QC_AT_SBASE || operand == QC_AT_SOFFSET;
     signature->operands[QC_AT_VCC].mask = signature->operands[QC_AT_VCC].scalar = true;
     for (size_t i = 0; i < isa->operand_sections.count; i++)
         if (qc_section_holds(run, isa->operand_sections.items[i]))
@@ -93,7 +99,8 @@ void qc_begin_signature(qc_run *run) {
         apply_section(run, run->subject->correction);
     for (qc_location field = 0; field < QC_LOCATION_COUNT; field++)
         signature->defaults[field] = qc_locations[field].initial;
-    signature->defaults[QC_AT_OPSEL_HI] = (uint32_t)qc_known(run, qc_setting(run, "DEFAULT_OPSEL_HI"), "a default");
+    signature->defaults[QC_AT_OPSEL_HI] =
+        (uint32_t)qc_known(run, qc_setting(run, "DEFAULT_OPSEL_HI"), "a default");
 }
 
 static void infer_type(qc_operand_use *use, const qc_sighting *seen) {
@@ -101,7 +108,9 @@ static void infer_type(qc_operand_use *use, const qc_sighting *seen) {
     use->words = (extent + 31) / 32;
     use->element = seen->float_view;
     if (use->element.kind == QC_TYPE_NONE)
-        use->element = qc_integer_type(QC_TYPE_BITS, seen->wide_view && use->words == 2 ? 64 : seen->half_view && extent <= 16 ? 16 : 32);
+        use->element = qc_integer_type(QC_TYPE_BITS, seen->wide_view && use->words == 2 ? 64
+                                                     : seen->half_view && extent <= 16  ? 16
+                                                                                        : 32);
     use->count = (extent + use->element.width - 1U) / use->element.width;
 }
 
@@ -112,7 +121,10 @@ void qc_finish_signature(qc_run *run) {
         if (!use->read && !use->written)
             *use = (qc_operand_use){.scalar = use->scalar};
         else if (use->mask)
-            *use = (qc_operand_use){use->read, use->written, true, true, run->terms->lanes / 32, qc_integer_type(QC_TYPE_BITS, run->terms->lanes), 1};
+            *use = (qc_operand_use){
+                use->read, use->written,           true,
+                true,      run->terms->lanes / 32, qc_integer_type(QC_TYPE_BITS, run->terms->lanes),
+                1};
         else if (!run->sightings[operand].stated)
             infer_type(use, &run->sightings[operand]);
     }
@@ -123,6 +135,8 @@ void qc_finish_signature(qc_run *run) {
     }
     for (size_t i = 0; i < run->operand_names.count; i++) {
         const qc_operand_use *use = &operands[run->operand_names.items[i].operand];
-        run->operand_names.items[i].expression->type.width = (unsigned short)(use->mask ? 64 : use->words ? use->words * 32 : 32);
+        run->operand_names.items[i].expression->type.width = (unsigned short)(use->mask    ? 64
+                                                                              : use->words ? use->words * 32
+                                                                                           : 32);
     }
 }

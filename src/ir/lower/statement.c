@@ -2,6 +2,8 @@
 #include "ir/known_bits.h"
 #include "ir/lower/run.h"
 
+enum { SHORT_LOOP = 4 };
+
 static const qc_value nothing = {0};
 
 static void set_flag(qc_run *run, qc_variable *flag, bool value) {
@@ -85,10 +87,11 @@ static void iterate_from(qc_run *run, progress at) {
         if (bounded)
             iteration(run, true, &at);
         else
-            qc_branch(run, qc_apply_binary(run, QC_OPERATOR_LESS_EQUAL, qc_integer(run, at.next), at.last).bits.low,
-                      iteration, &at);
-        /* The first and the last pass show every type, and how far the subscripts reach. */
-        at.next = run->checking && at.next < at.most ? at.most : at.next + 1;
+            qc_branch(
+                run, qc_apply_binary(run, QC_OPERATOR_LESS_EQUAL, qc_integer(run, at.next), at.last).bits.low,
+                iteration, &at);
+        /* The first and last passes of a long loop show every type, and how far the subscripts reach. */
+        at.next = run->checking && at.next + SHORT_LOOP < at.most ? at.most : at.next + 1;
         if (++run->steps > QC_MOST_STEPS)
             qc_reject(run, "unrolling takes more than the limit of %d steps", QC_MOST_STEPS);
         if (at.next > at.most || !goes_on(run, &at))
@@ -127,7 +130,8 @@ static qc_value unassigned(qc_run *run, qc_type type, const char *name) {
     const char *why = qc_format(run->arena, "'%s' is declared, but not assigned on every path", name);
     if (!type.count)
         return qc_unknown(run, type, why);
-    qc_value *elements = QC_NEW_ARRAY(run->arena, qc_value, type.count), array = {.type = type, .elements = elements};
+    qc_value *elements = QC_NEW_ARRAY(run->arena, qc_value, type.count),
+             array = {.type = type, .elements = elements};
     type.count = 0;
     for (unsigned i = 0; i < array.type.count; i++)
         elements[i] = qc_unknown(run, type, why);

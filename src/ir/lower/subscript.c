@@ -2,13 +2,15 @@
 #include "ir/known_bits.h"
 #include "ir/lower/run.h"
 
-const char *qc_accessor(qc_run *run, const qc_expression *expression, const char *action, qc_expression **index) {
+const char *qc_accessor(qc_run *run, const qc_expression *expression, const char *action,
+                        qc_expression **index) {
     const char *field = NULL;
     if (expression->kind == QC_EXPRESSION_MEMBER && expression->member.type.kind == QC_TYPE_NONE) {
         field = expression->member.name;
         expression = expression->member.base;
     }
-    const char *name = expression->kind == QC_EXPRESSION_INDEX ? qc_global_name(run, expression->subscript.base) : NULL;
+    const char *name =
+        expression->kind == QC_EXPRESSION_INDEX ? qc_global_name(run, expression->subscript.base) : NULL;
     if (!name)
         return NULL;
     qc_text full = {.arena = run->arena};
@@ -94,19 +96,18 @@ qc_bit_range qc_evaluate_range(qc_run *run, qc_expression *subscript) {
         return (qc_bit_range){first, 1, false};
     qc_value second = qc_evaluate_expression(run, subscript->subscript.second);
     if (subscript->kind == QC_EXPRESSION_PART)
-        return (qc_bit_range){first, qc_known_width(run, qc_known(run, second, "the width of a slice")), false};
+        return (qc_bit_range){first, qc_known_width(run, qc_known(run, second, "the width of a slice")),
+                              false};
     qc_term last = qc_index(run, second), difference = qc_binary(run->terms, QC_SUBTRACT, first, last);
     int64_t span = qc_known(run, qc_term_value(run, QC_TYPE_SIGNED, difference), "the width of a slice");
-    return (qc_bit_range){span < 0 ? first : last, qc_known_width(run, (span < 0 ? -span : span) + 1), span < 0};
+    return (qc_bit_range){span < 0 ? first : last, qc_known_width(run, (span < 0 ? -span : span) + 1),
+                          span < 0};
 }
 
 /* Chooses among the elements whose numbers share the bits of `first` above `bit`. */
 static qc_value choose_element(qc_run *run, qc_value array, qc_term index, unsigned first, unsigned bits) {
-    if (first >= array.type.count) {
-        qc_type type = array.type;
-        type.count = 0;
-        return qc_unknown(run, type, "an array is read past its end");
-    }
+    if (first >= array.type.count)
+        return qc_zero_of(run, array.elements[0].type);
     if (bits-- == 0)
         return array.elements[first];
     qc_term bit = qc_extract(run->terms, index, bits, 1);
@@ -161,8 +162,10 @@ qc_value qc_evaluate_subscript(qc_run *run, qc_expression *expression) {
     base = qc_number(run, base);
     qc_node offset = *qc_node_of(run->terms, range.offset);
     if (offset.ones + range.width > base.type.width && !run->peeking)
-        qc_warn(run, "slice-range", qc_format(run->arena, "this reads past the %u bits of its value", base.type.width));
-    if (base.located && (int)base.location < QC_OPERAND_COUNT && range.offset == qc_lane(run->terms) && run->checking)
+        qc_warn(run, "slice-range",
+                qc_format(run->arena, "this reads past the %u bits of its value", base.type.width));
+    if (base.located && (int)base.location < QC_OPERAND_COUNT && range.offset == qc_lane(run->terms) &&
+        run->checking)
         run->result->signature.operands[base.location].mask |= base.low == 0 && base.extent >= 64;
     qc_wide bits = qc_wide_extract_at(run->terms, base.bits, range.offset, range.width);
     qc_value part = qc_value_of(type, range.reversed ? qc_wide_reverse(run->terms, bits) : bits);

@@ -37,7 +37,8 @@ qc_term qc_truth(qc_run *run, qc_value value) {
 qc_term qc_index(qc_run *run, qc_value value) {
     qc_terms *terms = run->terms;
     if (!qc_type_is_integer(value.type))
-        value = qc_reject(run, "an integer is needed here, and this is %s", qc_type_name(run->arena, value.type));
+        value =
+            qc_reject(run, "an integer is needed here, and this is %s", qc_type_name(run->arena, value.type));
     if (value.type.width <= 32)
         return qc_resize(terms, value.bits.low, 32, value.type.kind == QC_TYPE_SIGNED);
     qc_wide high = qc_wide_extract(terms, value.bits, 32, value.type.width - 32U);
@@ -57,7 +58,8 @@ int64_t qc_known(qc_run *run, qc_value value, const char *what) {
 unsigned qc_known_width(qc_run *run, int64_t width) {
     if (width >= 1 && width <= QC_WIDEST_TYPE)
         return (unsigned)width;
-    qc_reject(run, "a width of %lld bits is outside the limits of 1 and %d", (long long)width, QC_WIDEST_TYPE);
+    qc_reject(run, "a width of %lld bits is outside the limits of 1 and %d", (long long)width,
+              QC_WIDEST_TYPE);
     return 1;
 }
 
@@ -71,7 +73,8 @@ static qc_value convert_float(qc_run *run, qc_value value, qc_type type) {
     bool widens = type.width > value.type.width && type.fraction >= value.type.fraction &&
                   type.width - type.fraction >= value.type.width - value.type.fraction;
     const qc_value arguments[] = {qc_zero_of(run, type), value};
-    qc_value result = qc_number(run, qc_call_hook(run, widens ? "float_widen" : "float_convert", arguments, 2));
+    qc_value result =
+        qc_number(run, qc_call_hook(run, widens ? "float_widen" : "float_convert", arguments, 2));
     result = qc_value_of(type, qc_wide_extract(run->terms, result.bits, 0, type.width));
     if (widens) {
         result.origin = qc_copy(run->arena, &value, sizeof value);
@@ -88,8 +91,8 @@ qc_value qc_convert(qc_run *run, qc_value value, qc_type type) {
         return qc_reject(run, "a number cannot become %s", qc_type_name(run->arena, type));
     if (value.type.kind == QC_TYPE_FLOAT && type.kind == QC_TYPE_FLOAT)
         return convert_float(run, value, type);
-    qc_value result =
-        qc_value_of(type, qc_wide_resize(run->terms, value.bits, type.width, value.type.kind == QC_TYPE_SIGNED));
+    qc_value result = qc_value_of(
+        type, qc_wide_resize(run->terms, value.bits, type.width, value.type.kind == QC_TYPE_SIGNED));
     if (qc_type_is_integer(value.type) && qc_type_is_integer(type))
         result.exact = value.exact;
     return result;
@@ -158,5 +161,5 @@ qc_value qc_merge(qc_run *run, qc_term condition, qc_value then, qc_value otherw
         then.function == otherwise.function)
         return then;
     return qc_reject(run, "one arm gives %s and the other %s, which cannot be chosen between",
-                   qc_type_name(run->arena, then.type), qc_type_name(run->arena, otherwise.type));
+                     qc_type_name(run->arena, then.type), qc_type_name(run->arena, otherwise.type));
 }

@@ -5,7 +5,8 @@ static unsigned smaller(unsigned a, unsigned b) {
 }
 
 qc_wide qc_wide_new(qc_terms *terms, unsigned width) {
-    return (qc_wide){width, QC_NO_TERM, width > 64 ? QC_NEW_ARRAY(terms->arena, qc_term, (width - 1) / 64) : NULL};
+    return (qc_wide){width, QC_NO_TERM,
+                     width > 64 ? QC_NEW_ARRAY(terms->arena, qc_term, (width - 1) / 64) : NULL};
 }
 
 qc_wide qc_wide_of(const qc_terms *terms, qc_term term) {
@@ -115,7 +116,8 @@ static qc_term product_high(qc_terms *terms, qc_term a, qc_term b) {
         qc_term right = qc_resize(terms, qc_extract(terms, b, i % 2 * 32, 32), 64, false);
         products[i] = qc_binary(terms, QC_MULTIPLY, left, right);
     }
-    qc_term middle = qc_binary(terms, QC_ADD, products[1], qc_binary_with(terms, QC_SHIFT_RIGHT, products[0], 32));
+    qc_term middle =
+        qc_binary(terms, QC_ADD, products[1], qc_binary_with(terms, QC_SHIFT_RIGHT, products[0], 32));
     qc_term other = qc_binary(terms, QC_ADD, products[2], qc_binary_with(terms, QC_AND, middle, UINT32_MAX));
     qc_term high = qc_binary(terms, QC_ADD, products[3], qc_binary_with(terms, QC_SHIFT_RIGHT, middle, 32));
     return qc_binary(terms, QC_ADD, high, qc_binary_with(terms, QC_SHIFT_RIGHT, other, 32));
@@ -146,10 +148,12 @@ qc_wide qc_wide_binary(qc_terms *terms, qc_operation operation, qc_wide a, qc_wi
         qc_term left = *qc_wide_limb(&a, i), limb = qc_binary(terms, operation, left, *qc_wide_limb(&b, i));
         if (operation == QC_ADD || operation == QC_SUBTRACT) {
             qc_term partial = limb;
-            limb = qc_binary(terms, operation, partial, qc_resize(terms, carry, qc_width(terms, left), false));
+            limb =
+                qc_binary(terms, operation, partial, qc_resize(terms, carry, qc_width(terms, left), false));
             bool adds = operation == QC_ADD;
             carry = qc_binary(terms, QC_BELOW, adds ? partial : left, adds ? left : partial);
-            carry = qc_or(terms, carry, qc_binary(terms, QC_BELOW, adds ? limb : partial, adds ? partial : limb));
+            carry =
+                qc_or(terms, carry, qc_binary(terms, QC_BELOW, adds ? limb : partial, adds ? partial : limb));
         }
         *qc_wide_limb(&result, i) = limb;
     }
@@ -178,7 +182,8 @@ qc_wide qc_wide_shift(qc_terms *terms, qc_operation operation, qc_wide a, qc_ter
     unsigned bit = 0;
     for (; 1U << bit < a.width; bit++)
         if (!qc_is(terms, qc_extract(terms, amount, bit, 1), 0))
-            a = qc_wide_select(terms, qc_extract(terms, amount, bit, 1), shift_by(terms, operation, a, 1U << bit), a);
+            a = qc_wide_select(terms, qc_extract(terms, amount, bit, 1),
+                               shift_by(terms, operation, a, 1U << bit), a);
     return qc_wide_select(terms, qc_binary_with(terms, QC_BELOW, amount, 1U << bit), a,
                           shift_by(terms, operation, a, a.width));
 }
