@@ -1,0 +1,43 @@
+/* Reads corpus/targets.txt, which is short enough to read at each question. */
+#include "decode/target.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/embedded.h"
+#include "base/text.h"
+
+qc_targets qc_all_targets(qc_arena *arena) {
+    qc_targets targets = {0};
+    qc_strings lines = qc_split(arena, qc_embedded_text("targets.txt"), "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        qc_strings words = qc_split(arena, lines.items[i], " ");
+        if (lines.items[i][0] != '#' && words.count == 3)
+            QC_PUSH(arena, &targets,
+                    (qc_target){words.items[0], words.items[1], (unsigned)strtoul(words.items[2], NULL, 16)});
+    }
+    return targets;
+}
+
+static const qc_target *find(qc_arena *arena, qc_target wanted) {
+    qc_targets targets = qc_all_targets(arena);
+    for (size_t i = 0; i < targets.count; i++) {
+        const qc_target *target = &targets.items[i];
+        if (target->machine == wanted.machine || strcasecmp(target->name, wanted.name) == 0 ||
+            strcasecmp(target->isa, wanted.isa) == 0)
+            return target;
+    }
+    return NULL;
+}
+
+const qc_target *qc_target_named(qc_arena *arena, const char *name) {
+    return find(arena, (qc_target){name, "", 0});
+}
+
+const qc_target *qc_target_of_machine(qc_arena *arena, unsigned machine) {
+    return find(arena, (qc_target){"", "", machine});
+}
+
+const qc_target *qc_target_of_isa(qc_arena *arena, const char *isa) {
+    return find(arena, (qc_target){"", isa, 0});
+}
