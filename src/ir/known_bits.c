@@ -71,7 +71,8 @@ static known of_node(const qc_terms *terms, const qc_node *node) {
     case QC_AND: return (known){a->zeros | b->zeros, a->ones & b->ones};
     case QC_OR: return (known){a->zeros & b->zeros, a->ones | b->ones};
     case QC_XOR:
-        return (known){(a->zeros & b->zeros) | (a->ones & b->ones), (a->zeros & b->ones) | (a->ones & b->zeros)};
+        return (known){(a->zeros & b->zeros) | (a->ones & b->ones),
+                       (a->zeros & b->ones) | (a->ones & b->zeros)};
     case QC_ADD: return of_sum(first, (known){b->zeros, b->ones}, 0);
     case QC_SUBTRACT: return of_sum(first, (known){b->ones, b->zeros}, 1);
     case QC_MULTIPLY: return of_product(a, b);

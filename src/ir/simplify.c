@@ -57,7 +57,7 @@ static void order_operands(const qc_terms *terms, qc_node *node) {
 qc_term qc_make(qc_terms *terms, qc_node node) {
     if (qc_operations[node.operation].operand_count == 0 || node.operation == QC_ARGUMENTS)
         return qc_intern(terms, node);
-    qc_term result = is_plain(node.operation)   ? fold(terms, &node)
+    qc_term result = is_plain(node.operation)    ? fold(terms, &node)
                      : node.operation == QC_CALL ? fold_call(terms, &node)
                                                  : QC_NO_TERM;
     if (result)
@@ -67,6 +67,7 @@ qc_term qc_make(qc_terms *terms, qc_node node) {
     qc_find_known_bits(terms, &node);
     if ((node.zeros | node.ones) == qc_mask(node.width))
         return qc_constant(terms, node.width, node.ones);
-    result = qc_apply_rules(terms, &node);
+    qc_rule applied;
+    result = qc_apply_rules(terms, &node, &applied);
     return result ? result : qc_intern(terms, node);
 }

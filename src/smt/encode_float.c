@@ -81,21 +81,48 @@ static Z3_sort float_sort(Z3_context z3, unsigned width) {
     return Z3_mk_fpa_sort(z3, format.exponent_bits, format.fraction_bits + 1);
 }
 
-static Z3_ast rounding_mode(Z3_context z3, Z3_ast bits) {
+/* A mode that is not constant is a variable that its bits define. */
+static Z3_ast rounding_mode(qc_encoder *encoder, Z3_ast bits) {
+    Z3_context z3 = encoder->z3;
     const Z3_ast modes[] = {Z3_mk_fpa_rne(z3), Z3_mk_fpa_rtp(z3), Z3_mk_fpa_rtn(z3), Z3_mk_fpa_rtz(z3)};
-    Z3_ast mode = modes[QC_ROUND_TO_ZERO];
-    for (unsigned i = 0; i < QC_ROUND_TO_ZERO; i++)
-        mode = Z3_mk_ite(z3, Z3_mk_eq(z3, bits, qc_z3_number(z3, 2, i)), modes[i], mode);
+    uint64_t constant;
+    if (qc_z3_value(z3, encoder->empty, bits, false, &constant))
+        return modes[constant];
+    const char *name = qc_format(encoder->arena, "rounding.%u", Z3_get_ast_id(z3, bits));
+    Z3_ast mode = Z3_mk_const(z3, Z3_mk_string_symbol(z3, name), Z3_mk_fpa_rounding_mode_sort(z3));
+    for (unsigned i = 0; i < QC_COUNT(modes); i++)
+        QC_PUSH(encoder->arena, &encoder->definitions,
+                Z3_mk_implies(z3, Z3_mk_eq(z3, bits, qc_z3_number(z3, 2, i)), Z3_mk_eq(z3, mode, modes[i])));
     return mode;
 }
 
-static Z3_ast arithmetic(Z3_context z3, const qc_node *node, const Z3_ast *x, Z3_ast mode) {
+/* Z3 4.8.12 crashes when it makes a circuit of fp.fma. In a format of twice the precision the product is
+ * exact, and a sum that is rounded to odd there can be rounded again without harm. */
+static Z3_ast fused(Z3_context z3, unsigned width, const Z3_ast *x, Z3_ast mode) {
+    qc_float_format format = qc_float_format_of(width);
+    Z3_sort sort = Z3_mk_fpa_sort(z3, format.exponent_bits + 2, 2 * (format.fraction_bits + 1));
+    Z3_ast wide[3];
+    for (unsigned i = 0; i < QC_COUNT(wide); i++)
+        wide[i] = Z3_mk_fpa_to_fp_float(z3, Z3_mk_fpa_rtz(z3), x[i], sort);
+    Z3_ast product = Z3_mk_fpa_mul(z3, Z3_mk_fpa_rtz(z3), wide[0], wide[1]);
+    Z3_ast up = Z3_mk_fpa_add(z3, Z3_mk_fpa_rtp(z3), product, wide[2]);
+    Z3_ast down = Z3_mk_fpa_add(z3, Z3_mk_fpa_rtn(z3), product, wide[2]);
+    Z3_ast odd = qc_z3_truth(z3, Z3_mk_extract(z3, 0, 0, Z3_mk_fpa_to_ieee_bv(z3, down)));
+    /* Rounding down twice is right too, and gives a zero sum its sign. */
+    Z3_ast sum = Z3_mk_ite(z3, qc_z3_or(z3, Z3_mk_eq(z3, mode, Z3_mk_fpa_rtn(z3)), odd), down, up);
+    return Z3_mk_fpa_to_fp_float(z3, mode, sum, float_sort(z3, width));
+}
+
+static Z3_ast arithmetic(const qc_encoder *encoder, const qc_node *node, const Z3_ast *x, Z3_ast mode) {
+    Z3_context z3 = encoder->z3;
     Z3_sort sort = float_sort(z3, node->width);
     switch (node->operation) {
     case QC_FLOAT_ADD: return Z3_mk_fpa_add(z3, mode, x[0], x[1]);
     case QC_FLOAT_MULTIPLY: return Z3_mk_fpa_mul(z3, mode, x[0], x[1]);
     case QC_FLOAT_DIVIDE: return Z3_mk_fpa_div(z3, mode, x[0], x[1]);
-    case QC_FLOAT_FMA: return Z3_mk_fpa_fma(z3, mode, x[0], x[1], x[2]);
+    case QC_FLOAT_FMA:
+        return encoder->portable ? Z3_mk_fpa_fma(z3, mode, x[0], x[1], x[2])
+                                 : fused(z3, node->width, x, mode);
     case QC_FLOAT_SQRT: return Z3_mk_fpa_sqrt(z3, mode, x[0]);
     case QC_FLOAT_INTEGRAL: return Z3_mk_fpa_round_to_integral(z3, mode, x[0]);
     case QC_FLOAT_CONVERT: return Z3_mk_fpa_to_fp_float(z3, mode, x[0], sort);
@@ -123,7 +150,7 @@ static Z3_ast exact(qc_encoder *encoder, const qc_node *node, Z3_ast *x) {
     for (unsigned i = 0; takes_floats(node->operation) && i < last; i++)
         x[i] = Z3_mk_fpa_to_fp_bv(z3, x[i], float_sort(z3, qc_width(encoder->terms, node->operands[0])));
     encoder->uses_floats = true;
-    Z3_ast result = arithmetic(z3, node, x, rounding_mode(z3, x[last]));
+    Z3_ast result = arithmetic(encoder, node, x, rounding_mode(encoder, x[last]));
     return Z3_mk_ite(z3, Z3_mk_fpa_is_nan(z3, result), default_nan(z3, node->width),
                      bits_of(encoder, result, node->width));
 }

@@ -179,6 +179,8 @@ qc_answer qc_solve(qc_arena *arena, const qc_terms *terms, qc_term condition, qc
     pose(&asked, terms, condition, options, false);
     Z3_context z3 = asked.encoder.z3;
     Z3_solver solver = new_solver(&asked.encoder);
+    for (size_t i = 0; i < asked.encoder.definitions.count; i++)
+        asked.formula = qc_z3_and(z3, asked.formula, asked.encoder.definitions.items[i]);
     Z3_solver_assert(z3, solver, asked.formula);
     qc_answer answer = {QC_UNDECIDED, NULL, {0}};
     Z3_lbool result = check(arena, &asked.encoder, solver, &answer.reason);

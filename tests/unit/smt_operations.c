@@ -1,0 +1,158 @@
+/* Every operation's encoding against the interpreter's definition. Z3 has two implementations of each: one
+ * works out constants, and one builds circuits for the solver. */
+#include "ir/evaluate.h"
+#include "ir/sample.h"
+#include "smt/run.h"
+#include "smt/solve.h"
+#include "support/terms.h"
+#include "support/test.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    qc_operation operation;
+    unsigned width, from;
+} shape;
+typedef QC_LIST(shape) shapes;
+
+static void add_float_shapes(qc_arena *arena, shapes *list, qc_operation operation, unsigned width) {
+    if (operation == QC_FLOAT_CONVERT) {
+        for (unsigned from = 16; from <= 64; from *= 2)
+            if (from != width)
+                QC_PUSH(arena, list, (shape){operation, width, from});
+    } else if (operation == QC_FLOAT_FROM_SIGNED || operation == QC_FLOAT_FROM_UNSIGNED) {
+        QC_PUSH(arena, list, (shape){operation, width, 32});
+    } else {
+        unsigned result = operation >= QC_FLOAT_EQUAL ? 1 : operation >= QC_FLOAT_TO_SIGNED ? 32 : width;
+        QC_PUSH(arena, list, (shape){operation, result, width});
+    }
+}
+
+static shapes all_shapes(qc_arena *arena) {
+    static const unsigned widths[] = {1, 7, 64};
+    shapes list = {0};
+    for (unsigned i = 0; i < QC_COUNT(widths); i++) {
+        for (qc_operation operation = QC_NOT; operation <= QC_SELECT; operation++) {
+            bool compares = operation >= QC_EQUAL && operation <= QC_LESS;
+            QC_PUSH(arena, &list, (shape){operation, compares ? 1 : widths[i], widths[i]});
+        }
+        for (qc_operation operation = QC_FLOAT_ADD; operation <= QC_FLOAT_IS_NAN; operation++)
+            add_float_shapes(arena, &list, operation, 16U << i);
+    }
+    QC_PUSH(arena, &list, (shape){QC_RARELY, 1, 1});
+    QC_PUSH(arena, &list, (shape){QC_EXTRACT, 9, 40});
+    QC_PUSH(arena, &list, (shape){QC_CONCATENATE, 64, 32});
+    QC_PUSH(arena, &list, (shape){QC_ZERO_EXTEND, 64, 1});
+    QC_PUSH(arena, &list, (shape){QC_SIGN_EXTEND, 33, 5});
+    return list;
+}
+
+/* The operation on S0, S1, S2 and D0. */
+static qc_term apply(qc_terms *terms, shape of) {
+    const qc_operation_info *info = &qc_operations[of.operation];
+    qc_node node = {.operation = of.operation, .width = (unsigned char)of.width};
+    node.value = of.operation == QC_EXTRACT ? 30 : 0;
+    for (unsigned i = 0; i < info->operand_count; i++) {
+        unsigned width = info->flags & QC_ROUNDS && i + 1 == info->operand_count ? 2 : of.from;
+        qc_term high = qc_input(terms, i, 1, false);
+        qc_term pair = qc_binary(terms, QC_CONCATENATE, high, qc_input(terms, i, 0, false));
+        node.operands[i] = qc_extract(terms, pair, 0, of.operation == QC_SELECT && i == 0 ? 1 : width);
+    }
+    return qc_intern(terms, node);
+}
+
+/* Draws operands and returns the right result. Some addends nearly cancel the rest. */
+static uint64_t draw(qc_random *random, const qc_terms *terms, qc_term term, uint64_t *x) {
+    const qc_node *node = qc_node_of(terms, term);
+    bool floats = qc_operations[node->operation].flags & QC_FLOAT &&
+                  node->operation != QC_FLOAT_FROM_SIGNED && node->operation != QC_FLOAT_FROM_UNSIGNED;
+    for (unsigned i = 0; i < QC_MOST_OPERANDS && node->operands[i]; i++) {
+        unsigned width = qc_width(terms, node->operands[i]);
+        x[i] = width <= 2 ? qc_random_next(random) & qc_mask(width)
+               : floats   ? qc_sample_float(random, width)
+                          : qc_sample_integer(random, width);
+    }
+    if (node->operation == QC_FLOAT_FMA && qc_random_below(random, 4) == 0)
+        x[2] = qc_evaluate_float(QC_FLOAT_MULTIPLY, node->width, node->width, (uint64_t[]){x[0], x[1], 0}) ^
+               (uint64_t)1 << (node->width - 1) ^ qc_random_below(random, 4);
+    return qc_evaluate(terms, node, x);
+}
+
+static unsigned count_wrong_constants(qc_arena *arena, qc_z3_runner *runner, shape of) {
+    qc_program program = {.terms = qc_terms_new(arena, 32)};
+    qc_term term = apply(program.terms, of), wide = qc_resize(program.terms, term, 64, false);
+    for (unsigned word = 0; word < 2; word++)
+        QC_PUSH(arena, &program.writes,
+                (qc_write){QC_AT_PC, word, false, qc_constant(program.terms, 1, 1),
+                           qc_extract(program.terms, wide, 32 * word, 32)});
+    qc_interpreter *interpreter = qc_interpreter_new(arena, &program);
+    qc_wave *wave = QC_NEW(arena, qc_wave);
+    qc_random random = {1};
+    unsigned wrong = 0;
+    for (unsigned i = qc_operations[of.operation].flags & QC_FLOAT ? 500 : 60; i > 0; i--) {
+        uint64_t x[QC_MOST_OPERANDS] = {0}, right = draw(&random, program.terms, term, x);
+        qc_instruction instruction = {.s0.value = x[0], .s1.value = x[1], .s2.value = x[2], .d0.value = x[3]};
+        assert_int_equal(qc_z3_run(runner, interpreter, wave, &instruction), QC_DONE);
+        if (wave->pc != right && wrong++ < 3)
+            print_message("%s %u from %u of %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " is %" PRIx64
+                          ", not %" PRIx64 "\n",
+                          qc_operations[of.operation].name, of.width, of.from, x[0], x[1], x[2], x[3], right,
+                          wave->pc);
+    }
+    return wrong;
+}
+
+static void constants_agree(void **state) {
+    (void)state;
+    qc_arena *arena = qc_arena_new();
+    qc_z3_runner *runner = qc_z3_runner_new();
+    shapes list = all_shapes(arena);
+    unsigned wrong = 0;
+    for (size_t i = 0; i < list.count; i++)
+        wrong += count_wrong_constants(arena, runner, list.items[i]);
+    qc_z3_runner_free(runner);
+    qc_arena_free(arena);
+    assert_int_equal(wrong, 0);
+}
+
+/* Multipliers and dividers of 64 bits take seconds, so only their narrower circuits are tested. */
+static bool is_large(shape of) {
+    return of.width == 64 && (of.operation == QC_DIVIDE || of.operation == QC_REMAINDER ||
+                              (of.operation >= QC_FLOAT_MULTIPLY && of.operation <= QC_FLOAT_SQRT));
+}
+
+/* Asks whether any row of a table is wrong, which keeps the operands from being constants. */
+static bool circuit_agrees(qc_arena *arena, shape of) {
+    qc_terms *terms = qc_terms_new(arena, 32);
+    qc_term term = apply(terms, of), wrong = qc_constant(terms, 1, 0);
+    const qc_node node = *qc_node_of(terms, term);
+    qc_random random = {2};
+    for (unsigned i = 0; i < 60; i++) {
+        uint64_t x[QC_MOST_OPERANDS] = {0}, right = draw(&random, terms, term, x);
+        qc_term row = test_differ(terms, term, qc_constant(terms, of.width, right));
+        for (unsigned j = 0; j < QC_MOST_OPERANDS && node.operands[j]; j++)
+            row = qc_and(terms, row, qc_binary_with(terms, QC_EQUAL, node.operands[j], x[j]));
+        wrong = qc_or(terms, wrong, row);
+    }
+    qc_answer answer = qc_solve(arena, terms, wrong, (qc_solve_options){0});
+    if (answer.finding != QC_NEVER)
+        print_message("%s %u from %u: %s\n", qc_operations[of.operation].name, of.width, of.from,
+                      answer.reason ? answer.reason : "wrong");
+    return answer.finding == QC_NEVER;
+}
+
+static void circuits_agree(void **state) {
+    (void)state;
+    qc_arena *arena = qc_arena_new();
+    shapes list = all_shapes(arena);
+    unsigned wrong = 0;
+    for (size_t i = 0; i < list.count; i++)
+        wrong += !is_large(list.items[i]) && !circuit_agrees(arena, list.items[i]);
+    qc_arena_free(arena);
+    assert_int_equal(wrong, 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(constants_agree), cmocka_unit_test(circuits_agree)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
