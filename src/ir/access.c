@@ -40,9 +40,9 @@ static bool is_aligned(uint8_t *const *bytes, unsigned size) {
 
 uint64_t qc_access_read(uint8_t *const *bytes, unsigned size) {
     if (size == 4 && is_aligned(bytes, size))
-        return __atomic_load_n((uint32_t *)(void *)bytes[0], __ATOMIC_RELAXED);
+        return __atomic_load_n((uint32_t *)bytes[0], __ATOMIC_RELAXED);
     if (size == 8 && is_aligned(bytes, size))
-        return __atomic_load_n((uint64_t *)(void *)bytes[0], __ATOMIC_RELAXED);
+        return __atomic_load_n((uint64_t *)bytes[0], __ATOMIC_RELAXED);
     uint64_t value = 0;
     for (unsigned i = 0; i < size; i++)
         value |= (uint64_t)*bytes[i] << (8 * i);
@@ -51,15 +51,15 @@ uint64_t qc_access_read(uint8_t *const *bytes, unsigned size) {
 
 void qc_access_write(uint8_t *const *bytes, unsigned size, uint64_t value) {
     if (size == 4 && is_aligned(bytes, size))
-        __atomic_store_n((uint32_t *)(void *)bytes[0], (uint32_t)value, __ATOMIC_RELAXED);
+        __atomic_store_n((uint32_t *)bytes[0], (uint32_t)value, __ATOMIC_RELAXED);
     else if (size == 8 && is_aligned(bytes, size))
-        __atomic_store_n((uint64_t *)(void *)bytes[0], value, __ATOMIC_RELAXED);
+        __atomic_store_n((uint64_t *)bytes[0], value, __ATOMIC_RELAXED);
     else
         for (unsigned i = 0; i < size; i++)
             *bytes[i] = (uint8_t)(value >> (8 * i));
 }
 
-#define EXCHANGE(type) __sync_bool_compare_and_swap((type *)(void *)bytes[0], (type)expected, (type)value)
+#define EXCHANGE(type) __sync_bool_compare_and_swap((type *)bytes[0], (type)expected, (type)value)
 
 bool qc_access_exchange(uint8_t *const *bytes, unsigned size, uint64_t expected, uint64_t value) {
     switch (is_aligned(bytes, size) ? size : 0) {

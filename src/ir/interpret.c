@@ -129,6 +129,7 @@ static unsigned slot(const step *of, unsigned lane) {
 }
 
 static uint64_t held(const step *of, unsigned lane) {
+    assert(of);
     return of->values[slot(of, lane)];
 }
 

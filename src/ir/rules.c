@@ -372,10 +372,13 @@ static qc_term rule_concatenate(const match *x) {
         return by(
             x, QC_RULE_CONCATENATE_EXTENSION,
             qc_resize(terms, qc_binary(terms, QC_CONCATENATE, x->a.operands[0], x->second), x->width, false));
-    if (x->a.operation == QC_CONCATENATE && (joined = join_extracts(terms, x->a.operands[1], x->second)))
+    joined =
+        x->a.operation == QC_CONCATENATE ? join_extracts(terms, x->a.operands[1], x->second) : QC_NO_TERM;
+    if (joined)
         return by(x, QC_RULE_CONCATENATE_INTO_HIGH,
                   qc_binary(terms, QC_CONCATENATE, x->a.operands[0], joined));
-    if (x->b.operation == QC_CONCATENATE && (joined = join_extracts(terms, x->first, x->b.operands[0])))
+    joined = x->b.operation == QC_CONCATENATE ? join_extracts(terms, x->first, x->b.operands[0]) : QC_NO_TERM;
+    if (joined)
         return by(x, QC_RULE_CONCATENATE_INTO_LOW,
                   qc_binary(terms, QC_CONCATENATE, joined, x->b.operands[1]));
     return QC_NO_TERM;

@@ -76,9 +76,9 @@ static void assert_cvc5_says(qc_arena *arena, const qc_text *script, const char 
     close(file);
     FILE *solver =
         popen(qc_format(arena, "cvc5 --lang smt2 %s", path), "r"); // NOLINT(bugprone-command-processor)
-    assert_non_null(solver);
-    const char *said = fgets(line, sizeof line, solver);
-    pclose(solver);
+    const char *said = solver ? fgets(line, sizeof line, solver) : NULL;
+    if (solver)
+        pclose(solver);
     unlink(path);
     assert_string_equal(said ? said : "nothing: is cvc5 installed?", expected);
 }
@@ -112,6 +112,18 @@ static void floats_keep_their_bits(void **state) {
     assert_finding(*state, terms, test_differ(terms, undefined, qc_undefined(terms, 8)), false, QC_SOMETIMES);
 }
 
+static void calls_are_inlined_or_abstract(void **state) {
+    qc_terms *terms = qc_terms_new(*state, 32);
+    qc_term a = qc_input(terms, QC_AT_S0, 0, true), list = qc_arguments(terms, &a, 1);
+    qc_term body = qc_not(terms, TEST_TERM(terms, QC_PARAMETER, 32, QC_NO_TERM));
+    qc_term call =
+        qc_intern(terms, (qc_node){.operation = QC_CALL, .width = 32, .operands = {list}, .value = body});
+    qc_term differs = test_differ(terms, call, qc_not(terms, a));
+    assert_finding(*state, terms, differs, false, QC_NEVER);
+    assert_int_equal(qc_solve(*state, terms, differs, (qc_solve_options){.abstract_calls = true}).finding,
+                     QC_PERHAPS);
+}
+
 static void limits_give_a_reason(void **state) {
     qc_terms *terms = qc_terms_new(*state, 32);
     qc_term a = qc_input(terms, QC_AT_S0, 0, true), b = qc_input(terms, QC_AT_S1, 0, true);
@@ -131,6 +143,7 @@ static void limits_give_a_reason(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_programs_agree), cmocka_unit_test(a_model_replays),
-        cmocka_unit_test(floats_keep_their_bits), cmocka_unit_test(limits_give_a_reason)};
+        cmocka_unit_test(floats_keep_their_bits), cmocka_unit_test(calls_are_inlined_or_abstract),
+        cmocka_unit_test(limits_give_a_reason)};
     return cmocka_run_group_tests(tests, open_arena, close_arena);
 }
