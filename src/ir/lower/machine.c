@@ -249,7 +249,8 @@ static void write_words(qc_run *run, qc_location location) {
                 now = qc_wide_field(terms, value.bits, word * 32, width);
         qc_write write = {location == QC_AT_VCC ? QC_AT_VCC_OUT : location, word, varying,
                           qc_constant(terms, 1, 1), now};
-        if (now == was)
+        /* A branch to itself still branches: not writing PC means going on. */
+        if (now == was && location != QC_AT_PC)
             continue;
         if (varying && !run->written_by_lane[location])
             write.guard = run->result->enabled;
