@@ -8,4 +8,27 @@ read_vgpr = lambda(lane, number) (load("VGPR", vgpr_address(lane, number < 256U 
 write_vgpr = lambda(lane, number, value) (
     if number < 256U then
         store("VGPR", vgpr_address(lane, number), value)
-    endif)
+    endif);
+
+// An index cannot lead out of the SGPRs and VCC, or out of the trap handler's registers. A pair is aligned.
+aligned_sgpr = lambda(number, width) (width > 32 ? 32'U(number) & ~1U : 32'U(number));
+sgprs_exist = lambda(first, width) (
+    last_start = 108U - 32'U(width) / 32U;
+    first <= last_start || (WAVE_STATUS.PRIV && first >= 108U && first <= last_start + 16U));
+SGPR.read = lambda(number, width) (
+    first = aligned_sgpr(number, width);
+    sgprs_exist(first, width) ? load("SGPR", first * 4U, width) : missing_sgprs(width));
+SGPR.write = lambda(number, value) (
+    first = aligned_sgpr(number, width(value));
+    if sgprs_exist(first, width(value)) then
+        store("SGPR", first * 4U, value)
+    endif);
+missing_sgprs = lambda(width) (128'0U[0 +: width]);
+
+TTMP.read = lambda(number, width) (TTMP[number * 32 +: 32]);
+TTMP.write = lambda(number, value) (TTMP[number * 32 +: 32] = value)
+
+@define
+@isa cdna*
+@source the manual's rules for registers out of range
+missing_sgprs = lambda(width) (load("SGPR", 0U, width))

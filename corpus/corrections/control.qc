@@ -1,0 +1,109 @@
+// Program control that the manuals give only as prose.
+
+@correction
+@op S_WAIT* S_SLEEP* S_WAKEUP S_DELAY_ALU S_CLAUSE S_SETPRIO S_SET_INST_PREFETCH_DISTANCE S_ICACHE_INV
+@op S_INCPERFLEVEL S_DECPERFLEVEL S_TTRACEDATA V_NOP V_PIPEFLUSH
+@reason There is no pseudocode. These affect only timing, caches and profiling, and here every instruction is
+@reason complete before the next one starts.
+@evidence prose
+@witness S_WAKEUP SIMM16=1 SCC=1 => SCC=1 EVENT=0
+@replaces none
+nop()
+
+@correction
+@op S_ENDPGM*
+@reason There is no pseudocode.
+@evidence prose
+@witness S_ENDPGM SIMM16=0 => EVENT=1
+@replaces none
+EVENT = EVENT_END_PROGRAM
+
+@correction
+@op S_SETKILL
+@reason There is no pseudocode.
+@evidence prose
+@witness SIMM16=1 => EVENT=1
+@witness SIMM16=2 => EVENT=0
+@replaces none
+EVENT = SIMM16[0] ? EVENT_END_PROGRAM : EVENT_DONE
+
+@correction
+@op S_SETHALT
+@reason There is no pseudocode.
+@evidence prose
+@witness rdna3: SIMM16=1 => EVENT=6 STATUS=0x2000
+@witness rdna3: SIMM16=1 STATUS=0x20 => EVENT=0 STATUS=0x2020
+@witness rdna4: SIMM16=5 STATUS=0x20 => EVENT=6 STATUS=0x800020
+@replaces none
+if HAS_FATAL_HALT && SIMM16[2] then
+    STATUS[23] = SIMM16[0];
+    EVENT = SIMM16[0] ? EVENT_HALT : EVENT_DONE
+else
+    HALTED = SIMM16[0];
+    EVENT = SIMM16[0] && !WAVE_STATUS.PRIV ? EVENT_HALT : EVENT_DONE
+endif
+
+@correction
+@op S_BARRIER
+@reason There is no pseudocode.
+@evidence prose
+@witness SIMM16=0 => EVENT=2
+@replaces none
+EVENT = EVENT_BARRIER
+
+@correction
+@op S_CODE_END
+@reason There is no pseudocode.
+@evidence prose
+@witness SIMM16=0 => EVENT=8
+@replaces none
+EVENT = EVENT_ILLEGAL_INSTRUCTION
+
+@correction
+@op S_SENDMSG*
+@reason There is no pseudocode. A message goes to hardware outside the shader core.
+@evidence prose
+@witness S_SENDMSG SIMM16=1 => EVENT=7
+@replaces none
+needs_host()
+
+@correction
+@op S_TRAP
+@reason The text enters the handler even when there is none. The chapter on traps says that the wave then goes on.
+@reason Either way, whoever runs the wave is told.
+@evidence prose
+@witness SIMM16=2 PC=0x100 TBA=0x8000 => PC=0x104 STATUS=0 EVENT=5
+@witness SIMM16=2 PC=0x100 TBA=0x8000 STATUS=0x40 => PC=0x8000 STATUS=0x60 EVENT=5
+@replaces 4164d63a57 8b1884b0d2 db9d99aea8
+EVENT = EVENT_TRAP;
+if WAVE_STATUS.TRAP_EN then
+    TTMP[0] = PC[31 : 0];
+    TTMP[1] = trap_id_bits(SIMM16) | PC[47 : 32];
+    WAVE_STATUS.PRIV = 1
+endif;
+PC = WAVE_STATUS.TRAP_EN ? TBA : PC + 4ULL
+
+@correction
+@op S_ROUND_MODE
+@reason There is no pseudocode.
+@evidence prose
+@witness SIMM16=0x1e MODE=0xf1 => MODE=0xfe
+@replaces none
+MODE[3 : 0] = SIMM16[3 : 0]
+
+@correction
+@op S_DENORM_MODE
+@reason There is no pseudocode.
+@evidence prose
+@witness SIMM16=0x13 MODE=0xc1 => MODE=0x31
+@replaces none
+MODE[7 : 4] = SIMM16[3 : 0]
+
+@correction
+@op V_CLREXCP
+@reason There is no pseudocode. The state that it clears is inside the ALU: the flags in TRAPSTS are kept until a
+@reason program writes them.
+@evidence assumed
+@witness TRAPSTS=1 => TRAPSTS=1
+@replaces none
+nop()
