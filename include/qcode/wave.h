@@ -172,6 +172,9 @@ struct qc_wave {
     } fault;
 };
 
+/* Runs one instruction on a wave. */
+typedef qc_status qc_kernel(qc_wave *wave, const qc_instruction *instruction);
+
 #ifdef __cplusplus
 }
 #endif

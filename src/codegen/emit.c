@@ -1,0 +1,180 @@
+/* The order of a program's effects, and the loops of the looped form. A loop sees one host vector of lanes at
+ * a time, so whatever another lane reads must be in memory beforehand: terms are staged in as many loops as
+ * their cross-lane operations are deep. */
+#include "codegen/emitter.h"
+
+#include "qcode/wave.h"
+
+LLVMTypeRef qc_row_element(const qc_emitter *emitter, qc_term term) {
+    return qc_width(emitter->terms, term) > 32 ? emitter->unit->i64 : emitter->unit->i32;
+}
+
+qc_value qc_new_row(qc_emitter *emitter, qc_term term) {
+    return qc_local(emitter->unit, qc_shaped(qc_row_element(emitter, term), emitter->terms->lanes));
+}
+
+static qc_value place_in_row(qc_emitter *emitter, qc_term term, qc_value row, qc_span span) {
+    return span.first ? qc_index(emitter->unit, qc_row_element(emitter, term), row, span.first) : row;
+}
+
+qc_value qc_load_row(qc_emitter *emitter, qc_term term, qc_value row, qc_span span) {
+    qc_value value = qc_load(emitter->unit, qc_shaped(qc_row_element(emitter, term), span.count),
+                             place_in_row(emitter, term, row, span));
+    return qc_width(emitter->terms, term) == 1 ? qc_test_with(emitter->unit, LLVMIntNE, value, 0) : value;
+}
+
+void qc_put_row(qc_emitter *emitter, qc_term term, qc_value row, qc_span span, qc_value value) {
+    if (qc_width(emitter->terms, term) == 1)
+        value = qc_cast(emitter->unit, LLVMSExt, value, emitter->unit->i32);
+    qc_put(emitter->unit, qc_spread(emitter->unit, value, span.count),
+           place_in_row(emitter, term, row, span));
+}
+
+qc_value qc_row_of(qc_emitter *emitter, qc_term term) {
+    if (emitter->rows[term])
+        return emitter->rows[term];
+    qc_value row = qc_new_row(emitter, term);
+    qc_put_row(emitter, term, row, (qc_span){emitter->terms->lanes, NULL}, qc_value_of(emitter, term));
+    return row;
+}
+
+qc_value qc_mask_of(qc_emitter *emitter, qc_term term) {
+    qc_unit *unit = emitter->unit;
+    unsigned lanes = emitter->terms->lanes;
+    const qc_node *node = qc_node_of(emitter->terms, term);
+    if (node->operation == QC_LANE_BIT && !emitter->machine->looped)
+        return qc_fit(unit, qc_value_of(emitter, node->operands[0]), unit->i64);
+    qc_value bits = emitter->rows[term]
+                        ? qc_load_row(emitter, term, emitter->rows[term], (qc_span){lanes, NULL})
+                        : qc_value_of(emitter, term);
+    if (!qc_lanes_of(bits))
+        return qc_choose(unit, bits, qc_i64(unit, qc_mask(lanes)), qc_i64(unit, 0));
+    return qc_fit(unit, qc_pack_bits(unit, bits), unit->i64);
+}
+
+size_t qc_begin_lanes(qc_emitter *emitter) {
+    qc_unit *unit = emitter->unit;
+    if (emitter->machine->looped) {
+        qc_label loop = qc_new_label(unit), before = qc_jump(unit, loop);
+        qc_continue_at(unit, loop);
+        emitter->span =
+            (qc_span){unit->native_lanes, qc_merge(unit, (qc_value[]){qc_i32(unit, 0)}, &before, 1)};
+    }
+    return emitter->bindings.count;
+}
+
+void qc_end_lanes(qc_emitter *emitter, size_t begun) {
+    qc_unit *unit = emitter->unit;
+    qc_value first = emitter->span.first;
+    if (!first)
+        return;
+    qc_value next = qc_apply_with(unit, LLVMAdd, first, emitter->span.count);
+    qc_label last = qc_here(unit), after = qc_new_label(unit);
+    LLVMAddIncoming(first, &next, &last, 1);
+    qc_branch(unit, qc_test_with(unit, LLVMIntNE, next, emitter->terms->lanes), QC_EITHER,
+              LLVMGetInstructionParent(first), after);
+    qc_continue_at(unit, after);
+    qc_unbind(emitter, begun);
+    emitter->span = (qc_span){emitter->terms->lanes, NULL};
+}
+
+static bool lacks_row(const qc_emitter *emitter, qc_term term) {
+    return qc_node_of(emitter->terms, term)->varying && !emitter->rows[term];
+}
+
+/* Gives each term that needs a row the number of the loop, from 1, that fills it. Returns the last. */
+static unsigned plan_loops(const qc_emitter *emitter, qc_term_list order, unsigned *loops) {
+    unsigned *earliest = QC_NEW_ARRAY(emitter->arena, unsigned, emitter->terms->nodes.count), last = 1;
+    for (size_t i = 0; i < order.count; i++) {
+        qc_term term = order.items[i];
+        const qc_node *node = qc_node_of(emitter->terms, term);
+        earliest[term] = 1;
+        if (emitter->rows[term] || emitter->emitted[term].raw)
+            continue;
+        qc_term source = node->operands[0];
+        if ((node->operation == QC_BALLOT || node->operation == QC_READ_LANE) && lacks_row(emitter, source)) {
+            loops[source] = earliest[source];
+            earliest[term] = earliest[source] + 1;
+        }
+        for (unsigned j = 0; j < QC_MOST_OPERANDS; j++)
+            if (earliest[node->operands[j]] > earliest[term])
+                earliest[term] = earliest[node->operands[j]];
+        last = earliest[term] > last ? earliest[term] : last;
+    }
+    return last;
+}
+
+static void fill_rows(qc_emitter *emitter, qc_term_list filled) {
+    if (!filled.count)
+        return;
+    size_t begun = qc_begin_lanes(emitter);
+    for (size_t i = 0; i < filled.count; i++) {
+        qc_term term = filled.items[i];
+        qc_value row = qc_new_row(emitter, term);
+        qc_put_row(emitter, term, row, emitter->span, qc_value_of(emitter, term));
+        emitter->rows[term] = row;
+    }
+    qc_end_lanes(emitter, begun);
+}
+
+static void stage_in_loops(qc_emitter *emitter, const qc_term *roots, size_t count) {
+    qc_term_list order = qc_reachable(emitter->arena, emitter->terms, roots, count);
+    unsigned *loops = QC_NEW_ARRAY(emitter->arena, unsigned, emitter->terms->nodes.count);
+    unsigned last = plan_loops(emitter, order, loops);
+    for (size_t i = 0; i < count; i++)
+        if (lacks_row(emitter, roots[i]) && !loops[roots[i]])
+            loops[roots[i]] = last;
+    for (unsigned loop = 1; loop <= last; loop++) {
+        qc_term_list filled = {0};
+        for (size_t i = 0; i < order.count; i++)
+            if (loops[order.items[i]] == loop)
+                QC_PUSH(emitter->arena, &filled, order.items[i]);
+        fill_rows(emitter, filled);
+    }
+}
+
+void qc_stage(qc_emitter *emitter, const qc_term *roots, size_t count) {
+    if (emitter->machine->looped)
+        stage_in_loops(emitter, roots, count);
+    for (size_t i = 0; i < count; i++)
+        if (roots[i] && !emitter->rows[roots[i]])
+            qc_value_of(emitter, roots[i]);
+}
+
+/* Guards come last, so that their masks are not carried across the branches of the values. */
+static void stage_writes(qc_emitter *emitter, const qc_program *program) {
+    size_t count = program->writes.count;
+    qc_term *roots = QC_NEW_ARRAY(emitter->arena, qc_term, 2 * count);
+    for (size_t i = 0; i < count; i++) {
+        roots[i] = program->writes.items[i].value;
+        roots[count + i] = program->writes.items[i].guard;
+    }
+    qc_stage(emitter, roots, 2 * count);
+}
+
+/* Each run of varying writes shares a loop. */
+static void make_writes(qc_emitter *emitter, const qc_program *program) {
+    size_t begun = 0;
+    for (size_t i = 0; i < program->writes.count; i++) {
+        const qc_write *write = &program->writes.items[i];
+        if (!write->varying)
+            qc_end_lanes(emitter, begun);
+        else if (!emitter->span.first)
+            begun = qc_begin_lanes(emitter);
+        qc_value guard = qc_value_of(emitter, write->guard);
+        qc_value value = qc_fit(emitter->unit, qc_value_of(emitter, write->value), emitter->unit->i32);
+        emitter->machine->write(emitter->machine, write, guard, value, emitter->span);
+    }
+    qc_end_lanes(emitter, begun);
+}
+
+void qc_emit_program(qc_machine *machine, const qc_program *program) {
+    qc_emitter emitter = qc_new_emitter(qc_arena_new(), machine, program->terms);
+    for (size_t i = 0; i < program->accesses.count;)
+        i += qc_emit_accesses(&emitter, program->accesses.items + i, program->accesses.count - i);
+    stage_writes(&emitter, program);
+    for (size_t i = 0; i < program->accesses.count; i++)
+        qc_emit_deferred_store(&emitter, &program->accesses.items[i]);
+    make_writes(&emitter, program);
+    qc_arena_free(emitter.arena);
+}

@@ -1,0 +1,42 @@
+/* Emits a program into the function that a unit's builder is in. Where registers live is the business of a
+ * `qc_machine`: a kernel's finds them through a decoded instruction, and one that compiles many instructions
+ * together can keep them in LLVM values.
+ *
+ * Code has one of two forms. In the wide form, a varying value is a vector of the whole wave, or a scalar if
+ * all lanes are known to agree. In the looped form, which is several times smaller, it is one host vector
+ * inside a loop over the wave. */
+#ifndef QC_CODEGEN_EMIT_H
+#define QC_CODEGEN_EMIT_H
+
+#include "codegen/values.h"
+#include "ir/program.h"
+
+/* The lanes that a vector stands for. */
+typedef struct {
+    unsigned count;
+    qc_value first; /* an i32; NULL in the wide form, and outside loops */
+} qc_span;
+
+typedef struct qc_machine qc_machine;
+struct qc_machine {
+    qc_unit *unit;
+    qc_value wave; /* the qc_wave, for memory windows and for accesses to its own arrays */
+    bool looped;
+    /* The value of an input as it was before the program, in the holder of its width. It may be asked for
+     * more than once, in any block, and always before the first write. */
+    qc_value (*read)(qc_machine *machine, const qc_node *input, qc_span span);
+    /* Makes a write. `guard` is an i1 and `value` an i32; in a varying write, either may be a vector. */
+    void (*write)(qc_machine *machine, const qc_write *write, qc_value guard, qc_value value, qc_span span);
+    /* Ends the current block, in which an access has failed with the i32 `status`. Nothing has been written
+     * to a register by then. */
+    void (*fault)(qc_machine *machine, qc_value status);
+
+    /* The rest starts as zeros for each function. */
+    bool uses_floats; /* the code needs qc_emit_enter_floats around it */
+    qc_value spare_addresses, spare_values;
+};
+
+/* Leaves the builder in the block where all went well. */
+void qc_emit_program(qc_machine *machine, const qc_program *program);
+
+#endif

@@ -1,0 +1,286 @@
+/* Float operations. Rounding to nearest is LLVM's plain arithmetic. Any other mode is the same arithmetic
+ * between two changes of MXCSR, with operands and result passed through memory so that LLVM can neither fold
+ * it nor move it out.
+ *
+ * Halves are computed as singles. For add, multiply, divide and square root, rounding twice then gives the
+ * same result as rounding once. For fma and for doubles, the first rounding is made to odd, which does. */
+#include "codegen/operations.h"
+
+#include <stdlib.h>
+
+#include "qcode/wave.h"
+
+enum { DEFAULT_MXCSR = 0x1f80, MXCSR_FLAGS = 0x3f, MXCSR_ROUNDING_SHIFT = 13 };
+/* The host's two bits for each of the IR's four modes. */
+enum { HOST_MODES = 0 << 0 | 2 << 2 | 1 << 4 | 3 << 6 };
+
+typedef struct {
+    qc_unit *unit;
+    qc_operation operation;
+    unsigned width, from; /* of the result, and of the operands */
+    unsigned count;       /* of operands, without the mode */
+    qc_value operands[3]; /* singles or doubles, or signed integers */
+} computation;
+
+static LLVMTypeRef real_type(const qc_unit *unit, unsigned width) {
+    return width == 16   ? LLVMHalfTypeInContext(unit->context)
+           : width == 32 ? LLVMFloatTypeInContext(unit->context)
+                         : LLVMDoubleTypeInContext(unit->context);
+}
+
+static qc_value as_real(qc_unit *unit, qc_value bits, unsigned width) {
+    if (width != 16)
+        return qc_cast(unit, LLVMBitCast, bits, real_type(unit, width));
+    qc_value half = qc_cast(unit, LLVMBitCast, qc_fit(unit, bits, unit->i16), real_type(unit, 16));
+    return qc_cast(unit, LLVMFPExt, half, real_type(unit, 32));
+}
+
+static qc_value as_bits(qc_unit *unit, qc_value real) {
+    return qc_cast(unit, LLVMBitCast, real,
+                   qc_element_of(real) == real_type(unit, 64) ? unit->i64 : unit->i32);
+}
+
+static qc_value real_like(qc_unit *unit, qc_value value, double number) {
+    return qc_spread(unit, LLVMConstReal(qc_element_of(value), number), qc_lanes_of(value));
+}
+
+static qc_value compare(qc_unit *unit, LLVMRealPredicate predicate, qc_value a, qc_value b) {
+    return LLVMBuildFCmp(unit->builder, predicate, a, b, "");
+}
+
+static qc_value magnitude(qc_unit *unit, qc_value real) {
+    return qc_intrinsic_on(unit, "llvm.fabs", &real, 1);
+}
+
+static uint64_t host_mode(uint64_t mode) {
+    return HOST_MODES >> (2 * mode) & 3;
+}
+
+/* Singles to the bits of halves, by F16C's `control`: a host mode, or 4 for MXCSR's. */
+static qc_value to_half(qc_unit *unit, qc_value single, uint64_t control) {
+    unsigned lanes = qc_lanes_of(single), group = lanes ? unit->native_lanes : 8;
+    unsigned count = lanes ? lanes / group : 1;
+    qc_value parts[QC_MAX_LANES / 8];
+    for (unsigned i = 0; i < count; i++) {
+        qc_value arguments[] = {qc_spread(unit, qc_slice(unit, single, i * group, group), group),
+                                qc_i32(unit, control), LLVMConstNull(qc_shaped(unit->i16, 16)),
+                                LLVMConstAllOnes(unit->i16)};
+        parts[i] = group == 8
+                       ? qc_intrinsic(unit, "llvm.x86.vcvtps2ph.256", NULL, 0, arguments, 2)
+                       : qc_intrinsic(unit, "llvm.x86.avx512.mask.vcvtps2ph.512", NULL, 0, arguments, 4);
+    }
+    qc_value halves = qc_join(unit, parts, count);
+    return qc_fit(unit, lanes ? halves : LLVMBuildExtractElement(unit->builder, halves, qc_i32(unit, 0), ""),
+                  unit->i32);
+}
+
+/* Of the two singles around an inexact result, the odd one. */
+static qc_value to_odd(qc_unit *unit, qc_value single, qc_value inexact, qc_value too_large) {
+    qc_value bits = as_bits(unit, single);
+    qc_value lower = qc_apply(unit, LLVMSub, bits, qc_fit(unit, too_large, unit->i32));
+    return as_real(unit, qc_choose(unit, inexact, qc_apply_with(unit, LLVMOr, lower, 1), bits), 32);
+}
+
+static qc_value double_to_odd(qc_unit *unit, qc_value real) {
+    qc_value single = qc_cast(unit, LLVMFPTrunc, real, real_type(unit, 32));
+    qc_value back = qc_cast(unit, LLVMFPExt, single, real_type(unit, 64));
+    return to_odd(unit, single, compare(unit, LLVMRealONE, back, real),
+                  compare(unit, LLVMRealOGT, magnitude(unit, back), magnitude(unit, real)));
+}
+
+/* The product is exact, and Knuth's two-sum gives the error of a sum that was rounded to nearest. Two
+ * roundings in one direction need no help. */
+static qc_value half_fma(qc_unit *unit, const qc_value *operands, qc_value mode) {
+    qc_value product = qc_apply(unit, LLVMFMul, operands[0], operands[1]), addend = operands[2];
+    qc_value sum = qc_apply(unit, LLVMFAdd, product, addend), part = qc_apply(unit, LLVMFSub, sum, product);
+    qc_value error =
+        qc_apply(unit, LLVMFAdd, qc_apply(unit, LLVMFSub, product, qc_apply(unit, LLVMFSub, sum, part)),
+                 qc_apply(unit, LLVMFSub, addend, part));
+    qc_value signs = qc_apply(unit, LLVMXor, as_bits(unit, sum), as_bits(unit, error));
+    qc_value odd = to_odd(unit, sum, compare(unit, LLVMRealONE, error, real_like(unit, error, 0)),
+                          qc_test_with(unit, LLVMIntSLT, signs, 0));
+    return qc_choose(unit, qc_test_with(unit, LLVMIntEQ, mode, QC_ROUND_NEAREST), odd, sum);
+}
+
+static qc_value convert(const computation *task, qc_value real) {
+    qc_unit *unit = task->unit;
+    bool is_double = qc_element_of(real) == real_type(unit, 64);
+    if (task->width == 64)
+        return qc_cast(unit, LLVMFPExt, real, real_type(unit, 64));
+    if (task->width == 16 && is_double)
+        return double_to_odd(unit, real);
+    return qc_cast(unit, LLVMFPTrunc, real, real_type(unit, 32));
+}
+
+/* A single or a double, when MXCSR rounds by `mode`. */
+static qc_value compute(const computation *task, qc_value *operands, qc_value mode) {
+    qc_unit *unit = task->unit;
+    switch (task->operation) {
+    case QC_FLOAT_ADD: return qc_apply(unit, LLVMFAdd, operands[0], operands[1]);
+    case QC_FLOAT_MULTIPLY: return qc_apply(unit, LLVMFMul, operands[0], operands[1]);
+    case QC_FLOAT_DIVIDE: return qc_apply(unit, LLVMFDiv, operands[0], operands[1]);
+    case QC_FLOAT_FMA:
+        return task->width == 16 ? half_fma(unit, operands, mode)
+                                 : qc_intrinsic_on(unit, "llvm.fma", operands, 3);
+    case QC_FLOAT_SQRT: return qc_intrinsic_on(unit, "llvm.sqrt", operands, 1);
+    case QC_FLOAT_INTEGRAL: return qc_intrinsic_on(unit, "llvm.nearbyint", operands, 1);
+    case QC_FLOAT_CONVERT: return convert(task, operands[0]);
+    case QC_FLOAT_FROM_SIGNED:
+        return qc_cast(unit, LLVMSIToFP, operands[0], real_type(unit, task->width == 64 ? 64 : 32));
+    case QC_FLOAT_FROM_UNSIGNED:
+        return qc_cast(unit, LLVMUIToFP, operands[0], real_type(unit, task->width == 64 ? 64 : 32));
+    default: abort();
+    }
+}
+
+static qc_value result_bits(const computation *task, qc_value real, uint64_t control) {
+    return task->width == 16 ? to_half(task->unit, real, control) : as_bits(task->unit, real);
+}
+
+/* Loads MXCSR from the start of `room`, unless the mode is nearest. */
+static void switch_rounding(qc_unit *unit, qc_value room, qc_value mode, qc_value control) {
+    qc_put(unit, control, room);
+    qc_assembly(unit, "testl $1, $1; jz 1f; vldmxcsr ($0); 1:", "r,r", unit->nothing,
+                (qc_value[]){room, mode}, 2);
+}
+
+static qc_value between_switches(computation task, qc_value mode) {
+    qc_unit *unit = task.unit;
+    if (task.operation == QC_FLOAT_FROM_UNSIGNED) {
+        /* LLVM converts by adding constants, which would give -0 when rounding down. */
+        task.operands[0] = qc_cast(unit, LLVMUIToFP, task.operands[0], real_type(unit, 64));
+        task.operation = QC_FLOAT_CONVERT;
+    }
+    unsigned lanes = qc_lanes_of(task.operands[0]), slot = 8 * (lanes ? lanes : 1);
+    qc_value room = qc_local(unit, LLVMArrayType2(qc_shaped(unit->i64, lanes), task.count + 1));
+    for (unsigned i = 0; i < task.count; i++)
+        qc_put(unit, task.operands[i], qc_offset(unit, room, (i + 1) * slot));
+    qc_value bits = qc_apply(unit, LLVMLShr, qc_i32(unit, HOST_MODES), qc_apply_with(unit, LLVMShl, mode, 1));
+    bits = qc_apply_with(unit, LLVMShl, qc_apply_with(unit, LLVMAnd, bits, 3), MXCSR_ROUNDING_SHIFT);
+    switch_rounding(unit, room, mode, qc_apply_with(unit, LLVMOr, bits, DEFAULT_MXCSR));
+    for (unsigned i = 0; i < task.count; i++)
+        task.operands[i] = qc_load(unit, LLVMTypeOf(task.operands[i]), qc_offset(unit, room, (i + 1) * slot));
+    qc_value result = result_bits(&task, compute(&task, task.operands, mode), 4);
+    qc_put(unit, result, qc_offset(unit, room, slot));
+    switch_rounding(unit, room, mode, qc_i32(unit, DEFAULT_MXCSR));
+    return qc_load(unit, LLVMTypeOf(result), qc_offset(unit, room, slot));
+}
+
+/* In a function of its own, since LLVM would move other arithmetic in between the switches. */
+static qc_value under_mxcsr(computation task, qc_value mode) {
+    qc_unit *unit = task.unit;
+    unsigned lanes = qc_lanes_of(task.operands[0]);
+    qc_value arguments[QC_MOST_OPERANDS] = {mode};
+    LLVMTypeRef types[QC_MOST_OPERANDS] = {unit->i32};
+    for (unsigned i = 0; i < task.count; i++) {
+        arguments[i + 1] = task.operands[i];
+        types[i + 1] = LLVMTypeOf(task.operands[i]);
+    }
+    LLVMTypeRef type =
+        LLVMFunctionType(qc_shaped(qc_holder(unit, task.width), lanes), types, task.count + 1, false);
+    const char *name = qc_format(unit->arena, "%s.%u.%u.%u", qc_operations[task.operation].name, task.width,
+                                 task.from, lanes);
+    qc_value function = qc_unit_function(unit, name, type);
+    if (LLVMIsDeclaration(function)) {
+        qc_label resume = qc_here(unit);
+        LLVMSetLinkage(function, LLVMInternalLinkage);
+        qc_unit_add_attribute(unit, function, "noinline");
+        qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));
+        for (unsigned i = 0; i < task.count; i++)
+            task.operands[i] = LLVMGetParam(function, i + 1);
+        LLVMBuildRet(unit->builder, between_switches(task, LLVMGetParam(function, 0)));
+        qc_continue_at(unit, resume);
+    }
+    return LLVMBuildCall2(unit->builder, type, function, arguments, task.count + 1, "");
+}
+
+static qc_value with_fixed_mode(computation task, uint64_t mode) {
+    static const char *const integral[] = {"llvm.roundeven", "llvm.ceil", "llvm.floor", "llvm.trunc"};
+    qc_unit *unit = task.unit;
+    if (task.operation == QC_FLOAT_INTEGRAL)
+        return result_bits(&task, qc_intrinsic_on(unit, integral[mode], task.operands, 1), 0);
+    /* A conversion to a half rounds in its last step alone. */
+    if (mode == QC_ROUND_NEAREST || (task.width == 16 && task.from != 16))
+        return result_bits(&task, compute(&task, task.operands, qc_i32(unit, mode)), host_mode(mode));
+    return under_mxcsr(task, qc_i32(unit, mode));
+}
+
+static qc_value rounded(computation task, qc_value mode) {
+    qc_unit *unit = task.unit;
+    bool converts = task.operation == QC_FLOAT_CONVERT || task.operation == QC_FLOAT_FROM_SIGNED ||
+                    task.operation == QC_FLOAT_FROM_UNSIGNED;
+    if (converts && task.width > task.from)
+        return with_fixed_mode(task, QC_ROUND_NEAREST);
+    if (!qc_lanes_of(mode))
+        return LLVMIsAConstantInt(mode) ? with_fixed_mode(task, LLVMConstIntGetZExtValue(mode))
+                                        : under_mxcsr(task, mode);
+    qc_value result = with_fixed_mode(task, QC_ROUND_NEAREST);
+    for (unsigned other = QC_ROUND_UP; other <= QC_ROUND_TO_ZERO; other++)
+        result =
+            qc_choose(unit, qc_test_with(unit, LLVMIntEQ, mode, other), with_fixed_mode(task, other), result);
+    return result;
+}
+
+/* LLVM would scalarise its saturating conversions. */
+static qc_value to_integer(qc_unit *unit, qc_value real, bool is_signed) {
+    qc_value least = real_like(unit, real, is_signed ? -0x1p31 : 0),
+             limit = real_like(unit, real, is_signed ? 0x1p31 : 0x1p32);
+    qc_value raised = qc_choose(unit, compare(unit, LLVMRealOGT, real, least), real, least);
+    qc_value number = qc_cast(unit, is_signed ? LLVMFPToSI : LLVMFPToUI, raised, unit->i32);
+    number = qc_choose(unit, compare(unit, LLVMRealOGE, real, limit),
+                       qc_i32(unit, is_signed ? INT32_MAX : UINT32_MAX), number);
+    return is_signed ? qc_choose(unit, compare(unit, LLVMRealUNO, real, real), qc_i32(unit, 0), number)
+                     : number;
+}
+
+static qc_value is_nan(qc_unit *unit, qc_value bits, unsigned width) {
+    if (width == 16)
+        return qc_test_with(unit, LLVMIntSGT, qc_apply_with(unit, LLVMAnd, bits, 0x7fff), 0x7c00);
+    qc_value real = as_real(unit, bits, width);
+    return compare(unit, LLVMRealUNO, real, real);
+}
+
+qc_value qc_emit_default_nan(qc_unit *unit, qc_value bits, unsigned width) {
+    uint64_t nan = width == 16 ? 0xfe00 : width == 32 ? 0xffc00000 : 0xfff8000000000000;
+    return qc_choose(unit, is_nan(unit, bits, width), qc_like(unit, bits, nan), bits);
+}
+
+qc_value qc_emit_float(qc_unit *unit, const qc_terms *terms, const qc_node *node, const qc_value *operands) {
+    const qc_operation_info *info = &qc_operations[node->operation];
+    qc_operation operation = node->operation;
+    bool rounds = info->flags & QC_ROUNDS;
+    computation task = {
+        unit, operation, node->width, qc_width(terms, node->operands[0]), info->operand_count - rounds, {0}};
+    if (operation == QC_FLOAT_IS_NAN)
+        return is_nan(unit, operands[0], task.from);
+    bool from_integer = operation == QC_FLOAT_FROM_SIGNED || operation == QC_FLOAT_FROM_UNSIGNED;
+    for (unsigned i = 0; i < task.count; i++)
+        task.operands[i] = from_integer ? operands[i] : as_real(unit, operands[i], task.from);
+    qc_match_shapes(unit, task.operands, task.count);
+    if (rounds)
+        return rounded(task, operands[task.count]);
+    if (operation == QC_FLOAT_TO_SIGNED || operation == QC_FLOAT_TO_UNSIGNED)
+        return to_integer(unit, task.operands[0], operation == QC_FLOAT_TO_SIGNED);
+    return compare(unit, operation == QC_FLOAT_EQUAL ? LLVMRealOEQ : LLVMRealOLT, task.operands[0],
+                   task.operands[1]);
+}
+
+/* Loading MXCSR is slow, so both of these skip it when they can. */
+qc_value qc_emit_enter_floats(qc_unit *unit) {
+    qc_value saved = qc_local(unit, LLVMArrayType2(unit->i32, 2));
+    qc_assembly(unit, "vstmxcsr ($0)", "r", unit->nothing, &saved, 1);
+    qc_value controls = qc_apply_with(unit, LLVMAnd, qc_load(unit, unit->i32, saved), ~(uint64_t)MXCSR_FLAGS);
+    qc_label change = qc_new_label(unit), done = qc_new_label(unit);
+    qc_branch(unit, qc_test_with(unit, LLVMIntEQ, controls, DEFAULT_MXCSR), QC_LIKELY, done, change);
+    qc_continue_at(unit, change);
+    qc_put(unit, qc_i32(unit, DEFAULT_MXCSR), qc_offset(unit, saved, 4));
+    qc_assembly(unit, "vldmxcsr 4($0)", "r", unit->nothing, &saved, 1);
+    qc_jump(unit, done);
+    qc_continue_at(unit, done);
+    return saved;
+}
+
+qc_value qc_emit_leave_floats(qc_unit *unit, qc_value saved, qc_value result) {
+    return qc_assembly(unit, "vstmxcsr 4($1); cmpl $2, 4($1); je 1f; vldmxcsr ($1); 1:", "=r,r,r,0",
+                       unit->i32, (qc_value[]){saved, qc_load(unit, unit->i32, saved), result}, 3);
+}

@@ -1,0 +1,25 @@
+/* Native code in this process. A JIT serves one thread at a time and starts none, so it also works in a
+ * forked worker. The code that it gives can run on any thread, until the JIT is freed. */
+#ifndef QC_CODEGEN_JIT_H
+#define QC_CODEGEN_JIT_H
+
+#include "codegen/target.h"
+#include "ir/program.h"
+
+typedef struct qc_jit qc_jit;
+
+/* NULL on failure. */
+qc_jit *qc_jit_new(qc_diagnostics *diagnostics);
+void qc_jit_free(qc_jit *jit);
+
+/* Compiles programs into kernels, which do what qc_interpret does and no longer need the programs. Many at
+ * once cost less than each by itself. */
+bool qc_jit_compile(qc_jit *jit, qc_target target, const qc_program *const *programs, size_t count,
+                    qc_kernel **kernels, qc_diagnostics *diagnostics);
+
+/* Adds an object from qc_unit_object. Its symbols must be new to the JIT. */
+bool qc_jit_load(qc_jit *jit, const void *object, size_t size, qc_diagnostics *diagnostics);
+/* The address of a symbol, or 0. */
+uintptr_t qc_jit_find(qc_jit *jit, const char *symbol, qc_diagnostics *diagnostics);
+
+#endif

@@ -1,0 +1,22 @@
+/* What native code is made for, and how hard LLVM works on it. */
+#ifndef QC_CODEGEN_TARGET_H
+#define QC_CODEGEN_TARGET_H
+
+#include "base/diagnostic.h"
+
+typedef enum {
+    QC_EFFORT_QUICK,   /* the shortest compile: loops over the wave, and no optimisation */
+    QC_EFFORT_COMPACT, /* the same loops, optimised */
+    QC_EFFORT_FULL,    /* the fastest code: the whole wave at once, unless the program is large */
+} qc_effort;
+
+/* All zeros is a quick compile for this machine. */
+typedef struct {
+    const char *cpu; /* "native" or NULL, "x86-64-v3", "x86-64-v4", or a name such as "znver4" */
+    qc_effort effort;
+} qc_target;
+
+/* Whether code can be made for a CPU. The error lists the names that are known. */
+bool qc_check_cpu(const char *cpu, qc_diagnostics *diagnostics);
+
+#endif

@@ -1,0 +1,46 @@
+/* A unit is one LLVM module on its way to an object file. Units share nothing, so each thread or forked
+ * process can work on its own. */
+#ifndef QC_CODEGEN_UNIT_H
+#define QC_CODEGEN_UNIT_H
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Error.h>
+#include <llvm-c/TargetMachine.h>
+
+#include "base/map.h"
+#include "codegen/target.h"
+
+typedef struct {
+    qc_arena *arena;
+    qc_effort effort;
+    bool avx512;
+    unsigned native_lanes; /* the 32-bit elements in a host vector */
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMBuilderRef builder;
+    LLVMTargetMachineRef machine;
+    qc_map functions; /* the bodies of calls, by structural hash */
+    LLVMTypeRef i1, i8, i16, i32, i64, pointer, nothing;
+} qc_unit;
+
+/* NULL on failure. */
+qc_unit *qc_unit_new(qc_target target, qc_diagnostics *diagnostics);
+void qc_unit_free(qc_unit *unit);
+
+/* Declares a function of this unit's target, or finds the one with that name. */
+LLVMValueRef qc_unit_function(qc_unit *unit, const char *name, LLVMTypeRef type);
+void qc_unit_add_attribute(qc_unit *unit, LLVMValueRef function, const char *name);
+
+/* Verifies the module and runs the passes that the effort asks for. Comes before the next two. */
+bool qc_unit_optimise(qc_unit *unit, qc_diagnostics *diagnostics);
+/* LLVM IR as text. */
+char *qc_unit_text(qc_arena *arena, const qc_unit *unit);
+/* A position-independent ELF object, or NULL. */
+void *qc_unit_object(qc_arena *arena, qc_unit *unit, size_t *size, qc_diagnostics *diagnostics);
+
+/* Registers the target with LLVM, once. Making a unit does this. */
+void qc_start_llvm(void);
+/* Turns an LLVM error, if there is one, into a diagnostic. Returns whether all went well. */
+bool qc_llvm_succeeded(LLVMErrorRef error, qc_diagnostics *diagnostics);
+
+#endif
