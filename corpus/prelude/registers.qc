@@ -9,6 +9,10 @@ write_vgpr = lambda(lane, number, value) (
     if number < 256U then
         store("VGPR", vgpr_address(lane, number), value)
     endif);
+// An index above 255 is out of range, even where the sum would wrap.
+indexed_vgpr = lambda(number, index) (32'U(number) + (32'U(index) < 256U ? 32'U(index) : 256U));
+// Such a source is no operand, so the layer cannot apply DPP to it.
+indexed_source = lambda(number) (dpp_finds_data() ? read_vgpr(dpp_lane(), number) : 0U);
 
 // An index cannot lead out of the SGPRs and VCC, or out of the trap handler's registers. A pair is aligned.
 aligned_sgpr = lambda(number, width) (width > 32 ? 32'U(number) & ~1U : 32'U(number));

@@ -212,6 +212,10 @@ static qc_value builtin_text_reads(const invocation *call) {
     return bit(call, qc_constant(call->terms, 1, call->run->result->signature.text_reads[location]));
 }
 
+static qc_value builtin_is_constant(const invocation *call) {
+    return bit(call, qc_constant(call->terms, 1, qc_wide_is_constant(call->terms, call->arguments[0].bits)));
+}
+
 static qc_value builtin_assume(const invocation *call) {
     if (!call->run->checking && !qc_is(call->terms, call->run->path, 0))
         qc_remember(call->run, &call->run->result->assumptions, call->arguments[0].string);
@@ -242,6 +246,7 @@ static const struct {
     {"cast", "nn", builtin_cast, 0},
     {"is_float", "n", builtin_is_kind, QC_TYPE_FLOAT},
     {"is_signed", "n", builtin_is_kind, QC_TYPE_SIGNED},
+    {"is_constant", "n", builtin_is_constant, 0},
     {"signext", "n", builtin_signext, 0},
     {"origin", "n", builtin_origin, 0},
     {"flushed", "n", builtin_flushed, 0},

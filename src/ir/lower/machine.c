@@ -66,6 +66,14 @@ static qc_value through_layer(qc_run *run, const char *hook, qc_location operand
     return qc_convert(run, qc_call_hook(run, hook, arguments, old ? 5 : 4), value.type);
 }
 
+/* Calls fetch_source(bits, index), or place_result with the old bits after those. These move whole registers
+ * and their parts, as DPP and SDWA do, whatever type they hold. */
+static qc_value through_routing(qc_run *run, const char *hook, qc_location operand, qc_value value,
+                                const qc_value *old) {
+    const qc_value arguments[] = {value, qc_integer(run, operand), old ? *old : value};
+    return qc_convert(run, qc_call_hook(run, hook, arguments, old ? 3 : 2), value.type);
+}
+
 static qc_variable *variable_at(qc_run *run, qc_location location) {
     qc_variable *variable = &run->machine[location];
     if (variable->value.type.kind != QC_TYPE_NONE)
@@ -74,6 +82,7 @@ static qc_variable *variable_at(qc_run *run, qc_location location) {
     if (has_layer(run, location) && !run->failed) {
         qc_term path = run->path;
         run->path = qc_constant(run->terms, 1, 1);
+        variable->value = through_routing(run, "fetch_source", location, variable->value, NULL);
         variable->value = through_layer(run, "modify_source", location, variable->value, NULL);
         variable->value.located = false;
         run->path = path;
@@ -240,8 +249,10 @@ static void write_mask(qc_run *run, qc_location location) {
 static void write_words(qc_run *run, qc_location location) {
     qc_terms *terms = run->terms;
     qc_value old = initial_value(run, location), value = run->machine[location].value;
-    if (has_layer(run, location))
+    if (has_layer(run, location)) {
         value = through_layer(run, "finish_result", location, value, &old);
+        value = through_routing(run, "place_result", location, value, &old);
+    }
     bool varying = is_operand(location) && !run->result->signature.operands[location].scalar;
     unsigned width = qc_location_word_width(location);
     for (unsigned word = 0; word * 32 < old.type.width && !run->failed; word++) {

@@ -1,0 +1,21 @@
+// The operands of the instructions that move data between lanes, and of interpolation.
+
+// These texts index the register file with their fields.
+@define
+@op DS_PERMUTE_B32 DS_BPERMUTE_*
+ADDR = VADDR_NUMBER;
+DATA0 = DATA_NUMBER;
+VDST = D0_NUMBER;
+OFFSET = OFFSET[15 : 0].u16
+
+@define
+@op V_INTERP_*_RTZ_*
+@source the descriptions of these instructions
+rounding = lambda(x) (TOWARD_ZERO)
+
+@define
+@op @(LDS|DS)_@(PARAM|DIRECT)_LOAD
+@source the descriptions of these instructions
+IS_VECTOR = 1'1U;
+LANE_ENABLED = QUAD_ENABLED;
+lds_word_or_zero = lambda(address) (address + 4U <= LDS_SIZE ? load("LDS", address, 32) : 0U)
