@@ -11,9 +11,10 @@
 enum { EVERY_LANE = QC_MAX_LANES, EVERY_SPACE = QC_STORE_COUNT };
 
 typedef struct {
-    enum { LOCATION, LANE_BIT, STORE, SETTING } kind;
+    enum { LOCATION, LANE_BIT, FIELD_BITS, STORE, SETTING } kind;
     qc_location location;
     unsigned lane, store;
+    unsigned low, width; /* of FIELD_BITS */
     uint64_t address;
     bool bound; /* the name is a binding's */
 } target;
@@ -86,30 +87,48 @@ void qc_place_operands(const qc_signature *signature, qc_instruction *instructio
             qc_field_write(instruction, field, signature->defaults[field]);
 }
 
-/* A binding that only renames a location, or its bit for this lane, is another name for that. */
-static bool resolve_binding(const qc_state *state, const char *name, target *found) {
+static const qc_expression *find_binding(const qc_state *state, const char *name) {
     const qc_subject *subject = state->subject;
     const qc_definition *definition = qc_map_get(&subject->isa->definitions, name);
     while (definition && !qc_section_covers(subject->isa->sections.items[definition->section],
                                             subject->format, subject->entry ? subject->name : ""))
         definition = definition->next;
-    if (!definition)
+    return definition ? definition->value : NULL;
+}
+
+/* A binding that only renames a location, its bit for this lane, or some bits of a field, is another name for
+ * that. One that is computed can say with NAME.input what the name means here. */
+static bool resolve_binding(const qc_state *state, const char *name, target *found) {
+    const qc_expression *value = find_binding(state, qc_format(state->arena, "%s.input", name));
+    if (!value)
+        value = find_binding(state, name);
+    if (!value)
+        value = find_binding(state, qc_lower(state->arena, name));
+    if (!value)
         return false;
-    const qc_expression *value = definition->value;
+    const qc_expression *slice = value->kind == QC_EXPRESSION_SLICE ? value : NULL;
     bool own_bit = value->kind == QC_EXPRESSION_INDEX && value->subscript.first->kind == QC_EXPRESSION_NAME &&
                    qc_equal(value->subscript.first->name, "laneId");
-    bool low_bits =
-        value->kind == QC_EXPRESSION_SLICE && value->subscript.second->kind == QC_EXPRESSION_NUMBER &&
-        value->subscript.second->number.words[0] == 0 && value->subscript.base->kind == QC_EXPRESSION_NAME &&
-        qc_equal(value->subscript.base->name, "SIMM32");
-    if (own_bit || low_bits)
+    if (own_bit || slice)
         value = value->subscript.base;
     else if (value->kind == QC_EXPRESSION_MEMBER && value->member.type.kind != QC_TYPE_NONE)
         value = value->member.base;
+    if (value->kind != QC_EXPRESSION_NAME || qc_equal(value->name, name) ||
+        !qc_location_named(value->name, &found->location))
+        return false;
     found->kind = own_bit ? LANE_BIT : LOCATION;
-    found->bound = value->kind == QC_EXPRESSION_NAME && !qc_equal(value->name, name) &&
-                   qc_location_named(value->name, &found->location);
-    return found->bound;
+    if (slice) {
+        const qc_expression *high = slice->subscript.first, *low = slice->subscript.second;
+        if (qc_locations[found->location].kind != QC_LOCATION_FIELD || high->kind != QC_EXPRESSION_NUMBER ||
+            low->kind != QC_EXPRESSION_NUMBER || high->number.words[0] > 31 ||
+            low->number.words[0] > high->number.words[0])
+            return false;
+        found->kind = FIELD_BITS;
+        found->low = (unsigned)low->number.words[0];
+        found->width = (unsigned)high->number.words[0] - found->low + 1;
+    }
+    found->bound = true;
+    return true;
 }
 
 static bool resolve_store(const parsed_name *parsed, target *found) {
@@ -162,7 +181,7 @@ static const qc_operand_use *use_of(const qc_state *state, qc_location location)
 
 static unsigned width_of(const qc_state *state, const target *at) {
     if (at->kind != LOCATION)
-        return at->kind == LANE_BIT ? 1 : 32;
+        return at->kind == LANE_BIT ? 1 : at->kind == FIELD_BITS ? at->width : 32;
     unsigned lanes = state->lowered->program.terms->lanes;
     if (at->location == QC_AT_VCC || at->location == QC_AT_VCC_OUT)
         return lanes;
@@ -177,7 +196,7 @@ static qc_type type_of(const qc_state *state, const target *at) {
     if (at->kind == LOCATION && is_operand(at->location) && use_of(state, at->location)->words)
         return use_of(state, at->location)->element;
     /* A literal has the type of the sources beside it. */
-    if (at->kind == LOCATION && at->location == QC_AT_SIMM32 && use_of(state, QC_AT_S0)->words)
+    if (at->kind != STORE && at->location == QC_AT_SIMM32 && use_of(state, QC_AT_S0)->words)
         return use_of(state, QC_AT_S0)->element;
     return qc_integer_type(QC_TYPE_BITS, width_of(state, at));
 }
@@ -239,6 +258,11 @@ static bool set(qc_state *state, const target *at, const qc_named_value *input, 
         set_store(state, at, bits.words[0]);
     else if (at->kind == LOCATION)
         set_location(state, at, &bits);
+    else if (at->kind == FIELD_BITS)
+        qc_field_write(
+            &state->instruction, at->location,
+            (qc_field_read(&state->instruction, at->location) & ~(uint32_t)(qc_mask(at->width) << at->low)) |
+                bits.words[0] << at->low);
     return true;
 }
 
@@ -293,6 +317,9 @@ static const char *get(const qc_state *state, const target *at) {
         bits.words[0] =
             qc_location_read(state->wave, &state->instruction, at->location, lane / 32, lane) >> lane % 32 &
             1;
+    } else if (at->kind == FIELD_BITS) {
+        bits.words[0] =
+            qc_field_read(&state->instruction, at->location) >> at->low & (uint32_t)qc_mask(width);
     } else if (at->location == QC_AT_EVENT) {
         return qc_format(state->arena, "0x%x", state->status);
     }

@@ -151,8 +151,26 @@ static bool is_ready(qc_run *run, const qc_access *access, const qc_access *befo
     return true;
 }
 
+/* Takes the arm of a choice that a guard settles. */
+static qc_term settle_choice(qc_terms *terms, qc_term original, const qc_node *node, void *context) {
+    (void)original;
+    const qc_term *guard = context;
+    const qc_node choice = *node;
+    if (choice.operation != QC_SELECT)
+        return QC_NO_TERM;
+    if (qc_implies(terms, *guard, choice.operands[0]))
+        return choice.operands[1];
+    return qc_implies(terms, *guard, qc_not(terms, choice.operands[0])) ? choice.operands[2] : QC_NO_TERM;
+}
+
 void qc_finish_accesses(qc_run *run) {
     qc_program *program = &run->result->program;
+    /* A flat atomic is one atomic in each space, and none may depend on what the others load. */
+    for (size_t i = 0; i < program->accesses.count; i++) {
+        qc_access *access = &program->accesses.items[i];
+        if (access->kind == QC_ACCESS_ATOMIC)
+            qc_rebuild(run->terms, run->terms, &access->value, 1, settle_choice, &access->guard);
+    }
     size_t total = program->accesses.count, count = 0;
     const qc_access *all = qc_copy(run->arena, program->accesses.items, total * sizeof *all);
     qc_access *ordered = program->accesses.items;

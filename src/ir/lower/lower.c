@@ -12,7 +12,8 @@ void qc_fix_fields(qc_lower_options *options, const qc_instruction *instruction)
 }
 
 bool qc_is_modifier(qc_location location) {
-    return location >= QC_AT_ABS && location <= QC_AT_BLGP;
+    return (location >= QC_AT_ABS && location <= QC_AT_BLGP) || location == QC_AT_TO_LDS ||
+           location == QC_AT_GDS;
 }
 
 const char *qc_support_name(qc_support support) {
