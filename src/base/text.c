@@ -111,3 +111,13 @@ size_t qc_edit_distance(const char *a, const char *b) {
     }
     return row[b_length];
 }
+
+const char *qc_shell_word(qc_arena *arena, const char *word) {
+    bool plain = *word != '\0';
+    qc_text quoted = {.arena = arena};
+    for (const char *at = word; *at; at++) {
+        plain &= isalnum((unsigned char)*at) || strchr("_-+=.,:/@%", *at);
+        qc_text_format(&quoted, *at == '\'' ? "'\\%c'" : "%c", *at);
+    }
+    return plain ? word : qc_format(arena, "'%s'", qc_text_string(&quoted));
+}

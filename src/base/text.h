@@ -30,5 +30,7 @@ qc_strings qc_split(qc_arena *arena, const char *text, const char *separators);
 bool qc_contains(const qc_strings *list, const char *text);
 /* The number of single-letter edits between two names, ignoring letter case. */
 size_t qc_edit_distance(const char *a, const char *b);
+/* A word as a POSIX shell must be given it. */
+const char *qc_shell_word(qc_arena *arena, const char *word);
 
 #endif

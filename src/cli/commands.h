@@ -13,6 +13,8 @@
     COMMAND(fmt) \
     COMMAND(eval) \
     COMMAND(test) \
+    COMMAND(prove) \
+    COMMAND(diff) \
     COMMAND(ir) \
     COMMAND(pin)
 // clang-format on

@@ -3,6 +3,7 @@
 #define QC_CLI_OPEN_H
 
 #include "cli/cli.h"
+#include "verify/json.h"
 #include "verify/runner.h"
 
 #define QC_CORPUS_OPTION                                                                                     \
@@ -20,11 +21,5 @@ qc_runner *qc_cli_runner(qc_cli *cli);
 qc_reading qc_cli_reading(const qc_cli *cli);
 /* Whether an argument names a file of bare pseudocode. */
 bool qc_cli_is_pseudocode_file(const qc_cli *cli, const char *name);
-
-/* A JSON string of text that may not be UTF-8, such as a file name; or null for NULL. */
-json_t *qc_json_text(const char *text);
-json_t *qc_json_strings(const qc_strings *list);
-json_t *qc_json_values(const qc_named_values *values);
-json_t *qc_json_diagnostics(const qc_diagnostics *diagnostics);
 
 #endif

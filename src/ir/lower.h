@@ -49,6 +49,7 @@ typedef struct {
     unsigned lanes;
     qc_terms *terms; /* a table to share, which then gives `lanes` */
     qc_body *body;   /* a tree to use in place of the reading's own */
+    qc_expression *condition; /* an expression in the text's names, to evaluate before it; or NULL */
     /* Fields and state whose values the program may rely on. */
     bool fixed[QC_LOCATION_COUNT];
     uint64_t values[QC_LOCATION_COUNT];
@@ -64,6 +65,7 @@ typedef struct {
     qc_signature signature;
     qc_program program;
     qc_term enabled;         /* whether the lane takes part */
+    qc_term condition; /* the options' one, or QC_NO_TERM */
     qc_strings helpers;      /* that the text calls */
     qc_strings assumptions;  /* that the meaning rests on */
     qc_sections corrections; /* that were used, in the instruction or in those it calls */

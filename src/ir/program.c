@@ -25,6 +25,26 @@ qc_term_list qc_program_terms(qc_arena *arena, const qc_program *program) {
     return qc_reachable(arena, program->terms, roots.items, roots.count);
 }
 
+static size_t size_of(qc_arena *arena, const qc_terms *terms, qc_term_list used, size_t *body_sizes) {
+    size_t size = used.count;
+    for (size_t i = 0; i < used.count; i++) {
+        const qc_node *node = qc_node_of(terms, used.items[i]);
+        qc_term body = node->operation == QC_CALL ? (qc_term)node->value : QC_NO_TERM;
+        if (body && !body_sizes[body])
+            body_sizes[body] = size_of(arena, terms, qc_reachable(arena, terms, &body, 1), body_sizes);
+        size += body_sizes[body];
+    }
+    return size;
+}
+
+size_t qc_program_size(const qc_program *program) {
+    qc_arena *scratch = qc_arena_new();
+    size_t *body_sizes = QC_NEW_ARRAY(scratch, size_t, program->terms->nodes.count);
+    size_t size = size_of(scratch, program->terms, qc_program_terms(scratch, program), body_sizes);
+    qc_arena_free(scratch);
+    return size;
+}
+
 typedef struct {
     const qc_terms *terms;
     qc_text *out;

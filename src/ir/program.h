@@ -61,5 +61,7 @@ const char *qc_store_name(qc_store store);
 qc_term_list qc_program_terms(qc_arena *arena, const qc_program *program);
 /* A listing for people. It numbers terms afresh, so equal listings mean equal programs in any two tables. */
 void qc_program_print(const qc_program *program, qc_text *out);
+/* The operations that one lane performs, those inside calls included. */
+size_t qc_program_size(const qc_program *program);
 
 #endif

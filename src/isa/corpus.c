@@ -13,6 +13,7 @@ static const struct {
     const char *kind, *keys;
 } kinds[] = {
     {"define", " isa format op except source assumes operand reads "},
+    {"probe", " open "},
     {"correction", " isa format op except replaces reason evidence witness assumes operand reads "},
 };
 

@@ -84,6 +84,7 @@ const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const
     *isa = (qc_isa){.manual = manual,
                     .name = manual->name,
                     .path = manual->name,
+.argument = manual->name,
                     .is_core = qc_starts_with(manual->name, "core-"),
                     .corpus_folder = corpus_folder,
                     .definitions = {.arena = arena},
@@ -136,8 +137,11 @@ const qc_isa *qc_isa_open(qc_arena *arena, const char *name, const char *corpus_
     }
     const qc_manual *manual = text ? qc_manual_read(arena, path, text, diagnostics) : NULL;
     qc_isa *isa = manual ? (qc_isa *)qc_isa_from_manual(arena, manual, corpus_folder, diagnostics) : NULL;
-    if (isa)
+    if (isa) {
         isa->path = path;
+        isa->text = text;
+        isa->argument = qc_string(arena, name);
+    }
     return isa;
 }
 

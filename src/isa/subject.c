@@ -86,3 +86,7 @@ void qc_warn_if_stale(const qc_subject *subject, qc_diagnostics *diagnostics) {
                   "this correction is stale, and is not used: it was written for another text of %s",
                   subject->name);
 }
+
+const char *qc_subject_label(qc_arena *arena, const qc_subject *subject) {
+    return subject->entry ? qc_format(arena, "%s:%s", subject->isa->argument, subject->name) : subject->name;
+}

@@ -27,5 +27,7 @@ const char *qc_subject_text(qc_arena *arena, const qc_subject *subject, qc_readi
 /* A new tree for a reading, with no statements if it has no pseudocode. NULL on a syntax error. */
 qc_body *qc_subject_parse(qc_arena *arena, const qc_subject *subject, qc_reading reading,
                           qc_diagnostics *diagnostics);
+/* ISA:OPCODE, or the file's path. */
+const char *qc_subject_label(qc_arena *arena, const qc_subject *subject);
 
 #endif

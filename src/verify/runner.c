@@ -2,12 +2,14 @@
 
 #include <string.h>
 
-#include "ir/interpret.h"
+#include "codegen/jit.h"
+#include "smt/run.h"
 
 typedef struct {
     const qc_lowered *lowered;
     const char *unknown; /* why a result may be undefined, or NULL */
     qc_interpreter *interpreter;
+    qc_kernel *kernel;
 } prepared;
 
 struct qc_runner {
@@ -15,16 +17,21 @@ struct qc_runner {
     qc_engine_kind kind;
     qc_reading reading;
     qc_map prepared;
+    qc_jit *jit;
+    qc_z3_runner *z3;
 };
 
 qc_runner *qc_runner_new(qc_arena *arena, qc_engine_kind kind, qc_reading reading) {
     qc_runner *runner = QC_NEW(arena, qc_runner);
-    *runner = (qc_runner){arena, kind, reading, {.arena = arena}};
+    *runner = (qc_runner){arena, kind, reading, .prepared = {.arena = arena}};
     return runner;
 }
 
 void qc_runner_free(qc_runner *runner) {
-    (void)runner;
+    if (runner->jit)
+        qc_jit_free(runner->jit);
+    if (runner->z3)
+        qc_z3_runner_free(runner->z3);
 }
 
 const char *qc_status_name(qc_status status) {
@@ -61,27 +68,41 @@ static prepared *prepare(qc_runner *runner, const qc_subject *subject, unsigned 
     return found;
 }
 
+static bool compile(qc_runner *runner, prepared *ready, qc_diagnostics *diagnostics) {
+    const qc_program *program = &ready->lowered->program;
+    runner->jit = runner->jit ? runner->jit : qc_jit_new(diagnostics);
+    return runner->jit && qc_jit_compile(runner->jit, (qc_target){0}, &program, 1, &ready->kernel, diagnostics);
+}
+
 static bool execute(qc_runner *runner, prepared *ready, qc_state *state, qc_diagnostics *diagnostics) {
-    (void)runner;
-    (void)diagnostics;
-    state->status = qc_interpret(ready->interpreter, state->wave, &state->instruction);
+    switch (runner->kind) {
+    case QC_ENGINE_NATIVE:
+        if (!ready->kernel && !compile(runner, ready, diagnostics))
+            return false;
+        state->status = ready->kernel(state->wave, &state->instruction);
+        break;
+    case QC_ENGINE_INTERPRETER: state->status = qc_interpret(ready->interpreter, state->wave, &state->instruction); break;
+    case QC_ENGINE_Z3:
+        runner->z3 = runner->z3 ? runner->z3 : qc_z3_runner_new();
+        state->status = qc_z3_run(runner->z3, ready->interpreter, state->wave, &state->instruction);
+        break;
+    }
     return true;
 }
 
-/* Whether this very result changes with the bits that stand in for undefined values. */
-static bool depends_on_unknown(prepared *ready, const qc_state *state, const qc_named_values *inputs,
-                               qc_diagnostics *diagnostics) {
+bool qc_depends_on_unknown(qc_interpreter *interpreter, const qc_state *state, const qc_named_values *inputs) {
+    qc_diagnostics none = {.arena = state->arena};
     static const uint64_t fills[] = {UINT64_MAX, 0x5555555555555555U, 0x3ff0000042280001U};
     bool depends = false;
     for (size_t i = 0; i < QC_COUNT(fills) && !depends; i++) {
-        qc_state *other = qc_state_new(state->arena, state->subject, state->lowered, inputs, diagnostics);
-        qc_interpreter_fill_unknowns(ready->interpreter, fills[i]);
-        other->status = qc_interpret(ready->interpreter, other->wave, &other->instruction);
+        qc_state *other = qc_state_new(state->arena, state->subject, state->lowered, inputs, &none);
+        qc_interpreter_fill_unknowns(interpreter, fills[i]);
+        other->status = qc_interpret(interpreter, other->wave, &other->instruction);
         depends = other->status != state->status ||
                   memcmp(other->wave, state->wave, offsetof(qc_wave, host)) != 0 ||
                   !qc_memory_equal(other->memory, state->memory, NULL);
     }
-    qc_interpreter_fill_unknowns(ready->interpreter, 0);
+    qc_interpreter_fill_unknowns(interpreter, 0);
     for (size_t i = 0; i < state->lowered->program.accesses.count && !depends; i++) {
         /* Memory that was never set is zero at every address, so an undefined address would not show. */
         qc_lowered address = *state->lowered;
@@ -110,7 +131,7 @@ qc_state *qc_runner_run(qc_runner *runner, qc_arena *arena, const qc_subject *su
         qc_warn_if_stale(subject, diagnostics);
     if (!reason && !execute(runner, ready, state, diagnostics))
         return NULL;
-    if (!reason && ready->unknown && depends_on_unknown(ready, state, inputs, diagnostics))
+    if (!reason && ready->unknown && qc_depends_on_unknown(ready->interpreter, state, inputs))
         reason = qc_format(arena, "its result is undefined, because %s", ready->unknown);
     if (!reason && state->status >= QC_FAULT_MEMORY)
         reason = qc_status_name(state->status);
@@ -118,4 +139,20 @@ qc_state *qc_runner_run(qc_runner *runner, qc_arena *arena, const qc_subject *su
         return state;
     qc_error(diagnostics, "%s cannot be evaluated: %s", subject->name, reason);
     return NULL;
+}
+
+const char *qc_eval_command_line(qc_arena *arena, const qc_subject *subject, qc_reading reading, const qc_named_values *inputs) {
+    qc_text line = {.arena = arena};
+    const char *label = qc_subject_label(arena, subject);
+    if (subject->entry && subject->entry != qc_isa_find(subject->isa, subject->name))
+        label = qc_format(arena, "%s_e32", label);
+    qc_text_format(&line, "qcode eval %s", qc_shell_word(arena, label));
+    if (!subject->entry)
+        qc_text_format(&line, " --isa %s", qc_shell_word(arena, subject->isa->argument));
+    if (subject->isa->corpus_folder)
+        qc_text_format(&line, " --corpus %s", qc_shell_word(arena, subject->isa->corpus_folder));
+    qc_text_add(&line, reading == QC_READING_PRINTED && !subject->isa->is_core ? " --printed" : "");
+    for (size_t i = 0; i < inputs->count; i++)
+        qc_text_format(&line, " %s", qc_shell_word(arena, qc_format(arena, "%s=%s", inputs->items[i].name, inputs->items[i].value)));
+    return line.bytes;
 }

@@ -2,6 +2,7 @@
 #ifndef QC_VERIFY_RUNNER_H
 #define QC_VERIFY_RUNNER_H
 
+#include "ir/interpret.h"
 #include "verify/state.h"
 
 typedef enum { QC_ENGINE_NATIVE, QC_ENGINE_INTERPRETER, QC_ENGINE_Z3 } qc_engine_kind;
@@ -17,6 +18,10 @@ void qc_runner_free(qc_runner *runner);
 qc_state *qc_runner_run(qc_runner *runner, qc_arena *arena, const qc_subject *subject,
                         const qc_named_values *inputs, bool *undecided, qc_diagnostics *diagnostics);
 
+/* Whether a run's result changes with the bits that stand in for undefined values. */
+bool qc_depends_on_unknown(qc_interpreter *interpreter, const qc_state *state, const qc_named_values *inputs);
+/* The command that makes the same run. */
+const char *qc_eval_command_line(qc_arena *arena, const qc_subject *subject, qc_reading reading, const qc_named_values *inputs);
 const char *qc_status_name(qc_status status);
 
 #endif

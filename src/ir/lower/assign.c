@@ -227,6 +227,8 @@ static void assign(qc_run *run, qc_expression *target, qc_value value) {
         return;
     else if (target->kind == QC_EXPRESSION_NAME)
         assign_name(run, target, value);
+    else if (target->kind == QC_EXPRESSION_GROUP)
+        assign(run, target->group, value);
     else if (target->kind == QC_EXPRESSION_MEMBER)
         assign_member(run, target, value);
     else if (target->kind >= QC_EXPRESSION_INDEX && target->kind <= QC_EXPRESSION_PART)

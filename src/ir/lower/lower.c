@@ -79,6 +79,10 @@ static void run_text(qc_run *run) {
         run->saturates = qc_is(run->terms, saturates, 0) ? QC_NO_TERM : saturates;
     }
     run->frame = &text;
+    if (run->options->condition) {
+        qc_term holds = qc_truth(run, qc_evaluate_expression(run, run->options->condition));
+        run->result->condition = run->checking ? QC_NO_TERM : holds;
+    }
     qc_run_body(run, run->result->body);
     refuse_lost_results(run);
     run->frame = &run->corpus;

@@ -1,0 +1,13 @@
+/* Instruction names across generations, by corpus/spellings.txt. */
+#ifndef QC_ISA_SPELLING_H
+#define QC_ISA_SPELLING_H
+
+#include "base/text.h"
+
+typedef struct qc_spellings qc_spellings;
+
+const qc_spellings *qc_spellings_new(qc_arena *arena);
+/* A name with each word in its one common spelling. */
+const char *qc_common_spelling(qc_arena *arena, const qc_spellings *spellings, const char *name);
+
+#endif

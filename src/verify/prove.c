@@ -1,0 +1,303 @@
+/* A question is settled by the cheapest step that can: identical terms, then testing, then Z3 with float
+ * arithmetic and calls uninterpreted, of which only "never" is trusted, then Z3 with everything spelt out. */
+#include "verify/prove.h"
+
+#include <string.h>
+
+#include "ir/build.h"
+#include "verify/search.h"
+#include "verify/witness.h"
+
+enum { MOST_FALSE_LEADS = 12, CONDITION_EFFORT = 3000000 };
+
+static const char *const methods[] = {"identical IR", "z3, floats uninterpreted", "z3"};
+
+const char *qc_verdict_name(qc_verdict_kind kind) {
+    static const char *const names[] = {"equivalent", "different", "unknown", "unsupported", "added", "removed"};
+    return names[kind];
+}
+
+static void assume(qc_arena *arena, qc_verdict *verdict, const char *text) {
+    if (!qc_contains(&verdict->assumes, text))
+        QC_PUSH(arena, &verdict->assumes, text);
+}
+
+static bool has_any(const qc_miter *miter, qc_term term, bool (*test)(const qc_node *)) {
+    qc_term_list used = qc_reachable(miter->arena, miter->terms, &term, 1);
+    for (size_t i = 0; i < used.count; i++)
+        if (test(qc_node_of(miter->terms, used.items[i])))
+            return true;
+    return false;
+}
+
+static bool can_be_abstracted(const qc_node *node) {
+    return node->operation == QC_CALL || (node->operation >= QC_FLOAT_ADD && node->operation <= QC_FLOAT_TO_UNSIGNED);
+}
+
+static bool is_unknown(const qc_node *node) {
+    return node->operation == QC_UNDEFINED || node->operation == QC_OPAQUE;
+}
+
+static qc_answer ask(const qc_miter *miter, qc_term term, bool abstract, unsigned effort) {
+    const qc_prove_options *options = miter->options;
+    effort = options->effort && (!effort || options->effort < effort) ? options->effort : effort;
+    return qc_solve(miter->arena, miter->terms, term, (qc_solve_options){abstract, abstract, effort, options->milliseconds});
+}
+
+static qc_verdict equivalent(const qc_miter *miter, const qc_question *question, qc_term asked, unsigned method) {
+    qc_verdict verdict = {.kind = QC_EQUIVALENT, .method = methods[method]};
+    if (asked != question->may_differ)
+        assume(miter->arena, &verdict, "no lane stores to bytes that another lane loads or stores");
+    return verdict;
+}
+
+static bool try_model(const qc_miter *miter, const qc_model *model, const char *method, qc_verdict *verdict) {
+    verdict->counterexample = qc_replay(miter, model, &verdict->reason);
+    if (verdict->counterexample)
+        *verdict = (qc_verdict){QC_DIFFERENT, method, .counterexample = verdict->counterexample};
+    return verdict->counterexample != NULL;
+}
+
+static bool try_testing(const qc_miter *miter, qc_term differs, qc_verdict *verdict) {
+    qc_search *search = qc_search_new(miter, differs);
+    qc_model model;
+    bool found = false;
+    for (unsigned lead = 0; !found && lead < MOST_FALSE_LEADS && qc_search_next(search, &model); lead++)
+        found = try_model(miter, &model, "testing", verdict);
+    qc_search_free(search);
+    return found;
+}
+
+static qc_verdict decide(const qc_miter *miter, const qc_question *question) {
+    qc_verdict verdict = {.kind = QC_UNKNOWN, .method = "none"};
+    bool shortcuts = !miter->options->solver_only, abstracts = shortcuts && has_any(miter, question->differs, can_be_abstracted);
+    if (shortcuts && qc_is(miter->terms, question->may_differ, 0))
+        return equivalent(miter, question, question->may_differ, 0);
+    if (shortcuts && !qc_is(miter->terms, question->differs, 0) && try_testing(miter, question->differs, &verdict))
+        return verdict;
+    const qc_term asked[] = {question->may_differ == question->differs ? QC_NO_TERM : question->may_differ, question->differs};
+    for (int abstract = abstracts; abstract >= 0; abstract--)
+        for (size_t i = 0; i < QC_COUNT(asked); i++) {
+            if (!asked[i])
+                continue;
+            qc_answer answer = ask(miter, asked[i], abstract, 0);
+            if (answer.finding == QC_NEVER)
+                return equivalent(miter, question, asked[i], abstract ? 1 : 2);
+            if (answer.finding == QC_UNDECIDED)
+                verdict.reason = qc_format(miter->arena, "the solver gave no answer: %s", answer.reason);
+            else if (try_model(miter, &answer.model, "z3", &verdict))
+                return verdict;
+        }
+    for (unsigned side = 0; side < 2 && has_any(miter, question->differs, is_unknown); side++) {
+        const char *why = qc_unknown_in(miter->lowered[side]);
+        if (why)
+            return (qc_verdict){.kind = QC_UNSUPPORTED, .method = "none",
+                                .reason = qc_format(miter->arena, "a result of %s is undefined: %s", qc_subject_label(miter->arena, miter->subjects[side]), why)};
+    }
+    verdict.reason = verdict.reason ? verdict.reason : "the solver's counterexample did not replay";
+    return verdict;
+}
+
+/* ---- equal_when ---- */
+
+static bool holds_under(const qc_miter *miter, unsigned conditions) {
+    qc_question question = qc_miter_question(miter, conditions);
+    if (!question.may_differ || qc_is(miter->terms, question.may_differ, 0))
+        return question.may_differ != QC_NO_TERM;
+    qc_search *search = qc_search_new(miter, question.may_differ);
+    qc_search_stay_in_interpreter(search);
+    qc_model model;
+    bool refuted = qc_search_next(search, &model);
+    qc_search_free(search);
+    if (refuted)
+        return false;
+    qc_finding finding = ask(miter, question.may_differ, true, CONDITION_EFFORT).finding;
+    return finding == QC_NEVER || (finding == QC_PERHAPS && ask(miter, question.may_differ, false, CONDITION_EFFORT).finding == QC_NEVER);
+}
+
+static const char *describe_conditions(qc_arena *arena, unsigned conditions) {
+    static const char *const names[] = {"ignoring exception flags", "no NaN input", "no zeros", "no denormals",
+                                        "operands exchanged (S0 and S1)", "operands exchanged (DATA and DATA2)"};
+    qc_text text = {.arena = arena};
+    for (size_t i = 0; i < QC_COUNT(names); i++)
+        if (conditions >> i & 1)
+            qc_text_format(&text, "%s%s", text.length ? " and " : "", names[i]);
+    return qc_text_string(&text);
+}
+
+static bool holds_in_all(qc_miter *const *miters, size_t count, unsigned conditions) {
+    for (size_t i = 0; i < count; i++)
+        if (!holds_under(miters[i], conditions))
+            return false;
+    return true;
+}
+
+/* Starts from all the conditions on values, with or without an exchange, and drops what is not needed. */
+static const char *find_equal_when(qc_miter *const *miters, size_t count) {
+    static const unsigned exchanges[] = {0, QC_EXCHANGE_SOURCES, QC_EXCHANGE_DATA};
+    static const unsigned droppable[] = {QC_NO_DENORMALS, QC_NO_ZEROS, QC_IGNORE_FLAGS, QC_NO_NANS};
+    unsigned useful = qc_miter_conditions(miters[0]);
+    for (size_t i = 0; i < QC_COUNT(exchanges); i++) {
+        unsigned conditions = (useful & (QC_EXCHANGE_SOURCES - 1)) | exchanges[i];
+        if (!conditions || (conditions & ~useful) || !holds_under(miters[0], conditions))
+            continue;
+        for (size_t j = 0; j < QC_COUNT(droppable); j++)
+            if (conditions & droppable[j] && conditions != droppable[j] && holds_under(miters[0], conditions & ~droppable[j]))
+                conditions &= ~droppable[j];
+        if (holds_in_all(miters + 1, count - 1, conditions))
+            return describe_conditions(miters[0]->arena, conditions);
+    }
+    return NULL;
+}
+
+/* ---- Assumptions ---- */
+
+static bool is_mode(const qc_node *node) {
+    return node->operation == QC_INPUT && qc_input_location(node) == QC_AT_MODE;
+}
+
+static bool reads_mode(const qc_miter *miter, unsigned side) {
+    qc_term_list used = qc_program_terms(miter->arena, &miter->lowered[side]->program);
+    for (size_t i = 0; i < used.count; i++)
+        if (is_mode(qc_node_of(miter->terms, used.items[i])))
+            return true;
+    return false;
+}
+
+static void list_assumptions(const qc_miter *miter, size_t wave_sizes, qc_verdict *verdict) {
+    qc_arena *arena = miter->arena;
+    const qc_lowered *const *lowered = miter->lowered;
+    bool vector = lowered[0]->signature.vector || lowered[1]->signature.vector;
+    qc_text free_fields = {.arena = arena}, helpers = {.arena = arena};
+    for (qc_location field = 0; field < QC_LOCATION_COUNT; field++)
+        if (qc_is_modifier(field) && miter->is_free[field])
+            qc_text_format(&free_fields, "%s%s", free_fields.length ? ", " : ", except ", qc_locations[field].name);
+    if (vector)
+        assume(arena, verdict, qc_format(arena, "default modifiers%s", qc_text_string(&free_fields)));
+    if (vector)
+        assume(arena, verdict, wave_sizes == 2 ? "the same wave size on both sides" : "wave64");
+    if (miter->forces_ieee && (reads_mode(miter, 0) || reads_mode(miter, 1)))
+        assume(arena, verdict, "MODE.IEEE=1, since only one side has the bit");
+    if (miter->one_lane)
+        assume(arena, verdict, "one active lane stands for the scalar side");
+    for (qc_location operand = 0; (int)operand < QC_OPERAND_COUNT; operand++)
+        if (miter->uniform[operand] && !miter->one_lane)
+            assume(arena, verdict, qc_format(arena, "%s is the same in every lane", qc_locations[operand].name));
+    for (unsigned side = 0; side < 2; side++) {
+        for (size_t i = 0; i < lowered[side]->helpers.count; i++)
+            if (side == 0 || !qc_contains(&lowered[0]->helpers, lowered[1]->helpers.items[i]))
+                qc_text_format(&helpers, "%s%s", helpers.length ? ", " : "", lowered[side]->helpers.items[i]);
+        for (size_t i = 0; i < lowered[side]->assumptions.count; i++)
+            assume(arena, verdict, lowered[side]->assumptions.items[i]);
+        for (size_t i = 0; i < lowered[side]->program.accesses.count; i++)
+            if (lowered[side]->program.accesses.items[i].store < QC_STORE_SGPR)
+                assume(arena, verdict, "no access faults");
+        if (lowered[side]->support == QC_SUPPORT_APPROXIMATE)
+            assume(arena, verdict, "approximations are computed as qcode does, on both sides");
+    }
+    if (helpers.length)
+        assume(arena, verdict, qc_format(arena, "helpers as the prelude defines them: %s", helpers.bytes));
+    if (miter->options->assumption)
+        assume(arena, verdict, qc_format(arena, "in every active lane, %s", miter->options->assumption->place.source->text));
+}
+
+/* Why a pair cannot be compared at all, or NULL. */
+static const char *obstacle(const qc_miter *miter) {
+    for (unsigned side = 0; side < 2; side++) {
+        const qc_lowered *lowered = miter->lowered[side];
+        const char *reason = lowered->reason ? lowered->reason
+                             : lowered->support == QC_SUPPORT_HOST ? "it acts outside the shader core"
+                                                                   : NULL;
+        if (reason)
+            return qc_format(miter->arena, "%s: %s", qc_subject_label(miter->arena, miter->subjects[side]), reason);
+    }
+    return NULL;
+}
+
+static bool assumption_can_hold(const qc_miter *miter, qc_diagnostics *diagnostics) {
+    qc_place place = miter->options->assumption->place;
+    if (has_any(miter, miter->assumption, is_unknown))
+        return qc_error_at(diagnostics, place, "the assumption uses a name that is never defined");
+    qc_solve_options limits = {.effort = miter->options->effort, .milliseconds = miter->options->milliseconds};
+    qc_answer answer = qc_solve_isolated(miter->arena, miter->terms, qc_and(miter->terms, miter->assumption, miter->enabled), limits, 0);
+    if (answer.finding == QC_SOMETIMES)
+        return true;
+    return qc_error_at(diagnostics, place, answer.finding == QC_NEVER ? "the assumption can never hold, so it would prove anything"
+                                                                      : "the solver cannot show that the assumption ever holds");
+}
+
+static size_t method_rank(const char *method) {
+    size_t rank = 0;
+    while (rank + 1 < QC_COUNT(methods) && !qc_equal(methods[rank], method))
+        rank++;
+    return rank;
+}
+
+/* The verdict for all wave sizes, from those for each. */
+static qc_verdict combine(qc_arena *arena, qc_verdict narrow, qc_verdict wide) {
+    if (wide.kind != QC_EQUIVALENT) {
+        wide.equal_when = narrow.kind == QC_EQUIVALENT ? "wave32" : NULL;
+        return wide.kind == QC_DIFFERENT || narrow.kind == QC_EQUIVALENT ? wide : narrow;
+    }
+    for (size_t i = 0; i < wide.assumes.count; i++)
+        assume(arena, &narrow, wide.assumes.items[i]);
+    if (narrow.kind == QC_EQUIVALENT && method_rank(wide.method) > method_rank(narrow.method))
+        narrow.method = wide.method;
+    return narrow;
+}
+
+static unsigned narrowest_wave(const qc_subject *a, const qc_subject *b) {
+    return a->isa->has_wave32 && b->isa->has_wave32 ? 32 : 64;
+}
+
+bool qc_check_claim(const qc_subject *a, const qc_subject *b, const qc_prove_options *options, qc_diagnostics *diagnostics) {
+    qc_arena *arena = qc_arena_new();
+    const qc_miter *miter = qc_miter_new(arena, a, b, narrowest_wave(a, b), options, diagnostics);
+    if (!diagnostics->errors && options->assumption && !obstacle(miter))
+        assumption_can_hold(miter, diagnostics);
+    qc_arena_free(arena);
+    return !diagnostics->errors;
+}
+
+bool qc_export_proof(const qc_subject *a, const qc_subject *b, const qc_prove_options *options, bool wave64, qc_text *out, qc_diagnostics *diagnostics) {
+    qc_arena *arena = qc_arena_new();
+    unsigned lanes = wave64 ? 64 : narrowest_wave(a, b);
+    qc_prove_options asked = *options;
+    const qc_miter *miter = qc_miter_new(arena, a, b, lanes, &asked, diagnostics);
+    if (obstacle(miter)) {
+        asked.reading = QC_READING_CORRECTED;
+        miter = qc_miter_new(arena, a, b, lanes, &asked, diagnostics);
+    }
+    if (obstacle(miter)) {
+        qc_error(diagnostics, "there is no question to write: %s", obstacle(miter));
+    } else {
+        qc_text_format(out, "; The %s reading, in wave%u. Unsatisfiable if the two are equivalent there.\n",
+                       asked.reading == QC_READING_PRINTED ? "printed" : "corrected", miter->terms->lanes);
+        qc_solve_export(miter->terms, qc_miter_question(miter, 0).differs, (qc_solve_options){0}, out);
+    }
+    qc_arena_free(arena);
+    return !diagnostics->errors;
+}
+
+qc_verdict qc_prove(qc_arena *arena, const qc_subject *a, const qc_subject *b, const qc_prove_options *options,
+                    qc_diagnostics *diagnostics) {
+    qc_miter *miters[2];
+    qc_question questions[2];
+    size_t count = 0;
+    for (unsigned lanes = narrowest_wave(a, b); lanes <= 64; lanes *= 2) {
+        qc_miter *miter = miters[count] = qc_miter_new(arena, a, b, lanes, options, diagnostics);
+        const char *reason = obstacle(miter);
+        if (!reason && count == 0 && options->assumption && !assumption_can_hold(miter, diagnostics))
+            reason = "the assumption is faulty";
+        if (reason)
+            return (qc_verdict){.kind = QC_UNSUPPORTED, .method = "none", .reason = reason};
+        questions[count++] = qc_miter_question(miter, 0);
+    }
+    qc_verdict verdict = decide(miters[0], &questions[0]);
+    if (count == 2 && verdict.kind != QC_DIFFERENT)
+        verdict = combine(arena, verdict, decide(miters[1], &questions[1]));
+    if (verdict.kind == QC_DIFFERENT && !verdict.equal_when && !options->brief)
+        verdict.equal_when = find_equal_when(miters, count);
+    list_assumptions(miters[0], count, &verdict);
+    return verdict;
+}
