@@ -17,7 +17,8 @@ static void add_group(const json_t *records, qc_outcome outcome, size_t count, q
     for (size_t i = 0, line_start = 0; i < json_array_size(records); i++) {
         if (qc_outcome_of(json_array_get(records, i)) != outcome)
             continue;
-        bool new_line = !names_only || outcome == QC_OUTCOME_RENAMED || !line_start || out->length - line_start > 80;
+        bool new_line =
+            !names_only || outcome == QC_OUTCOME_RENAMED || !line_start || out->length - line_start > 80;
         line_start = new_line ? out->length : line_start;
         qc_text_add(out, new_line ? "\n  " : " ");
         qc_summarise_record(json_array_get(records, i), out);
@@ -35,7 +36,8 @@ static void add_modifiers(const json_t *modifiers, qc_text *out) {
     qc_text_add_char(out, '\n');
 }
 
-static void print_summary(qc_cli *cli, const qc_isa *const *isas, const json_t *records, const json_t *modifiers) {
+static void print_summary(qc_cli *cli, const qc_isa *const *isas, const json_t *records,
+                          const json_t *modifiers) {
     size_t counts[QC_OUTCOME_COUNT] = {0}, encodings = 0;
     for (size_t i = 0; i < json_array_size(records); i++) {
         counts[qc_outcome_of(json_array_get(records, i))]++;
@@ -43,14 +45,16 @@ static void print_summary(qc_cli *cli, const qc_isa *const *isas, const json_t *
     }
     qc_text text = {.arena = cli->arena};
     for (qc_outcome outcome = QC_OUTCOME_COUNT; outcome-- > 0;)
-        if (counts[outcome] && (qc_cli_flag(cli, "all") || (outcome != QC_OUTCOME_EQUIVALENT && outcome != QC_OUTCOME_UNSUPPORTED)))
+        if (counts[outcome] && (qc_cli_flag(cli, "all") ||
+                                (outcome != QC_OUTCOME_EQUIVALENT && outcome != QC_OUTCOME_UNSUPPORTED)))
             add_group(records, outcome, counts[outcome], &text);
     add_modifiers(modifiers, &text);
     qc_text_format(&text, "%s against %s:\n", isas[0]->name, isas[1]->name);
     for (qc_outcome outcome = 0; outcome < QC_OUTCOME_COUNT; outcome++)
         qc_text_format(&text, "%6zu %s\n", counts[outcome], qc_outcome_name(outcome));
     qc_text_format(&text, "%6zu of the pairs have another opcode number or encoding\n", encodings);
-    qc_text_format(&text, "'qcode prove %s:OP %s:OP' explains one pair.\n", cli->arguments.items[0], cli->arguments.items[1]);
+    qc_text_format(&text, "'qcode prove %s:OP %s:OP' explains one pair.\n", cli->arguments.items[0],
+                   cli->arguments.items[1]);
     fputs(qc_text_string(&text), stdout);
 }
 
@@ -93,6 +97,10 @@ const qc_command qc_diff_command = {
     .options = (const qc_option[]){{"all", 0, NULL, "also list what is equivalent or unsupported"},
                                    {"modifiers", 0, NULL, "compare only the modifiers and MODE fields"},
                                    {"no-cache", 0, NULL, "neither use nor keep cached results"},
-                                   QC_JOBS_OPTION, QC_TIMEOUT_OPTION, QC_SOLVER_ONLY_OPTION, QC_CORPUS_OPTION, {0}},
+                                   QC_JOBS_OPTION,
+                                   QC_TIMEOUT_OPTION,
+                                   QC_SOLVER_ONLY_OPTION,
+                                   QC_CORPUS_OPTION,
+                                   {0}},
     .run = run_diff,
 };

@@ -11,13 +11,15 @@ static bool read_assumptions(qc_cli *cli, qc_prove_options *options) {
     qc_strings given = qc_cli_values(cli, "assume");
     qc_text all = {.arena = cli->arena};
     for (size_t i = 0; i < given.count; i++) {
-        if (!qc_parse_expression(cli->arena, &(qc_source){"--assume", given.items[i], 1, 0}, &cli->diagnostics))
+        if (!qc_parse_expression(cli->arena, &(qc_source){"--assume", given.items[i], 1, 0},
+                                 &cli->diagnostics))
             return false;
         qc_text_format(&all, given.count == 1 ? "%s%s" : "%s(%s)", i ? " && " : "", given.items[i]);
     }
     const qc_source source = {"--assume", all.bytes, 1, 0};
     if (given.count)
-        options->assumption = qc_parse_expression(cli->arena, qc_copy(cli->arena, &source, sizeof source), &cli->diagnostics);
+        options->assumption =
+            qc_parse_expression(cli->arena, qc_copy(cli->arena, &source, sizeof source), &cli->diagnostics);
     return !cli->diagnostics.errors;
 }
 
@@ -42,7 +44,8 @@ static qc_exit run_prove(qc_cli *cli) {
     qc_warn_if_stale(pair.a, &cli->diagnostics);
     qc_warn_if_stale(pair.b, &cli->diagnostics);
     qc_compare_pairs(&pair, 1, &options);
-    qc_exit status = write_query(cli, &pair, &options.prove) ? qc_cli_verdict_status(pair.record, QC_EXIT_OK) : QC_EXIT_BAD_INPUT;
+    qc_exit status = write_query(cli, &pair, &options.prove) ? qc_cli_verdict_status(pair.record, QC_EXIT_OK)
+                                                             : QC_EXIT_BAD_INPUT;
     if (cli->json) {
         qc_cli_record(pair.record);
         return status;
@@ -62,8 +65,13 @@ const qc_command qc_prove_command = {
     .example = "qcode prove core-rdna3:v_max_f32 core-rdna4:v_max_num_f32",
     .least_arguments = 2,
     .most_arguments = 2,
-    .options = (const qc_option[]){{"assume", 0, "EXPR", "compare only inputs for which this holds; may be repeated"},
+    .options = (const qc_option[]){{"assume", 0, "EXPR",
+                                    "compare only inputs for which this holds; may be repeated"},
                                    {"smt2", 0, "FILE", "also write the question as SMT-LIB 2"},
-                                   QC_SOLVER_ONLY_OPTION, QC_TIMEOUT_OPTION, QC_ISA_OPTION, QC_CORPUS_OPTION, {0}},
+                                   QC_SOLVER_ONLY_OPTION,
+                                   QC_TIMEOUT_OPTION,
+                                   QC_ISA_OPTION,
+                                   QC_CORPUS_OPTION,
+                                   {0}},
     .run = run_prove,
 };

@@ -18,7 +18,8 @@ const char *qc_isa_digest(qc_arena *arena, const qc_isa *isa) {
     for (size_t i = 0; i < isa->sections.count; i++) {
         const qc_section *section = isa->sections.items[i];
         for (size_t j = 0; section->from_user && j < section->directives.count; j++)
-            qc_text_format(&all, "@%s %s\n", section->directives.items[j].key, section->directives.items[j].value);
+            qc_text_format(&all, "@%s %s\n", section->directives.items[j].key,
+                           section->directives.items[j].value);
         qc_text_add(&all, section->from_user ? section->source.text : "");
     }
     const char *digest = qc_sha256(arena, all.bytes, all.length);
@@ -31,7 +32,8 @@ static int add_notes(struct dl_phdr_info *object, size_t size, void *text) {
     (void)size;
     for (unsigned i = 0; i < object->dlpi_phnum; i++)
         if (object->dlpi_phdr[i].p_type == PT_NOTE)
-            qc_text_add_bytes(text, (const void *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr), object->dlpi_phdr[i].p_memsz);
+            qc_text_add_bytes(text, (const void *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr),
+                              object->dlpi_phdr[i].p_memsz);
     return 0;
 }
 
@@ -49,7 +51,10 @@ static uint32_t checksum(const void *bytes, size_t size) {
 const char *qc_cache_read(qc_arena *arena, const char *kind, const char *key, size_t *size) {
     const char *folder = qc_cache_folder(arena);
     qc_diagnostics ignored = {.arena = arena};
-    char *bytes = folder ? qc_read_file(arena, qc_format(arena, "%s/%s/%s", folder, kind, entry_name(arena, key)), size, &ignored) : NULL;
+    char *bytes =
+        folder ? qc_read_file(arena, qc_format(arena, "%s/%s/%s", folder, kind, entry_name(arena, key)), size,
+                              &ignored)
+               : NULL;
     uint32_t stored;
     if (!bytes || *size < sizeof stored)
         return NULL;
@@ -68,6 +73,7 @@ void qc_cache_write(const char *kind, const char *key, const void *bytes, size_t
     qc_text_add_bytes(&entry, bytes, size);
     qc_text_add_bytes(&entry, &sum, sizeof sum);
     if (folder && qc_make_folder(folder, &ignored))
-        qc_write_file(qc_format(arena, "%s/%s", folder, entry_name(arena, key)), entry.bytes, entry.length, &ignored);
+        qc_write_file(qc_format(arena, "%s/%s", folder, entry_name(arena, key)), entry.bytes, entry.length,
+                      &ignored);
     qc_arena_free(arena);
 }

@@ -84,7 +84,7 @@ const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const
     *isa = (qc_isa){.manual = manual,
                     .name = manual->name,
                     .path = manual->name,
-.argument = manual->name,
+                    .argument = manual->name,
                     .is_core = qc_starts_with(manual->name, "core-"),
                     .corpus_folder = corpus_folder,
                     .definitions = {.arena = arena},

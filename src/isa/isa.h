@@ -21,7 +21,7 @@ typedef struct {
     const qc_manual *manual;
     const char *name, *path;
     const char *argument; /* what a command line calls it: its name or its path */
-    const char *text; /* of its ISA file, or NULL */
+    const char *text;     /* of its ISA file, or NULL */
     bool is_core;
     bool has_wave32;
     const char *corpus_folder; /* the user's, or NULL */

@@ -27,7 +27,8 @@ const char *qc_common_spelling(qc_arena *arena, const qc_spellings *spellings, c
     for (size_t i = 0; i < spellings->from.count; i++) {
         const char *from = spellings->from.items[i], *at = strstr(text, from);
         if (at)
-            text = qc_format(arena, "%.*s%s%s", (int)(at - text), text, spellings->to.items[i], at + strlen(from));
+            text = qc_format(arena, "%.*s%s%s", (int)(at - text), text, spellings->to.items[i],
+                             at + strlen(from));
     }
     return strlen(text) < 2 ? "" : qc_substring(arena, text + 1, strlen(text) - 2);
 }

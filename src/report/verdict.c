@@ -21,9 +21,15 @@ qc_outcome qc_outcome_of(const json_t *record) {
 }
 
 const char *qc_outcome_name(qc_outcome outcome) {
-    static const char *const names[QC_OUTCOME_COUNT] = {
-        "different", "the cards differ, but the manuals do not show it", "the manuals differ, but one is an erratum",
-        "unknown", "unsupported", "renamed, and equivalent", "equivalent", "added", "removed"};
+    static const char *const names[QC_OUTCOME_COUNT] = {"different",
+                                                        "the cards differ, but the manuals do not show it",
+                                                        "the manuals differ, but one is an erratum",
+                                                        "unknown",
+                                                        "unsupported",
+                                                        "renamed, and equivalent",
+                                                        "equivalent",
+                                                        "added",
+                                                        "removed"};
     return names[outcome];
 }
 
@@ -48,13 +54,16 @@ static void add_inputs(const json_t *example, qc_text *out) {
 static void describe_difference(const json_t *difference, const char *const *labels, qc_text *out) {
     int width = (int)(strlen(labels[0]) > strlen(labels[1]) ? strlen(labels[0]) : strlen(labels[1]));
     for (unsigned side = 0; side < 2; side++) {
-        const json_t *part = json_object_get(difference, side ? "b" : "a"), *writers = json_object_get(part, "written_by");
+        const json_t *part = json_object_get(difference, side ? "b" : "a"),
+                     *writers = json_object_get(part, "written_by");
         qc_text_format(out, "  %-*s  %s = ", width, labels[side], qc_record_text(difference, "name"));
         add_value(qc_record_text(part, "value"), qc_record_text(part, "floats"), out);
         qc_text_add(out, json_array_size(writers) ? "\n" : ", not written by the text\n");
         for (size_t i = 0; i < json_array_size(writers); i++) {
             const json_t *writer = json_array_get(writers, i);
-            qc_text_format(out, "  %*s    line %lld: %s\n", width, "", json_integer_value(json_object_get(writer, "line")), qc_record_text(writer, "text"));
+            qc_text_format(out, "  %*s    line %lld: %s\n", width, "",
+                           json_integer_value(json_object_get(writer, "line")),
+                           qc_record_text(writer, "text"));
         }
     }
 }
@@ -68,7 +77,8 @@ static void describe_reading(const json_t *reading, const char *const *labels, q
     else if (!qc_equal(method, "none"))
         qc_text_format(out, " (%s)", method);
     qc_text_add_char(out, '\n');
-    const json_t *example = json_object_get(reading, "counterexample"), *differences = json_object_get(example, "differs");
+    const json_t *example = json_object_get(reading, "counterexample"),
+                 *differences = json_object_get(example, "differs");
     if (example) {
         qc_text_add(out, "  on ");
         add_inputs(example, out);
@@ -78,13 +88,15 @@ static void describe_reading(const json_t *reading, const char *const *labels, q
         describe_difference(json_array_get(differences, i), labels, out);
     if (json_array_size(differences) > MOST_DIFFERENCES)
         qc_text_format(out, "  and %zu more outputs\n", json_array_size(differences) - MOST_DIFFERENCES);
-    const json_t *commands = json_object_get(example, "commands"), *assumes = json_object_get(reading, "assumes");
+    const json_t *commands = json_object_get(example, "commands"),
+                 *assumes = json_object_get(reading, "assumes");
     for (size_t i = 0; i < json_array_size(commands); i++)
         qc_text_format(out, "  $ %s\n", json_string_value(json_array_get(commands, i)));
     if (qc_record_text(reading, "equal_when"))
         qc_text_format(out, "  equal when: %s\n", qc_record_text(reading, "equal_when"));
     for (size_t i = 0; i < json_array_size(assumes); i++)
-        qc_text_format(out, "  %s %s\n", i ? "        " : "assumes:", json_string_value(json_array_get(assumes, i)));
+        qc_text_format(out, "  %s %s\n",
+                       i ? "        " : "assumes:", json_string_value(json_array_get(assumes, i)));
 }
 
 void qc_describe_record(const json_t *record, const char *const *labels, qc_text *out) {
@@ -102,19 +114,24 @@ void qc_describe_record(const json_t *record, const char *const *labels, qc_text
         const json_t *corrections = json_object_get(corrected, side ? "b_corrections" : "a_corrections");
         for (size_t i = 0; i < json_array_size(corrections); i++) {
             const char *reason = qc_record_text(json_array_get(corrections, i), "reason");
-            qc_text_format(out, "  %s is corrected: %s\n", labels[side], reason ? reason : "no reason is given");
+            qc_text_format(out, "  %s is corrected: %s\n", labels[side],
+                           reason ? reason : "no reason is given");
         }
     }
 }
 
 void qc_summarise_record(const json_t *record, qc_text *out) {
-    const char *a = qc_record_text(record, "a"), *b = qc_record_text(record, "b"), *topic = qc_record_text(record, "topic");
+    const char *a = qc_record_text(record, "a"), *b = qc_record_text(record, "b"),
+               *topic = qc_record_text(record, "topic");
     qc_text_add(out, topic ? topic : a ? a : b);
     if (a && b && !qc_equal(a, b))
         qc_text_format(out, " -> %s", b);
     const json_t *corrected = json_object_get(record, "corrected_reading");
-    bool use_corrected = corrected && (says(corrected, "verdict", QC_DIFFERENT) || says(record, "verdict", QC_UNSUPPORTED) || says(record, "verdict", QC_EQUIVALENT));
-    const json_t *reading = use_corrected ? corrected : record, *example = json_object_get(reading, "counterexample");
+    bool use_corrected =
+        corrected && (says(corrected, "verdict", QC_DIFFERENT) || says(record, "verdict", QC_UNSUPPORTED) ||
+                      says(record, "verdict", QC_EQUIVALENT));
+    const json_t *reading = use_corrected ? corrected : record,
+                 *example = json_object_get(reading, "counterexample");
     const json_t *first = json_array_get(json_object_get(example, "differs"), 0);
     if (qc_record_text(reading, "reason"))
         qc_text_format(out, ": %s", qc_record_text(reading, "reason"));

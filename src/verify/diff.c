@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-
 #include "base/pool.h"
 #include "isa/cache.h"
 #include "isa/spelling.h"
@@ -24,7 +23,8 @@ static void compare_pair(void *context, size_t item, qc_text *out) {
     const batch *work = context;
     const qc_pair *pair = &work->pairs[item];
     qc_diagnostics diagnostics = {.arena = out->arena};
-    json_t *record = qc_compare(pair->a, pair->b, pair->options ? pair->options : &work->options->prove, &diagnostics);
+    json_t *record =
+        qc_compare(pair->a, pair->b, pair->options ? pair->options : &work->options->prove, &diagnostics);
     char *text = json_dumps(record, JSON_COMPACT);
     qc_text_add(out, text);
     free(text);
@@ -43,13 +43,15 @@ void qc_compare_pairs(qc_pair *pairs, size_t count, const qc_diff_options *optio
     qc_arena *arena = qc_arena_new();
     unsigned limit = options->prove.milliseconds;
     batch work = {pairs, options, count};
-    const qc_pool pool = {options->jobs, limit ? limit * QUESTIONS_FOR_A_PAIR + QC_DEFAULT_MILLISECONDS : 0, worker_memory,
-                          compare_pair, report_progress, &work};
+    const qc_pool pool = {options->jobs,   limit ? limit * QUESTIONS_FOR_A_PAIR + QC_DEFAULT_MILLISECONDS : 0,
+                          worker_memory,   compare_pair,
+                          report_progress, &work};
     const qc_pool_result *results = qc_pool_run(arena, &pool, count);
     for (size_t i = 0; i < count; i++)
-        pairs[i].record = results[i].status == QC_POOL_DONE
-                              ? json_loads(results[i].bytes, 0, NULL)
-                              : qc_bare_record(pairs[i].a->name, pairs[i].b->name, QC_UNKNOWN, results[i].reason);
+        pairs[i].record =
+            results[i].status == QC_POOL_DONE
+                ? json_loads(results[i].bytes, 0, NULL)
+                : qc_bare_record(pairs[i].a->name, pairs[i].b->name, QC_UNKNOWN, results[i].reason);
     qc_arena_free(arena);
 }
 
@@ -76,7 +78,8 @@ static void gather(pairing *diff, unsigned side, const qc_isa *isa) {
     for (size_t i = 0; i < isa->manual->entries.count; i++) {
         const char *name = isa->manual->entries.items[i].name;
         if (!qc_map_get(&seen, name))
-            QC_PUSH(diff->arena, &diff->sides[side], (instruction){.subject = qc_subject_of(diff->arena, isa, qc_isa_find(isa, name))});
+            QC_PUSH(diff->arena, &diff->sides[side],
+                    (instruction){.subject = qc_subject_of(diff->arena, isa, qc_isa_find(isa, name))});
         qc_map_put(&seen, name, name);
     }
 }
@@ -108,16 +111,19 @@ static void pair_namesakes(pairing *diff) {
 
 static void fingerprint_one(void *context, size_t item, qc_text *out) {
     const qc_subject *subject = ((const pairing *)context)->single.items[item]->subject;
-    const uint64_t both[] = {qc_fingerprint(subject, QC_READING_CORRECTED), qc_fingerprint(subject, QC_READING_PRINTED)};
+    const uint64_t both[] = {qc_fingerprint(subject, QC_READING_CORRECTED),
+                             qc_fingerprint(subject, QC_READING_PRINTED)};
     qc_text_add_bytes(out, both, sizeof both);
 }
 
 static void take_fingerprints(pairing *diff) {
-    const qc_pool pool = {.jobs = diff->options->jobs, .memory = worker_memory, .work = fingerprint_one, .context = diff};
+    const qc_pool pool = {
+        .jobs = diff->options->jobs, .memory = worker_memory, .work = fingerprint_one, .context = diff};
     const qc_pool_result *results = qc_pool_run(diff->arena, &pool, diff->single.count);
     for (size_t i = 0; i < diff->single.count; i++)
         for (unsigned reading = 0; results[i].status == QC_POOL_DONE && reading < 2; reading++)
-            diff->single.items[i]->fingerprints[reading] = ((const uint64_t *)(const void *)results[i].bytes)[reading];
+            diff->single.items[i]->fingerprints[reading] =
+                ((const uint64_t *)(const void *)results[i].bytes)[reading];
 }
 
 typedef struct {
@@ -127,12 +133,14 @@ typedef struct {
 
 static int by_distance(const void *first, const void *second) {
     const candidate *x = first, *y = second;
-    return x->distance != y->distance ? (x->distance > y->distance) - (x->distance < y->distance) : (x->order > y->order) - (x->order < y->order);
+    return x->distance != y->distance ? (x->distance > y->distance) - (x->distance < y->distance)
+                                      : (x->order > y->order) - (x->order < y->order);
 }
 
 static bool behave_alike(const instruction *a, const instruction *b) {
-    return !qc_contains(&a->refuted, b->subject->name) && ((a->fingerprints[0] && a->fingerprints[0] == b->fingerprints[0]) ||
-                                                           (a->fingerprints[1] && a->fingerprints[1] == b->fingerprints[1]));
+    return !qc_contains(&a->refuted, b->subject->name) &&
+           ((a->fingerprints[0] && a->fingerprints[0] == b->fingerprints[0]) ||
+            (a->fingerprints[1] && a->fingerprints[1] == b->fingerprints[1]));
 }
 
 static bool are_spelt_alike(const instruction *a, const instruction *b) {
@@ -147,7 +155,10 @@ static void pair_nearest(pairing *diff, bool (*test)(const instruction *, const 
             instruction *a = &diff->sides[0].items[i], *b = &diff->sides[1].items[j];
             if (!b->partner && test(a, b))
                 QC_PUSH(diff->arena, &all,
-                        (candidate){a, b, qc_edit_distance(a->spelling, b->spelling) * 256 + qc_edit_distance(a->subject->name, b->subject->name), all.count});
+                        (candidate){a, b,
+                                    qc_edit_distance(a->spelling, b->spelling) * 256 +
+                                        qc_edit_distance(a->subject->name, b->subject->name),
+                                    all.count});
         }
     if (all.count)
         qsort(all.items, all.count, sizeof *all.items, by_distance);
@@ -156,7 +167,8 @@ static void pair_nearest(pairing *diff, bool (*test)(const instruction *, const 
             join(all.items[i].a, all.items[i].b);
 }
 
-/* Proves the pairs that have no record yet. A look-alike that fails is parted again, unless it is also a successor. */
+/* Proves the pairs that have no record yet. A look-alike that fails is parted again, unless it is also a
+ * successor. */
 static size_t prove_new_pairs(pairing *diff) {
     QC_LIST(qc_pair) pairs = {0};
     QC_LIST(instruction *) owners = {0};
@@ -174,7 +186,10 @@ static size_t prove_new_pairs(pairing *diff) {
         bool proved = qc_record_has(pairs.items[i].record, QC_EQUIVALENT);
         if (!item->spelling || proved || are_spelt_alike(item, item->partner)) {
             item->record = pairs.items[i].record;
-            json_object_set_new(item->record, "paired_by", json_string(!item->spelling ? "name" : proved ? "behaviour" : "spelling"));
+            json_object_set_new(item->record, "paired_by",
+                                json_string(!item->spelling ? "name"
+                                            : proved        ? "behaviour"
+                                                            : "spelling"));
             continue;
         }
         QC_PUSH(diff->arena, &item->refuted, item->partner->subject->name);
@@ -190,7 +205,8 @@ static json_t *encodings_of(const qc_subject *subject) {
     const qc_manual *manual = subject->isa->manual;
     for (size_t i = 0; i < manual->entries.count; i++)
         if (qc_equal(manual->entries.items[i].name, subject->name))
-            json_array_append_new(encodings, json_pack("{ss si}", "format", manual->entries.items[i].format, "opcode", manual->entries.items[i].opcode));
+            json_array_append_new(encodings, json_pack("{ss si}", "format", manual->entries.items[i].format,
+                                                       "opcode", manual->entries.items[i].opcode));
     return encodings;
 }
 
@@ -202,12 +218,15 @@ static json_t *collect_records(const pairing *diff) {
             if (side == 1 && item->partner)
                 continue;
             const char *name = item->subject->name;
-            json_t *record = item->record ? item->record : side ? qc_bare_record(NULL, name, QC_ADDED, NULL) : qc_bare_record(name, NULL, QC_REMOVED, NULL);
+            json_t *record = item->record ? item->record
+                             : side       ? qc_bare_record(NULL, name, QC_ADDED, NULL)
+                                          : qc_bare_record(name, NULL, QC_REMOVED, NULL);
             json_object_set_new(record, side ? "b_encodings" : "a_encodings", encodings_of(item->subject));
             if (item->partner) {
                 json_object_set_new(record, "b_encodings", encodings_of(item->partner->subject));
                 json_object_set_new(record, "encoding_changed",
-                                    json_boolean(!json_equal(json_object_get(record, "a_encodings"), json_object_get(record, "b_encodings"))));
+                                    json_boolean(!json_equal(json_object_get(record, "a_encodings"),
+                                                             json_object_get(record, "b_encodings"))));
             }
             json_array_append_new(records, record);
         }
@@ -231,8 +250,10 @@ static json_t *compute(qc_arena *arena, const qc_isa *a, const qc_isa *b, const 
 
 /* ---- The cache ---- */
 
-static const char *cache_key(qc_arena *arena, const qc_isa *a, const qc_isa *b, const qc_prove_options *options) {
-    return qc_format(arena, "%s %s %d %d %u", qc_isa_digest(arena, a), qc_isa_digest(arena, b), options->solver_only, options->brief, options->effort);
+static const char *cache_key(qc_arena *arena, const qc_isa *a, const qc_isa *b,
+                             const qc_prove_options *options) {
+    return qc_format(arena, "%s %s %d %d %u", qc_isa_digest(arena, a), qc_isa_digest(arena, b),
+                     options->solver_only, options->brief, options->effort);
 }
 
 static json_t *read_cached(qc_arena *arena, const char *key) {

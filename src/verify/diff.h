@@ -16,7 +16,8 @@ typedef struct {
 
 enum { QC_DEFAULT_MILLISECONDS = 20000 };
 
-/* An array in the order of the first manual, then what the second adds. It is the same for any number of jobs. */
+/* An array in the order of the first manual, then what the second adds. It is the same for any number of
+ * jobs. */
 json_t *qc_diff(const qc_isa *a, const qc_isa *b, const qc_diff_options *options);
 /* What an earlier qc_diff with default options left in the cache, or NULL. */
 json_t *qc_cached_diff(const qc_isa *a, const qc_isa *b);

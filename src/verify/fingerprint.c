@@ -22,12 +22,15 @@ static void fill(qc_state *state, unsigned round) {
     for (qc_location operand = 0; (int)operand < QC_OPERAND_COUNT; operand++)
         for (unsigned word = 0; word < signature->operands[operand].words; word++)
             for (unsigned lane = 0; lane < (signature->operands[operand].scalar ? 1 : QC_MAX_LANES); lane++)
-                qc_location_write(state->wave, &state->instruction, operand, word, lane,
-                                  input_for(operand == QC_AT_VCC_OUT ? QC_AT_VCC : operand, word, lane, round));
+                qc_location_write(
+                    state->wave, &state->instruction, operand, word, lane,
+                    input_for(operand == QC_AT_VCC_OUT ? QC_AT_VCC : operand, word, lane, round));
     for (size_t i = 0; i < QC_COUNT(others); i++)
         for (unsigned word = 0; word * 32 < qc_locations[others[i]].width; word++)
             qc_location_write(state->wave, &state->instruction, others[i], word, 0,
-                              others[i] == QC_AT_EXEC && signature->vector ? UINT32_MAX : input_for(others[i], word, 0, round));
+                              others[i] == QC_AT_EXEC && signature->vector
+                                  ? UINT32_MAX
+                                  : input_for(others[i], word, 0, round));
     static const qc_location fields[] = {QC_AT_SIMM16, QC_AT_SIMM32, QC_AT_OFFSET};
     for (size_t i = 0; i < QC_COUNT(fields); i++)
         qc_field_write(&state->instruction, fields[i], input_for(fields[i], 0, 0, round));
@@ -39,15 +42,19 @@ static uint64_t hash_changes(const qc_state *state) {
     const qc_program *program = &state->lowered->program;
     for (size_t i = 0; state->status < QC_FAULT_MEMORY && i < program->writes.count; i++) {
         const qc_write *write = &program->writes.items[i];
-        for (unsigned lane = 0; write->location != QC_AT_TRAPSTS && lane < (write->varying ? QC_MAX_LANES : 1); lane++) {
-            uint64_t now = qc_location_read(state->wave, &state->instruction, write->location, write->word, lane);
-            if (now != qc_location_read(state->before, &state->instruction, write->location, write->word, lane))
+        for (unsigned lane = 0;
+             write->location != QC_AT_TRAPSTS && lane < (write->varying ? QC_MAX_LANES : 1); lane++) {
+            uint64_t now =
+                qc_location_read(state->wave, &state->instruction, write->location, write->word, lane);
+            if (now !=
+                qc_location_read(state->before, &state->instruction, write->location, write->word, lane))
                 hash += qc_mix(now << 32 | write->location << 16 | write->word << 8 | lane);
         }
     }
     qc_memory_changes changes = qc_memory_changed(state->arena, state->memory);
     for (size_t i = 0; i < changes.count; i++)
-        hash += qc_mix(qc_mix(changes.items[i].address) + changes.items[i].after * 8U + changes.items[i].space);
+        hash +=
+            qc_mix(qc_mix(changes.items[i].address) + changes.items[i].after * 8U + changes.items[i].space);
     return hash;
 }
 

@@ -8,9 +8,11 @@ enum { IEEE_BIT = 9, DEEPEST_SPLIT = 6 };
 
 /* ---- Lowering both sides under the same assumptions ---- */
 
-static void rewrite(qc_arena *arena, qc_program *program, qc_term *extra, size_t extras, qc_replacer *replace, void *context) {
+static void rewrite(qc_arena *arena, qc_program *program, qc_term *extra, size_t extras, qc_replacer *replace,
+                    void *context) {
     QC_LIST(qc_term *) places = {0};
-    program->accesses.items = qc_copy(arena, program->accesses.items, program->accesses.count * sizeof(qc_access));
+    program->accesses.items =
+        qc_copy(arena, program->accesses.items, program->accesses.count * sizeof(qc_access));
     program->writes.items = qc_copy(arena, program->writes.items, program->writes.count * sizeof(qc_write));
     for (size_t i = 0; i < program->accesses.count; i++) {
         qc_access *access = &program->accesses.items[i];
@@ -37,15 +39,17 @@ static qc_term assumed_input(const qc_miter *miter, qc_location location, unsign
     qc_term input = qc_input(terms, location, word, varying && !miter->uniform[location]);
     if (location != QC_AT_MODE || !miter->forces_ieee)
         return input;
-    qc_term low = qc_binary(terms, QC_CONCATENATE, qc_constant(terms, 1, 1), qc_extract(terms, input, 0, IEEE_BIT));
+    qc_term low =
+        qc_binary(terms, QC_CONCATENATE, qc_constant(terms, 1, 1), qc_extract(terms, input, 0, IEEE_BIT));
     return qc_binary(terms, QC_CONCATENATE, qc_extract(terms, input, IEEE_BIT + 1, 31 - IEEE_BIT), low);
 }
 
 static qc_term assume_input(qc_terms *terms, qc_term original, const qc_node *node, void *context) {
     (void)terms;
     (void)original;
-    return node->operation == QC_INPUT ? assumed_input(context, qc_input_location(node), qc_input_word(node), node->varying)
-                                       : QC_NO_TERM;
+    return node->operation == QC_INPUT
+               ? assumed_input(context, qc_input_location(node), qc_input_word(node), node->varying)
+               : QC_NO_TERM;
 }
 
 static bool has_ieee_bit(const qc_subject *subject) {
@@ -57,7 +61,8 @@ static void lower_sides(qc_miter *miter, qc_diagnostics *diagnostics) {
     const qc_lowered *checked[2];
     for (unsigned side = 0; side < 2; side++) {
         qc_diagnostics warnings = {.arena = miter->arena};
-        options[side] = (qc_lower_options){.reading = miter->options->reading, .terms = miter->terms,
+        options[side] = (qc_lower_options){.reading = miter->options->reading,
+                                           .terms = miter->terms,
                                            .condition = side == 0 ? miter->options->assumption : NULL};
         checked[side] = qc_check(miter->arena, miter->subjects[side], &options[side], &warnings);
     }
@@ -69,7 +74,8 @@ static void lower_sides(qc_miter *miter, qc_diagnostics *diagnostics) {
                 qc_fix(&options[side], field, checked[side]->signature.defaults[field]);
         }
         options[side].signature = checked[side]->reason ? NULL : &checked[side]->signature;
-        miter->lowered[side] = qc_lower_subject(miter->arena, miter->subjects[side], &options[side], diagnostics);
+        miter->lowered[side] =
+            qc_lower_subject(miter->arena, miter->subjects[side], &options[side], diagnostics);
     }
 }
 
@@ -88,7 +94,8 @@ qc_miter *qc_miter_new(qc_arena *arena, const qc_subject *a, const qc_subject *b
         miter->one_lane |= miter->uniform[operand] && (x->written || y->written);
     }
     miter->forces_ieee = has_ieee_bit(a) != has_ieee_bit(b) && !options->any_ieee_mode;
-    qc_term shared[] = {qc_and(miter->terms, miter->lowered[0]->enabled, miter->lowered[1]->enabled), miter->lowered[0]->condition};
+    qc_term shared[] = {qc_and(miter->terms, miter->lowered[0]->enabled, miter->lowered[1]->enabled),
+                        miter->lowered[0]->condition};
     for (unsigned side = 0; side < 2; side++) {
         miter->programs[side] = miter->lowered[side]->program;
         rewrite(arena, &miter->programs[side], shared, side == 0 ? QC_COUNT(shared) : 0, assume_input, miter);
@@ -100,7 +107,8 @@ qc_miter *qc_miter_new(qc_arena *arena, const qc_subject *a, const qc_subject *b
 
 /* ---- Where two terms part ---- */
 
-/* The bit that a lane gives to a term, if the term is a ballot or one word of it; and which lanes those are. */
+/* The bit that a lane gives to a term, if the term is a ballot or one word of it; and which lanes those are.
+ */
 static qc_term lane_bit_of(qc_terms *terms, qc_term term, uint64_t *first_lane) {
     const qc_node *node = qc_node_of(terms, term);
     *first_lane = node->operation == QC_EXTRACT ? node->value : 0;
@@ -115,17 +123,20 @@ static qc_term unequal(qc_terms *terms, qc_term a, qc_term b, bool by_lane, unsi
     uint64_t from_a, from_b;
     qc_term bit_a = lane_bit_of(terms, a, &from_a), bit_b = lane_bit_of(terms, b, &from_b);
     if (a != b && by_lane && bit_a && bit_b && from_a == from_b) {
-        qc_term among = qc_binary_with(terms, QC_BELOW, qc_binary_with(terms, QC_SUBTRACT, qc_lane(terms), from_a), x.width);
+        qc_term among = qc_binary_with(terms, QC_BELOW,
+                                       qc_binary_with(terms, QC_SUBTRACT, qc_lane(terms), from_a), x.width);
         return qc_and(terms, among, qc_binary(terms, QC_XOR, bit_a, bit_b));
     }
     if (a != b && depth > 0 && x.operation == y.operation) {
-        if (x.operation == QC_CONCATENATE && qc_width(terms, x.operands[0]) == qc_width(terms, y.operands[0])) {
+        if (x.operation == QC_CONCATENATE &&
+            qc_width(terms, x.operands[0]) == qc_width(terms, y.operands[0])) {
             qc_term high = unequal(terms, x.operands[0], y.operands[0], by_lane, depth - 1);
             return qc_or(terms, high, unequal(terms, x.operands[1], y.operands[1], by_lane, depth - 1));
         }
         if (x.operation == QC_SELECT && x.operands[0] == y.operands[0]) {
             qc_term then = unequal(terms, x.operands[1], y.operands[1], false, depth - 1);
-            return qc_select(terms, x.operands[0], then, unequal(terms, x.operands[2], y.operands[2], false, depth - 1));
+            return qc_select(terms, x.operands[0], then,
+                             unequal(terms, x.operands[2], y.operands[2], false, depth - 1));
         }
     }
     return qc_not(terms, qc_binary(terms, QC_EQUAL, a, b));
@@ -135,7 +146,8 @@ static qc_term unequal(qc_terms *terms, qc_term a, qc_term b, bool by_lane, unsi
 static qc_term final_value(const qc_miter *miter, const qc_program *program, const qc_write *like) {
     qc_terms *terms = miter->terms;
     qc_location source = like->location == QC_AT_VCC_OUT ? QC_AT_VCC : like->location;
-    qc_term value = source == QC_AT_EVENT ? qc_constant(terms, 32, QC_DONE) : assumed_input(miter, source, like->word, like->varying);
+    qc_term value = source == QC_AT_EVENT ? qc_constant(terms, 32, QC_DONE)
+                                          : assumed_input(miter, source, like->word, like->varying);
     for (size_t i = 0; i < program->writes.count; i++) {
         const qc_write *write = &program->writes.items[i];
         if (write->location == like->location && write->word == like->word)
@@ -160,7 +172,8 @@ static qc_term registers_differ(const qc_miter *miter, const qc_program *program
 
 /* The byte that a lane's own stores leave at an address. */
 static qc_term final_byte(qc_terms *terms, const qc_program *program, qc_store store, qc_term address) {
-    qc_term byte = qc_intern(terms, (qc_node){.operation = QC_LOAD, .width = 8, .operands = {address}, .value = store});
+    qc_term byte =
+        qc_intern(terms, (qc_node){.operation = QC_LOAD, .width = 8, .operands = {address}, .value = store});
     for (size_t i = 0; i < program->accesses.count; i++) {
         const qc_access *access = &program->accesses.items[i];
         if (access->store != store || !access->value)
@@ -202,7 +215,8 @@ static qc_term writers_differ(qc_terms *terms, const qc_program *programs) {
         const qc_access *a = next_writer(&programs[0], &i), *b = next_writer(&programs[1], &j);
         if (!a || !b)
             return a || b ? QC_NO_TERM : differs;
-        if (a->kind != b->kind || a->store != b->store || qc_width(terms, a->value) != qc_width(terms, b->value))
+        if (a->kind != b->kind || a->store != b->store ||
+            qc_width(terms, a->value) != qc_width(terms, b->value))
             return QC_NO_TERM;
         qc_term parts = unequal(terms, a->address, b->address, false, DEEPEST_SPLIT);
         parts = qc_or(terms, parts, unequal(terms, a->value, b->value, false, DEEPEST_SPLIT));
@@ -234,7 +248,9 @@ static qc_term floats_meet(qc_terms *terms, qc_term bits, qc_type type, unsigned
         if (conditions & QC_NO_ZEROS)
             meets = qc_and(terms, meets, qc_not(terms, is_zero));
         if (conditions & QC_NO_DENORMALS)
-            meets = qc_and(terms, meets, qc_or(terms, is_zero, qc_not(terms, qc_binary_with(terms, QC_BELOW, magnitude, normal))));
+            meets = qc_and(
+                terms, meets,
+                qc_or(terms, is_zero, qc_not(terms, qc_binary_with(terms, QC_BELOW, magnitude, normal))));
     }
     return meets;
 }
@@ -247,16 +263,20 @@ static qc_term inputs_meet(const qc_miter *miter, unsigned conditions) {
         for (qc_location operand = 0; (int)operand < QC_OPERAND_COUNT; operand++) {
             const qc_operand_use *use = &miter->lowered[side]->signature.operands[operand];
             unsigned step = use->element.width == 64 ? 2 : 1;
-            for (unsigned word = 0; use->read && qc_type_is_float(use->element) && word < use->words; word += step) {
+            for (unsigned word = 0; use->read && qc_type_is_float(use->element) && word < use->words;
+                 word += step) {
                 qc_term bits = assumed_input(miter, operand, word, !use->scalar);
                 if (step == 2)
-                    bits = qc_binary(terms, QC_CONCATENATE, assumed_input(miter, operand, word + 1, !use->scalar), bits);
+                    bits = qc_binary(terms, QC_CONCATENATE,
+                                     assumed_input(miter, operand, word + 1, !use->scalar), bits);
                 meets = qc_and(terms, meets, floats_meet(terms, bits, use->element, use->count, conditions));
             }
         }
         for (size_t i = 0; in_memory.width && i < miter->programs[side].accesses.count; i++)
             if (miter->programs[side].accesses.items[i].loaded)
-                meets = qc_and(terms, meets, floats_meet(terms, miter->programs[side].accesses.items[i].loaded, in_memory, 2, conditions));
+                meets = qc_and(terms, meets,
+                               floats_meet(terms, miter->programs[side].accesses.items[i].loaded, in_memory,
+                                           2, conditions));
     }
     return meets;
 }
@@ -297,13 +317,16 @@ qc_question qc_miter_question(const qc_miter *miter, unsigned conditions) {
     if (conditions & QC_EXCHANGE_SOURCES)
         rewrite(miter->arena, &programs[1], NULL, 0, exchange_input, (qc_location[]){QC_AT_S0, QC_AT_S1});
     if (conditions & QC_EXCHANGE_DATA)
-        rewrite(miter->arena, &programs[1], NULL, 0, exchange_input, (qc_location[]){QC_AT_DATA, QC_AT_DATA2});
-    qc_term registers = registers_differ(miter, programs, conditions), writers = writers_differ(terms, programs);
+        rewrite(miter->arena, &programs[1], NULL, 0, exchange_input,
+                (qc_location[]){QC_AT_DATA, QC_AT_DATA2});
+    qc_term registers = registers_differ(miter, programs, conditions),
+            writers = writers_differ(terms, programs);
     qc_term memory = qc_is(terms, writers, 0) ? writers : memory_differs(terms, programs);
     qc_question question = {.differs = qc_or(terms, registers, memory)};
     question.premise = premise_for(miter, question.differs, conditions);
     question.differs = qc_and(terms, question.premise, question.differs);
-    question.may_differ = writers ? qc_and(terms, question.premise, qc_or(terms, registers, writers)) : QC_NO_TERM;
+    question.may_differ =
+        writers ? qc_and(terms, question.premise, qc_or(terms, registers, writers)) : QC_NO_TERM;
     for (unsigned side = 0; side < 2; side++)
         question.writes_memory |= next_writer(&programs[side], &(size_t){0}) != NULL;
     return question;
@@ -311,17 +334,19 @@ qc_question qc_miter_question(const qc_miter *miter, unsigned conditions) {
 
 static bool can_exchange(const qc_miter *miter, qc_location first, qc_location second) {
     const qc_operand_use *operands = miter->lowered[1]->signature.operands;
-    return operands[first].read && operands[second].read && !operands[first].written && !operands[second].written &&
-           operands[first].scalar == operands[second].scalar;
+    return operands[first].read && operands[second].read && !operands[first].written &&
+           !operands[second].written && operands[first].scalar == operands[second].scalar;
 }
 
 unsigned qc_miter_conditions(const qc_miter *miter) {
     unsigned conditions = 0;
     for (unsigned side = 0; side < 2; side++)
         for (size_t i = 0; i < miter->programs[side].writes.count; i++)
-            conditions |= miter->programs[side].writes.items[i].location == QC_AT_TRAPSTS ? QC_IGNORE_FLAGS : 0U;
+            conditions |=
+                miter->programs[side].writes.items[i].location == QC_AT_TRAPSTS ? QC_IGNORE_FLAGS : 0U;
     for (qc_location operand = 0; (int)operand < QC_OPERAND_COUNT; operand++)
-        conditions |= qc_miter_float_type(miter, operand).width ? QC_NO_NANS | QC_NO_ZEROS | QC_NO_DENORMALS : 0U;
+        conditions |=
+            qc_miter_float_type(miter, operand).width ? QC_NO_NANS | QC_NO_ZEROS | QC_NO_DENORMALS : 0U;
     conditions |= can_exchange(miter, QC_AT_S0, QC_AT_S1) ? QC_EXCHANGE_SOURCES : 0U;
     return conditions | (can_exchange(miter, QC_AT_DATA, QC_AT_DATA2) ? QC_EXCHANGE_DATA : 0U);
 }

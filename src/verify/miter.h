@@ -14,7 +14,7 @@ typedef struct {
     qc_term enabled, assumption;
     bool one_lane;    /* an operand is scalar on one side only, so one active lane stands for the wave */
     bool forces_ieee; /* MODE.IEEE is taken as set */
-    bool uniform[QC_OPERAND_COUNT]; /* operands taken to be the same in every lane */
+    bool uniform[QC_OPERAND_COUNT];  /* operands taken to be the same in every lane */
     bool is_free[QC_LOCATION_COUNT]; /* modifiers that are not held at their defaults */
 } qc_miter;
 
@@ -31,8 +31,9 @@ enum {
 typedef struct {
     qc_term premise; /* what is assumed of the lane */
     qc_term differs; /* in some register or event, or in a byte that either stores to; under the premise */
-    /* Set wherever the two differ, and perhaps elsewhere: their accesses are compared one by one. QC_NO_TERM if
-     * the accesses do not pair up. Unlike `differs`, it also speaks for lanes that touch the same bytes. */
+    /* Set wherever the two differ, and perhaps elsewhere: their accesses are compared one by one. QC_NO_TERM
+     * if the accesses do not pair up. Unlike `differs`, it also speaks for lanes that touch the same bytes.
+     */
     qc_term may_differ;
     bool writes_memory;
 } qc_question;

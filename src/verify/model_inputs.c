@@ -19,7 +19,8 @@ static void add(naming *names, const char *name, const char *value) {
 }
 
 /* The width of what the model says of a location, or 0. */
-static unsigned gather(const naming *names, qc_location location, unsigned lane, qc_number_bits *bits, bool *varying) {
+static unsigned gather(const naming *names, qc_location location, unsigned lane, qc_number_bits *bits,
+                       bool *varying) {
     unsigned width = 0;
     *bits = (qc_number_bits){0};
     for (size_t i = 0; i < names->model->values.count; i++) {
@@ -35,7 +36,8 @@ static unsigned gather(const naming *names, qc_location location, unsigned lane,
     return width;
 }
 
-static void add_location(naming *names, qc_location location, qc_model_extent extent, bool is_mask, bool everywhere) {
+static void add_location(naming *names, qc_location location, qc_model_extent extent, bool is_mask,
+                         bool everywhere) {
     qc_number_bits bits;
     bool varying = false;
     unsigned own = names->model->lane, width = gather(names, location, own, &bits, &varying);
@@ -48,17 +50,21 @@ static void add_location(naming *names, qc_location location, qc_model_extent ex
         bits = (qc_number_bits){0};
         bits.words[to / 32] = bit << to % 32;
     }
-    add(names, everywhere ? qc_format(names->arena, "%s[*]", name) : name, qc_number_hex(names->arena, &bits, width));
+    add(names, everywhere ? qc_format(names->arena, "%s[*]", name) : name,
+        qc_number_hex(names->arena, &bits, width));
     for (unsigned lane = 0; varying && extent == QC_MODEL_WHOLE_WAVE && lane < names->terms->lanes; lane++)
         if (lane != own && gather(names, location, lane, &bits, &varying) && qc_number_width(&bits))
-            add(names, qc_format(names->arena, "%s[%u]", name, lane), qc_number_hex(names->arena, &bits, width));
+            add(names, qc_format(names->arena, "%s[%u]", name, lane),
+                qc_number_hex(names->arena, &bits, width));
 }
 
-static const char *word_name(const naming *names, qc_store store, uint64_t address, bool one_space, qc_model_extent extent) {
+static const char *word_name(const naming *names, qc_store store, uint64_t address, bool one_space,
+                             qc_model_extent extent) {
     unsigned lane = (unsigned)(address / 4 % QC_MAX_LANES);
     if (store == QC_STORE_VGPR)
         return address < sizeof((qc_wave *)0)->vgpr
-                   ? qc_format(names->arena, "VGPR[%u][%" PRIu64 "]", extent == QC_MODEL_AS_LANE_ZERO && lane == names->model->lane ? 0 : lane,
+                   ? qc_format(names->arena, "VGPR[%u][%" PRIu64 "]",
+                               extent == QC_MODEL_AS_LANE_ZERO && lane == names->model->lane ? 0 : lane,
                                address / 4 / QC_MAX_LANES)
                    : NULL;
     if (store >= QC_STORE_SGPR)
@@ -89,8 +95,8 @@ static void add_memory(naming *names, qc_model_extent extent) {
     }
 }
 
-qc_named_values qc_model_inputs(qc_arena *arena, const qc_terms *terms, const qc_model *model, qc_model_extent extent,
-                                const bool *masks, const bool *uniform) {
+qc_named_values qc_model_inputs(qc_arena *arena, const qc_terms *terms, const qc_model *model,
+                                qc_model_extent extent, const bool *masks, const bool *uniform) {
     naming names = {arena, terms, model, {0}};
     for (qc_location location = 0; location < QC_LOCATION_COUNT; location++) {
         bool is_operand = (int)location < QC_OPERAND_COUNT;
@@ -178,14 +184,15 @@ static void simplify_value(shrinking *shrink, size_t index, qc_type type) {
     for (size_t step = 0; step < QC_COUNT(steps); step++)
         for (unsigned low = 0; low < width && shrink->tries; low += steps[step]) {
             qc_number_bits nearer = bits;
-            nearer.words[low / 32] ^= (nearer.words[low / 32] ^ goal) & (uint32_t)(qc_mask(steps[step]) << low % 32);
+            nearer.words[low / 32] ^=
+                (nearer.words[low / 32] ^ goal) & (uint32_t)(qc_mask(steps[step]) << low % 32);
             if (change(shrink, index, qc_number_hex(shrink->arena, &nearer, width)))
                 bits = nearer;
         }
 }
 
-void qc_shrink_inputs(qc_arena *arena, qc_named_values *inputs, const qc_state *typed_by, unsigned tries, qc_input_test *holds,
-                      void *context) {
+void qc_shrink_inputs(qc_arena *arena, qc_named_values *inputs, const qc_state *typed_by, unsigned tries,
+                      qc_input_test *holds, void *context) {
     shrinking shrink = {arena, inputs, tries, holds, context};
     drop_inputs(&shrink);
     for (size_t i = 0; i < inputs->count; i++)

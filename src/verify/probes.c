@@ -1,7 +1,8 @@
 /* Compares the layers of two ISAs by proving the probes of the corpus under each. */
 #include "verify/diff.h"
 
-static const qc_prove_options *options_for(qc_arena *arena, const qc_section *probe, const qc_prove_options *base) {
+static const qc_prove_options *options_for(qc_arena *arena, const qc_section *probe,
+                                           const qc_prove_options *base) {
     qc_prove_options *options = qc_copy(arena, base, sizeof *base);
     options->any_ieee_mode = qc_section_has(probe, "open") && qc_section_selects(probe, "open", "IEEE");
     for (qc_location field = 0; qc_section_has(probe, "open") && field < QC_LOCATION_COUNT; field++)
@@ -18,10 +19,13 @@ json_t *qc_diff_modifiers(const qc_isa *a, const qc_isa *b, const qc_diff_option
         if (!qc_equal(probe->kind, "probe"))
             continue;
         QC_PUSH(arena, &topics, qc_section_value(arena, probe, "probe"));
-        QC_PUSH(arena, &pairs, (qc_pair){qc_subject_of_source(arena, a, &probe->source), qc_subject_of_source(arena, b, &probe->source),
-                                         options_for(arena, probe, &options->prove), NULL});
+        QC_PUSH(arena, &pairs,
+                (qc_pair){qc_subject_of_source(arena, a, &probe->source),
+                          qc_subject_of_source(arena, b, &probe->source),
+                          options_for(arena, probe, &options->prove), NULL});
     }
-    qc_compare_pairs(pairs.items, pairs.count, &(qc_diff_options){.prove = options->prove, .jobs = options->jobs});
+    qc_compare_pairs(pairs.items, pairs.count,
+                     &(qc_diff_options){.prove = options->prove, .jobs = options->jobs});
     json_t *records = json_array();
     for (size_t i = 0; i < pairs.count; i++) {
         json_t *record = pairs.items[i].record;
@@ -32,8 +36,10 @@ json_t *qc_diff_modifiers(const qc_isa *a, const qc_isa *b, const qc_diff_option
         json_array_append_new(records, record);
     }
     if (a->has_wave32 != b->has_wave32)
-        json_array_append_new(records, json_pack("{ss ss ss s[] ss}", "topic", "Wave sizes", "verdict", "different", "method", "none", "assumes",
-                                                 "reason", qc_format(arena, "only %s has wave32", (a->has_wave32 ? a : b)->name)));
+        json_array_append_new(
+            records, json_pack("{ss ss ss s[] ss}", "topic", "Wave sizes", "verdict", "different", "method",
+                               "none", "assumes", "reason",
+                               qc_format(arena, "only %s has wave32", (a->has_wave32 ? a : b)->name)));
     qc_arena_free(arena);
     return records;
 }

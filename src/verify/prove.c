@@ -13,7 +13,8 @@ enum { MOST_FALSE_LEADS = 12, CONDITION_EFFORT = 3000000 };
 static const char *const methods[] = {"identical IR", "z3, floats uninterpreted", "z3"};
 
 const char *qc_verdict_name(qc_verdict_kind kind) {
-    static const char *const names[] = {"equivalent", "different", "unknown", "unsupported", "added", "removed"};
+    static const char *const names[] = {"equivalent",  "different", "unknown",
+                                        "unsupported", "added",     "removed"};
     return names[kind];
 }
 
@@ -31,7 +32,8 @@ static bool has_any(const qc_miter *miter, qc_term term, bool (*test)(const qc_n
 }
 
 static bool can_be_abstracted(const qc_node *node) {
-    return node->operation == QC_CALL || (node->operation >= QC_FLOAT_ADD && node->operation <= QC_FLOAT_TO_UNSIGNED);
+    return node->operation == QC_CALL ||
+           (node->operation >= QC_FLOAT_ADD && node->operation <= QC_FLOAT_TO_UNSIGNED);
 }
 
 static bool is_unknown(const qc_node *node) {
@@ -41,10 +43,12 @@ static bool is_unknown(const qc_node *node) {
 static qc_answer ask(const qc_miter *miter, qc_term term, bool abstract, unsigned effort) {
     const qc_prove_options *options = miter->options;
     effort = options->effort && (!effort || options->effort < effort) ? options->effort : effort;
-    return qc_solve(miter->arena, miter->terms, term, (qc_solve_options){abstract, abstract, effort, options->milliseconds});
+    return qc_solve(miter->arena, miter->terms, term,
+                    (qc_solve_options){abstract, abstract, effort, options->milliseconds});
 }
 
-static qc_verdict equivalent(const qc_miter *miter, const qc_question *question, qc_term asked, unsigned method) {
+static qc_verdict equivalent(const qc_miter *miter, const qc_question *question, qc_term asked,
+                             unsigned method) {
     qc_verdict verdict = {.kind = QC_EQUIVALENT, .method = methods[method]};
     if (asked != question->may_differ)
         assume(miter->arena, &verdict, "no lane stores to bytes that another lane loads or stores");
@@ -70,12 +74,15 @@ static bool try_testing(const qc_miter *miter, qc_term differs, qc_verdict *verd
 
 static qc_verdict decide(const qc_miter *miter, const qc_question *question) {
     qc_verdict verdict = {.kind = QC_UNKNOWN, .method = "none"};
-    bool shortcuts = !miter->options->solver_only, abstracts = shortcuts && has_any(miter, question->differs, can_be_abstracted);
+    bool shortcuts = !miter->options->solver_only,
+         abstracts = shortcuts && has_any(miter, question->differs, can_be_abstracted);
     if (shortcuts && qc_is(miter->terms, question->may_differ, 0))
         return equivalent(miter, question, question->may_differ, 0);
-    if (shortcuts && !qc_is(miter->terms, question->differs, 0) && try_testing(miter, question->differs, &verdict))
+    if (shortcuts && !qc_is(miter->terms, question->differs, 0) &&
+        try_testing(miter, question->differs, &verdict))
         return verdict;
-    const qc_term asked[] = {question->may_differ == question->differs ? QC_NO_TERM : question->may_differ, question->differs};
+    const qc_term asked[] = {question->may_differ == question->differs ? QC_NO_TERM : question->may_differ,
+                             question->differs};
     for (int abstract = abstracts; abstract >= 0; abstract--)
         for (size_t i = 0; i < QC_COUNT(asked); i++) {
             if (!asked[i])
@@ -91,8 +98,11 @@ static qc_verdict decide(const qc_miter *miter, const qc_question *question) {
     for (unsigned side = 0; side < 2 && has_any(miter, question->differs, is_unknown); side++) {
         const char *why = qc_unknown_in(miter->lowered[side]);
         if (why)
-            return (qc_verdict){.kind = QC_UNSUPPORTED, .method = "none",
-                                .reason = qc_format(miter->arena, "a result of %s is undefined: %s", qc_subject_label(miter->arena, miter->subjects[side]), why)};
+            return (qc_verdict){.kind = QC_UNSUPPORTED,
+                                .method = "none",
+                                .reason =
+                                    qc_format(miter->arena, "a result of %s is undefined: %s",
+                                              qc_subject_label(miter->arena, miter->subjects[side]), why)};
     }
     verdict.reason = verdict.reason ? verdict.reason : "the solver's counterexample did not replay";
     return verdict;
@@ -112,12 +122,18 @@ static bool holds_under(const qc_miter *miter, unsigned conditions) {
     if (refuted)
         return false;
     qc_finding finding = ask(miter, question.may_differ, true, CONDITION_EFFORT).finding;
-    return finding == QC_NEVER || (finding == QC_PERHAPS && ask(miter, question.may_differ, false, CONDITION_EFFORT).finding == QC_NEVER);
+    return finding == QC_NEVER ||
+           (finding == QC_PERHAPS &&
+            ask(miter, question.may_differ, false, CONDITION_EFFORT).finding == QC_NEVER);
 }
 
 static const char *describe_conditions(qc_arena *arena, unsigned conditions) {
-    static const char *const names[] = {"ignoring exception flags", "no NaN input", "no zeros", "no denormals",
-                                        "operands exchanged (S0 and S1)", "operands exchanged (DATA and DATA2)"};
+    static const char *const names[] = {"ignoring exception flags",
+                                        "no NaN input",
+                                        "no zeros",
+                                        "no denormals",
+                                        "operands exchanged (S0 and S1)",
+                                        "operands exchanged (DATA and DATA2)"};
     qc_text text = {.arena = arena};
     for (size_t i = 0; i < QC_COUNT(names); i++)
         if (conditions >> i & 1)
@@ -142,7 +158,8 @@ static const char *find_equal_when(qc_miter *const *miters, size_t count) {
         if (!conditions || (conditions & ~useful) || !holds_under(miters[0], conditions))
             continue;
         for (size_t j = 0; j < QC_COUNT(droppable); j++)
-            if (conditions & droppable[j] && conditions != droppable[j] && holds_under(miters[0], conditions & ~droppable[j]))
+            if (conditions & droppable[j] && conditions != droppable[j] &&
+                holds_under(miters[0], conditions & ~droppable[j]))
                 conditions &= ~droppable[j];
         if (holds_in_all(miters + 1, count - 1, conditions))
             return describe_conditions(miters[0]->arena, conditions);
@@ -171,7 +188,8 @@ static void list_assumptions(const qc_miter *miter, size_t wave_sizes, qc_verdic
     qc_text free_fields = {.arena = arena}, helpers = {.arena = arena};
     for (qc_location field = 0; field < QC_LOCATION_COUNT; field++)
         if (qc_is_modifier(field) && miter->is_free[field])
-            qc_text_format(&free_fields, "%s%s", free_fields.length ? ", " : ", except ", qc_locations[field].name);
+            qc_text_format(&free_fields, "%s%s", free_fields.length ? ", " : ", except ",
+                           qc_locations[field].name);
     if (vector)
         assume(arena, verdict, qc_format(arena, "default modifiers%s", qc_text_string(&free_fields)));
     if (vector)
@@ -182,7 +200,8 @@ static void list_assumptions(const qc_miter *miter, size_t wave_sizes, qc_verdic
         assume(arena, verdict, "one active lane stands for the scalar side");
     for (qc_location operand = 0; (int)operand < QC_OPERAND_COUNT; operand++)
         if (miter->uniform[operand] && !miter->one_lane)
-            assume(arena, verdict, qc_format(arena, "%s is the same in every lane", qc_locations[operand].name));
+            assume(arena, verdict,
+                   qc_format(arena, "%s is the same in every lane", qc_locations[operand].name));
     for (unsigned side = 0; side < 2; side++) {
         for (size_t i = 0; i < lowered[side]->helpers.count; i++)
             if (side == 0 || !qc_contains(&lowered[0]->helpers, lowered[1]->helpers.items[i]))
@@ -198,18 +217,20 @@ static void list_assumptions(const qc_miter *miter, size_t wave_sizes, qc_verdic
     if (helpers.length)
         assume(arena, verdict, qc_format(arena, "helpers as the prelude defines them: %s", helpers.bytes));
     if (miter->options->assumption)
-        assume(arena, verdict, qc_format(arena, "in every active lane, %s", miter->options->assumption->place.source->text));
+        assume(arena, verdict,
+               qc_format(arena, "in every active lane, %s", miter->options->assumption->place.source->text));
 }
 
 /* Why a pair cannot be compared at all, or NULL. */
 static const char *obstacle(const qc_miter *miter) {
     for (unsigned side = 0; side < 2; side++) {
         const qc_lowered *lowered = miter->lowered[side];
-        const char *reason = lowered->reason ? lowered->reason
+        const char *reason = lowered->reason                       ? lowered->reason
                              : lowered->support == QC_SUPPORT_HOST ? "it acts outside the shader core"
                                                                    : NULL;
         if (reason)
-            return qc_format(miter->arena, "%s: %s", qc_subject_label(miter->arena, miter->subjects[side]), reason);
+            return qc_format(miter->arena, "%s: %s", qc_subject_label(miter->arena, miter->subjects[side]),
+                             reason);
     }
     return NULL;
 }
@@ -218,12 +239,16 @@ static bool assumption_can_hold(const qc_miter *miter, qc_diagnostics *diagnosti
     qc_place place = miter->options->assumption->place;
     if (has_any(miter, miter->assumption, is_unknown))
         return qc_error_at(diagnostics, place, "the assumption uses a name that is never defined");
-    qc_solve_options limits = {.effort = miter->options->effort, .milliseconds = miter->options->milliseconds};
-    qc_answer answer = qc_solve_isolated(miter->arena, miter->terms, qc_and(miter->terms, miter->assumption, miter->enabled), limits, 0);
+    qc_solve_options limits = {.effort = miter->options->effort,
+                               .milliseconds = miter->options->milliseconds};
+    qc_answer answer = qc_solve_isolated(miter->arena, miter->terms,
+                                         qc_and(miter->terms, miter->assumption, miter->enabled), limits, 0);
     if (answer.finding == QC_SOMETIMES)
         return true;
-    return qc_error_at(diagnostics, place, answer.finding == QC_NEVER ? "the assumption can never hold, so it would prove anything"
-                                                                      : "the solver cannot show that the assumption ever holds");
+    return qc_error_at(diagnostics, place,
+                       answer.finding == QC_NEVER
+                           ? "the assumption can never hold, so it would prove anything"
+                           : "the solver cannot show that the assumption ever holds");
 }
 
 static size_t method_rank(const char *method) {
@@ -250,7 +275,8 @@ static unsigned narrowest_wave(const qc_subject *a, const qc_subject *b) {
     return a->isa->has_wave32 && b->isa->has_wave32 ? 32 : 64;
 }
 
-bool qc_check_claim(const qc_subject *a, const qc_subject *b, const qc_prove_options *options, qc_diagnostics *diagnostics) {
+bool qc_check_claim(const qc_subject *a, const qc_subject *b, const qc_prove_options *options,
+                    qc_diagnostics *diagnostics) {
     qc_arena *arena = qc_arena_new();
     const qc_miter *miter = qc_miter_new(arena, a, b, narrowest_wave(a, b), options, diagnostics);
     if (!diagnostics->errors && options->assumption && !obstacle(miter))
@@ -259,7 +285,8 @@ bool qc_check_claim(const qc_subject *a, const qc_subject *b, const qc_prove_opt
     return !diagnostics->errors;
 }
 
-bool qc_export_proof(const qc_subject *a, const qc_subject *b, const qc_prove_options *options, bool wave64, qc_text *out, qc_diagnostics *diagnostics) {
+bool qc_export_proof(const qc_subject *a, const qc_subject *b, const qc_prove_options *options, bool wave64,
+                     qc_text *out, qc_diagnostics *diagnostics) {
     qc_arena *arena = qc_arena_new();
     unsigned lanes = wave64 ? 64 : narrowest_wave(a, b);
     qc_prove_options asked = *options;
@@ -279,8 +306,8 @@ bool qc_export_proof(const qc_subject *a, const qc_subject *b, const qc_prove_op
     return !diagnostics->errors;
 }
 
-qc_verdict qc_prove(qc_arena *arena, const qc_subject *a, const qc_subject *b, const qc_prove_options *options,
-                    qc_diagnostics *diagnostics) {
+qc_verdict qc_prove(qc_arena *arena, const qc_subject *a, const qc_subject *b,
+                    const qc_prove_options *options, qc_diagnostics *diagnostics) {
     qc_miter *miters[2];
     qc_question questions[2];
     size_t count = 0;

@@ -5,7 +5,14 @@
 
 #include "verify/state.h"
 
-typedef enum { QC_EQUIVALENT, QC_DIFFERENT, QC_UNKNOWN, QC_UNSUPPORTED, QC_ADDED, QC_REMOVED } qc_verdict_kind;
+typedef enum {
+    QC_EQUIVALENT,
+    QC_DIFFERENT,
+    QC_UNKNOWN,
+    QC_UNSUPPORTED,
+    QC_ADDED,
+    QC_REMOVED
+} qc_verdict_kind;
 
 /* An output on which the two sides part. */
 typedef struct {
@@ -33,7 +40,8 @@ typedef struct {
 
 typedef struct {
     qc_reading reading;
-    qc_expression *assumption; /* in the names of the first subject; it holds in every active lane. May be NULL */
+    qc_expression
+        *assumption; /* in the names of the first subject; it holds in every active lane. May be NULL */
     bool open[QC_LOCATION_COUNT]; /* modifiers to compare at every value, not just their defaults */
     bool any_ieee_mode;           /* do not assume MODE.IEEE where one side lacks the bit */
     bool solver_only;             /* no testing, and no shortcut for identical programs */
@@ -43,12 +51,15 @@ typedef struct {
 } qc_prove_options;
 
 /* Reports an error, and gives `unsupported`, for a text or an assumption that is faulty. */
-qc_verdict qc_prove(qc_arena *arena, const qc_subject *a, const qc_subject *b, const qc_prove_options *options,
-                    qc_diagnostics *diagnostics);
+qc_verdict qc_prove(qc_arena *arena, const qc_subject *a, const qc_subject *b,
+                    const qc_prove_options *options, qc_diagnostics *diagnostics);
 /* Reports those errors without proving anything. */
-bool qc_check_claim(const qc_subject *a, const qc_subject *b, const qc_prove_options *options, qc_diagnostics *diagnostics);
-/* The question for wave64, or else the narrowest common wave, as SMT-LIB 2, in the corrected reading if the asked one has no program. */
-bool qc_export_proof(const qc_subject *a, const qc_subject *b, const qc_prove_options *options, bool wave64, qc_text *out, qc_diagnostics *diagnostics);
+bool qc_check_claim(const qc_subject *a, const qc_subject *b, const qc_prove_options *options,
+                    qc_diagnostics *diagnostics);
+/* The question for wave64, or else the narrowest common wave, as SMT-LIB 2, in the corrected reading if the
+ * asked one has no program. */
+bool qc_export_proof(const qc_subject *a, const qc_subject *b, const qc_prove_options *options, bool wave64,
+                     qc_text *out, qc_diagnostics *diagnostics);
 const char *qc_verdict_name(qc_verdict_kind kind);
 
 #endif

@@ -13,7 +13,8 @@ static json_t *writer_record(qc_arena *arena, qc_place place) {
     qc_text text = {.arena = arena};
     for (size_t i = 0; i < lines.count; i++)
         qc_text_format(&text, "%s%s", i ? " " : "", lines.items[i] + strspn(lines.items[i], " \t"));
-    return json_pack("{si so}", "line", qc_place_line(place) - place.source->first_line + 1, "text", qc_json_text(qc_text_string(&text)));
+    return json_pack("{si so}", "line", qc_place_line(place) - place.source->first_line + 1, "text",
+                     qc_json_text(qc_text_string(&text)));
 }
 
 static json_t *difference_record(qc_arena *arena, const qc_difference *difference) {
@@ -24,12 +25,14 @@ static json_t *difference_record(qc_arena *arena, const qc_difference *differenc
             json_array_append_new(writers, writer_record(arena, difference->writers[side].items[i]));
         json_object_set_new(record, side ? "b" : "a",
                             json_pack("{ss ss* so}", "value", difference->values[side], "floats",
-                                      qc_floats_in(arena, difference->types[side], difference->values[side]), "written_by", writers));
+                                      qc_floats_in(arena, difference->types[side], difference->values[side]),
+                                      "written_by", writers));
     }
     return record;
 }
 
-static json_t *counterexample_record(qc_arena *arena, const qc_subject *const *subjects, qc_reading reading, const qc_counterexample *example) {
+static json_t *counterexample_record(qc_arena *arena, const qc_subject *const *subjects, qc_reading reading,
+                                     const qc_counterexample *example) {
     json_t *floats = json_object(), *differences = json_array(), *commands = json_array();
     for (size_t i = 0; i < example->inputs.count; i++) {
         const char *text = qc_floats_in(arena, example->input_types.items[i], example->inputs.items[i].value);
@@ -39,32 +42,42 @@ static json_t *counterexample_record(qc_arena *arena, const qc_subject *const *s
     for (size_t i = 0; i < example->differences.count; i++)
         json_array_append_new(differences, difference_record(arena, &example->differences.items[i]));
     for (unsigned side = 0; side < 2; side++)
-        json_array_append_new(commands, qc_json_text(qc_eval_command_line(arena, subjects[side], reading, &example->inputs)));
-    return json_pack("{so so so so so so}", "in", qc_json_values(&example->inputs), "a_out", qc_json_values(&example->outputs[0]), "b_out",
-                     qc_json_values(&example->outputs[1]), "floats", floats, "differs", differences, "commands", commands);
+        json_array_append_new(
+            commands, qc_json_text(qc_eval_command_line(arena, subjects[side], reading, &example->inputs)));
+    return json_pack("{so so so so so so}", "in", qc_json_values(&example->inputs), "a_out",
+                     qc_json_values(&example->outputs[0]), "b_out", qc_json_values(&example->outputs[1]),
+                     "floats", floats, "differs", differences, "commands", commands);
 }
 
-static json_t *verdict_record(qc_arena *arena, const qc_subject *const *subjects, qc_reading reading, const qc_verdict *verdict) {
-    return json_pack("{ss ss so so* ss* so*}", "verdict", qc_verdict_name(verdict->kind), "method", verdict->method, "assumes",
-                     qc_json_strings(&verdict->assumes), "reason", verdict->reason ? qc_json_text(verdict->reason) : NULL, "equal_when",
+static json_t *verdict_record(qc_arena *arena, const qc_subject *const *subjects, qc_reading reading,
+                              const qc_verdict *verdict) {
+    return json_pack("{ss ss so so* ss* so*}", "verdict", qc_verdict_name(verdict->kind), "method",
+                     verdict->method, "assumes", qc_json_strings(&verdict->assumes), "reason",
+                     verdict->reason ? qc_json_text(verdict->reason) : NULL, "equal_when",
                      verdict->equal_when, "counterexample",
-                     verdict->counterexample ? counterexample_record(arena, subjects, reading, verdict->counterexample) : NULL);
+                     verdict->counterexample
+                         ? counterexample_record(arena, subjects, reading, verdict->counterexample)
+                         : NULL);
 }
 
 json_t *qc_bare_record(const char *a, const char *b, qc_verdict_kind kind, const char *reason) {
-    return json_pack("{so so ss ss s[] ss*}", "a", qc_json_text(a), "b", qc_json_text(b), "verdict", qc_verdict_name(kind), "method", "none",
-                     "assumes", "reason", reason);
+    return json_pack("{so so ss ss s[] ss*}", "a", qc_json_text(a), "b", qc_json_text(b), "verdict",
+                     qc_verdict_name(kind), "method", "none", "assumes", "reason", reason);
 }
 
 static json_t *correction_records(qc_arena *arena, const qc_sections *corrections) {
     json_t *records = json_array();
     for (size_t i = 0; i < corrections->count; i++)
-        json_array_append_new(records, json_pack("{so so}", "reason", qc_json_text(qc_section_value(arena, corrections->items[i], "reason")),
-                                                 "evidence", qc_json_text(qc_section_value(arena, corrections->items[i], "evidence"))));
+        json_array_append_new(
+            records,
+            json_pack("{so so}", "reason",
+                      qc_json_text(qc_section_value(arena, corrections->items[i], "reason")), "evidence",
+                      qc_json_text(qc_section_value(arena, corrections->items[i], "evidence"))));
     return records;
 }
 
-json_t *qc_compare(const qc_subject *a, const qc_subject *b, const qc_prove_options *options, qc_diagnostics *diagnostics) {
+json_t *qc_compare(const qc_subject *a, const qc_subject *b, const qc_prove_options *options,
+                   qc_diagnostics *diagnostics) {
     qc_arena *arena = qc_arena_new();
     const qc_subject *subjects[] = {a, b};
     qc_prove_options asked = *options;
@@ -103,5 +116,6 @@ bool qc_record_has(const json_t *record, qc_verdict_kind kind) {
 }
 
 bool qc_record_is_undecided(const json_t *record) {
-    return qc_record_has(record, QC_UNKNOWN) || says(record, json_object_get(record, "corrected") ? "corrected" : "verdict", QC_UNSUPPORTED);
+    return qc_record_has(record, QC_UNKNOWN) ||
+           says(record, json_object_get(record, "corrected") ? "corrected" : "verdict", QC_UNSUPPORTED);
 }

@@ -8,7 +8,8 @@
 #include "verify/prove.h"
 
 /* Judges the printed reading, and the corrected one too where a correction touches either side. */
-json_t *qc_compare(const qc_subject *a, const qc_subject *b, const qc_prove_options *options, qc_diagnostics *diagnostics);
+json_t *qc_compare(const qc_subject *a, const qc_subject *b, const qc_prove_options *options,
+                   qc_diagnostics *diagnostics);
 /* A record that nothing was proved for. Either name may be NULL, and so may the reason. */
 json_t *qc_bare_record(const char *a, const char *b, qc_verdict_kind kind, const char *reason);
 

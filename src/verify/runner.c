@@ -71,7 +71,8 @@ static prepared *prepare(qc_runner *runner, const qc_subject *subject, unsigned 
 static bool compile(qc_runner *runner, prepared *ready, qc_diagnostics *diagnostics) {
     const qc_program *program = &ready->lowered->program;
     runner->jit = runner->jit ? runner->jit : qc_jit_new(diagnostics);
-    return runner->jit && qc_jit_compile(runner->jit, (qc_target){0}, &program, 1, &ready->kernel, diagnostics);
+    return runner->jit &&
+           qc_jit_compile(runner->jit, (qc_target){0}, &program, 1, &ready->kernel, diagnostics);
 }
 
 static bool execute(qc_runner *runner, prepared *ready, qc_state *state, qc_diagnostics *diagnostics) {
@@ -81,7 +82,9 @@ static bool execute(qc_runner *runner, prepared *ready, qc_state *state, qc_diag
             return false;
         state->status = ready->kernel(state->wave, &state->instruction);
         break;
-    case QC_ENGINE_INTERPRETER: state->status = qc_interpret(ready->interpreter, state->wave, &state->instruction); break;
+    case QC_ENGINE_INTERPRETER:
+        state->status = qc_interpret(ready->interpreter, state->wave, &state->instruction);
+        break;
     case QC_ENGINE_Z3:
         runner->z3 = runner->z3 ? runner->z3 : qc_z3_runner_new();
         state->status = qc_z3_run(runner->z3, ready->interpreter, state->wave, &state->instruction);
@@ -90,7 +93,8 @@ static bool execute(qc_runner *runner, prepared *ready, qc_state *state, qc_diag
     return true;
 }
 
-bool qc_depends_on_unknown(qc_interpreter *interpreter, const qc_state *state, const qc_named_values *inputs) {
+bool qc_depends_on_unknown(qc_interpreter *interpreter, const qc_state *state,
+                           const qc_named_values *inputs) {
     qc_diagnostics none = {.arena = state->arena};
     static const uint64_t fills[] = {UINT64_MAX, 0x5555555555555555U, 0x3ff0000042280001U};
     bool depends = false;
@@ -141,7 +145,8 @@ qc_state *qc_runner_run(qc_runner *runner, qc_arena *arena, const qc_subject *su
     return NULL;
 }
 
-const char *qc_eval_command_line(qc_arena *arena, const qc_subject *subject, qc_reading reading, const qc_named_values *inputs) {
+const char *qc_eval_command_line(qc_arena *arena, const qc_subject *subject, qc_reading reading,
+                                 const qc_named_values *inputs) {
     qc_text line = {.arena = arena};
     const char *label = qc_subject_label(arena, subject);
     if (subject->entry && subject->entry != qc_isa_find(subject->isa, subject->name))
@@ -153,6 +158,8 @@ const char *qc_eval_command_line(qc_arena *arena, const qc_subject *subject, qc_
         qc_text_format(&line, " --corpus %s", qc_shell_word(arena, subject->isa->corpus_folder));
     qc_text_add(&line, reading == QC_READING_PRINTED && !subject->isa->is_core ? " --printed" : "");
     for (size_t i = 0; i < inputs->count; i++)
-        qc_text_format(&line, " %s", qc_shell_word(arena, qc_format(arena, "%s=%s", inputs->items[i].name, inputs->items[i].value)));
+        qc_text_format(
+            &line, " %s",
+            qc_shell_word(arena, qc_format(arena, "%s=%s", inputs->items[i].name, inputs->items[i].value)));
     return line.bytes;
 }

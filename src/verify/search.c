@@ -7,7 +7,13 @@
 #include "ir/interpret.h"
 #include "ir/sample.h"
 
-enum { INTERPRETED_TERMS = 12000, NATIVE_TERMS = 3000000, MOST_WAVES = 3000, MOST_LOADS = 64, RESULT_SGPR = 100 };
+enum {
+    INTERPRETED_TERMS = 12000,
+    NATIVE_TERMS = 3000000,
+    MOST_WAVES = 3000,
+    MOST_LOADS = 64,
+    RESULT_SGPR = 100
+};
 
 typedef struct {
     qc_term original, input; /* a load, and the input that stands for it; or an input, twice */
@@ -31,7 +37,8 @@ struct qc_search {
 /* No instruction has both block scales and loads, so the scales' words stand in for loaded values. */
 static qc_term spare_word(qc_search *search, qc_term load, qc_term address) {
     unsigned word = search->spare_words++ % MOST_LOADS;
-    qc_term input = qc_input(search->miter->terms, word < 32 ? QC_AT_SCALE_A : QC_AT_SCALE_B, word % 32, true);
+    qc_term input =
+        qc_input(search->miter->terms, word < 32 ? QC_AT_SCALE_A : QC_AT_SCALE_B, word % 32, true);
     QC_PUSH(search->miter->arena, &search->leaves, (leaf){load, input, address});
     return input;
 }
@@ -44,7 +51,9 @@ static qc_term replace_leaf(qc_terms *terms, qc_term original, const qc_node *no
         return QC_NO_TERM;
     qc_term value = spare_word(search, original, node->operands[0]);
     if (node->width == 64)
-        value = qc_binary(terms, QC_CONCATENATE, spare_word(search, original, qc_binary_with(terms, QC_ADD, node->operands[0], 4)), value);
+        value = qc_binary(terms, QC_CONCATENATE,
+                          spare_word(search, original, qc_binary_with(terms, QC_ADD, node->operands[0], 4)),
+                          value);
     value = qc_extract(terms, value, 0, node->width);
     return node->varying ? value : qc_binary(terms, QC_READ_LANE, value, qc_constant(terms, 32, 0));
 }
@@ -56,7 +65,8 @@ static void place_operands(qc_search *search) {
         unsigned scalar_words = 0;
         for (size_t i = 0; i < search->leaves.count; i++) {
             const qc_node *input = qc_node_of(search->miter->terms, search->leaves.items[i].input);
-            if (qc_input_location(input) == operand && !input->varying && qc_input_word(input) >= scalar_words)
+            if (qc_input_location(input) == operand && !input->varying &&
+                qc_input_word(input) >= scalar_words)
                 scalar_words = qc_input_word(input) + 1;
         }
         *qc_instruction_operand(&search->instruction, operand) =
@@ -73,7 +83,8 @@ qc_search *qc_search_new(const qc_miter *miter, qc_term term) {
     qc_rebuild(terms, terms, &term, 1, replace_leaf, search);
     qc_term lanes = qc_unary(terms, QC_BALLOT, term);
     for (unsigned word = 0; word < terms->lanes / 32; word++) {
-        qc_write write = {QC_AT_VCC_OUT, word, false, qc_constant(terms, 1, 1), qc_extract(terms, lanes, word * 32, 32)};
+        qc_write write = {QC_AT_VCC_OUT, word, false, qc_constant(terms, 1, 1),
+                          qc_extract(terms, lanes, word * 32, 32)};
         QC_PUSH(miter->arena, &search->program.writes, write);
     }
     place_operands(search);
@@ -84,7 +95,8 @@ qc_search *qc_search_new(const qc_miter *miter, qc_term term) {
     /* A uniform term takes one value a wave, where a varying one takes one a lane. */
     size_t size = qc_program_size(&search->program), lanes_a_try = qc_node_of(terms, term)->varying ? 1 : 16;
     search->interpreted_waves = 2 + INTERPRETED_TERMS * lanes_a_try / (size + 100);
-    search->waves = search->interpreted_waves + (NATIVE_TERMS / size < MOST_WAVES ? NATIVE_TERMS / size : MOST_WAVES);
+    search->waves =
+        search->interpreted_waves + (NATIVE_TERMS / size < MOST_WAVES ? NATIVE_TERMS / size : MOST_WAVES);
     return search;
 }
 
@@ -101,18 +113,21 @@ static uint32_t sample_word(qc_search *search, qc_location location, unsigned wo
     qc_random *random = &search->random;
     if (location == QC_AT_SCALE_A || location == QC_AT_SCALE_B)
         location = QC_AT_DATA;
-    qc_type type = (int)location < QC_OPERAND_COUNT ? qc_miter_float_type(search->miter, location) : (qc_type){0};
+    qc_type type =
+        (int)location < QC_OPERAND_COUNT ? qc_miter_float_type(search->miter, location) : (qc_type){0};
     if (location == QC_AT_EXEC && qc_random_below(random, 4))
         return UINT32_MAX;
     if (location == QC_AT_MODE || location == QC_AT_LDS_SIZE || location == QC_AT_SCRATCH_SIZE)
-        return location != QC_AT_MODE || qc_random_below(random, 2) ? qc_locations[location].initial : (uint32_t)qc_random_next(random);
+        return location != QC_AT_MODE || qc_random_below(random, 2) ? qc_locations[location].initial
+                                                                    : (uint32_t)qc_random_next(random);
     if (type.width == 16 && type.fraction == 10)
         return (uint32_t)(qc_sample_float(random, 16) | qc_sample_float(random, 16) << 16);
     if (type.width >= 32)
         return (uint32_t)(qc_sample_float(random, type.width) >> (type.width == 64 && word % 2 ? 32 : 0));
     /* Small numbers are the only addresses, offsets and register numbers that are in range. */
     bool is_place = location >= QC_AT_VADDR && location != QC_AT_DATA && location != QC_AT_DATA2;
-    return is_place && qc_random_below(random, 2) ? (word % 2 ? 0 : qc_random_below(random, 16) * 4) : (uint32_t)qc_sample(random, 32);
+    return is_place && qc_random_below(random, 2) ? (word % 2 ? 0 : qc_random_below(random, 16) * 4)
+                                                  : (uint32_t)qc_sample(random, 32);
 }
 
 static void fill(qc_search *search) {
@@ -138,12 +153,15 @@ static void fill(qc_search *search) {
 }
 
 static void add_bytes(qc_search *search, const leaf *item, qc_model *model) {
-    const qc_node *load = qc_node_of(search->miter->terms, item->original), *input = qc_node_of(search->miter->terms, item->input);
+    const qc_node *load = qc_node_of(search->miter->terms, item->original),
+                  *input = qc_node_of(search->miter->terms, item->input);
     unsigned lane = load->varying ? model->lane : 0;
     uint64_t address = qc_interpreter_value(search->interpreter, item->address, lane);
-    uint32_t word = qc_location_read(search->wave, &search->instruction, qc_input_location(input), qc_input_word(input), lane);
+    uint32_t word = qc_location_read(search->wave, &search->instruction, qc_input_location(input),
+                                     qc_input_word(input), lane);
     for (unsigned i = 0; i < 4 && i * 8 < load->width; i++)
-        QC_PUSH(search->miter->arena, &model->bytes, (qc_model_byte){(qc_store)load->value, address + i, (uint8_t)(word >> i * 8)});
+        QC_PUSH(search->miter->arena, &model->bytes,
+                (qc_model_byte){(qc_store)load->value, address + i, (uint8_t)(word >> i * 8)});
 }
 
 static qc_model model_of(qc_search *search, uint64_t lanes) {
@@ -155,7 +173,8 @@ static qc_model model_of(qc_search *search, uint64_t lanes) {
         const qc_node *input = qc_node_of(search->miter->terms, item->input);
         qc_model_value value = {.term = item->input};
         for (unsigned lane = 0; lane < search->miter->terms->lanes; lane++)
-            value.lanes[lane] = qc_location_read(search->wave, &search->instruction, qc_input_location(input), qc_input_word(input), lane);
+            value.lanes[lane] = qc_location_read(search->wave, &search->instruction, qc_input_location(input),
+                                                 qc_input_word(input), lane);
         if (item->address)
             add_bytes(search, item, &model);
         else
@@ -176,8 +195,9 @@ bool qc_search_next(qc_search *search, qc_model *model) {
         if (search->wave_number++ == search->interpreted_waves && !compile(search))
             search->waves = 0;
         fill(search);
-        qc_status status = search->kernel ? search->kernel(search->wave, &search->instruction)
-                                          : qc_interpret(search->interpreter, search->wave, &search->instruction);
+        qc_status status = search->kernel
+                               ? search->kernel(search->wave, &search->instruction)
+                               : qc_interpret(search->interpreter, search->wave, &search->instruction);
         const uint32_t *result = &search->wave->sgpr[RESULT_SGPR];
         uint64_t lanes = (uint64_t)result[1] << 32 | result[0];
         if (status == QC_DONE && lanes) {

@@ -12,8 +12,8 @@ qc_search *qc_search_new(const qc_miter *miter, qc_term term);
 /* Leaves out the many tries that are worth compiling a kernel for. */
 void qc_search_stay_in_interpreter(qc_search *search);
 void qc_search_free(qc_search *search);
-/* Goes on until it has a model, or has used up its tries. Loads are tried as if each were an input of its own,
- * so a model of a term with loads may be false. */
+/* Goes on until it has a model, or has used up its tries. Loads are tried as if each were an input of its
+ * own, so a model of a term with loads may be false. */
 bool qc_search_next(qc_search *search, qc_model *model);
 
 #endif

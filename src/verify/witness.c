@@ -22,27 +22,33 @@ typedef struct {
 static const qc_write *write_like(const qc_state *state, const qc_write *like) {
     const qc_program *program = &state->lowered->program;
     for (size_t i = 0; i < program->writes.count; i++)
-        if (program->writes.items[i].location == like->location && program->writes.items[i].word == like->word)
+        if (program->writes.items[i].location == like->location &&
+            program->writes.items[i].word == like->word)
             return &program->writes.items[i];
     return NULL;
 }
 
-/* Whether a word that one side writes ends up otherwise on the other, which may not have the operand at all. */
-static bool word_differs(const qc_miter *miter, const qc_state *writer, const qc_state *other, const qc_write *write) {
+/* Whether a word that one side writes ends up otherwise on the other, which may not have the operand at all.
+ */
+static bool word_differs(const qc_miter *miter, const qc_state *writer, const qc_state *other,
+                         const qc_write *write) {
     bool both = write_like(other, write) != NULL;
     for (unsigned lane = 0; write->location != QC_AT_EVENT && lane < miter->terms->lanes; lane++) {
         if (miter->one_lane && lane != writer->lane)
             continue;
-        uint32_t theirs = both ? qc_location_read(other->wave, &other->instruction, write->location, write->word, lane)
-                               : qc_location_read(writer->before, &writer->instruction, write->location, write->word, lane);
-        if (qc_location_read(writer->wave, &writer->instruction, write->location, write->word, lane) != theirs)
+        uint32_t theirs =
+            both ? qc_location_read(other->wave, &other->instruction, write->location, write->word, lane)
+                 : qc_location_read(writer->before, &writer->instruction, write->location, write->word, lane);
+        if (qc_location_read(writer->wave, &writer->instruction, write->location, write->word, lane) !=
+            theirs)
             return true;
     }
     return false;
 }
 
 static bool states_differ(const qc_miter *miter, qc_state *const *states) {
-    if (states[0]->status != states[1]->status || !qc_memory_equal(states[0]->memory, states[1]->memory, NULL))
+    if (states[0]->status != states[1]->status ||
+        !qc_memory_equal(states[0]->memory, states[1]->memory, NULL))
         return true;
     for (unsigned side = 0; side < 2; side++) {
         const qc_program *program = &states[side]->lowered->program;
@@ -50,8 +56,8 @@ static bool states_differ(const qc_miter *miter, qc_state *const *states) {
             if (word_differs(miter, states[side], states[!side], &program->writes.items[i]))
                 return true;
         for (size_t i = 0; i < program->accesses.count; i++)
-            if (program->accesses.items[i].store >= QC_STORE_SGPR && program->accesses.items[i].value && !miter->one_lane &&
-                memcmp(states[0]->wave, states[1]->wave, offsetof(qc_wave, host)) != 0)
+            if (program->accesses.items[i].store >= QC_STORE_SGPR && program->accesses.items[i].value &&
+                !miter->one_lane && memcmp(states[0]->wave, states[1]->wave, offsetof(qc_wave, host)) != 0)
                 return true;
     }
     return false;
@@ -71,7 +77,8 @@ static bool is_allowed(trial *test, qc_state *const *states) {
         if (qc_interpreter_value(test->interpreters[0], first->enabled, lane) &&
             !qc_interpreter_value(test->interpreters[0], first->condition, lane))
             return false;
-    return !miter->one_lane || states[0]->before->sgpr[QC_SGPR_EXEC + states[0]->lane / 32] >> states[0]->lane % 32 & 1;
+    return !miter->one_lane ||
+           states[0]->before->sgpr[QC_SGPR_EXEC + states[0]->lane / 32] >> states[0]->lane % 32 & 1;
 }
 
 static bool run_sides(trial *test, qc_arena *arena, const qc_named_values *inputs, qc_state **states) {
@@ -84,7 +91,8 @@ static bool run_sides(trial *test, qc_arena *arena, const qc_named_values *input
         states[side] = qc_state_new(arena, subject, miter->lowered[side], inputs, &ignored);
         if (!states[side])
             return false;
-        states[side]->status = qc_interpret(test->interpreters[side], states[side]->wave, &states[side]->instruction);
+        states[side]->status =
+            qc_interpret(test->interpreters[side], states[side]->wave, &states[side]->instruction);
         if (states[side]->status >= QC_FAULT_MEMORY)
             return false;
     }
@@ -97,7 +105,8 @@ static bool tells_apart(const qc_named_values *inputs, void *context) {
     qc_state *states[2];
     bool tells = run_sides(test, scratch, inputs, states);
     for (unsigned side = 0; tells && side < 2; side++)
-        if (test->has_unknowns[side] && qc_depends_on_unknown(test->interpreters[side], states[side], inputs)) {
+        if (test->has_unknowns[side] &&
+            qc_depends_on_unknown(test->interpreters[side], states[side], inputs)) {
             test->reason = qc_unknown_in(test->miter->lowered[side]);
             tells = false;
         }
@@ -120,7 +129,8 @@ static bool note_writes(const qc_note *note, const char *name) {
     for (qc_location i = 0; i < QC_LOCATION_COUNT; i++)
         if (strlen(qc_locations[i].name) == length && strncmp(qc_locations[i].name, name, length) == 0)
             location = i;
-    return location == QC_LOCATION_COUNT ? note->kind == QC_NOTE_STORE : note->kind == QC_NOTE_WRITE && note->location == location;
+    return location == QC_LOCATION_COUNT ? note->kind == QC_NOTE_STORE
+                                         : note->kind == QC_NOTE_WRITE && note->location == location;
 }
 
 static void find_writers(const trial *test, unsigned side, unsigned lane, qc_difference *difference) {
@@ -135,11 +145,13 @@ static void find_writers(const trial *test, unsigned side, unsigned lane, qc_dif
     }
 }
 
-static void add_difference(const trial *test, qc_counterexample *example, qc_state *const *states, unsigned side, const char *name) {
+static void add_difference(const trial *test, qc_counterexample *example, qc_state *const *states,
+                           unsigned side, const char *name) {
     qc_arena *arena = test->miter->arena;
     qc_diagnostics ignored = {.arena = arena};
     qc_location location;
-    if ((side == 1 && value_in(&example->outputs[0], name)) || (!strchr(name, '[') && !qc_location_named(name, &location)))
+    if ((side == 1 && value_in(&example->outputs[0], name)) ||
+        (!strchr(name, '[') && !qc_location_named(name, &location)))
         return;
     qc_difference difference = {.name = name};
     qc_number_bits bits[2];
@@ -153,7 +165,8 @@ static void add_difference(const trial *test, qc_counterexample *example, qc_sta
         qc_number_read(difference.values[i], difference.types[i], 32, &bits[i]);
         find_writers(test, i, states[i]->lane, &difference);
     }
-    if (memcmp(&bits[0], &bits[1], sizeof bits[0]) != 0 || strlen(difference.values[0]) != strlen(difference.values[1]))
+    if (memcmp(&bits[0], &bits[1], sizeof bits[0]) != 0 ||
+        strlen(difference.values[0]) != strlen(difference.values[1]))
         QC_PUSH(arena, &example->differences, difference);
 }
 
@@ -163,13 +176,15 @@ static const qc_counterexample *explain(trial *test, const qc_named_values *inpu
     example->inputs = *inputs;
     for (size_t i = 0; i < inputs->count; i++) {
         qc_type type = qc_state_type(states[0], inputs->items[i].name);
-        QC_PUSH(arena, &example->input_types, qc_type_is_float(type) ? type : qc_state_type(states[1], inputs->items[i].name));
+        QC_PUSH(arena, &example->input_types,
+                qc_type_is_float(type) ? type : qc_state_type(states[1], inputs->items[i].name));
     }
     for (unsigned side = 0; side < 2; side++) {
         example->outputs[side] = qc_state_outputs(states[side]);
         const qc_lowered *lowered = test->miter->lowered[side];
         for (size_t i = 0; i < lowered->notes.count; i++)
-            if (lowered->notes.items[i].kind == QC_NOTE_WRITE || lowered->notes.items[i].kind == QC_NOTE_STORE)
+            if (lowered->notes.items[i].kind == QC_NOTE_WRITE ||
+                lowered->notes.items[i].kind == QC_NOTE_STORE)
                 qc_interpreter_watch(test->interpreters[side], lowered->notes.items[i].term);
     }
     qc_state *watched[2];
@@ -187,18 +202,21 @@ static const qc_counterexample *replay_natively(trial *test, const qc_named_valu
     qc_state *states[2];
     bool undecided;
     for (unsigned side = 0; side < 2; side++)
-        states[side] = qc_runner_run(runner, miter->arena, miter->subjects[side], inputs, &undecided, &diagnostics);
+        states[side] =
+            qc_runner_run(runner, miter->arena, miter->subjects[side], inputs, &undecided, &diagnostics);
     qc_runner_free(runner);
     if (states[0] && states[1] && states_differ(miter, states))
         return explain(test, inputs, states);
-    test->reason = diagnostics.errors ? qc_first_error(&diagnostics) : "a difference in the interpreter did not show on the native kernels";
+    test->reason = diagnostics.errors ? qc_first_error(&diagnostics)
+                                      : "a difference in the interpreter did not show on the native kernels";
     return NULL;
 }
 
 /* MODE.IEEE is set wherever the question took it to be. */
 static qc_model with_assumed_mode(const qc_miter *miter, const qc_model *model) {
     qc_model copy = *model;
-    copy.values.items = qc_copy(miter->arena, model->values.items, model->values.count * sizeof(qc_model_value));
+    copy.values.items =
+        qc_copy(miter->arena, model->values.items, model->values.count * sizeof(qc_model_value));
     for (size_t i = 0; miter->forces_ieee && i < copy.values.count; i++)
         if (copy.values.items[i].term == qc_input(miter->terms, QC_AT_MODE, 0, false))
             copy.values.items[i].lanes[0] |= IEEE_MODE;
@@ -223,14 +241,18 @@ const qc_counterexample *qc_replay(const qc_miter *miter, const qc_model *model,
     }
     qc_model assumed = with_assumed_mode(miter, model);
     const qc_counterexample *example = NULL;
-    for (qc_model_extent extent = QC_MODEL_AS_LANE_ZERO; !example && extent <= QC_MODEL_WHOLE_WAVE; extent++) {
-        qc_named_values inputs = qc_model_inputs(miter->arena, miter->terms, &assumed, extent, masks, miter->uniform);
+    for (qc_model_extent extent = QC_MODEL_AS_LANE_ZERO; !example && extent <= QC_MODEL_WHOLE_WAVE;
+         extent++) {
+        qc_named_values inputs =
+            qc_model_inputs(miter->arena, miter->terms, &assumed, extent, masks, miter->uniform);
         if (!tells_apart(&inputs, &test))
             continue;
         qc_state *states[2];
         run_sides(&test, miter->arena, &inputs, states);
-        unsigned tries = SHRINKING_TERMS / size < SHRINKING_TRIES ? (unsigned)(SHRINKING_TERMS / size) : SHRINKING_TRIES;
-        qc_shrink_inputs(miter->arena, &inputs, states[0], miter->options->brief ? 0 : tries, tells_apart, &test);
+        unsigned tries =
+            SHRINKING_TERMS / size < SHRINKING_TRIES ? (unsigned)(SHRINKING_TERMS / size) : SHRINKING_TRIES;
+        qc_shrink_inputs(miter->arena, &inputs, states[0], miter->options->brief ? 0 : tries, tells_apart,
+                         &test);
         example = replay_natively(&test, &inputs);
     }
     if (!example && test.reason)

@@ -69,7 +69,7 @@ static void add_load(qc_run *run, qc_access load) {
     QC_PUSH(run->result_arena, &program->accesses, load);
 }
 
-qc_term qc_load(qc_run *run, qc_store store, qc_term address, unsigned width) {
+qc_term qc_load_value(qc_run *run, qc_store store, qc_term address, unsigned width) {
     qc_terms *terms = run->terms;
     const qc_signature *signature = &run->result->signature;
     bool may_be_atomic = signature->stores && store < QC_STORE_SGPR;

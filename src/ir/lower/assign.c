@@ -99,13 +99,13 @@ static void assign_bits(qc_run *run, qc_expression *base, qc_value whole, qc_bit
             if (run->failed)
                 return;
             qc_wide high = qc_unknown(run, added, "some bits of a variable are never assigned").bits;
-            whole = qc_value_of(qc_integer_type(QC_TYPE_BITS, (unsigned)need),
-                                have ? qc_wide_concatenate(run->terms, high, whole.bits) : high);
+            whole = qc_typed(qc_integer_type(QC_TYPE_BITS, (unsigned)need),
+                             have ? qc_wide_concatenate(run->terms, high, whole.bits) : high);
         }
     }
     whole = qc_number(run, whole);
     bits = range.reversed ? qc_wide_reverse(run->terms, bits) : bits;
-    assign(run, base, qc_value_of(whole.type, qc_wide_insert_at(run->terms, whole.bits, range.offset, bits)));
+    assign(run, base, qc_typed(whole.type, qc_wide_insert_at(run->terms, whole.bits, range.offset, bits)));
 }
 
 /* With CLAMP, an integer that is stored through a typed view stops at the ends of that type. */
@@ -119,8 +119,8 @@ static qc_value saturate(qc_run *run, qc_value value, qc_type type) {
     most = qc_wide_extract(terms, most, is_signed, type.width);
     qc_wide end = qc_wide_select(terms, qc_wide_field(terms, exact, exact.width - 1, 1),
                                  qc_wide_not(terms, most), most);
-    return qc_value_of(type,
-                       qc_wide_select(terms, qc_and(terms, run->saturates, qc_not(terms, fits)), end, low));
+    return qc_typed(type,
+                    qc_wide_select(terms, qc_and(terms, run->saturates, qc_not(terms, fits)), end, low));
 }
 
 static bool assign_accessor(qc_run *run, qc_expression *target, qc_value value, qc_type type) {
@@ -155,7 +155,7 @@ static void assign_member(qc_run *run, qc_expression *target, qc_value value) {
     if (is_loose(run, base, whole) && whole.type.width <= type.width)
         assign(run, base, value);
     else if (whole.type.width == type.width && !whole.type.count)
-        assign(run, base, qc_value_of(whole.type, value.bits));
+        assign(run, base, qc_typed(whole.type, value.bits));
     else
         assign_bits(run, base, whole, (qc_bit_range){qc_constant(run->terms, 32, 0), type.width, false},
                     value.bits);
@@ -173,7 +173,8 @@ static void assign_element(qc_run *run, qc_expression *target, qc_value array, q
     uint64_t known;
     if (!qc_is_constant(run->terms, index, &known))
         for (unsigned i = 0; i < array.type.count; i++)
-            elements[i] = qc_merge(run, qc_binary_with(run->terms, QC_EQUAL, index, i), value, elements[i]);
+            elements[i] =
+                qc_merge_values(run, qc_binary_with(run->terms, QC_EQUAL, index, i), value, elements[i]);
     else if (known < array.type.count)
         elements[known] = value;
     array.elements = elements;
@@ -211,7 +212,7 @@ static void assign_parts(qc_run *run, qc_expression *target, qc_value value) {
         if (run->failed)
             return;
         qc_value piece =
-            qc_value_of(qc_integer_type(QC_TYPE_BITS, width), qc_wide_extract(run->terms, bits, low, width));
+            qc_typed(qc_integer_type(QC_TYPE_BITS, width), qc_wide_extract(run->terms, bits, low, width));
         piece.exact = low == 0 && qc_type_is_integer(value.type) ? value.exact : NULL;
         assign(run, part, piece);
         low += width;

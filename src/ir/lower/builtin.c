@@ -32,8 +32,8 @@ static qc_value builtin_is_kind(const invocation *call) {
 
 static qc_value builtin_as(const invocation *call) {
     qc_value like = call->arguments[0], value = call->arguments[1];
-    return qc_value_of(like.type, qc_wide_resize(call->terms, value.bits, like.type.width,
-                                                 value.type.kind == QC_TYPE_SIGNED));
+    return qc_typed(like.type, qc_wide_resize(call->terms, value.bits, like.type.width,
+                                              value.type.kind == QC_TYPE_SIGNED));
 }
 
 static qc_value builtin_cast(const invocation *call) {
@@ -41,14 +41,14 @@ static qc_value builtin_cast(const invocation *call) {
 }
 
 static qc_value builtin_bits(const invocation *call) {
-    return qc_value_of(qc_integer_type(QC_TYPE_UNSIGNED, call->arguments[0].type.width),
-                       call->arguments[0].bits);
+    return qc_typed(qc_integer_type(QC_TYPE_UNSIGNED, call->arguments[0].type.width),
+                    call->arguments[0].bits);
 }
 
 static qc_value builtin_signext(const invocation *call) {
     unsigned width = call->arguments[0].type.width < 64 ? 64 : call->arguments[0].type.width;
-    return qc_value_of(qc_integer_type(QC_TYPE_SIGNED, width),
-                       qc_wide_resize(call->terms, call->arguments[0].bits, width, true));
+    return qc_typed(qc_integer_type(QC_TYPE_SIGNED, width),
+                    qc_wide_resize(call->terms, call->arguments[0].bits, width, true));
 }
 
 static qc_value builtin_origin(const invocation *call) {
@@ -101,7 +101,7 @@ static qc_value builtin_ieee(const invocation *call) {
     }
     type = rounds ? type : qc_integer_type(QC_TYPE_UNSIGNED, 1);
     node.width = (unsigned char)type.width;
-    return qc_value_of(type, qc_wide_of(call->terms, qc_make(call->terms, node)));
+    return qc_typed(type, qc_wide_of(call->terms, qc_make(call->terms, node)));
 }
 
 static qc_value builtin_ieee_convert(const invocation *call) {
@@ -120,7 +120,7 @@ static qc_value builtin_ieee_convert(const invocation *call) {
         node.operation = is_signed ? QC_FLOAT_FROM_SIGNED : QC_FLOAT_FROM_UNSIGNED;
         node.operands[0] = qc_resize(call->terms, value.bits.low, 32, is_signed);
     }
-    return qc_value_of(type, qc_wide_of(call->terms, qc_make(call->terms, node)));
+    return qc_typed(type, qc_wide_of(call->terms, qc_make(call->terms, node)));
 }
 
 static qc_value builtin_lane(const invocation *call) {
@@ -141,7 +141,7 @@ static qc_value builtin_read_lane(const invocation *call) {
         qc_wide part = qc_wide_of(call->terms, qc_binary(call->terms, QC_READ_LANE, word, lane));
         bits = low ? qc_wide_concatenate(call->terms, part, bits) : part;
     }
-    return qc_value_of(value.type, bits);
+    return qc_typed(value.type, bits);
 }
 
 /* load(store, address, width) and store(store, address, value). */
@@ -162,12 +162,12 @@ static qc_value builtin_access(const invocation *call) {
         qc_term at = qc_binary_with(call->terms, QC_ADD, address, low / 8);
         if (loads)
             bits = qc_wide_insert(call->terms, bits, low,
-                                  qc_wide_of(call->terms, qc_load(run, store, at, step)));
+                                  qc_wide_of(call->terms, qc_load_value(run, store, at, step)));
         else
             qc_store_value(run, store, at, qc_wide_field(call->terms, call->arguments[2].bits, low, step));
     }
     run->result->signature.stores |= !loads;
-    return loads ? qc_value_of(qc_integer_type(QC_TYPE_BITS, width), bits) : nothing;
+    return loads ? qc_typed(qc_integer_type(QC_TYPE_BITS, width), bits) : nothing;
 }
 
 /* opaque(name, width, arguments...) */

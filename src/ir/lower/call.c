@@ -39,8 +39,8 @@ static qc_value call_inline(qc_run *run, const qc_closure *closure, const qc_val
     if (qc_is(run->terms, returned, 1) ||
         (!qc_type_is_integer(result.type) && !qc_type_is_float(result.type)))
         return result;
-    return qc_merge(run, returned, result,
-                    qc_unknown(run, result.type, "a lambda returns no value on some path"));
+    return qc_merge_values(run, returned, result,
+                           qc_unknown(run, result.type, "a lambda returns no value on some path"));
 }
 
 typedef struct {
@@ -78,7 +78,7 @@ static qc_value formal_argument(qc_run *run, qc_value argument, passing *passed)
         }
         *qc_wide_limb(&bits, i) = limb;
     }
-    return qc_value_of(argument.type, bits);
+    return qc_typed(argument.type, bits);
 }
 
 static qc_value outline(qc_run *run, const qc_closure *closure, const qc_value *formals, size_t count) {
@@ -128,7 +128,7 @@ static qc_value call_outlined(qc_run *run, const qc_closure *closure, const qc_v
                                           .width = (unsigned char)qc_wide_limb_width(bits, i),
                                           .operands = {list},
                                           .value = *qc_wide_limb(&body->bits, i)});
-    return qc_value_of(body->type, bits);
+    return qc_typed(body->type, bits);
 }
 
 qc_value qc_call(qc_run *run, qc_value function, const qc_value *arguments, size_t count) {

@@ -6,7 +6,7 @@ static qc_value evaluate_number(qc_run *run, const qc_expression *expression) {
     for (unsigned i = 0; i < qc_wide_limbs(bits); i++)
         *qc_wide_limb(&bits, i) =
             qc_constant(run->terms, qc_wide_limb_width(bits, i), expression->number.words[i]);
-    return qc_value_of(expression->number.type, bits);
+    return qc_typed(expression->number.type, bits);
 }
 
 qc_value qc_evaluate_definition(qc_run *run, const qc_definition *definition) {
@@ -78,7 +78,7 @@ static qc_value evaluate_binary(qc_run *run, const qc_expression *expression) {
     qc_operator operation = expression->binary.operation;
     qc_value left = qc_evaluate_expression(run, expression->binary.left);
     if (operation == QC_OPERATOR_LOGICAL_AND || operation == QC_OPERATOR_LOGICAL_OR)
-        return qc_branch(run, qc_truth(run, left), logical_arm, expression);
+        return qc_run_branch(run, qc_truth(run, left), logical_arm, expression);
     return qc_apply_binary(run, operation, left, qc_evaluate_expression(run, expression->binary.right));
 }
 
@@ -89,7 +89,7 @@ static qc_value evaluate_concatenation(qc_run *run, const qc_expression *express
         qc_known_width(run, bits.width + part.bits.width);
         bits = i == 0 || run->failed ? part.bits : qc_wide_concatenate(run->terms, bits, part.bits);
     }
-    return qc_value_of(qc_integer_type(QC_TYPE_BITS, bits.width), bits);
+    return qc_typed(qc_integer_type(QC_TYPE_BITS, bits.width), bits);
 }
 
 static qc_value evaluate_kind(qc_run *run, qc_expression *expression) {
@@ -104,8 +104,9 @@ static qc_value evaluate_kind(qc_run *run, qc_expression *expression) {
                               qc_evaluate_expression(run, expression->unary.operand));
     case QC_EXPRESSION_BINARY: return evaluate_binary(run, expression);
     case QC_EXPRESSION_CONDITIONAL:
-        return qc_branch(run, qc_truth(run, qc_evaluate_expression(run, expression->conditional.condition)),
-                         conditional_arm, expression);
+        return qc_run_branch(run,
+                             qc_truth(run, qc_evaluate_expression(run, expression->conditional.condition)),
+                             conditional_arm, expression);
     case QC_EXPRESSION_CALL: return qc_evaluate_call(run, expression);
     case QC_EXPRESSION_CAST:
         return qc_convert(run, qc_evaluate_expression(run, expression->cast.operand), expression->cast.type);

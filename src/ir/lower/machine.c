@@ -52,7 +52,7 @@ static qc_value initial_value(qc_run *run, qc_location location) {
                 ? low
                 : qc_binary(run->terms, QC_CONCATENATE, input_word(run, location, i * 2 + 1), low);
     }
-    return qc_value_of(qc_integer_type(QC_TYPE_BITS, width), bits);
+    return qc_typed(qc_integer_type(QC_TYPE_BITS, width), bits);
 }
 
 /* Calls modify_source(bits, index, element, count), or finish_result with the old bits after those. */
@@ -104,7 +104,7 @@ qc_value qc_read_location(qc_run *run, qc_location location) {
 
 static void change(qc_run *run, qc_location location, qc_wide bits) {
     qc_variable *variable = variable_at(run, location);
-    qc_set(run, variable, qc_value_of(variable->value.type, bits));
+    qc_set(run, variable, qc_typed(variable->value.type, bits));
     run->written[location] = true;
     qc_add_note(
         run,
@@ -137,8 +137,8 @@ typedef struct {
 
 static vgpr find_vgpr(qc_run *run, qc_expression *expression) {
     qc_expression *row = expression->subscript.base;
-    vgpr found = {.lane = qc_index(run, qc_evaluate_expression(run, row->subscript.first))};
-    found.number = qc_index(run, qc_evaluate_expression(run, expression->subscript.first));
+    vgpr found = {.lane = qc_as_index(run, qc_evaluate_expression(run, row->subscript.first))};
+    found.number = qc_as_index(run, qc_evaluate_expression(run, expression->subscript.first));
     if (run->checking && run->frame->own_text)
         row->type = row->subscript.base->type = (qc_type){QC_TYPE_BITS, 32, 0, QC_VGPR_COUNT};
     const qc_node *number = qc_node_of(run->terms, found.number);

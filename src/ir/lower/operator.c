@@ -37,7 +37,7 @@ qc_value qc_apply_unary(qc_run *run, qc_operator operation, qc_value operand) {
                    : qc_apply_binary(run, operation, qc_zero_of(run, operand.type), operand);
     if (qc_type_is_float(operand.type))
         return qc_reject(run, "'~' needs an integer, and this is %s", qc_type_name(run->arena, operand.type));
-    return qc_value_of(operand.type, qc_wide_not(run->terms, operand.bits));
+    return qc_typed(operand.type, qc_wide_not(run->terms, operand.bits));
 }
 
 /* Builds any comparison from an equality and a strict order, which for floats are both false on a NaN. */
@@ -80,7 +80,7 @@ static qc_value narrow_constant(qc_run *run, qc_value value, qc_type type) {
     qc_term narrow = qc_make(terms, node);
     node.width = (unsigned char)value.type.width;
     node.operands[0] = narrow;
-    return qc_make(terms, node) == value.bits.low ? qc_value_of(type, qc_wide_of(terms, narrow)) : value;
+    return qc_make(terms, node) == value.bits.low ? qc_typed(type, qc_wide_of(terms, narrow)) : value;
 }
 
 /* Widened floats are compared at their own width, which a solver finds far easier. */
@@ -142,13 +142,13 @@ static qc_value divide(qc_run *run, qc_operation operation, qc_value left, qc_va
     a = negate_if(terms, a_negative, a);
     qc_term result = qc_binary(terms, operation, a, negate_if(terms, b_negative, b));
     qc_term negative = operation == QC_DIVIDE ? qc_binary(terms, QC_XOR, a_negative, b_negative) : a_negative;
-    return qc_value_of(left.type, qc_wide_of(terms, negate_if(terms, negative, result)));
+    return qc_typed(left.type, qc_wide_of(terms, negate_if(terms, negative, result)));
 }
 
 static qc_value arithmetic(qc_run *run, qc_operation operation, qc_value left, qc_value right, qc_type type) {
     qc_wide a = qc_convert(run, left, type).bits;
     qc_value result =
-        qc_value_of(type, qc_wide_binary(run->terms, operation, a, qc_convert(run, right, type).bits));
+        qc_typed(type, qc_wide_binary(run->terms, operation, a, qc_convert(run, right, type).bits));
     if (!run->saturates || run->frame->code == QC_CODE_CORPUS)
         return result;
     unsigned first = qc_exact(run, left, 1).width, second = qc_exact(run, right, 1).width;
@@ -164,11 +164,11 @@ static qc_value shift(qc_run *run, bool leftward, qc_value value, qc_value amoun
     qc_operation operation = leftward                            ? QC_SHIFT_LEFT
                              : value.type.kind == QC_TYPE_SIGNED ? QC_SHIFT_SIGNED
                                                                  : QC_SHIFT_RIGHT;
-    qc_term by = qc_index(run, amount);
+    qc_term by = qc_as_index(run, amount);
     if (qc_node_of(run->terms, by)->ones >= value.type.width && !qc_is(run->terms, run->path, 0))
         qc_warn(run, "shift-range",
                 qc_format(run->arena, "this shifts past the %u bits of its value", value.type.width));
-    return qc_value_of(value.type, qc_wide_shift(run->terms, operation, value.bits, by));
+    return qc_typed(value.type, qc_wide_shift(run->terms, operation, value.bits, by));
 }
 
 static qc_value apply_to_integers(qc_run *run, qc_operator operation, qc_value left, qc_value right) {
@@ -193,7 +193,7 @@ static qc_value apply_to_integers(qc_run *run, qc_operator operation, qc_value l
     qc_operation bitwise = operation == QC_OPERATOR_AND  ? QC_AND
                            : operation == QC_OPERATOR_OR ? QC_OR
                                                          : QC_XOR;
-    return qc_value_of(type, qc_wide_binary(run->terms, bitwise, left.bits, right.bits));
+    return qc_typed(type, qc_wide_binary(run->terms, bitwise, left.bits, right.bits));
 }
 
 qc_value qc_apply_binary(qc_run *run, qc_operator operation, qc_value left, qc_value right) {

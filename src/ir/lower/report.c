@@ -53,7 +53,7 @@ qc_value qc_unknown(qc_run *run, qc_type type, const char *why) {
         qc_add_note(run,
                     (qc_note){.kind = QC_NOTE_UNKNOWN, .place = run->text_place, .term = limb, .text = why});
     }
-    return qc_value_of(type, bits);
+    return qc_typed(type, bits);
 }
 
 void qc_use_correction(qc_run *run, const qc_section *correction) {

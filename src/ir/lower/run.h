@@ -130,20 +130,20 @@ qc_value qc_unknown(qc_run *run, qc_type type, const char *why);
 
 /* ---- value.c ---- */
 
-qc_value qc_value_of(qc_type type, qc_wide bits);
+qc_value qc_typed(qc_type type, qc_wide bits);
 qc_value qc_term_value(const qc_run *run, qc_type_kind kind, qc_term term);
 qc_value qc_integer(qc_run *run, int64_t number); /* an i32 */
 qc_value qc_zero_of(qc_run *run, qc_type type);
 /* These five fail on a value of the wrong sort. */
 qc_value qc_number(qc_run *run, qc_value value);
 qc_term qc_truth(qc_run *run, qc_value value);
-qc_term qc_index(qc_run *run, qc_value value); /* 32 bits, and all ones if it does not fit */
+qc_term qc_as_index(qc_run *run, qc_value value); /* 32 bits, and all ones if it does not fit */
 int64_t qc_known(qc_run *run, qc_value value, const char *what);
 unsigned qc_known_width(qc_run *run, int64_t width);
 /* A cast: floats are converted to floats, and all else keeps its bits. */
 qc_value qc_convert(qc_run *run, qc_value value, qc_type type);
 qc_value qc_flushed(qc_run *run, qc_value value);
-qc_value qc_merge(qc_run *run, qc_term condition, qc_value then, qc_value otherwise);
+qc_value qc_merge_values(qc_run *run, qc_term condition, qc_value then, qc_value otherwise);
 qc_wide qc_exact(qc_run *run, qc_value value, unsigned least_width);
 qc_value qc_with_exact(qc_run *run, qc_value value, qc_wide exact);
 
@@ -171,7 +171,7 @@ const char *qc_global_name(qc_run *run, const qc_expression *expression);
 
 /* Runs `arm` with true and with false under a condition, and merges the variables and the two results. */
 typedef qc_value qc_arm_runner(qc_run *run, bool taken, const void *context);
-qc_value qc_branch(qc_run *run, qc_term condition, qc_arm_runner *arm, const void *context);
+qc_value qc_run_branch(qc_run *run, qc_term condition, qc_arm_runner *arm, const void *context);
 
 /* ---- expression.c, subscript.c, operator.c ---- */
 
@@ -214,7 +214,7 @@ bool qc_call_builtin(qc_run *run, const char *name, const qc_value *arguments, s
 
 /* ---- access.c ---- */
 
-qc_term qc_load(qc_run *run, qc_store store, qc_term address, unsigned width);
+qc_term qc_load_value(qc_run *run, qc_store store, qc_term address, unsigned width);
 void qc_store_value(qc_run *run, qc_store store, qc_term address, qc_term value);
 /* Puts the accesses in the order that program.h asks for. */
 void qc_finish_accesses(qc_run *run);

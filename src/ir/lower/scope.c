@@ -131,10 +131,10 @@ static void merge_outcome(qc_run *run, qc_term condition, outcome *item) {
                 qc_unknown(run, other,
                            qc_format(run->arena, "'%s' is not assigned on every path", item->variable->name));
     }
-    qc_set(run, item->variable, qc_merge(run, condition, item->values[true], item->values[false]));
+    qc_set(run, item->variable, qc_merge_values(run, condition, item->values[true], item->values[false]));
 }
 
-qc_value qc_branch(qc_run *run, qc_term condition, qc_arm_runner *arm, const void *context) {
+qc_value qc_run_branch(qc_run *run, qc_term condition, qc_arm_runner *arm, const void *context) {
     /* Printed text is typed by both arms, whatever is known: a value must not change with what is fixed. */
     uint64_t known;
     if (qc_is_constant(run->terms, condition, &known) && run->frame->code != QC_CODE_PRINTED)
@@ -155,5 +155,5 @@ qc_value qc_branch(qc_run *run, qc_term condition, qc_arm_runner *arm, const voi
     run->path = path;
     for (size_t i = 0; i < changed.count; i++)
         merge_outcome(run, condition, &changed.items[i]);
-    return qc_merge(run, condition, results[true], results[false]);
+    return qc_merge_values(run, condition, results[true], results[false]);
 }

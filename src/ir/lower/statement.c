@@ -36,7 +36,7 @@ static bool goes_on(qc_run *run, const progress *rest) {
     qc_term stopped = run->frame->stopped.value.bits.low;
     if (qc_is(run->terms, stopped, 0) || qc_is(run->terms, stopped, 1) || run->failed)
         return qc_is(run->terms, stopped, 0) && !run->failed;
-    qc_branch(run, stopped, unless_stopped, rest);
+    qc_run_branch(run, stopped, unless_stopped, rest);
     return false;
 }
 
@@ -64,8 +64,8 @@ static void run_arms(qc_run *run, const qc_statement *statement, size_t index) {
     if (!arm->condition)
         enter_arm(run, arm);
     else
-        qc_branch(run, qc_truth(run, qc_evaluate_expression(run, arm->condition)), if_arm,
-                  &(progress){.statement = statement, .next = (int64_t)index});
+        qc_run_branch(run, qc_truth(run, qc_evaluate_expression(run, arm->condition)), if_arm,
+                      &(progress){.statement = statement, .next = (int64_t)index});
 }
 
 static qc_value iteration(qc_run *run, bool taken, const void *context) {
@@ -87,7 +87,7 @@ static void iterate_from(qc_run *run, progress at) {
         if (bounded)
             iteration(run, true, &at);
         else
-            qc_branch(
+            qc_run_branch(
                 run, qc_apply_binary(run, QC_OPERATOR_LESS_EQUAL, qc_integer(run, at.next), at.last).bits.low,
                 iteration, &at);
         /* The first and last passes of a long loop show every type, and how far the subscripts reach. */
@@ -103,7 +103,7 @@ static void run_for(qc_run *run, const qc_statement *statement) {
     progress at = {.statement = statement, .first = qc_evaluate_expression(run, statement->for_loop.first)};
     at.last = qc_evaluate_expression(run, statement->for_loop.last);
     at.next = qc_known(run, at.first, "the start of a loop");
-    const qc_node *last = qc_node_of(run->terms, qc_index(run, at.last));
+    const qc_node *last = qc_node_of(run->terms, qc_as_index(run, at.last));
     bool is_negative = last->operation == QC_CONSTANT && at.last.type.kind == QC_TYPE_SIGNED;
     at.most = is_negative ? qc_signed(last->value, 32) : (int64_t)qc_largest(last);
     if (at.most - at.next >= QC_MOST_ITERATIONS)
@@ -168,8 +168,8 @@ static void run_statement(qc_run *run, const qc_statement *statement) {
     case QC_STATEMENT_IF: run_arms(run, statement, 0); break;
     case QC_STATEMENT_FOR: run_for(run, statement); break;
     case QC_STATEMENT_WHILE:
-        qc_branch(run, qc_truth(run, qc_evaluate_expression(run, statement->while_loop.condition)), wait_arm,
-                  &statement->while_loop.body);
+        qc_run_branch(run, qc_truth(run, qc_evaluate_expression(run, statement->while_loop.condition)),
+                      wait_arm, &statement->while_loop.body);
         break;
     case QC_STATEMENT_RETURN:
         if (statement->expression)

@@ -91,14 +91,14 @@ qc_value qc_evaluate_member(qc_run *run, qc_expression *expression) {
 }
 
 qc_bit_range qc_evaluate_range(qc_run *run, qc_expression *subscript) {
-    qc_term first = qc_index(run, qc_evaluate_expression(run, subscript->subscript.first));
+    qc_term first = qc_as_index(run, qc_evaluate_expression(run, subscript->subscript.first));
     if (subscript->kind == QC_EXPRESSION_INDEX)
         return (qc_bit_range){first, 1, false};
     qc_value second = qc_evaluate_expression(run, subscript->subscript.second);
     if (subscript->kind == QC_EXPRESSION_PART)
         return (qc_bit_range){first, qc_known_width(run, qc_known(run, second, "the width of a slice")),
                               false};
-    qc_term last = qc_index(run, second), difference = qc_binary(run->terms, QC_SUBTRACT, first, last);
+    qc_term last = qc_as_index(run, second), difference = qc_binary(run->terms, QC_SUBTRACT, first, last);
     int64_t span = qc_known(run, qc_term_value(run, QC_TYPE_SIGNED, difference), "the width of a slice");
     return (qc_bit_range){span < 0 ? first : last, qc_known_width(run, (span < 0 ? -span : span) + 1),
                           span < 0};
@@ -115,7 +115,7 @@ static qc_value choose_element(qc_run *run, qc_value array, qc_term index, unsig
     if (qc_is_constant(run->terms, bit, &known))
         return choose_element(run, array, index, first | (unsigned)known << bits, bits);
     qc_value high = choose_element(run, array, index, first | 1U << bits, bits);
-    return qc_merge(run, bit, high, choose_element(run, array, index, first, bits));
+    return qc_merge_values(run, bit, high, choose_element(run, array, index, first, bits));
 }
 
 /* If the elements that an index can reach are each lane's copy of one value, that value. */
@@ -139,8 +139,8 @@ static qc_value read_element(qc_run *run, qc_value array, qc_expression *express
     qc_term index = qc_evaluate_range(run, expression).offset, source = gathered_from(run, array, index);
     uint64_t known;
     if (source)
-        return qc_value_of(array.elements[0].type,
-                           qc_wide_of(run->terms, qc_binary(run->terms, QC_READ_LANE, source, index)));
+        return qc_typed(array.elements[0].type,
+                        qc_wide_of(run->terms, qc_binary(run->terms, QC_READ_LANE, source, index)));
     if (qc_is_constant(run->terms, index, &known) && known < array.type.count)
         return array.elements[known];
     return choose_element(run, array, index, 0, 32);
@@ -168,7 +168,7 @@ qc_value qc_evaluate_subscript(qc_run *run, qc_expression *expression) {
         run->checking)
         run->result->signature.operands[base.location].mask |= base.low == 0 && base.extent >= 64;
     qc_wide bits = qc_wide_extract_at(run->terms, base.bits, range.offset, range.width);
-    qc_value part = qc_value_of(type, range.reversed ? qc_wide_reverse(run->terms, bits) : bits);
+    qc_value part = qc_typed(type, range.reversed ? qc_wide_reverse(run->terms, bits) : bits);
     uint64_t reach = qc_largest(&offset) - offset.ones + range.width;
     /* A subscript that could be anything stays inside the view that it is on, or else the first register. */
     if (reach > base.extent)

@@ -1,12 +1,12 @@
 /* Symbolic values, and the conversions between their types. */
 #include "ir/lower/run.h"
 
-qc_value qc_value_of(qc_type type, qc_wide bits) {
+qc_value qc_typed(qc_type type, qc_wide bits) {
     return (qc_value){.type = type, .bits = bits};
 }
 
 qc_value qc_term_value(const qc_run *run, qc_type_kind kind, qc_term term) {
-    return qc_value_of(qc_integer_type(kind, qc_width(run->terms, term)), qc_wide_of(run->terms, term));
+    return qc_typed(qc_integer_type(kind, qc_width(run->terms, term)), qc_wide_of(run->terms, term));
 }
 
 qc_value qc_integer(qc_run *run, int64_t number) {
@@ -14,7 +14,7 @@ qc_value qc_integer(qc_run *run, int64_t number) {
 }
 
 qc_value qc_zero_of(qc_run *run, qc_type type) {
-    return qc_value_of(type, qc_wide_constant(run->terms, type.width, 0));
+    return qc_typed(type, qc_wide_constant(run->terms, type.width, 0));
 }
 
 static bool is_number(qc_type type) {
@@ -34,7 +34,7 @@ qc_term qc_truth(qc_run *run, qc_value value) {
     return qc_apply_binary(run, QC_OPERATOR_NOT_EQUAL, value, qc_zero_of(run, value.type)).bits.low;
 }
 
-qc_term qc_index(qc_run *run, qc_value value) {
+qc_term qc_as_index(qc_run *run, qc_value value) {
     qc_terms *terms = run->terms;
     if (!qc_type_is_integer(value.type))
         value =
@@ -49,7 +49,7 @@ qc_term qc_index(qc_run *run, qc_value value) {
 
 int64_t qc_known(qc_run *run, qc_value value, const char *what) {
     uint64_t bits;
-    if (qc_is_constant(run->terms, qc_index(run, value), &bits))
+    if (qc_is_constant(run->terms, qc_as_index(run, value), &bits))
         return qc_signed(bits, 32);
     qc_reject(run, "%s must not depend on the instruction's inputs", what);
     return 1;
@@ -75,7 +75,7 @@ static qc_value convert_float(qc_run *run, qc_value value, qc_type type) {
     const qc_value arguments[] = {qc_zero_of(run, type), value};
     qc_value result =
         qc_number(run, qc_call_hook(run, widens ? "float_widen" : "float_convert", arguments, 2));
-    result = qc_value_of(type, qc_wide_extract(run->terms, result.bits, 0, type.width));
+    result = qc_typed(type, qc_wide_extract(run->terms, result.bits, 0, type.width));
     if (widens) {
         result.origin = qc_copy(run->arena, &value, sizeof value);
         result.flushed = value.flushed;
@@ -91,8 +91,8 @@ qc_value qc_convert(qc_run *run, qc_value value, qc_type type) {
         return qc_reject(run, "a number cannot become %s", qc_type_name(run->arena, type));
     if (value.type.kind == QC_TYPE_FLOAT && type.kind == QC_TYPE_FLOAT)
         return convert_float(run, value, type);
-    qc_value result = qc_value_of(
-        type, qc_wide_resize(run->terms, value.bits, type.width, value.type.kind == QC_TYPE_SIGNED));
+    qc_value result =
+        qc_typed(type, qc_wide_resize(run->terms, value.bits, type.width, value.type.kind == QC_TYPE_SIGNED));
     if (qc_type_is_integer(value.type) && qc_type_is_integer(type))
         result.exact = value.exact;
     return result;
@@ -125,7 +125,7 @@ static qc_value merge_arrays(qc_run *run, qc_term condition, qc_value then, qc_v
         return then;
     qc_value *elements = QC_NEW_ARRAY(run->arena, qc_value, then.type.count);
     for (unsigned i = 0; i < then.type.count; i++)
-        elements[i] = qc_merge(run, condition, then.elements[i], otherwise.elements[i]);
+        elements[i] = qc_merge_values(run, condition, then.elements[i], otherwise.elements[i]);
     then.elements = elements;
     return then;
 }
@@ -134,7 +134,7 @@ static qc_value merge_numbers(qc_run *run, qc_term condition, qc_value then, qc_
     qc_type type = qc_type_common(then.type, otherwise.type);
     then = qc_convert(run, then, type);
     otherwise = qc_convert(run, otherwise, type);
-    qc_value result = qc_value_of(type, qc_wide_select(run->terms, condition, then.bits, otherwise.bits));
+    qc_value result = qc_typed(type, qc_wide_select(run->terms, condition, then.bits, otherwise.bits));
     result.flushed = then.flushed && otherwise.flushed;
     if (type.kind == QC_TYPE_FLOAT) {
         if (then.origin && otherwise.origin && qc_type_equal(then.origin->type, otherwise.origin->type)) {
@@ -150,7 +150,7 @@ static qc_value merge_numbers(qc_run *run, qc_term condition, qc_value then, qc_
                          qc_wide_select(run->terms, condition, first, qc_exact(run, otherwise, first.width)));
 }
 
-qc_value qc_merge(qc_run *run, qc_term condition, qc_value then, qc_value otherwise) {
+qc_value qc_merge_values(qc_run *run, qc_term condition, qc_value then, qc_value otherwise) {
     if (is_number(then.type) && is_number(otherwise.type))
         return merge_numbers(run, condition, then, otherwise);
     if (then.type.kind == QC_TYPE_NONE || otherwise.type.kind == QC_TYPE_NONE)
