@@ -58,6 +58,24 @@ static Z3_ast default_nan(Z3_context z3, unsigned width) {
     return qc_z3_number(z3, width, qc_float_format_of(width).default_nan);
 }
 
+/* Widening only moves bits, once a denormal's leading one has been found. */
+static Z3_ast widen(Z3_context z3, Z3_ast a, unsigned width, unsigned wide_width) {
+    qc_float_format from = qc_float_format_of(width), to = qc_float_format_of(wide_width);
+    Z3_ast bits = qc_z3_resize(z3, magnitude(z3, a, width), wide_width - 1), result = bits;
+    for (unsigned lead = 0; lead <= from.fraction_bits; lead++) {
+        /* The leading one lands in the exponent field, and adds one to it. */
+        uint64_t field = (uint64_t)(to.bias - from.bias) - (from.fraction_bits - lead);
+        Z3_ast moved = Z3_mk_bvshl(z3, bits, qc_z3_number(z3, wide_width - 1, to.fraction_bits - lead));
+        result = Z3_mk_ite(
+            z3, Z3_mk_bvuge(z3, bits, qc_z3_number(z3, wide_width - 1, (uint64_t)1 << lead)),
+            Z3_mk_bvadd(z3, moved, qc_z3_number(z3, wide_width - 1, field << to.fraction_bits)), result);
+    }
+    result = Z3_mk_ite(z3, Z3_mk_eq(z3, bits, qc_z3_number(z3, wide_width - 1, from.infinity)),
+                       qc_z3_number(z3, wide_width - 1, to.infinity), result);
+    return Z3_mk_ite(z3, is_nan(z3, a, width), default_nan(z3, wide_width),
+                     Z3_mk_concat(z3, Z3_mk_extract(z3, width - 1, width - 1, a), result));
+}
+
 /* A function that commutes is a function of the smaller and the larger operand. */
 static Z3_ast abstract(qc_encoder *encoder, const qc_node *node, Z3_ast *x) {
     Z3_context z3 = encoder->z3;
@@ -165,6 +183,8 @@ Z3_ast qc_encode_float(qc_encoder *encoder, const qc_node *node, const Z3_ast *o
         x[0] = operands[1];
         x[1] = operands[0];
     }
+    if (node->operation == QC_FLOAT_CONVERT && node->width > width)
+        return widen(z3, x[0], width, node->width);
     if (flags & QC_ROUNDS)
         return encoder->options.abstract_floats ? abstract(encoder, node, x) : exact(encoder, node, x);
     if (node->operation == QC_FLOAT_IS_NAN)

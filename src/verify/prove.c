@@ -8,7 +8,7 @@
 #include "verify/search.h"
 #include "verify/witness.h"
 
-enum { MOST_FALSE_LEADS = 12, CONDITION_EFFORT = 3000000 };
+enum { MOST_FALSE_LEADS = 12, QUICK_EFFORT = 500000, CONDITION_EFFORT = 3000000 };
 
 static const char *const methods[] = {"identical IR", "z3, floats uninterpreted", "z3"};
 
@@ -62,39 +62,54 @@ static bool try_model(const qc_miter *miter, const qc_model *model, const char *
     return verdict->counterexample != NULL;
 }
 
-static bool try_testing(const qc_miter *miter, qc_term differs, qc_verdict *verdict) {
-    qc_search *search = qc_search_new(miter, differs);
+static bool try_testing(const qc_miter *miter, qc_search *search, bool natively, qc_verdict *verdict) {
     qc_model model;
-    bool found = false;
-    for (unsigned lead = 0; !found && lead < MOST_FALSE_LEADS && qc_search_next(search, &model); lead++)
-        found = try_model(miter, &model, "testing", verdict);
+    for (unsigned lead = 0; lead < MOST_FALSE_LEADS && qc_search_next(search, natively, &model); lead++)
+        if (try_model(miter, &model, "testing", verdict))
+            return true;
+    return false;
+}
+
+/* Whether the solver settles the question. */
+static bool try_solver(const qc_miter *miter, const qc_question *question, bool abstract, unsigned effort,
+                       qc_verdict *verdict) {
+    const qc_term asked[] = {question->may_differ == question->differs ? QC_NO_TERM : question->may_differ,
+                             question->differs};
+    for (size_t i = asked[0] ? 0 : 1; i < QC_COUNT(asked); i++) {
+        qc_answer answer = ask(miter, asked[i], abstract, effort);
+        if (answer.finding == QC_NEVER) {
+            *verdict = equivalent(miter, question, asked[i], abstract ? 1 : 2);
+            return true;
+        }
+        if (answer.finding == QC_UNDECIDED)
+            verdict->reason = qc_format(miter->arena, "the solver gave no answer: %s", answer.reason);
+        else if (try_model(miter, &answer.model, "z3", verdict))
+            return true;
+    }
+    return false;
+}
+
+/* A short go at the solver comes before the native tests, since it costs less than compiling them. */
+static bool try_shortcuts(const qc_miter *miter, const qc_question *question, qc_verdict *verdict) {
+    if (qc_is(miter->terms, question->may_differ, 0)) {
+        *verdict = equivalent(miter, question, question->may_differ, 0);
+        return true;
+    }
+    bool abstracts = has_any(miter, question->differs, can_be_abstracted);
+    qc_search *search = qc_search_new(miter, question->differs);
+    bool settled = try_testing(miter, search, false, verdict) ||
+                   try_solver(miter, question, abstracts, QUICK_EFFORT, verdict) ||
+                   try_testing(miter, search, true, verdict) ||
+                   (abstracts && try_solver(miter, question, true, 0, verdict));
     qc_search_free(search);
-    return found;
+    return settled;
 }
 
 static qc_verdict decide(const qc_miter *miter, const qc_question *question) {
     qc_verdict verdict = {.kind = QC_UNKNOWN, .method = "none"};
-    bool shortcuts = !miter->options->solver_only,
-         abstracts = shortcuts && has_any(miter, question->differs, can_be_abstracted);
-    if (shortcuts && qc_is(miter->terms, question->may_differ, 0))
-        return equivalent(miter, question, question->may_differ, 0);
-    if (shortcuts && !qc_is(miter->terms, question->differs, 0) &&
-        try_testing(miter, question->differs, &verdict))
+    if ((!miter->options->solver_only && try_shortcuts(miter, question, &verdict)) ||
+        try_solver(miter, question, false, 0, &verdict))
         return verdict;
-    const qc_term asked[] = {question->may_differ == question->differs ? QC_NO_TERM : question->may_differ,
-                             question->differs};
-    for (int abstract = abstracts; abstract >= 0; abstract--)
-        for (size_t i = 0; i < QC_COUNT(asked); i++) {
-            if (!asked[i])
-                continue;
-            qc_answer answer = ask(miter, asked[i], abstract, 0);
-            if (answer.finding == QC_NEVER)
-                return equivalent(miter, question, asked[i], abstract ? 1 : 2);
-            if (answer.finding == QC_UNDECIDED)
-                verdict.reason = qc_format(miter->arena, "the solver gave no answer: %s", answer.reason);
-            else if (try_model(miter, &answer.model, "z3", &verdict))
-                return verdict;
-        }
     for (unsigned side = 0; side < 2 && has_any(miter, question->differs, is_unknown); side++) {
         const char *why = qc_unknown_in(miter->lowered[side]);
         if (why)
@@ -115,9 +130,8 @@ static bool holds_under(const qc_miter *miter, unsigned conditions) {
     if (!question.may_differ || qc_is(miter->terms, question.may_differ, 0))
         return question.may_differ != QC_NO_TERM;
     qc_search *search = qc_search_new(miter, question.may_differ);
-    qc_search_stay_in_interpreter(search);
     qc_model model;
-    bool refuted = qc_search_next(search, &model);
+    bool refuted = qc_search_next(search, false, &model);
     qc_search_free(search);
     if (refuted)
         return false;

@@ -8,9 +8,9 @@
 #include "ir/sample.h"
 
 enum {
-    INTERPRETED_TERMS = 12000,
+    INTERPRETED_TERMS = 2000,
     NATIVE_TERMS = 3000000,
-    MOST_WAVES = 3000,
+    MOST_WAVES = 2000,
     MOST_LOADS = 64,
     RESULT_SGPR = 100
 };
@@ -100,10 +100,6 @@ qc_search *qc_search_new(const qc_miter *miter, qc_term term) {
     return search;
 }
 
-void qc_search_stay_in_interpreter(qc_search *search) {
-    search->waves = search->interpreted_waves;
-}
-
 void qc_search_free(qc_search *search) {
     if (search->jit)
         qc_jit_free(search->jit);
@@ -190,8 +186,8 @@ static bool compile(qc_search *search) {
     return search->jit && qc_jit_compile(search->jit, (qc_target){0}, &program, 1, &search->kernel, &ignored);
 }
 
-bool qc_search_next(qc_search *search, qc_model *model) {
-    while (search->wave_number < search->waves) {
+bool qc_search_next(qc_search *search, bool natively, qc_model *model) {
+    while (search->wave_number < (natively ? search->waves : search->interpreted_waves)) {
         if (search->wave_number++ == search->interpreted_waves && !compile(search))
             search->waves = 0;
         fill(search);

@@ -9,11 +9,9 @@ typedef struct qc_search qc_search;
 
 /* The same term always gives the same tries. */
 qc_search *qc_search_new(const qc_miter *miter, qc_term term);
-/* Leaves out the many tries that are worth compiling a kernel for. */
-void qc_search_stay_in_interpreter(qc_search *search);
 void qc_search_free(qc_search *search);
-/* Goes on until it has a model, or has used up its tries. Loads are tried as if each were an input of its
- * own, so a model of a term with loads may be false. */
-bool qc_search_next(qc_search *search, qc_model *model);
+/* Goes on until it has a model, or has used up its tries: a few, or many `natively`. Loads are tried as if
+ * each were an input of its own, so a model of a term with loads may be false. */
+bool qc_search_next(qc_search *search, bool natively, qc_model *model);
 
 #endif

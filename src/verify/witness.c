@@ -2,6 +2,7 @@
  * kernels', lowered afresh with nothing assumed, exactly as `qcode eval` does it. */
 #include "verify/witness.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "ir/build.h"
@@ -145,6 +146,15 @@ static void find_writers(const trial *test, unsigned side, unsigned lane, qc_dif
     }
 }
 
+/* The lane that a name such as D0[7] speaks of. */
+static unsigned lane_in(const char *name, unsigned own) {
+    const char *bracket = strchr(name, '[');
+    return bracket && !qc_starts_with(bracket, "[0x") && !qc_starts_with(name, "SGPR") &&
+                   !qc_starts_with(name, "HARD")
+               ? (unsigned)strtoul(bracket + 1, NULL, 10)
+               : own;
+}
+
 static void add_difference(const trial *test, qc_counterexample *example, qc_state *const *states,
                            unsigned side, const char *name) {
     qc_arena *arena = test->miter->arena;
@@ -163,7 +173,7 @@ static void add_difference(const trial *test, qc_counterexample *example, qc_sta
         difference.values[i] = qc_state_get(writes ? states[i] : &untouched, name, &ignored);
         difference.types[i] = qc_state_type(states[i], name);
         qc_number_read(difference.values[i], difference.types[i], 32, &bits[i]);
-        find_writers(test, i, states[i]->lane, &difference);
+        find_writers(test, i, lane_in(name, states[i]->lane), &difference);
     }
     if (memcmp(&bits[0], &bits[1], sizeof bits[0]) != 0 ||
         strlen(difference.values[0]) != strlen(difference.values[1]))
@@ -240,6 +250,15 @@ const qc_counterexample *qc_replay(const qc_miter *miter, const qc_model *model,
         qc_interpreter_watch(test.interpreters[0], miter->lowered[0]->enabled);
     }
     qc_model assumed = with_assumed_mode(miter, model);
+    /* A difference in the wave as a whole usually comes from one lane, though not from the model's own. */
+    for (unsigned i = 0; i < miter->terms->lanes && size < SHRINKING_TERMS / QC_MAX_LANES; i++) {
+        assumed.lane = (model->lane + i) % miter->terms->lanes;
+        qc_named_values inputs = qc_model_inputs(miter->arena, miter->terms, &assumed, QC_MODEL_AS_LANE_ZERO,
+                                                 masks, miter->uniform);
+        if (tells_apart(&inputs, &test))
+            break;
+        assumed.lane = model->lane;
+    }
     const qc_counterexample *example = NULL;
     for (qc_model_extent extent = QC_MODEL_AS_LANE_ZERO; !example && extent <= QC_MODEL_WHOLE_WAVE;
          extent++) {
