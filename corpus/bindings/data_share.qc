@@ -4,13 +4,14 @@
 @format DS VDS
 @source the manuals' chapters on data shares
 vgpr_a = ADDR_BASE = VADDR;
-offset = OFFSET;
+OFFSET = offset = OFFSET[15 : 0];
 OFFSET0 = OFFSET[7 : 0];
 OFFSET1 = OFFSET[15 : 8];
 DATA0 = DATA;
 DATA1 = DATA2;
 RETURN_DATA = D0;
 ADDR.input = VADDR;
+LANE_ADDRESS = DS_ADDRESS;
 CalcDsAddr = lambda(base, offset) (base.u32 + offset.u32);
 MEM.read = lambda(address, width) (data_share_read(address, width));
 MEM.write = lambda(address, value) (data_share_write(address, value));

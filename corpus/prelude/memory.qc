@@ -45,7 +45,7 @@ gds_write = lambda(address, value) (
     endif);
 
 USES_GDS = 1'0U;
-DS_ADDRESS = VADDR.u32 + OFFSET.u32;
+DS_ADDRESS = VADDR.u32 + OFFSET.u16;
 is_in_lds_span = lambda(distance, width) (
     is_in_span(distance, width) && !rarely(!fits_in(DS_ADDRESS, ACCESS_SPAN, LDS_SIZE)));
 
