@@ -21,6 +21,7 @@ typedef struct {
     bool vector; /* it runs in every active lane */
     bool stores; /* to memory */
     qc_operand_use operands[QC_OPERAND_COUNT];
+    bool by_number[QC_OPERAND_COUNT];     /* the operand's register number is read */
     bool text_reads[QC_LOCATION_COUNT];   /* the fields that the pseudocode gives a meaning of its own */
     uint32_t defaults[QC_LOCATION_COUNT]; /* the assembler's, for each field */
 } qc_signature;

@@ -15,6 +15,8 @@ static const struct {
     {"define", " isa format op except source assumes operand reads "},
     {"probe", " open "},
     {"correction", " isa format op except replaces reason evidence witness assumes operand reads "},
+    {"encoding", " isa format op except reason field drop promotes partner "},
+    {"instruction", " isa reason "},
 };
 
 static const char *keys_of(const char *kind) {

@@ -8,6 +8,8 @@
 qc_value qc_sight(qc_run *run, qc_value value, bool writing) {
     qc_signature *signature = &run->result->signature;
     if ((int)value.location >= QC_OPERAND_COUNT) {
+        if ((int)value.location < 2 * QC_OPERAND_COUNT)
+            signature->by_number[value.location - QC_OPERAND_COUNT] = true;
         signature->text_reads[value.location] |= run->helper_depth == 0 && !writing && run->text_place.source;
         return value;
     }

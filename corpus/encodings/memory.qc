@@ -1,0 +1,220 @@
+// The memory formats. How many registers an address takes depends on the fields, so the rules say it.
+
+// ---- Scalar memory ----
+
+@encoding
+@format SMEM
+D0 = DATA = SDATA;
+SBASE = SBASE * 2
+
+@encoding
+@isa rdna3*
+@format SMEM
+SOFFSET = SOFFSET;
+OFFSET = signext(OFFSET)
+
+@encoding
+@isa rdna4*
+@format SMEM
+SOFFSET = SOFFSET;
+OFFSET = signext(IOFFSET)
+
+@encoding
+@isa cdna*
+@format SMEM
+SOFFSET = SOE ? SOFFSET : IMM ? NONE : OFFSET[6 : 0];
+OFFSET = IMM ? signext(OFFSET) : 0
+
+@encoding
+@format SMEM
+@op S_?(BUFFER_)@(LOAD|STORE|ATOMIC)_* S_SCRATCH_* S_DCACHE_DISCARD* S_PREFETCH_@(INST|DATA) S_BUFFER_PREFETCH_*
+SBASE.WORDS = 2;
+SOFFSET.WORDS = HAS_SBASE = 1
+
+@encoding
+@format SMEM
+@op S_BUFFER_*
+SBASE.WORDS = 4
+
+@encoding
+@isa cdna*
+@format SMEM
+@op *_ATOMIC_*
+RETURNS = GLC;
+D0 = GLC ? SDATA : NONE
+
+// ---- LDS ----
+
+@encoding
+@format DS VDS
+VADDR = VGPR + ADDR;
+DATA = VGPR + DATA0;
+DATA2 = VGPR + DATA1;
+D0 = VGPR + VDST;
+OFFSET = { OFFSET1, OFFSET0 }
+
+@encoding
+@isa rdna3*
+@format DS
+GDS = GDS
+
+@encoding
+@isa cdna*
+@format DS
+if ACC then
+    DATA = ACCVGPR + DATA0;
+    DATA2 = ACCVGPR + DATA1;
+    D0 = ACCVGPR + VDST
+endif
+
+@encoding
+@format LDSDIR VDSDIR
+D0 = VGPR + VDST;
+ATTR = ATTR;
+ATTR_CHAN = ATTR_CHAN
+
+// ---- Buffers ----
+
+@encoding
+@format MUBUF MTBUF VBUFFER
+@op ?(T)BUFFER_@(LOAD|STORE|ATOMIC)_*
+D0 = DATA = VGPR + VDATA;
+VADDR = VGPR + VADDR;
+VADDR.WORDS = OFFEN + IDXEN;
+OFFEN = OFFEN;
+IDXEN = IDXEN;
+SOFFSET = SOFFSET;
+SOFFSET.WORDS = HAS_SBASE = 1;
+SBASE.WORDS = 4
+
+@encoding
+@format MUBUF MTBUF
+@op ?(T)BUFFER_@(LOAD|STORE|ATOMIC)_*
+SBASE = SRSRC * 4;
+OFFSET = OFFSET
+
+@encoding
+@format VBUFFER
+SBASE = RSRC;
+OFFSET = signext(IOFFSET)
+
+@encoding
+@isa rdna*
+@format MTBUF VBUFFER
+@op TBUFFER_*
+FORMAT = FORMAT
+
+@encoding
+@isa cdna*
+@format MTBUF
+FORMAT = { NFMT, DFMT }
+
+@encoding
+@isa cdna*
+@format MUBUF MTBUF
+if ACC then
+    D0 = DATA = ACCVGPR + VDATA
+endif
+
+@encoding
+@isa cdna*
+@format MUBUF
+@op BUFFER_LOAD_*
+TO_LDS = LDS;
+if LDS then
+    D0 = NONE
+endif
+
+// ---- Flat, global and scratch ----
+
+@encoding
+@format FLAT GLOBAL SCRATCH
+VADDR = VGPR + ADDR;
+DATA = VGPR + DATA;
+D0 = VGPR + VDST;
+OFFSET = signext(OFFSET)
+
+@encoding
+@format FLAT
+OFFSET = OFFSET[11 : 0]
+
+@encoding
+@format VFLAT VGLOBAL VSCRATCH
+VADDR = VGPR + VADDR;
+DATA = VGPR + VSRC;
+D0 = VGPR + VDST;
+OFFSET = signext(IOFFSET)
+
+@encoding
+@isa cdna*
+@format FLAT GLOBAL SCRATCH
+if ACC then
+    DATA = ACCVGPR + DATA;
+    D0 = ACCVGPR + VDST
+endif
+
+@encoding
+@format ?(V)GLOBAL ?(V)SCRATCH
+@except GLOBAL_@(INV|WB|WBINV)
+if SADDR != 127 && (SADDR != 124 || M0_CODE == 124) then
+    SBASE = SADDR;
+    HAS_SBASE = 1
+endif
+
+@encoding
+@format ?(V)GLOBAL
+SBASE.WORDS = 2;
+if VADDR.WORDS then
+    VADDR.WORDS = SBASE.CODE == NONE ? 2 : 1
+endif
+
+@encoding
+@format ?(V)SCRATCH
+SBASE.WORDS = 1;
+VADDR.WORDS = SVE
+
+// ---- Whether an atomic returns the old value ----
+
+@encoding
+@isa rdna3*
+@format MUBUF FLAT GLOBAL
+@op *_ATOMIC_*
+RETURNS = GLC;
+D0 = GLC ? D0.CODE : NONE
+
+@encoding
+@isa rdna4*
+@format VBUFFER VFLAT VGLOBAL
+@op *_ATOMIC_*
+RETURNS = TH[0];
+D0 = TH[0] ? D0.CODE : NONE
+
+@encoding
+@isa cdna*
+@format MUBUF FLAT GLOBAL
+@op *_ATOMIC_*
+RETURNS = SC0;
+D0 = SC0 ? D0.CODE : NONE
+
+// ---- Images and exports, of which qc_instruction holds only the first register of each kind ----
+
+@encoding
+@format MIMG VIMAGE VSAMPLE
+D0 = DATA = VGPR + VDATA;
+SBASE.WORDS = R128 ? 4 : 8;
+HAS_SBASE = 1
+
+@encoding
+@format MIMG
+VADDR = VGPR + VADDR;
+SBASE = SRSRC * 4;
+EXTRA_WORDS = NSA
+
+@encoding
+@format VIMAGE VSAMPLE
+VADDR = VGPR + VADDR0;
+SBASE = RSRC
+
+@encoding
+@format EXP VEXPORT
+DATA = VGPR + VSRC0

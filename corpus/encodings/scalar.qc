@@ -1,0 +1,53 @@
+// The scalar ALU and program control.
+
+@encoding
+@isa cdna*
+M0_CODE = 124
+
+@encoding
+@format SOP1 SOP2 SOPC
+S0 = SSRC0
+
+@encoding
+@format SOP2 SOPC
+S1 = SSRC1
+
+@encoding
+@format SOP1 SOP2 SOPK
+D0 = SDST
+
+@encoding
+@format SOPK
+S0 = SDST
+
+@encoding
+@format SOPK SOPP
+SIMM16 = SIMM16
+
+@encoding
+@format SOPK SOP2
+@op S_SETREG_IMM32_B32 S_FMA@(AK|MK)_*
+SIMM32 = LITERAL
+
+@encoding
+@format SOPK SOPP
+@op S_BRANCH S_CBRANCH_* S_CALL_B64
+BRANCHES = 1
+
+// Source fields that hold a plain number.
+@encoding
+@format SOP1
+@op S_SENDMSG_RTN_*
+S0 = IMMEDIATE + SSRC0;
+S0.WORDS = 1
+
+@encoding
+@format SOPC
+@op S_SET_GPR_IDX_ON
+S1 = IMMEDIATE + SSRC1
+
+// Operands that the pseudocode has no use for, but that may bring a literal.
+@encoding
+@format SOP1
+@op S_SLEEP_VAR S_ALLOC_VGPR S_BARRIER_SIGNAL* S_GET_BARRIER_STATE
+S0.WORDS = 1

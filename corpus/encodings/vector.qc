@@ -1,0 +1,232 @@
+// The vector ALU. Later sections work on what earlier ones have decoded.
+
+// ---- Operands ----
+
+@encoding
+@format VOP1 VOP2 VOPC VOP3* VINTERP
+S0 = SRC0
+
+@encoding
+@format VOP2 VOPC
+S1 = VGPR + VSRC1
+
+@encoding
+@format VOP3* VINTERP
+S1 = SRC1;
+S2 = SRC2;
+NEG = NEG;
+CLAMP = CLMP
+
+@encoding
+@format VOP1 VOP2 VOP3* VINTERP
+D0 = D0.SCALAR ? VDST : VGPR + VDST
+
+@encoding
+@format VOPC
+D0 = VCC_LO
+
+@encoding
+@format VOPDX
+S0 = SRCX0;
+S1 = VGPR + VSRCX1;
+D0 = VGPR + VDSTX
+
+// The two destinations are never both odd or both even, so the second has no low bit of its own.
+@encoding
+@format VOPDY
+S0 = SRCY0;
+S1 = VGPR + VSRCY1;
+D0 = VGPR + VDSTY * 2 + !VDSTX[0]
+
+@encoding
+@format VOP2 VOPD?
+@op V_?(DUAL_)@(FMA|MAD)@(AK|MK)_*
+SIMM32 = LITERAL
+
+// The third source field names the lane mask that is read, unless there are three sources besides it.
+@encoding
+@format VOP3 VOP3A VOP3SD VOP3B
+OMOD = OMOD;
+if !S2.WORDS then
+    VCC = SRC2
+endif
+
+@encoding
+@format VOP3SD VOP3B
+VCC_OUT = SDST
+
+@encoding
+@format VOP3 VOP3A
+ABS = ABS
+
+@encoding
+@format VOP3 VOP3A VINTERP
+OPSEL = OPSEL
+
+@encoding
+@format VOP3P
+@except V_?(S)MFMA*_F*[0-9]X[0-9]* V_?(S)MFMA*_I*[0-9]X[0-9]*
+NEG_HI = NEG_HI;
+OPSEL = OPSEL;
+OPSEL_HI = { OPSEL_HI2, OPSEL_HI }
+
+// These take an inline constant in every element.
+@encoding
+@isa rdna*
+@format VOP2 VOP3 VOP3P VOPD?
+@op V_?(DUAL_)DOT2* V_PK_FMAC_F16
+S0.REPEATS = S1.REPEATS = 1
+
+@encoding
+@format VOP3P
+@op V_WMMA_* V_MFMA_*
+S2.REPEATS = 1
+
+// ---- AccVGPRs and matrices ----
+
+@encoding
+@format VOP1 VOP3A VOP3P
+@op V_ACCVGPR_READ* V_ACCVGPR_MOV_B32
+if SRC0 >= VGPR then
+    S0 = ACCVGPR + SRC0[7 : 0]
+endif
+
+@encoding
+@format VOP1 VOP3A VOP3P
+@op V_ACCVGPR_WRITE* V_ACCVGPR_MOV_B32
+D0 = ACCVGPR + VDST
+
+@encoding
+@isa cdna*
+@format VOP3P
+@op V_MFMA_* V_SMFMAC_*
+@except V_MFMA_LD_SCALE_B32
+NEG = CLAMP = 0;
+CBSZ = CBSZ;
+ABID = ABID;
+BLGP = BLGP;
+D0 = (ACC_CD ? ACCVGPR : VGPR) + VDST;
+if ACC[0] && SRC0 >= VGPR then
+    S0 = ACCVGPR + SRC0[7 : 0]
+endif;
+if ACC[1] && SRC1 >= VGPR then
+    S1 = ACCVGPR + SRC1[7 : 0]
+endif
+
+@encoding
+@isa cdna*
+@format VOP3P
+@op V_MFMA_[FI]*
+if ACC_CD && SRC2 >= VGPR then
+    S2 = ACCVGPR + SRC2[7 : 0]
+endif
+
+@encoding
+@format VOP3P
+@op V_MFMA_LD_SCALE_B32
+IS_PREFIX = 1;
+SCALE_A = SRC0;
+SCALE_B = SRC1
+
+// CBSZ and BLGP choose elements of 8, 8, 6, 6 or 4 bits.
+@encoding
+@isa cdna*
+@format VOP3P
+@op V_MFMA_*_F8F6F4
+TAKES_PREFIX = 1;
+SCALE_A.WORDS = SCALE_B.WORDS = PREFIXED;
+S0.WORDS = CBSZ < 2 ? 8 : CBSZ < 4 ? 6 : 4;
+S1.WORDS = BLGP < 2 ? 8 : BLGP < 4 ? 6 : 4
+
+// ---- DPP and SDWA, which a code in the first source field announces ----
+
+@encoding
+@isa rdna*
+@format VOP1 VOP2 VOPC VOP3*
+if SRC0 == 250 then
+    EXTENSION = WITH_DPP16;
+    S0 = VGPR + DPP16.SRC0;
+    DPP_CTRL = DPP16.DPP_CTRL;
+    FI = DPP16.FI;
+    BOUND_CTRL = DPP16.BC;
+    BANK_MASK = DPP16.BANK_MASK;
+    ROW_MASK = DPP16.ROW_MASK
+elsif SRC0 == 233 || SRC0 == 234 then
+    EXTENSION = WITH_DPP8;
+    S0 = VGPR + DPP8.SRC0;
+    DPP_CTRL[11 : 0] = { DPP8.LANE_SEL3, DPP8.LANE_SEL2, DPP8.LANE_SEL1, DPP8.LANE_SEL0 };
+    DPP_CTRL[23 : 12] = { DPP8.LANE_SEL7, DPP8.LANE_SEL6, DPP8.LANE_SEL5, DPP8.LANE_SEL4 };
+    FI = SRC0 == 234
+endif
+
+@encoding
+@isa rdna*
+@format VOP1 VOP2 VOPC
+if SRC0 == 250 then
+    NEG = { DPP16.SRC1_NEG, DPP16.SRC0_NEG };
+    ABS = { DPP16.SRC1_ABS, DPP16.SRC0_ABS }
+endif
+
+@encoding
+@isa cdna*
+@format VOP1 VOP2 VOPC
+if SRC0 == 250 then
+    EXTENSION = WITH_DPP16;
+    S0 = VGPR + DPP.SRC0;
+    DPP_CTRL = DPP.DPP_CTRL;
+    BOUND_CTRL = DPP.BC;
+    BANK_MASK = DPP.BANK_MASK;
+    ROW_MASK = DPP.ROW_MASK;
+    NEG = { DPP.SRC1_NEG, DPP.SRC0_NEG };
+    ABS = { DPP.SRC1_ABS, DPP.SRC0_ABS }
+elsif SRC0 == 249 then
+    EXTENSION = WITH_SDWA;
+    S0 = SDWA.S0 ? SDWA.SRC0 : VGPR + SDWA.SRC0;
+    SRC0_SEL = SDWA.SRC0_SEL;
+    SEXT = { SDWA.SRC1_SEXT, SDWA.SRC0_SEXT };
+    NEG = { SDWA.SRC1_NEG, SDWA.SRC0_NEG };
+    ABS = { SDWA.SRC1_ABS, SDWA.SRC0_ABS }
+endif
+
+@encoding
+@isa cdna*
+@format VOP2 VOPC
+if SRC0 == 249 then
+    S1 = SDWA.S1 ? VSRC1 : VGPR + VSRC1;
+    SRC1_SEL = SDWA.SRC1_SEL
+endif
+
+@encoding
+@isa cdna*
+@format VOP1 VOP2
+if SRC0 == 249 then
+    DST_SEL = SDWA.DST_SEL;
+    DST_UNUSED = SDWA.DST_U;
+    CLAMP = SDWA.CLMP;
+    OMOD = SDWA.OMOD
+endif
+
+@encoding
+@isa cdna*
+@format VOPC
+if SRC0 == 249 && SDWAB.SD then
+    D0 = SDWAB.SDST
+endif
+
+// ---- In the short formats, the top bit of a 16-bit operand's VGPR number chooses the register's half ----
+
+@encoding
+@isa rdna*
+@format VOP1 VOP2 VOPC
+if S0.HALF && S0.CODE >= VGPR + 128 then
+    S0 = S0.CODE - 128;
+    OPSEL[0] = 1
+endif;
+if S1.HALF && S1.CODE >= VGPR + 128 then
+    S1 = S1.CODE - 128;
+    OPSEL[1] = 1
+endif;
+if D0.HALF && D0.CODE >= VGPR + 128 then
+    D0 = D0.CODE - 128;
+    OPSEL[3] = 1
+endif
