@@ -16,6 +16,7 @@
     COMMAND(prove) \
     COMMAND(diff) \
     COMMAND(ir) \
+    COMMAND(decode) \
     COMMAND(pin)
 // clang-format on
 

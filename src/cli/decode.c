@@ -1,0 +1,187 @@
+/* qcode decode: lists machine code, with LLVM's assembly text beside the operands that qcode would run. */
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cli/commands.h"
+#include "cli/open.h"
+#include "decode/describe.h"
+#include "decode/disassemble.h"
+#include "decode/hex.h"
+
+typedef struct {
+    qc_cli *cli;
+    const qc_isa *isa;
+    const qc_target *target; /* or NULL, if LLVM knows no GPU of the ISA */
+    unsigned lanes;
+    const uint8_t *code;
+    size_t size;
+    qc_map labels; /* by offset, in hex */
+    qc_hex hex;
+} listing;
+
+/* ---- Input ---- */
+
+static bool read_hex(listing *l, const char *path, const char *text) {
+    qc_cli *cli = l->cli;
+    const qc_source source = {path, text, 1, 0};
+    qc_hex_order order = qc_cli_flag(cli, "words") ? QC_HEX_WORDS : qc_cli_flag(cli, "bytes") ? QC_HEX_BYTES : QC_HEX_USUAL;
+    if (!text || !qc_read_hex(cli->arena, &source, order, &l->hex, &cli->diagnostics))
+        return false;
+    if (l->hex.has_long_run)
+        qc_warning_at(&cli->diagnostics, (qc_place){0}, "ambiguous-hex",
+                      "a long run of digits is ambiguous, and was taken as bytes in memory order. Choose with "
+                      "--bytes or --words");
+    l->code = l->hex.bytes.items;
+    l->size = l->hex.bytes.count;
+    return true;
+}
+
+/* Every format's first word has a byte that is not plain text in all but a few short instructions. */
+static bool is_text(const char *bytes, size_t size) {
+    size_t start = qc_starts_with(bytes, "\xef\xbb\xbf") ? 3 : 0, others = 0;
+    for (size_t i = start; i < size; i++) {
+        unsigned char byte = (unsigned char)bytes[i];
+        if (byte < ' ' && !isspace(byte))
+            return false;
+        others += byte >= 0x80;
+    }
+    return others * 16 <= size; /* a comment may have a few letters of UTF-8 */
+}
+
+static bool read_file(listing *l, const char *path) {
+    qc_cli *cli = l->cli;
+    char *bytes = qc_read_file(cli->arena, path, &l->size, &cli->diagnostics);
+    l->code = (const uint8_t *)bytes;
+    if (!bytes || qc_cli_flag(cli, "raw"))
+        return bytes != NULL;
+    if (!is_text(bytes, l->size))
+        return true;
+    return read_hex(l, path, qc_bytes_to_text(bytes, l->size, path, &cli->diagnostics));
+}
+
+static bool read_input(listing *l) {
+    qc_cli *cli = l->cli;
+    const char *first = cli->arguments.items[1];
+    if (qc_cli_flag(cli, "words") + qc_cli_flag(cli, "bytes") + qc_cli_flag(cli, "raw") > 1)
+        return qc_error(&cli->diagnostics, "give only one of --words, --bytes and --raw");
+    bool like_a_path = strpbrk(first, "./") && !strpbrk(first, " \t\n");
+    if (cli->arguments.count == 2 && (like_a_path || qc_cli_flag(cli, "raw") || access(first, F_OK) == 0))
+        return read_file(l, first);
+    qc_text text = {.arena = cli->arena};
+    for (size_t i = 1; i < cli->arguments.count; i++)
+        qc_text_format(&text, "%s%s", i > 1 ? " " : "", cli->arguments.items[i]);
+    return read_hex(l, "(arguments)", qc_text_string(&text));
+}
+
+/* ---- Output ---- */
+
+static json_t *part_record(qc_arena *arena, const qc_decoded_part *part) {
+    json_t *operands = json_object();
+    qc_description description = qc_describe(arena, part);
+    for (size_t i = 0; i < description.count; i++)
+        json_object_set_new(operands, description.items[i].name, json_string(description.items[i].value));
+    return json_pack("{so so so}", "op", qc_json_text(part->entry->name), "format", qc_json_text(part->entry->format),
+                     "operands", operands);
+}
+
+static void print_record(qc_arena *arena, size_t offset, const qc_decoded *decoded, const char *text,
+                         const char *label, const char *failure) {
+    json_t *record = json_pack("{sI si}", "offset", (json_int_t)offset, "size", decoded->size);
+    json_object_update_new(record, failure ? json_pack("{sn sn s{} ss}", "op", "format", "operands", "error", failure)
+                                           : part_record(arena, &decoded->parts[0]));
+    json_object_set_new(record, "text", qc_json_text(text));
+    if (decoded->part_count == 2)
+        json_object_set_new(record, "dual", part_record(arena, &decoded->parts[1]));
+    if (decoded->has_target)
+        json_object_set_new(record, "target", json_integer(decoded->target));
+    if (label)
+        json_object_set_new(record, "label", qc_json_text(label));
+    qc_cli_record(record);
+}
+
+static void print_line(qc_arena *arena, size_t offset, const qc_decoded *decoded, const char *text,
+                       const char *label, const char *failure) {
+    if (label)
+        printf("%s:\n", label);
+    printf("%6zx  %-56s ;%s%s", offset, text ? text : "", failure ? " " : "", failure ? failure : "");
+    for (unsigned i = 0; i < decoded->part_count; i++) {
+        printf("%s %s", i ? " ::" : "", decoded->parts[i].entry->name);
+        qc_description description = qc_describe(arena, &decoded->parts[i]);
+        for (size_t j = 0; j < description.count; j++)
+            printf(" %s=%s", description.items[j].name, description.items[j].value);
+    }
+    if (decoded->has_target)
+        printf(" -> %s%" PRIx64, decoded->target < 0 ? "-" : "", (uint64_t)imaxabs(decoded->target));
+    putchar('\n');
+}
+
+/* Returns the number of words that are no instruction. */
+static size_t list_code(const listing *l, const qc_decoder *decoder, qc_disassembler *disassembler) {
+    size_t failures = 0;
+    qc_decoded decoded;
+    for (size_t offset = 0; offset < l->size; offset += decoded.size) {
+        qc_arena *scratch = qc_arena_new();
+        qc_decode_status status = qc_decode(decoder, l->code, l->size, offset, &decoded);
+        const char *failure = NULL, *text = NULL;
+        size_t length = 0;
+        if (status != QC_DECODED)
+            failure = qc_decode_failure(scratch, status, l->code, l->size, offset);
+        if (disassembler && status != QC_DECODE_CUT_OFF)
+            text = qc_disassemble(scratch, disassembler, l->code + offset,
+                                  failure ? l->size - offset : decoded.size, &length);
+        if (failure && text)
+            decoded.size = (unsigned)length;
+        if (failure && failures++ == 0)
+            qc_error(&l->cli->diagnostics, "%s", failure);
+        const char *label = qc_map_get(&l->labels, qc_format(scratch, "%zx", offset));
+        (l->cli->json ? print_record : print_line)(scratch, offset, &decoded, text, label, failure);
+        qc_arena_free(scratch);
+    }
+    return failures;
+}
+
+static qc_exit run_decode(qc_cli *cli) {
+    listing l = {.cli = cli, .labels = {.arena = cli->arena}};
+    l.target = qc_target_named(cli->arena, cli->arguments.items[0]);
+    l.isa = qc_cli_isa(cli, l.target ? l.target->isa : cli->arguments.items[0]);
+    if (!l.isa)
+        return QC_EXIT_BAD_INPUT;
+    l.target = l.target ? l.target : qc_target_of_isa(cli->arena, l.isa->manual->like);
+    l.lanes = l.isa->has_wave32 ? 32 : 64;
+    if (!read_input(&l))
+        return QC_EXIT_BAD_INPUT;
+    uint64_t lanes = l.lanes;
+    if (!qc_cli_number(cli, "wave", 32, 64, &lanes))
+        return QC_EXIT_BAD_INPUT;
+    const qc_decoder *decoder = qc_decoder_new(cli->arena, l.isa, (unsigned)lanes, &cli->diagnostics);
+    if (!decoder)
+        return QC_EXIT_BAD_INPUT;
+    qc_disassembler *disassembler = l.target ? qc_disassembler_new(l.target, (unsigned)lanes, &cli->diagnostics) : NULL;
+    size_t failures = list_code(&l, decoder, disassembler);
+    qc_disassembler_free(disassembler);
+    if (failures)
+        qc_error(&cli->diagnostics, "%zu instruction%s could not be decoded as %s%s", failures, failures > 1 ? "s" : "",
+                 l.isa->name,
+                 l.hex.has_bare_word ? ". Eight digits were taken as a word; for bytes in memory order, use --bytes" : "");
+    return failures ? QC_EXIT_FOUND : QC_EXIT_OK;
+}
+
+const qc_command qc_decode_command = {
+    .name = "decode",
+    .usage = "ISA HEX...|FILE",
+    .summary = "List machine code: hex, a listing of LLVM's, raw bytes or a code object",
+    .example = "qcode decode rdna4 06000501",
+    .least_arguments = 2,
+    .most_arguments = QC_ANY_NUMBER,
+    .options = (const qc_option[]){{"wave", 0, "N", "32 or 64 lanes (default: the code object's, or the ISA's narrowest)"},
+                                   {"words", 0, NULL, "take hex as 32-bit words"},
+                                   {"bytes", 0, NULL, "take hex as bytes in memory order"},
+                                   {"raw", 0, NULL, "take the file as machine code, whatever it looks like"},
+                                   QC_CORPUS_OPTION,
+                                   {0}},
+    .run = run_decode,
+};
