@@ -27,6 +27,7 @@ finish_result = lambda(value, index, element, count, old) (
 @reads OPSEL OPSEL_HI
 DEFAULT_OPSEL_HI = 0;
 S.read = lambda(i, width) (i == 0 ? S0.b32 : i == 1 ? S1.b32 : S2.b32);
+mixed_source = lambda(i) (OPSEL_HI[i] ? f16_to_f32(S[i][OPSEL[i] ? 16 : 0 +: 16]) : flushed(S[i].f32));
 modify_source = lambda(value, index, element, count) (
     signs = OPSEL_HI[index] ? 0x80008000U : 0x80000000U;
     index == 3 ? value : (NEG_HI[index] ? value & ~signs : value) ^ (NEG[index] ? signs : 0U))

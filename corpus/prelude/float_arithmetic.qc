@@ -5,9 +5,10 @@
 @source measured on gfx1100 and gfx1201
 first_nan = lambda(a, b) (is_nan(a) ? passed(a) : is_nan(b) ? passed(b) : default_nan(a));
 twice = lambda(x) (ieee_add(x, x, NEAREST));
-// The product of the two is twice a * b. The smaller factor is doubled, since it cannot overflow.
-smaller_doubled = lambda(a, b) (twice(magnitude(a) < magnitude(b) ? a : b));
+smaller = lambda(a, b) (magnitude(a) < magnitude(b) ? a : b);
 larger = lambda(a, b) (magnitude(a) < magnitude(b) ? b : a);
+// With larger(), its product is twice a * b. The smaller factor is doubled, since it cannot overflow.
+smaller_doubled = lambda(a, b) (twice(smaller(a, b)));
 
 // A sum near the smallest normal is exact.
 sum_with = lambda(a, b, nan) (
@@ -41,6 +42,28 @@ fma = lambda(a, b, c) (
     like = width(a) >= width(b) && width(a) >= width(c) ? a : width(b) >= width(c) ? b : c;
     float_fma(cast(like, flushed(a)), cast(like, flushed(b)), cast(like, flushed(c))));
 
+// Three f32 operands, and an f16 result that is rounded once. Rounding to f32 first misleads only if that lands on
+// a tie of f16, or is tiny there: it is then moved one place toward the true sum, which f64 gives in two parts.
+fma_to_half = lambda(a, b, c) (
+    half = 16'0.0;
+    sum = ieee_fma(a, b, c, rounding(half));
+    if rarely(sum[11 : 0] == 0U && (sum[12] || (exponent(sum) < bias(sum) - 14 && !is_zero(sum)))) then
+        wide = lambda(x) (ieee_convert(0.0, x, NEAREST));
+        less = lambda(x, y) (ieee_add(x, -y, NEAREST));
+        product = ieee_multiply(wide(a), wide(b), NEAREST);
+        high = ieee_add(product, wide(c), NEAREST);
+        low = less(smaller(product, wide(c)), less(high, larger(product, wide(c))));
+        error = less(low, less(wide(sum), high));
+        sum = is_zero(error) ? sum : 32'F(sign(error) == sign(sum) ? bits(sum) + 1U : bits(sum) - 1U)
+    endif;
+    doubled = lambda() (ieee_convert(half, twice(sum), rounding(half)));
+    from_finite = lambda() (is_finite(a) && is_finite(b) && is_finite(c));
+    result = finished(ieee_convert(half, sum, rounding(half)), doubled, from_finite);
+    rarely(is_nan(sum)) ? quieted(moved_nan(half, fma_nan(a, b, c))) : result);
+
+// In Direct3D 9, zero times anything is +0. This gives the factor that stands in for `a` beside `b`.
+dx9_factor = lambda(a, b) (is_zero(a) || is_zero(b) ? as(a, 0) : a);
+
 sqrt = lambda(x) (
     x = flushed(x);
     result = ieee_sqrt(x, rounding(x));
@@ -54,6 +77,12 @@ trunc = lambda(x) (integral(x, TOWARD_ZERO));
 floor = lambda(x) (integral(x, DOWNWARD));
 ceil = lambda(x) (integral(x, UPWARD));
 
+// x less its floor, kept below 1.
+fractional_part = lambda(x) (
+    part = x - floor(x);
+    below_one = as(x, bits(power_of_two(x, 0)) - 1U);
+    is_zero(part) ? as(x, 0) : ieee_less(below_one, part) ? below_one : part);
+
 // x times 2 to the n, rounded once. An early step can round only when the last leaves no trace of that.
 ieee_scale = lambda(x, n, mode) (
     if width(x) == 16 then
@@ -61,18 +90,20 @@ ieee_scale = lambda(x, n, mode) (
         return ieee_convert(x, ieee_multiply(wide, power_of_two(wide, clamp_integer(n, -64, 64)), NEAREST), mode)
     endif;
     lowest = 1 - bias(x);
-    for step in 1 : 2 do
-        power = n > bias(x) ? bias(x) : n < lowest ? lowest + fraction_bits(x) + 1 : 0;
-        x = ieee_multiply(x, power_of_two(x, power), mode);
-        n -= power
-    endfor;
-    ieee_multiply(x, power_of_two(x, clamp_integer(n, lowest, bias(x))), mode));
+    if rarely(n < lowest || n > bias(x)) then
+        for step in 1 : 2 do
+            power = n > bias(x) ? bias(x) : n < lowest ? lowest + fraction_bits(x) + 1 : 0;
+            x = ieee_multiply(x, power_of_two(x, power), mode);
+            n -= power
+        endfor;
+        n = clamp_integer(n, lowest, bias(x))
+    endif;
+    ieee_multiply(x, power_of_two(x, n), mode));
 
 ldexp = lambda(x, n) (
     x = flushed(x);
-    n = clamp_integer(32'I(n), -4096, 4096);
-    result = ieee_scale(x, n, rounding(x));
-    doubled = lambda() (ieee_scale(x, n + 1, rounding(x)));
+    result = ieee_scale(x, 32'I(n), rounding(x));
+    doubled = lambda() (ieee_scale(x, 32'I(n) + 1, rounding(x)));
     rarely(is_nan(result)) ? passed(x) : finished(result, doubled, lambda() (is_finite(x))))
 
 @define
@@ -83,11 +114,14 @@ isEven = lambda(x) (
     half = ieee_multiply(x, power_of_two(x, -1), NEAREST);
     is_finite(x) && ieee_equal(twice(ieee_integral(half, TOWARD_ZERO)), x));
 
-// The significand as frexp gives it: from one half up to one, with x's sign.
+// The two parts that C's frexp gives. The significand is from one half up to one, with x's sign.
+made_normal = lambda(x) (rarely(is_denormal(x)) ? ieee_multiply(x, power_of_two(x, fraction_bits(x)), NEAREST) : x);
 mantissa = lambda(x) (
     x = flushed(x);
-    normal = is_below_normal(x) ? ieee_multiply(x, power_of_two(x, fraction_bits(x)), NEAREST) : x;
-    is_zero(x) || !is_finite(x) ? x : as(x, (bits(normal) & ~infinity_bits(x)) | bits(power_of_two(x, -1))));
+    is_zero(x) || !is_finite(x) ? x : as(x, (bits(made_normal(x)) & ~infinity_bits(x)) | bits(power_of_two(x, -1))));
+frexp_exponent = lambda(x) (
+    field = exponent(made_normal(x)) - (is_denormal(x) ? fraction_bits(x) : 0);
+    is_zero(x) || !is_finite(x) ? 0 : field + 1 - bias(x));
 
 // Both ** and pow(). The manuals raise only 2 to a power.
 pow = lambda(base, power) (
@@ -100,4 +134,4 @@ pow = lambda(base, power) (
     if bits(base) != bits(power_of_two(base, 1)) then
         unsupported("it raises a float other than 2 to a power")
     endif;
-    is_float(power) ? exp2(power) : ieee_scale(power_of_two(base, 0), clamp_integer(32'I(power), -4096, 4096), NEAREST))
+    is_float(power) ? exp2(power) : ieee_scale(power_of_two(base, 0), 32'I(power), NEAREST))

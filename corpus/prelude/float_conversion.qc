@@ -38,6 +38,9 @@ float_from_integer = lambda(like, n) (
 f16_to_f32 = lambda(x) (widened(0.0F, x.f16));
 f32_to_f64 = lambda(x) (widened(0.0, x.f32));
 f32_to_f16 = lambda(x) (float_convert(16'0.0, x.f32));
+half_toward_zero = lambda(x) (
+    result = ieee_convert(16'0.0, x, TOWARD_ZERO);
+    rarely(is_nan(x)) ? quieted(moved_nan(result, x)) : keeps_outputs(result) ? result : flush(result));
 f64_to_f32 = lambda(x) (float_convert(0.0F, x.f64));
 bf16_to_f32 = lambda(x) (32'F({ x.bf16, 16'0U }));
 
@@ -57,6 +60,8 @@ f16_to_i16 = lambda(x) (i32_to_i16(ieee_to_signed(x.f16)));
 f16_to_u16 = lambda(x) (u32_to_u16(ieee_to_unsigned(x.f16)));
 v_cvt_i16_f32 = lambda(x) (i32_to_i16(ieee_to_signed(x.f32)));
 v_cvt_u16_f32 = lambda(x) (u32_to_u16(ieee_to_unsigned(x.f32)));
+// Unlike the others, this takes a NaN to the end of the range that its sign names.
+floor_to_i32 = lambda(x) (rarely(is_nan(x)) ? 32'I(0x7fffffffU + sign(x)) : ieee_to_signed(ieee_integral(x, DOWNWARD)));
 f32_to_u8 = lambda(x) (8'U(clamp_integer(ieee_to_signed(ieee_integral(flushed(x.f32), rounding(0.0F))), 0, 255)))
 
 @define

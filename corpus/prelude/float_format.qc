@@ -31,6 +31,7 @@ power_of_two = lambda(like, n) (as(like, as(bits(like), n + bias(like)) << fract
 is_zero = lambda(x) (magnitude(x) == 0U);
 is_infinite = lambda(x) (magnitude(x) == infinity_bits(x));
 is_finite = lambda(x) (magnitude(x) < infinity_bits(x));
+is_positive_finite = lambda(x) (as(bits(x), bits(x) - 1U) < infinity_bits(x) - 1U);
 is_below_normal = lambda(x) ((bits(x) & infinity_bits(x)) == 0U);
 is_denormal = lambda(x) (is_below_normal(x) && !is_zero(x));
 is_nan = lambda(x) (is_ieee(x) ? ieee_is_nan(x) : magnitude(x) > infinity_bits(x));

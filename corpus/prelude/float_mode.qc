@@ -19,6 +19,7 @@ flush = lambda(x) (is_below_normal(x) ? signed_zero(x) : x);
 // Called for each float view of a source, and by flushed(), which knows what has been through it.
 flush_input = lambda(x) (!is_ieee(x) || keeps_inputs(x) ? x : flush(x));
 passed = lambda(nan) (QUIETS_NANS ? quieted(nan) : nan);
+nan_passed = lambda(x) (rarely(is_nan(x)) ? passed(x) : x);
 
 overflow_value = lambda(like, negative) (
     mode = rounding(like);
@@ -44,6 +45,7 @@ finished = lambda(result, doubled, from_finite) (
 @define
 @isa rdna3* cdna*
 @source measured on gfx1100; assumed for CDNA
+ALWAYS_QUIETS_NANS = 1'0U;
 QUIETS_NANS = MODE[9];
 CLAMPS_NANS = MODE[8];
 WAVE_MODE.IEEE = MODE[9];
@@ -52,7 +54,7 @@ omod_applies = lambda(x) (!MODE[9] && !mode_keeps_outputs(x))
 @define
 @isa rdna4*
 @source measured on gfx1201
-QUIETS_NANS = 1'1U;
+ALWAYS_QUIETS_NANS = QUIETS_NANS = 1'1U;
 CLAMPS_NANS = 1'1U;
 omod_applies = lambda(x) (1'1U)
 

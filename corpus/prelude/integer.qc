@@ -20,6 +20,13 @@ u16_to_u32 = lambda(x) (32'U(x.u16));
 i32_to_i16 = lambda(x) (16'I(clamp_integer(x.i32, -32768, 32767)));
 u32_to_u16 = lambda(x) (16'U(x.u32 > 0xffffU ? 0xffffU : x.u32));
 
+// Bit { a, b, c } of an 8-bit table, for each bit of the operands.
+by_truth_table = lambda(table, a, b, c) (
+    entry = lambda(i) (as(a, table[i].i1));
+    choose = lambda(by, if_set, if_clear) (if_clear ^ (by & (if_set ^ if_clear)));
+    pair = lambda(i) (choose(c, entry(i + 1), entry(i)));
+    choose(a, choose(b, pair(6), pair(4)), choose(b, pair(2), pair(0))));
+
 // The number of the lowest set bit, or -1.
 lowest_set_bit = lambda(x) (x == 0 ? -1 : 32'I(leading_zeros(x[0 : width(x) - 1])))
 
