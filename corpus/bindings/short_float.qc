@@ -4,6 +4,8 @@
 @isa cdna*
 @op V_CVT_?(PK_)F32_@(FP8|BF8)
 @source the manual's table of SDWA fields
+// The text picks the byte or half itself, and the other SDWA fields are ignored.
+HAS_SDWA = 1'0U;
 SDWA_SRC0_SEL = SRC0_SEL;
 BYTE1 = 3'1U;
 BYTE2 = 3'2U;
