@@ -1,6 +1,7 @@
 /* The machine as a run sees it: a variable for each location, made on first use. Sources pass through the
  * layer on their way in, and at the end whatever changed passes through it on its way out. */
 #include "ir/lower/run.h"
+#include "ir/reroll.h"
 
 static bool is_operand(qc_location location) {
     return (int)location < QC_OPERAND_COUNT;
@@ -265,6 +266,8 @@ static void write_words(qc_run *run, qc_location location) {
             continue;
         if (varying && !run->written_by_lane[location])
             write.guard = run->result->enabled;
+        if (varying && run->written_by_lane[location])
+            write.value = qc_reroll(terms, now);
         if (!varying && qc_node_of(terms, now)->varying)
             write.value = combine_lanes(run, was, now);
         /* Keeping the old value is no write. */
