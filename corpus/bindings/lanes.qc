@@ -17,5 +17,4 @@ rounding = lambda(x) (TOWARD_ZERO)
 @op @(LDS|DS)_@(PARAM|DIRECT)_LOAD
 @source the descriptions of these instructions
 IS_VECTOR = 1'1U;
-LANE_ENABLED = QUAD_ENABLED;
-lds_word_or_zero = lambda(address) (address + 4U <= LDS_SIZE ? load("LDS", address, 32) : 0U)
+LANE_ENABLED = QUAD_ENABLED

@@ -56,7 +56,7 @@ starts = 32'U(M0[16 +: wave_size() / 4 - 1]);
 primitive = count_ones(starts & ~(0xffffffffU << laneId[5 : 2]));
 member = 32'U(laneId) & 3U;
 word = (ATTR * (count_ones(starts) + 1U) + primitive) * 12U + member * 4U + ATTR_CHAN;
-D0.b32 = member == 3U ? 0U : lds_word_or_zero(M0[15 : 0] + word * 4U)
+D0.b32 = member == 3U ? 0U : lds_read(M0[15 : 0] + word * 4U, 32)
 
 @correction
 @op @(LDS|DS)_DIRECT_LOAD
@@ -65,6 +65,16 @@ D0.b32 = member == 3U ? 0U : lds_word_or_zero(M0[15 : 0] + word * 4U)
 @witness rdna3:LDS_DIRECT_LOAD M0=0x40010 LDS[0x10]=0x1280 => D0=0xffffff80 D0[3]=0xffffff80 D0[4]=0
 @witness rdna4:DS_DIRECT_LOAD M0=0x10010 LDS[0x10]=0x12348000 => D0=0x8000
 @replaces none
-word = lds_word_or_zero(M0 & 0xfffcU);
+word = lds_read(M0 & 0xfffcU, 32);
 spare = M0[17] ? 0U : M0[16] ? 16U : 24U;
 D0.b32 = M0[18] ? 32'U(32'I(word << spare) >> spare) : word << spare >> spare
+
+@correction
+@isa rdna3.5* rdna4*
+@op V_INTERP_P2_RTZ_F16_F32
+@reason The text leaves its result as an f32, though this is the f16 instruction with another rounding.
+@evidence prose
+@witness S0[2]=0x3c00 S1=0xb0000000 S2=1.0 => D0=0x3bff
+@replaces 307c93b4c4
+slope = 32'F(from_quad(S0.f16, 2U));
+D0.f16 = 16'F(fma(slope, S1.f32, S2.f32))

@@ -30,6 +30,10 @@ static qc_term in_one_lane(qc_terms *terms, qc_term original, const qc_node *nod
         return original;
     if (node->operation == QC_READ_LANE)
         return qc_binary(terms, QC_READ_LANE, qc_node_of(terms, original)->operands[0], node->operands[1]);
+    /* A rule that fits the choice of just one lane would give its copy another shape. */
+    if (node->operation == QC_SELECT && qc_node_of(terms, node->operands[0])->operation != QC_CONSTANT &&
+        node->operands[1] != node->operands[2])
+        return qc_intern(terms, *node);
     return node->operation == QC_LANE ? qc_constant(terms, 32, *(const unsigned *)context) : QC_NO_TERM;
 }
 
