@@ -17,3 +17,17 @@ add_custom_command(
   DEPENDS gen/lexer.re
   VERBATIM)
 list(APPEND generated_sources ${PROJECT_BINARY_DIR}/lexer.c)
+
+# The run time of built libraries, as LLVM bitcode. `qcode build` also runs LLVM's archiver and linker.
+set_source_files_properties(src/codegen/library.c PROPERTIES COMPILE_DEFINITIONS QC_LLVM_BIN="${llvm_bindir}")
+add_custom_command(
+  OUTPUT ${PROJECT_BINARY_DIR}/runtime_bitcode.c
+  COMMAND ${llvm_bindir}/clang -std=c17 -O2 -march=x86-64-v3 --target=x86_64-unknown-linux-gnu -fPIC -emit-llvm -c
+          -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include -include ir/access.c
+          ${PROJECT_SOURCE_DIR}/src/codegen/runtime.c -o runtime.bc -MD -MF runtime.d -MT runtime_bitcode.c
+  COMMAND ${CMAKE_COMMAND} -DNAME=qc_runtime_bitcode -DINPUT=runtime.bc -DOUTPUT=runtime_bitcode.c
+          -P ${PROJECT_SOURCE_DIR}/gen/bytes.cmake
+  DEPENDS gen/bytes.cmake
+  DEPFILE runtime.d
+  VERBATIM)
+list(APPEND generated_sources ${PROJECT_BINARY_DIR}/runtime_bitcode.c)

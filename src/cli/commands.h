@@ -13,6 +13,7 @@
     COMMAND(fmt) \
     COMMAND(eval) \
     COMMAND(test) \
+    COMMAND(build) \
     COMMAND(prove) \
     COMMAND(diff) \
     COMMAND(ir) \

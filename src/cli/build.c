@@ -1,0 +1,79 @@
+/* qcode build: an ISA's kernels as a library for an emulator to link. */
+#include <stdio.h>
+
+#include "cli/commands.h"
+#include "cli/open.h"
+#include "cli/progress.h"
+#include "codegen/library.h"
+
+enum { MOST_JOBS = 1024 };
+
+static bool read_options(qc_cli *cli, qc_library_options *options) {
+    uint64_t jobs = 0, lanes = 0;
+    if (!qc_cli_number(cli, "jobs", 1, MOST_JOBS, &jobs) || !qc_cli_number(cli, "wave", 32, 64, &lanes))
+        return false;
+    *options = (qc_library_options){.reading = qc_cli_reading(cli),
+                                    .folder = qc_cli_value(cli, "output", NULL),
+                                    .name = qc_cli_value(cli, "name", NULL),
+                                    .cpu = qc_cli_value(cli, "cpu", "x86-64-v3"),
+                                    .lanes = (unsigned)lanes,
+                                    .llvm = qc_cli_flag(cli, "llvm"),
+                                    .jobs = (unsigned)jobs,
+                                    .progress = qc_cli_progress};
+    qc_strings lists = qc_cli_values(cli, "op");
+    for (size_t i = 0; i < lists.count; i++) {
+        qc_strings patterns = qc_split(cli->arena, lists.items[i], ", \t\r\n");
+        if (!patterns.count)
+            return qc_error(&cli->diagnostics, "--op names no opcode");
+        for (size_t j = 0; j < patterns.count; j++)
+            QC_PUSH(cli->arena, &options->patterns, patterns.items[j]);
+    }
+    if (!options->folder)
+        return qc_error(&cli->diagnostics, "say where the library goes, with -o DIR");
+    options->isa = qc_cli_isa(cli, cli->arguments.items[0]);
+    return options->isa != NULL;
+}
+
+static qc_exit run_build(qc_cli *cli) {
+    qc_library_options options;
+    qc_built_library built;
+    if (!read_options(cli, &options) || !qc_build_library(cli->arena, &options, &built, &cli->diagnostics))
+        return QC_EXIT_BAD_INPUT;
+    if (cli->json) {
+        qc_cli_record(json_pack("{so sI sI sI so}", "isa", qc_json_text(options.isa->name), "entries", (json_int_t)built.entries,
+                                "unsupported", (json_int_t)built.unsupported, "kernels", (json_int_t)built.kernels, "files",
+                                qc_json_strings(&built.files)));
+        return QC_EXIT_OK;
+    }
+    printf("%s: %zu entries in %zu kernels for %s", options.isa->name, built.entries - built.unsupported, built.kernels, options.cpu);
+    if (built.unsupported)
+        printf("; %zu more have none, and the manifest says why", built.unsupported);
+    putchar('\n');
+    for (size_t i = 0; i < built.files.count; i++)
+        printf("  %s\n", built.files.items[i]);
+    return QC_EXIT_OK;
+}
+
+static const qc_option options[] = {
+    {"output", 'o', "DIR", "the folder for the libraries, the header and the manifest"},
+    {"cpu", 0, "NAME", "the oldest CPU to run on: x86-64-v3 (the default), x86-64-v4, native, znver4..."},
+    {"op", 0, "PATTERNS", "build only these opcodes, such as 'v_add_*,s_endpgm'; may be repeated"},
+    {"wave", 0, "LANES", "build only for waves of 32 or of 64 lanes"},
+    {"name", 0, "NAME", "what the files and symbols are called (default: qcode_ and the ISA)"},
+    {"llvm", 0, NULL, "also write the LLVM IR as text"},
+    {"jobs", 'j', "N", "compile in N processes (default: one for each processor)"},
+    QC_PRINTED_OPTION,
+    QC_CORPUS_OPTION,
+    {0},
+};
+
+const qc_command qc_build_command = {
+    .name = "build",
+    .usage = "ISA -o DIR",
+    .summary = "Compile an ISA's instructions into a C library for an emulator",
+    .example = "qcode build core-rdna4 -o out",
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .options = options,
+    .run = run_build,
+};
