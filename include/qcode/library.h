@@ -36,7 +36,7 @@ typedef struct {
 
 #define QC_OPERAND_TYPE_MEMBER(name, member) qc_operand_type member;
 typedef struct {
-    const char *name, *format; /* as the manual has them: "V_ADD_F32", "VOP2" */
+    const char *name, *format;  /* as the manual has them: "V_ADD_F32", "VOP2" */
     qc_kernel *wave32, *wave64; /* NULL if there is none */
     uint32_t opcode;
     uint32_t level; /* a qc_level */
@@ -51,7 +51,8 @@ typedef struct {
 } qc_library;
 
 /* NULL if there is no such opcode. */
-static inline const qc_opcode *qc_find_opcode(const qc_library *library, const char *format, uint32_t opcode) {
+static inline const qc_opcode *qc_find_opcode(const qc_library *library, const char *format,
+                                              uint32_t opcode) {
     for (uint32_t low = 0, high = library->count; low < high;) {
         uint32_t middle = (low + high) / 2;
         const qc_opcode *found = &library->opcodes[middle];
@@ -99,8 +100,10 @@ static inline int qc_constant_value(qc_operand_type type, uint32_t code, uint32_
         *value = type.element == QC_ELEMENT_SIGNED ? (uint64_t)(int64_t)(int32_t)literal : literal;
     else
         return 0;
-    if (type.bits != 64)
-        *value = (uint32_t)*value * (type.words > 1 && !(type.use & QC_USE_MASK) ? 0x100000001U : 1U);
+    if (type.words == 1)
+        *value = (uint32_t)*value;
+    else if (type.words > 2 && type.bits < 64 && code != 255) /* every element of a matrix */
+        *value = type.bits == 16 ? (uint16_t)*value * (UINT64_MAX / 0xffff) : (uint32_t)*value * 0x100000001U;
     return 1;
 }
 
@@ -108,7 +111,8 @@ static inline int qc_constant_value(qc_operand_type type, uint32_t code, uint32_
  * EXECZ become constants with the values that they have in the wave now. Returns 0 for a code that is no
  * operand: a reserved one, or one that announces DPP or SDWA. */
 static inline int qc_decode_operand(const qc_library *library, const qc_wave *wave, unsigned lanes,
-                                    qc_operand_type type, uint32_t code, uint32_t literal, qc_operand *operand) {
+                                    qc_operand_type type, uint32_t code, uint32_t literal,
+                                    qc_operand *operand) {
     const qc_operand null = {QC_FILE_CONSTANT, 0, 0};
     *operand = null;
     if (code >= 256 || code < 124 || code == 126 || code == 127 || code == library->m0_code) {

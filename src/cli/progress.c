@@ -11,5 +11,6 @@ void qc_cli_progress(const char *stage, size_t done, size_t total) {
     if (done >= total)
         fputs("\r\033[K", stderr);
     else
-        fprintf(stderr, "\r%s [%-*.*s] %zu/%zu\033[K", stage, width, (int)(done * (sizeof full - 1) / total), full, done, total);
+        fprintf(stderr, "\r%s [%-*.*s] %zu/%zu\033[K", stage, width, (int)(done * (sizeof full - 1) / total),
+                full, done, total);
 }

@@ -119,6 +119,14 @@ void qc_emit_deferred_store(qc_emitter *emitter, const qc_access *access) {
 
 /* ---- Atomics ---- */
 
+static void add_input(qc_emitter *emitter, qc_term_list *inputs, qc_term term) {
+    qc_term values[QC_MOST_ARGUMENTS] = {term};
+    bool is_list = qc_node_of(emitter->terms, term)->operation == QC_ARGUMENTS;
+    unsigned count = is_list ? qc_arguments_of(emitter->terms, term, values) : 1;
+    for (unsigned i = 0; i < count; i++)
+        QC_PUSH(emitter->arena, inputs, values[i]);
+}
+
 /* The guard, the address, and the terms at which the new value stops depending on the old. */
 static qc_term_list atomic_inputs(qc_emitter *emitter, const qc_access *access) {
     qc_term_list order = qc_reachable(emitter->arena, emitter->terms, &access->value, 1), inputs = {0};
@@ -131,12 +139,11 @@ static qc_term_list atomic_inputs(qc_emitter *emitter, const qc_access *access) 
         bool *dependent = &depends[order.items[i]];
         if (node->operation == QC_LOAD)
             continue;
-        *dependent = node->operation == QC_ARGUMENTS;
         for (unsigned j = 0; j < QC_MOST_OPERANDS; j++)
             *dependent |= depends[node->operands[j]];
         for (unsigned j = 0; *dependent && j < QC_MOST_OPERANDS && node->operands[j]; j++)
             if (!depends[node->operands[j]])
-                QC_PUSH(emitter->arena, &inputs, node->operands[j]);
+                add_input(emitter, &inputs, node->operands[j]);
     }
     if (!depends[access->value])
         QC_PUSH(emitter->arena, &inputs, access->value);

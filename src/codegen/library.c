@@ -59,14 +59,16 @@ static const char *unit_file(qc_arena *arena, const build *self, size_t number, 
 /* Libraries must be able to share a program, so the run time takes this one's name. Only the table is seen
  * from outside. */
 static void hide_functions(qc_unit *unit, const char *name) {
-    for (qc_value function = LLVMGetFirstFunction(unit->module); function; function = LLVMGetNextFunction(function)) {
+    for (qc_value function = LLVMGetFirstFunction(unit->module); function;
+         function = LLVMGetNextFunction(function)) {
         size_t length = 0;
         const char *symbol = LLVMGetValueName2(function, &length);
         if (qc_starts_with(symbol, "qc_runtime_") || qc_starts_with(symbol, "qc_access_")) {
             symbol = qc_format(unit->arena, "%s_%s", name, symbol);
             LLVMSetValueName2(function, symbol, strlen(symbol));
         }
-        if (qc_starts_with(symbol, qc_format(unit->arena, "%s_", name)) && LLVMGetLinkage(function) == LLVMExternalLinkage)
+        if (qc_starts_with(symbol, qc_format(unit->arena, "%s_", name)) &&
+            LLVMGetLinkage(function) == LLVMExternalLinkage)
             LLVMSetVisibility(function, LLVMHiddenVisibility);
     }
 }
@@ -89,8 +91,8 @@ static void add_kernels(const qc_plan *plan, job next, qc_unit *fast, qc_unit *b
     qc_arena *arena = qc_arena_new();
     qc_reading reading = plan->options.reading;
     const qc_subject *subject = qc_subject_of(arena, plan->options.isa, next.planned->entry);
-    const qc_lowered *general =
-        qc_lower_subject(arena, subject, &(qc_lower_options){.reading = reading, .lanes = 32U << next.size}, NULL);
+    const qc_lowered *general = qc_lower_subject(
+        arena, subject, &(qc_lower_options){.reading = reading, .lanes = 32U << next.size}, NULL);
     const char *symbol = qc_kernel_symbol(arena, plan, next.planned->survey.digests[next.size]);
     qc_specialisation usual = {.general = qc_format(arena, "%s_general", symbol)};
     const qc_program *program = qc_specialise(arena, subject, reading, general, &usual);
@@ -148,12 +150,14 @@ static void make_batches(build *self, qc_built_library *built) {
 }
 
 static bool compile_batches(build *self) {
-    qc_pool pool = {.jobs = self->plan.options.jobs, .work = compile_batch, .progress = report_progress, .context = self};
+    qc_pool pool = {
+        .jobs = self->plan.options.jobs, .work = compile_batch, .progress = report_progress, .context = self};
     const qc_pool_result *results = qc_pool_run(self->plan.arena, &pool, self->batches.count);
     for (size_t i = 0; i < self->batches.count; i++) {
         const batch *jobs = &self->batches.items[i];
         if (results[i].status != QC_POOL_DONE || results[i].length)
-            return qc_error(self->diagnostics, "cannot compile the kernels from %s to %s: %s", jobs->items[0].planned->entry->name,
+            return qc_error(self->diagnostics, "cannot compile the kernels from %s to %s: %s",
+                            jobs->items[0].planned->entry->name,
                             jobs->items[jobs->count - 1].planned->entry->name,
                             results[i].status == QC_POOL_DONE ? results[i].bytes : results[i].reason);
     }
@@ -163,7 +167,8 @@ static bool compile_batches(build *self) {
 static bool link_bitcode(qc_unit *unit, const void *bytes, size_t size, qc_diagnostics *diagnostics) {
     LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(bytes, size, "", false);
     LLVMModuleRef module = NULL;
-    bool failed = LLVMParseBitcodeInContext2(unit->context, buffer, &module) || LLVMLinkModules2(unit->module, module);
+    bool failed =
+        LLVMParseBitcodeInContext2(unit->context, buffer, &module) || LLVMLinkModules2(unit->module, module);
     LLVMDisposeMemoryBuffer(buffer);
     return !failed || qc_error(diagnostics, "internal error: LLVM cannot link its own bitcode");
 }
@@ -185,7 +190,8 @@ static bool write_llvm(const build *self, const char *file) {
     qc_unit *unit = qc_unit_new((qc_target){self->plan.options.cpu, QC_EFFORT_QUICK}, self->diagnostics);
     bool good = true;
     for (size_t i = 0, size = 0; good && i < unit_count(self); i++) {
-        const char *bytes = qc_read_file(unit->arena, unit_file(unit->arena, self, i, "bc"), &size, self->diagnostics);
+        const char *bytes =
+            qc_read_file(unit->arena, unit_file(unit->arena, self, i, "bc"), &size, self->diagnostics);
         good = bytes && link_bitcode(unit, bytes, size, self->diagnostics);
     }
     good = good && write_text(self, file, qc_unit_text(unit->arena, unit));
@@ -234,7 +240,8 @@ static bool write_files(const build *self, qc_strings *files) {
            (!self->plan.options.llvm || write_llvm(self, all[4])) &&
            run_tool(self, (const char *[]){"llvm-ar", "rcsD", staged(arena, self, archive), NULL}) &&
            run_tool(self, (const char *[]){"clang", "-shared", "-fuse-ld=lld", "-Wl,--as-needed,-z,defs",
-                                           qc_format(arena, "-Wl,-soname,%s", shared), "-lm", "-o", staged(arena, self, shared), NULL});
+                                           qc_format(arena, "-Wl,-soname,%s", shared), "-lm", "-o",
+                                           staged(arena, self, shared), NULL});
 }
 
 static bool publish(const build *self, qc_strings *files) {
@@ -262,7 +269,8 @@ static bool build_in_staging(build *self, qc_built_library *built) {
     if (!self->staging)
         return qc_error_in(self->diagnostics, folder, 0, "cannot write in the folder: %s", strerror(errno));
     make_batches(self, built);
-    bool good = compile_batches(self) && compile_table(self) && write_files(self, &built->files) && publish(self, &built->files);
+    bool good = compile_batches(self) && compile_table(self) && write_files(self, &built->files) &&
+                publish(self, &built->files);
     nftw(staging, remove_staged, 2, FTW_DEPTH | FTW_PHYS);
     return good;
 }
@@ -279,7 +287,8 @@ static bool check_options(qc_arena *arena, qc_library_options *options, qc_diagn
     if (!options->name)
         options->name = as_identifier(arena, qc_format(arena, "qcode_%s", options->isa->name));
     if (!*options->name || !qc_equal(options->name, as_identifier(arena, options->name)))
-        return qc_error(diagnostics, "the name '%s' is not a C identifier of at most %d characters", options->name, LONGEST_NAME);
+        return qc_error(diagnostics, "the name '%s' is not a C identifier of at most %d characters",
+                        options->name, LONGEST_NAME);
     if (options->lanes && options->lanes != 64 && (options->lanes != 32 || !options->isa->has_wave32))
         return qc_error(diagnostics, "%s has no wave of %u lanes", options->isa->name, options->lanes);
     if (!*options->folder)
@@ -291,8 +300,8 @@ bool qc_build_library(qc_arena *arena, const qc_library_options *options, qc_bui
                       qc_diagnostics *diagnostics) {
     build self = {.plan = {.arena = arena, .options = *options}, .diagnostics = diagnostics};
     *built = (qc_built_library){0};
-    bool good = check_options(arena, &self.plan.options, diagnostics) && qc_make_plan(&self.plan, diagnostics) &&
-                build_in_staging(&self, built);
+    bool good = check_options(arena, &self.plan.options, diagnostics) &&
+                qc_make_plan(&self.plan, diagnostics) && build_in_staging(&self, built);
     json_decref(self.plan.manifest);
     return good;
 }

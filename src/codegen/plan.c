@@ -12,7 +12,8 @@
 #include "ir/lower.h"
 
 static_assert((int)QC_LEVEL_NONE == QC_SUPPORT_NONE && (int)QC_LEVEL_HOST == QC_SUPPORT_HOST &&
-                  (int)QC_LEVEL_APPROXIMATE == QC_SUPPORT_APPROXIMATE && (int)QC_LEVEL_EXACT == QC_SUPPORT_EXACT,
+                  (int)QC_LEVEL_APPROXIMATE == QC_SUPPORT_APPROXIMATE &&
+                  (int)QC_LEVEL_EXACT == QC_SUPPORT_EXACT,
               "the public levels are the lowering's");
 
 /* ---- The choice of entries ---- */
@@ -20,7 +21,9 @@ static_assert((int)QC_LEVEL_NONE == QC_SUPPORT_NONE && (int)QC_LEVEL_HOST == QC_
 static int by_format_and_opcode(const void *left, const void *right) {
     const qc_entry *a = ((const qc_planned *)left)->entry, *b = ((const qc_planned *)right)->entry;
     int order = strcmp(a->format, b->format);
-    return order ? order : a->opcode != b->opcode ? (a->opcode > b->opcode) - (a->opcode < b->opcode) : strcmp(a->name, b->name);
+    return order                    ? order
+           : a->opcode != b->opcode ? (a->opcode > b->opcode) - (a->opcode < b->opcode)
+                                    : strcmp(a->name, b->name);
 }
 
 static bool choose_entries(qc_plan *plan, qc_diagnostics *diagnostics) {
@@ -71,7 +74,8 @@ static void survey_program(qc_arena *arena, const qc_lowered *lowered, unsigned 
         qc_location at = node->operation == QC_INPUT ? qc_input_location(node) : QC_AT_EVENT;
         varying |= node->varying;
         if (qc_is_modifier(at))
-            qc_text_format(&key, "%u %d\n", lowered->signature.defaults[at], lowered->signature.text_reads[at]);
+            qc_text_format(&key, "%u %d\n", lowered->signature.defaults[at],
+                           lowered->signature.text_reads[at]);
     }
     for (size_t i = 0; i < program->writes.count; i++) {
         varying |= program->writes.items[i].varying;
@@ -114,7 +118,8 @@ static void describe_effects(qc_arena *arena, const qc_lowered *lowered, json_t 
     }
     for (size_t i = 0; i < program->writes.count; i++)
         add_name(writes, qc_locations[program->writes.items[i].location].name);
-    json_object_update_new(record, json_pack("{so so so}", "reads", reads, "writes", writes, "fields", fields));
+    json_object_update_new(record,
+                           json_pack("{so so so}", "reads", reads, "writes", writes, "fields", fields));
 }
 
 static void describe_operands(qc_arena *arena, const qc_signature *signature, json_t *record) {
@@ -124,8 +129,9 @@ static void describe_operands(qc_arena *arena, const qc_signature *signature, js
         if (use->words)
             json_array_append_new(operands,
                                   json_pack("{ss ss si si sb sb sb sb}", "name", qc_locations[i].name, "type",
-                                            qc_type_name(arena, use->element), "count", use->count, "words", use->words,
-                                            "scalar", use->scalar, "mask", use->mask, "read", use->read, "written", use->written));
+                                            qc_type_name(arena, use->element), "count", use->count, "words",
+                                            use->words, "scalar", use->scalar, "mask", use->mask, "read",
+                                            use->read, "written", use->written));
     }
     json_object_set_new(record, "operands", operands);
 }
@@ -140,7 +146,8 @@ static void survey_entry(void *context, size_t item, qc_text *out) {
     const qc_entry *entry = plan->entries.items[item].entry;
     const qc_subject *subject = qc_subject_of(out->arena, plan->options.isa, entry);
     qc_survey survey = {.opcode = {.opcode = entry->opcode}};
-    json_t *record = json_pack("{ss ss si}", "op", entry->name, "format", entry->format, "opcode", entry->opcode);
+    json_t *record =
+        json_pack("{ss ss si}", "op", entry->name, "format", entry->format, "opcode", entry->opcode);
     json_t *waves = json_array();
     const qc_lowered *described = NULL;
     const char *reason = NULL;
@@ -159,10 +166,13 @@ static void survey_entry(void *context, size_t item, qc_text *out) {
         survey_program(out->arena, lowered, size, &survey);
         json_array_append_new(waves, json_integer(options.lanes));
     }
-    json_object_update_new(record, json_pack("{ss so sb so*}", "support", qc_support_name((qc_support)survey.opcode.level), "waves",
-                                             waves, "corrected", described && described->corrections.count, "reason", json_string(reason)));
+    json_object_update_new(record, json_pack("{ss so sb so*}", "support",
+                                             qc_support_name((qc_support)survey.opcode.level), "waves", waves,
+                                             "corrected", described && described->corrections.count, "reason",
+                                             json_string(reason)));
     if (described) {
-#define OPERAND_TYPE(name, member) survey.opcode.member = public_type(&described->signature.operands[QC_AT_##name]);
+#define OPERAND_TYPE(name, member)                                                                           \
+    survey.opcode.member = public_type(&described->signature.operands[QC_AT_##name]);
         QC_OPERANDS(OPERAND_TYPE)
         describe_operands(out->arena, &described->signature, record);
         describe_effects(out->arena, described, record);
@@ -185,19 +195,24 @@ bool qc_make_plan(qc_plan *plan, qc_diagnostics *diagnostics) {
     const qc_library_options *options = &plan->options;
     if (!choose_entries(plan, diagnostics))
         return false;
-    qc_pool pool = {.jobs = options->jobs, .work = survey_entry, .progress = report_progress, .context = plan};
+    qc_pool pool = {
+        .jobs = options->jobs, .work = survey_entry, .progress = report_progress, .context = plan};
     const qc_pool_result *results = qc_pool_run(plan->arena, &pool, plan->entries.count);
     json_t *records = json_array();
-    plan->manifest = json_pack("{ss so? ss ss ss ss sO}", "qcode", QC_VERSION, "isa", json_string(options->isa->name),
-                               "sha256", options->isa->manual->sha256, "name", options->name, "cpu", options->cpu, "reading",
-                               options->reading == QC_READING_PRINTED ? "printed" : "corrected", "opcodes", records);
-    bool good = plan->manifest || qc_error_in(diagnostics, options->isa->path, 0, "the ISA file's heading is not UTF-8");
+    plan->manifest = json_pack(
+        "{ss so? ss ss ss ss sO}", "qcode", QC_VERSION, "isa", json_string(options->isa->name), "sha256",
+        options->isa->manual->sha256, "name", options->name, "cpu", options->cpu, "reading",
+        options->reading == QC_READING_PRINTED ? "printed" : "corrected", "opcodes", records);
+    bool good = plan->manifest ||
+                qc_error_in(diagnostics, options->isa->path, 0, "the ISA file's heading is not UTF-8");
     for (size_t i = 0; good && i < plan->entries.count; i++) {
         qc_planned *planned = &plan->entries.items[i];
         if (results[i].status != QC_POOL_DONE)
             good = qc_error(diagnostics, "cannot lower %s: %s", planned->entry->name, results[i].reason);
-        else if (json_array_append_new(records, json_loads(results[i].bytes + sizeof(qc_survey), 0, NULL)) != 0)
-            good = qc_error_in(diagnostics, options->isa->path, 0, "the name %s is not UTF-8", planned->entry->name);
+        else if (json_array_append_new(records, json_loads(results[i].bytes + sizeof(qc_survey), 0, NULL)) !=
+                 0)
+            good = qc_error_in(diagnostics, options->isa->path, 0, "the name %s is not UTF-8",
+                               planned->entry->name);
         else
             memcpy(&planned->survey, results[i].bytes, sizeof(qc_survey));
     }

@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     qc_arena *arena;
-    qc_library_options options; /* with a name */
+    qc_library_options options;  /* with a name */
     QC_LIST(qc_planned) entries; /* in the table's order */
     json_t *manifest;            /* the caller releases it */
 } qc_plan;

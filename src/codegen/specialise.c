@@ -34,7 +34,8 @@ const qc_program *qc_specialise(qc_arena *arena, const qc_subject *subject, qc_r
                                 const qc_lowered *general, qc_specialisation *specialisation) {
     uint32_t read[QC_LOCATION_COUNT] = {0};
     const qc_signature *signature = &general->signature;
-    qc_lower_options options = {.reading = reading, .lanes = general->program.terms->lanes, .signature = signature};
+    qc_lower_options options = {
+        .reading = reading, .lanes = general->program.terms->lanes, .signature = signature};
     find_read_bits(arena, &general->program, read);
     for (qc_location at = 0; at < QC_LOCATION_COUNT; at++) {
         bool usual = at == QC_AT_MODE ? signature->vector || read[at] != UINT32_MAX
@@ -45,7 +46,8 @@ const qc_program *qc_specialise(qc_arena *arena, const qc_subject *subject, qc_r
         qc_fix(&options, at, value);
         QC_PUSH(arena, &specialisation->premises, (qc_premise){at, read[at], value});
     }
-    const qc_lowered *special = specialisation->premises.count ? qc_lower_subject(arena, subject, &options, NULL) : NULL;
+    const qc_lowered *special =
+        specialisation->premises.count ? qc_lower_subject(arena, subject, &options, NULL) : NULL;
     if (special && !special->reason)
         return &special->program;
     specialisation->premises.count = 0;

@@ -37,7 +37,8 @@ static qc_value table_row(qc_unit *unit, const qc_plan *plan, const qc_planned *
         add_string(unit, planned->entry->format),
         kernel_or_null(unit, plan, survey->digests[0]),
         kernel_or_null(unit, plan, survey->digests[1]),
-        LLVMConstStringInContext2(unit->context, (const char *)&survey->opcode + start, sizeof(qc_opcode) - start, true),
+        LLVMConstStringInContext2(unit->context, (const char *)&survey->opcode + start,
+                                  sizeof(qc_opcode) - start, true),
     };
     return LLVMConstStructInContext(unit->context, members, QC_COUNT(members), false);
 }
@@ -49,7 +50,8 @@ void qc_add_table(qc_unit *unit, const qc_plan *plan) {
     for (size_t i = 0; i < count; i++)
         rows[i] = table_row(unit, plan, &plan->entries.items[i]);
     /* The generations that brought wave32 also moved M0 up by one. */
-    qc_value members[] = {add_string(unit, isa->name), add_constant(unit, "", LLVMConstArray2(LLVMTypeOf(rows[0]), rows, count)),
+    qc_value members[] = {add_string(unit, isa->name),
+                          add_constant(unit, "", LLVMConstArray2(LLVMTypeOf(rows[0]), rows, count)),
                           qc_i32(unit, count), qc_i32(unit, isa->has_wave32 ? QC_SGPR_M0 : QC_SGPR_M0 - 1)};
     add_constant(unit, qc_format(unit->arena, "%s_library", plan->options.name),
                  LLVMConstStructInContext(unit->context, members, QC_COUNT(members), false));
@@ -59,11 +61,12 @@ char *qc_library_header(const qc_plan *plan) {
     static const char include[] = "\n#include \"qcode/wave.h\"\n";
     const char *name = plan->options.name, *library = qc_embedded_text("include/qcode/library.h");
     const char *cut = strstr(library, include);
-    return qc_format(plan->arena,
-                     "/* The kernels of lib%s for %s CPUs, written by qcode %s. The table is %s_library, at the\n"
-                     " * end. The headers of several libraries can be included together. */\n\n%s\n%.*s%s\n"
-                     "#ifdef __cplusplus\nextern \"C\" {\n#endif\nextern const qc_library %s_library;\n"
-                     "#ifdef __cplusplus\n}\n#endif\n",
-                     name, plan->options.cpu, QC_VERSION, name, qc_embedded_text("include/qcode/wave.h"),
-                     (int)(cut - library), library, cut + strlen(include), name);
+    return qc_format(
+        plan->arena,
+        "/* The kernels of lib%s for %s CPUs, written by qcode %s. The table is %s_library, at the\n"
+        " * end. The headers of several libraries can be included together. */\n\n%s\n%.*s%s\n"
+        "#ifdef __cplusplus\nextern \"C\" {\n#endif\nextern const qc_library %s_library;\n"
+        "#ifdef __cplusplus\n}\n#endif\n",
+        name, plan->options.cpu, QC_VERSION, name, qc_embedded_text("include/qcode/wave.h"),
+        (int)(cut - library), library, cut + strlen(include), name);
 }

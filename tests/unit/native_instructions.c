@@ -1,0 +1,180 @@
+/* Native kernels against the reference interpreter, on real instructions as a built library has them: a fast
+ * kernel with a general one behind it. Every core opcode runs, and a seeded sample of each manual. With
+ * QCODE_EXHAUSTIVE=1, so does every opcode of every manual. */
+#include "support/agreement.h"
+#include "support/random_program.h"
+#include "support/test.h"
+
+#include <stdlib.h>
+
+#include "codegen/specialise.h"
+#include "ir/sample.h"
+#include "isa/library.h"
+
+enum { BATCH = 32, RUNS = 12, ONE_IN = 16, USED_VGPRS = 64 };
+
+typedef struct {
+    const qc_lowered *general;
+    const qc_program *usual;
+    qc_specialisation specialisation;
+} instruction_case;
+
+/* Operands of the right files, which often overlap. */
+static void random_operands(qc_random *random, const qc_signature *signature, qc_instruction *instruction) {
+    for (qc_location at = 0; (int)at < QC_OPERAND_COUNT; at++) {
+        const qc_operand_use *use = &signature->operands[at];
+        qc_file file = use->scalar ? QC_FILE_SGPR : QC_FILE_VGPR;
+        if (qc_random_below(random, 6) == 0)
+            file = use->written || qc_random_below(random, 2) ? QC_FILE_CONSTANT : QC_FILE_SGPR;
+        unsigned index = qc_random_below(random, qc_random_below(random, 2) ? 4 : USED_VGPRS / 2);
+        if (file == QC_FILE_SGPR && use->words <= 2 && qc_random_below(random, 8) == 0)
+            index = QC_SGPR_EXEC;
+        *qc_instruction_operand(instruction, at) = (qc_operand){file, index, qc_sample(random, 64)};
+    }
+}
+
+/* A third of the runs take the fast path, a third miss it by one field, and the rest by many. */
+static void random_fields(qc_random *random, const qc_signature *signature, qc_instruction *instruction,
+                          qc_wave *wave) {
+    unsigned kind = qc_random_below(random, 3),
+             odd = QC_AT_ABS + qc_random_below(random, QC_AT_EXTENSION - QC_AT_ABS + 2);
+    for (qc_location at = QC_AT_ABS; qc_locations[at].kind == QC_LOCATION_FIELD; at++) {
+        bool usual =
+            qc_is_modifier(at) && (kind == 0 || (kind == 1 ? at != odd : qc_random_below(random, 2)));
+        qc_field_write(instruction, at,
+                       usual ? signature->defaults[at]
+                             : (uint32_t)qc_sample_integer(random, qc_locations[at].width));
+    }
+    bool usual_mode = kind == 0 || (kind == 1 && odd <= QC_AT_EXTENSION);
+    wave->mode =
+        usual_mode ? QC_DEFAULT_MODE : qc_random_below(random, 1024) | qc_random_below(random, 2) << 23;
+    if (qc_random_below(random, 3) == 0)
+        wave->sgpr[QC_SGPR_EXEC] = wave->sgpr[QC_SGPR_EXEC + 1] = UINT32_MAX;
+}
+
+/* Small, evenly spaced values make addresses that are in bounds and take the fast paths. */
+static void make_addresses_regular(qc_random *random, qc_wave *wave, const qc_instruction *instruction) {
+    unsigned stride = qc_random_below(random, 5) * 4, first = instruction->vaddr.index;
+    for (unsigned lane = 0; first < USED_VGPRS && lane < QC_MAX_LANES; lane++) {
+        wave->vgpr[first][lane] = 256 + lane * stride;
+        wave->vgpr[first + 1][lane] = 0;
+    }
+}
+
+static qc_jit *compile(const char *cpu, const instruction_case *cases, size_t count) {
+    qc_diagnostics diagnostics = {.arena = qc_arena_new()};
+    qc_jit *jit = qc_jit_new(&diagnostics);
+    assert_non_null(jit);
+    for (unsigned fast = 0; fast < 2; fast++) {
+        qc_unit *unit = qc_unit_new((qc_target){cpu, fast ? QC_EFFORT_FULL : QC_EFFORT_QUICK}, &diagnostics);
+        assert_non_null(unit);
+        for (size_t i = 0; i < count; i++) {
+            const qc_specialisation *usual = &cases[i].specialisation;
+            if (fast)
+                qc_add_kernel(unit, qc_format(unit->arena, "fast%zu", i), cases[i].usual,
+                              usual->premises.count ? usual : NULL);
+            else if (usual->premises.count)
+                qc_add_kernel(unit, usual->general, &cases[i].general->program, NULL);
+        }
+        size_t size = 0;
+        const void *object = qc_unit_optimise(unit, &diagnostics)
+                                 ? qc_unit_object(unit->arena, unit, &size, &diagnostics)
+                                 : NULL;
+        if (!object || !qc_jit_load(jit, object, size, &diagnostics))
+            fail_msg("%s", qc_first_error(&diagnostics));
+        qc_unit_free(unit);
+    }
+    qc_arena_free(diagnostics.arena);
+    return jit;
+}
+
+/* Returns how many runs ended without a fault. */
+static size_t run_cases(const char *cpu, const instruction_case *cases, size_t count, qc_random *random) {
+    qc_jit *jit = compile(cpu, cases, count);
+    size_t finished = 0;
+    for (size_t i = 0; i < count; i++) {
+        qc_diagnostics diagnostics = {.arena = qc_arena_new()};
+        qc_kernel *kernel =
+            (qc_kernel *)qc_jit_find(jit, qc_format(diagnostics.arena, "fast%zu", i), &diagnostics);
+        assert_non_null(kernel);
+        test_pair pair = test_new_pair(diagnostics.arena, &cases[i].general->program, kernel);
+        bool large = cases[i].general->program.terms->nodes.count > 3000;
+        for (unsigned run = 0; run < (large ? 2 : RUNS); run++) {
+            qc_instruction instruction = {0};
+            test_random_wave(random, pair.before);
+            random_operands(random, &cases[i].general->signature, &instruction);
+            random_fields(random, &cases[i].general->signature, &instruction, pair.before);
+            if (pair.program->accesses.count && run % 2)
+                make_addresses_regular(random, pair.before, &instruction);
+            finished += test_agree(&pair, &instruction, random) < QC_FAULT_MEMORY;
+        }
+        qc_arena_free(diagnostics.arena);
+    }
+    qc_jit_free(jit);
+    return finished;
+}
+
+/* Lowers entries from *next on until the batch is full, and returns its size. */
+static size_t fill_batch(qc_arena *arena, const qc_isa *isa, size_t *next, qc_random *random,
+                         instruction_case *cases) {
+    bool exhaustive = getenv("QCODE_EXHAUSTIVE") != NULL;
+    size_t count = 0;
+    for (; count + 2 <= BATCH && *next < isa->manual->entries.count; ++*next) {
+        if (!exhaustive && !isa->is_core && qc_random_below(random, ONE_IN))
+            continue;
+        const qc_subject *subject = qc_subject_of(arena, isa, &isa->manual->entries.items[*next]);
+        unsigned chosen = isa->has_wave32 && qc_random_below(random, 2) ? 32 : 64;
+        for (unsigned lanes = isa->has_wave32 ? 32 : 64; lanes <= 64; lanes *= 2) {
+            if (!exhaustive && lanes != chosen)
+                continue;
+            instruction_case *added = &cases[count];
+            *added = (instruction_case){
+                .general = qc_lower_subject(arena, subject, &(qc_lower_options){.lanes = lanes}, NULL),
+                .specialisation = {.general = qc_format(arena, "general%zu", count)}};
+            if (added->general->reason)
+                continue;
+            added->usual =
+                qc_specialise(arena, subject, QC_READING_CORRECTED, added->general, &added->specialisation);
+            count++;
+        }
+    }
+    return count;
+}
+
+static void kernels_agree(void **state) {
+    const char *name = *state;
+    qc_diagnostics diagnostics = {.arena = qc_arena_new()};
+    if (!qc_starts_with(name, "core-") && !qc_library_find(diagnostics.arena, name)) {
+        print_message("skipped: the manual of %s has not been imported\n", name);
+        qc_arena_free(diagnostics.arena);
+        skip();
+    }
+    const qc_isa *isa = qc_isa_open(diagnostics.arena, name, NULL, &diagnostics);
+    assert_non_null(isa);
+    qc_random random = {isa->manual->entries.count};
+    size_t kernels = 0, finished = 0;
+    for (size_t next = 0; next < isa->manual->entries.count;) {
+        qc_arena *arena = qc_arena_new();
+        instruction_case cases[BATCH];
+        size_t count = fill_batch(arena, isa, &next, &random, cases);
+        finished +=
+            run_cases("x86-64-v3", cases, count, &random) + run_cases("native", cases, count, &random);
+        kernels += 2 * count;
+        qc_arena_free(arena);
+    }
+    print_message("%s: %zu kernels, %zu runs without a fault\n", name, kernels, finished);
+    assert_true(kernels > 100 && finished > kernels * RUNS / 2);
+    qc_arena_free(diagnostics.arena);
+}
+
+/* An argument chooses ISAs by a pattern. */
+int main(int count, char **arguments) {
+#define ISA(isa)                                                                                             \
+    {                                                                                                        \
+        .name = (isa), .test_func = kernels_agree, .initial_state = (isa)                                    \
+    }
+    const struct CMUnitTest tests[] = {ISA("core-rdna3"), ISA("core-rdna4"), ISA("core-cdna4"), ISA("rdna3"),
+                                       ISA("rdna3.5"),    ISA("rdna4"),      ISA("cdna4")};
+    cmocka_set_test_filter(count > 1 ? arguments[1] : NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
