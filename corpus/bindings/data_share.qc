@@ -53,6 +53,10 @@ MEM.write = lambda(address, value) (
         data_share_write(address + 32'U(i * 4), value[i * 32 +: 32])
     endfor)
 
+@define
+@op DS_@(LOAD|STORE)_B64 DS_STORE_2ADDR*_B64 DS_@(READ|WRITE|WRITE2|WRITE2ST64)_B64
+@operand D0 DATA DATA2 b32x2
+
 // RDNA3 slices a byte or a half out of MEM[ADDR], which touches nothing beyond that slice.
 @define
 @isa rdna3*

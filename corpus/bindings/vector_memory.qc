@@ -92,6 +92,7 @@ VDATA = DATA_NUMBER
 @define
 @op ?(T)BUFFER_@(LOAD|STORE|ATOMIC)_*
 @operand SBASE b32x4
+@operand SOFFSET b32
 // A resource that is no buffer turns the instruction off.
 LANE_ENABLED = EXEC[laneId] && SBASE[127 : 126] == 0U;
 LANE_ADDRESS = BUFFER_OFFSET;

@@ -151,16 +151,16 @@ static bool is_ready(qc_run *run, const qc_access *access, const qc_access *befo
     return true;
 }
 
-/* Takes the arm of a choice that a guard settles. */
+/* Takes the arm of a choice that a guard settles. A load keeps its term, which names its access. */
 static qc_term settle_choice(qc_terms *terms, qc_term original, const qc_node *node, void *context) {
-    (void)original;
     const qc_term *guard = context;
-    const qc_node choice = *node;
-    if (choice.operation != QC_SELECT)
-        return QC_NO_TERM;
-    if (qc_implies(terms, *guard, choice.operands[0]))
-        return choice.operands[1];
-    return qc_implies(terms, *guard, qc_not(terms, choice.operands[0])) ? choice.operands[2] : QC_NO_TERM;
+    if (node->operation != QC_SELECT)
+        return node->operation == QC_LOAD ? original : QC_NO_TERM;
+    qc_term condition = qc_node_of(terms, original)->operands[0];
+    qc_term then = node->operands[1], otherwise = node->operands[2];
+    if (qc_implies(terms, *guard, condition))
+        return then;
+    return qc_implies(terms, *guard, qc_not(terms, condition)) ? otherwise : QC_NO_TERM;
 }
 
 void qc_finish_accesses(qc_run *run) {
