@@ -55,9 +55,9 @@ class MemoryCase(Case):
         hexadecimal = [{name: hex(value) for name, value in values.items()} for values in (given, want)]
         self.rows.append({"isa": isa, "op": op, "in": hexadecimal[0], "want": hexadecimal[1]})
 
-    def run_rows(self):
+    def run_rows(self, *options):
         path = self.write("memory.jsonl", "".join(json.dumps(row) + "\n" for row in self.rows))
-        records = self.records("test", path, "--engine", "interp", status=(0, 1))
+        records = self.records("test", path, "--engine", "interp", *options, status=(0, 1))
         self.assertEqual(len(records), len(self.rows))
         failed = [(self.rows[record["line"] - 1], record.get("out")) for record in records if not record["pass"]]
         self.assertFalse(failed[:2], f"{len(failed)} rows fail, of {sorted({row['op'] for row, _ in failed})}")

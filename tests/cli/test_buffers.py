@@ -176,6 +176,9 @@ class Buffers(MemoryCase):
             data = joined([values[selector - 4] for selector in selectors or range(4, 8)], [32] * 4)
             self.expect(isa, op, {**given, "DATA": data}, {}, space)
         self.run_rows()
+        # With every component given and no selectors, a channel at a time comes to the same.
+        self.rows = [row for row in self.rows if row["op"].startswith("TBUFFER")]
+        self.run_rows("--printed")
 
     def test_stores_saturate(self):
         cases = {"unorm": ((2.0, -1.0, 0.5, math.nan), 0x008000FF), "snorm": ((2.0, -2.0, 0.25, 0.0), 0x0020817F),
