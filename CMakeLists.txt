@@ -40,6 +40,13 @@ file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(qcode ${cli_sources})
 target_link_libraries(qcode PRIVATE qcode_core)
 
+# The public API. Its functions alone are visible, so nothing else of qcode_core is exported.
+add_library(qcode_shared SHARED src/emu/gpu.c src/emu/module.c src/emu/stepper.c)
+set_target_properties(qcode_shared PROPERTIES OUTPUT_NAME qcode)
+target_include_directories(qcode_shared INTERFACE include)
+target_link_libraries(qcode_shared PRIVATE qcode_core)
+target_link_options(qcode_shared PRIVATE LINKER:--as-needed LINKER:--no-undefined)
+
 include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(tests)

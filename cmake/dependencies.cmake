@@ -1,7 +1,7 @@
 # Finds every library that qcode links, and gathers them in the target qcode_dependencies.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET zlib libcurl jansson mpfr gmp libmd z3)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET zlib libcurl jansson mpfr gmp libmd z3 msgpack)
 
 find_program(LLVM_CONFIG NAMES llvm-config-22 llvm-config REQUIRED)
 foreach(query includedir libdir bindir version)

@@ -4,7 +4,8 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 set(QCODE_SHARED "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH "Folder with manuals/ and vectors/ for the tests")
 set(test_environment
-    "QCODE=$<TARGET_FILE:qcode>" "QCODE_SHARED=${QCODE_SHARED}" "QCODE_SOURCE=${PROJECT_SOURCE_DIR}"
+    "QCODE=$<TARGET_FILE:qcode>" "QCODE_LIBRARY=$<TARGET_FILE:qcode_shared>"
+    "QCODE_SHARED=${QCODE_SHARED}" "QCODE_SOURCE=${PROJECT_SOURCE_DIR}"
     "QCODE_HOME=${CMAKE_CURRENT_BINARY_DIR}/home" "QCODE_LLVM_BIN=${llvm_bindir}" "PYTHONDONTWRITEBYTECODE=1")
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)

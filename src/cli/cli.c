@@ -1,8 +1,6 @@
 /* Options are parsed by getopt_long from the command's table, which also gives its help. */
 #include "cli/cli.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -93,12 +91,7 @@ bool qc_cli_flag(const qc_cli *cli, const char *name) {
 
 bool qc_cli_number(qc_cli *cli, const char *name, uint64_t least, uint64_t most, uint64_t *number) {
     const char *text = qc_cli_value(cli, name, NULL);
-    if (!text)
-        return true;
-    char *end;
-    errno = 0;
-    *number = strtoull(text, &end, qc_starts_with(text, "0x") ? 16 : 10);
-    if (isdigit((unsigned char)*text) && !*end && !errno && *number >= least && *number <= most)
+    if (!text || qc_read_whole_number(text, least, most, number))
         return true;
     return qc_error(&cli->diagnostics, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
                     name, least, most, text);

@@ -18,6 +18,7 @@
     COMMAND(diff) \
     COMMAND(ir) \
     COMMAND(decode) \
+    COMMAND(run) \
     COMMAND(pin)
 // clang-format on
 

@@ -1,0 +1,201 @@
+/* qcode run: launches one kernel through the public API, on buffers that are files. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "cli/commands.h"
+#include "cli/open.h"
+#include "cli/run_arguments.h"
+#include "emu/gpu.h"
+#include "emu/observer.h"
+
+typedef struct {
+    const char *op;
+    uint64_t count;
+} tally;
+
+typedef struct {
+    qc_cli *cli;
+    qc_map by_op;
+    QC_LIST(tally *) tallies;
+} watcher;
+
+/* ---- Traces and counts ---- */
+
+static void print_trace(const qc_observer *observer, const qc_observation *seen, bool json) {
+    const uint32_t *group = observer->group;
+    const char *op = qc_site_name(seen->arena, seen->site);
+    if (json) {
+        json_t *changes = json_object();
+        for (size_t i = 0; i < seen->changes.count; i++)
+            json_object_set_new(changes, seen->changes.items[i].name,
+                                json_string(seen->changes.items[i].value));
+        qc_cli_record(json_pack("{s[III] si sI so so}", "group", (json_int_t)group[0], (json_int_t)group[1],
+                                (json_int_t)group[2], "wave", observer->wave, "offset",
+                                (json_int_t)seen->site->offset, "op", qc_json_text(op), "changes", changes));
+        return;
+    }
+    printf("%u,%u,%u:%u %6" PRIx64 "  %-*s", group[0], group[1], group[2], observer->wave, seen->site->offset,
+           seen->changes.count ? 24 : 0, op);
+    for (size_t i = 0; i < seen->changes.count; i++)
+        printf(" %s=%s", seen->changes.items[i].name, seen->changes.items[i].value);
+    putchar('\n');
+}
+
+static void notice(qc_observer *observer, const qc_observation *seen) {
+    watcher *watch = observer->context;
+    for (unsigned i = 0; i < seen->site->decoded.part_count; i++) {
+        const char *op = seen->site->decoded.parts[i].entry->name;
+        tally *found = qc_map_get(&watch->by_op, op);
+        if (!found) {
+            found = qc_copy(watch->cli->arena, &(tally){op, 0}, sizeof(tally));
+            qc_map_put(&watch->by_op, op, found);
+            QC_PUSH(watch->cli->arena, &watch->tallies, found);
+        }
+        found->count++;
+    }
+    if (observer->wants_changes)
+        print_trace(observer, seen, watch->cli->json);
+}
+
+static int most_first(const void *a, const void *b) {
+    const tally *left = *(tally *const *)a, *right = *(tally *const *)b;
+    return left->count != right->count ? (left->count < right->count ? 1 : -1) : strcmp(left->op, right->op);
+}
+
+static void print_counts(watcher *watch) {
+    uint64_t total = 0;
+    if (watch->tallies.count)
+        qsort(watch->tallies.items, watch->tallies.count, sizeof *watch->tallies.items, most_first);
+    for (size_t i = 0; i < watch->tallies.count; i++) {
+        const tally *next = watch->tallies.items[i];
+        total += next->count;
+        if (watch->cli->json)
+            qc_cli_record(
+                json_pack("{so sI}", "op", qc_json_text(next->op), "count", (json_int_t)next->count));
+        else
+            printf("%12" PRIu64 "  %s\n", next->count, next->op);
+    }
+    if (!watch->cli->json)
+        printf("%12" PRIu64 "  in all\n", total);
+}
+
+/* ---- The launch ---- */
+
+static bool read_sizes(qc_cli *cli, const char *option, uint32_t *sizes) {
+    const char *text = qc_cli_value(cli, option, NULL);
+    if (!text)
+        return qc_error(&cli->diagnostics, "--%s X[,Y,Z] is needed", option);
+    char *rest = qc_string(cli->arena, text);
+    bool good = true;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        uint64_t size = 1;
+        good &= !rest || qc_read_whole_number(strsep(&rest, ","), 1, UINT32_MAX, &size);
+        sizes[axis] = (uint32_t)size;
+    }
+    return (good && !rest) ||
+           qc_error(&cli->diagnostics,
+                    "--%s takes one to three numbers from 1 up, such as 64 or 16,16, not '%s'", option, text);
+}
+
+static bool read_launch(qc_cli *cli, qc_launch *launch, qc_run_arguments *arguments) {
+    uint64_t lds = 0, stack = 0;
+    if (!read_sizes(cli, "groups", launch->groups) || !read_sizes(cli, "threads", launch->threads) ||
+        !qc_cli_number(cli, "lds", 0, UINT32_MAX, &lds) ||
+        !qc_cli_number(cli, "stack", 0, UINT32_MAX, &stack) || !qc_read_run_arguments(cli, arguments))
+        return false;
+    launch->kernel = qc_cli_value(cli, "kernel", NULL);
+    launch->lds_size = (uint32_t)lds;
+    launch->stack_size = (uint32_t)stack;
+    launch->arguments = arguments->values.items;
+    launch->argument_count = arguments->values.count;
+    return true;
+}
+
+static bool set_up(const qc_cli *cli, qc_gpu *gpu, const qc_run_arguments *arguments) {
+    static const char *const options[] = {"isa", "wave", "engine", "corpus", "jobs", "max-steps"};
+    for (size_t i = 0; i < QC_COUNT(options); i++)
+        if (qc_gpu_set(gpu, options[i], qc_cli_value(cli, options[i], NULL)) != QC_OK)
+            return false;
+    /* Inputs are writable too: a kernel may use one as room to work in, and its file stays as it was. */
+    for (size_t i = 0; i < arguments->buffers.count; i++) {
+        const qc_run_buffer *buffer = &arguments->buffers.items[i];
+        if (buffer->size && qc_gpu_map_at(gpu, buffer->address, buffer->file + buffer->header_size,
+                                          buffer->size, true) != QC_OK)
+            return false;
+    }
+    return qc_gpu_set(gpu, "printed", qc_cli_flag(cli, "printed") ? "1" : NULL) == QC_OK;
+}
+
+static qc_exit report_fault(qc_cli *cli, const qc_fault *fault) {
+    qc_error_in(&cli->diagnostics, cli->arguments.items[0], 0, "%s", fault->message);
+    if (cli->json)
+        qc_cli_record(json_pack(
+            "{ss so sI so s[III] si si ss so}", "fault", fault->kind, "kernel", qc_json_text(fault->kernel),
+            "offset", (json_int_t)fault->offset, "op", qc_json_text(fault->instruction), "group",
+            (json_int_t)fault->group[0], (json_int_t)fault->group[1], (json_int_t)fault->group[2], "wave",
+            fault->wave, "lane", fault->lane, "address", qc_format(cli->arena, "0x%" PRIx64, fault->address),
+            "message", qc_json_text(fault->message)));
+    return qc_equal(fault->kind, "unsupported") ? QC_EXIT_UNDECIDED : QC_EXIT_FOUND;
+}
+
+static qc_exit launch_on(qc_cli *cli, qc_gpu *gpu) {
+    const char *path = cli->arguments.items[0];
+    size_t size = 0;
+    const char *file = qc_read_file(cli->arena, path, &size, &cli->diagnostics);
+    qc_launch launch = {0};
+    qc_run_arguments arguments = {0};
+    if (!file || !read_launch(cli, &launch, &arguments))
+        return QC_EXIT_BAD_INPUT;
+    qc_module *module = set_up(cli, gpu, &arguments) ? qc_module_load(gpu, path, file, size) : NULL;
+    qc_result result = module ? qc_module_launch(module, &launch) : QC_REFUSED;
+    if (result == QC_FAULTED)
+        return report_fault(cli, qc_gpu_fault(gpu));
+    qc_cli_print_diagnostics(&gpu->diagnostics);
+    return result == QC_OK && qc_write_run_outputs(cli, &arguments) ? QC_EXIT_OK : QC_EXIT_BAD_INPUT;
+}
+
+static qc_exit run_kernel(qc_cli *cli) {
+    watcher watch = {.cli = cli, .by_op = {.arena = cli->arena}};
+    qc_observer observer = {.notice = notice, .context = &watch, .wants_changes = qc_cli_flag(cli, "trace")};
+    bool counts = qc_cli_flag(cli, "count");
+    qc_gpu *gpu = qc_gpu_new();
+    gpu->observer = counts || observer.wants_changes ? &observer : NULL;
+    qc_exit status = launch_on(cli, gpu);
+    if (counts && status != QC_EXIT_BAD_INPUT)
+        print_counts(&watch);
+    qc_gpu_free(gpu);
+    return status;
+}
+
+const qc_command qc_run_command = {
+    .name = "run",
+    .usage = "FILE [--kernel NAME] --groups X[,Y,Z] --threads X[,Y,Z] [--arg SPEC]...",
+    .summary = "Run a GPU kernel from a code object or an assembly file",
+    .example = "qcode run saxpy.hsaco --groups 4 --threads 64 --arg f32:2.5 --arg in:x.npy --arg inout:y.npy",
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .options =
+        (const qc_option[]){
+            {"kernel", 0, "NAME", "the kernel, if the file has several"},
+            {"groups", 0, "X[,Y,Z]", "the workgroups in the grid"},
+            {"threads", 0, "X[,Y,Z]", "the work-items in a workgroup"},
+            {"arg", 0, "SPEC",
+             "in:PATH, out:PATH:BYTES, inout:PATH, local:BYTES, value:PATH, u32:7, f32:1.5..."},
+            {"isa", 0, "ISA", "the ISA or GPU of a file that names none, or the model to run it on"},
+            {"wave", 0, "32|64", "the wave size of code without a descriptor"},
+            {"lds", 0, "BYTES", "dynamic LDS for each workgroup"},
+            {"stack", 0, "BYTES",
+             "scratch for each lane beyond the fixed size (default 4096, where it is needed)"},
+            {"jobs", 'j', "N", "the threads to use (default: one for each core)"},
+            {"max-steps", 0, "N", "report a wave that runs more instructions than this"},
+            {"trace", 0, NULL, "print each instruction and what it changed"},
+            {"count", 0, NULL, "print how often each opcode ran"},
+            {"engine", 0, "NAME", "native (the default) or interp"},
+            QC_PRINTED_OPTION,
+            QC_CORPUS_OPTION,
+            {0}},
+    .run = run_kernel,
+};

@@ -1,0 +1,24 @@
+/* The values of `qcode run --arg`: scalars, and buffers that come from files or go to them. */
+#ifndef QC_CLI_RUN_ARGUMENTS_H
+#define QC_CLI_RUN_ARGUMENTS_H
+
+#include "cli/cli.h"
+#include "qcode/qcode.h"
+
+typedef struct {
+    const char *path;
+    char *file;         /* as it will be written */
+    size_t header_size; /* the bytes of the file before the buffer */
+    uint64_t size, address;
+    bool is_output;
+} qc_run_buffer;
+
+typedef struct {
+    QC_LIST(qc_argument) values;
+    QC_LIST(qc_run_buffer) buffers; /* each far from the next, so that an overrun faults */
+} qc_run_arguments;
+
+bool qc_read_run_arguments(qc_cli *cli, qc_run_arguments *arguments);
+bool qc_write_run_outputs(qc_cli *cli, const qc_run_arguments *arguments);
+
+#endif

@@ -1,0 +1,53 @@
+/* The code of an image on a machine. Each instruction is decoded and lowered when a wave first reaches it, so
+ * data among the code does no harm. Threads may share it. */
+#ifndef QC_EMU_CODE_H
+#define QC_EMU_CODE_H
+
+#include <stdatomic.h>
+
+#include "emu/image.h"
+#include "emu/machine.h"
+
+/* The instruction at one address, as it runs under one MODE. */
+typedef struct qc_site {
+    uint32_t mode;
+    bool skipped; /* by VSKIP: it only advances PC */
+    bool indexed; /* M0 is added to its VGPR numbers */
+    bool
+        plain; /* one part, run just as it was decoded: none of these, no refusal, no condition as a source */
+    qc_meaning *meanings[2];
+    const char *refusal; /* why it must not run, or NULL. With no parts, the word is no instruction */
+    uint64_t offset;     /* in the code */
+    qc_decoded decoded;
+    struct qc_site *next; /* at the same address, for another MODE */
+} qc_site;
+
+typedef struct {
+    qc_machine *machine;
+    uint64_t address, size;
+    const uint8_t *bytes;
+    _Atomic(qc_site *) *sites; /* for each word */
+    qc_arena *arena;           /* guarded by the machine's lock */
+} qc_code;
+
+/* The machine and the image must outlive the code. */
+qc_code *qc_code_new(qc_machine *machine, const qc_image *image);
+void qc_code_free(qc_code *code);
+
+qc_site *qc_add_site(qc_code *code, uint64_t offset, uint32_t mode);
+
+/* NULL if the address is not that of a word of the code. */
+static inline qc_site *qc_fetch(qc_code *code, uint64_t address, uint32_t mode) {
+    uint64_t offset = address - code->address;
+    if (offset >= code->size || offset % 4)
+        return NULL;
+    qc_site *site = atomic_load_explicit(&code->sites[offset / 4], memory_order_acquire);
+    while (site && site->mode != mode)
+        site = site->next;
+    return site ? site : qc_add_site(code, offset, mode);
+}
+
+/* The opcode's name, or both names of a dual instruction; "" if the word is no instruction. */
+const char *qc_site_name(qc_arena *arena, const qc_site *site);
+
+#endif

@@ -1,0 +1,42 @@
+/* A dispatch is a launch that has been checked and laid out: what a GPU's driver and command processor settle
+ * before the first wave starts. It does not change while waves run. */
+#ifndef QC_EMU_DISPATCH_H
+#define QC_EMU_DISPATCH_H
+
+#include "emu/engine.h"
+#include "emu/kernel.h"
+#include "emu/ranges.h"
+#include "qcode/qcode.h"
+
+enum {
+    QC_MOST_THREADS = 1024,
+    QC_MOST_USER_SGPRS = 32,
+    QC_DEFAULT_STACK = 4096,
+    QC_MOST_SCRATCH = 256 << 10
+};
+
+typedef struct {
+    /* Given by the caller. */
+    const qc_image *image;
+    const qc_kernel_info *kernel;
+    qc_code *code;
+    const qc_ranges *ranges;
+    const qc_wave_engine *engine;
+    qc_observer *observer; /* or NULL */
+    uint64_t most_steps;   /* of each wave */
+    /* Filled in by qc_plan_dispatch. */
+    uint32_t groups[3], threads[3];
+    uint64_t entry, group_count;
+    unsigned thread_count, wave_count; /* of a workgroup */
+    uint32_t lds_size, scratch_size;
+    qc_window kernarg, packet;
+    uint32_t user_sgprs[QC_MOST_USER_SGPRS], user_sgpr_count, system_sgprs, mode;
+    unsigned vgpr_count, accumulator_count;
+} qc_dispatch;
+
+bool qc_plan_dispatch(qc_arena *arena, qc_dispatch *dispatch, const qc_launch *launch,
+                      qc_diagnostics *diagnostics);
+/* The window of global memory that holds an address: the caller's, or else the dispatch's own. */
+bool qc_find_global(const qc_dispatch *dispatch, uint64_t address, qc_window *window);
+
+#endif

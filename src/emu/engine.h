@@ -1,0 +1,46 @@
+/* An engine runs one wave until something happens that concerns its workgroup. All engines leave the same
+ * bits in registers and memory, and stop at the same instruction. */
+#ifndef QC_EMU_ENGINE_H
+#define QC_EMU_ENGINE_H
+
+#include "emu/code.h"
+#include "ir/interpret.h"
+
+typedef struct qc_observer qc_observer;
+
+/* What one thread has to itself during a launch. */
+typedef struct {
+    qc_arena *arena;
+    qc_code *code;
+    const char *refusal;   /* set with QC_ILLEGAL_INSTRUCTION where the site does not say why */
+    qc_observer *observer; /* or NULL; only the reference engine tells it anything */
+    QC_LIST(qc_interpreter *) interpreters; /* by the meaning's number */
+} qc_worker;
+
+struct qc_wave_engine {
+    const char *name;
+    /* Runs instructions from wave->pc, adding 1 to wave->clock for each that gives QC_DONE, and returns
+     * QC_DONE once the clock is at `until`. Any other status is returned at once, with PC at the instruction
+     * that gave it. An address outside the code and a site with a refusal give QC_ILLEGAL_INSTRUCTION. */
+    qc_status (*run)(qc_worker *worker, qc_wave *wave, uint64_t until);
+    /* Frees a machine's `engine_state`. */
+    void (*release)(void *state);
+};
+
+extern const qc_wave_engine qc_reference_engine; /* interprets one instruction at a time */
+extern const qc_wave_engine qc_opcode_engine;    /* calls a native kernel for each instruction */
+
+/* The default engine for NULL. Returns NULL, with an error, for an unknown name. */
+const qc_wave_engine *qc_engine_named(const char *name, qc_diagnostics *diagnostics);
+
+/* ---- For engines ---- */
+
+/* Runs one meaning's program. */
+typedef qc_status qc_performer(qc_worker *worker, qc_meaning *meaning, qc_wave *wave,
+                               const qc_instruction *instruction);
+qc_performer qc_perform_interpreted;
+
+/* Runs the site at the wave's PC, which may be NULL, as `run` does one instruction. */
+qc_status qc_step(qc_worker *worker, qc_wave *wave, const qc_site *site, qc_performer *perform);
+
+#endif

@@ -1,0 +1,25 @@
+/* The engine that the others are tested against. An interpreter keeps values between its steps, so each
+ * worker has its own. */
+#include "emu/observer.h"
+
+qc_status qc_perform_interpreted(qc_worker *worker, qc_meaning *meaning, qc_wave *wave,
+                                 const qc_instruction *instruction) {
+    while (worker->interpreters.count <= meaning->number)
+        QC_PUSH(worker->arena, &worker->interpreters, NULL);
+    qc_interpreter **interpreter = &worker->interpreters.items[meaning->number];
+    if (!*interpreter)
+        *interpreter = qc_interpreter_new(worker->arena, &meaning->lowered->program);
+    return qc_interpret(*interpreter, wave, instruction);
+}
+
+static qc_status run(qc_worker *worker, qc_wave *wave, uint64_t until) {
+    qc_status status = QC_DONE;
+    while (status == QC_DONE && wave->clock < until) {
+        const qc_site *site = qc_fetch(worker->code, wave->pc, wave->mode);
+        status = worker->observer ? qc_step_observed(worker, wave, site)
+                                  : qc_step(worker, wave, site, qc_perform_interpreted);
+    }
+    return status;
+}
+
+const qc_wave_engine qc_reference_engine = {.name = "interp", .run = run};

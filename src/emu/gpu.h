@@ -1,0 +1,48 @@
+/* The insides of the public API's objects, for its own files and for the command line. */
+#ifndef QC_EMU_GPU_H
+#define QC_EMU_GPU_H
+
+#include "emu/dispatch.h"
+
+enum { QC_MOST_JOBS = 1024 };
+
+typedef struct {
+    const char *isa, *corpus; /* or NULL */
+    unsigned lanes;           /* of code that does not say; 0 for the ISA's narrowest */
+    qc_reading reading;
+    const qc_wave_engine *engine;
+} qc_module_options;
+
+struct qc_gpu {
+    qc_arena *arena;
+    qc_diagnostics diagnostics; /* of the last call, in an arena of their own, as are the next two */
+    const char *error;
+    const qc_fault *fault;
+    qc_module_options options;
+    unsigned jobs;
+    uint64_t most_steps;
+    qc_observer *observer; /* or NULL */
+    qc_ranges ranges;
+    qc_map isas, machines;
+    qc_module *modules;
+};
+
+struct qc_module {
+    qc_arena *arena;
+    qc_gpu *gpu;
+    qc_module *next;
+    qc_module_options options;
+    const qc_isa *isa;
+    const qc_image *image;
+    qc_map kernels;    /* by the name that a launch gave */
+    qc_code *codes[2]; /* for waves of 32 and of 64 lanes; NULL until one is launched */
+};
+
+/* Every call that can fail starts with the first, which forgets the last failure, and ends with the second.
+ */
+qc_diagnostics *qc_gpu_begin(qc_gpu *gpu);
+qc_result qc_gpu_end(qc_gpu *gpu, bool accepted);
+
+bool qc_module_dispatch(qc_module *module, qc_arena *arena, const qc_launch *launch, qc_dispatch *dispatch);
+
+#endif

@@ -1,0 +1,41 @@
+/* One workgroup at a time, on one thread: its waves, LDS, scratch and barrier. */
+#ifndef QC_EMU_GROUP_H
+#define QC_EMU_GROUP_H
+
+#include "emu/dispatch.h"
+
+typedef struct qc_group qc_group;
+
+typedef struct {
+    _Alignas(64) qc_wave wave;
+    qc_group *group;
+    uint8_t *scratch;
+    bool scratch_cleared;
+    bool ended;
+    bool arrived;  /* it has signalled the barrier */
+    bool released; /* the barrier has completed, and the wave has not yet waited for it */
+    bool waiting;  /* with PC at the instruction that waits */
+} qc_member;
+
+typedef enum { QC_GROUP_RUNS, QC_GROUP_ENDED, QC_GROUP_FAULTED } qc_group_state;
+
+struct qc_group {
+    const qc_dispatch *dispatch;
+    qc_worker worker;
+    uint32_t id[3];
+    qc_member *members;
+    unsigned live, arrivals;
+    uint8_t *lds;
+    bool lds_cleared;
+    qc_fault fault; /* its text is in the worker's arena */
+};
+
+qc_group *qc_group_new(qc_arena *arena, const qc_dispatch *dispatch);
+/* Gives every wave its first state, as the workgroup of that number. x runs fastest. */
+void qc_group_start(qc_group *group, uint64_t number);
+/* Runs a wave for at most so many instructions, or until it waits or ends. Returns false on a fault. */
+bool qc_group_run_wave(qc_group *group, unsigned wave, uint64_t steps);
+/* Gives each wave a turn, but for `resting`, which may be a number that none has. */
+qc_group_state qc_group_turn(qc_group *group, unsigned resting);
+
+#endif

@@ -1,0 +1,157 @@
+/* A kernel is a symbol NAME.kd, which points at its descriptor. The metadata lists kernels by that symbol. */
+#include "emu/kernel.h"
+
+#include <msgpack.h>
+#include <string.h>
+
+#include "base/map.h"
+
+_Static_assert(sizeof(qc_descriptor) == 64, "a descriptor is copied straight from the image");
+
+enum { PROPERTY_WAVE32 = 1 << 10 };
+
+unsigned qc_kernel_lanes(const qc_kernel_info *kernel) {
+    return kernel->descriptor.properties & PROPERTY_WAVE32 ? 32 : 64;
+}
+
+/* ---- Metadata ---- */
+
+static bool is_string(msgpack_object object, const char *text) {
+    return object.type == MSGPACK_OBJECT_STR && object.via.str.size == strlen(text) &&
+           memcmp(object.via.str.ptr, text, object.via.str.size) == 0;
+}
+
+/* Nil if it is absent. */
+static msgpack_object member(msgpack_object map, const char *key) {
+    for (uint32_t i = 0; map.type == MSGPACK_OBJECT_MAP && i < map.via.map.size; i++)
+        if (is_string(map.via.map.ptr[i].key, key))
+            return map.via.map.ptr[i].val;
+    return (msgpack_object){.type = MSGPACK_OBJECT_NIL};
+}
+
+static msgpack_object_array items(msgpack_object object) {
+    return object.type == MSGPACK_OBJECT_ARRAY ? object.via.array : (msgpack_object_array){0};
+}
+
+/* 0 if it is absent, and UINT32_MAX for anything else that does not fit. */
+static uint32_t number(msgpack_object object) {
+    if (object.type == MSGPACK_OBJECT_POSITIVE_INTEGER && object.via.u64 < UINT32_MAX)
+        return (uint32_t)object.via.u64;
+    return object.type == MSGPACK_OBJECT_NIL ? 0 : UINT32_MAX;
+}
+
+static bool read_entry(qc_arena *arena, msgpack_object entry, qc_kernel_info *kernel) {
+    kernel->has_metadata = true;
+    kernel->most_threads = number(member(entry, ".max_flat_workgroup_size"));
+    msgpack_object_array required = items(member(entry, ".reqd_workgroup_size"));
+    for (uint32_t i = 0; i < required.size && i < 3; i++)
+        kernel->required_threads[i] = number(required.ptr[i]);
+    msgpack_object_array list = items(member(entry, ".args"));
+    for (uint32_t i = 0; i < list.size; i++) {
+        msgpack_object kind = member(list.ptr[i], ".value_kind");
+        if (kind.type != MSGPACK_OBJECT_STR)
+            return false;
+        qc_parameter parameter = {
+            qc_substring(arena, kind.via.str.ptr, kind.via.str.size), number(member(list.ptr[i], ".offset")),
+            number(member(list.ptr[i], ".size")), number(member(list.ptr[i], ".pointee_align"))};
+        if ((uint64_t)parameter.offset + parameter.size > QC_LARGEST_KERNARG)
+            return false;
+        if (qc_starts_with(parameter.kind, "hidden_"))
+            QC_PUSH(arena, &kernel->hidden, parameter);
+        else
+            QC_PUSH(arena, &kernel->explicit, parameter);
+    }
+    return true;
+}
+
+static bool read_metadata(qc_arena *arena, const qc_image *image, const char *symbol,
+                          qc_kernel_info *kernel) {
+    bool sound = true;
+    for (size_t i = 0; i < image->metadata.count && sound; i++) {
+        qc_extent extent = image->metadata.items[i];
+        msgpack_unpacked document;
+        msgpack_unpacked_init(&document);
+        sound = msgpack_unpack_next(&document, (const char *)image->file + extent.offset, extent.size,
+                                    NULL) == MSGPACK_UNPACK_SUCCESS;
+        msgpack_object_array list = items(member(document.data, "amdhsa.kernels"));
+        for (uint32_t j = 0; sound && j < list.size && !kernel->has_metadata; j++)
+            if (is_string(member(list.ptr[j], ".symbol"), symbol))
+                sound = read_entry(arena, list.ptr[j], kernel);
+        msgpack_unpacked_destroy(&document);
+    }
+    return sound;
+}
+
+/* ---- Kernels ---- */
+
+static const char *read_kernel(qc_arena *arena, const qc_image *image, const qc_symbol *symbol,
+                               qc_kernel_info *kernel) {
+    if (symbol->offset > image->size - sizeof kernel->descriptor)
+        return "its descriptor lies outside the file";
+    memcpy(&kernel->descriptor, image->bytes + symbol->offset, sizeof kernel->descriptor);
+    kernel->has_descriptor = true;
+    kernel->descriptor_address = image->address + symbol->offset;
+    kernel->entry = kernel->descriptor_address + kernel->descriptor.entry_offset;
+    if (kernel->descriptor.kernarg_size > QC_LARGEST_KERNARG)
+        return "its arguments are over the limit of 1 MiB";
+    return read_metadata(arena, image, symbol->name, kernel) ? NULL : "its metadata is damaged";
+}
+
+static const qc_symbol *choose(qc_arena *arena, const qc_image *image, const qc_strings *names,
+                               const qc_map *symbols, const char *name, qc_diagnostics *diagnostics) {
+    enum { MOST_LISTED = 50 };
+    const qc_symbol *symbol = name                ? qc_map_get(symbols, name)
+                              : names->count == 1 ? qc_map_get(symbols, names->items[0])
+                                                  : NULL;
+    if (symbol)
+        return symbol;
+    qc_text list = {.arena = arena};
+    for (size_t i = 0; i < names->count && i <= MOST_LISTED; i++)
+        qc_text_format(&list, "%s%s", i ? ", " : "", i < MOST_LISTED ? names->items[i] : "...");
+    const char *known = names->count ? qc_text_string(&list) : "no labels";
+    if (name)
+        qc_error_in(diagnostics, image->path, 0, "there is no kernel '%s'; the file has %s", name, known);
+    else
+        qc_error_in(diagnostics, image->path, 0, "name one of the kernels: %s", known);
+    return NULL;
+}
+
+/* The symbols with a suffix, by their names without it. */
+static qc_strings gather(qc_arena *arena, const qc_image *image, const char *suffix, qc_map *symbols) {
+    qc_strings names = {0};
+    for (size_t i = 0; i < image->symbols.count; i++) {
+        const qc_symbol *symbol = &image->symbols.items[i];
+        if (!qc_ends_with(symbol->name, suffix))
+            continue;
+        const char *name = qc_substring(arena, symbol->name, strlen(symbol->name) - strlen(suffix));
+        if (!qc_map_get(symbols, name))
+            QC_PUSH(arena, &names, name);
+        qc_map_put(symbols, name, symbol);
+    }
+    return names;
+}
+
+const qc_kernel_info *qc_find_kernel(qc_arena *arena, const qc_image *image, const char *name,
+                                     qc_diagnostics *diagnostics) {
+    qc_kernel_info *kernel = QC_NEW(arena, qc_kernel_info);
+    qc_map symbols = {.arena = arena};
+    qc_strings names = gather(arena, image, ".kd", &symbols);
+    bool bare = names.count == 0;
+    if (bare && (!name || image->symbols.count == 0)) {
+        *kernel = (qc_kernel_info){.name = "(unnamed)", .entry = image->address + image->code.offset};
+        return kernel;
+    }
+    if (bare)
+        names = gather(arena, image, "", &symbols);
+    const qc_symbol *symbol = choose(arena, image, &names, &symbols, name, diagnostics);
+    if (!symbol)
+        return NULL;
+    kernel->name = name ? qc_string(arena, name) : names.items[0];
+    kernel->entry = image->address + symbol->offset;
+    const char *problem = bare ? NULL : read_kernel(arena, image, symbol, kernel);
+    if (!problem && kernel->entry - image->address - image->code.offset >= image->code.size)
+        problem = "it starts outside the code";
+    if (problem)
+        qc_error_in(diagnostics, image->path, 0, "kernel '%s' cannot run: %s", kernel->name, problem);
+    return problem ? NULL : kernel;
+}

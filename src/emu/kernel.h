@@ -1,0 +1,43 @@
+/* The kernels of an image: what their descriptors and the metadata say about starting them. */
+#ifndef QC_EMU_KERNEL_H
+#define QC_EMU_KERNEL_H
+
+#include "emu/image.h"
+
+enum { QC_LARGEST_KERNARG = 1 << 20 };
+
+/* The layout in LLVM's AMDHSAKernelDescriptor.h. */
+typedef struct {
+    uint32_t lds_size, scratch_size, kernarg_size, reserved0;
+    uint64_t entry_offset; /* from the descriptor */
+    uint32_t reserved1[5];
+    uint32_t resources3, resources1, resources2;
+    uint16_t properties, preload;
+    uint32_t reserved2;
+} qc_descriptor;
+
+typedef struct {
+    const char *kind; /* the metadata's .value_kind */
+    uint32_t offset, size;
+    uint32_t alignment; /* of the LDS that it points to, or 0 */
+} qc_parameter;
+
+typedef struct {
+    const char *name;
+    uint64_t entry;      /* an address */
+    bool has_descriptor; /* otherwise it is bare code, and the rest is zero */
+    qc_descriptor descriptor;
+    uint64_t descriptor_address;
+    bool has_metadata;
+    QC_LIST(qc_parameter) explicit, hidden;
+    uint32_t most_threads, required_threads[3]; /* 0 if not stated */
+} qc_kernel_info;
+
+/* The kernel of a name, or for NULL the only one. In code without descriptors the name is any symbol's, and
+ * NULL is the start of the code. Returns NULL on failure. */
+const qc_kernel_info *qc_find_kernel(qc_arena *arena, const qc_image *image, const char *name,
+                                     qc_diagnostics *diagnostics);
+/* 32 or 64. The kernel has a descriptor. */
+unsigned qc_kernel_lanes(const qc_kernel_info *kernel);
+
+#endif

@@ -1,0 +1,110 @@
+/* Meanings are lowered once for each opcode, MODE and set of fields. Immediates stay inputs of the program,
+ * so that a thousand offsets are not a thousand programs, unless it has a meaning only for some of their
+ * values. */
+#include "emu/machine.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+#include "base/embedded.h"
+#include "emu/engine.h"
+
+static bool read_traits(qc_arena *arena, const qc_isa *isa, qc_traits *traits, qc_diagnostics *diagnostics) {
+    qc_strings lines = qc_split(arena, qc_embedded_text("machines.txt"), "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        qc_strings words = qc_split(arena, lines.items[i], " ");
+        if (words.count < 3 || fnmatch(words.items[0], isa->manual->like, 0) != 0)
+            continue;
+        *traits = (qc_traits){.most_lds = (uint32_t)strtoul(words.items[1], NULL, 10),
+                              .lds_unit = (uint32_t)strtoul(words.items[2], NULL, 10),
+                              .ids_in_ttmps = qc_contains(&words, "ids-in-ttmps"),
+                              .debug_ttmps = qc_contains(&words, "debug-ttmps"),
+                              .ieee_mode = qc_contains(&words, "ieee-mode"),
+                              .vector_modes = qc_contains(&words, "vector-modes"),
+                              .accumulators = qc_contains(&words, "accumulators")};
+        return true;
+    }
+    return qc_error(diagnostics, "it is not known how waves of %s start: import it with --like", isa->name);
+}
+
+qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading,
+                           const qc_wave_engine *engine, qc_diagnostics *diagnostics) {
+    if (lanes == 32 && !isa->has_wave32) {
+        qc_error(diagnostics, "%s has no waves of 32 lanes", isa->name);
+        return NULL;
+    }
+    qc_arena *arena = qc_arena_new();
+    qc_machine *machine = QC_NEW(arena, qc_machine);
+    *machine = (qc_machine){.isa = isa,
+                            .lanes = lanes,
+                            .reading = reading,
+                            .decoder = qc_decoder_new(arena, isa, lanes, diagnostics),
+                            .engine = engine,
+                            .lock = PTHREAD_MUTEX_INITIALIZER,
+                            .arena = arena,
+                            .meanings = {.arena = arena},
+                            .signatures = {.arena = arena}};
+    if (machine->decoder && read_traits(arena, isa, &machine->traits, diagnostics))
+        return machine;
+    qc_arena_free(arena);
+    return NULL;
+}
+
+void qc_machine_free(qc_machine *machine) {
+    if (machine->engine_state)
+        machine->engine->release(machine->engine_state);
+    qc_arena_free(machine->arena);
+}
+
+static const char *key_of(qc_arena *arena, const qc_entry *entry, const qc_lower_options *options) {
+    qc_text key = {.arena = arena};
+    qc_text_format(&key, "%p", (const void *)entry);
+    for (qc_location at = 0; at < QC_LOCATION_COUNT; at++)
+        if (options->fixed[at] && options->values[at] != qc_locations[at].initial)
+            qc_text_format(&key, " %u=%x", at, (unsigned)options->values[at]);
+    qc_text_add_char(&key, options->fixed[QC_AT_SIMM16] ? '!' : '?');
+    return qc_text_string(&key);
+}
+
+static void inspect(qc_meaning *meaning) {
+    const qc_program *program = &meaning->lowered->program;
+    qc_support_of(meaning->lowered, &meaning->refusal);
+    for (size_t i = 0; i < program->writes.count; i++) {
+        const qc_write *write = &program->writes.items[i];
+        if (write->location != QC_AT_PC)
+            continue;
+        meaning->writes_pc = true;
+        if (qc_node_of(program->terms, write->guard)->operation != QC_CONSTANT)
+            meaning->refusal = "its pseudocode sets PC in some cases and not in others";
+    }
+}
+
+static qc_meaning *lower_once(qc_machine *machine, const qc_entry *entry, qc_lower_options *options) {
+    qc_arena *arena = machine->arena, *scratch = qc_arena_new();
+    const char *key = key_of(scratch, entry, options),
+               *opcode = qc_format(scratch, "%p", (const void *)entry);
+    qc_meaning *meaning = qc_map_get(&machine->meanings, key);
+    if (!meaning) {
+        meaning = QC_NEW(arena, qc_meaning);
+        meaning->number = machine->meanings.count;
+        meaning->subject = qc_subject_of(arena, machine->isa, entry);
+        options->signature = qc_map_get(&machine->signatures, opcode);
+        meaning->lowered = qc_lower_subject(arena, meaning->subject, options, NULL);
+        inspect(meaning);
+        if (!options->signature && !meaning->refusal)
+            qc_map_put(&machine->signatures, qc_string(arena, opcode), &meaning->lowered->signature);
+        qc_map_put(&machine->meanings, qc_string(arena, key), meaning);
+    }
+    qc_arena_free(scratch);
+    return meaning;
+}
+
+qc_meaning *qc_meaning_of(qc_machine *machine, const qc_decoded_part *part, uint32_t mode) {
+    qc_lower_options exact = {.reading = machine->reading, .lanes = machine->lanes};
+    qc_fix_fields(&exact, &part->instruction);
+    qc_fix(&exact, QC_AT_MODE, mode);
+    qc_lower_options general = exact;
+    general.fixed[QC_AT_SIMM16] = general.fixed[QC_AT_SIMM32] = general.fixed[QC_AT_OFFSET] = false;
+    qc_meaning *meaning = lower_once(machine, part->entry, &general);
+    return meaning->refusal ? lower_once(machine, part->entry, &exact) : meaning;
+}

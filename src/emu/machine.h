@@ -1,0 +1,50 @@
+/* A machine is an ISA made ready to run waves of one size: its decoder, the programs of the instructions met
+ * so far, and what its engine has compiled. Threads may share it, and all code for that ISA does. */
+#ifndef QC_EMU_MACHINE_H
+#define QC_EMU_MACHINE_H
+
+#include <pthread.h>
+
+#include "decode/decode.h"
+#include "ir/lower.h"
+
+/* A line of corpus/machines.txt. */
+typedef struct {
+    uint32_t most_lds, lds_unit;
+    bool ids_in_ttmps, debug_ttmps, ieee_mode, vector_modes, accumulators;
+} qc_traits;
+
+/* What an opcode does with given modifiers and MODE, for any operands and immediates. */
+typedef struct {
+    size_t number; /* from 0, within the machine */
+    const qc_subject *subject;
+    const qc_lowered *lowered;
+    const char *refusal;         /* why it must not run, or NULL */
+    bool writes_pc;              /* it then always does, and otherwise PC is for the emulator to advance */
+    _Atomic(qc_kernel *) kernel; /* for the engine; NULL until it has compiled one */
+} qc_meaning;
+
+typedef struct qc_wave_engine qc_wave_engine;
+
+typedef struct {
+    const qc_isa *isa;
+    unsigned lanes;
+    qc_reading reading;
+    qc_traits traits;
+    const qc_decoder *decoder;
+    const qc_wave_engine *engine;
+    pthread_mutex_t lock; /* guards the rest */
+    qc_arena *arena;
+    qc_map meanings, signatures;
+    void *engine_state; /* NULL until the engine needs one */
+} qc_machine;
+
+/* NULL on failure. */
+qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading,
+                           const qc_wave_engine *engine, qc_diagnostics *diagnostics);
+void qc_machine_free(qc_machine *machine);
+
+/* The caller holds the lock. */
+qc_meaning *qc_meaning_of(qc_machine *machine, const qc_decoded_part *part, uint32_t mode);
+
+#endif
