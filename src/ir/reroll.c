@@ -99,7 +99,8 @@ static qc_term join_operations(qc_terms *terms, const copies *all, memory *seen)
     qc_node joined = {.operation = first.operation, .width = first.width, .value = first.value};
     for (unsigned i = 0; i < qc_operations[first.operation].operand_count; i++) {
         copies operands = {0};
-        if (!operands_of(terms, all, i, &operands) || (!lane_by_lane && i == 0 && !are_same(terms, &operands)))
+        if (!operands_of(terms, all, i, &operands) ||
+            (!lane_by_lane && i == 0 && !are_same(terms, &operands)))
             return QC_NO_TERM;
         joined.operands[i] = join(terms, &operands, seen);
         if (!joined.operands[i])
