@@ -156,16 +156,38 @@ static qc_term final_value(const qc_miter *miter, const qc_program *program, con
     return value;
 }
 
-static qc_term registers_differ(const qc_miter *miter, const qc_program *programs, unsigned conditions) {
+static qc_term clear_ballot(qc_terms *terms, qc_term original, const qc_node *node, void *any_bit) {
+    (void)original;
+    if (node->operation != QC_BALLOT)
+        return QC_NO_TERM;
+    *(qc_term *)any_bit = qc_or(terms, *(qc_term *)any_bit, node->operands[0]);
+    return qc_constant(terms, node->width, 0);
+}
+
+/* Set wherever two values of the exception flags differ, without looking at the whole wave: they can only
+ * differ if they do with every ballot clear, or if some lane sets its bit of one. */
+static qc_term flags_may_differ(qc_terms *terms, qc_term a, qc_term b) {
+    qc_term any_bit = qc_constant(terms, 1, 0), both[] = {a, b};
+    if (a != b)
+        qc_rebuild(terms, terms, both, QC_COUNT(both), clear_ballot, &any_bit);
+    return qc_or(terms, any_bit, unequal(terms, both[0], both[1], false, 0));
+}
+
+static qc_term registers_differ(const qc_miter *miter, const qc_program *programs, unsigned conditions,
+                                bool exactly) {
     qc_terms *terms = miter->terms;
     qc_term differs = qc_constant(terms, 1, 0);
     for (unsigned side = 0; side < 2; side++)
         for (size_t i = 0; i < programs[side].writes.count; i++) {
             const qc_write *write = &programs[side].writes.items[i];
-            if (write->location == QC_AT_TRAPSTS && conditions & QC_IGNORE_FLAGS)
+            bool is_flags = write->location == QC_AT_TRAPSTS;
+            if (is_flags && conditions & QC_IGNORE_FLAGS)
                 continue;
             qc_term a = final_value(miter, &programs[0], write), b = final_value(miter, &programs[1], write);
-            differs = qc_or(terms, differs, unequal(terms, a, b, !miter->one_lane, DEEPEST_SPLIT));
+            differs = qc_or(terms, differs,
+                            is_flags && !exactly && !miter->one_lane
+                                ? flags_may_differ(terms, a, b)
+                                : unequal(terms, a, b, !miter->one_lane, DEEPEST_SPLIT));
         }
     return differs;
 }
@@ -319,16 +341,16 @@ qc_question qc_miter_question(const qc_miter *miter, unsigned conditions) {
     if (conditions & QC_EXCHANGE_DATA)
         rewrite(miter->arena, &programs[1], NULL, 0, exchange_input,
                 (qc_location[]){QC_AT_DATA, QC_AT_DATA2});
-    qc_term registers = registers_differ(miter, programs, conditions),
+    qc_term registers = registers_differ(miter, programs, conditions, true),
             writers = writers_differ(terms, programs);
     qc_term memory = qc_is(terms, writers, 0) ? writers : memory_differs(terms, programs);
     qc_question question = {.differs = qc_or(terms, registers, memory)};
-    question.premise = premise_for(miter, question.differs, conditions);
-    question.differs = qc_and(terms, question.premise, question.differs);
-    question.may_differ =
-        writers ? qc_and(terms, question.premise, qc_or(terms, registers, writers)) : QC_NO_TERM;
-    for (unsigned side = 0; side < 2; side++)
-        question.writes_memory |= next_writer(&programs[side], &(size_t){0}) != NULL;
+    question.differs = qc_and(terms, premise_for(miter, question.differs, conditions), question.differs);
+    question.by_lane_alone = !qc_is(terms, writers, 0);
+    if (writers) {
+        qc_term loosely = qc_or(terms, registers_differ(miter, programs, conditions, false), writers);
+        question.may_differ = qc_and(terms, premise_for(miter, loosely, conditions), loosely);
+    }
     return question;
 }
 

@@ -28,14 +28,13 @@ enum {
     QC_EXCHANGE_DATA = 32,    /* DATA and DATA2 */
 };
 
+/* Both terms are clear wherever the assumptions do not hold. */
 typedef struct {
-    qc_term premise; /* what is assumed of the lane */
-    qc_term differs; /* in some register or event, or in a byte that either stores to; under the premise */
-    /* Set wherever the two differ, and perhaps elsewhere: their accesses are compared one by one. QC_NO_TERM
-     * if the accesses do not pair up. Unlike `differs`, it also speaks for lanes that touch the same bytes.
-     */
+    qc_term differs;    /* in some register or event, or in a byte that either stores to */
+    bool by_lane_alone; /* `differs` compares stores as if no other lane touched the same bytes */
+    /* Set wherever the two differ, and perhaps elsewhere. It is cheaper, and compares accesses one by one, so
+     * it also speaks for lanes that touch the same bytes. QC_NO_TERM if the accesses do not pair up. */
     qc_term may_differ;
-    bool writes_memory;
 } qc_question;
 
 /* If either side has no support, only `lowered` is set. */

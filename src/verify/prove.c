@@ -50,7 +50,7 @@ static qc_answer ask(const qc_miter *miter, qc_term term, bool abstract, unsigne
 static qc_verdict equivalent(const qc_miter *miter, const qc_question *question, qc_term asked,
                              unsigned method) {
     qc_verdict verdict = {.kind = QC_EQUIVALENT, .method = methods[method]};
-    if (asked != question->may_differ)
+    if (asked != question->may_differ && question->by_lane_alone)
         assume(miter->arena, &verdict, "no lane stores to bytes that another lane loads or stores");
     return verdict;
 }

@@ -92,6 +92,13 @@ json_t *qc_compare(const qc_subject *a, const qc_subject *b, const qc_prove_opti
     if (corrections[0].count + corrections[1].count > 0 && !diagnostics->errors) {
         asked.reading = QC_READING_CORRECTED;
         qc_verdict corrected = qc_prove(arena, a, b, &asked, diagnostics);
+        /* Our own models of two descriptions leave things out, such as timing, so their agreeing proves
+         * nothing. */
+        if (corrected.kind == QC_EQUIVALENT && a->printed.count + b->printed.count == 0)
+            corrected = (qc_verdict){
+                .kind = QC_UNSUPPORTED,
+                .method = "none",
+                .reason = "neither manual gives pseudocode, though qcode's own models of the two agree"};
         json_t *details = verdict_record(arena, subjects, QC_READING_CORRECTED, &corrected);
         json_object_set_new(details, "a_corrections", correction_records(arena, &corrections[0]));
         json_object_set_new(details, "b_corrections", correction_records(arena, &corrections[1]));
