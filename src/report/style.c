@@ -1,0 +1,58 @@
+/* Styles are the eight ANSI colours, which follow the terminal's own theme. */
+#include "report/style.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { REPLACEMENT = 0xfffd };
+
+bool qc_wants_colour(int descriptor) {
+    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return isatty(descriptor) && !(refusal && *refusal) && !(terminal && qc_equal(terminal, "dumb"));
+}
+
+/* The last two ranges reorder the text around them. */
+static bool is_control(uint32_t code) {
+    return (code < ' ' && code != '\t' && code != '\n') || (code >= 0x7f && code < 0xa0) ||
+           (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
+uint32_t qc_next_character(const char **text) {
+    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)(*text)++;
+    unsigned more = *bytes >= 0xf0 ? 3 : *bytes >= 0xe0 ? 2 : *bytes >= 0xc0;
+    if (*bytes >= 0xf8 || (*bytes >= 0x80 && !more))
+        return REPLACEMENT;
+    uint32_t code = more ? *bytes & 0x3fU >> more : *bytes;
+    for (unsigned i = 1; i <= more; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return REPLACEMENT;
+        code = code << 6 | (bytes[i] & 0x3fU);
+    }
+    *text += more;
+    bool valid = code >= least[more] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
+    return valid && !is_control(code) ? code : REPLACEMENT;
+}
+
+void qc_add_harmless(qc_text *out, const char *text) {
+    while (*text) {
+        const char *start = text;
+        if (qc_next_character(&text) == REPLACEMENT)
+            qc_text_add(out, "\ufffd");
+        else
+            qc_text_add_bytes(out, start, (size_t)(text - start));
+    }
+}
+
+void qc_add_styled(qc_text *out, bool colour, qc_style style, const char *text) {
+    static const char *const codes[] = {
+        [QC_STYLE_STRONG] = "1",   [QC_STYLE_GOOD] = "32",    [QC_STYLE_BAD] = "1;31",
+        [QC_STYLE_WARNING] = "33", [QC_STYLE_KEYWORD] = "35", [QC_STYLE_TYPE] = "36",
+        [QC_STYLE_LITERAL] = "33", [QC_STYLE_CALL] = "34",    [QC_STYLE_COMMENT] = "2"};
+    colour &= style != QC_STYLE_PLAIN;
+    if (colour)
+        qc_text_format(out, "\033[%sm", codes[style]);
+    qc_add_harmless(out, text);
+    if (colour)
+        qc_text_add(out, "\033[0m");
+}
