@@ -40,7 +40,7 @@ D0 = single_mfma()
 @correction
 @op V_MFMA_*_F64
 @reason There is no pseudocode.
-@evidence prose: the chapter on matrix arithmetic
+@evidence prose: the chapter on matrix arithmetic, but for the lanes of the 4 by 4 result, which are assumed
 @witness V_MFMA_F64_4X4X4_4B_F64 S0[*]=2.0 S1[*]=3.0 S2=1.0 BLGP=4 => D0=0x4037000000000000
 @replaces none
 D0 = double_mfma()

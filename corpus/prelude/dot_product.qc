@@ -202,7 +202,8 @@ cdna_accumulated = lambda(units, top, c) (
     endfor;
     low = ((high & 255) << 8) | (low & ~lost);
     total = lambda(like) (
-        ieee_fma(ieee_convert(like, high >> 8, NEAREST), power_of_two(like, 16), ieee_convert(like, low, NEAREST), NEAREST));
+        upper = ieee_convert(like, high >> 8, NEAREST);
+        ieee_fma(upper, power_of_two(like, 16), ieee_convert(like, low, NEAREST), NEAREST));
     total_as_f32(total(0.0F), lambda() (total(0.0)), most - 32));
 
 float_dot_step = lambda(a, b, words, fractions, c, power, saturates) (
@@ -216,11 +217,14 @@ float_dot_step = lambda(a, b, words, fractions, c, power, saturates) (
     endfor;
     result = cdna_accumulated(units, top - product_bias(fractions) + power, c);
     result = saturates && is_infinite(result) ? largest_finite(result, sign(result)) : result;
+    // A product of 2 ** 128 or more counts as infinite, and only bf16 has any.
     is_bf16 = FACTOR_BITS == 16 && !is_ieee(A_FACTOR);
     overflow = product_bias(fractions) + 128;
     bad_scale = power > LARGEST_SCALE_POWER;
-    if rarely(has_special_factor(a, b, words, fractions) || !is_finite(c) || bad_scale || (is_bf16 && top + 1 >= overflow)) then
-        overflows = lambda(i) (is_bf16 && product_field(a, b, fractions, i) + (product_units(a, b, fractions, i) >> 25) >= overflow);
+    may_overflow = is_bf16 && top + 1 >= overflow;
+    if rarely(has_special_factor(a, b, words, fractions) || !is_finite(c) || bad_scale || may_overflow) then
+        overflows = lambda(i) (
+            is_bf16 && product_field(a, b, fractions, i) + (product_units(a, b, fractions, i) >> 25) >= overflow);
         found = special_products(a, b, words, fractions, overflows);
         negative = found[1] || (is_infinite(c) && sign(c));
         positive = found[0] || (is_infinite(c) && !sign(c));

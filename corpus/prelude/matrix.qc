@@ -24,7 +24,10 @@ index_set = lambda(choice) (
 
 // `formats` is the fractions of float factors, or says which integer factors are signed.
 dense_step = lambda(a, b, words, formats, c, power, saturates) (
-    is_float(A_FACTOR) ? float_dot_step(a, b, words, formats, c, power, saturates) : integer_dot_step(a, b, words, formats, c));
+    if is_float(A_FACTOR) then
+        return float_dot_step(a, b, words, formats, c, power, saturates)
+    endif;
+    integer_dot_step(a, b, words, formats, c));
 outlined_dense_step = outlined(dense_step);
 outlined_sparse_step = outlined(lambda(a, even, odd, indices, words, formats, c, saturates) (
     b = step_words(words, lambda(i) (picked_factors(even[i], odd[i], indices >> (i * INDEX_BITS_IN_WORD))));

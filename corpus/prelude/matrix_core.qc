@@ -15,6 +15,7 @@ each_mfma_sum = lambda(sums, change) (
         part = laneId / MATRIX_SIZE;
         parts = 64 / MATRIX_SIZE;
         if MATRIX_SIZE == 4 then
+            // The f64 form is laid out as the blocks on the diagonal of a 16 by 16 result.
             block = width(c) == 64 ? part % 4U : part;
             row = width(c) == 64 ? part / 4U : item
         else
@@ -90,7 +91,8 @@ double_mfma = lambda() (
 @isa cdna*
 @source the manual's chapters on small formats and on block scales
 @assumes fp6, bf6 and fp4 factors are accumulated as the fp8 of the same value
-small_as_fp8 = lambda(x) (is_zero(x) ? { sign(x), 7'0U } : { sign(x), 7'U((bits(small_to_f32(x)) >> 20) - (120U << 3)) });
+small_as_fp8 = lambda(x) (
+    is_zero(x) ? { sign(x), 7'0U } : { sign(x), 7'U((bits(small_to_f32(x)) >> 20) - (120U << 3)) });
 // Takes four factors both as 6-bit and as 4-bit ones.
 four_as_fp8 = outlined(lambda(sixes, fours, format) (
     word = 0U;
@@ -103,6 +105,17 @@ four_as_fp8 = outlined(lambda(sixes, fours, format) (
         endif
     endfor;
     word));
+
+// An operand of 6 or 4 registers may end the file. So while the format is not known, the registers past the fourth
+// are reached by number, and only if the format has them.
+used_registers = lambda(operand, number, format) (
+    for i in 4 : 7 do
+        if !is_constant(format) then
+            used = format < (i < 6 ? 4U : 2U);
+            operand[i * 32 +: 32] = used ? load("VGPR", vgpr_address(laneId, number + i), 32) : 0U
+        endif
+    endfor;
+    operand);
 
 // Gives each lane 32 consecutive 8-bit factors. As they come, a lane has two separate runs of 16.
 block_of_bytes = lambda(operand, format) (
@@ -125,13 +138,14 @@ block_power = lambda(scales, source) (
     !ABID[0] ? 0 : scale == 255 ? 2 * LARGEST_SCALE_POWER : scale - 127);
 
 scaled_mfma = lambda() (
-    a = block_of_bytes(S0, CBSZ);
-    b = block_of_bytes(S1, BLGP);
+    a = block_of_bytes(used_registers(S0, S0_NUMBER, CBSZ), CBSZ);
+    b = block_of_bytes(used_registers(S1, S1_NUMBER, BLGP), BLGP);
     a_power = block_power(SCALE_A, 0);
     b_power = block_power(SCALE_B, 1);
     fractions = array(CBSZ == 1U ? 2 : 3, BLGP == 1U ? 2 : 3);
     each_mfma_sum(S2, lambda(c, row, column) (
         row_word = lambda(i) (mfma_word(a, 8, i, row));
         column_word = lambda(i) (mfma_word(b, 8, i, column));
-        power = lambda(i) (read_lane(a_power, row + i / 8 * MATRIX_SIZE) + read_lane(b_power, column + i / 8 * MATRIX_SIZE));
+        power = lambda(i) (
+            read_lane(a_power, row + i / 8 * MATRIX_SIZE) + read_lane(b_power, column + i / 8 * MATRIX_SIZE));
         row_times_column(c, 8 * MFMA_GROUPS, row_word, column_word, power, fractions, MODE[23]))))

@@ -45,7 +45,8 @@ class Format(NamedTuple):
         if size > self.largest:
             value = math.inf if size == self.largest + 1 and self.has_infinity else math.nan
         else:
-            value = (Fraction(size % 2**self.places, 2**self.places) + (size >> self.places > 0)) * two_to(self.nominal(code))
+            significand = Fraction(size % 2**self.places, 2**self.places) + (size >> self.places > 0)
+            value = significand * two_to(self.nominal(code))
         return -value if code & self.sign else value
 
     def grid(self, value):

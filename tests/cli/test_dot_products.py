@@ -30,8 +30,9 @@ def float_row(random, isa, op):
 
 def integer_row(random, isa, op):
     count, accumulates, result, kind, width = re.fullmatch(r"V_DOT(\d)(C?)_([IU])32_(I|U|IU)(\d+)", op).groups()
-    width, signs, clamp = int(width), random.getrandbits(2) if kind == "IU" else 3 * (kind == "I"), random.getrandbits(1)
-    a, b = ([random.getrandbits(width) - (signs >> i & 1) * 2 ** (width - 1) for _ in range(int(count))] for i in (0, 1))
+    count, width, clamp = int(count), int(width), random.getrandbits(1)
+    signs = random.getrandbits(2) if kind == "IU" else 3 * (kind == "I")
+    a, b = ([random.getrandbits(width) - (signs >> i & 1) * 2 ** (width - 1) for _ in range(count)] for i in (0, 1))
     least = -(2**31) if result == "I" else 0
     c = random.choice((least + random.randrange(9), least + 2**32 - 1 - random.randrange(9)))
     total = c + sum(x * y for x, y in zip(a, b))

@@ -155,7 +155,8 @@ def fill_factors(random, run, source):
         run.set_factor(source, *line, k, encoded(run.names[source], value))
     signs = [-1 if bit(field, source) else 1 for field in negations(run)]
     seen = {
-        line: [held[lane_read(run, source, lane), item] * signs[item % 2] for lane, item in places[line]] for line in lines
+        line: [held[lane_read(run, source, lane), item] * signs[item % 2] for lane, item in places[line]]
+        for line in lines
     }
     for (_, line), block in product(lines, range(depth // 32 if run.mixed else 0)):
         power = random.randint(0, 3)
@@ -256,6 +257,43 @@ class Matrices(Case):
         ):
             rows += [rounding_row(random, isa, op) for _ in range(count)]
         check_rows(self, rows)
+
+    def test_bits_that_random_sums_seldom_reach(self):
+        f16, bf16, fp8 = "V_MFMA_F32_16X16X16_F16", "V_MFMA_F32_16X16X16_BF16", "V_MFMA_F32_16X16X32_FP8_FP8"
+        cases = (
+            # 1 + 2^-24 is a tie, which 2^-31 breaks and 2^-32 does not.
+            ("cdna4", f16, [0x0C00, 0x0100], [0x0C00, 0x0200], 0x3F800000, 0x3F800001),
+            ("cdna4", f16, [0x0C00, 0x0100], [0x0C00, 0x0100], 0x3F800000, 0x3F800000),
+            # Likewise 2^-150, with 2^-157 and 2^-158.
+            ("cdna4", bf16, [0x1A00, 0x1800], [0x1A00, 0x1880], 0, 1),
+            ("cdna4", bf16, [0x1A00, 0x1800], [0x1A00, 0x1800], 0, 0),
+            # 2.25 * 2^127 is infinite before C is added, and 1.5 * 2^127 is not.
+            ("cdna4", bf16, [0x5FC0], [0x5F40], 0xFF000000, 0x7F800000),
+            ("cdna4", bf16, [0x5FC0], [0x5F00], 0xFF000000, 0x7E800000),
+            # Beside a product of 1, -2^-25 is rounded downward and -2^-26 is dropped.
+            ("cdna4", fp8, [0x38], [0x38], 0xB3000000, 0x3F7FFFFF),
+            ("cdna4", fp8, [0x38], [0x38], 0xB2800000, 0x3F800000),
+            # -2^-149 is rounded downward beside 2^-110, and dropped beside 2^-100.
+            ("rdna4", "V_WMMA_F32_16X16X16_BF16", [0x2400], [0x2400], 0x80000001, 0x087FFFFF),
+            ("rdna4", "V_WMMA_F32_16X16X16_BF16", [0x2680], [0x2680], 0x80000001, 0x0D800000),
+        )
+        check_rows(self, [element_row(isa, op, 64, *values) for isa, op, *values in cases])
+
+    def test_fp16_ovfl_saturates_cdna_sums(self):
+        cases = (
+            ("V_MFMA_I32_16X16X32_I8", 2, 0x7FFFFFFF, 0x80000003),
+            ("V_MFMA_F32_16X16X4_F32", 0x5F000000, 0x7F7FFFFF, 0x7F800000),
+            ("V_MFMA_F32_16X16X16_BF16", 0x5F00, 0x7F7FFFFF, 0x7F800000),
+        )
+        rows = []
+        for op, factor, largest, overflowed in cases:
+            for mode, want in (0, overflowed), (1 << 23, largest):
+                rows.append(element_row("cdna4", op, 64, [factor], [factor], largest, want, MODE=mode))
+        check_rows(self, rows)
+
+    def test_a_narrow_operand_may_end_the_register_file(self):
+        inputs = {"S0[*]": 0x38, "S1_NUMBER": 508, "S1[*]": 0x4, "BLGP": 4}
+        check_rows(self, [("cdna4", "V_MFMA_F32_16X16X128_F8F6F4", inputs, {"D0": 0x40800000}, {"D0": 2**32 - 1})])
 
     def test_scales_apply_only_when_asked_and_may_be_nan(self):
         op, ones = "V_MFMA_F32_16X16X128_F8F6F4", [0x38] * 128

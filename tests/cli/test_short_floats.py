@@ -38,7 +38,8 @@ def boundaries(target):
     values = [target.value(code) for code in range(target.largest + 1)]
     values.append(2 * values[-1] - values[-2])
     points = values[1:] + [(low + high) / 2 for low, high in zip(values, values[1:])]
-    return [F32.code(point) + step for point in points for step in (-1, 0, 1)] + [0, 1, 0x7F7FFFFF, 0x7F800000, 0x7F800001]
+    ends = [0, 1, 0x7F7FFFFF, 0x7F800000, 0x7F800001]
+    return [F32.code(point) + step for point in points for step in (-1, 0, 1)] + ends
 
 
 def inserted(old, value, width, place):
@@ -50,7 +51,8 @@ def next_seed(seed):
 
 
 def scaled_row(random, op):
-    stochastic, many, target, source = re.fullmatch(r"V_CVT_SCALEF32_(SR_)?(PK_|PK32_|2XPK16_)?(\w+)_(\w+)", op).groups()
+    match = re.fullmatch(r"V_CVT_SCALEF32_(SR_)?(PK_|PK32_|2XPK16_)?(\w+)_(\w+)", op)
+    stochastic, many, target, source = match.groups()
     target, source, count = FORMATS[target], FORMATS[source], {None: 1, "PK_": 2}.get(many, 32)
     power = random.choice((-127, 127, 128, *(random.randint(-20, 20) for _ in range(5))))
     mode, old, scale = DEFAULT_MODE | random.choice((0, FP16_OVFL)), random.getrandbits(32), (power + 127) << 23 | 5
@@ -102,7 +104,8 @@ class ShortFloats(Case):
             for name in "FP8", "BF8":
                 codes = boundaries(FORMATS[name])
                 for code in codes[isa == "cdna4" :: 2] + codes[-5:] * 6:
-                    mode, half = DEFAULT_MODE | random.choice((0, FP16_OVFL)) | random.randrange(16), random.randrange(2)
+                    mode = DEFAULT_MODE | random.choice((0, FP16_OVFL)) | random.randrange(16)
+                    half = random.randrange(2)
                     pair = packed([narrowed(F32, x, FORMATS[name], mode, isa=isa) for x in (code, code ^ F32.sign)], 8)
                     inputs = {"S0": code, "S1": code, "NEG": 2, "D0": 0x12345678, "OPSEL": half * 8, "MODE": mode}
                     rows.append((isa, f"V_CVT_PK_{name}_F32", inputs, {"D0": inserted(0x12345678, pair, 16, half)}))
@@ -126,7 +129,8 @@ class ShortFloats(Case):
                     code, seed = random_code(random, F32, 0, target.bias + 8), random.getrandbits(32)
                     place, mode = random.randrange(32 // target.width), DEFAULT_MODE | random.choice((0, FP16_OVFL))
                     want = inserted(0x12345678, narrowed(F32, code, target, mode, seed=seed), target.width, place)
-                    inputs = {"S0": code, "S1": seed, "D0": 0x12345678, "OPSEL": place * target.width // 2, "MODE": mode}
+                    inputs = {"S0": code, "S1": seed, "D0": 0x12345678, "MODE": mode}
+                    inputs["OPSEL"] = place * target.width // 2
                     rows.append((isa, op, inputs, {"D0": want}))
         check_rows(self, rows)
 
