@@ -67,6 +67,18 @@ if ACC then
     D0 = ACCVGPR + VDST
 endif
 
+// The pseudocode of an atomic names a returned value also in the forms that return none.
+@encoding
+@format DS VDS
+@op DS_?(PK_|COND_)@(ADD|SUB|RSUB|INC|DEC|MIN|MAX|AND|OR|XOR|MSKOR|CMPST|CMPSTORE)_*
+@except *_RTN*
+D0 = NONE
+
+@encoding
+@format DS VDS
+@op DS_CONSUME DS_APPEND DS_*_ADDTID_*
+VADDR = NONE
+
 @encoding
 @format LDSDIR VDSDIR
 D0 = VGPR + VDST;
@@ -154,9 +166,18 @@ if ACC then
 endif
 
 @encoding
+@isa rdna*
 @format ?(V)GLOBAL ?(V)SCRATCH
 @except GLOBAL_@(INV|WB|WBINV)
-if SADDR != 127 && (SADDR != 124 || M0_CODE == 124) then
+if SADDR != 124 && SADDR != 127 then
+    SBASE = SADDR;
+    HAS_SBASE = 1
+endif
+
+@encoding
+@isa cdna*
+@format GLOBAL SCRATCH
+if SADDR != 127 then
     SBASE = SADDR;
     HAS_SBASE = 1
 endif
@@ -201,6 +222,7 @@ D0 = SC0 ? D0.CODE : NONE
 @encoding
 @format MIMG VIMAGE VSAMPLE
 D0 = DATA = VGPR + VDATA;
+D0.WORDS = DATA.WORDS = VADDR.WORDS = 1;
 SBASE.WORDS = R128 ? 4 : 8;
 HAS_SBASE = 1
 
@@ -217,4 +239,5 @@ SBASE = RSRC
 
 @encoding
 @format EXP VEXPORT
-DATA = VGPR + VSRC0
+DATA = VGPR + VSRC0;
+DATA.WORDS = 1

@@ -39,7 +39,18 @@ BRANCHES = 1
 @format SOP1
 @op S_SENDMSG_RTN_*
 S0 = IMMEDIATE + SSRC0;
-S0.WORDS = 1
+S0.WORDS = D0.WORDS = 1
+
+// Operands that are reached by their number show no size.
+@encoding
+@format SOP1
+@op S_MOVREL?_B64
+S0.WORDS = D0.WORDS = 2
+
+@encoding
+@format SOP1
+@op S_SENDMSG_RTN_B64
+D0.WORDS = 2
 
 @encoding
 @format SOPC

@@ -43,13 +43,15 @@ D0 = VGPR + VDSTY * 2 + !VDSTX[0]
 @op V_?(DUAL_)@(FMA|MAD)@(AK|MK)_*
 SIMM32 = LITERAL
 
-// The third source field names the lane mask that is read, unless there are three sources besides it.
 @encoding
 @format VOP3 VOP3A VOP3SD VOP3B
-OMOD = OMOD;
-if !S2.WORDS then
-    VCC = SRC2
-endif
+OMOD = OMOD
+
+// The third source field names the lane mask that is read.
+@encoding
+@format VOP3 VOP3A VOP3SD VOP3B
+@op V_CNDMASK_* V_*_CO_CI_* V_@(ADDC|SUBB|SUBBREV)_*
+VCC = SRC2
 
 @encoding
 @format VOP3SD VOP3B
@@ -70,6 +72,22 @@ NEG_HI = NEG_HI;
 OPSEL = OPSEL;
 OPSEL_HI = { OPSEL_HI2, OPSEL_HI }
 
+// A compare that is always false or always true has sources all the same, and so may have a literal.
+@encoding
+@format VOPC VOP3 VOP3A
+@op V_CMP?(X)_@(F|T|TRU)_*
+S0.WORDS = S1.WORDS = 1
+
+@encoding
+@format VOPC VOP3 VOP3A
+@op V_CMP?(X)_@(F|T|TRU)_?16
+S0.HALF = S1.HALF = 1
+
+@encoding
+@format VOPC VOP3 VOP3A
+@op V_CMP?(X)_@(F|T|TRU)_?64
+S0.WORDS = S1.WORDS = 2
+
 // These take an inline constant in every element.
 @encoding
 @isa rdna*
@@ -81,6 +99,14 @@ S0.REPEATS = S1.REPEATS = 1
 @format VOP3P
 @op V_WMMA_* V_MFMA_*
 S2.REPEATS = 1
+
+// OPSEL_HI chooses each source's type, and so that of an inline constant.
+@encoding
+@format VOP3P
+@op V_@(FMA|MAD)_MIX*
+S0.IS_F16 = OPSEL_HI[0];
+S1.IS_F16 = OPSEL_HI[1];
+S2.IS_F16 = OPSEL_HI2
 
 // ---- AccVGPRs and matrices ----
 
@@ -135,8 +161,8 @@ SCALE_B = SRC1
 @op V_MFMA_*_F8F6F4
 TAKES_PREFIX = 1;
 SCALE_A.WORDS = SCALE_B.WORDS = PREFIXED;
-S0.WORDS = CBSZ < 2 ? 8 : CBSZ < 4 ? 6 : 4;
-S1.WORDS = BLGP < 2 ? 8 : BLGP < 4 ? 6 : 4
+S0.WORDS = CBSZ == 4 ? 4 : CBSZ == 2 || CBSZ == 3 ? 6 : 8;
+S1.WORDS = BLGP == 4 ? 4 : BLGP == 2 || BLGP == 3 ? 6 : 8
 
 // ---- DPP and SDWA, which a code in the first source field announces ----
 
@@ -214,6 +240,19 @@ if SRC0 == 249 && SDWAB.SD then
 endif
 
 // ---- In the short formats, the top bit of a 16-bit operand's VGPR number chooses the register's half ----
+
+// These choose the half in their own pseudocode, so their signatures show the whole register.
+@encoding
+@isa rdna*
+@format VOP1 VOP3
+@op V_CVT_PK_F32_[FB][FP]8
+S0.HALF = 1
+
+@encoding
+@isa rdna*
+@format VOP3
+@op V_CVT_PK_[FB][FP]8_F32
+D0.HALF = 1
 
 @encoding
 @isa rdna*

@@ -11,6 +11,9 @@
 #include "decode/describe.h"
 #include "decode/disassemble.h"
 #include "decode/hex.h"
+#include "emu/kernel.h"
+
+enum { INSTRUCTIONS_AT_ONCE = 16384 };
 
 typedef struct {
     qc_cli *cli;
@@ -21,6 +24,7 @@ typedef struct {
     size_t size;
     qc_map labels; /* by offset, in hex */
     qc_hex hex;
+    size_t failures;
 } listing;
 
 /* ---- Input ---- */
@@ -37,6 +41,35 @@ static bool read_hex(listing *l, const char *path, const char *text) {
                       "--bytes or --words");
     l->code = l->hex.bytes.items;
     l->size = l->hex.bytes.count;
+    return true;
+}
+
+/* The wave size is that of the first kernel. */
+static bool read_code_object(listing *l, const char *path) {
+    qc_cli *cli = l->cli;
+    const qc_image *image = qc_image_load(cli->arena, path, l->code, l->size, 0, &cli->diagnostics);
+    if (!image)
+        return false;
+    const qc_target *target = qc_target_of_machine(cli->arena, image->machine);
+    if (!target)
+        return qc_error_in(&cli->diagnostics, path, 0, "it is for a GPU that qcode does not know (machine 0x%x)",
+                           image->machine);
+    if (!qc_equal(target->isa, l->isa->manual->like))
+        return qc_error_in(&cli->diagnostics, path, 0, "it is for %s, whose ISA is %s, not %s", target->name,
+                           target->isa, l->isa->name);
+    l->target = target;
+    l->code = image->bytes + image->code.offset;
+    l->size = image->code.size;
+    for (size_t i = image->symbols.count; i-- > 0;) {
+        const qc_symbol *symbol = &image->symbols.items[i];
+        if (*symbol->name && symbol->offset - image->code.offset < l->size)
+            qc_map_put(&l->labels, qc_format(cli->arena, "%" PRIx64, symbol->offset - image->code.offset), symbol->name);
+        if (!qc_ends_with(symbol->name, ".kd") || !l->isa->has_wave32)
+            continue;
+        const char *name = qc_substring(cli->arena, symbol->name, strlen(symbol->name) - strlen(".kd"));
+        const qc_kernel_info *kernel = qc_find_kernel(cli->arena, image, name, &(qc_diagnostics){.arena = cli->arena});
+        l->lanes = kernel && kernel->has_descriptor ? qc_kernel_lanes(kernel) : l->lanes;
+    }
     return true;
 }
 
@@ -58,6 +91,8 @@ static bool read_file(listing *l, const char *path) {
     l->code = (const uint8_t *)bytes;
     if (!bytes || qc_cli_flag(cli, "raw"))
         return bytes != NULL;
+    if (qc_is_elf(bytes, l->size))
+        return read_code_object(l, path);
     if (!is_text(bytes, l->size))
         return true;
     return read_hex(l, path, qc_bytes_to_text(bytes, l->size, path, &cli->diagnostics));
@@ -84,8 +119,12 @@ static json_t *part_record(qc_arena *arena, const qc_decoded_part *part) {
     qc_description description = qc_describe(arena, part);
     for (size_t i = 0; i < description.count; i++)
         json_object_set_new(operands, description.items[i].name, json_string(description.items[i].value));
-    return json_pack("{so so so}", "op", qc_json_text(part->entry->name), "format", qc_json_text(part->entry->format),
-                     "operands", operands);
+    qc_strings halves = {0};
+    for (size_t i = 0; i < QC_OPERAND_COUNT; i++)
+        if (part->halves[i])
+            QC_PUSH(arena, &halves, qc_locations[i].name);
+    return json_pack("{so so so so*}", "op", qc_json_text(part->entry->name), "format", qc_json_text(part->entry->format),
+                     "operands", operands, "halves", halves.count ? qc_json_strings(&halves) : NULL);
 }
 
 static void print_record(qc_arena *arena, size_t offset, const qc_decoded *decoded, const char *text,
@@ -119,29 +158,28 @@ static void print_line(qc_arena *arena, size_t offset, const qc_decoded *decoded
     putchar('\n');
 }
 
-/* Returns the number of words that are no instruction. */
-static size_t list_code(const listing *l, const qc_decoder *decoder, qc_disassembler *disassembler) {
-    size_t failures = 0;
+/* Lists some instructions from `offset`, and returns the offset after them. */
+static size_t list_some(listing *l, const qc_decoder *decoder, size_t offset) {
+    qc_arena *scratch = qc_arena_new();
     qc_decoded decoded;
-    for (size_t offset = 0; offset < l->size; offset += decoded.size) {
-        qc_arena *scratch = qc_arena_new();
+    QC_LIST(qc_disassembly) pieces = {0};
+    for (size_t at = offset; at < l->size && pieces.count < INSTRUCTIONS_AT_ONCE; at += decoded.size) {
+        qc_decode(decoder, l->code, l->size, at, &decoded);
+        QC_PUSH(scratch, &pieces, (qc_disassembly){l->code + at, decoded.size, NULL});
+    }
+    if (l->target)
+        qc_disassemble(scratch, l->target, l->lanes, pieces.items, pieces.count);
+    for (size_t i = 0; i < pieces.count; i++, offset += decoded.size) {
         qc_decode_status status = qc_decode(decoder, l->code, l->size, offset, &decoded);
-        const char *failure = NULL, *text = NULL;
-        size_t length = 0;
-        if (status != QC_DECODED)
-            failure = qc_decode_failure(scratch, status, l->code, l->size, offset);
-        if (disassembler && status != QC_DECODE_CUT_OFF)
-            text = qc_disassemble(scratch, disassembler, l->code + offset,
-                                  failure ? l->size - offset : decoded.size, &length);
-        if (failure && text)
-            decoded.size = (unsigned)length;
-        if (failure && failures++ == 0)
+        const char *failure = status ? qc_decode_failure(scratch, status, l->code, l->size, offset) : NULL;
+        if (failure && l->failures++ == 0)
             qc_error(&l->cli->diagnostics, "%s", failure);
         const char *label = qc_map_get(&l->labels, qc_format(scratch, "%zx", offset));
+        const char *text = status == QC_DECODE_CUT_OFF ? NULL : pieces.items[i].text;
         (l->cli->json ? print_record : print_line)(scratch, offset, &decoded, text, label, failure);
-        qc_arena_free(scratch);
     }
-    return failures;
+    qc_arena_free(scratch);
+    return offset;
 }
 
 static qc_exit run_decode(qc_cli *cli) {
@@ -157,17 +195,18 @@ static qc_exit run_decode(qc_cli *cli) {
     uint64_t lanes = l.lanes;
     if (!qc_cli_number(cli, "wave", 32, 64, &lanes))
         return QC_EXIT_BAD_INPUT;
-    const qc_decoder *decoder = qc_decoder_new(cli->arena, l.isa, (unsigned)lanes, &cli->diagnostics);
+    l.lanes = (unsigned)lanes;
+    const qc_decoder *decoder = qc_decoder_new(cli->arena, l.isa, l.lanes, &cli->diagnostics);
     if (!decoder)
         return QC_EXIT_BAD_INPUT;
-    qc_disassembler *disassembler = l.target ? qc_disassembler_new(l.target, (unsigned)lanes, &cli->diagnostics) : NULL;
-    size_t failures = list_code(&l, decoder, disassembler);
-    qc_disassembler_free(disassembler);
-    if (failures)
-        qc_error(&cli->diagnostics, "%zu instruction%s could not be decoded as %s%s", failures, failures > 1 ? "s" : "",
-                 l.isa->name,
-                 l.hex.has_bare_word ? ". Eight digits were taken as a word; for bytes in memory order, use --bytes" : "");
-    return failures ? QC_EXIT_FOUND : QC_EXIT_OK;
+    for (size_t offset = 0; offset < l.size;)
+        offset = list_some(&l, decoder, offset);
+    if (l.failures > 1)
+        qc_error(&cli->diagnostics, "%zu more could not be decoded as %s", l.failures - 1, l.isa->name);
+    if (l.failures && l.hex.has_bare_word)
+        qc_warning_at(&cli->diagnostics, (qc_place){0}, "ambiguous-hex",
+                      "eight digits were taken as a word. For bytes in memory order, use --bytes");
+    return l.failures ? QC_EXIT_FOUND : QC_EXIT_OK;
 }
 
 const qc_command qc_decode_command = {

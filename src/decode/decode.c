@@ -122,9 +122,12 @@ static bool make_instruction(const qc_format_table *format, qc_slots *slots, con
         qc_operand *operand = qc_instruction_operand(&part->instruction, at);
         if (properties[QC_PROPERTY_CODE] == QC_CODE_NONE || properties[QC_PROPERTY_WORDS] == 0)
             continue;
-        if (!make_operand(format, slots, properties, shape->operands[at].element, operand))
+        const qc_type f16 = {.kind = QC_TYPE_FLOAT, .width = 16, .fraction = 10};
+        qc_type element = properties[QC_PROPERTY_IS_F16] ? f16 : shape->operands[at].element;
+        if (!make_operand(format, slots, properties, element, operand))
             return false;
         part->words[at] = (uint8_t)properties[QC_PROPERTY_WORDS];
+        part->halves[at] = properties[QC_PROPERTY_HALF];
         part->reads_conditions |= is_condition(operand);
     }
     return true;
@@ -185,7 +188,7 @@ static bool decode_part(const qc_decoder *decoder, const qc_format_table *format
         slots->operands[i][QC_PROPERTY_WORDS] = shape.operands[i].words;
         slots->operands[i][QC_PROPERTY_HALF] = shape.operands[i].half;
         slots->operands[i][QC_PROPERTY_SCALAR] = shape.operands[i].scalar;
-        slots->operands[i][QC_PROPERTY_REPEATS] = false;
+        slots->operands[i][QC_PROPERTY_REPEATS] = slots->operands[i][QC_PROPERTY_IS_F16] = false;
     }
     for (size_t i = 0; i < format->rules.count; i++)
         if (shape.rules >> i & 1)

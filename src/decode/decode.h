@@ -26,6 +26,7 @@ typedef struct {
     const qc_entry *entry; /* the manual's, or one that the corpus adds; qc_subject_of takes either */
     qc_instruction instruction;
     uint8_t words[QC_OPERAND_COUNT]; /* the registers that each operand spans; 0 if it is unused, and null */
+    bool halves[QC_OPERAND_COUNT];   /* whether it is one value of at most 16 bits */
     bool reads_conditions;           /* a source is SCC, VCCZ or EXECZ */
 } qc_decoded_part;
 

@@ -1,38 +1,72 @@
-/* A thin layer over LLVM-C's disassembler. */
+/* LLVM 22's disassembler crashes on some invalid operands, so it runs in worker processes, a batch of
+ * instructions at a time. A batch that is lost is done again one instruction at a time. */
 #include "decode/disassemble.h"
 
 #include <llvm-c/Disassembler.h>
 #include <llvm-c/Target.h>
 #include <string.h>
 
-enum { LONGEST_TEXT = 512 };
+#include "base/pool.h"
 
-qc_disassembler *qc_disassembler_new(const qc_target *target, unsigned lanes, qc_diagnostics *diagnostics) {
+enum { LONGEST_TEXT = 512, BATCH = 256 };
+
+typedef struct {
+    LLVMDisasmContextRef llvm;
+    qc_disassembly *instructions;
+    size_t count, batch;
+} job;
+
+static size_t batch_size(const job *j, size_t item) {
+    size_t left = j->count - item * j->batch;
+    return left < j->batch ? left : j->batch;
+}
+
+/* Writes each text with its NUL. */
+static void disassemble_batch(void *context, size_t item, qc_text *out) {
+    const job *j = context;
+    for (size_t i = 0; i < batch_size(j, item); i++) {
+        const qc_disassembly *instruction = &j->instructions[item * j->batch + i];
+        char text[LONGEST_TEXT];
+        if (!LLVMDisasmInstruction(j->llvm, (uint8_t *)instruction->bytes, instruction->size, 0, text, sizeof text))
+            text[0] = '\0';
+        const char *start = text + strspn(text, " \t");
+        size_t length = strcspn(start, "\n");
+        while (length && start[length - 1] == ' ')
+            length--;
+        qc_text_add_bytes(out, start, length);
+        qc_text_add_char(out, '\0');
+    }
+}
+
+static void run_job(qc_arena *arena, job j) {
+    size_t items = (j.count + j.batch - 1) / j.batch;
+    const qc_pool_result *results =
+        qc_pool_run(arena, &(qc_pool){.jobs = 1, .work = disassemble_batch, .context = &j}, items);
+    for (size_t item = 0; item < items; item++) {
+        qc_disassembly *first = &j.instructions[item * j.batch];
+        if (results[item].status != QC_POOL_DONE && j.batch > 1)
+            run_job(arena, (job){j.llvm, first, batch_size(&j, item), 1});
+        const char *text = results[item].bytes;
+        for (size_t i = 0; results[item].status == QC_POOL_DONE && i < batch_size(&j, item); i++) {
+            first[i].text = *text ? text : NULL;
+            text += strlen(text) + 1;
+        }
+    }
+}
+
+void qc_disassemble(qc_arena *arena, const qc_target *target, unsigned lanes, qc_disassembly *instructions,
+                    size_t count) {
+    for (size_t i = 0; i < count; i++)
+        instructions[i].text = NULL;
     LLVMInitializeAMDGPUTargetInfo();
     LLVMInitializeAMDGPUTargetMC();
     LLVMInitializeAMDGPUDisassembler();
-    LLVMDisasmContextRef context =
-        LLVMCreateDisasmCPUFeatures("amdgcn-amd-amdhsa", target->name,
-                                    lanes == 32 ? "+wavefrontsize32" : "+wavefrontsize64", NULL, 0, NULL, NULL);
-    if (!context)
-        qc_error(diagnostics, "LLVM cannot disassemble %s", target->name);
-    return context;
-}
-
-void qc_disassembler_free(qc_disassembler *disassembler) {
-    if (disassembler)
-        LLVMDisasmDispose(disassembler);
-}
-
-const char *qc_disassemble(qc_arena *arena, qc_disassembler *disassembler, const uint8_t *code, size_t size,
-                           size_t *length) {
-    char text[LONGEST_TEXT];
-    *length = LLVMDisasmInstruction(disassembler, (uint8_t *)code, size, 0, text, sizeof text);
-    if (*length == 0)
-        return NULL;
-    const char *start = text + strspn(text, " \t");
-    size_t end = strcspn(start, "\n");
-    while (end && start[end - 1] == ' ')
-        end--;
-    return qc_substring(arena, start, end);
+    /* Without real-true16, the text would not show which half of a register a 16-bit operand is. */
+    const char *features = qc_format(arena, "+wavefrontsize%u,+real-true16", lanes);
+    LLVMDisasmContextRef llvm =
+        LLVMCreateDisasmCPUFeatures("amdgcn-amd-amdhsa", target->name, features, NULL, 0, NULL, NULL);
+    if (!llvm)
+        return;
+    run_job(arena, (job){llvm, instructions, count, BATCH});
+    LLVMDisasmDispose(llvm);
 }

@@ -1,18 +1,19 @@
-/* LLVM's view of machine code: its assembly text, and the code in an ELF file. */
+/* LLVM's assembly text for machine code. */
 #ifndef QC_DECODE_DISASSEMBLE_H
 #define QC_DECODE_DISASSEMBLE_H
 
-#include "base/diagnostic.h"
+#include <stdint.h>
+
 #include "decode/target.h"
 
-/* It serves one thread at a time. */
-typedef struct qc_disassembler qc_disassembler;
+typedef struct {
+    const uint8_t *bytes;
+    size_t size;
+    const char *text; /* the result: NULL if LLVM takes the bytes for no instruction */
+} qc_disassembly;
 
-/* NULL, with a diagnostic, if LLVM was built without AMD GPUs. */
-qc_disassembler *qc_disassembler_new(const qc_target *target, unsigned lanes, qc_diagnostics *diagnostics);
-void qc_disassembler_free(qc_disassembler *disassembler);
-/* The text of the instruction that the code starts with, and its length in bytes. NULL if LLVM refuses it. */
-const char *qc_disassemble(qc_arena *arena, qc_disassembler *disassembler, const uint8_t *code, size_t size,
-                           size_t *length);
+/* Fills in the text of each instruction. It forks, as base/pool.h does, so no other thread may be at work. */
+void qc_disassemble(qc_arena *arena, const qc_target *target, unsigned lanes, qc_disassembly *instructions,
+                    size_t count);
 
 #endif

@@ -15,6 +15,7 @@ enum { QC_CODE_NONE = -1, QC_CODE_VGPR = 256, QC_CODE_ACCVGPR = 512, QC_CODE_IMM
     PROPERTY(WORDS)   /* registers; 0 if the operand is unused */                                            \
     PROPERTY(HALF)    /* it is one value of at most 16 bits */                                               \
     PROPERTY(SCALAR)  /* it cannot be a VGPR */                                                              \
+    PROPERTY(IS_F16)  /* whatever its signature says */ \
     PROPERTY(REPEATS) /* an inline constant fills every element */
 
 #define QC_SETTINGS(SETTING)                                                                                 \

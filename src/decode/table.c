@@ -153,19 +153,20 @@ static void file_entry(const builder *b, qc_format_table *format, unsigned numbe
     }
 }
 
-/* Moves the format's second encodings of another format's instructions to that one's opcodes plus an offset. */
+/* Files a format's entries again: those that `from` also has go to their opcode there plus an offset. */
 static void promote(const builder *b, qc_format_table *format, const qc_format_table *from, unsigned offset) {
-    qc_map numbers = {.arena = b->arena};
+    qc_map firsts = {.arena = b->arena};
     for (size_t i = 0; i >> from->opcode_width == 0; i++)
         if (from->opcodes[i])
-            qc_map_put(&numbers, from->opcodes[i]->entry->name, &from->opcodes[i]);
-    qc_opcode **old = format->opcodes;
+            qc_map_put(&firsts, from->opcodes[i]->entry->name, from->opcodes[i]->entry);
     format->opcodes = QC_NEW_ARRAY(b->arena, qc_opcode *, (size_t)1 << format->opcode_width);
-    for (size_t i = 0; i >> format->opcode_width == 0; i++) {
-        qc_opcode **first = old[i] ? (qc_opcode **)qc_map_get(&numbers, old[i]->entry->name) : NULL;
-        size_t number = first ? (size_t)(first - from->opcodes) + offset : i;
-        if (old[i] && number >> format->opcode_width == 0)
-            format->opcodes[number] = old[i];
+    const qc_manual *manual = b->decoder->isa->manual;
+    for (size_t i = 0; i < manual->entries.count; i++) {
+        const qc_entry *entry = &manual->entries.items[i];
+        if (!qc_equal(entry->format, format->encoding.name))
+            continue;
+        const qc_entry *first = qc_map_get(&firsts, entry->name);
+        file_entry(b, format, first ? first->opcode + offset : entry->opcode, entry);
     }
 }
 
@@ -256,7 +257,7 @@ static qc_shape find_shape(const qc_decoder *decoder, const qc_format_table *for
                                          &(qc_lower_options){.lanes = decoder->lanes}, NULL);
     for (size_t i = 0; i < QC_OPERAND_COUNT; i++) {
         const qc_operand_use *use = &checked->signature.operands[i];
-        unsigned words = use->words ? use->words : checked->signature.by_number[i];
+        unsigned words = use->read || use->written ? use->words : checked->signature.by_number[i];
         shape.operands[i] = (qc_operand_shape){use->element, (uint8_t)words,
                                                use->words && use->element.width * use->count <= 16, use->scalar};
     }
