@@ -43,7 +43,7 @@ struct qc_interpreter {
     step **steps;     /* of `main`, by handle; NULL until the first run */
     routine **bodies; /* by handle */
     size_t handle_count;
-    uint64_t unknowns, chosen;
+    uint64_t chosen;
     qc_engine engine;
     QC_LIST(request) stack;
     QC_LIST(change) undo; /* of the wave's own arrays */
@@ -56,8 +56,13 @@ qc_interpreter *qc_interpreter_new(qc_arena *arena, const qc_program *program) {
     return interpreter;
 }
 
-void qc_interpreter_fill_unknowns(qc_interpreter *interpreter, uint64_t bits) {
-    interpreter->unknowns = bits;
+bool qc_interpreter_met_unknown(const qc_interpreter *interpreter) {
+    for (size_t i = 0; i < interpreter->main.count; i++) {
+        const step *each = &interpreter->main.steps[i];
+        if ((each->node.operation == QC_UNDEFINED || each->node.operation == QC_OPAQUE) && each->known)
+            return true;
+    }
+    return false;
 }
 
 void qc_interpreter_watch(qc_interpreter *interpreter, qc_term term) {
@@ -76,10 +81,6 @@ void qc_interpreter_use_engine(qc_interpreter *interpreter, qc_engine engine) {
 
 const qc_program *qc_interpreter_program(const qc_interpreter *interpreter) {
     return interpreter->program;
-}
-
-uint64_t qc_interpreter_unknowns(const qc_interpreter *interpreter) {
-    return interpreter->unknowns;
 }
 
 /* ---- Steps ---- */
@@ -157,7 +158,7 @@ static uint64_t compute(qc_interpreter *interpreter, const step *of, unsigned la
     switch (of->node.operation) {
     case QC_CONSTANT: return of->node.value;
     case QC_UNDEFINED:
-    case QC_OPAQUE: return interpreter->unknowns & qc_mask(of->node.width);
+    case QC_OPAQUE: return 0;
     case QC_LANE: return lane;
     case QC_BALLOT:
         for (unsigned i = 0; i < terms->lanes; i++)

@@ -12,8 +12,8 @@ qc_interpreter *qc_interpreter_new(qc_arena *arena, const qc_program *program);
  * `perform` hook, that gives the status. */
 qc_status qc_interpret(qc_interpreter *interpreter, qc_wave *wave, const qc_instruction *instruction);
 
-/* Makes undefined and opaque terms run as these bits, to find out whether a result depends on them. */
-void qc_interpreter_fill_unknowns(qc_interpreter *interpreter, uint64_t bits);
+/* Whether the last run needed an undefined or opaque value, so that its result means nothing. */
+bool qc_interpreter_met_unknown(const qc_interpreter *interpreter);
 /* Has later runs also compute a term of the program's table, whose value qc_interpreter_value then gives. */
 void qc_interpreter_watch(qc_interpreter *interpreter, qc_term term);
 uint64_t qc_interpreter_value(qc_interpreter *interpreter, qc_term term, unsigned lane);
@@ -30,6 +30,5 @@ typedef struct {
 } qc_engine;
 void qc_interpreter_use_engine(qc_interpreter *interpreter, qc_engine engine);
 const qc_program *qc_interpreter_program(const qc_interpreter *interpreter);
-uint64_t qc_interpreter_unknowns(const qc_interpreter *interpreter);
 
 #endif

@@ -124,8 +124,7 @@ static Z3_ast encode_call(qc_encoder *encoder, view_stack *stack, view of, const
 static Z3_ast given_value(const qc_encoder *encoder, view of, const qc_node *node) {
     uint64_t lane = 0;
     if (node->operation == QC_UNDEFINED || node->operation == QC_OPAQUE)
-        return qc_z3_number(encoder->z3, node->width,
-                            qc_interpreter_unknowns(encoder->concrete) & qc_mask(node->width));
+        return qc_z3_number(encoder->z3, node->width, 0);
     if (node->operation != QC_INPUT && node->operation != QC_LOAD)
         return NULL;
     if (of.lane && !Z3_get_numeral_uint64(encoder->z3, of.lane, &lane))

@@ -8,7 +8,12 @@
 #include "verify/search.h"
 #include "verify/witness.h"
 
-enum { MOST_FALSE_LEADS = 12, QUICK_EFFORT = 500000, CONDITION_EFFORT = 3000000 };
+enum {
+    MOST_FALSE_LEADS = 12,
+    QUICK_EFFORT = 500000,
+    CONDITION_EFFORT = 3000000,
+    LARGEST_FOR_CONDITIONS = 2000
+};
 
 static const char *const methods[] = {"identical IR", "z3, floats uninterpreted", "z3"};
 
@@ -29,6 +34,22 @@ static bool has_any(const qc_miter *miter, qc_term term, bool (*test)(const qc_n
         if (test(qc_node_of(miter->terms, used.items[i])))
             return true;
     return false;
+}
+
+static bool program_has(const qc_miter *miter, unsigned side, bool (*test)(const qc_node *)) {
+    qc_term_list used = qc_program_terms(miter->arena, &miter->lowered[side]->program);
+    for (size_t i = 0; i < used.count; i++)
+        if (test(qc_node_of(miter->terms, used.items[i])))
+            return true;
+    return false;
+}
+
+static bool is_mode(const qc_node *node) {
+    return node->operation == QC_INPUT && qc_input_location(node) == QC_AT_MODE;
+}
+
+static bool is_lane_read(const qc_node *node) {
+    return node->operation == QC_READ_LANE;
 }
 
 static bool can_be_abstracted(const qc_node *node) {
@@ -167,6 +188,11 @@ static const char *find_equal_when(qc_miter *const *miters, size_t count) {
     static const unsigned exchanges[] = {0, QC_EXCHANGE_SOURCES, QC_EXCHANGE_DATA};
     static const unsigned droppable[] = {QC_NO_DENORMALS, QC_NO_ZEROS, QC_IGNORE_FLAGS, QC_NO_NANS};
     unsigned useful = qc_miter_conditions(miters[0]);
+    /* The solver's effort does not bound the time that it takes to prepare a question this large. */
+    for (unsigned side = 0; side < 2; side++)
+        if (qc_program_size(&miters[0]->programs[side]) > LARGEST_FOR_CONDITIONS ||
+            program_has(miters[0], side, is_lane_read))
+            return NULL;
     for (size_t i = 0; i < QC_COUNT(exchanges); i++) {
         unsigned conditions = (useful & (QC_EXCHANGE_SOURCES - 1)) | exchanges[i];
         if (!conditions || (conditions & ~useful) || !holds_under(miters[0], conditions))
@@ -183,18 +209,6 @@ static const char *find_equal_when(qc_miter *const *miters, size_t count) {
 
 /* ---- Assumptions ---- */
 
-static bool is_mode(const qc_node *node) {
-    return node->operation == QC_INPUT && qc_input_location(node) == QC_AT_MODE;
-}
-
-static bool reads_mode(const qc_miter *miter, unsigned side) {
-    qc_term_list used = qc_program_terms(miter->arena, &miter->lowered[side]->program);
-    for (size_t i = 0; i < used.count; i++)
-        if (is_mode(qc_node_of(miter->terms, used.items[i])))
-            return true;
-    return false;
-}
-
 static void list_assumptions(const qc_miter *miter, size_t wave_sizes, qc_verdict *verdict) {
     qc_arena *arena = miter->arena;
     const qc_lowered *const *lowered = miter->lowered;
@@ -208,7 +222,7 @@ static void list_assumptions(const qc_miter *miter, size_t wave_sizes, qc_verdic
         assume(arena, verdict, qc_format(arena, "default modifiers%s", qc_text_string(&free_fields)));
     if (vector)
         assume(arena, verdict, wave_sizes == 2 ? "the same wave size on both sides" : "wave64");
-    if (miter->forces_ieee && (reads_mode(miter, 0) || reads_mode(miter, 1)))
+    if (miter->forces_ieee && (program_has(miter, 0, is_mode) || program_has(miter, 1, is_mode)))
         assume(arena, verdict, "MODE.IEEE=1, since only one side has the bit");
     if (miter->one_lane)
         assume(arena, verdict, "one active lane stands for the scalar side");

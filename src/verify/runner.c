@@ -93,29 +93,11 @@ static bool execute(qc_runner *runner, prepared *ready, qc_state *state, qc_diag
     return true;
 }
 
-bool qc_depends_on_unknown(qc_interpreter *interpreter, const qc_state *state,
-                           const qc_named_values *inputs) {
-    qc_diagnostics none = {.arena = state->arena};
-    static const uint64_t fills[] = {UINT64_MAX, 0x5555555555555555U, 0x3ff0000042280001U};
-    bool depends = false;
-    for (size_t i = 0; i < QC_COUNT(fills) && !depends; i++) {
-        qc_state *other = qc_state_new(state->arena, state->subject, state->lowered, inputs, &none);
-        qc_interpreter_fill_unknowns(interpreter, fills[i]);
-        other->status = qc_interpret(interpreter, other->wave, &other->instruction);
-        depends = other->status != state->status ||
-                  memcmp(other->wave, state->wave, offsetof(qc_wave, host)) != 0 ||
-                  !qc_memory_equal(other->memory, state->memory, NULL);
-    }
-    qc_interpreter_fill_unknowns(interpreter, 0);
-    for (size_t i = 0; i < state->lowered->program.accesses.count && !depends; i++) {
-        /* Memory that was never set is zero at every address, so an undefined address would not show. */
-        qc_lowered address = *state->lowered;
-        qc_access access = address.program.accesses.items[i];
-        access.value = QC_NO_TERM;
-        address.program = (qc_program){.terms = address.program.terms, .accesses = {&access, 1, 1}};
-        depends = qc_unknown_in(&address) != NULL;
-    }
-    return depends;
+static bool meets_unknown(const prepared *ready, const qc_state *like, const qc_named_values *inputs) {
+    qc_diagnostics none = {.arena = like->arena};
+    qc_state *state = qc_state_new(like->arena, like->subject, like->lowered, inputs, &none);
+    qc_interpret(ready->interpreter, state->wave, &state->instruction);
+    return qc_interpreter_met_unknown(ready->interpreter);
 }
 
 qc_state *qc_runner_run(qc_runner *runner, qc_arena *arena, const qc_subject *subject,
@@ -135,7 +117,7 @@ qc_state *qc_runner_run(qc_runner *runner, qc_arena *arena, const qc_subject *su
         qc_warn_if_stale(subject, diagnostics);
     if (!reason && !execute(runner, ready, state, diagnostics))
         return NULL;
-    if (!reason && ready->unknown && qc_depends_on_unknown(ready->interpreter, state, inputs))
+    if (!reason && ready->unknown && meets_unknown(ready, state, inputs))
         reason = qc_format(arena, "its result is undefined, because %s", ready->unknown);
     if (!reason && state->status >= QC_FAULT_MEMORY)
         reason = qc_status_name(state->status);

@@ -18,8 +18,6 @@ void qc_runner_free(qc_runner *runner);
 qc_state *qc_runner_run(qc_runner *runner, qc_arena *arena, const qc_subject *subject,
                         const qc_named_values *inputs, bool *undecided, qc_diagnostics *diagnostics);
 
-/* Whether a run's result changes with the bits that stand in for undefined values. */
-bool qc_depends_on_unknown(qc_interpreter *interpreter, const qc_state *state, const qc_named_values *inputs);
 /* The command that makes the same run. */
 const char *qc_eval_command_line(qc_arena *arena, const qc_subject *subject, qc_reading reading,
                                  const qc_named_values *inputs);

@@ -16,7 +16,7 @@ enum { SHRINKING_TRIES = 400, SHRINKING_TERMS = 150000, IEEE_MODE = 0x200 };
 typedef struct {
     const qc_miter *miter;
     qc_interpreter *interpreters[2];
-    bool has_unknowns[2];
+    bool met_unknown[2]; /* in the last run */
     const char *reason;
 } trial;
 
@@ -94,6 +94,7 @@ static bool run_sides(trial *test, qc_arena *arena, const qc_named_values *input
             return false;
         states[side]->status =
             qc_interpret(test->interpreters[side], states[side]->wave, &states[side]->instruction);
+        test->met_unknown[side] = qc_interpreter_met_unknown(test->interpreters[side]);
         if (states[side]->status >= QC_FAULT_MEMORY)
             return false;
     }
@@ -106,8 +107,7 @@ static bool tells_apart(const qc_named_values *inputs, void *context) {
     qc_state *states[2];
     bool tells = run_sides(test, scratch, inputs, states);
     for (unsigned side = 0; tells && side < 2; side++)
-        if (test->has_unknowns[side] &&
-            qc_depends_on_unknown(test->interpreters[side], states[side], inputs)) {
+        if (test->met_unknown[side]) {
             test->reason = qc_unknown_in(test->miter->lowered[side]);
             tells = false;
         }
@@ -240,7 +240,7 @@ const qc_counterexample *qc_replay(const qc_miter *miter, const qc_model *model,
     for (unsigned side = 0; side < 2; side++) {
         const qc_lowered *lowered = miter->lowered[side];
         test.interpreters[side] = qc_interpreter_new(miter->arena, &lowered->program);
-        test.has_unknowns[side] = qc_unknown_in(lowered) != NULL;
+
         size += qc_program_size(&lowered->program);
         for (unsigned operand = 0; operand < QC_OPERAND_COUNT; operand++)
             masks[operand] |= lowered->signature.operands[operand].mask;
