@@ -38,8 +38,9 @@ static void report(const test_pair *pair, const char *what) {
             print_error("v%u[%u] is 0x%08x, not 0x%08x\n", row, lane, actual, expected);
     }
     print_error("%.1000s", qc_text_string(&listing));
-    fail_msg("%s in wave%u: the kernel and the interpreter differ in %s", pair->program->name,
+    print_error("\n%s in wave%u: the kernel and the interpreter differ in %s\n", pair->program->name,
              pair->program->terms->lanes, what);
+    fail();
 }
 
 qc_status test_agree_once(test_pair *pair, const qc_instruction *instruction, qc_random *random) {
