@@ -47,6 +47,8 @@ target_include_directories(qcode_shared INTERFACE include)
 target_link_libraries(qcode_shared PRIVATE qcode_core)
 target_link_options(qcode_shared PRIVATE LINKER:--as-needed LINKER:--no-undefined)
 
+add_subdirectory(bench)
+
 include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(tests)
