@@ -39,7 +39,8 @@ typedef struct {
     const char *name, *format;  /* as the manual has them: "V_ADD_F32", "VOP2" */
     qc_kernel *wave32, *wave64; /* NULL if there is none */
     uint32_t opcode;
-    uint32_t level; /* a qc_level */
+    uint16_t level;   /* a qc_level */
+    uint16_t sets_pc; /* the kernel moves `pc` on, whether or not it branches; otherwise the caller does */
     QC_OPERANDS(QC_OPERAND_TYPE_MEMBER)
 } qc_opcode;
 

@@ -9,12 +9,15 @@
 #include "codegen/runtime.h"
 #include "ir/build.h"
 
-enum { LARGEST_GROUP = 4, MOST_WAYS = 4 };
+enum { LARGEST_GROUP = 4, MOST_WAYS = 4, RARE_DEPTH = 3 };
 
 typedef struct {
     qc_emitter *emitter;
     qc_unit *unit;
-    const qc_access *accesses;
+    const qc_access *accesses; /* `taken` of them: the members, and any between that need `rare` to be set */
+    size_t taken;
+    qc_term rare;
+    const qc_access *members[LARGEST_GROUP];
     unsigned count, size; /* of values, and the bytes of each */
     unsigned lanes;       /* 0 if the group happens once */
     bool writing;
@@ -213,19 +216,41 @@ static qc_term without_displacement(const qc_terms *terms, qc_term address, uint
     return address;
 }
 
-static unsigned count_neighbours(const qc_terms *terms, const qc_access *first, size_t most) {
+/* The rare condition that a guard needs, or QC_NO_TERM. */
+static qc_term rare_part(const qc_terms *terms, qc_term guard, unsigned depth) {
+    const qc_node *node = qc_node_of(terms, guard);
+    if (node->operation != QC_AND || depth == 0)
+        return node->operation == QC_RARELY ? guard : QC_NO_TERM;
+    qc_term found = rare_part(terms, node->operands[0], depth - 1);
+    return found ? found : rare_part(terms, node->operands[1], depth - 1);
+}
+
+static bool is_next_member(const group *task, const qc_access *next) {
+    const qc_terms *terms = task->emitter->terms;
+    const qc_access *first = task->accesses;
     uint64_t start = 0, displacement = 0;
-    qc_term base = without_displacement(terms, first->address, &start);
-    unsigned width = qc_width(terms, data_of(first)), count = 1;
-    for (; count < most && count < LARGEST_GROUP; count++) {
-        const qc_access *next = &first[count];
-        if (next->kind != first->kind || next->store != first->store || next->guard != first->guard ||
-            qc_width(terms, data_of(next)) != width ||
-            without_displacement(terms, next->address, &displacement) != base ||
-            displacement != start + count * width / 8)
-            break;
+    return task->count < LARGEST_GROUP && next->guard == first->guard &&
+           without_displacement(terms, next->address, &displacement) ==
+               without_displacement(terms, first->address, &start) &&
+           displacement == start + task->count * task->size;
+}
+
+static void find_members(group *task, size_t most) {
+    const qc_terms *terms = task->emitter->terms;
+    const qc_access *first = task->accesses;
+    for (; task->taken < most; task->taken++) {
+        const qc_access *next = &first[task->taken];
+        qc_term rare = rare_part(terms, next->guard, RARE_DEPTH);
+        if (next->kind != first->kind || next->store != first->store ||
+            qc_width(terms, data_of(next)) != 8 * task->size)
+            return;
+        if (is_next_member(task, next))
+            task->members[task->count++] = next;
+        else if (rare && (task->rare ? rare == task->rare : task->writing || rare < first->loaded))
+            task->rare = rare; /* being the older term, it cannot depend on the group's loads */
+        else
+            return;
     }
-    return count;
 }
 
 static qc_value window_member(const group *task, LLVMTypeRef type, size_t member) {
@@ -390,18 +415,18 @@ static void use_runtime(group *task) {
     finish_way(task, task->done);
 }
 
-static group new_group(qc_emitter *emitter, const qc_access *accesses, unsigned count) {
+static group new_group(qc_emitter *emitter, const qc_access *accesses, size_t most) {
     unsigned width = qc_width(emitter->terms, data_of(accesses));
     group task = {.emitter = emitter,
                   .unit = emitter->unit,
                   .accesses = accesses,
-                  .count = count,
                   .size = width / 8,
                   .writing = accesses->kind == QC_ACCESS_STORE,
                   .element = LLVMIntTypeInContext(emitter->unit->context, width),
                   .address = qc_value_of(emitter, accesses->address)};
-    for (unsigned i = 0; task.writing && i < count; i++) {
-        task.values[i] = qc_value_of(emitter, accesses[i].value);
+    find_members(&task, most);
+    for (unsigned i = 0; task.writing && i < task.count; i++) {
+        task.values[i] = qc_value_of(emitter, task.members[i]->value);
         task.lanes |= qc_lanes_of(task.values[i]);
     }
     task.guard = qc_value_of(emitter, accesses->guard);
@@ -409,37 +434,76 @@ static group new_group(qc_emitter *emitter, const qc_access *accesses, unsigned 
     return task;
 }
 
-static void emit_group(group task) {
-    qc_unit *unit = task.unit;
-    bool spread = qc_lanes_of(task.address);
-    task.done = qc_new_label(unit);
-    read_window(&task);
+static void emit_members(group *task) {
+    qc_unit *unit = task->unit;
+    bool spread = qc_lanes_of(task->address);
+    task->done = qc_new_label(unit);
+    read_window(task);
     if (spread)
-        try_one_run(&task);
-    if (!task.writing || !task.lanes)
-        try_one_address(&task);
-    if (spread && (!task.writing || (unit->avx512 && task.size >= 4)))
-        try_each_lane(&task);
-    size_t bound = task.emitter->bindings.count;
-    use_runtime(&task);
-    qc_unbind(task.emitter, bound);
-    for (unsigned i = 0; !task.writing && i < task.count; i++)
-        qc_bind(task.emitter, task.accesses[i].loaded, qc_merge(unit, task.results[i], task.from, task.ways));
+        try_one_run(task);
+    if (!task->writing || !task->lanes)
+        try_one_address(task);
+    if (spread && (!task->writing || (unit->avx512 && task->size >= 4)))
+        try_each_lane(task);
+    size_t bound = task->emitter->bindings.count;
+    use_runtime(task);
+    qc_unbind(task->emitter, bound);
+    for (unsigned i = 0; !task->writing && i < task->count; i++)
+        task->values[i] = qc_merge(unit, task->results[i], task->from, task->ways);
+    for (unsigned i = 0; !task->writing && i < task->count; i++) {
+        qc_value value = task->values[i];
+        if (task->emitter->crosses_lanes &&
+            qc_node_of(task->emitter->terms, task->members[i]->loaded)->varying)
+            value = qc_choose(unit, task->guard, value, qc_like(unit, value, 0));
+        qc_bind(task->emitter, task->members[i]->loaded, value);
+    }
+}
+
+static void access_alone(qc_emitter *emitter, const qc_access *access) {
+    qc_stage(emitter, (qc_term[]){access->address, access->value, access->guard}, 3);
+    access_slowly(emitter, access,
+                  access->loaded        ? "qc_runtime_load"
+                  : is_deferred(access) ? NULL
+                                        : "qc_runtime_store");
+}
+
+/* Where the rare condition holds in some lane, every access is made by itself, in order. */
+static void emit_with_rare_accesses(group *task) {
+    qc_emitter *emitter = task->emitter;
+    qc_unit *unit = task->unit;
+    qc_label starts[] = {qc_new_label(unit), qc_new_label(unit)}, joined = qc_new_label(unit), from[2];
+    qc_value *loaded = QC_NEW_ARRAY(emitter->arena, qc_value, 2 * task->taken);
+    qc_branch(unit, qc_any(unit, qc_value_of(emitter, task->rare)), QC_UNLIKELY, starts[0], starts[1]);
+    for (unsigned way = 0; way < 2; way++) {
+        size_t bound = emitter->bindings.count;
+        qc_continue_at(unit, starts[way]);
+        for (size_t i = 0; way == 0 && i < task->taken; i++)
+            access_alone(emitter, &task->accesses[i]);
+        if (way == 1)
+            emit_members(task);
+        for (size_t i = 0; !task->writing && i < task->taken; i++) {
+            qc_term term = task->accesses[i].loaded;
+            unsigned lanes = qc_node_of(emitter->terms, term)->varying ? emitter->terms->lanes : 0;
+            loaded[2 * i + way] = qc_spread(unit, qc_value_of(emitter, term), lanes);
+        }
+        qc_unbind(emitter, bound);
+        from[way] = qc_jump(unit, joined);
+    }
+    qc_continue_at(unit, joined);
+    for (size_t i = 0; !task->writing && i < task->taken; i++)
+        qc_bind(emitter, task->accesses[i].loaded, qc_merge(unit, &loaded[2 * i], from, 2));
 }
 
 size_t qc_emit_accesses(qc_emitter *emitter, const qc_access *accesses, size_t count) {
     if (accesses->kind == QC_ACCESS_ATOMIC) {
         emit_atomic(emitter, accesses);
-    } else if (emitter->machine->looped || accesses->store >= QC_STORE_SGPR) {
-        qc_stage(emitter, (qc_term[]){accesses->address, accesses->value, accesses->guard}, 3);
-        access_slowly(emitter, accesses,
-                      accesses->loaded        ? "qc_runtime_load"
-                      : is_deferred(accesses) ? NULL
-                                              : "qc_runtime_store");
+    } else if (emitter->machine->looped || accesses->store >= QC_STORE_SGPR ||
+               rare_part(emitter->terms, accesses->guard, RARE_DEPTH)) {
+        access_alone(emitter, accesses);
     } else {
-        unsigned neighbours = count_neighbours(emitter->terms, accesses, count);
-        emit_group(new_group(emitter, accesses, neighbours));
-        return neighbours;
+        group task = new_group(emitter, accesses, count);
+        (task.rare ? emit_with_rare_accesses : emit_members)(&task);
+        return task.taken;
     }
     return 1;
 }

@@ -168,8 +168,19 @@ static void make_writes(qc_emitter *emitter, const qc_program *program) {
     qc_end_lanes(emitter, begun);
 }
 
+static bool crosses_lanes(qc_arena *arena, const qc_program *program) {
+    qc_term_list used = qc_program_terms(arena, program);
+    for (size_t i = 0; i < used.count; i++) {
+        qc_operation operation = qc_node_of(program->terms, used.items[i])->operation;
+        if (operation == QC_BALLOT || operation == QC_READ_LANE)
+            return true;
+    }
+    return false;
+}
+
 void qc_emit_program(qc_machine *machine, const qc_program *program) {
     qc_emitter emitter = qc_new_emitter(qc_arena_new(), machine, program->terms);
+    emitter.crosses_lanes = program->accesses.count && crosses_lanes(emitter.arena, program);
     for (size_t i = 0; i < program->accesses.count;)
         i += qc_emit_accesses(&emitter, program->accesses.items + i, program->accesses.count - i);
     stage_writes(&emitter, program);

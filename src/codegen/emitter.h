@@ -26,6 +26,7 @@ typedef struct {
     const char **hashes;          /* by handle: of the bodies of calls */
     qc_value function;            /* whose parameters a body reads */
     bool in_rare_arm;
+    bool crosses_lanes; /* so what a load gives in an inactive lane could be seen, and must be 0 */
 } qc_emitter;
 
 qc_emitter qc_new_emitter(qc_arena *arena, qc_machine *machine, const qc_terms *terms);

@@ -8,11 +8,12 @@
 
 #include <stdlib.h>
 
-#include "qcode/wave.h"
+#include "codegen/reals.h"
+#include "ir/build.h"
 
 enum { DEFAULT_MXCSR = 0x1f80, MXCSR_FLAGS = 0x3f, MXCSR_ROUNDING_SHIFT = 13 };
 /* The host's two bits for each of the IR's four modes. */
-enum { HOST_MODES = 0 << 0 | 2 << 2 | 1 << 4 | 3 << 6 };
+enum { HOST_MODES = QC_HOST_NEAREST | QC_HOST_UP << 2 | QC_HOST_DOWN << 4 | QC_HOST_TO_ZERO << 6 };
 
 typedef struct {
     qc_unit *unit;
@@ -22,56 +23,26 @@ typedef struct {
     qc_value operands[3]; /* singles or doubles, or signed integers */
 } computation;
 
-static LLVMTypeRef real_type(const qc_unit *unit, unsigned width) {
-    return width == 16   ? LLVMHalfTypeInContext(unit->context)
-           : width == 32 ? LLVMFloatTypeInContext(unit->context)
-                         : LLVMDoubleTypeInContext(unit->context);
-}
-
 static qc_value as_real(qc_unit *unit, qc_value bits, unsigned width) {
-    if (width != 16)
-        return qc_cast(unit, LLVMBitCast, bits, real_type(unit, width));
-    qc_value half = qc_cast(unit, LLVMBitCast, qc_fit(unit, bits, unit->i16), real_type(unit, 16));
-    return qc_cast(unit, LLVMFPExt, half, real_type(unit, 32));
+    return width == 16 ? qc_real_from_half(unit, bits)
+                       : qc_cast(unit, LLVMBitCast, bits, qc_real_type(unit, width));
 }
 
 static qc_value as_bits(qc_unit *unit, qc_value real) {
     return qc_cast(unit, LLVMBitCast, real,
-                   qc_element_of(real) == real_type(unit, 64) ? unit->i64 : unit->i32);
+                   qc_element_of(real) == qc_real_type(unit, 64) ? unit->i64 : unit->i32);
 }
 
 static qc_value real_like(qc_unit *unit, qc_value value, double number) {
     return qc_spread(unit, LLVMConstReal(qc_element_of(value), number), qc_lanes_of(value));
 }
 
-static qc_value compare(qc_unit *unit, LLVMRealPredicate predicate, qc_value a, qc_value b) {
-    return LLVMBuildFCmp(unit->builder, predicate, a, b, "");
-}
-
 static qc_value magnitude(qc_unit *unit, qc_value real) {
     return qc_intrinsic_on(unit, "llvm.fabs", &real, 1);
 }
 
-static uint64_t host_mode(uint64_t mode) {
-    return HOST_MODES >> (2 * mode) & 3;
-}
-
-/* Singles to the bits of halves, by F16C's `control`: a host mode, or 4 for MXCSR's. */
-static qc_value to_half(qc_unit *unit, qc_value single, uint64_t control) {
-    unsigned lanes = qc_lanes_of(single), group = lanes ? unit->native_lanes : 8;
-    unsigned count = lanes ? lanes / group : 1;
-    qc_value parts[QC_MAX_LANES / 8];
-    for (unsigned i = 0; i < count; i++) {
-        qc_value arguments[] = {qc_spread(unit, qc_slice(unit, single, i * group, group), group),
-                                qc_i32(unit, control), LLVMConstNull(qc_shaped(unit->i16, 16)),
-                                LLVMConstAllOnes(unit->i16)};
-        parts[i] = group == 8
-                       ? qc_intrinsic(unit, "llvm.x86.vcvtps2ph.256", NULL, 0, arguments, 2)
-                       : qc_intrinsic(unit, "llvm.x86.avx512.mask.vcvtps2ph.512", NULL, 0, arguments, 4);
-    }
-    qc_value halves = qc_join(unit, parts, count);
-    return qc_fit(unit, lanes ? halves : LLVMBuildExtractElement(unit->builder, halves, qc_i32(unit, 0), ""),
-                  unit->i32);
+static qc_host_mode host_mode(uint64_t mode) {
+    return (qc_host_mode)(HOST_MODES >> (2 * mode) & 3);
 }
 
 /* Of the two singles around an inexact result, the odd one. */
@@ -82,59 +53,59 @@ static qc_value to_odd(qc_unit *unit, qc_value single, qc_value inexact, qc_valu
 }
 
 static qc_value double_to_odd(qc_unit *unit, qc_value real) {
-    qc_value single = qc_cast(unit, LLVMFPTrunc, real, real_type(unit, 32));
-    qc_value back = qc_cast(unit, LLVMFPExt, single, real_type(unit, 64));
-    return to_odd(unit, single, compare(unit, LLVMRealONE, back, real),
-                  compare(unit, LLVMRealOGT, magnitude(unit, back), magnitude(unit, real)));
+    qc_value single = qc_real_cast(unit, LLVMFPTrunc, real, qc_real_type(unit, 32));
+    qc_value back = qc_real_cast(unit, LLVMFPExt, single, qc_real_type(unit, 64));
+    return to_odd(unit, single, qc_real_compare(unit, LLVMRealONE, back, real),
+                  qc_real_compare(unit, LLVMRealOGT, magnitude(unit, back), magnitude(unit, real)));
 }
 
 /* The product is exact, and Knuth's two-sum gives the error of a sum that was rounded to nearest. Two
  * roundings in one direction need no help. */
 static qc_value half_fma(qc_unit *unit, const qc_value *operands, qc_value mode) {
-    qc_value product = qc_apply(unit, LLVMFMul, operands[0], operands[1]), addend = operands[2];
-    qc_value sum = qc_apply(unit, LLVMFAdd, product, addend), part = qc_apply(unit, LLVMFSub, sum, product);
-    qc_value error =
-        qc_apply(unit, LLVMFAdd, qc_apply(unit, LLVMFSub, product, qc_apply(unit, LLVMFSub, sum, part)),
-                 qc_apply(unit, LLVMFSub, addend, part));
+    qc_value product = qc_real_apply(unit, LLVMFMul, operands[0], operands[1]), addend = operands[2];
+    qc_value sum = qc_real_apply(unit, LLVMFAdd, product, addend),
+             part = qc_real_apply(unit, LLVMFSub, sum, product);
+    qc_value error = qc_real_apply(
+        unit, LLVMFAdd, qc_real_apply(unit, LLVMFSub, product, qc_real_apply(unit, LLVMFSub, sum, part)),
+        qc_real_apply(unit, LLVMFSub, addend, part));
     qc_value signs = qc_apply(unit, LLVMXor, as_bits(unit, sum), as_bits(unit, error));
-    qc_value odd = to_odd(unit, sum, compare(unit, LLVMRealONE, error, real_like(unit, error, 0)),
+    qc_value odd = to_odd(unit, sum, qc_real_compare(unit, LLVMRealONE, error, real_like(unit, error, 0)),
                           qc_test_with(unit, LLVMIntSLT, signs, 0));
     return qc_choose(unit, qc_test_with(unit, LLVMIntEQ, mode, QC_ROUND_NEAREST), odd, sum);
 }
 
 static qc_value convert(const computation *task, qc_value real) {
     qc_unit *unit = task->unit;
-    bool is_double = qc_element_of(real) == real_type(unit, 64);
+    bool is_double = qc_element_of(real) == qc_real_type(unit, 64);
     if (task->width == 64)
-        return qc_cast(unit, LLVMFPExt, real, real_type(unit, 64));
+        return qc_real_cast(unit, LLVMFPExt, real, qc_real_type(unit, 64));
     if (task->width == 16 && is_double)
         return double_to_odd(unit, real);
-    return qc_cast(unit, LLVMFPTrunc, real, real_type(unit, 32));
+    return qc_real_cast(unit, LLVMFPTrunc, real, qc_real_type(unit, 32));
 }
 
 /* A single or a double, when MXCSR rounds by `mode`. */
 static qc_value compute(const computation *task, qc_value *operands, qc_value mode) {
     qc_unit *unit = task->unit;
     switch (task->operation) {
-    case QC_FLOAT_ADD: return qc_apply(unit, LLVMFAdd, operands[0], operands[1]);
-    case QC_FLOAT_MULTIPLY: return qc_apply(unit, LLVMFMul, operands[0], operands[1]);
-    case QC_FLOAT_DIVIDE: return qc_apply(unit, LLVMFDiv, operands[0], operands[1]);
+    case QC_FLOAT_ADD: return qc_real_apply(unit, LLVMFAdd, operands[0], operands[1]);
+    case QC_FLOAT_MULTIPLY: return qc_real_apply(unit, LLVMFMul, operands[0], operands[1]);
+    case QC_FLOAT_DIVIDE: return qc_real_apply(unit, LLVMFDiv, operands[0], operands[1]);
     case QC_FLOAT_FMA:
-        return task->width == 16 ? half_fma(unit, operands, mode)
-                                 : qc_intrinsic_on(unit, "llvm.fma", operands, 3);
-    case QC_FLOAT_SQRT: return qc_intrinsic_on(unit, "llvm.sqrt", operands, 1);
-    case QC_FLOAT_INTEGRAL: return qc_intrinsic_on(unit, "llvm.nearbyint", operands, 1);
+        return task->width == 16 ? half_fma(unit, operands, mode) : qc_real_fma(unit, operands);
+    case QC_FLOAT_SQRT: return qc_real_sqrt(unit, operands[0]);
+    case QC_FLOAT_INTEGRAL: return qc_real_integral(unit, operands[0], QC_HOST_BY_MXCSR);
     case QC_FLOAT_CONVERT: return convert(task, operands[0]);
     case QC_FLOAT_FROM_SIGNED:
-        return qc_cast(unit, LLVMSIToFP, operands[0], real_type(unit, task->width == 64 ? 64 : 32));
+        return qc_real_cast(unit, LLVMSIToFP, operands[0], qc_real_type(unit, task->width == 64 ? 64 : 32));
     case QC_FLOAT_FROM_UNSIGNED:
-        return qc_cast(unit, LLVMUIToFP, operands[0], real_type(unit, task->width == 64 ? 64 : 32));
+        return qc_real_cast(unit, LLVMUIToFP, operands[0], qc_real_type(unit, task->width == 64 ? 64 : 32));
     default: abort();
     }
 }
 
-static qc_value result_bits(const computation *task, qc_value real, uint64_t control) {
-    return task->width == 16 ? to_half(task->unit, real, control) : as_bits(task->unit, real);
+static qc_value result_bits(const computation *task, qc_value real, qc_host_mode mode) {
+    return task->width == 16 ? qc_real_to_half(task->unit, real, mode) : as_bits(task->unit, real);
 }
 
 /* Loads MXCSR from the start of `room`, unless the mode is nearest. */
@@ -148,7 +119,7 @@ static qc_value between_switches(computation task, qc_value mode) {
     qc_unit *unit = task.unit;
     if (task.operation == QC_FLOAT_FROM_UNSIGNED) {
         /* LLVM converts by adding constants, which would give -0 when rounding down. */
-        task.operands[0] = qc_cast(unit, LLVMUIToFP, task.operands[0], real_type(unit, 64));
+        task.operands[0] = qc_real_cast(unit, LLVMUIToFP, task.operands[0], qc_real_type(unit, 64));
         task.operation = QC_FLOAT_CONVERT;
     }
     unsigned lanes = qc_lanes_of(task.operands[0]), slot = 8 * (lanes ? lanes : 1);
@@ -160,7 +131,7 @@ static qc_value between_switches(computation task, qc_value mode) {
     switch_rounding(unit, room, mode, qc_apply_with(unit, LLVMOr, bits, DEFAULT_MXCSR));
     for (unsigned i = 0; i < task.count; i++)
         task.operands[i] = qc_load(unit, LLVMTypeOf(task.operands[i]), qc_offset(unit, room, (i + 1) * slot));
-    qc_value result = result_bits(&task, compute(&task, task.operands, mode), 4);
+    qc_value result = result_bits(&task, compute(&task, task.operands, mode), QC_HOST_BY_MXCSR);
     qc_put(unit, result, qc_offset(unit, room, slot));
     switch_rounding(unit, room, mode, qc_i32(unit, DEFAULT_MXCSR));
     return qc_load(unit, LLVMTypeOf(result), qc_offset(unit, room, slot));
@@ -195,10 +166,9 @@ static qc_value under_mxcsr(computation task, qc_value mode) {
 }
 
 static qc_value with_fixed_mode(computation task, uint64_t mode) {
-    static const char *const integral[] = {"llvm.roundeven", "llvm.ceil", "llvm.floor", "llvm.trunc"};
     qc_unit *unit = task.unit;
     if (task.operation == QC_FLOAT_INTEGRAL)
-        return result_bits(&task, qc_intrinsic_on(unit, integral[mode], task.operands, 1), 0);
+        return result_bits(&task, qc_real_integral(unit, task.operands[0], host_mode(mode)), QC_HOST_NEAREST);
     /* A conversion to a half rounds in its last step alone. */
     if (mode == QC_ROUND_NEAREST || (task.width == 16 && task.from != 16))
         return result_bits(&task, compute(&task, task.operands, qc_i32(unit, mode)), host_mode(mode));
@@ -225,19 +195,20 @@ static qc_value rounded(computation task, qc_value mode) {
 static qc_value to_integer(qc_unit *unit, qc_value real, bool is_signed) {
     qc_value least = real_like(unit, real, is_signed ? -0x1p31 : 0),
              limit = real_like(unit, real, is_signed ? 0x1p31 : 0x1p32);
-    qc_value raised = qc_choose(unit, compare(unit, LLVMRealOGT, real, least), real, least);
-    qc_value number = qc_cast(unit, is_signed ? LLVMFPToSI : LLVMFPToUI, raised, unit->i32);
-    number = qc_choose(unit, compare(unit, LLVMRealOGE, real, limit),
+    qc_value raised = qc_choose(unit, qc_real_compare(unit, LLVMRealOGT, real, least), real, least);
+    qc_value number = qc_real_cast(unit, is_signed ? LLVMFPToSI : LLVMFPToUI, raised, unit->i32);
+    number = qc_choose(unit, qc_real_compare(unit, LLVMRealOGE, real, limit),
                        qc_i32(unit, is_signed ? INT32_MAX : UINT32_MAX), number);
-    return is_signed ? qc_choose(unit, compare(unit, LLVMRealUNO, real, real), qc_i32(unit, 0), number)
-                     : number;
+    return is_signed
+               ? qc_choose(unit, qc_real_compare(unit, LLVMRealUNO, real, real), qc_i32(unit, 0), number)
+               : number;
 }
 
 static qc_value is_nan(qc_unit *unit, qc_value bits, unsigned width) {
     if (width == 16)
         return qc_test_with(unit, LLVMIntSGT, qc_apply_with(unit, LLVMAnd, bits, 0x7fff), 0x7c00);
     qc_value real = as_real(unit, bits, width);
-    return compare(unit, LLVMRealUNO, real, real);
+    return qc_real_compare(unit, LLVMRealUNO, real, real);
 }
 
 qc_value qc_emit_default_nan(qc_unit *unit, qc_value bits, unsigned width) {
@@ -261,11 +232,10 @@ qc_value qc_emit_float(qc_unit *unit, const qc_terms *terms, const qc_node *node
         return rounded(task, operands[task.count]);
     if (operation == QC_FLOAT_TO_SIGNED || operation == QC_FLOAT_TO_UNSIGNED)
         return to_integer(unit, task.operands[0], operation == QC_FLOAT_TO_SIGNED);
-    return compare(unit, operation == QC_FLOAT_EQUAL ? LLVMRealOEQ : LLVMRealOLT, task.operands[0],
-                   task.operands[1]);
+    return qc_real_compare(unit, operation == QC_FLOAT_EQUAL ? LLVMRealOEQ : LLVMRealOLT, task.operands[0],
+                           task.operands[1]);
 }
 
-/* Loading MXCSR is slow, so both of these skip it when they can. */
 qc_value qc_emit_enter_floats(qc_unit *unit) {
     qc_value saved = qc_local(unit, LLVMArrayType2(unit->i32, 2));
     qc_assembly(unit, "vstmxcsr ($0)", "r", unit->nothing, &saved, 1);
@@ -281,6 +251,15 @@ qc_value qc_emit_enter_floats(qc_unit *unit) {
 }
 
 qc_value qc_emit_leave_floats(qc_unit *unit, qc_value saved, qc_value result) {
-    return qc_assembly(unit, "vstmxcsr 4($1); cmpl $2, 4($1); je 1f; vldmxcsr ($1); 1:", "=r,r,r,0",
-                       unit->i32, (qc_value[]){saved, qc_load(unit, unit->i32, saved), result}, 3);
+    return qc_assembly(unit, "vldmxcsr ($1)", "=r,r,0", unit->i32, (qc_value[]){saved, result}, 2);
+}
+
+bool qc_has_quiet_form(const qc_terms *terms, const qc_node *node) {
+    const qc_operation_info *info = &qc_operations[node->operation];
+    uint64_t mode = QC_ROUND_NEAREST;
+    if (!(info->flags & QC_ROUNDS))
+        return node->operation != QC_CALL && node->operation != QC_DIVIDE && node->operation != QC_REMAINDER;
+    return qc_is_constant(terms, node->operands[info->operand_count - 1], &mode) &&
+           (mode == QC_ROUND_NEAREST || node->operation == QC_FLOAT_INTEGRAL ||
+            (node->operation == QC_FLOAT_CONVERT && node->width == 16));
 }

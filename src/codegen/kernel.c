@@ -10,6 +10,7 @@
 
 #include "codegen/emit.h"
 #include "codegen/operations.h"
+#include "codegen/reals.h"
 #include "ir/build.h"
 
 enum { ROW_BYTES = 4 * QC_MAX_LANES, MOST_WORDS = QC_WIDEST_OPERAND / 32 };
@@ -29,6 +30,7 @@ typedef struct {
     const qc_program *program;
     qc_value instruction, event;
     operand operands[QC_OPERAND_COUNT];
+    bool may_be_quiet; /* every float operation has a quiet form, and no hook can run */
     qc_label exit;
     qc_value status; /* a phi at `exit` */
 } kernel;
@@ -57,11 +59,13 @@ static size_t note_uses(kernel *self) {
     qc_term_list terms = qc_program_terms(scratch, self->program);
     for (size_t i = 0; i < terms.count; i++) {
         const qc_node *node = qc_node_of(self->program->terms, terms.items[i]);
+        self->may_be_quiet &= qc_has_quiet_form(self->program->terms, node);
         if (node->operation == QC_INPUT)
             note_use(self, qc_input_location(node), qc_input_word(node), node->varying, false);
     }
     for (size_t i = 0; i < self->program->writes.count; i++) {
         const qc_write *write = &self->program->writes.items[i];
+        self->may_be_quiet &= write->location != QC_AT_EVENT;
         note_use(self, write->location, write->word, write->varying, true);
     }
     qc_arena_free(scratch);
@@ -283,6 +287,19 @@ static void offer_to_host(const kernel *self, qc_value status) {
     qc_continue_at(unit, plain);
 }
 
+/* For a caller that flushes denormals, the kernel calls itself again in the default environment. */
+static void require_denormals(const kernel *self) {
+    qc_unit *unit = self->machine.unit;
+    qc_label kept = qc_new_label(unit), flushed = qc_new_label(unit);
+    qc_branch(unit, qc_real_keeps_denormals(unit), QC_LIKELY, kept, flushed);
+    qc_continue_at(unit, flushed);
+    qc_value arguments[] = {self->machine.wave, self->instruction, LLVMGetBasicBlockParent(kept)};
+    qc_value status = qc_call_runtime(unit, "qc_runtime_run_unflushed", unit->i32, arguments, 3);
+    LLVMSetTailCall(status, true);
+    LLVMBuildRet(unit->builder, status);
+    qc_continue_at(unit, kept);
+}
+
 static void emit_body(kernel *self) {
     qc_unit *unit = self->machine.unit;
     qc_label environment = qc_here(unit), body = qc_new_label(unit);
@@ -296,7 +313,9 @@ static void emit_body(kernel *self) {
     qc_emit_program(&self->machine, self->program);
     leave(&self->machine, self->event);
     qc_continue_at(unit, environment);
-    qc_value saved = self->machine.uses_floats ? qc_emit_enter_floats(unit) : NULL;
+    qc_value saved = self->machine.uses_floats && !unit->quiet_floats ? qc_emit_enter_floats(unit) : NULL;
+    if (self->machine.uses_floats && unit->quiet_floats)
+        require_denormals(self);
     qc_jump(unit, body);
     qc_continue_at(unit, self->exit);
     if (saved)
@@ -316,13 +335,16 @@ qc_value qc_add_kernel(qc_unit *unit, const char *symbol, const qc_program *prog
                                .fault = leave},
                    .program = program,
                    .instruction = LLVMGetParam(function, 1),
-                   .event = qc_i32(unit, QC_DONE)};
+                   .event = qc_i32(unit, QC_DONE),
+                   .may_be_quiet = unit->avx512 && unit->effort == QC_EFFORT_FULL};
     size_t size = note_uses(&self) * program->terms->lanes / unit->native_lanes;
     self.machine.looped = unit->effort != QC_EFFORT_FULL || size > LARGEST_WIDE_PROGRAM;
     qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));
     if (specialisation)
         check_premises(&self, specialisation);
     check_operands(&self);
+    unit->quiet_floats = self.may_be_quiet;
     emit_body(&self);
+    unit->quiet_floats = false;
     return function;
 }

@@ -19,6 +19,9 @@ qc_value qc_emit_default_nan(qc_unit *unit, qc_value bits, unsigned width);
 qc_value qc_emit_enter_floats(qc_unit *unit);
 qc_value qc_emit_leave_floats(qc_unit *unit, qc_value saved, qc_value result);
 
+/* Whether a term can be emitted while the unit's `quiet_floats` is set. */
+bool qc_has_quiet_form(const qc_terms *terms, const qc_node *node);
+
 /* The elements of a vector that the lanes of `index`, an i32 below its length, name. */
 qc_value qc_emit_permute(qc_unit *unit, qc_value source, qc_value index);
 /* The same for `lanes` elements in memory. */

@@ -79,6 +79,7 @@ static void survey_program(qc_arena *arena, const qc_lowered *lowered, unsigned 
     }
     for (size_t i = 0; i < program->writes.count; i++) {
         varying |= program->writes.items[i].varying;
+        survey->opcode.sets_pc |= program->writes.items[i].location == QC_AT_PC;
         if (program->writes.items[i].location == QC_AT_EVENT)
             qc_text_format(&key, "%s\n", program->name);
     }
@@ -162,7 +163,7 @@ static void survey_entry(void *context, size_t item, qc_text *out) {
         if (support == QC_SUPPORT_NONE)
             continue;
         described = lowered;
-        survey.opcode.level = support > survey.opcode.level ? support : survey.opcode.level;
+        survey.opcode.level = support > survey.opcode.level ? (uint16_t)support : survey.opcode.level;
         survey_program(out->arena, lowered, size, &survey);
         json_array_append_new(waves, json_integer(options.lanes));
     }

@@ -2,6 +2,7 @@
  * qcode. */
 #include "codegen/runtime.h"
 
+#include <pmmintrin.h>
 #include <string.h>
 
 #include "ir/access.h"
@@ -113,4 +114,12 @@ const void *qc_runtime_rows(const qc_wave *wave, const qc_operand *operand, uint
             rows[word][lane] = value;
     }
     return rows;
+}
+
+qc_status qc_runtime_run_unflushed(qc_wave *wave, const qc_instruction *instruction, qc_kernel *kernel) {
+    unsigned saved = _mm_getcsr();
+    _mm_setcsr(saved & ~(unsigned)(_MM_FLUSH_ZERO_MASK | _MM_DENORMALS_ZERO_MASK));
+    qc_status status = kernel(wave, instruction);
+    _mm_setcsr(saved);
+    return status;
 }

@@ -14,6 +14,7 @@ typedef struct {
     qc_arena *arena;
     qc_effort effort;
     bool avx512;
+    bool quiet_floats;     /* see reals.h */
     unsigned native_lanes; /* the 32-bit elements in a host vector */
     LLVMContextRef context;
     LLVMModuleRef module;

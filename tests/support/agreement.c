@@ -39,7 +39,7 @@ static void report(const test_pair *pair, const char *what) {
     }
     print_error("%.1000s", qc_text_string(&listing));
     print_error("\n%s in wave%u: the kernel and the interpreter differ in %s\n", pair->program->name,
-             pair->program->terms->lanes, what);
+                pair->program->terms->lanes, what);
     fail();
 }
 
