@@ -60,3 +60,10 @@ selects_half = lambda(index) (1'0U)
 @define
 @op V_S_*_F16
 @operand D0 f16
+
+// It takes ABS and NEG, but its constants are integers.
+@define
+@op V_MOV_B64
+@source the manual's note on this instruction
+modify_source = lambda(value, index, element, count) (
+    index == 0 ? bits(with_sign_modifiers(value.f64, ABS[0], NEG[0])) : value)

@@ -5,7 +5,7 @@
 @reason Rounding the angle to radians loses its place in the turn. Whole turns are removed first, exactly.
 @evidence prose: the examples, and the note that any input is allowed
 @witness S0=0x7bff => D0=0
-@replaces ed3f2e7e97 5e626945ff none
+@replaces ed3f2e7e97 5e626945ff
 D0.f16 = sine_of_turns(S0.f16)
 
 @correction
@@ -13,7 +13,7 @@ D0.f16 = sine_of_turns(S0.f16)
 @reason Rounding the angle to radians loses its place in the turn. Whole turns are removed first, exactly.
 @evidence prose: the examples, and the note that any input is allowed
 @witness S0=0x7f7fffff => D0=0
-@replaces c634da06e5 6bed70dca6 none
+@replaces c634da06e5 6bed70dca6
 D0.f32 = sine_of_turns(S0.f32)
 
 @correction
@@ -21,7 +21,7 @@ D0.f32 = sine_of_turns(S0.f32)
 @reason Rounding the angle to radians loses its place in the turn. Whole turns are removed first, exactly.
 @evidence prose: the examples, and the note that any input is allowed
 @witness S0=0x7bff => D0=0x3c00
-@replaces bc654999c8 d221c8f7eb none
+@replaces bc654999c8 d221c8f7eb
 D0.f16 = cosine_of_turns(S0.f16)
 
 @correction
@@ -29,7 +29,7 @@ D0.f16 = cosine_of_turns(S0.f16)
 @reason Rounding the angle to radians loses its place in the turn. Whole turns are removed first, exactly.
 @evidence prose: the examples, and the note that any input is allowed
 @witness S0=0x7f7fffff => D0=0x3f800000
-@replaces d5d568a2e4 d9f87ddf3a none
+@replaces d5d568a2e4 d9f87ddf3a
 D0.f32 = cosine_of_turns(S0.f32)
 
 @correction
@@ -37,7 +37,7 @@ D0.f32 = cosine_of_turns(S0.f32)
 @reason Dividing by a rounded root can be wrong by more than one unit in the last place.
 @evidence prose: the stated accuracy
 @witness V_RSQ_F16 S0=0x3c01 => D0=0x3bff
-@replaces 46bf08e3c9 cd70e2ef10 none
+@replaces 46bf08e3c9 cd70e2ef10
 D0.f16 = reciprocal_root(S0.f16)
 
 @correction
@@ -45,7 +45,7 @@ D0.f16 = reciprocal_root(S0.f16)
 @reason Dividing by a rounded root can be wrong by more than one unit in the last place.
 @evidence prose: the stated accuracy
 @witness V_RSQ_F32 S0=0x3f80b249 => D0=0x3f7f4e70
-@replaces 8f08e0c136 c907880636 none
+@replaces 8f08e0c136 c907880636
 D0.f32 = reciprocal_root(S0.f32)
 
 @correction
@@ -53,17 +53,17 @@ D0.f32 = reciprocal_root(S0.f32)
 @reason Dividing by a rounded root can be wrong by more than one unit in the last place.
 @evidence inferred: the narrower forms
 @witness S0=0x3ff0000000000001 => D0=0x3fefffffffffffff
-@replaces 2e03478760 none
+@replaces 2e03478760
 D0.f64 = reciprocal_root(S0.f64)
 
 @correction
 @op V_TRIG_PREOP_F64
 @reason The text keeps the last bits of the shifted constant, not those that cross the point, and takes them from an
 @reason f64 that has too few. It also leaves out the rounding toward zero.
-@evidence prose: the description; LLVM folds the same values
+@evidence prose: the description; LLVM folds the same values, as far as its own table goes
 @witness S0=1.0 S1=0 => D0=0x3fe45f306dc9c882
 @witness S0=1.0 S1=1 => D0=0x3c94a7f09d5f47d4
-@replaces a62aba04d8 d6c6b129b4 none
+@replaces a62aba04d8 d6c6b129b4
 field = exponent(S0.f64);
 skipped = 53 * 32'I(S1.u32[4 : 0]) + (field > 1077 ? field - 1077 : 0);
 segment = (TWO_OVER_PI << skipped)[1215 : 1163];

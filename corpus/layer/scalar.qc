@@ -20,7 +20,11 @@ finish_result = lambda(value, index, element, count, old) (is_half(element, coun
 @define
 @format V* DS LDS* MUBUF MTBUF MIMG FLAT GLOBAL SCRATCH EXP*
 IS_VECTOR = 1'1U;
-LANE_ENABLED = EXEC[laneId] && dpp_lets_write();
+LANE_ENABLED = EXEC[laneId] && dpp_lets_write()
+
+// The vector ALU's formats have their own.
+@define
+@format V!(OP*|INTERP) DS LDS* MUBUF MTBUF MIMG FLAT GLOBAL SCRATCH EXP*
 finish_result = lambda(value, index, element, count, old) (value)
 
 @define
