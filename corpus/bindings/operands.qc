@@ -1,4 +1,4 @@
-// Types that the pseudocode does not show, and that decide which bits a constant operand stands for.
+// Types that the pseudocode does not show, and that decide an operand's registers or the bits of a constant.
 
 // Read a bit or a piece at a time, but one 64-bit value.
 @define
@@ -10,13 +10,22 @@
 @op V_?(M)QSAD_PK_*
 @source LLVM's assembler
 @operand S2 b64
-
 // The ten bits of a class mask are in a whole register.
 @define
 @op V_CMP*_CLASS_F@(32|64)
 @source LLVM's assembler
 @operand S1 b32
+// The index of a sparse product is one register.
+@define
+@isa rdna4*
+@op V_SWMMAC_*
+@source LLVM's assembler
+@operand S2 b32
 
+@define
+@op DS_ORDERED_COUNT
+@source LLVM's assembler
+@operand D0 b32
 // A literal is sign-extended for these.
 @define
 @op S_@(ASHR|BFE|CLS_I32|FLBIT_I32)_I64

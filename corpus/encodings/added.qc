@@ -36,4 +36,5 @@ export_to_host()
 export_to_host()
 
 @define
-export_to_host = lambda() (on_host())
+export_to_host = lambda() (
+    on_host())

@@ -79,6 +79,23 @@ D0 = NONE
 @op DS_CONSUME DS_APPEND DS_*_ADDTID_*
 VADDR = NONE
 
+// The host carries these out, so there is no pseudocode to show their operands.
+@encoding
+@format DS VDS
+@op DS_BVH_STACK_*
+D0.WORDS = VADDR.WORDS = DATA.WORDS = 1;
+DATA2.WORDS = 4
+
+@encoding
+@format VDS
+@op DS_BVH_STACK_PUSH8_*
+DATA2.WORDS = 8
+
+@encoding
+@format VDS
+@op DS_BVH_STACK_*_B64
+D0.WORDS = 2
+
 @encoding
 @format LDSDIR VDSDIR
 D0 = VGPR + VDST;

@@ -57,7 +57,12 @@ D0.WORDS = 2
 @op S_SET_GPR_IDX_ON
 S1 = IMMEDIATE + SSRC1
 
-// Operands that the pseudocode has no use for, but that may bring a literal.
+// Operands that the pseudocode has no use for. A source among them may bring a literal.
+@encoding
+@format SOPK
+@op S_WAITCNT_*
+S0.WORDS = 1
+
 @encoding
 @format SOP1
 @op S_SLEEP_VAR S_ALLOC_VGPR S_BARRIER_SIGNAL* S_GET_BARRIER_STATE

@@ -29,7 +29,8 @@ D0 = VCC_LO
 @format VOPDX
 S0 = SRCX0;
 S1 = VGPR + VSRCX1;
-D0 = VGPR + VDSTX
+D0 = VGPR + VDSTX;
+ILLEGAL = LANES == 64
 
 // The two destinations are never both odd or both even, so the second has no low bit of its own.
 @encoding

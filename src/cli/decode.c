@@ -32,13 +32,16 @@ typedef struct {
 static bool read_hex(listing *l, const char *path, const char *text) {
     qc_cli *cli = l->cli;
     const qc_source source = {path, text, 1, 0};
-    qc_hex_order order = qc_cli_flag(cli, "words") ? QC_HEX_WORDS : qc_cli_flag(cli, "bytes") ? QC_HEX_BYTES : QC_HEX_USUAL;
+    qc_hex_order order = qc_cli_flag(cli, "words")   ? QC_HEX_WORDS
+                         : qc_cli_flag(cli, "bytes") ? QC_HEX_BYTES
+                                                     : QC_HEX_USUAL;
     if (!text || !qc_read_hex(cli->arena, &source, order, &l->hex, &cli->diagnostics))
         return false;
     if (l->hex.has_long_run)
-        qc_warning_at(&cli->diagnostics, (qc_place){0}, "ambiguous-hex",
-                      "a long run of digits is ambiguous, and was taken as bytes in memory order. Choose with "
-                      "--bytes or --words");
+        qc_warning_at(
+            &cli->diagnostics, (qc_place){0}, "ambiguous-hex",
+            "a long run of digits is ambiguous, and was taken as bytes in memory order. Choose with "
+            "--bytes or --words");
     l->code = l->hex.bytes.items;
     l->size = l->hex.bytes.count;
     return true;
@@ -52,8 +55,8 @@ static bool read_code_object(listing *l, const char *path) {
         return false;
     const qc_target *target = qc_target_of_machine(cli->arena, image->machine);
     if (!target)
-        return qc_error_in(&cli->diagnostics, path, 0, "it is for a GPU that qcode does not know (machine 0x%x)",
-                           image->machine);
+        return qc_error_in(&cli->diagnostics, path, 0,
+                           "it is for a GPU that qcode does not know (machine 0x%x)", image->machine);
     if (!qc_equal(target->isa, l->isa->manual->like))
         return qc_error_in(&cli->diagnostics, path, 0, "it is for %s, whose ISA is %s, not %s", target->name,
                            target->isa, l->isa->name);
@@ -63,11 +66,13 @@ static bool read_code_object(listing *l, const char *path) {
     for (size_t i = image->symbols.count; i-- > 0;) {
         const qc_symbol *symbol = &image->symbols.items[i];
         if (*symbol->name && symbol->offset - image->code.offset < l->size)
-            qc_map_put(&l->labels, qc_format(cli->arena, "%" PRIx64, symbol->offset - image->code.offset), symbol->name);
+            qc_map_put(&l->labels, qc_format(cli->arena, "%" PRIx64, symbol->offset - image->code.offset),
+                       symbol->name);
         if (!qc_ends_with(symbol->name, ".kd") || !l->isa->has_wave32)
             continue;
         const char *name = qc_substring(cli->arena, symbol->name, strlen(symbol->name) - strlen(".kd"));
-        const qc_kernel_info *kernel = qc_find_kernel(cli->arena, image, name, &(qc_diagnostics){.arena = cli->arena});
+        const qc_kernel_info *kernel =
+            qc_find_kernel(cli->arena, image, name, &(qc_diagnostics){.arena = cli->arena});
         l->lanes = kernel && kernel->has_descriptor ? qc_kernel_lanes(kernel) : l->lanes;
     }
     return true;
@@ -123,15 +128,17 @@ static json_t *part_record(qc_arena *arena, const qc_decoded_part *part) {
     for (size_t i = 0; i < QC_OPERAND_COUNT; i++)
         if (part->halves[i])
             QC_PUSH(arena, &halves, qc_locations[i].name);
-    return json_pack("{so so so so*}", "op", qc_json_text(part->entry->name), "format", qc_json_text(part->entry->format),
-                     "operands", operands, "halves", halves.count ? qc_json_strings(&halves) : NULL);
+    return json_pack("{so so so so*}", "op", qc_json_text(part->entry->name), "format",
+                     qc_json_text(part->entry->format), "operands", operands, "halves",
+                     halves.count ? qc_json_strings(&halves) : NULL);
 }
 
 static void print_record(qc_arena *arena, size_t offset, const qc_decoded *decoded, const char *text,
                          const char *label, const char *failure) {
     json_t *record = json_pack("{sI si}", "offset", (json_int_t)offset, "size", decoded->size);
-    json_object_update_new(record, failure ? json_pack("{sn sn s{} ss}", "op", "format", "operands", "error", failure)
-                                           : part_record(arena, &decoded->parts[0]));
+    json_object_update_new(record,
+                           failure ? json_pack("{sn sn s{} ss}", "op", "format", "operands", "error", failure)
+                                   : part_record(arena, &decoded->parts[0]));
     json_object_set_new(record, "text", qc_json_text(text));
     if (decoded->part_count == 2)
         json_object_set_new(record, "dual", part_record(arena, &decoded->parts[1]));
@@ -216,7 +223,8 @@ const qc_command qc_decode_command = {
     .example = "qcode decode rdna4 06000501",
     .least_arguments = 2,
     .most_arguments = QC_ANY_NUMBER,
-    .options = (const qc_option[]){{"wave", 0, "N", "32 or 64 lanes (default: the code object's, or the ISA's narrowest)"},
+    .options = (const qc_option[]){{"wave", 0, "N",
+                                    "32 or 64 lanes (default: the code object's, or the ISA's narrowest)"},
                                    {"words", 0, NULL, "take hex as 32-bit words"},
                                    {"bytes", 0, NULL, "take hex as bytes in memory order"},
                                    {"raw", 0, NULL, "take the file as machine code, whatever it looks like"},

@@ -1,5 +1,5 @@
-/* Decodes one instruction: finds its format and opcode, runs the format's rules, and turns the codes that they
- * leave in the slots into registers and constants of each operand's type. */
+/* Decodes one instruction: finds its format and opcode, runs the format's rules, and turns the codes that
+ * they leave in the slots into registers and constants of each operand's type. */
 #include "decode/decode.h"
 
 #include <string.h>
@@ -43,7 +43,8 @@ static uint64_t inline_constant(unsigned code, qc_type element, bool repeats) {
     uint64_t value = code >= FIRST_FLOAT        ? inline_float(code - FIRST_FLOAT, element)
                      : code <= LARGEST_POSITIVE ? code - ZERO
                                                 : (uint64_t)LARGEST_POSITIVE - code;
-    for (unsigned width = element.width == 16 ? 16 : 32; repeats && element.width < 64 && width < 64; width *= 2)
+    for (unsigned width = element.width == 16 ? 16 : 32; repeats && element.width < 64 && width < 64;
+         width *= 2)
         value = (value & ((UINT64_C(1) << width) - 1)) | value << width;
     return value;
 }
@@ -139,7 +140,8 @@ void qc_resolve_conditions(qc_instruction *instruction, const qc_wave *wave, uns
         if (!is_condition(operand))
             continue;
         const uint32_t *mask = &wave->sgpr[operand->index == QC_SOURCE_VCCZ ? QC_SGPR_VCC : QC_SGPR_EXEC];
-        operand->value = operand->index == QC_SOURCE_SCC ? wave->scc & 1 : !mask[0] && (lanes == 32 || !mask[1]);
+        operand->value =
+            operand->index == QC_SOURCE_SCC ? wave->scc & 1 : !mask[0] && (lanes == 32 || !mask[1]);
     }
 }
 
@@ -147,7 +149,8 @@ void qc_resolve_conditions(qc_instruction *instruction, const qc_wave *wave, uns
 
 static void clear_slots(qc_slots *slots) {
     for (size_t i = 0; i < QC_OPERAND_COUNT; i++)
-        slots->operands[i][QC_PROPERTY_CODE] = i == QC_AT_VCC || i == QC_AT_VCC_OUT ? QC_SGPR_VCC : QC_CODE_NONE;
+        slots->operands[i][QC_PROPERTY_CODE] =
+            i == QC_AT_VCC || i == QC_AT_VCC_OUT ? QC_SGPR_VCC : QC_CODE_NONE;
     for (size_t i = 0; i < QC_LOCATION_COUNT; i++)
         slots->fields[i] = qc_locations[i].initial;
     memset(slots->settings, 0, sizeof slots->settings);
@@ -190,12 +193,13 @@ static bool decode_part(const qc_decoder *decoder, const qc_format_table *format
         slots->operands[i][QC_PROPERTY_SCALAR] = shape.operands[i].scalar;
         slots->operands[i][QC_PROPERTY_REPEATS] = slots->operands[i][QC_PROPERTY_IS_F16] = false;
     }
+    slots->settings[QC_SETTING_LANES] = decoder->lanes;
     for (size_t i = 0; i < format->rules.count; i++)
         if (shape.rules >> i & 1)
             qc_rule_run(format->rules.items[i].rule, slots);
     memset(part, 0, sizeof *part);
     part->entry = opcode->entry;
-    return make_instruction(format, slots, &shape, part);
+    return make_instruction(format, slots, &shape, part) && !slots->settings[QC_SETTING_ILLEGAL];
 }
 
 static unsigned size_of(const qc_format_table *format, const qc_slots *slots) {
@@ -245,7 +249,8 @@ qc_decode_status qc_decode(const qc_decoder *decoder, const uint8_t *code, size_
     }
     decoded->has_target = slots.settings[QC_SETTING_BRANCHES];
     if (decoded->has_target)
-        decoded->target = (int64_t)(offset + decoded->size) + 4 * (int64_t)(int16_t)slots.fields[QC_AT_SIMM16];
+        decoded->target =
+            (int64_t)(offset + decoded->size) + 4 * (int64_t)(int16_t)slots.fields[QC_AT_SIMM16];
     return QC_DECODED;
 }
 

@@ -12,7 +12,9 @@ static const char *scalar_registers(qc_arena *arena, unsigned index, unsigned wo
     unsigned pair = index & ~1U;
     if ((pair == QC_SGPR_VCC || pair == QC_SGPR_EXEC) && index % 2 + words <= 2)
         return qc_format(arena, "%s%s", pair == QC_SGPR_VCC ? "vcc" : "exec",
-                         words == 2 ? "" : index == pair ? "_lo" : "_hi");
+                         words == 2      ? ""
+                         : index == pair ? "_lo"
+                                         : "_hi");
     if (index == QC_SGPR_M0 && words == 1)
         return "m0";
     if (index >= QC_SGPR_TTMP && index + words < QC_SGPR_M0)
@@ -25,8 +27,8 @@ static const char *operand_text(qc_arena *arena, const qc_operand *operand, unsi
     if (operand->file == QC_FILE_SGPR)
         return scalar_registers(arena, operand->index, words);
     if (operand->file == QC_FILE_VGPR)
-        return registers(arena, operand->index < QC_FIRST_ACCVGPR ? "v" : "a", operand->index % QC_FIRST_ACCVGPR,
-                         words);
+        return registers(arena, operand->index < QC_FIRST_ACCVGPR ? "v" : "a",
+                         operand->index % QC_FIRST_ACCVGPR, words);
     if (operand->index >= QC_SOURCE_VCCZ && operand->index <= QC_SOURCE_SCC)
         return conditions[operand->index - QC_SOURCE_VCCZ];
     return operand->index || operand->value ? qc_format(arena, "0x%" PRIx64, operand->value) : "null";
@@ -45,7 +47,8 @@ qc_description qc_describe(qc_arena *arena, const qc_decoded_part *part) {
     for (qc_location at = 2 * QC_OPERAND_COUNT; qc_locations[at].kind == QC_LOCATION_FIELD; at++) {
         uint32_t value = qc_field_read(&part->instruction, at);
         if (value != qc_locations[at].initial)
-            QC_PUSH(arena, &description, (qc_described){qc_locations[at].name, qc_format(arena, "0x%x", value)});
+            QC_PUSH(arena, &description,
+                    (qc_described){qc_locations[at].name, qc_format(arena, "0x%x", value)});
     }
     return description;
 }

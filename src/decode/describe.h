@@ -10,7 +10,8 @@ typedef struct {
 
 typedef QC_LIST(qc_described) qc_description;
 
-/* The operands that are used, as "v[2:3]", "vcc_lo", "null" or hex, and the fields that are not at their defaults. */
+/* The operands that are used, as "v[2:3]", "vcc_lo", "null" or hex, and the fields that are not at their
+ * defaults. */
 qc_description qc_describe(qc_arena *arena, const qc_decoded_part *part);
 
 #endif

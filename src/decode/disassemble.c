@@ -27,7 +27,8 @@ static void disassemble_batch(void *context, size_t item, qc_text *out) {
     for (size_t i = 0; i < batch_size(j, item); i++) {
         const qc_disassembly *instruction = &j->instructions[item * j->batch + i];
         char text[LONGEST_TEXT];
-        if (!LLVMDisasmInstruction(j->llvm, (uint8_t *)instruction->bytes, instruction->size, 0, text, sizeof text))
+        if (!LLVMDisasmInstruction(j->llvm, (uint8_t *)instruction->bytes, instruction->size, 0, text,
+                                   sizeof text))
             text[0] = '\0';
         const char *start = text + strspn(text, " \t");
         size_t length = strcspn(start, "\n");

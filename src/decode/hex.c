@@ -19,7 +19,8 @@ typedef struct {
 } span;
 
 static bool refuse(const reader *r, span token, const char *why) {
-    qc_place place = {r->source, (uint32_t)(token.start - r->source->text), (uint32_t)(token.end - token.start)};
+    qc_place place = {r->source, (uint32_t)(token.start - r->source->text),
+                      (uint32_t)(token.end - token.start)};
     return qc_error_at(r->diagnostics, place, "%s", why);
 }
 
@@ -91,14 +92,16 @@ static const char *after_address(const char *text) {
     return count && text[count] == ':' ? text + count + 1 : NULL;
 }
 
-/* llvm-mc's "encoding: [BYTES]", or llvm-objdump's "// ADDRESS: WORDS <LABEL>". Its start is NULL if absent. */
+/* llvm-mc's "encoding: [BYTES]", or llvm-objdump's "// ADDRESS: WORDS <LABEL>". Its start is NULL if absent.
+ */
 static span listing_column(span line) {
     const char *start = find(line, "encoding: [");
     if (start)
         return before((span){start + strlen("encoding: ["), line.end}, "]");
     start = find(line, "//");
-    return (start = start ? after_address(start + 2) : NULL) ? before(before((span){start, line.end}, "<"), ";")
-                                                             : (span){0};
+    return (start = start ? after_address(start + 2) : NULL)
+               ? before(before((span){start, line.end}, "<"), ";")
+               : (span){0};
 }
 
 static span line_at(const char *text) {

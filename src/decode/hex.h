@@ -5,7 +5,11 @@
 #include "base/diagnostic.h"
 
 /* How to take eight or more digits that have no 0x: as 32-bit numbers, or as bytes in memory order. */
-typedef enum { QC_HEX_USUAL /* eight digits are a word, and more are bytes */, QC_HEX_WORDS, QC_HEX_BYTES } qc_hex_order;
+typedef enum {
+    QC_HEX_USUAL /* eight digits are a word, and more are bytes */,
+    QC_HEX_WORDS,
+    QC_HEX_BYTES
+} qc_hex_order;
 
 typedef struct {
     QC_LIST(uint8_t) bytes;

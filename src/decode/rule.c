@@ -31,14 +31,9 @@ static const struct {
     const char *name;
     int value;
 } constants[] = {
-    {"NONE", QC_CODE_NONE},
-    {"VGPR", QC_CODE_VGPR},
-    {"ACCVGPR", QC_CODE_ACCVGPR},
-    {"IMMEDIATE", QC_CODE_IMMEDIATE},
-    {"VCC_LO", QC_SGPR_VCC},
-    {"WITH_DPP16", QC_EXTENSION_DPP16},
-    {"WITH_DPP8", QC_EXTENSION_DPP8},
-    {"WITH_SDWA", QC_EXTENSION_SDWA},
+    {"NONE", QC_CODE_NONE},           {"VGPR", QC_CODE_VGPR},           {"ACCVGPR", QC_CODE_ACCVGPR},
+    {"IMMEDIATE", QC_CODE_IMMEDIATE}, {"VCC_LO", QC_SGPR_VCC},          {"WITH_DPP16", QC_EXTENSION_DPP16},
+    {"WITH_DPP8", QC_EXTENSION_DPP8}, {"WITH_SDWA", QC_EXTENSION_SDWA},
 };
 
 const qc_field *qc_encoding_field(const qc_encoding *encoding, const char *name) {
@@ -98,7 +93,8 @@ static bool find_slot(const qc_expression *expression, size_t *slot) {
         return found;
     }
     if ((int)location < QC_OPERAND_COUNT) {
-        *slot = offsetof(qc_slots, operands) + ((size_t)location * QC_PROPERTY_COUNT + index) * sizeof(int64_t);
+        *slot =
+            offsetof(qc_slots, operands) + ((size_t)location * QC_PROPERTY_COUNT + index) * sizeof(int64_t);
         return true;
     }
     *slot = offsetof(qc_slots, fields) + location * sizeof(int64_t);
@@ -135,8 +131,9 @@ static const qc_rule *compile_member(const compiler *c, const qc_expression *exp
     const qc_expression *base = expression->member.base;
     for (size_t i = 0; base->kind == QC_EXPRESSION_NAME && i < c->scope->manual->encodings.count; i++) {
         const qc_encoding *extension = &c->scope->manual->encodings.items[i];
-        const qc_field *field =
-            qc_equal(extension->name, base->name) ? qc_encoding_field(extension, expression->member.name) : NULL;
+        const qc_field *field = qc_equal(extension->name, base->name)
+                                    ? qc_encoding_field(extension, expression->member.name)
+                                    : NULL;
         if (field)
             return field_bits(c, expression->place, field, IN_EXTENSION);
     }
@@ -146,7 +143,8 @@ static const qc_rule *compile_member(const compiler *c, const qc_expression *exp
 /* The bits that x[bit] or x[high : low] names, if they are numbers below `limit`. */
 static bool find_range(const qc_expression *expression, unsigned limit, unsigned *low, unsigned *width) {
     const qc_expression *first = expression->subscript.first;
-    const qc_expression *second = expression->kind == QC_EXPRESSION_SLICE ? expression->subscript.second : first;
+    const qc_expression *second =
+        expression->kind == QC_EXPRESSION_SLICE ? expression->subscript.second : first;
     if (first->kind != QC_EXPRESSION_NUMBER || second->kind != QC_EXPRESSION_NUMBER ||
         first->number.words[0] >= limit || second->number.words[0] > first->number.words[0])
         return false;
@@ -173,16 +171,18 @@ static const qc_rule *compile_concatenation(const compiler *c, const qc_expressi
         unsigned width = whole.width + part->width;
         if (part->width == 0 || width > 32)
             return refuse(c, expression->place, "braces join fields, up to 32 bits");
-        const qc_rule *above = binary(c, QC_OPERATOR_TIMES, make(c, whole), number(c, INT64_C(1) << part->width));
+        const qc_rule *above =
+            binary(c, QC_OPERATOR_TIMES, make(c, whole), number(c, INT64_C(1) << part->width));
         whole = (qc_rule){BINARY, QC_OPERATOR_PLUS, .width = width, .first = above, .second = part};
     }
     return make(c, whole);
 }
 
 static const qc_rule *compile_call(const compiler *c, const qc_expression *expression) {
-    const qc_rule *argument = qc_equal(expression->call.name, "signext") && expression->call.arguments.count == 1
-                                  ? compile(c, expression->call.arguments.items[0])
-                                  : NULL;
+    const qc_rule *argument =
+        qc_equal(expression->call.name, "signext") && expression->call.arguments.count == 1
+            ? compile(c, expression->call.arguments.items[0])
+            : NULL;
     if (!argument || argument->width == 0)
         return refuse(c, expression->place, "the only call is signext(FIELD)");
     return make(c, (qc_rule){SIGN_EXTEND, .first = argument});
@@ -261,7 +261,8 @@ static const qc_rule *compile_statement(const compiler *c, const qc_statement *s
     for (size_t i = statement->arms.count; i-- > 0;) {
         const qc_arm *arm = &statement->arms.items[i];
         const qc_rule *body = compile_body(c, &arm->body);
-        rest = arm->condition ? make(c, (qc_rule){CHOICE, .first = compile(c, arm->condition), body, rest}) : body;
+        rest = arm->condition ? make(c, (qc_rule){CHOICE, .first = compile(c, arm->condition), body, rest})
+                              : body;
     }
     return rest;
 }

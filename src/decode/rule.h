@@ -15,7 +15,7 @@ enum { QC_CODE_NONE = -1, QC_CODE_VGPR = 256, QC_CODE_ACCVGPR = 512, QC_CODE_IMM
     PROPERTY(WORDS)   /* registers; 0 if the operand is unused */                                            \
     PROPERTY(HALF)    /* it is one value of at most 16 bits */                                               \
     PROPERTY(SCALAR)  /* it cannot be a VGPR */                                                              \
-    PROPERTY(IS_F16)  /* whatever its signature says */ \
+    PROPERTY(IS_F16)  /* whatever its signature says */                                                      \
     PROPERTY(REPEATS) /* an inline constant fills every element */
 
 #define QC_SETTINGS(SETTING)                                                                                 \
@@ -24,6 +24,8 @@ enum { QC_CODE_NONE = -1, QC_CODE_VGPR = 256, QC_CODE_ACCVGPR = 512, QC_CODE_IMM
     SETTING(EXTRA_WORDS)  /* after the format's own */                                                       \
     SETTING(IS_PREFIX)    /* it only gives operands and fields to the next instruction */                    \
     SETTING(TAKES_PREFIX) /* */                                                                              \
+    SETTING(ILLEGAL)      /* */                                                                              \
+    SETTING(LANES)        /* this and the next are for rules to read */                                      \
     SETTING(PREFIXED)
 
 #define QC_PROPERTY_NAME(name) QC_PROPERTY_##name,
@@ -47,7 +49,7 @@ typedef struct qc_rule qc_rule;
 /* What the names in a rule are looked up in. */
 typedef struct {
     const qc_encoding *encoding;
-    unsigned words;           /* of the format, without a literal or an extension */
+    unsigned words;          /* of the format, without a literal or an extension */
     const qc_manual *manual; /* for the extensions' fields */
 } qc_rule_scope;
 

@@ -16,9 +16,10 @@ typedef struct {
     const qc_body **bodies;
 } builder;
 
-static bool refuse(const builder *b, const qc_section *section, const qc_directive *directive, const char *form) {
-    return qc_error_in(b->diagnostics, section->source.path, directive->line, "expected '@%s %s'", directive->key,
-                       form);
+static bool refuse(const builder *b, const qc_section *section, const qc_directive *directive,
+                   const char *form) {
+    return qc_error_in(b->diagnostics, section->source.path, directive->line, "expected '@%s %s'",
+                       directive->key, form);
 }
 
 static bool read_number(const char *text, unsigned limit, unsigned *number) {
@@ -93,9 +94,10 @@ static bool lay_out(const builder *b, qc_format_table *format) {
     format->opcode_low = opcode ? opcode->low : 0;
     format->opcode_width = opcode ? opcode->high - opcode->low + 1 : 0;
     if (!fits || !format->mask || format->opcode_width > QC_WIDEST_OPCODE)
-        return qc_error_in(b->diagnostics, b->decoder->isa->path, 0,
-                           "encoding %s needs fixed bits, all in its first word, and an OP of at most %d bits",
-                           format->encoding.name, QC_WIDEST_OPCODE);
+        return qc_error_in(
+            b->diagnostics, b->decoder->isa->path, 0,
+            "encoding %s needs fixed bits, all in its first word, and an OP of at most %d bits",
+            format->encoding.name, QC_WIDEST_OPCODE);
     format->opcodes = QC_NEW_ARRAY(b->arena, qc_opcode *, (size_t)1 << format->opcode_width);
     return true;
 }
@@ -197,7 +199,8 @@ static bool add_instruction(const builder *b, const qc_section *section) {
     const qc_directive *heading = &section->directives.items[0];
     qc_entry *entry = QC_NEW(b->arena, qc_entry);
     *entry = (qc_entry){.section = "", .description = "", .notes = ""};
-    if (heading->words.count != 3 || !read_number(heading->words.items[2], 1U << QC_WIDEST_OPCODE, &entry->opcode))
+    if (heading->words.count != 3 ||
+        !read_number(heading->words.items[2], 1U << QC_WIDEST_OPCODE, &entry->opcode))
         return refuse(b, section, heading, "NAME FORMAT OPCODE");
     entry->name = qc_upper(b->arena, heading->words.items[0]);
     entry->format = qc_upper(b->arena, heading->words.items[1]);
@@ -217,7 +220,8 @@ static bool add_entries(const builder *b) {
             if (!relate_formats(b, &b->decoder->formats.items[i], b->sections.items[j]))
                 return false;
     for (size_t i = isa->sections.count; i-- > 0;)
-        if (qc_equal(isa->sections.items[i]->kind, "instruction") && !add_instruction(b, isa->sections.items[i]))
+        if (qc_equal(isa->sections.items[i]->kind, "instruction") &&
+            !add_instruction(b, isa->sections.items[i]))
             return false;
     return true;
 }
@@ -237,7 +241,8 @@ const qc_decoder *qc_decoder_new(qc_arena *arena, const qc_isa *isa, unsigned la
         if (!add_format(&b, &isa->manual->encodings.items[i]))
             return NULL;
     if (decoder->formats.count == 0) {
-        qc_error(diagnostics, "%s has no encoding tables, which decoding needs. Get a manual with 'qcode fetch'",
+        qc_error(diagnostics,
+                 "%s has no encoding tables, which decoding needs. Get a manual with 'qcode fetch'",
                  isa->name);
         return NULL;
     }
@@ -258,8 +263,8 @@ static qc_shape find_shape(const qc_decoder *decoder, const qc_format_table *for
     for (size_t i = 0; i < QC_OPERAND_COUNT; i++) {
         const qc_operand_use *use = &checked->signature.operands[i];
         unsigned words = use->read || use->written ? use->words : checked->signature.by_number[i];
-        shape.operands[i] = (qc_operand_shape){use->element, (uint8_t)words,
-                                               use->words && use->element.width * use->count <= 16, use->scalar};
+        shape.operands[i] = (qc_operand_shape){
+            use->element, (uint8_t)words, use->words && use->element.width * use->count <= 16, use->scalar};
     }
     qc_arena_free(scratch);
     return shape;

@@ -1,4 +1,5 @@
-/* The inside of a decoder: the manual's formats as the corpus corrects them, each with its rules and opcodes. */
+/* The inside of a decoder: the manual's formats as the corpus corrects them, each with its rules and opcodes.
+ */
 #ifndef QC_DECODE_TABLE_H
 #define QC_DECODE_TABLE_H
 

@@ -90,20 +90,26 @@ class Walker:
             word &= self.random.choice([0xFFFFFFFF, 0xFF3FFFFF, 0xFF0FFFFF])
         return word
 
-    def seeds(self, base, free, tries):
+    def seeds(self, base, free):
         """Texts of plain instructions with the opcode of `base`, those with the most VGPR sources first."""
-        usual = {"SADDR": 127 if self.is_cdna else 124, "OPSEL_HI": 3, "OPSEL_HI2": 1, "DMASK": 1, "VDST": 126,
-                 "SSRC0": 193, "FORMAT": 1, "DFMT": 1, "VSRCY1": 1, "SRCX0": 256, "SRCY0": 257}  # fmt: skip
-        for attempt in range(tries):
-            usual.update({f"SRC{i}": 256 + 32 * i if i < 3 - attempt % 4 else 0 for i in range(3)})
-            bits = base
-            for name, low, width in free:
-                value = usual.get(name, 0) if attempt != 4 else 124 * (name == "SDST")
-                if attempt > 4 and name in ("DMASK", "GLC", "GDS", "SC0", "TH", "UNRM", "R128", "DIM", "NSA"):
-                    value = self.random.choice({"DMASK": [1, 3, 15], "DIM": [0, 6]}.get(name, [0, 1]))
-                bits = put(bits, low, width, value)
-            if found := self.accepted(bits):
+        usual = {"SADDR": 127 if self.is_cdna else 124, "OPSEL_HI": 3, "OPSEL_HI2": 1, "FORMAT": 1, "DFMT": 1,
+                 "VSRCY1": 1, "SRCX0": 256, "SRCY0": 257, "DMASK": 1, "VDST": 126, "SSRC0": 193}  # fmt: skip
+        sources = [{f"SRC{i}": 256 + 32 * i for i in range(count)} for count in (3, 2, 1, 0)]
+        flags = [{"SDST": 124}, {"VDST": 0, "SSRC0": 0, "SADDR": 0, "VSRCY1": 0}, {"GDS": 1}, {"DMASK": 3}, {"DMASK": 15}, {"DIM": 6}]
+        flags += [{"GLC": 1, "SC0": 1, "TH": 1, "VDST": 0}, {"DMASK": 15, "UNRM": 1, "R128": 1}]
+        tried = set()
+        for choice in sources + flags:
+            values = usual | choice
+            bits = base | sum(values.get(name, 0) << low for name, low, _ in free)
+            if bits not in tried and (found := self.accepted(bits)):
                 yield found[1]
+            tried.add(bits)
+
+    def crashes_llvm(self, name, size, field, value):
+        """Kinds of invalid source, some of which LLVM's disassembler does not survive."""
+        if "f8f6f4" in name and field in ("SRC0", "SRC1"):
+            return value < 256
+        return value == 255 and "SRC" in field and ("barrier" in name or (self.is_cdna and size > 32))
 
     def walk(self, start, free, size):
         """Yields an instruction after each round of changes. Few scalars may be read, so most sources stay VGPRs."""
@@ -112,8 +118,9 @@ class Walker:
         source = next(((low, width) for field, low, width in free if field == "SRC0"), (0, 0))
         yield found
         for field, low, width in free:  # an inline float shows each source's type
-            if re.fullmatch(r"S?SRC\d", field) and (other := self.accepted(put(start, low, width, 240 + self.random.randrange(9)))):
-                yield other
+            value = 240 + self.random.randrange(9)
+            if re.fullmatch(r"S?SRC\d", field) and not self.crashes_llvm(name, size, field, value):
+                yield from filter(None, [self.accepted(put(start, low, width, value))])
         for turn in range(ROUNDS):
             bits = start
             for field, low, width in free:
@@ -124,8 +131,8 @@ class Walker:
                     value = self.random.randrange(128) * 2
                 elif width < 5 and self.random.randrange(3) == 0:
                     continue
-                if value == 255 and "SRC" in field and ("barrier" in name or (self.is_cdna and size > 32)):
-                    continue  # These take no literal, and LLVM crashes on some.
+                if self.crashes_llvm(name, size, field, value):
+                    continue
                 changed = put(bits, low, width, value)
                 if "SRC" in field or field == "NSA":
                     changed = put(changed, size, 32, self.next_word(changed >> source[0] & (1 << source[1]) - 1))
@@ -152,8 +159,7 @@ class Walker:
                 has_mask = {("VOP3SD", opcode), ("VOP3B", opcode)} & numbers
                 if form[:4] == "VOP3" and form != "VOP3P" and bool(has_mask) != ("SDST" in fields):
                     continue
-                tries = 5 if (form, opcode) not in numbers else 80 if "DMASK" in fields else 5 if "VOP" in form or "SOP" in form else 12
-                for text in self.seeds(put(base, low, width, opcode), free, tries):
+                for text in self.seeds(put(base, low, width, opcode), free):
                     name = re.findall(r"(?:^|:: )(\w+)", text)[form == "VOPDY"]
                     candidates.setdefault(text, ((name, size, form == "VOPDY"), free, size))
         starts = {}
@@ -334,7 +340,7 @@ class AgainstLlvm(Case):
         features = f"+wavefrontsize{lanes},+real-true16"
         entries, encodings = read_tables(isa)
         if only:
-            entries, encodings = [entry for entry in entries if entry[1] == only], {only: encodings[only]}
+            entries, encodings = [entry for entry in entries if entry[1] in only], {form: encodings[form] for form in only}
         cases = Walker(isa, cpu, features).instructions(entries, encodings)
         path = self.write("code.bin", b"".join(code for code, _ in cases))
         records = {r["offset"]: r for r in self.records("decode", isa, path, "--raw", "--wave", lanes, status=(0, 1))}
@@ -370,14 +376,15 @@ class AgainstLlvm(Case):
     def test_rdna3(self):
         self.check("rdna3", "gfx1100", 32)
 
-    def test_rdna3_5_in_wave64(self):
-        self.check("rdna3.5", "gfx1150", 64)
+    def test_rdna3_5(self):
+        self.check("rdna3.5", "gfx1150", 32)
 
     def test_rdna4(self):
         self.check("rdna4", "gfx1201", 32)
 
-    def test_rdna4_matrices_in_wave64(self):
-        self.check("rdna4", "gfx1201", 64, only="VOP3P")
+    def test_masks_and_matrices_in_wave64(self):
+        self.check("rdna3", "gfx1100", 64, only=("VOP2", "VOPC", "VOP3SD", "VOP3P"))
+        self.check("rdna4", "gfx1201", 64, only=("VOP3SD", "VOP3P", "VGLOBAL"))
 
     def test_cdna4(self):
         self.check("cdna4", "gfx950", 64)
