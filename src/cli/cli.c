@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const qc_option common_options[] = {
+const qc_option qc_common_options[] = {
     {"json", 0, NULL, "print JSON Lines, and nothing else, on standard output"},
     {"help", 'h', NULL, "print this help"},
     {0},
@@ -18,7 +18,7 @@ static size_t list_options(const qc_command *command, const qc_option **options)
     size_t count = 0;
     for (const qc_option *option = command->options; option && option->name; option++)
         options[count++] = option;
-    for (const qc_option *option = common_options; option->name; option++)
+    for (const qc_option *option = qc_common_options; option->name; option++)
         options[count++] = option;
     return count;
 }

@@ -44,6 +44,9 @@ struct qc_command {
     qc_exit (*run)(qc_cli *cli);
 };
 
+/* The options of every command. It ends with an all-zero one. */
+extern const qc_option qc_common_options[];
+
 /* Fills in the arguments and options. */
 bool qc_cli_parse(qc_cli *cli, int count, char **words);
 void qc_cli_print_help(const qc_command *command);

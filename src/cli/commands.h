@@ -9,6 +9,12 @@
     COMMAND(import) \
     COMMAND(fetch) \
     COMMAND(list) \
+    COMMAND(show) \
+    COMMAND(search) \
+    COMMAND(annotate) \
+    COMMAND(man) \
+    COMMAND(lsp) \
+    COMMAND(completion) \
     COMMAND(check) \
     COMMAND(fmt) \
     COMMAND(eval) \

@@ -1,13 +1,10 @@
 /* qcode fmt: prints a file of pseudocode in the standard layout, or says whether it already has that layout.
- * The round trip is checked first, so that output which replaces the file loses nothing. The
- * `@` lines of a corpus file are kept as they are, and the text between them is laid out piece by piece. */
+ */
 #include <stdio.h>
-#include <string.h>
 
-#include "ast/print.h"
 #include "base/file.h"
 #include "cli/commands.h"
-#include "parse/parse.h"
+#include "parse/format.h"
 
 static uint32_t first_difference(const char *a, const char *b) {
     uint32_t at = 0;
@@ -16,41 +13,11 @@ static uint32_t first_difference(const char *a, const char *b) {
     return at;
 }
 
-static bool format_piece(qc_cli *cli, const qc_source *piece, qc_text *out) {
-    const qc_body *body = qc_parse(cli->arena, piece, &cli->diagnostics);
-    if (!body || !qc_round_trips(piece, body, &cli->diagnostics))
-        return false;
-    qc_print_body(body, out);
-    return true;
-}
-
-static bool format_file(qc_cli *cli, const qc_source *file, qc_text *out) {
-    qc_source piece = *file;
-    bool good = true;
-    for (const char *at = file->text, *start = at;; piece.first_line++) {
-        unsigned lines = 0;
-        bool after_blank = false;
-        for (; *at && *at != '@'; lines++) {
-            size_t length = strcspn(at, "\n");
-            after_blank = strspn(at, " \t") == length;
-            at += length + (at[length] == '\n');
-        }
-        piece.text = qc_substring(cli->arena, start, (size_t)(at - start));
-        good = format_piece(cli, &piece, out) && good;
-        if (!*at)
-            return good;
-        size_t length = strcspn(at, "\n");
-        qc_text_format(out, "%s%.*s\n", after_blank && out->length ? "\n" : "", (int)length, at);
-        start = at += length + (at[length] == '\n');
-        piece.first_line += lines;
-    }
-}
-
 static qc_exit run(qc_cli *cli) {
     qc_source source = {.path = cli->arguments.items[0], .first_line = 1};
     source.text = qc_read_text(cli->arena, source.path, &cli->diagnostics);
     qc_text out = {.arena = cli->arena};
-    if (!source.text || !format_file(cli, &source, &out))
+    if (!source.text || !qc_format_file(&source, &out, &cli->diagnostics))
         return QC_EXIT_BAD_INPUT;
     const char *text = qc_text_string(&out);
     bool formatted = qc_equal(text, source.text), check = qc_cli_flag(cli, "check");

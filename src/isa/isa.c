@@ -57,10 +57,7 @@ static bool add_definitions(qc_arena *arena, qc_isa *isa, size_t section, qc_dia
     return body != NULL;
 }
 
-static bool add_corpus(qc_arena *arena, qc_isa *isa, qc_diagnostics *diagnostics) {
-    qc_sections all = {0};
-    if (!qc_corpus_load(arena, isa->corpus_folder, &all, diagnostics))
-        return false;
+static bool add_sections(qc_arena *arena, qc_isa *isa, qc_sections all, qc_diagnostics *diagnostics) {
     qc_sections ranks[16] = {0};
     for (size_t i = 0; i < all.count; i++)
         if (qc_section_selects(all.items[i], "isa", isa->manual->like) ||
@@ -91,7 +88,9 @@ const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const
                     .entries = {.arena = arena}};
     for (size_t i = 0; i < manual->entries.count; i++)
         qc_map_put(&isa->entries, manual->entries.items[i].name, &manual->entries.items[i]);
-    if (!add_corpus(arena, isa, diagnostics))
+    qc_sections all = {0};
+    if (!qc_corpus_load(arena, corpus_folder, &all, diagnostics) ||
+        !add_sections(arena, isa, all, diagnostics))
         return NULL;
     /* Each family of ISAs defines this, so without it none of the corpus's float rules would be chosen. */
     const qc_definition *narrowest = qc_map_get(&isa->definitions, "NARROWEST_WAVE");
@@ -105,6 +104,18 @@ const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const
     }
     isa->has_wave32 = narrowest->value->number.words[0] == 32;
     return isa;
+}
+
+const qc_isa *qc_isa_extended(qc_arena *arena, const qc_isa *isa, const qc_sections *sections,
+                              qc_diagnostics *diagnostics) {
+    qc_isa *copy = qc_copy(arena, isa, sizeof *isa);
+    /* A list that is full moves at its next push, and so leaves the original alone. */
+    copy->sections.capacity = copy->sections.count;
+    copy->operand_sections.capacity = copy->operand_sections.count;
+    copy->definitions.arena = arena;
+    copy->definitions.slots =
+        qc_copy(arena, isa->definitions.slots, isa->definitions.capacity * sizeof(qc_map_slot));
+    return add_sections(arena, copy, *sections, diagnostics) ? copy : NULL;
 }
 
 static void report_missing(qc_arena *arena, const char *name, qc_diagnostics *diagnostics) {

@@ -39,6 +39,10 @@ const qc_isa *qc_isa_open(qc_arena *arena, const char *name, const char *corpus_
 const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const char *corpus_folder,
                                  qc_diagnostics *diagnostics);
 
+/* A copy of an ISA with those of some further sections that are for it. They win over its own. */
+const qc_isa *qc_isa_extended(qc_arena *arena, const qc_isa *isa, const qc_sections *sections,
+                              qc_diagnostics *diagnostics);
+
 /* The entry for an opcode in any letter case. With _e32 it is the first encoding, otherwise the last. */
 const qc_entry *qc_isa_find(const qc_isa *isa, const char *op);
 /* Likewise, with an error that suggests near names. */

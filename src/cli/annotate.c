@@ -1,0 +1,93 @@
+/* qcode annotate: prints assembly with what each line computes. */
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cli/commands.h"
+#include "cli/consult.h"
+#include "report/annotate.h"
+
+static void print_record(const qc_annotated_line *line, size_t number, const qc_annotation *annotation) {
+    const qc_counterpart *port = &annotation->port;
+    const qc_subject *subject = annotation->subject;
+    json_t *operands = json_object();
+    for (size_t i = 0; i < annotation->roles.count; i++) {
+        const char *role = annotation->roles.items[i], *equals = strchr(role, '=');
+        json_object_setn_new(operands, role, (size_t)(equals - role), qc_json_text(equals + 1));
+    }
+    qc_cli_record(json_pack("{sI so so ss? so so sb so*}", "line", (json_int_t)number, "text",
+                            qc_json_text(line->text), "mnemonic", qc_json_text(annotation->mnemonic), "op",
+                            subject ? subject->name : NULL, "operands", operands, "computes",
+                            qc_json_text(annotation->computes), "corrected", subject && subject->correction,
+                            "port",
+                            port->isa ? json_pack("{ss? ss so}", "op", port->name, "outcome",
+                                                  port->name ? qc_outcome_name(port->outcome) : "missing",
+                                                  "details", qc_json_text(port->details))
+                                      : NULL));
+}
+
+static qc_exit print_lines(const qc_cli *cli, const qc_annotated_lines *lines) {
+    bool colour = qc_wants_colour(STDOUT_FILENO), on_terminal = isatty(STDOUT_FILENO), found = false,
+         undecided = false;
+    for (size_t i = 0; i < lines->count; i++) {
+        qc_annotated_line line = lines->items[i];
+        for (size_t j = 0; j < line.annotations.count; j++) {
+            const qc_annotation *annotation = &line.annotations.items[j];
+            found |= !annotation->subject || qc_needs_porting(annotation);
+            undecided |= annotation->port.outcome == QC_OUTCOME_UNKNOWN ||
+                         annotation->port.outcome == QC_OUTCOME_UNSUPPORTED;
+            if (cli->json)
+                print_record(&line, i + 1, annotation);
+        }
+        qc_text text = {.arena = qc_arena_new()}, shown = text;
+        if (on_terminal) {
+            qc_add_harmless(&shown, line.text);
+            line.text = qc_text_string(&shown);
+        }
+        qc_write_annotated(&line, colour, &text);
+        if (!cli->json)
+            fputs(qc_text_string(&text), stdout);
+        qc_arena_free(text.arena);
+    }
+    return found ? QC_EXIT_FOUND : undecided ? QC_EXIT_UNDECIDED : QC_EXIT_OK;
+}
+
+static qc_exit run_annotate(qc_cli *cli) {
+    const char *path = qc_equal(cli->arguments.items[0], "-") ? "/dev/stdin" : cli->arguments.items[0];
+    size_t size;
+    const char *text = qc_read_file(cli->arena, path, &size, &cli->diagnostics);
+    if (!text)
+        return QC_EXIT_BAD_INPUT;
+    const char *name = qc_cli_value(cli, "isa", qc_assembly_target(cli->arena, text)),
+               *port_name = qc_cli_value(cli, "port-to", NULL);
+    if (strlen(text) != size || !name) {
+        qc_error_in(&cli->diagnostics, path, 0, "%s",
+                    strlen(text) != size ? "this is not text: give annotate the output of 'llvm-objdump -d'"
+                                         : "there is no .amdgcn_target line: name the ISA or GPU with --isa");
+        return QC_EXIT_BAD_INPUT;
+    }
+    qc_shelf *shelf = qc_shelf_new(cli->arena, qc_cli_value(cli, "corpus", NULL));
+    qc_volume *volume = qc_shelf_volume(shelf, name),
+              *port = port_name ? qc_shelf_volume(shelf, port_name) : NULL;
+    if (!qc_volume_isa(shelf, volume, &cli->diagnostics) ||
+        (port && !qc_volume_isa(shelf, port, &cli->diagnostics)))
+        return QC_EXIT_BAD_INPUT;
+    text += qc_starts_with(text, "\ufeff") ? strlen("\ufeff") : 0;
+    qc_annotated_lines lines = qc_annotate(shelf, volume, port, path, text, &cli->diagnostics);
+    return print_lines(cli, &lines);
+}
+
+const qc_command qc_annotate_command = {
+    .name = "annotate",
+    .usage = "FILE",
+    .summary = "Add to each line of assembly, or of llvm-objdump's output, what it computes",
+    .example = "qcode annotate kernel.s --port-to rdna4",
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .options = (const qc_option[]){{"isa", 0, "ISA", "the file's ISA or GPU (default: its .amdgcn_target)"},
+                                   {"port-to", 0, "ISA", "mark what is missing, renamed or different there"},
+                                   QC_CORPUS_OPTION,
+                                   {0}},
+    .run = run_annotate,
+};

@@ -1,0 +1,121 @@
+/* Hover, definitions and completion in assembly. Its ISA is that of its .amdgcn_target, or the user's choice,
+ * or else the newest that has the instruction. */
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "decode/target.h"
+#include "lsp/services.h"
+#include "report/explain.h"
+#include "report/reference.h"
+#include "verify/json.h"
+
+enum { LONGEST_DETAIL = 100, KEYWORD_ITEM = 14 };
+
+/* The volume that the document or the user names, or NULL. */
+static qc_volume *named_volume(const qc_request *request) {
+    qc_workspace *workspace = request->workspace;
+    const char *gpu = qc_assembly_target(request->arena, request->document->text);
+    const qc_target *target = gpu ? qc_target_named(request->arena, gpu) : NULL;
+    for (size_t i = 0; target && i < workspace->shelf->volumes.count; i++) {
+        const char *name = workspace->shelf->volumes.items[i]->name;
+        if (qc_equal(name + (workspace->shelf->is_core ? strlen("core-") : 0), target->isa))
+            return workspace->shelf->volumes.items[i];
+    }
+    return workspace->chosen;
+}
+
+typedef struct {
+    const qc_operation_text *operation;
+    qc_volume *volume;
+    const qc_subject *subject;
+} instruction;
+
+/* The operation that the cursor is in, or NULL. */
+static const qc_operation_text *operation_at(const qc_request *request) {
+    qc_assembly_reader reader = {.arena = request->arena};
+    qc_assembly_line line = {0};
+    for (size_t i = 0; i <= request->spot.line; i++)
+        line = qc_read_assembly_line(&reader, request->document->lines.items[i]);
+    for (size_t i = 0; i < line.operations.count; i++)
+        if (request->spot.byte >= line.operations.items[i].start &&
+            request->spot.byte <= line.operations.items[i].end)
+            return &line.operations.items[i];
+    return NULL;
+}
+
+static instruction instruction_at(const qc_request *request) {
+    qc_shelf *shelf = request->workspace->shelf;
+    qc_diagnostics ignored = {.arena = request->arena};
+    qc_volume *named = named_volume(request);
+    instruction found = {.operation = operation_at(request)};
+    for (size_t i = 0; found.operation && !found.subject && i < (named ? 1 : shelf->volumes.count); i++) {
+        found.volume = named ? named : shelf->volumes.items[i];
+        const qc_isa *isa = qc_volume_isa(shelf, found.volume, &ignored);
+        found.subject = isa ? qc_mnemonic_subject(request->arena, &request->workspace->syntax, isa,
+                                                  found.operation->mnemonic)
+                            : NULL;
+    }
+    return found;
+}
+
+json_t *qc_assembly_hover(const qc_request *request) {
+    instruction at = instruction_at(request);
+    if (!at.subject)
+        return NULL;
+    qc_arena *arena = request->arena;
+    qc_shelf *shelf = request->workspace->shelf;
+    qc_reference *reference = qc_reference_of(arena, shelf, at.volume, at.subject);
+    qc_comparisons comparisons = qc_comparisons_of(shelf, at.volume, &(qc_diagnostics){.arena = arena});
+    qc_add_counterparts(arena, reference, &comparisons);
+    qc_text text = {.arena = arena};
+    qc_page page = {.markup = &qc_markdown_markup, .out = &text};
+    page.markup->block(
+        &page,
+        qc_explain(arena, qc_explainer_new(arena, &request->workspace->syntax, at.subject), at.operation),
+        false);
+    qc_write_reference(reference, &page);
+    qc_spot start = {request->spot.line, at.operation->start};
+    return qc_hover_json(&text,
+                         qc_range_json(request->document, start,
+                                       (qc_spot){start.line, start.byte + strlen(at.operation->mnemonic)}));
+}
+
+json_t *qc_assembly_definition(const qc_request *request) {
+    const qc_subject *subject = instruction_at(request).subject;
+    const qc_source *text = !subject                       ? NULL
+                            : subject->entry->blocks.count ? &subject->entry->blocks.items[0].source
+                            : subject->correction          ? &subject->correction->source
+                                                           : NULL;
+    return text ? qc_location_json(request, text->path, text->first_line) : NULL;
+}
+
+json_t *qc_assembly_completion(const qc_request *request) {
+    qc_shelf *shelf = request->workspace->shelf;
+    const char *line = request->document->lines.items[request->spot.line];
+    const qc_operation_text *operation = operation_at(request);
+    size_t start = operation ? operation->start : request->spot.byte, length = request->spot.byte - start;
+    json_t *items = json_array();
+    if (operation ? length > strlen(operation->mnemonic) : strspn(line, " \t") < start)
+        return items;
+    qc_volume *named = named_volume(request);
+    qc_map offered = {.arena = request->arena};
+    for (size_t i = 0; i < (named ? 1 : shelf->volumes.count); i++) {
+        const qc_manual *manual = qc_volume_manual(shelf, named ? named : shelf->volumes.items[i],
+                                                   &(qc_diagnostics){.arena = request->arena});
+        for (size_t j = 0; manual && j < manual->entries.count; j++) {
+            const qc_entry *entry = &manual->entries.items[j];
+            if (strncasecmp(entry->name, line + start, length) != 0 || qc_map_get(&offered, entry->name))
+                continue;
+            qc_map_put(&offered, entry->name, entry);
+            bool shouts = length && isupper((unsigned char)line[start]);
+            json_array_append_new(
+                items,
+                json_pack(
+                    "{ss si so}", "label", shouts ? entry->name : qc_lower(request->arena, entry->name),
+                    "kind", KEYWORD_ITEM, "detail",
+                    qc_json_text(qc_first_sentence(request->arena, entry->description, LONGEST_DETAIL))));
+        }
+    }
+    return items;
+}

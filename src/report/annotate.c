@@ -1,0 +1,163 @@
+/* A line is kept byte for byte, and gains a comment at its end. The comment starts with a mark, by which a
+ * second run finds and replaces it. */
+#include "report/annotate.h"
+
+#include <string.h>
+
+#include "report/page.h"
+
+enum { COMMENT_COLUMN = 56, TAB = 8, LONGEST_REASON = 120 };
+static const char mark[] = " ; qcode: ";
+
+typedef struct {
+    qc_arena *arena;
+    const qc_isa *isa;
+    qc_syntax syntax;
+    qc_map explainers; /* by mnemonic */
+    qc_strings names;  /* of the instructions that were met */
+} annotator;
+
+static const qc_explainer *explainer_for(annotator *work, const char *mnemonic) {
+    const qc_explainer *explainer = qc_map_get(&work->explainers, mnemonic);
+    const qc_subject *subject =
+        explainer ? NULL : qc_mnemonic_subject(work->arena, &work->syntax, work->isa, mnemonic);
+    if (subject) {
+        explainer = qc_explainer_new(work->arena, &work->syntax, subject);
+        qc_map_put(&work->explainers, mnemonic, explainer);
+        if (qc_map_get(&work->isa->entries, subject->name))
+            QC_PUSH(work->arena, &work->names, subject->name);
+    }
+    return explainer;
+}
+
+static qc_annotation annotation_of(annotator *work, qc_arena *scratch, const qc_operation_text *operation) {
+    qc_annotation annotation = {.mnemonic = qc_string(work->arena, operation->mnemonic)};
+    const qc_explainer *explainer = explainer_for(work, annotation.mnemonic);
+    if (!explainer)
+        return annotation;
+    annotation.subject = explainer->subject;
+    annotation.computes = qc_string(work->arena, qc_explain(scratch, explainer, operation));
+    qc_strings roles = qc_operand_roles(scratch, explainer, operation);
+    for (size_t i = 0; i < roles.count; i++)
+        QC_PUSH(work->arena, &annotation.roles, qc_string(work->arena, roles.items[i]));
+    return annotation;
+}
+
+static void annotate_line(annotator *work, qc_assembly_reader *reader, qc_annotated_line *line) {
+    qc_assembly_line read = qc_read_assembly_line(reader, line->text);
+    line->takes_comment = read.takes_comment;
+    const char *earlier = read.operations.count && read.takes_comment ? strstr(line->text, mark) : NULL;
+    while (earlier && earlier > line->text && earlier[-1] == ' ')
+        earlier--;
+    if (earlier)
+        line->text = qc_substring(work->arena, line->text, (size_t)(earlier - line->text));
+    qc_arena *scratch = qc_arena_new();
+    for (size_t i = 0; i < read.operations.count; i++)
+        QC_PUSH(work->arena, &line->annotations, annotation_of(work, scratch, &read.operations.items[i]));
+    qc_arena_free(scratch);
+}
+
+static void add_ports(annotator *work, const qc_counterparts *known, const qc_isa *port,
+                      qc_annotated_lines *lines) {
+    qc_map found = {.arena = work->arena};
+    for (size_t i = 0; i < lines->count; i++)
+        for (size_t j = 0; j < lines->items[i].annotations.count; j++) {
+            qc_annotation *annotation = &lines->items[i].annotations.items[j];
+            const char *name = annotation->subject ? annotation->subject->name : NULL;
+            const qc_counterpart *earlier = name ? qc_map_get(&found, name) : NULL;
+            if (earlier)
+                annotation->port = *earlier;
+            if (earlier || !name)
+                continue;
+            annotation->port = qc_counterpart_of(work->arena, known, name);
+            /* A diff has no record of what only the corpus adds. */
+            if (!annotation->port.judged) {
+                bool is_there = qc_mnemonic_subject(work->arena, &work->syntax, port, name) != NULL;
+                annotation->port = (qc_counterpart){known->isa, is_there ? name : NULL, true,
+                                                    is_there ? QC_OUTCOME_UNSUPPORTED : QC_OUTCOME_REMOVED,
+                                                    is_there ? "the manual has no entry for it" : ""};
+            }
+            qc_map_put(&found, name, &annotation->port);
+        }
+}
+
+qc_annotated_lines qc_annotate(qc_shelf *shelf, qc_volume *volume, qc_volume *port, const char *path,
+                               const char *text, qc_diagnostics *diagnostics) {
+    qc_arena *arena = shelf->arena;
+    annotator work = {arena, volume->isa, qc_syntax_new(arena), .explainers = {.arena = arena}};
+    qc_assembly_reader reader = {.arena = arena};
+    qc_annotated_lines lines = {0};
+    while (*text) {
+        size_t length = strcspn(text, "\n");
+        bool has_return = length && text[length - 1] == '\r';
+        qc_annotated_line line = {.text = qc_substring(arena, text, length - has_return),
+                                  .ending = qc_substring(arena, text + length - has_return,
+                                                         (size_t)has_return + (text[length] != '\0'))};
+        text += length + (text[length] != '\0');
+        annotate_line(&work, &reader, &line);
+        QC_PUSH(arena, &lines, line);
+        for (size_t i = 0; i < line.annotations.count; i++) {
+            const qc_source place = {.path = path, .first_line = (unsigned)lines.count};
+            qc_text name = {.arena = arena};
+            if (line.annotations.items[i].subject)
+                continue;
+            qc_add_harmless(&name, line.annotations.items[i].mnemonic);
+            qc_warning_at(diagnostics, (qc_place){.source = &place}, "unknown-instruction",
+                          "%s has no instruction '%s'", volume->name, qc_text_string(&name));
+        }
+    }
+    if (port) {
+        qc_counterparts known = qc_judged_counterparts(shelf, volume, port, &work.names);
+        add_ports(&work, &known, port->isa, &lines);
+    }
+    return lines;
+}
+
+bool qc_needs_porting(const qc_annotation *annotation) {
+    const qc_counterpart *port = &annotation->port;
+    return port->isa && (!port->name || port->outcome <= QC_OUTCOME_CARDS_DIFFER ||
+                         !qc_equal(port->name, annotation->subject->name));
+}
+
+/* Nothing in a comment may end it, or start one that a C preprocessor would carry into the next line. */
+static void add_comment_text(qc_text *out, bool colour, qc_style style, const char *text) {
+    char *copy = qc_string(out->arena, text);
+    for (char *at = copy; *at; at++)
+        if (*at == '\n' || *at == '\\' || (*at == '/' && at[1] == '*'))
+            *at = ' ';
+    qc_add_styled(out, colour, style, copy);
+}
+
+static void add_annotation(const qc_annotation *annotation, bool colour, qc_text *out) {
+    qc_arena *arena = out->arena;
+    const qc_subject *subject = annotation->subject;
+    if (!subject) {
+        add_comment_text(out, colour, QC_STYLE_BAD, "not recognised");
+        return;
+    }
+    add_comment_text(out, colour, QC_STYLE_TYPE, annotation->computes);
+    const char *reason = subject->correction && subject->printed.count
+                             ? qc_section_value(arena, subject->correction, "reason")
+                             : NULL;
+    if (reason)
+        add_comment_text(
+            out, colour, QC_STYLE_WARNING,
+            qc_format(arena, " [corrected: %s]", qc_first_sentence(arena, reason, LONGEST_REASON)));
+    if (annotation->port.isa && annotation->port.outcome != QC_OUTCOME_EQUIVALENT)
+        add_comment_text(out, colour, qc_needs_porting(annotation) ? QC_STYLE_BAD : QC_STYLE_WARNING,
+                         qc_format(arena, " [%s: %s]", annotation->port.isa,
+                                   qc_counterpart_text(arena, &annotation->port)));
+}
+
+void qc_write_annotated(const qc_annotated_line *line, bool colour, qc_text *out) {
+    qc_text_add(out, line->text);
+    size_t column = 0;
+    for (const char *at = line->text; *at; at++)
+        column = *at == '\t' ? (column / TAB + 1) * TAB : column + 1;
+    for (size_t i = 0; line->takes_comment && i < line->annotations.count; i++) {
+        qc_text_format(out, "%*s%s", !i && column < COMMENT_COLUMN ? (int)(COMMENT_COLUMN - column) : 0, "",
+                       i ? " :: " : mark);
+        add_annotation(&line->annotations.items[i], colour, out);
+    }
+    qc_text_add(out, line->ending);
+}

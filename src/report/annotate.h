@@ -1,0 +1,32 @@
+/* Assembly or an llvm-objdump listing, with what each instruction computes. */
+#ifndef QC_REPORT_ANNOTATE_H
+#define QC_REPORT_ANNOTATE_H
+
+#include "report/counterpart.h"
+#include "report/explain.h"
+
+typedef struct {
+    const char *mnemonic;
+    const qc_subject *subject; /* NULL if it is not recognised */
+    const char *computes;
+    qc_strings roles;
+    qc_counterpart port; /* all zeros without a port */
+} qc_annotation;
+
+typedef struct {
+    const char *text;   /* without its end, and without an earlier annotation */
+    const char *ending; /* "\n", "\r\n" or "" */
+    bool takes_comment;
+    QC_LIST(qc_annotation) annotations;
+} qc_annotated_line;
+typedef QC_LIST(qc_annotated_line) qc_annotated_lines;
+
+/* Warns of each instruction that it does not recognise. `port` may be NULL. Both ISAs must be open. */
+qc_annotated_lines qc_annotate(qc_shelf *shelf, qc_volume *volume, qc_volume *port, const char *path,
+                               const char *text, qc_diagnostics *diagnostics);
+/* Whether the instruction is missing, renamed or different in the port's ISA. */
+bool qc_needs_porting(const qc_annotation *annotation);
+/* Appends the line with its comment. */
+void qc_write_annotated(const qc_annotated_line *line, bool colour, qc_text *out);
+
+#endif

@@ -1,0 +1,34 @@
+/* What becomes of an instruction in another ISA. */
+#ifndef QC_REPORT_COUNTERPART_H
+#define QC_REPORT_COUNTERPART_H
+
+#include "report/shelf.h"
+#include "report/verdict.h"
+
+typedef struct {
+    const char *isa;
+    const char *name;    /* there, or NULL if it has none */
+    bool judged;         /* by a diff. Otherwise only the names were matched, and there is no outcome */
+    qc_outcome outcome;  /* `removed` if it has no counterpart */
+    const char *details; /* the counterexample or the reason, or "" */
+} qc_counterpart;
+
+/* The counterparts of an ISA's instructions in one other ISA. */
+typedef struct {
+    const char *isa;
+    const char *rows;
+    bool judged;
+} qc_counterparts;
+
+/* Proves nothing: it uses a diff that the cache holds, and failing that the names. */
+qc_counterparts qc_known_counterparts(qc_shelf *shelf, qc_volume *from, qc_volume *to,
+                                      qc_diagnostics *diagnostics);
+/* Proves what is needed to judge these instructions. Both ISAs must be open. */
+qc_counterparts qc_judged_counterparts(qc_shelf *shelf, qc_volume *from, qc_volume *to,
+                                       const qc_strings *names);
+
+qc_counterpart qc_counterpart_of(qc_arena *arena, const qc_counterparts *counterparts, const char *name);
+/* Its name and verdict in words. */
+const char *qc_counterpart_text(qc_arena *arena, const qc_counterpart *counterpart);
+
+#endif

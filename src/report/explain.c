@@ -1,0 +1,282 @@
+/* The line's operands are bound to the machine's names. A fresh tree of the pseudocode then has those names,
+ * and the bindings that stand for them, replaced by the operands' text, and is printed on one line. */
+#include "report/explain.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ast/print.h"
+#include "parse/parse.h"
+#include "report/reference.h"
+#include "verify/number.h"
+
+enum { LONGEST_FORMULA = 170, LONGEST_SENTENCE = 110, DEEPEST_BINDING = 8 };
+
+typedef struct {
+    qc_arena *arena;
+    const qc_explainer *explainer;
+    qc_map bound;         /* a name of the pseudocode to its text in the line */
+    qc_strings roles;     /* "D0=v1" */
+    qc_strings modifiers; /* that the pseudocode has no name for */
+    qc_strings address_names;
+} binding;
+
+const qc_explainer *qc_explainer_new(qc_arena *arena, const qc_syntax *syntax, const qc_subject *subject) {
+    const qc_explainer explainer = {subject, qc_check(arena, subject, &(qc_lower_options){0}, NULL),
+                                    qc_syntax_rule(syntax, "operands", subject),
+                                    qc_syntax_rule(syntax, "address", subject),
+                                    qc_syntax_rule(syntax, "short", subject)};
+    return qc_copy(arena, &explainer, sizeof explainer);
+}
+
+/* ---- Binding ---- */
+
+static bool is_used(const binding *line, const qc_strings *names) {
+    const qc_signature *signature = &line->explainer->checked->signature;
+    for (size_t i = 0; i < names->count; i++) {
+        qc_location at;
+        if (qc_location_named(names->items[i], &at) && (int)at < QC_OPERAND_COUNT &&
+            (signature->operands[at].read || signature->operands[at].written || signature->by_number[at]))
+            return true;
+    }
+    return false;
+}
+
+typedef struct {
+    qc_strings names;
+    const char *absent; /* what it stands for if it is left out, or NULL if it cannot be */
+} slot;
+
+static bool bind_operands(binding *line, const qc_strings *operands) {
+    const qc_strings *rule = &line->explainer->operands;
+    QC_LIST(slot) slots = {0};
+    size_t optional = 0;
+    for (size_t i = 0; i < rule->count; i++) {
+        const char *word = rule->items[i], *mark = strchr(word, '!');
+        slot next = {qc_split(line->arena, qc_substring(line->arena, word, strcspn(word, "?!")), "="),
+                     mark ? mark + 1 : NULL};
+        if (strchr(word, '?') && !is_used(line, &next.names))
+            continue;
+        QC_PUSH(line->arena, &slots, next);
+        optional += mark != NULL;
+    }
+    bool is_short = operands->count < slots.count;
+    if (operands->count != slots.count - (is_short ? optional : 0))
+        return false;
+    for (size_t i = 0, taken = 0; i < slots.count; i++) {
+        const slot *next = &slots.items[i];
+        bool left_out = is_short && next->absent;
+        const char *text = left_out ? next->absent : operands->items[taken++];
+        for (size_t j = 0; *text && j < next->names.count; j++) {
+            qc_map_put(&line->bound, next->names.items[j], text);
+            if (!left_out &&
+                (next->names.count == 1 || is_used(line, &(qc_strings){&next->names.items[j], 1, 1})))
+                QC_PUSH(line->arena, &line->roles,
+                        qc_format(line->arena, "%s=%s", next->names.items[j], text));
+        }
+    }
+    return true;
+}
+
+/* An offset that the line does not give is 0. OFFSET0 and OFFSET1 are the halves of OFFSET. */
+static void bind_offsets(binding *line, const qc_strings *modifiers) {
+    static const char *const names[] = {"OFFSET", "OFFSET0", "OFFSET1"};
+    bool given[QC_COUNT(names)] = {0};
+    for (size_t i = 0; i < modifiers->count; i++) {
+        const char *word = modifiers->items[i], *value = strchr(word, ':');
+        bool is_offset = false;
+        for (size_t j = 0; value && j < QC_COUNT(names); j++)
+            if (qc_starts_with(qc_upper(line->arena, word), qc_format(line->arena, "%s:", names[j]))) {
+                qc_map_put(&line->bound, names[j], value + 1);
+                is_offset = given[j] = true;
+            }
+        if (!is_offset)
+            QC_PUSH(line->arena, &line->modifiers, word);
+    }
+    for (size_t j = 0; j < QC_COUNT(names); j++)
+        if (!given[j] && !given[0] && (j || !(given[1] || given[2])))
+            qc_map_put(&line->bound, names[j], "0");
+}
+
+static void bind_address(binding *line) {
+    const qc_strings *rule = &line->explainer->address;
+    qc_strings parts = {0};
+    for (size_t i = 1; i < rule->count; i++) {
+        const char *part = qc_map_get(&line->bound, rule->items[i]);
+        if (part && !qc_contains(&(qc_strings){(const char *[]){"off", "null", "0", "0x0"}, 4, 4}, part))
+            QC_PUSH(line->arena, &parts, part);
+    }
+    if (!rule->count)
+        return;
+    line->address_names = qc_split(line->arena, rule->items[0], ",");
+    qc_map_put(&line->bound, "ADDRESS", parts.count ? qc_joined(line->arena, &parts, " + ") : "0");
+}
+
+static bool bind_line(binding *line, const qc_operation_text *operation) {
+    if (!bind_operands(line, &operation->operands))
+        return false;
+    bind_offsets(line, &operation->modifiers);
+    bind_address(line);
+    return true;
+}
+
+qc_strings qc_operand_roles(qc_arena *arena, const qc_explainer *explainer,
+                            const qc_operation_text *operation) {
+    binding line = {arena, explainer, .bound = {.arena = arena}};
+    bind_line(&line, operation);
+    return line.roles;
+}
+
+/* ---- Rewriting ---- */
+
+static bool is_number(const char *text) {
+    return isdigit((unsigned char)text[*text == '-']);
+}
+
+static void become(qc_expression *expression, const char *text) {
+    *expression = (qc_expression){.kind = QC_EXPRESSION_NAME, .name = text};
+}
+
+static bool is_subscript(const qc_expression *expression) {
+    return expression->kind >= QC_EXPRESSION_INDEX && expression->kind <= QC_EXPRESSION_PART;
+}
+
+static qc_expression **base_of(qc_expression *expression) {
+    return expression->kind == QC_EXPRESSION_MEMBER ? &expression->member.base
+           : is_subscript(expression)               ? &expression->subscript.base
+                                                    : NULL;
+}
+
+/* The line's text for a name, or for a binding that is a view or a part of one; or NULL. */
+static const char *text_of(const binding *line, const char *name, bool assigned, unsigned depth) {
+    const char *own = qc_map_get(&line->bound, assigned && qc_equal(name, "VCC") ? "VCC_OUT" : name);
+    const qc_definition *definition = qc_definition_for(line->explainer->subject, name);
+    if (own || !definition || depth == DEEPEST_BINDING)
+        return own;
+    qc_expression *root = definition->value;
+    while (base_of(root))
+        root = *base_of(root);
+    if (root->kind != QC_EXPRESSION_NAME)
+        return NULL;
+    qc_location at;
+    bool is_number_of =
+        qc_location_named(root->name, &at) && at >= QC_AT_S0_NUMBER && (int)at < 2 * QC_OPERAND_COUNT;
+    const char *base = is_number_of ? qc_map_get(&line->bound, qc_locations[at - QC_AT_S0_NUMBER].name)
+                                    : text_of(line, root->name, assigned, depth + 1);
+    if (!base || root == definition->value ||
+        (is_number(base) && definition->value->kind == QC_EXPRESSION_MEMBER))
+        return base && is_number_of ? qc_format(line->arena, "number(%s)", base) : base;
+    qc_text whole = {.arena = line->arena};
+    qc_print_expression(definition->value, &whole);
+    return qc_format(line->arena, "%s%s", base, qc_text_string(&whole) + strlen(root->name));
+}
+
+/* An operand under a suffix. An integer in a float's place is its bits, so it is shown as that float. */
+static const char *viewed(qc_arena *arena, const char *text, const qc_expression *view) {
+    qc_type type = view->member.type;
+    char *end;
+    long long value = strtoll(text, &end, 0);
+    bool is_integer = is_number(text) && !*end, is_float = qc_type_is_float(type);
+    if (is_integer && is_float && (type.width == 32 || type.width == 16))
+        return qc_float_text(arena, type, (uint64_t)value & qc_mask(type.width));
+    if (is_integer && qc_type_is_integer(type) && type.width <= 64 &&
+        (type.kind == QC_TYPE_SIGNED ? qc_signed((uint64_t)value, type.width) == value
+                                     : value >= 0 && (uint64_t)value <= qc_mask(type.width)))
+        return text;
+    if (is_number(text) && is_float && !is_integer)
+        return text;
+    if (type.kind == QC_TYPE_BITS && type.width % 32 == 0 && !strpbrk(text, " ."))
+        return text;
+    return qc_format(arena, isalpha((unsigned char)*text) && !strchr(text, ' ') ? "%s.%s" : "(%s).%s", text,
+                     view->member.name);
+}
+
+static void rewrite(const binding *line, qc_expression *expression, bool assigned) {
+    qc_expression **base = base_of(expression);
+    const char *name = expression->kind == QC_EXPRESSION_NAME   ? expression->name
+                       : expression->kind == QC_EXPRESSION_CALL ? expression->call.name
+                                                                : NULL;
+    bool is_view = expression->kind == QC_EXPRESSION_MEMBER && expression->member.type.kind != QC_TYPE_NONE &&
+                   (*base)->kind == QC_EXPRESSION_NAME;
+    const char *text = is_view                                  ? text_of(line, (*base)->name, assigned, 0)
+                       : expression->kind == QC_EXPRESSION_NAME ? text_of(line, name, assigned, 0)
+                                                                : NULL;
+    if (name && qc_contains(&line->address_names, name))
+        become(expression, qc_format(line->arena, "(%s)", (const char *)qc_map_get(&line->bound, "ADDRESS")));
+    else if (text)
+        become(expression, is_view ? viewed(line->arena, text, expression) : text);
+    else if (assigned && base)
+        rewrite(line, *base, true);
+    for (size_t i = 0;
+         assigned && expression->kind == QC_EXPRESSION_CONCATENATION && i < expression->parts.count; i++)
+        rewrite(line, expression->parts.items[i], true);
+}
+
+static void rewrite_read(qc_expression *expression, void *line) {
+    rewrite(line, expression, false);
+}
+
+static void note_immediate(qc_expression *expression, void *found) {
+    *(bool *)found |= expression->kind == QC_EXPRESSION_NAME && qc_equal(expression->name, "SIMM16");
+}
+
+/* Rewrites what is assigned, where VCC is another operand than where it is read, and a branch to a label. */
+static void rewrite_targets(const binding *line, const qc_body *body) {
+    const char *label = qc_map_get(&line->bound, "SIMM16");
+    for (size_t i = 0; i < body->statements.count; i++) {
+        qc_statement *statement = body->statements.items[i];
+        for (size_t j = 0; statement->kind == QC_STATEMENT_IF && j < statement->arms.count; j++)
+            rewrite_targets(line, &statement->arms.items[j].body);
+        if (statement->kind == QC_STATEMENT_FOR)
+            rewrite_targets(line, &statement->for_loop.body);
+        for (size_t j = 0;
+             statement->kind == QC_STATEMENT_ASSIGNMENT && j < statement->assignment.targets.count; j++) {
+            qc_expression *target = statement->assignment.targets.items[j];
+            bool jumps = false;
+            if (label && !is_number(label) && target->kind == QC_EXPRESSION_NAME &&
+                qc_equal(target->name, "PC"))
+                qc_visit_expression(statement->assignment.value, note_immediate, &jumps);
+            if (jumps && !statement->assignment.compound)
+                become(statement->assignment.value, label);
+            rewrite(line, target, true);
+        }
+    }
+}
+
+/* The printer sets a body on one line only inside an expression. */
+static const char *flat_text(qc_arena *arena, const qc_body *body) {
+    qc_text text = {.arena = arena};
+    qc_print_expression(&(qc_expression){.kind = QC_EXPRESSION_LAMBDA, .lambda = {.body = *body}}, &text);
+    const char *inside = qc_text_string(&text) + strlen("lambda() (");
+    return qc_substring(arena, inside, strlen(inside) - 1);
+}
+
+/* NULL if there is no pseudocode worth showing. */
+static const char *formula(binding *line) {
+    const qc_explainer *explainer = line->explainer;
+    qc_diagnostics ignored = {.arena = line->arena};
+    const qc_source shorthand = {.text = qc_joined(line->arena, &explainer->shorthand, " ")};
+    qc_body *body = *shorthand.text
+                        ? qc_parse(line->arena, &shorthand, &ignored)
+                        : qc_subject_parse(line->arena, explainer->subject, QC_READING_CORRECTED, &ignored);
+    if (!body)
+        return NULL;
+    rewrite_targets(line, body);
+    qc_visit_body(body, rewrite_read, line);
+    const char *text = flat_text(line->arena, body);
+    return strstr(text, "= ") && strlen(text) <= LONGEST_FORMULA ? text : NULL;
+}
+
+const char *qc_explain(qc_arena *arena, const qc_explainer *explainer, const qc_operation_text *operation) {
+    binding line = {arena, explainer, .bound = {.arena = arena}};
+    const char *text = bind_line(&line, operation) ? formula(&line) : NULL;
+    if (text)
+        return line.modifiers.count
+                   ? qc_format(arena, "%s (with %s)", text, qc_joined(arena, &line.modifiers, " "))
+                   : text;
+    text = qc_first_sentence(arena, explainer->subject->entry->description, LONGEST_SENTENCE);
+    text = *text ? text : explainer->subject->name;
+    return line.roles.count > 1 ? qc_format(arena, "%s [%s]", text, qc_joined(arena, &line.roles, " "))
+                                : text;
+}

@@ -1,0 +1,23 @@
+/* What a line of assembly computes, in its own registers. */
+#ifndef QC_REPORT_EXPLAIN_H
+#define QC_REPORT_EXPLAIN_H
+
+#include "ir/lower.h"
+#include "report/assembly.h"
+
+/* What the lines of one instruction share. */
+typedef struct {
+    const qc_subject *subject;
+    const qc_lowered *checked;
+    qc_strings operands, address, shorthand; /* its lines of corpus/assembly.txt */
+} qc_explainer;
+
+const qc_explainer *qc_explainer_new(qc_arena *arena, const qc_syntax *syntax, const qc_subject *subject);
+/* One line: the corrected pseudocode if that is short, and otherwise the start of the description and which
+ * operand is which. Where the operands do not fit the instruction, none is named. */
+const char *qc_explain(qc_arena *arena, const qc_explainer *explainer, const qc_operation_text *operation);
+/* What the line gives each operand of the pseudocode, as "D0=v1". */
+qc_strings qc_operand_roles(qc_arena *arena, const qc_explainer *explainer,
+                            const qc_operation_text *operation);
+
+#endif

@@ -1,0 +1,16 @@
+/* Pseudocode as pieces with styles. It need not parse. */
+#ifndef QC_REPORT_HIGHLIGHT_H
+#define QC_REPORT_HIGHLIGHT_H
+
+#include "report/style.h"
+
+typedef struct {
+    qc_style style;
+    const char *text;
+} qc_span;
+typedef QC_LIST(qc_span) qc_spans;
+
+/* The pieces, joined, are the text. */
+qc_spans qc_highlight(qc_arena *arena, const char *text);
+
+#endif

@@ -1,0 +1,51 @@
+/* All that qcode knows of one instruction, gathered once for the terminal, man pages, hover and JSON. */
+#ifndef QC_REPORT_REFERENCE_H
+#define QC_REPORT_REFERENCE_H
+
+#include "ir/lower.h"
+#include "report/counterpart.h"
+#include "report/diagram.h"
+#include "report/page.h"
+
+typedef struct {
+    const char *name;
+    const char *source; /* where its meaning comes from, or NULL */
+    const char *path;
+    unsigned line;
+} qc_helper;
+
+typedef struct {
+    const char *text, *reason, *evidence; /* `text` is NULL if there is no correction */
+    qc_strings witnesses;
+} qc_correction;
+
+typedef struct {
+    const qc_subject *subject;
+    const char *description, *notes; /* or "" */
+    const char *pseudocode;          /* as imported, or "" */
+    qc_correction correction;
+    qc_diagrams diagrams;
+    qc_signature signature;
+    qc_strings reads, writes; /* of the corrected reading with default modifiers: locations and stores */
+    qc_support support;
+    const char *reason; /* why the support is `none` */
+    qc_strings assumptions;
+    QC_LIST(qc_helper) helpers;
+    QC_LIST(qc_counterpart) counterparts;
+} qc_reference;
+
+/* For an instruction of an open volume. It has no counterparts yet. */
+qc_reference *qc_reference_of(qc_arena *arena, qc_shelf *shelf, qc_volume *volume, const qc_subject *subject);
+
+typedef QC_LIST(qc_counterparts) qc_comparisons;
+/* What is known, without a proof, of a volume's instructions in each other volume of its kind. */
+qc_comparisons qc_comparisons_of(qc_shelf *shelf, qc_volume *volume, qc_diagnostics *diagnostics);
+void qc_add_counterparts(qc_arena *arena, qc_reference *reference, const qc_comparisons *comparisons);
+
+/* The helper or binding that a name means in an instruction, or NULL. */
+const qc_definition *qc_definition_for(const qc_subject *subject, const char *name);
+
+void qc_write_reference(const qc_reference *reference, qc_page *page);
+json_t *qc_reference_json(const qc_reference *reference);
+
+#endif

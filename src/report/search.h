@@ -1,0 +1,26 @@
+/* Finding instructions: by words, by an example of what they do, or by pseudocode that they equal. */
+#ifndef QC_REPORT_SEARCH_H
+#define QC_REPORT_SEARCH_H
+
+#include "report/shelf.h"
+#include "verify/vectors.h"
+
+typedef struct {
+    const qc_entry *entry; /* of the first ISA */
+    qc_strings isas;       /* that have it, of those searched */
+    unsigned score;
+    const char *undecided; /* why it could be neither proved equal nor told apart, or NULL */
+    qc_strings assumes;    /* of a proof */
+} qc_match;
+typedef QC_LIST(qc_match) qc_matches;
+
+/* The instructions whose name or description has every word, best first. */
+qc_matches qc_search_words(qc_shelf *shelf, const qc_strings *words, qc_diagnostics *diagnostics);
+/* Those that read just the sources that the example gives, and write what it wants. */
+qc_matches qc_search_example(qc_arena *arena, const qc_isa *isa, const qc_vector *example,
+                             qc_diagnostics *diagnostics);
+/* Those of the subject's ISA whose corrected reading is proved equivalent to it, and those left undecided. */
+qc_matches qc_search_equivalents(qc_arena *arena, const qc_subject *subject, unsigned milliseconds,
+                                 qc_diagnostics *diagnostics);
+
+#endif

@@ -1,0 +1,106 @@
+/* Reading a manual costs far less than giving it its corpus, so a search by name stops at the first step. */
+#include "report/shelf.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "decode/target.h"
+#include "isa/library.h"
+#include "report/assembly.h"
+
+enum { MOST_SUGGESTIONS = 5, FURTHEST_SUGGESTION = 4 };
+
+static qc_volume *new_volume(qc_arena *arena, const char *name) {
+    const qc_volume volume = {.name = qc_string(arena, name), .path = qc_library_find(arena, name)};
+    return qc_copy(arena, &volume, sizeof volume);
+}
+
+qc_shelf *qc_shelf_new(qc_arena *arena, const char *corpus_folder) {
+    qc_shelf *shelf = QC_NEW(arena, qc_shelf);
+    qc_strings names = qc_library_names(arena);
+    *shelf = (qc_shelf){.arena = arena, .corpus_folder = corpus_folder, .is_core = names.count == 0};
+    names = shelf->is_core ? qc_core_names(arena) : names;
+    for (int own = 0; own < 2; own++)
+        for (size_t i = names.count; i-- > 0;)
+            if ((qc_target_of_isa(arena, names.items[i]) == NULL) == own)
+                QC_PUSH(arena, &shelf->volumes, new_volume(arena, names.items[i]));
+    return shelf;
+}
+
+qc_volume *qc_shelf_volume(qc_shelf *shelf, const char *name) {
+    const qc_target *target = qc_target_named(shelf->arena, qc_lower(shelf->arena, name));
+    name = target && !qc_library_find(shelf->arena, name) ? target->isa : name;
+    for (size_t i = 0; i < shelf->volumes.count; i++)
+        if (qc_equal(shelf->volumes.items[i]->name, qc_lower(shelf->arena, name)))
+            return shelf->volumes.items[i];
+    return new_volume(shelf->arena, name);
+}
+
+const qc_manual *qc_volume_manual(qc_shelf *shelf, qc_volume *volume, qc_diagnostics *diagnostics) {
+    if (volume->manual || volume->failed)
+        return volume->manual;
+    if (volume->path) {
+        volume->text = qc_read_text(shelf->arena, volume->path, diagnostics);
+        volume->manual =
+            volume->text ? qc_manual_read(shelf->arena, volume->path, volume->text, diagnostics) : NULL;
+    } else {
+        volume->isa = qc_isa_open(shelf->arena, volume->name, shelf->corpus_folder, diagnostics);
+        volume->manual = volume->isa ? volume->isa->manual : NULL;
+    }
+    volume->failed = !volume->manual;
+    return volume->manual;
+}
+
+const qc_isa *qc_volume_isa(qc_shelf *shelf, qc_volume *volume, qc_diagnostics *diagnostics) {
+    if (!qc_volume_manual(shelf, volume, diagnostics) || volume->isa || volume->failed)
+        return volume->isa;
+    qc_isa *isa =
+        (qc_isa *)qc_isa_from_manual(shelf->arena, volume->manual, shelf->corpus_folder, diagnostics);
+    if (isa) {
+        isa->argument = volume->name;
+        isa->path = volume->path;
+        isa->text = volume->text;
+    }
+    volume->failed = !isa;
+    return volume->isa = isa;
+}
+
+const qc_decoder *qc_volume_decoder(qc_shelf *shelf, qc_volume *volume) {
+    qc_diagnostics ignored = {.arena = shelf->arena};
+    if (!volume->decoder && volume->manual->encodings.count)
+        volume->decoder = qc_decoder_new(shelf->arena, volume->isa, 64, &ignored);
+    return volume->decoder;
+}
+
+qc_volume *qc_shelf_find(qc_shelf *shelf, const char *op, qc_diagnostics *diagnostics) {
+    qc_arena *scratch = qc_arena_new();
+    const char *name = qc_bare_mnemonic(scratch, op);
+    qc_volume *found = NULL;
+    for (size_t i = 0; i < shelf->volumes.count && !found; i++) {
+        const qc_manual *manual = qc_volume_manual(shelf, shelf->volumes.items[i], diagnostics);
+        for (size_t j = 0; manual && j < manual->entries.count && !found; j++)
+            found = qc_equal(manual->entries.items[j].name, name) ? shelf->volumes.items[i] : NULL;
+    }
+    qc_arena_free(scratch);
+    return found;
+}
+
+qc_strings qc_shelf_suggestions(qc_shelf *shelf, const char *op, qc_diagnostics *diagnostics) {
+    const char *name = qc_bare_mnemonic(shelf->arena, op);
+    qc_strings near = {0};
+    size_t best = FURTHEST_SUGGESTION;
+    for (size_t i = 0; i < shelf->volumes.count; i++) {
+        const qc_manual *manual = qc_volume_manual(shelf, shelf->volumes.items[i], diagnostics);
+        for (size_t j = 0; manual && j < manual->entries.count; j++) {
+            const char *other = manual->entries.items[j].name;
+            /* A part of a name is as good a clue as a name with two slips. */
+            size_t distance = qc_edit_distance(other, name);
+            distance = distance > 2 && strstr(other, name) ? 2 : distance;
+            near.count = distance < best ? 0 : near.count;
+            best = distance < best ? distance : best;
+            if (distance == best && near.count < MOST_SUGGESTIONS && !qc_contains(&near, other))
+                QC_PUSH(shelf->arena, &near, other);
+        }
+    }
+    return near;
+}
