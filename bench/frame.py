@@ -21,7 +21,9 @@ class Cost:
     megabytes: float  # resident, in its largest process
 
 
-def measure(command: Sequence[str | Path], environment: Mapping[str, str] | None = None) -> Cost:
+def measure(
+    command: Sequence[str | Path], environment: Mapping[str, str] | None = None, statuses: Sequence[int] = (0,)
+) -> Cost:
     """Runs a command, and ends the benchmarks if it fails."""
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
@@ -30,7 +32,7 @@ def measure(command: Sequence[str | Path], environment: Mapping[str, str] | None
         seconds = time.perf_counter() - start
         output.seek(0)
         cost = Cost(output.read(), seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-    if status:
+    if os.waitstatus_to_exitcode(status) not in statuses:
         sys.exit(f"{cost.output}failed: {' '.join(map(str, command))}")
     return cost
 
@@ -42,12 +44,12 @@ class Bench:
     scratch: Path  # removed after the run
     missed: int = 0
 
-    def run(self, *command: str | Path) -> Cost:
+    def run(self, *command: str | Path, statuses: Sequence[int] = (0,)) -> Cost:
         """Runs a command with a QCODE_HOME of this run's own."""
-        return measure(command, {**os.environ, "QCODE_HOME": str(self.scratch / "home")})
+        return measure(command, {**os.environ, "QCODE_HOME": str(self.scratch / "home")}, statuses)
 
-    def qcode(self, *arguments: str | Path) -> Cost:
-        return self.run(self.build / "qcode", *arguments)
+    def qcode(self, *arguments: str | Path, statuses: Sequence[int] = (0,)) -> Cost:
+        return self.run(self.build / "qcode", *arguments, statuses=statuses)
 
     def program(self, name: str) -> Path:
         """The program built from bench/NAME.c."""

@@ -30,10 +30,14 @@ static void list_entry(qc_cli *cli, const qc_isa *isa, const qc_entry *entry) {
         qc_lower_subject(scratch, subject, &(qc_lower_options){.reading = qc_cli_reading(cli)}, NULL);
     const char *reason, *support = qc_support_name(qc_support_of(lowered, &reason));
     bool corrected = lowered->corrections.count > 0;
+    const qc_section *own = corrected ? subject->correction : NULL;
+    const char *place =
+        own ? qc_format(scratch, "%s:%u", own->source.path, own->directives.items[0].line) : NULL;
     if (cli->json)
-        qc_cli_record(json_pack("{ss ss si ss sb sb so*}", "op", entry->name, "format", entry->format,
+        qc_cli_record(json_pack("{ss ss si ss sb sb so* so*}", "op", entry->name, "format", entry->format,
                                 "opcode", entry->opcode, "support", support, "corrected", corrected, "stale",
-                                subject->stale != NULL, "reason", reason ? qc_json_text(reason) : NULL));
+                                subject->stale != NULL, "reason", reason ? qc_json_text(reason) : NULL,
+                                "correction", place ? qc_json_text(place) : NULL));
     else
         printf("%-36s %-8s %4u  %s%s%s%s%s\n", entry->name, entry->format, entry->opcode, support,
                corrected ? ", corrected" : "", subject->stale ? ", stale correction" : "", reason ? ": " : "",
