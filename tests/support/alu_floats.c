@@ -1,6 +1,7 @@
 /* The float instructions, by exact arithmetic in MPFR or by C's own functions on doubles, which hold every
  * operand exactly. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "support/alu_real.h"
@@ -241,7 +242,7 @@ static alu_number cube(alu_case *c) {
     if (c->name[4] == 'M')
         return isnan(real(c, axis)) ? passed(c, axis) : alu_round_double(c, 2 * real(c, axis));
     int coordinate = coordinates[face][c->name[4] == 'T'];
-    return coordinate < 0 ? c->in[-coordinate - 1] ^ 0x80000000 : c->in[coordinate - 1];
+    return c->in[abs(coordinate) - 1] ^ (coordinate < 0 ? 0x80000000 : 0);
 }
 
 /* ---- Division ---- */
