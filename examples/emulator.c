@@ -1,11 +1,12 @@
-/* A small RDNA4 emulator on a library from `qcode build`. It decodes the ALU formats, and the library does the
- * rest. docs/library.md walks through it.
+/* A small RDNA4 emulator on a library from `qcode build`. It decodes the ALU formats, and the library does
+ * the rest. docs/library.md walks through it.
  *
  *   qcode build core-rdna4 --name rdna4 -o out
  *   cc -O2 -Iout examples/emulator.c out/librdna4.a -o emulator
  *   ./emulator code.bin
  *
- * It runs raw machine code on one wave of 32 lanes, with each lane's number in v0, and prints v0 at the end. */
+ * It runs raw machine code on one wave of 32 lanes, with each lane's number in v0, and prints v0 at the end.
+ */
 #include <inttypes.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -31,7 +32,8 @@ static qc_operand operand(decoder *d, qc_operand_type type, uint32_t code) {
     qc_operand result = {0};
     if (type.words) {
         d->has_literal |= code == LITERAL;
-        d->bad_operand |= !qc_decode_operand(&rdna4_library, d->wave, LANES, type, code, d->words[d->length], &result);
+        d->bad_operand |=
+            !qc_decode_operand(&rdna4_library, d->wave, LANES, type, code, d->words[d->length], &result);
     }
     return result;
 }
@@ -60,7 +62,8 @@ static bool decode_vop3(decoder *d, uint32_t first, uint32_t second) {
                               : number < 512 ? find("VOP1", number - 384)
                                              : find("VOP3", number);
     d->length = 2;
-    if (!start(d, opcode ? opcode : find("VOP3SD", number), bits(first, 7, 0), bits(second, 8, 0), bits(second, 17, 9), bits(second, 26, 18)))
+    if (!start(d, opcode ? opcode : find("VOP3SD", number), bits(first, 7, 0), bits(second, 8, 0),
+               bits(second, 17, 9), bits(second, 26, 18)))
         return false;
     d->instruction.neg = (uint8_t)bits(second, 31, 29);
     d->instruction.omod = (uint8_t)bits(second, 28, 27);
@@ -76,7 +79,8 @@ static bool decode_vop3(decoder *d, uint32_t first, uint32_t second) {
 }
 
 static bool decode(decoder *d) {
-    uint32_t word = d->words[0], sdst = bits(word, 22, 16), ssrc0 = bits(word, 7, 0), ssrc1 = bits(word, 15, 8);
+    uint32_t word = d->words[0], sdst = bits(word, 22, 16), ssrc0 = bits(word, 7, 0),
+             ssrc1 = bits(word, 15, 8);
     uint32_t vdst = bits(word, 24, 17), src0 = bits(word, 8, 0), vsrc1 = VGPR + bits(word, 16, 9);
     qc_instruction_init(&d->instruction);
     d->instruction.simm16 = (uint16_t)word;

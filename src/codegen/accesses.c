@@ -22,7 +22,7 @@ typedef struct {
     unsigned lanes;       /* 0 if the group happens once */
     bool writing;
     LLVMTypeRef element; /* as it is in memory */
-    qc_value guard, address, values[LARGEST_GROUP];
+    qc_value guard, mask, address, values[LARGEST_GROUP];
     qc_value offset, room,
         bytes; /* the address in the window; its size, or 0 if it forbids this; its start */
     qc_label done, from[MOST_WAYS];
@@ -278,11 +278,19 @@ static qc_value outside(const group *task, qc_value offset, uint64_t length) {
 }
 
 static void refuse_if(const group *task, qc_value condition, qc_label next_way) {
-    qc_require(task->unit, LLVMBuildNot(task->unit->builder, qc_any(task->unit, condition), ""), next_way);
+    qc_require(task->unit, LLVMBuildNot(task->unit->builder, condition, ""), next_way);
 }
 
+/* Masks meet as integers: without AVX-512, vectors of bits from elements of two sizes are costly to join. */
 static void refuse_if_active(const group *task, qc_value condition, qc_label next_way) {
-    refuse_if(task, qc_apply(task->unit, LLVMAnd, condition, task->guard), next_way);
+    qc_unit *unit = task->unit;
+    qc_value failing =
+        qc_apply(unit, LLVMAnd, qc_fit(unit, qc_pack_bits(unit, condition), unit->i64), task->mask);
+    refuse_if(task, qc_test_with(unit, LLVMIntNE, failing, 0), next_way);
+}
+
+static qc_value active_lanes(const group *task) {
+    return qc_lanes_of(task->guard) ? qc_unpack_bits(task->unit, task->mask, task->lanes) : task->guard;
 }
 
 /* Ends a way, whose loads are in `values`, and goes on to the next. */
@@ -336,10 +344,8 @@ static void store_run(group *task, qc_value start, qc_label next_way) {
     unsigned picks[LARGEST_GROUP * QC_MAX_LANES];
     qc_value parts[LARGEST_GROUP];
     bool masked = unit->avx512 && task->count == 1 && qc_lanes_of(task->guard);
-    if (!masked) {
-        qc_value mask = qc_mask_of(task->emitter, task->accesses->guard);
-        qc_require(unit, qc_test_with(unit, LLVMIntEQ, mask, qc_mask(task->lanes)), next_way);
-    }
+    if (!masked)
+        qc_require(unit, qc_test_with(unit, LLVMIntEQ, task->mask, qc_mask(task->lanes)), next_way);
     for (unsigned i = 0; i < LARGEST_GROUP; i++)
         parts[i] = qc_spread(unit, qc_fit(unit, task->values[i % task->count], task->element), task->lanes);
     for (unsigned i = 0; i < task->count * task->lanes; i++)
@@ -376,12 +382,13 @@ static void try_each_lane(group *task) {
         qc_value places =
             qc_index(unit, unit->i8, qc_offset(unit, task->bytes, i * task->size), task->offset);
         if (task->writing) {
-            qc_value arguments[] = {task->values[i], places, task->guard};
+            qc_value arguments[] = {task->values[i], places, active_lanes(task)};
             qc_match_shapes(unit, arguments, 3);
             LLVMTypeRef types[] = {LLVMTypeOf(arguments[0]), LLVMTypeOf(places)};
             qc_intrinsic(unit, "llvm.masked.scatter", types, 2, arguments, 3);
         } else {
-            task->values[i] = qc_fit(unit, qc_gather(unit, holder, places, task->guard), task->element);
+            task->values[i] =
+                qc_fit(unit, qc_gather(unit, holder, places, active_lanes(task)), task->element);
         }
     }
     finish_way(task, next_way);
@@ -397,7 +404,7 @@ static void use_runtime(group *task) {
     }
     qc_term data = data_of(task->accesses);
     LLVMTypeRef row = qc_shaped(qc_row_element(emitter, data), task->lanes);
-    qc_value mask = mask_of(emitter, task->accesses, task->lanes), rows[LARGEST_GROUP];
+    qc_value mask = task->mask, rows[LARGEST_GROUP];
     qc_put(unit, qc_spread(unit, task->address, task->lanes), machine->spare_addresses);
     for (unsigned i = 0; i < task->count; i++) {
         rows[i] = qc_index(unit, row, machine->spare_values, qc_i32(unit, i));
@@ -431,6 +438,7 @@ static group new_group(qc_emitter *emitter, const qc_access *accesses, size_t mo
     }
     task.guard = qc_value_of(emitter, accesses->guard);
     task.lanes |= qc_lanes_of(task.guard) | qc_lanes_of(task.address);
+    task.mask = mask_of(emitter, accesses, task.lanes);
     return task;
 }
 

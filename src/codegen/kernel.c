@@ -15,7 +15,7 @@
 
 enum { ROW_BYTES = 4 * QC_MAX_LANES, MOST_WORDS = QC_WIDEST_OPERAND / 32 };
 /* In terms times host vectors. Past it, the wide form takes long to compile and overflows the registers. */
-enum { LARGEST_WIDE_PROGRAM = 2000 };
+enum { LARGEST_WIDE_PROGRAM = 2800, TERMS_FOR_AN_ACCESS = 30 };
 
 typedef struct {
     unsigned words, read_words; /* that must exist, and that are read by lane */
@@ -337,7 +337,8 @@ qc_value qc_add_kernel(qc_unit *unit, const char *symbol, const qc_program *prog
                    .instruction = LLVMGetParam(function, 1),
                    .event = qc_i32(unit, QC_DONE),
                    .may_be_quiet = unit->avx512 && unit->effort == QC_EFFORT_FULL};
-    size_t size = note_uses(&self) * program->terms->lanes / unit->native_lanes;
+    size_t size = (note_uses(&self) + TERMS_FOR_AN_ACCESS * program->accesses.count) * program->terms->lanes /
+                  unit->native_lanes;
     self.machine.looped = unit->effort != QC_EFFORT_FULL || size > LARGEST_WIDE_PROGRAM;
     qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));
     if (specialisation)

@@ -94,11 +94,8 @@ static void add_kernels(const qc_plan *plan, job next, qc_unit *fast, qc_unit *b
     const qc_lowered *general = qc_lower_subject(
         arena, subject, &(qc_lower_options){.reading = reading, .lanes = 32U << next.size}, NULL);
     const char *symbol = qc_kernel_symbol(arena, plan, next.planned->survey.digests[next.size]);
-    qc_specialisation usual = {.general = qc_format(arena, "%s_general", symbol)};
-    const qc_program *program = qc_specialise(arena, subject, reading, general, &usual);
-    qc_add_kernel(fast, symbol, program, usual.premises.count ? &usual : NULL);
-    if (usual.premises.count)
-        qc_add_kernel(behind, usual.general, &general->program, NULL);
+    qc_chain chain = qc_specialise(arena, subject, reading, general);
+    qc_add_chain(fast, behind, symbol, &chain);
     qc_arena_free(arena);
 }
 
@@ -107,7 +104,7 @@ static void compile_batch(void *context, size_t item, qc_text *out) {
     const build *self = context;
     qc_diagnostics diagnostics = {.arena = out->arena};
     qc_unit *fast = qc_unit_new((qc_target){self->plan.options.cpu, QC_EFFORT_FULL}, &diagnostics);
-    qc_unit *behind = qc_unit_new((qc_target){self->plan.options.cpu, QC_EFFORT_QUICK}, &diagnostics);
+    qc_unit *behind = qc_unit_new((qc_target){self->plan.options.cpu, QC_EFFORT_COMPACT}, &diagnostics);
     for (size_t i = 0; i < self->batches.items[item].count; i++)
         add_kernels(&self->plan, self->batches.items[item].items[i], fast, behind);
     write_unit(self, fast, 2 * item, &diagnostics);

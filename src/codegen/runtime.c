@@ -35,11 +35,43 @@ static inline uint8_t *at_hand(qc_wave *wave, unsigned store, uint64_t address, 
     return inside ? window->bytes + offset : NULL;
 }
 
-/* Inlined for each size and direction. The host is little-endian. */
+/* Whether the wave's window holds all that the active lanes ask for. */
+static bool all_in_window(const qc_wave *wave, qc_access_shape shape, uint64_t mask,
+                          const uint64_t *addresses, bool writing) {
+    if (shape.store >= QC_STORE_SGPR)
+        return false;
+    const qc_window *window = &wave->windows[shape.store];
+    uint64_t farthest = 0, length = (uint64_t)shape.size * shape.count;
+    for (; mask; mask &= mask - 1) {
+        uint64_t offset = addresses[__builtin_ctzll(mask)] - window->base;
+        farthest = offset > farthest ? offset : farthest;
+    }
+    return window->size >= length && farthest <= window->size - length && (!writing || window->writable);
+}
+
+/* This and the next are inlined for each size and direction. The host is little-endian. */
+static inline __attribute__((always_inline)) void copy_in_window(qc_window window, qc_access_shape shape,
+                                                                 uint64_t mask, const uint64_t *addresses,
+                                                                 uint8_t *values, unsigned size,
+                                                                 bool writing) {
+    size_t held = size == 8 ? 8 : 4;
+    for (unsigned i = 0; i < shape.count; i++, values += held * shape.lanes)
+        for (uint64_t rest = mask; rest; rest &= rest - 1) {
+            unsigned lane = (unsigned)__builtin_ctzll(rest);
+            uint8_t *place = window.bytes + (addresses[lane] - window.base) + i * size,
+                    *value = values + held * lane;
+            memcpy(writing ? place : value, writing ? value : place, size);
+        }
+}
+
 static inline __attribute__((always_inline)) qc_status transfer(qc_wave *wave, qc_access_shape shape,
                                                                 uint64_t mask, const uint64_t *addresses,
                                                                 uint8_t *values, unsigned size,
                                                                 bool writing) {
+    if (all_in_window(wave, shape, mask, addresses, writing)) {
+        copy_in_window(wave->windows[shape.store], shape, mask, addresses, values, size, writing);
+        return QC_DONE;
+    }
     size_t held = size == 8 ? 8 : 4;
     for (unsigned i = 0; i < shape.count; i++, values += held * shape.lanes)
         for (uint64_t rest = mask; rest; rest &= rest - 1) {
@@ -90,6 +122,13 @@ qc_status qc_runtime_check(qc_wave *wave, qc_access_shape shape, uint64_t mask, 
 
 qc_status qc_runtime_begin_atomic(qc_wave *wave, qc_access_shape shape, uint32_t lane, uint64_t address,
                                   qc_atomic *atomic) {
+    atomic->word = shape.size >= 4 ? at_hand(wave, shape.store, address, shape.size, true) : NULL;
+    if (atomic->word && ((uintptr_t)atomic->word & (shape.size - 1U)) == 0) {
+        atomic->old = shape.size == 4 ? __atomic_load_n((uint32_t *)atomic->word, __ATOMIC_RELAXED)
+                                      : __atomic_load_n((uint64_t *)atomic->word, __ATOMIC_RELAXED);
+        return QC_DONE;
+    }
+    atomic->word = NULL;
     qc_status status = locate(wave, shape, lane, address, true, atomic->bytes);
     if (status == QC_DONE)
         atomic->old = qc_access_read(atomic->bytes, shape.size);
@@ -97,6 +136,13 @@ qc_status qc_runtime_begin_atomic(qc_wave *wave, qc_access_shape shape, uint32_t
 }
 
 uint32_t qc_runtime_end_atomic(qc_access_shape shape, uint64_t value, qc_atomic *atomic) {
+    if (atomic->word) {
+        uint64_t old = atomic->old;
+        atomic->old = shape.size == 4 ? __sync_val_compare_and_swap((uint32_t *)atomic->word, (uint32_t)old,
+                                                                    (uint32_t)value)
+                                      : __sync_val_compare_and_swap((uint64_t *)atomic->word, old, value);
+        return atomic->old == old;
+    }
     if (qc_access_exchange(atomic->bytes, shape.size, atomic->old, value))
         return 1;
     atomic->old = qc_access_read(atomic->bytes, shape.size);

@@ -23,6 +23,7 @@ qc_status qc_runtime_check(qc_wave *wave, qc_access_shape shape, uint64_t mask, 
 /* One lane's atomic access. */
 typedef struct {
     uint64_t old;
+    void *word; /* NULL unless the access is to an aligned word of 4 or 8 bytes in the window */
     uint8_t *bytes[8];
 } qc_atomic;
 

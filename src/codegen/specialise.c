@@ -30,26 +30,57 @@ static void find_read_bits(qc_arena *arena, const qc_program *program, uint32_t 
     }
 }
 
-const qc_program *qc_specialise(qc_arena *arena, const qc_subject *subject, qc_reading reading,
-                                const qc_lowered *general, qc_specialisation *specialisation) {
-    uint32_t read[QC_LOCATION_COUNT] = {0};
-    const qc_signature *signature = &general->signature;
-    qc_lower_options options = {
-        .reading = reading, .lanes = general->program.terms->lanes, .signature = signature};
-    find_read_bits(arena, &general->program, read);
+static bool is_common(qc_location modifier) {
+    return modifier >= QC_AT_ABS && modifier <= QC_AT_OPSEL_HI && modifier != QC_AT_OMOD;
+}
+
+/* Fixes what the general program reads at the usual values. A scalar instruction that takes MODE as a whole
+ * has nothing to gain from that. */
+static qc_specialisation fix_usual(qc_arena *arena, const uint32_t *read, bool fixes_common,
+                                   qc_lower_options *options) {
+    const qc_signature *signature = options->signature;
+    qc_specialisation result = {0};
     for (qc_location at = 0; at < QC_LOCATION_COUNT; at++) {
         bool usual = at == QC_AT_MODE ? signature->vector || read[at] != UINT32_MAX
-                                      : qc_is_modifier(at) && !signature->text_reads[at];
+                                      : qc_is_modifier(at) && !signature->text_reads[at] &&
+                                            (fixes_common || !is_common(at));
         if (!usual || !read[at])
             continue;
         uint32_t value = at == QC_AT_MODE ? QC_DEFAULT_MODE : signature->defaults[at];
-        qc_fix(&options, at, value);
-        QC_PUSH(arena, &specialisation->premises, (qc_premise){at, read[at], value});
+        qc_fix(options, at, value);
+        QC_PUSH(arena, &result.premises, (qc_premise){at, read[at], value});
     }
-    const qc_lowered *special =
-        specialisation->premises.count ? qc_lower_subject(arena, subject, &options, NULL) : NULL;
-    if (special && !special->reason)
-        return &special->program;
-    specialisation->premises.count = 0;
-    return &general->program;
+    return result;
+}
+
+qc_chain qc_specialise(qc_arena *arena, const qc_subject *subject, qc_reading reading,
+                       const qc_lowered *general) {
+    uint32_t read[QC_LOCATION_COUNT] = {0};
+    qc_chain chain = {0};
+    find_read_bits(arena, &general->program, read);
+    for (unsigned link = 0; link + 1 < QC_LONGEST_CHAIN; link++) {
+        qc_lower_options options = {
+            .reading = reading, .lanes = general->program.terms->lanes, .signature = &general->signature};
+        qc_specialisation usual = fix_usual(arena, read, link == 0, &options);
+        if (!usual.premises.count ||
+            (chain.count && usual.premises.count == chain.specialisations[0].premises.count))
+            break;
+        const qc_lowered *special = qc_lower_subject(arena, subject, &options, NULL);
+        if (special->reason)
+            break;
+        chain.programs[chain.count] = &special->program;
+        chain.specialisations[chain.count++] = usual;
+    }
+    chain.programs[chain.count++] = &general->program;
+    return chain;
+}
+
+void qc_add_chain(qc_unit *fast, qc_unit *behind, const char *symbol, const qc_chain *chain) {
+    const char *name = symbol;
+    for (unsigned i = 0; i < chain->count; i++) {
+        qc_specialisation link = chain->specialisations[i];
+        link.general = qc_format(fast->arena, "%s_%u", symbol, i + 1);
+        qc_add_kernel(i ? behind : fast, name, chain->programs[i], link.premises.count ? &link : NULL);
+        name = link.general;
+    }
 }

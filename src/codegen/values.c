@@ -164,7 +164,18 @@ qc_value qc_join(qc_unit *unit, qc_value *parts, unsigned count) {
 }
 
 qc_value qc_pack_bits(qc_unit *unit, qc_value bits) {
-    return LLVMBuildBitCast(unit->builder, bits, LLVMIntTypeInContext(unit->context, qc_lanes_of(bits)), "");
+    unsigned lanes = qc_lanes_of(bits);
+    LLVMTypeRef whole = LLVMIntTypeInContext(unit->context, lanes);
+    if (unit->avx512 || lanes <= 32 || LLVMIsConstant(bits))
+        return LLVMBuildBitCast(unit->builder, bits, whole, "");
+    /* AVX2 takes the signs of 32 bytes at a time, and LLVM would take 64 bits one by one. */
+    qc_value bytes = qc_cast(unit, LLVMSExt, bits, unit->i8), mask = LLVMConstNull(whole);
+    for (unsigned first = 0; first < lanes; first += 32) {
+        qc_value half = qc_slice(unit, bytes, first, 32);
+        qc_value part = qc_intrinsic(unit, "llvm.x86.avx2.pmovmskb", NULL, 0, &half, 1);
+        mask = qc_apply(unit, LLVMOr, qc_apply_with(unit, LLVMShl, qc_fit(unit, part, whole), first), mask);
+    }
+    return mask;
 }
 
 qc_value qc_unpack_bits(qc_unit *unit, qc_value mask, unsigned lanes) {
@@ -226,7 +237,10 @@ void qc_put_where(qc_unit *unit, qc_value guard, qc_value value, qc_value pointe
         LLVMTypeRef types[] = {LLVMTypeOf(value), unit->pointer};
         qc_intrinsic(unit, "llvm.masked.store", types, 2, (qc_value[]){value, pointer, guard}, 3);
     } else {
-        qc_put(unit, qc_choose(unit, guard, value, qc_load(unit, LLVMTypeOf(value), pointer)), pointer);
+        /* Volatile, or LLVM would make AVX2's masked store of this, which is slow on AMD's CPUs. */
+        qc_value old = qc_load(unit, LLVMTypeOf(value), pointer);
+        LLVMSetVolatile(old, qc_lanes_of(guard) != 0);
+        qc_put(unit, qc_choose(unit, guard, value, old), pointer);
     }
 }
 

@@ -1,5 +1,5 @@
 /* Native kernels against the reference interpreter, on real instructions as a built library has them: a fast
- * kernel with a general one behind it. Every core opcode runs, and a seeded sample of each manual. With
+ * kernel with more general ones behind it. Every core opcode runs, and a seeded sample of each manual. With
  * QCODE_EXHAUSTIVE=1, so does every opcode of every manual. */
 #include "support/agreement.h"
 #include "support/random_program.h"
@@ -15,8 +15,7 @@ enum { BATCH = 32, RUNS = 12, ONE_IN = 16, USED_VGPRS = 64 };
 
 typedef struct {
     const qc_lowered *general;
-    const qc_program *usual;
-    qc_specialisation specialisation;
+    qc_chain chain;
 } instruction_case;
 
 /* Operands of the right files, which often overlap. */
@@ -65,17 +64,13 @@ static qc_jit *compile(const char *cpu, const instruction_case *cases, size_t co
     qc_diagnostics diagnostics = {.arena = qc_arena_new()};
     qc_jit *jit = qc_jit_new(&diagnostics);
     assert_non_null(jit);
-    for (unsigned fast = 0; fast < 2; fast++) {
-        qc_unit *unit = qc_unit_new((qc_target){cpu, fast ? QC_EFFORT_FULL : QC_EFFORT_QUICK}, &diagnostics);
-        assert_non_null(unit);
-        for (size_t i = 0; i < count; i++) {
-            const qc_specialisation *usual = &cases[i].specialisation;
-            if (fast)
-                qc_add_kernel(unit, qc_format(unit->arena, "fast%zu", i), cases[i].usual,
-                              usual->premises.count ? usual : NULL);
-            else if (usual->premises.count)
-                qc_add_kernel(unit, usual->general, &cases[i].general->program, NULL);
-        }
+    qc_unit *units[] = {qc_unit_new((qc_target){cpu, QC_EFFORT_FULL}, &diagnostics),
+                        qc_unit_new((qc_target){cpu, QC_EFFORT_COMPACT}, &diagnostics)};
+    assert_int_equal(diagnostics.errors, 0);
+    for (size_t i = 0; i < count; i++)
+        qc_add_chain(units[0], units[1], qc_format(diagnostics.arena, "fast%zu", i), &cases[i].chain);
+    for (size_t i = 0; i < QC_COUNT(units); i++) {
+        qc_unit *unit = units[i];
         size_t size = 0;
         const void *object = qc_unit_optimise(unit, &diagnostics)
                                  ? qc_unit_object(unit->arena, unit, &size, &diagnostics)
@@ -128,13 +123,10 @@ static size_t fill_batch(qc_arena *arena, const qc_isa *isa, size_t *next, qc_ra
             if (!exhaustive && lanes != chosen)
                 continue;
             instruction_case *added = &cases[count];
-            *added = (instruction_case){
-                .general = qc_lower_subject(arena, subject, &(qc_lower_options){.lanes = lanes}, NULL),
-                .specialisation = {.general = qc_format(arena, "general%zu", count)}};
+            added->general = qc_lower_subject(arena, subject, &(qc_lower_options){.lanes = lanes}, NULL);
             if (added->general->reason)
                 continue;
-            added->usual =
-                qc_specialise(arena, subject, QC_READING_CORRECTED, added->general, &added->specialisation);
+            added->chain = qc_specialise(arena, subject, QC_READING_CORRECTED, added->general);
             count++;
         }
     }
