@@ -68,6 +68,19 @@ EVENT = EVENT_ILLEGAL_INSTRUCTION
 needs_host()
 
 @correction
+@isa rdna*
+@op S_SENDMSG
+@reason There is no pseudocode. Message 3 hands back the VGPRs of a wave that is about to end, which changes no
+@reason result. The others go to hardware outside the shader core.
+@evidence prose
+@witness SIMM16=3 => EVENT=0
+@witness SIMM16=1 => EVENT=7
+@replaces none
+if SIMM16[7 : 0] != 3U then
+    needs_host()
+endif
+
+@correction
 @op S_TRAP
 @reason The text enters the handler even when there is none. The chapter on traps says that the wave then goes on.
 @reason Either way, whoever runs the wave is told.
