@@ -7,6 +7,12 @@ set(test_environment
     "QCODE=$<TARGET_FILE:qcode>" "QCODE_LIBRARY=$<TARGET_FILE:qcode_shared>"
     "QCODE_SHARED=${QCODE_SHARED}" "QCODE_SOURCE=${PROJECT_SOURCE_DIR}"
     "QCODE_HOME=${CMAKE_CURRENT_BINARY_DIR}/home" "QCODE_LLVM_BIN=${llvm_bindir}" "PYTHONDONTWRITEBYTECODE=1")
+if(QCODE_SANITIZE)
+  # Python can load a sanitized library only if the sanitizer's runtime came first.
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE sanitizer_runtime
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  list(APPEND test_environment "QCODE_PRELOAD=${sanitizer_runtime}")
+endif()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
