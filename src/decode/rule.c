@@ -295,8 +295,10 @@ static int64_t operate(qc_operator operation, int64_t a, int64_t b) {
     }
 }
 
-static int64_t *slot_of(const qc_rule *rule, qc_slots *slots) {
-    return (int64_t *)(void *)((char *)slots + rule->slot);
+static uint64_t read_slot(const qc_rule *rule, const qc_slots *slots) {
+    uint64_t value;
+    memcpy(&value, (const char *)slots + rule->slot, sizeof value);
+    return value;
 }
 
 static int64_t run(const qc_rule *rule, qc_slots *slots) {
@@ -307,7 +309,7 @@ static int64_t run(const qc_rule *rule, qc_slots *slots) {
         if (rule->role != IN_FORMAT)
             slots->settings[QC_SETTING_EXTRA_WORDS] = 1;
         return qc_instruction_bits(slots->words, rule->low, rule->width);
-    case SLOT: return *slot_of(rule, slots);
+    case SLOT: return (int64_t)read_slot(rule, slots);
     case SIGN_EXTEND: {
         int64_t sign = INT64_C(1) << (rule->first->width - 1);
         return (run(rule->first, slots) ^ sign) - sign;
@@ -317,8 +319,8 @@ static int64_t run(const qc_rule *rule, qc_slots *slots) {
     case ASSIGN: {
         uint64_t value = (uint64_t)run(rule->first, slots);
         uint64_t mask = rule->width ? ((UINT64_C(1) << rule->width) - 1) << rule->low : UINT64_MAX;
-        int64_t *slot = slot_of(rule, slots);
-        *slot = (int64_t)(((uint64_t)*slot & ~mask) | (value << rule->low & mask));
+        uint64_t merged = (read_slot(rule, slots) & ~mask) | (value << rule->low & mask);
+        memcpy((char *)slots + rule->slot, &merged, sizeof merged);
         return (int64_t)value;
     }
     case SEQUENCE:

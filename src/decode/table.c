@@ -263,6 +263,8 @@ static qc_shape find_shape(const qc_decoder *decoder, const qc_format_table *for
     for (size_t i = 0; i < QC_OPERAND_COUNT; i++) {
         const qc_operand_use *use = &checked->signature.operands[i];
         unsigned words = use->read || use->written ? use->words : checked->signature.by_number[i];
+        if (checked->reason && i <= QC_AT_D0) /* it cannot run, but a listing must still find its literal */
+            words = words ? words : 1;
         shape.operands[i] = (qc_operand_shape){
             use->element, (uint8_t)words, use->words && use->element.width * use->count <= 16, use->scalar};
     }

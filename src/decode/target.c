@@ -25,7 +25,7 @@ static const qc_target *find(qc_arena *arena, qc_target wanted) {
         const qc_target *target = &targets.items[i];
         if (target->machine == wanted.machine || strcasecmp(target->name, wanted.name) == 0 ||
             strcasecmp(target->isa, wanted.isa) == 0)
-            return target;
+            return qc_copy(arena, target, sizeof *target);
     }
     return NULL;
 }

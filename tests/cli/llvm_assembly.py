@@ -9,17 +9,63 @@ from harness import LLVM_BIN
 
 SELECTS = ["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"]
 UNUSED = ["UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"]
-DPP_BASES = {"row_shl": 0x100, "row_shr": 0x110, "row_ror": 0x120, "wave_shl": 0x12F, "wave_rol": 0x133,
-             "wave_shr": 0x137, "wave_ror": 0x13B, "row_share": 0x150, "row_newbcast": 0x150, "row_xmask": 0x160}  # fmt: skip
-NUMBERS = {"offset": "OFFSET", "row_mask": "ROW_MASK", "bank_mask": "BANK_MASK", "fi": "FI", "cbsz": "CBSZ",
-           "abid": "ABID", "blgp": "BLGP", "bound_ctrl": "BOUND_CTRL"}  # fmt: skip
+DPP_BASES = {
+    "row_shl": 0x100,
+    "row_shr": 0x110,
+    "row_ror": 0x120,
+    "wave_shl": 0x12F,
+    "wave_rol": 0x133,
+    "wave_shr": 0x137,
+    "wave_ror": 0x13B,
+    "row_share": 0x150,
+    "row_newbcast": 0x150,
+    "row_xmask": 0x160,
+}
+NUMBERS = {
+    "offset": "OFFSET",
+    "row_mask": "ROW_MASK",
+    "bank_mask": "BANK_MASK",
+    "fi": "FI",
+    "cbsz": "CBSZ",
+    "abid": "ABID",
+    "blgp": "BLGP",
+    "bound_ctrl": "BOUND_CTRL",
+}
 FLAGS = {"clamp": "CLAMP", "offen": "OFFEN", "idxen": "IDXEN", "gds": "GDS", "lds": "TO_LDS"}
 BIT_LISTS = {"op_sel": "OPSEL", "op_sel_hi": "OPSEL_HI", "neg_lo": "NEG", "neg_hi": "NEG_HI", "neg": "BLGP"}
 # What only caches, counters, images and exports see. qc_instruction has no place for it.
-UNMODELLED = {"glc", "slc", "dlc", "sc0", "sc1", "nt", "nv", "th", "scope", "wait_exp", "wait_vdst", "wait_va_vdst",
-              "wait_vm_vsrc", "dmask", "dim", "unorm", "r128", "a16", "d16", "lwe", "done", "row_en"}  # fmt: skip
-ALIASES = {"flat_scratch": "s[102:103]", "flat_scratch_lo": "s102", "flat_scratch_hi": "s103",
-           "xnack_mask": "s[104:105]", "xnack_mask_lo": "s104", "xnack_mask_hi": "s105"}  # fmt: skip
+UNMODELLED = {
+    "glc",
+    "slc",
+    "dlc",
+    "sc0",
+    "sc1",
+    "nt",
+    "nv",
+    "th",
+    "scope",
+    "wait_exp",
+    "wait_vdst",
+    "wait_va_vdst",
+    "wait_vm_vsrc",
+    "dmask",
+    "dim",
+    "unorm",
+    "r128",
+    "a16",
+    "d16",
+    "lwe",
+    "done",
+    "row_en",
+}
+ALIASES = {
+    "flat_scratch": "s[102:103]",
+    "flat_scratch_lo": "s102",
+    "flat_scratch_hi": "s103",
+    "xnack_mask": "s[104:105]",
+    "xnack_mask_lo": "s104",
+    "xnack_mask_hi": "s105",
+}
 TOKEN = re.compile(r"(?:\[[^\]]*\]|\((?:[^()]|\([^()]*\))*\)|[^\s,\[(])+")
 MODIFIER = re.compile(r"([a-z][a-z_0-9]*):(.*)")
 NUMBER = re.compile(r"-?(0x[0-9a-f]+|\d+)")
@@ -32,10 +78,18 @@ class Disassembler:
             getattr(library, "LLVMInitializeAMDGPU" + part)()
         library.LLVMCreateDisasmCPUFeatures.restype = ctypes.c_void_p
         self.context = ctypes.c_void_p(
-            library.LLVMCreateDisasmCPUFeatures(b"amdgcn-amd-amdhsa", cpu.encode(), features.encode(), None, 0, None, None)
+            library.LLVMCreateDisasmCPUFeatures(
+                b"amdgcn-amd-amdhsa", cpu.encode(), features.encode(), None, 0, None, None
+            )
         )
-        library.LLVMDisasmInstruction.argtypes = [ctypes.c_void_p, ctypes.c_char_p, ctypes.c_uint64, ctypes.c_uint64,
-                                                  ctypes.c_char_p, ctypes.c_size_t]  # fmt: skip
+        library.LLVMDisasmInstruction.argtypes = [
+            ctypes.c_void_p,
+            ctypes.c_char_p,
+            ctypes.c_uint64,
+            ctypes.c_uint64,
+            ctypes.c_char_p,
+            ctypes.c_size_t,
+        ]
         self.buffer = ctypes.create_string_buffer(512)
 
     def __call__(self, code):
@@ -71,8 +125,15 @@ class Assembly:
 
 def read_operand(text):
     marks = set()
-    for pattern, mark in ((r"-([a-z|].*)", "NEG"), (r"neg\((.*)\)", "NEG"), (r"\|(.*)\|", "ABS"),
-                          (r"sext\((.*)\)", "SEXT"), (r"(.*)\.h", "OPSEL"), (r"(.*)\.l", "low"), (r"lit\((.*)\)", "literal")):  # fmt: skip
+    for pattern, mark in (
+        (r"-([a-z|].*)", "NEG"),
+        (r"neg\((.*)\)", "NEG"),
+        (r"\|(.*)\|", "ABS"),
+        (r"sext\((.*)\)", "SEXT"),
+        (r"(.*)\.h", "OPSEL"),
+        (r"(.*)\.l", "low"),
+        (r"lit\((.*)\)", "literal"),
+    ):
         if match := re.fullmatch(pattern, text):
             text = match[1]
             marks.add(mark)

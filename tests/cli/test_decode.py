@@ -45,8 +45,10 @@ class Assembling(Case):
 class Input(Assembling):
     def assert_program(self, *arguments):
         records = self.records("decode", "rdna4", *arguments)
-        self.assertEqual([(r["offset"], r["size"], r["op"], r["format"]) for r in records],
-                         [(0, 8, "V_ADD_F32", "VOP2"), (8, 4, "S_CBRANCH_SCC0", "SOPP"), (12, 4, "S_ENDPGM", "SOPP")])  # fmt: skip
+        self.assertEqual(
+            [(r["offset"], r["size"], r["op"], r["format"]) for r in records],
+            [(0, 8, "V_ADD_F32", "VOP2"), (8, 4, "S_CBRANCH_SCC0", "SOPP"), (12, 4, "S_ENDPGM", "SOPP")],
+        )
         self.assertEqual(records[0]["operands"], {"D0": "v0", "S0": "0x3fc00000", "S1": "v2"})
         self.assertEqual(records[0]["text"], "v_add_f32_e32 v0, 0x3fc00000, v2")
         self.assertEqual(records[1]["target"], 0)
@@ -78,7 +80,9 @@ class Input(Assembling):
         self.assert_program(self.write("dump.txt", llvm("llvm-objdump", "-d", code_object)))
         saved = f"\ufeff# a program\r\n\r\n0: {WORDS[0]} {WORDS[1]} // add\r\n8: {WORDS[2]}\r\n{WORDS[3]}"
         self.assert_program(self.write("saved.hex", saved))
-        listing = llvm("llvm-mc", "-triple=amdgcn", "-mcpu=gfx1201", "-show-encoding", text=PROGRAM.replace("0 start", "0 -3"))
+        listing = llvm(
+            "llvm-mc", "-triple=amdgcn", "-mcpu=gfx1201", "-show-encoding", text=PROGRAM.replace("0 start", "0 -3")
+        )
         self.assert_program(self.write("listing.s", listing))
         self.assert_program(listing)
 
@@ -90,7 +94,21 @@ class Input(Assembling):
     def test_a_code_object_gives_the_wave_size_and_must_fit_the_isa(self):
         for flag, mask in (("-mwavefrontsize64", "vcc"), ("-mno-wavefrontsize64", "vcc_lo")):
             path = self.folder / "kernel.o"
-            llvm("clang", "-xcl", "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx1101", flag, "-nogpulib", "-O2", "-c", "-o", path, "-", text=KERNEL)  # fmt: skip
+            llvm(
+                "clang",
+                "-xcl",
+                "-target",
+                "amdgcn-amd-amdhsa",
+                "-mcpu=gfx1101",
+                flag,
+                "-nogpulib",
+                "-O2",
+                "-c",
+                "-o",
+                path,
+                "-",
+                text=KERNEL,
+            )
             compares = [r for r in self.records("decode", "rdna3", path) if r["format"] == "VOPC"]
             self.assertEqual(compares[0]["operands"]["D0"], mask)
         self.assertIn("gfx1101, whose ISA is rdna3", self.qcode("decode", "rdna4", path, status=2).stderr)
@@ -126,7 +144,9 @@ class Decoding(Assembling):
         self.assertEqual([r["op"] for r in records], ["S_ENDPGM", None, "S_ENDPGM", None])
         self.assertEqual(records[1]["error"], "unknown instruction 0xbfff0000 at offset 0x4")
         self.assertEqual(records[3]["error"], "cut-off instruction 0x060004ff at offset 0xc")
-        self.assertEqual(self.records("decode", "rdna4", "01 02", status=1)[0]["error"], "cut-off instruction 0x0201 at offset 0x0")
+        self.assertEqual(
+            self.records("decode", "rdna4", "01 02", status=1)[0]["error"], "cut-off instruction 0x0201 at offset 0x0"
+        )
 
     def test_invalid_operands_are_unknown(self):
         for why, *arguments in (
@@ -187,6 +207,13 @@ class OwnRules(Case):
 
     def test_a_new_format_needs_only_data(self):
         self.assertIn("V_TWICE_U32 D0=v3 S0=v5", self.decode(TOY_RULE).stdout)
+
+    def test_an_entry_without_pseudocode_keeps_its_literal(self):
+        self.write("corpus/toy.qc", TOY_RULE)
+        isa = self.write("toy.isa", TOY_ISA.replace("  code\n    D0.u32 = S0.u32 + S0.u32\n", ""))
+        self.assertEqual(
+            [r["size"] for r in self.records("decode", isa, "7e060eff 12345678", "--corpus", "corpus")], [8]
+        )
 
     def test_fields_and_entries_can_be_added(self):
         added = "@encoding\n@format VTOY\n@field OP 16:10\n@instruction V_SAME_B32 VTOY 3\nD0.b32 = S0.b32\n"

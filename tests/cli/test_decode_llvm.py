@@ -2,8 +2,8 @@
 operands and modifiers, and every entry of a manual must be among them. decode_exceptions.txt lists the differences.
 
 The words come from a random walk: one bit field changes at a time, and the change stays if the disassembler still takes
-the instruction. That takes much that is invalid, so the text then goes through LLVM's assembler, whose bytes are the case.
-QCODE_DECODE_SEED and QCODE_DECODE_ROUNDS make other and longer runs."""
+the instruction. That takes much that is invalid, so the text then goes through LLVM's assembler, whose bytes are the
+case. QCODE_DECODE_SEED and QCODE_DECODE_ROUNDS make other and longer runs."""
 
 import collections
 import fnmatch
@@ -20,11 +20,16 @@ SEED = int(os.environ.get("QCODE_DECODE_SEED", "1"))
 ROUNDS = int(os.environ.get("QCODE_DECODE_ROUNDS", "3"))
 EXCEPTIONS = Path(__file__).with_name("decode_exceptions.txt")
 # LLVM prints some invalid operands and says so, and lets a run of VGPRs pass the last one.
-INVALID = re.compile(r"Warning|Error|/\*|nvalid|INVALID|:(25[6-9]|2[6-9]\d)\]|\btfe\b|pops_exiting|lds_direct\b|ld_scale")
+# The rest is not modelled: TFE, two sources of graphics shaders, and a prefix without its instruction.
+INVALID = re.compile(r"Warning|Error|/\*|(?i:invalid)|:(25[6-9]|2[6-9]\d)\]|\btfe\b|pops_exit|lds_direct\b|ld_scale")
 DEFAULTS = {"OPSEL_HI": 7, "ROW_MASK": 15, "BANK_MASK": 15, "SRC0_SEL": 6, "SRC1_SEL": 6, "DST_SEL": 6, "RETURNS": 1}
 OPERANDS = "D0 VCC_OUT S0 S1 S2 VCC VADDR DATA DATA2 SBASE SOFFSET SCALE_A SCALE_B".split()
-APERTURES = {"src_shared_base": 1 << 48, "src_shared_limit": 1 << 48 | 0xFFFFFFFF,
-             "src_private_base": 2 << 48, "src_private_limit": 2 << 48 | 0xFFFFFFFF}  # fmt: skip
+APERTURES = {
+    "src_shared_base": 1 << 48,
+    "src_shared_limit": 1 << 48 | 0xFFFFFFFF,
+    "src_private_base": 2 << 48,
+    "src_private_limit": 2 << 48 | 0xFFFFFFFF,
+}
 SCALE_PREFIX = 0xD3AC0000
 
 
@@ -92,10 +97,28 @@ class Walker:
 
     def seeds(self, base, free):
         """Texts of plain instructions with the opcode of `base`, those with the most VGPR sources first."""
-        usual = {"SADDR": 127 if self.is_cdna else 124, "OPSEL_HI": 3, "OPSEL_HI2": 1, "FORMAT": 1, "DFMT": 1,
-                 "VSRCY1": 1, "SRCX0": 256, "SRCY0": 257, "DMASK": 1, "VDST": 126, "SSRC0": 193}  # fmt: skip
+        usual = {
+            "SADDR": 127 if self.is_cdna else 124,
+            "OPSEL_HI": 3,
+            "OPSEL_HI2": 1,
+            "FORMAT": 1,
+            "DFMT": 1,
+            "VSRCY1": 1,
+            "SRCX0": 256,
+            "SRCY0": 257,
+            "DMASK": 1,
+            "VDST": 126,
+            "SSRC0": 193,
+        }
         sources = [{f"SRC{i}": 256 + 32 * i for i in range(count)} for count in (3, 2, 1, 0)]
-        flags = [{"SDST": 124}, {"VDST": 0, "SSRC0": 0, "SADDR": 0, "VSRCY1": 0}, {"GDS": 1}, {"DMASK": 3}, {"DMASK": 15}, {"DIM": 6}]
+        flags = [
+            {"SDST": 124},
+            {"VDST": 0, "SSRC0": 0, "SADDR": 0, "VSRCY1": 0},
+            {"GDS": 1},
+            {"DMASK": 3},
+            {"DMASK": 15},
+            {"DIM": 6},
+        ]
         flags += [{"GLC": 1, "SC0": 1, "TH": 1, "VDST": 0}, {"DMASK": 15, "UNRM": 1, "R128": 1}]
         tried = set()
         for choice in sources + flags:
@@ -154,7 +177,11 @@ class Walker:
             low, width, _ = fields.get(opcode_field, (0, 0, None))
             base = sum(fixed << at for at, _, fixed in fields.values() if fixed is not None)
             size = 64 if form == "MIMG" else max(at + n + 31 for at, n, _ in fields.values()) // 32 * 32
-            free = [(name, at, n) for name, (at, n, fixed) in fields.items() if fixed is None and name != opcode_field and at < size]
+            free = [
+                (name, at, n)
+                for name, (at, n, fixed) in fields.items()
+                if fixed is None and name != opcode_field and at < size
+            ]
             for opcode in range(1 << width):
                 has_mask = {("VOP3SD", opcode), ("VOP3B", opcode)} & numbers
                 if form[:4] == "VOP3" and form != "VOP3P" and bool(has_mask) != ("SDST" in fields):
@@ -195,7 +222,17 @@ def in_order(part):
     return operands
 
 
-def same_constant(name, ours, theirs):
+def literal_bits(name, role, number):
+    """What a literal stands for, going by the types in the instruction's name."""
+    if role == "S1" and re.search("LDEXP|CLASS|PREOP|^S_(ASHR|BFE)", name) or role == "S0" and "REV_" in name:
+        return number
+    if name.endswith("_F64"):
+        return number << 32
+    is_signed = name.endswith("_I64") or (name.endswith("_I64_I32") and role == "S2")
+    return number | 0xFFFFFFFF << 32 if is_signed and number >> 31 else number
+
+
+def same_constant(name, role, ours, theirs):
     """A float's bits are left to LLVM's assembler, since its text does not show their type."""
     value = int(ours, 16)
     if theirs in APERTURES:
@@ -203,14 +240,16 @@ def same_constant(name, ours, theirs):
     if not NUMBER.fullmatch(theirs):
         return "." in theirs and value != 0
     number = int(theirs, 0)
-    if "x" not in theirs:
-        repeated = [(number & (1 << n) - 1) * (((1 << m) - 1) // ((1 << n) - 1)) for n, m in ((16, 32), (16, 64), (32, 64))]
-        return value in (number & 0xFFFFFFFF, number & (1 << 64) - 1) or (re.search("DOT2|MMA|MFMA|PK", name) and value in repeated)
-    if number <= 0xFFFF and "16" in name:
-        return value & 0xFFFF == number
-    if value >> 32 == 0:
-        return value == number
-    return value == (number << 32 if "F64" in name else number | 0xFFFFFFFF << 32 if "I64" in name and number >> 31 else None)
+    if "x" in theirs:
+        return value == literal_bits(name, role, number)
+    half, word = number & 0xFFFF, number & 0xFFFFFFFF
+    if re.search("DOT2|MMA|MFMA|PK|MQSAD", name) and value in (
+        half * 0x10001,
+        half * 0x1000100010001,
+        word << 32 | word,
+    ):
+        return True
+    return value in (word, number & (1 << 64) - 1)
 
 
 class Comparison:
@@ -231,7 +270,9 @@ class Comparison:
         if self.form in ("SOPP", "SOPK"):
             at = len(operands) - 1 if not self.name.startswith("S_SETREG") else 0
             is_number = operands and NUMBER.fullmatch(operands[at].text)
-            self.wanted["SIMM16"] = int(operands[at].text, 0) & 0xFFFF if is_number else int.from_bytes(self.code[:2], "little")
+            self.wanted["SIMM16"] = (
+                int(operands[at].text, 0) & 0xFFFF if is_number else int.from_bytes(self.code[:2], "little")
+            )
             operands[:] = [] if self.form == "SOPP" else operands[:at] + operands[at + 1 :]
         elif self.form == "SMEM" and operands and NUMBER.fullmatch(operands[-1].text):
             self.wanted["OFFSET"] = int(operands.pop().text, 0) & 0xFFFFFFFF
@@ -245,11 +286,17 @@ class Comparison:
             yield "operands"
             return
         for (role, text), operand in zip(ours, theirs):
-            if text != operand.text and not (text.startswith("0x") and same_constant(self.name, text, operand.text)):
+            if text != operand.text and not (
+                text.startswith("0x") and same_constant(self.name, role, text, operand.text)
+            ):
                 yield role
             elif "." in operand.text:
                 self.floats.append((role, len(self.floats), int(text, 16)))
-            if self.has_halves and re.fullmatch(r"v\d+", text) and operand.is_half != (role in self.part.get("halves", ())):
+            if (
+                self.has_halves
+                and re.fullmatch(r"v\d+", text)
+                and operand.is_half != (role in self.part.get("halves", ()))
+            ):
                 yield role + ".half"
             bit = {"S0": 1, "S1": 2, "S2": 4, "D0": 8}.get(role, 0)
             for mark in operand.marks:
@@ -327,7 +374,9 @@ class AgainstLlvm(Case):
         for text, position, bits in floats.values():
             spot = list(re.finditer(r"-?\b\d\.\d+", text))[position]
             for width in (32, 16):  # repeated through a matrix, or through a dot product's pair
-                if bits >> width == bits & (1 << width) - 1 and re.search("mma|mfma|dot2|pk_fmac|pk32|pk16|mqsad_u", text):
+                if bits >> width == bits & (1 << width) - 1 and re.search(
+                    "mma|mfma|dot2|pk_fmac|pk32|pk16|mqsad_u", text
+                ):
                     bits >>= width
             lines += [text, text[: spot.start()] + hex(bits) + text[spot.end() :]]
         codes = assemble(cpu, features, lines)
@@ -340,7 +389,9 @@ class AgainstLlvm(Case):
         features = f"+wavefrontsize{lanes},+real-true16"
         entries, encodings = read_tables(isa)
         if only:
-            entries, encodings = [entry for entry in entries if entry[1] in only], {form: encodings[form] for form in only}
+            entries, encodings = [entry for entry in entries if entry[1] in only], {
+                form: encodings[form] for form in only
+            }
         cases = Walker(isa, cpu, features).instructions(entries, encodings)
         path = self.write("code.bin", b"".join(code for code, _ in cases))
         records = {r["offset"]: r for r in self.records("decode", isa, path, "--raw", "--wave", lanes, status=(0, 1))}
@@ -368,7 +419,9 @@ class AgainstLlvm(Case):
         exceptions = [row for row in read_exceptions() if fnmatch.fnmatch(isa, row[0])]
         unexplained = collections.defaultdict(list)
         for (op, aspect), example in self.differences(isa, cpu, lanes, only).items():
-            if not any(aspect in aspects and any(fnmatch.fnmatch(op, o) for o in ops) for _, ops, aspects, _ in exceptions):
+            if not any(
+                aspect in aspects and any(fnmatch.fnmatch(op, o) for o in ops) for _, ops, aspects, _ in exceptions
+            ):
                 unexplained[aspect].append(f"{aspect} {op}: {example}")
         if unexplained:
             self.fail("\n" + "\n".join(line for lines in unexplained.values() for line in lines))
