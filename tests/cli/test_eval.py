@@ -190,24 +190,24 @@ class Vectors(EvalCase):
 class OwnCorpus(EvalCase):
     def setUp(self):
         super().setUp()
-        self.isa = self.manual("twice(S0.u32)")
-        self.write("mine/helpers.qc", "@define\n@isa toy\ntwice = lambda(x) (x * 2U)\n")
+        self.isa = self.manual("double_it(S0.u32)")
+        self.write("mine/helpers.qc", "@define\n@isa toy\ndouble_it = lambda(x) (x * 2U)\n")
 
     def manual(self, value):
         return self.write("toy.isa", f"qcode-isa 1\nname toy\nlike rdna4\ninstruction V_TOY VOP1 1\n  code D0.u32 = {value}\nend\n")
 
     def test_helpers_and_corrections(self):
         subject, own = f"{self.isa}:V_TOY", ("--corpus", self.folder / "mine")
-        self.assertIn("'twice' is never defined", self.refuse("eval", subject, status=3))
+        self.assertIn("'double_it' is never defined", self.refuse("eval", subject, status=3))
         self.assertEqual(self.out(subject, "S0=4", *own), {"D0": 8})
-        fix = self.write("mine/deep/fix.qc", "@correction\r\n@isa toy\r\n@op V_TOY\r\n@reason Off by one.\r\nD0.u32 = twice(S0.u32) + 1U\r\n")
+        fix = self.write("mine/deep/fix.qc", "@correction\r\n@isa toy\r\n@op V_TOY\r\n@reason Off by one.\r\nD0.u32 = double_it(S0.u32) + 1U\r\n")
         self.assertIn("stale", self.qcode("eval", subject, *own).stderr)
         self.qcode("pin", fix, "--isa", self.isa)
         self.assertEqual(self.out(subject, "S0=4", *own), {"D0": 9})
         self.assertEqual(self.out(subject, "S0=4", "--printed", *own), {"D0": 8})
-        self.manual("twice( S0.u32 ) // respaced")
+        self.manual("double_it( S0.u32 ) // respaced")
         self.assertEqual(self.out(subject, "S0=4", *own), {"D0": 9})
-        self.manual("twice(S0.u32) + 5U")
+        self.manual("double_it(S0.u32) + 5U")
         self.assertEqual(self.out(subject, "S0=4", *own), {"D0": 13})
         self.assertEqual(self.records("check", self.isa, *own)[0]["diagnostics"][0]["kind"], "stale-correction")
 
