@@ -13,6 +13,12 @@
 
 enum { LONGEST_FORMULA = 170, LONGEST_SENTENCE = 110, DEEPEST_BINDING = 8 };
 
+/* An operand that a statement assigns. */
+typedef struct {
+    const char *text;
+    qc_place statement;
+} result;
+
 typedef struct {
     qc_arena *arena;
     const qc_explainer *explainer;
@@ -20,6 +26,7 @@ typedef struct {
     qc_strings roles;     /* "D0=v1" */
     qc_strings modifiers; /* that the pseudocode has no name for */
     qc_strings address_names;
+    QC_LIST(result) results;
 } binding;
 
 const qc_explainer *qc_explainer_new(qc_arena *arena, const qc_syntax *syntax, const qc_subject *subject) {
@@ -188,11 +195,46 @@ static const char *viewed(qc_arena *arena, const char *text, const qc_expression
         return text;
     if (type.kind == QC_TYPE_BITS && type.width % 32 == 0 && !strpbrk(text, " ."))
         return text;
-    return qc_format(arena, isalpha((unsigned char)*text) && !strchr(text, ' ') ? "%s.%s" : "(%s).%s", text,
-                     view->member.name);
+    return qc_format(arena, isalpha((unsigned char)*text) && !strpbrk(text, " +-@") ? "%s.%s" : "(%s).%s",
+                     text, view->member.name);
 }
 
-static void rewrite(const binding *line, qc_expression *expression, bool assigned) {
+typedef struct {
+    const char *file;
+    size_t file_length;
+    unsigned long first, last;
+} register_run;
+
+/* Of "v3", "-|s[4:5]|" or "vcc_lo". A special register is a file of its own. */
+static register_run registers_in(const char *text) {
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyz";
+    const char *call = strchr(text, '(');
+    register_run run = {call ? call + 1 : text + strspn(text, "-|"), 0, 0, 0};
+    run.file_length = strspn(run.file, letters);
+    char *end;
+    run.first = run.last = strtoul(run.file + run.file_length + (run.file[run.file_length] == '['), &end, 10);
+    run.last = *end == ':' ? strtoul(end + 1, NULL, 10) : run.last;
+    return run;
+}
+
+/* Sources are read before anything is written, which the text would hide once a result has their register. */
+static bool is_overwritten(const binding *line, const char *text, qc_place place) {
+    register_run source = registers_in(text);
+    for (size_t i = 0; source.file_length && i < line->results.count; i++) {
+        const result *earlier = &line->results.items[i];
+        register_run written = registers_in(earlier->text);
+        if (earlier->text != text && place.offset >= earlier->statement.offset + earlier->statement.length &&
+            source.file_length == written.file_length &&
+            strncmp(source.file, written.file, source.file_length) == 0 && source.first <= written.last &&
+            written.first <= source.last)
+            return true;
+    }
+    return false;
+}
+
+/* `statement` is the one that assigns to the expression, or NULL if it is read. */
+static void rewrite(binding *line, qc_expression *expression, const qc_statement *statement) {
+    bool assigned = statement != NULL;
     qc_expression **base = base_of(expression);
     const char *name = expression->kind == QC_EXPRESSION_NAME   ? expression->name
                        : expression->kind == QC_EXPRESSION_CALL ? expression->call.name
@@ -202,19 +244,24 @@ static void rewrite(const binding *line, qc_expression *expression, bool assigne
     const char *text = is_view                                  ? text_of(line, (*base)->name, assigned, 0)
                        : expression->kind == QC_EXPRESSION_NAME ? text_of(line, name, assigned, 0)
                                                                 : NULL;
+    const char *address = qc_map_get(&line->bound, "ADDRESS");
+    if (text && assigned)
+        QC_PUSH(line->arena, &line->results, (result){text, statement->place});
+    else if (text && is_overwritten(line, text, expression->place))
+        text = qc_format(line->arena, "old(%s)", text);
     if (name && qc_contains(&line->address_names, name))
-        become(expression, qc_format(line->arena, "(%s)", (const char *)qc_map_get(&line->bound, "ADDRESS")));
+        become(expression, qc_format(line->arena, strchr(address, ' ') ? "(%s)" : "%s", address));
     else if (text)
         become(expression, is_view ? viewed(line->arena, text, expression) : text);
     else if (assigned && base)
-        rewrite(line, *base, true);
+        rewrite(line, *base, statement);
     for (size_t i = 0;
          assigned && expression->kind == QC_EXPRESSION_CONCATENATION && i < expression->parts.count; i++)
-        rewrite(line, expression->parts.items[i], true);
+        rewrite(line, expression->parts.items[i], statement);
 }
 
 static void rewrite_read(qc_expression *expression, void *line) {
-    rewrite(line, expression, false);
+    rewrite(line, expression, NULL);
 }
 
 static void note_immediate(qc_expression *expression, void *found) {
@@ -222,7 +269,7 @@ static void note_immediate(qc_expression *expression, void *found) {
 }
 
 /* Rewrites what is assigned, where VCC is another operand than where it is read, and a branch to a label. */
-static void rewrite_targets(const binding *line, const qc_body *body) {
+static void rewrite_targets(binding *line, const qc_body *body) {
     const char *label = qc_map_get(&line->bound, "SIMM16");
     for (size_t i = 0; i < body->statements.count; i++) {
         qc_statement *statement = body->statements.items[i];
@@ -239,7 +286,7 @@ static void rewrite_targets(const binding *line, const qc_body *body) {
                 qc_visit_expression(statement->assignment.value, note_immediate, &jumps);
             if (jumps && !statement->assignment.compound)
                 become(statement->assignment.value, label);
-            rewrite(line, target, true);
+            rewrite(line, target, statement);
         }
     }
 }
@@ -249,7 +296,7 @@ static const char *flat_text(qc_arena *arena, const qc_body *body) {
     qc_text text = {.arena = arena};
     qc_print_expression(&(qc_expression){.kind = QC_EXPRESSION_LAMBDA, .lambda = {.body = *body}}, &text);
     const char *inside = qc_text_string(&text) + strlen("lambda() (");
-    return qc_substring(arena, inside, strlen(inside) - 1);
+    return qc_substring(arena, inside, strlen(inside) - (qc_ends_with(inside, ";)") ? 2 : 1));
 }
 
 /* NULL if there is no pseudocode worth showing. */
