@@ -1,7 +1,8 @@
 # Build-time generators. Each adds its output, which stays in the build folder, to generated_sources.
 set(generated_sources)
 
-file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} corpus/* include/qcode/*)
+file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} corpus/* include/qcode/*
+     src/report/html/*.css src/report/html/*.js)
 add_custom_command(
   OUTPUT ${PROJECT_BINARY_DIR}/embedded_files.c
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded_files}"

@@ -1,11 +1,12 @@
-/* The files of corpus/ and the public headers, built into the program. */
+/* The files of corpus/, the public headers, and the style and script of HTML pages, built into the program.
+ */
 #ifndef QC_BASE_EMBEDDED_H
 #define QC_BASE_EMBEDDED_H
 
 #include <stddef.h>
 
 typedef struct {
-    const char *path; /* relative to corpus/, or "include/qcode/..." */
+    const char *path; /* relative to corpus/, or else to the top of the project */
     const char *text;
 } qc_embedded_file;
 

@@ -12,6 +12,7 @@
     COMMAND(show) \
     COMMAND(search) \
     COMMAND(annotate) \
+    COMMAND(site) \
     COMMAND(man) \
     COMMAND(lsp) \
     COMMAND(completion) \

@@ -2,9 +2,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/proving.h"
-#include "report/verdict.h"
+#include "report/html/diff_page.h"
 
 static void show_progress(void *context, size_t ended, size_t total) {
     (void)context;
@@ -58,6 +59,12 @@ static void print_summary(qc_cli *cli, const qc_isa *const *isas, const json_t *
     fputs(qc_text_string(&text), stdout);
 }
 
+static bool write_page(qc_cli *cli, const char *path, const qc_diff_report *report) {
+    qc_text page = {.arena = cli->arena};
+    qc_html_diff(&page, report, NULL);
+    return qc_write_file(path, page.bytes, page.length, &cli->diagnostics);
+}
+
 static qc_exit run_diff(qc_cli *cli) {
     qc_diff_options options;
     const qc_isa *isas[2] = {qc_cli_isa(cli, cli->arguments.items[0])};
@@ -67,8 +74,10 @@ static qc_exit run_diff(qc_cli *cli) {
     options.uncached = qc_cli_flag(cli, "no-cache");
     options.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
     bool only_modifiers = qc_cli_flag(cli, "modifiers");
+    const char *html = qc_cli_value(cli, "html", NULL);
     json_t *records = only_modifiers ? json_array() : qc_diff(isas[0], isas[1], &options);
-    json_t *modifiers = only_modifiers || !cli->json ? qc_diff_modifiers(isas[0], isas[1], &options) : NULL;
+    json_t *modifiers =
+        only_modifiers || html || !cli->json ? qc_diff_modifiers(isas[0], isas[1], &options) : NULL;
     json_t *judged = only_modifiers ? modifiers : records;
     qc_exit status = QC_EXIT_OK;
     for (size_t i = 0; i < json_array_size(judged); i++) {
@@ -82,6 +91,8 @@ static qc_exit run_diff(qc_cli *cli) {
     else if (!cli->json)
         print_summary(cli, isas, records, modifiers);
     fputs(qc_text_string(&text), stdout);
+    if (html && !write_page(cli, html, &(qc_diff_report){{isas[0], isas[1]}, records, modifiers}))
+        status = QC_EXIT_BAD_INPUT;
     json_decref(records);
     json_decref(modifiers);
     return status;
@@ -95,6 +106,7 @@ const qc_command qc_diff_command = {
     .least_arguments = 2,
     .most_arguments = 2,
     .options = (const qc_option[]){{"all", 0, NULL, "also list what is equivalent or unsupported"},
+                                   {"html", 0, "FILE", "also write a report as one web page"},
                                    {"modifiers", 0, NULL, "compare only the modifiers and MODE fields"},
                                    {"no-cache", 0, NULL, "neither use nor keep cached results"},
                                    QC_JOBS_OPTION,

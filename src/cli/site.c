@@ -1,0 +1,106 @@
+/* qcode site: a static, searchable reference. */
+#include "report/html/site.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/file.h"
+#include "cli/commands.h"
+#include "cli/progress.h"
+#include "cli/proving.h"
+
+static bool add_isa(qc_cli *cli, qc_site *site, qc_volume *volume) {
+    if (!qc_volume_isa(site->shelf, volume, &cli->diagnostics))
+        return false;
+    for (size_t i = 0; i < site->isas.count; i++) {
+        const qc_volume *earlier = site->isas.items[i].volume;
+        if (strcasecmp(earlier->isa->name, volume->isa->name) == 0)
+            return qc_equal(earlier->name, volume->name) ||
+                   qc_error(&cli->diagnostics,
+                            "'%s' and '%s' are both named %s, and a site needs a name for each",
+                            earlier->name, volume->name, volume->isa->name);
+    }
+    QC_PUSH(cli->arena, &site->isas, (qc_site_isa){.volume = volume});
+    return true;
+}
+
+static bool add_isas(qc_cli *cli, qc_site *site) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < cli->arguments.count; i++)
+        ok = add_isa(cli, site, qc_shelf_volume(site->shelf, cli->arguments.items[i]));
+    for (size_t i = 0; ok && !cli->arguments.count && i < site->shelf->volumes.count; i++)
+        ok = add_isa(cli, site, site->shelf->volumes.items[i]);
+    return ok;
+}
+
+static void show_progress(void *stage, size_t ended, size_t total) {
+    qc_cli_progress(stage, ended, total);
+}
+
+/* Each pair once, in the order of their names: that is from old to new, as users run and so cache it. */
+static void add_diffs(qc_cli *cli, qc_site *site, qc_diff_options options) {
+    for (size_t i = 0; i < site->isas.count; i++)
+        for (size_t j = 0; j < site->isas.count; j++) {
+            const qc_isa *a = site->isas.items[i].volume->isa, *b = site->isas.items[j].volume->isa;
+            if (strcmp(a->name, b->name) >= 0)
+                continue;
+            options.progress = show_progress;
+            options.context = qc_format(cli->arena, "%s against %s", a->name, b->name);
+            QC_PUSH(cli->arena, &site->diffs,
+                    (qc_diff_report){{a, b}, qc_diff(a, b, &options), qc_diff_modifiers(a, b, &options)});
+        }
+}
+
+static void release(const qc_site *site) {
+    for (size_t i = 0; i < site->diffs.count; i++) {
+        json_decref(site->diffs.items[i].records);
+        json_decref(site->diffs.items[i].modifiers);
+    }
+    for (size_t i = 0; i < site->isas.count; i++)
+        json_decref(site->isas.items[i].findings);
+}
+
+static qc_exit run_site(qc_cli *cli) {
+    const char *folder = qc_cli_value(cli, "output", "");
+    if (!*folder) {
+        qc_error(&cli->diagnostics, "site needs a folder: -o DIR");
+        return QC_EXIT_BAD_INPUT;
+    }
+    qc_diff_options options;
+    qc_site site = {.shelf = qc_shelf_new(cli->arena, qc_cli_value(cli, "corpus", NULL)),
+                    .progress = qc_cli_progress};
+    /* The likeliest mistakes are caught before the slow part. */
+    if (!qc_cli_proving_options(cli, &options) || !add_isas(cli, &site) ||
+        !qc_make_folder(folder, &cli->diagnostics) ||
+        !qc_site_may_write(folder, "index.html", &cli->diagnostics))
+        return QC_EXIT_BAD_INPUT;
+    if (!qc_cli_flag(cli, "quick"))
+        add_diffs(cli, &site, options);
+    qc_site_files files = qc_site_pages(&site, &cli->diagnostics);
+    release(&site);
+    if (!qc_site_write(folder, &files, &cli->diagnostics))
+        return QC_EXIT_BAD_INPUT;
+    const char *index = qc_format(cli->arena, "%s/index.html", folder);
+    if (cli->json)
+        qc_cli_record(json_pack("{so sI}", "index", qc_json_text(index), "files", (json_int_t)files.count));
+    else
+        printf("Wrote %zu files. Open %s\n", files.count, index);
+    return QC_EXIT_OK;
+}
+
+const qc_command qc_site_command = {
+    .name = "site",
+    .usage = "-o DIR [ISA...]",
+    .summary = "Write a searchable reference as static HTML pages",
+    .example = "qcode site -o reference core-rdna3 core-rdna4",
+    .most_arguments = QC_ANY_NUMBER,
+    .options =
+        (const qc_option[]){{"output", 'o', "DIR", "the folder to write in; your own files there are kept"},
+                            {"quick", 0, NULL, "skip the diffs and errata, which take most of the time"},
+                            QC_JOBS_OPTION,
+                            QC_TIMEOUT_OPTION,
+                            QC_CORPUS_OPTION,
+                            {0}},
+    .run = run_site,
+};

@@ -1,0 +1,353 @@
+/* Records are grouped by outcome, and each is a fold that the browser lays out only when it is opened. Inside
+ * are its readings: the two texts, and the evidence for the verdict. Records hold no pseudocode, so the texts
+ * come from the ISAs. */
+#include "report/html/diff_page.h"
+
+#include <string.h>
+
+#include "report/html/listing.h"
+#include "report/html/paths.h"
+#include "report/page.h"
+
+enum { LONGEST_GIST = 200, MOST_DIFFERENCES = 8 };
+
+typedef struct {
+    qc_text *out;
+    qc_arena *arena;
+    const qc_diff_report *report;
+    const char *root;
+    const char *labels[2];
+    const qc_subject *subjects[2]; /* of the record in hand; NULL for a missing side */
+} diff_page;
+
+qc_html_kind qc_outcome_kind(qc_outcome outcome) {
+    static const qc_html_kind kinds[QC_OUTCOME_COUNT] = {
+        [QC_OUTCOME_DIFFERENT] =
+            {"different", "Different",
+             "The two give different results on some input. Each counterexample was run on both."},
+        [QC_OUTCOME_CARDS_DIFFER] = {"cards-differ", "The cards differ",
+                                     "The manuals agree, or do not say, but the corrected readings differ."},
+        [QC_OUTCOME_ERRATUM] = {"erratum", "Erratum only",
+                                "The manuals differ, but one is an erratum: the corrected readings agree."},
+        [QC_OUTCOME_UNKNOWN] = {"unknown", "Unknown", "Neither a proof nor a counterexample was found."},
+        [QC_OUTCOME_UNSUPPORTED] = {"unsupported", "Unsupported",
+                                    "They could not be compared, so they may or may not agree."},
+        [QC_OUTCOME_RENAMED] = {"renamed", "Renamed", "Proved equivalent, under another name."},
+        [QC_OUTCOME_EQUIVALENT] = {"equivalent", "Equivalent",
+                                   "Proved to agree on all inputs, under the assumptions that each lists."},
+        [QC_OUTCOME_ADDED] = {"added", "Added", "Only the second ISA has these."},
+        [QC_OUTCOME_REMOVED] = {"removed", "Removed", "Only the first ISA has these."}};
+    return kinds[outcome];
+}
+
+const char *qc_record_gist(qc_arena *arena, const json_t *record) {
+    json_t *nameless = json_copy((json_t *)record);
+    json_object_set_new(nameless, "topic", json_string(""));
+    json_object_del(nameless, "b");
+    qc_text text = {.arena = arena};
+    qc_summarise_record(nameless, &text);
+    json_decref(nameless);
+    return text.length ? qc_text_string(&text) + strlen(": ") : "";
+}
+
+static const char *side_key(unsigned side) {
+    return side ? "b" : "a";
+}
+
+/* ---- The evidence for a verdict ---- */
+
+static void write_value(qc_text *out, const char *bits, const char *floats) {
+    qc_html(out, "<code>%s</code>", bits);
+    if (floats)
+        qc_html(out, " <span class=\"float\">%s</span>", floats);
+}
+
+static void write_difference(const diff_page *page, const json_t *difference) {
+    qc_html(page->out, "<tr><th scope=\"row\"><code>%s</code></th>", qc_record_text(difference, "name"));
+    for (unsigned side = 0; side < 2; side++) {
+        const json_t *part = json_object_get(difference, side_key(side)),
+                     *writers = json_object_get(part, "written_by");
+        qc_html(page->out, "<td>");
+        write_value(page->out, qc_record_text(part, "value"), qc_record_text(part, "floats"));
+        if (!json_array_size(writers))
+            qc_html(page->out, "<small>not written by the text</small>");
+        for (size_t i = 0; i < json_array_size(writers); i++)
+            qc_html(page->out, "<small>from <code>%s</code></small>",
+                    qc_record_text(json_array_get(writers, i), "text"));
+        qc_html(page->out, "</td>");
+    }
+    qc_html(page->out, "</tr>");
+}
+
+static void write_counterexample(const diff_page *page, const json_t *example) {
+    qc_text *out = page->out;
+    const json_t *differences = json_object_get(example, "differs"),
+                 *commands = json_object_get(example, "commands");
+    const char *name;
+    json_t *value, *inputs = json_object_get(example, "in");
+    qc_html(out, "<dt>Input</dt><dd class=\"inputs\">%s", json_object_size(inputs) ? "" : "all zeros");
+    json_object_foreach(inputs, name, value) {
+        qc_html(out, "<span><code><b>%s</b> = </code>", name);
+        write_value(out, json_string_value(value), qc_record_text(json_object_get(example, "floats"), name));
+        qc_html(out, "</span> ");
+    }
+    qc_html(out, "</dd><dt>Output</dt><dd><table class=\"outputs\"><tr><td></td><th>%s</th><th>%s</th></tr>",
+            page->labels[0], page->labels[1]);
+    for (size_t i = 0; i < json_array_size(differences) && i < MOST_DIFFERENCES; i++)
+        write_difference(page, json_array_get(differences, i));
+    qc_html(out, "</table>");
+    if (json_array_size(differences) > MOST_DIFFERENCES)
+        qc_html(out, "<small>and %zu more outputs</small>", json_array_size(differences) - MOST_DIFFERENCES);
+    qc_html(out, commands ? "</dd><dt>Reproduce</dt>" : "</dd>");
+    for (size_t i = 0; i < json_array_size(commands); i++)
+        qc_html(out, "<dd><kbd>%s</kbd></dd>", json_string_value(json_array_get(commands, i)));
+}
+
+static void write_corrections(qc_text *out, const char *label, const json_t *corrections) {
+    for (size_t i = 0; i < json_array_size(corrections); i++) {
+        const char *reason = qc_record_text(json_array_get(corrections, i), "reason"),
+                   *evidence = qc_record_text(json_array_get(corrections, i), "evidence");
+        qc_html(out, "<dt>Correction</dt><dd><b>%s:</b> %s <small>Evidence: %s</small></dd>", label,
+                reason ? reason : "No reason is given.", evidence ? evidence : "not given");
+    }
+}
+
+static void write_evidence(const diff_page *page, const json_t *reading) {
+    qc_text *out = page->out;
+    const json_t *assumes = json_object_get(reading, "assumes");
+    qc_html(out, "<dl>");
+    qc_html_fact(out, "Because", qc_record_text(reading, "reason"));
+    if (json_object_get(reading, "counterexample"))
+        write_counterexample(page, json_object_get(reading, "counterexample"));
+    qc_html_fact(out, "Equal when", qc_record_text(reading, "equal_when"));
+    const json_t *first = json_object_get(reading, "a_corrections"),
+                 *second = json_object_get(reading, "b_corrections");
+    bool shared = json_equal(first, second);
+    write_corrections(out, shared ? "Both" : page->labels[0], first);
+    write_corrections(out, page->labels[1], shared ? NULL : second);
+    for (size_t i = 0; i < json_array_size(assumes); i++)
+        qc_html(out, i ? "; %s" : "<dt>Assumes</dt><dd>%s", json_string_value(json_array_get(assumes, i)));
+    qc_html(out, json_array_size(assumes) ? "</dd></dl>" : "</dl>");
+}
+
+/* ---- The two texts ---- */
+
+/* A writer's line counts from the start of its own block, and may be in another instruction that this one
+ * calls. So each block is tried, and the statement decides. */
+static void mark_writer(qc_listing *listing, const qc_subject *subject, const json_t *writer) {
+    size_t line = (size_t)json_integer_value(json_object_get(writer, "line")) - 1;
+    qc_mark_statement(listing, line, qc_record_text(writer, "text"));
+    for (size_t i = 0; i + 1 < subject->printed.count; i++) {
+        for (const char *at = subject->printed.items[i]->text; *at; at++)
+            line += *at == '\n';
+        qc_mark_statement(listing, ++line, qc_record_text(writer, "text"));
+    }
+}
+
+static qc_listing listing_of(const diff_page *page, unsigned side, qc_reading reading,
+                             const json_t *verdict) {
+    const qc_subject *subject = page->subjects[side];
+    qc_listing listing =
+        qc_listing_of(page->arena, subject ? qc_subject_text(page->arena, subject, reading) : "");
+    const json_t *differences = json_object_get(json_object_get(verdict, "counterexample"), "differs");
+    for (size_t i = 0; subject && i < json_array_size(differences); i++) {
+        const json_t *writers =
+            json_object_get(json_object_get(json_array_get(differences, i), side_key(side)), "written_by");
+        for (size_t j = 0; j < json_array_size(writers); j++)
+            mark_writer(&listing, subject, json_array_get(writers, j));
+    }
+    return listing;
+}
+
+static void write_texts(const diff_page *page, qc_reading reading, const json_t *verdict) {
+    qc_listing listings[] = {listing_of(page, 0, reading, verdict), listing_of(page, 1, reading, verdict)};
+    if (*listings[0].text && *listings[1].text)
+        qc_mark_changes(page->arena, &listings[0], &listings[1]);
+    qc_html(page->out, "<div class=\"sides\">");
+    for (unsigned side = 0; side < 2; side++) {
+        if (!page->subjects[side])
+            continue;
+        bool corrected = reading == QC_READING_CORRECTED && page->subjects[side]->correction;
+        qc_html(page->out, "<figure class=\"side-%s\"><figcaption><b>%s</b> %s</figcaption>", side_key(side),
+                page->labels[side], corrected ? "qcode's correction" : "as printed");
+        if (*listings[side].text)
+            qc_html_listing(page->out, &listings[side]);
+        else
+            qc_html(page->out, "<p class=\"quiet\">No pseudocode.</p>");
+        qc_html(page->out, "</figure>");
+    }
+    qc_html(page->out, "</div>");
+    if (json_object_get(verdict, "counterexample") && qc_equal(listings[0].text, listings[1].text))
+        qc_html(page->out,
+                "<p class=\"quiet\">The texts are the same, so the difference is in what each ISA means by "
+                "them: a helper, an operand, a called instruction or a rule for floats.</p>");
+}
+
+static void write_reading(const diff_page *page, const char *heading, qc_reading reading,
+                          const json_t *verdict) {
+    const char *word = qc_record_text(verdict, "verdict"), *method = qc_record_text(verdict, "method");
+    qc_html(page->out, "<h3>%s ", heading);
+    qc_html_badge(page->out, word, word);
+    qc_html(page->out, "<small>%s</small></h3>", qc_equal(method, "none") ? "" : method);
+    write_texts(page, reading, verdict);
+    write_evidence(page, verdict);
+}
+
+/* ---- Records ---- */
+
+static void write_identity(const diff_page *page, unsigned side, const json_t *record) {
+    const qc_subject *subject = page->subjects[side];
+    const json_t *encodings = json_object_get(record, side ? "b_encodings" : "a_encodings");
+    bool changed = json_is_true(json_object_get(record, "encoding_changed"));
+    qc_html(page->out, "<div class=\"side-%s\"><p><b>%s</b> ", side_key(side), page->labels[side]);
+    if (page->root)
+        qc_html(page->out, "<a href=\"%s%s\"><code>%s</code></a>", page->root,
+                qc_instruction_path(page->arena, subject->isa, subject->name), subject->name);
+    else
+        qc_html(page->out, "<code>%s</code>", subject->name);
+    for (size_t i = 0; i < json_array_size(encodings); i++) {
+        const json_t *encoding = json_array_get(encodings, i);
+        qc_html(page->out,
+                changed ? " <mark class=\"encoding\">%s %u</mark>" : " <span class=\"encoding\">%s %u</span>",
+                qc_record_text(encoding, "format"),
+                (unsigned)json_integer_value(json_object_get(encoding, "opcode")));
+    }
+    qc_html(page->out, "</p><p class=\"quiet\">%s</p></div>",
+            qc_first_sentence(page->arena, subject->entry->description, 2 * LONGEST_GIST));
+}
+
+static void write_summary(const diff_page *page, const json_t *record) {
+    qc_text *out = page->out;
+    const qc_subject *first = page->subjects[page->subjects[0] ? 0 : 1], *second = page->subjects[1];
+    const char *printed = qc_record_text(record, "verdict"), *corrected = qc_record_text(record, "corrected"),
+               *gist = qc_record_gist(page->arena, record);
+    qc_html(out, "<code class=\"name\">%s", first->name);
+    if (second && !qc_equal(first->name, second->name))
+        qc_html(out, " &rarr; %s", second->name);
+    qc_html(out, "</code> <span class=\"gist\">%s</span> <span class=\"badges\">",
+            qc_first_sentence(page->arena, *gist ? gist : first->entry->description, LONGEST_GIST));
+    if (corrected && !qc_equal(printed, corrected)) {
+        qc_html_badge(out, printed, qc_format(page->arena, "printed: %s", printed));
+        qc_html_badge(out, corrected, qc_format(page->arena, "corrected: %s", corrected));
+    }
+    if (json_is_true(json_object_get(record, "encoding_changed")))
+        qc_html_badge(out, "encoding", "new encoding");
+    qc_html(out, "</span>");
+}
+
+static void write_record(diff_page *page, const json_t *record) {
+    qc_text *out = page->out;
+    const char *names[] = {qc_record_text(record, "a"), qc_record_text(record, "b")};
+    for (unsigned side = 0; side < 2; side++) {
+        const qc_isa *isa = page->report->isas[side];
+        const qc_entry *entry = names[side] ? qc_map_get(&isa->entries, names[side]) : NULL;
+        page->subjects[side] = entry ? qc_subject_of(page->arena, isa, entry) : NULL;
+    }
+    if (!page->subjects[0] && !page->subjects[1])
+        return;
+    qc_outcome outcome = qc_outcome_of(record);
+    bool moved = json_is_true(json_object_get(record, "encoding_changed"));
+    qc_html_item(out, qc_format(page->arena, "%s%s", qc_outcome_kind(outcome).tag, moved ? " encoding" : ""));
+    write_summary(page, record);
+    qc_html_item_details(out, names[0] ? names[0] : names[1]);
+    if (names[0] && names[1] && !qc_equal(names[0], names[1]))
+        qc_html(out, "<span id=\"%s\"></span>", qc_html_slug(page->arena, names[1]));
+    if (outcome == QC_OUTCOME_CARDS_DIFFER || outcome == QC_OUTCOME_ERRATUM)
+        qc_html(out, "<p class=\"callout\">%s</p>",
+                outcome == QC_OUTCOME_ERRATUM ? "The manuals differ, but one is an erratum."
+                : qc_record_has(record, QC_EQUIVALENT)
+                    ? "The manuals agree, but the cards differ."
+                    : "The manuals do not settle it, but the cards differ.");
+    qc_html(out, "<div class=\"sides\">");
+    for (unsigned side = 0; side < 2; side++)
+        if (page->subjects[side])
+            write_identity(page, side, record);
+    qc_html(out, "</div>");
+    write_reading(page, "As printed", QC_READING_PRINTED, record);
+    if (json_object_get(record, "corrected_reading"))
+        write_reading(page, "As corrected", QC_READING_CORRECTED,
+                      json_object_get(record, "corrected_reading"));
+    qc_html_item_end(out);
+}
+
+static void write_records(diff_page *page) {
+    const json_t *records = page->report->records;
+    qc_html_kind kinds[QC_OUTCOME_COUNT + 1] = {
+        [QC_OUTCOME_COUNT] = {"encoding", "New encoding", "Pairs with another opcode number or format."}};
+    for (qc_outcome outcome = 0; outcome < QC_OUTCOME_COUNT; outcome++)
+        kinds[outcome] = qc_outcome_kind(outcome);
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        kinds[qc_outcome_of(json_array_get(records, i))].count++;
+        kinds[QC_OUTCOME_COUNT].count +=
+            json_is_true(json_object_get(json_array_get(records, i), "encoding_changed"));
+    }
+    qc_html(page->out, "<div id=\"encoding\">");
+    qc_html_bar(page->out, kinds, QC_OUTCOME_COUNT);
+    qc_html_filters(page->out, kinds, QC_COUNT(kinds), NULL, "Search instructions");
+    for (qc_outcome outcome = 0; outcome < QC_OUTCOME_COUNT; outcome++) {
+        if (!kinds[outcome].count)
+            continue;
+        qc_html_group(page->out, &kinds[outcome]);
+        for (size_t i = 0; i < json_array_size(records); i++)
+            if (qc_outcome_of(json_array_get(records, i)) == outcome)
+                write_record(page, json_array_get(records, i));
+        qc_html(page->out, "</section>\n");
+    }
+    qc_html(page->out, "</div>");
+}
+
+/* ---- Modifiers ---- */
+
+static void write_probe(const diff_page *page, const char *topic) {
+    const qc_sections *sections = &page->report->isas[0]->sections;
+    for (size_t i = 0; i < sections->count; i++)
+        if (qc_equal(sections->items[i]->kind, "probe") &&
+            qc_equal(qc_section_value(page->arena, sections->items[i], "probe"), topic)) {
+            qc_listing listing = qc_listing_of(page->arena, sections->items[i]->source.text);
+            qc_html_listing(page->out, &listing);
+        }
+}
+
+static void write_modifiers(const diff_page *page) {
+    qc_html(
+        page->out,
+        "<section id=\"modifiers\"><h2>Modifiers and MODE</h2><p class=\"quiet\">Each row compares the same "
+        "small instruction in both ISAs, with these fields left free.</p>\n<table class=\"rows\">"
+        "<thead><tr><th>Fields</th><th>Verdict</th><th>Instruction and evidence</th></tr></thead><tbody>\n");
+    for (size_t i = 0; i < json_array_size(page->report->modifiers); i++) {
+        const json_t *record = json_array_get(page->report->modifiers, i);
+        const char *topic = qc_record_text(record, "topic"), *verdict = qc_record_text(record, "verdict");
+        qc_html(page->out, "<tr><th scope=\"row\">%s</th><td>", topic);
+        qc_html_badge(page->out, verdict, verdict);
+        qc_html(page->out, "</td><td>");
+        write_probe(page, topic);
+        write_evidence(page, record);
+        qc_html(page->out, "</td></tr>\n");
+    }
+    qc_html(page->out, "</tbody></table></section>\n");
+}
+
+void qc_html_diff(qc_text *out, const qc_diff_report *report, const char *root) {
+    diff_page page = {.out = out, .arena = out->arena, .report = report, .root = root};
+    const qc_isa *const *isas = report->isas;
+    for (unsigned side = 0; side < 2; side++)
+        page.labels[side] = qc_equal(isas[0]->name, isas[1]->name) ? isas[side]->argument : isas[side]->name;
+    const char *title = qc_format(page.arena, "%s against %s", page.labels[0], page.labels[1]);
+    qc_html_begin(out, title, root);
+    qc_html(out, "<h1>%s</h1>\n", title);
+    if (isas[0]->is_core || isas[1]->is_core)
+        qc_html(out, "<p class=\"callout\">A core model is qcode's own text, not AMD's manual.</p>\n");
+    if (json_array_size(report->records)) {
+        qc_html(
+            out,
+            "<p class=\"lead\">%zu instructions, each judged <b>as printed</b> and, where qcode corrects a "
+            "text, <b>as corrected</b>. Tokens that differ are <mark>marked</mark>, and <span "
+            "class=\"marked\">&#9656; lines</span> wrote a differing output. <a "
+            "href=\"#modifiers\">Modifiers "
+            "and MODE</a> are compared at the end.</p>\n",
+            json_array_size(report->records));
+        write_records(&page);
+    }
+    write_modifiers(&page);
+    qc_html_end(out, root);
+}

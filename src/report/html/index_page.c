@@ -1,0 +1,130 @@
+/* The table across ISAs. A row is an instruction of the first ISA that has it, and its counterparts in the
+ * others. Their verdicts are against that first one. */
+#include "report/html/paths.h"
+#include "report/html/site.h"
+
+enum { LONGEST_SUMMARY = 110 };
+
+typedef enum { DIFFERS, RENAMED, EQUIVALENT, PARTIAL, CORRECTED, KIND_COUNT } row_kind;
+
+typedef struct {
+    const qc_site *site;
+    qc_text rows;
+    qc_map *shown; /* for each ISA, the names that some row has */
+    qc_html_kind *kinds;
+    bool has_guesses; /* some pair of ISAs has no diff */
+} table;
+
+/* What the cells of one row come to. */
+typedef struct {
+    qc_text cells;
+    bool is[KIND_COUNT];
+} row;
+
+static void write_name(table *index, row *line, size_t place, const char *name) {
+    qc_arena *arena = line->cells.arena;
+    const qc_isa *isa = index->site->isas.items[place].volume->isa;
+    const qc_entry *entry = qc_map_get(&isa->entries, name);
+    qc_map_put(&index->shown[place], name, name);
+    line->is[CORRECTED] |= entry && qc_subject_of(arena, isa, entry)->correction;
+    qc_html(&line->cells, "<td data-isa=\"%s\"><a href=\"%s\">%s</a> ", isa->name,
+            qc_instruction_path(arena, isa, name), name);
+}
+
+static void write_counterpart(table *index, row *line, size_t lead, size_t place, const char *name) {
+    qc_counterpart other = qc_site_counterpart(line->cells.arena, index->site, lead, place, name);
+    index->has_guesses |= !other.judged;
+    line->is[PARTIAL] |= !other.name && other.judged;
+    line->is[EQUIVALENT] &= other.name && other.judged &&
+                            (other.outcome == QC_OUTCOME_EQUIVALENT || other.outcome == QC_OUTCOME_RENAMED);
+    if (!other.name) {
+        qc_html(&line->cells, "<td class=\"absent quiet\">%s</td>", other.judged ? "\u2013" : "?");
+        return;
+    }
+    line->is[RENAMED] |= !qc_equal(other.name, name);
+    line->is[DIFFERS] |= other.judged && other.outcome <= QC_OUTCOME_CARDS_DIFFER;
+    write_name(index, line, place, other.name);
+    qc_html_kind kind = qc_outcome_kind(other.outcome);
+    if (other.judged)
+        qc_html(&line->cells, "<small data-tone=\"%s\">%s</small> ", kind.tag, kind.name);
+    qc_html(&line->cells, "</td>");
+}
+
+static void write_row(table *index, size_t lead, const qc_entry *entry) {
+    qc_arena *arena = index->rows.arena;
+    row line = {.cells = {.arena = arena}, .is = {[EQUIVALENT] = index->site->isas.count > 1}};
+    for (size_t place = 0; place < index->site->isas.count; place++)
+        if (place == lead) {
+            write_name(index, &line, place, entry->name);
+            qc_html(&line.cells, "</td>");
+        } else {
+            write_counterpart(index, &line, lead, place, entry->name);
+        }
+    qc_strings tags = {0};
+    for (row_kind kind = 0; kind < KIND_COUNT; kind++) {
+        index->kinds[kind].count += line.is[kind];
+        if (line.is[kind])
+            QC_PUSH(arena, &tags, index->kinds[kind].tag);
+    }
+    qc_html(&index->rows, "<tr data-tags=\"%s\" data-words=\"%s\">", qc_joined(arena, &tags, " "),
+            entry->description);
+    qc_text_add(&index->rows, qc_text_string(&line.cells));
+    qc_html(&index->rows, "<td>%s</td></tr>\n",
+            qc_first_sentence(arena, entry->description, LONGEST_SUMMARY));
+}
+
+static void write_links(qc_text *out, const qc_site *site) {
+    qc_html(out, "<dl><dt>Sources</dt><dd class=\"links\">");
+    for (size_t i = 0; i < site->isas.count; i++) {
+        const qc_isa *isa = site->isas.items[i].volume->isa;
+        qc_html(out, "<span title=\"%s\"><b>%s</b> <small>%s</small></span> ", isa->manual->title, isa->name,
+                isa->is_core ? "qcode's own core model, not AMD's manual" : isa->manual->date);
+    }
+    qc_html(out, "</dd>");
+    for (size_t i = 0; i < site->diffs.count; i++) {
+        const qc_isa *const *isas = site->diffs.items[i].isas;
+        qc_html(out, i ? " " : "<dt>Diffs</dt><dd class=\"links\">");
+        qc_html(out, "<a href=\"%s\">%s &rarr; %s</a>", qc_diff_path(out->arena, isas[0], isas[1]),
+                isas[0]->name, isas[1]->name);
+    }
+    qc_html(out, site->diffs.count ? "</dd></dl>\n" : "</dl>\n");
+}
+
+void qc_html_index(qc_text *out, const qc_site *site) {
+    qc_html_kind kinds[KIND_COUNT] = {
+        [DIFFERS] = {"different", "Different", "Gives different results in some ISA."},
+        [RENAMED] = {"renamed", "Renamed", "Has another name in some ISA."},
+        [EQUIVALENT] = {"equivalent", "Equivalent in all", "Is in every ISA, and proved equivalent."},
+        [PARTIAL] = {"removed", "Not in all", "Some ISA has no counterpart."},
+        [CORRECTED] = {"corrected", "Corrected", "qcode corrects or supplies its pseudocode in some ISA."}};
+    table index = {
+        site, {.arena = out->arena}, QC_NEW_ARRAY(out->arena, qc_map, site->isas.count), kinds, false};
+    for (size_t place = 0; place < site->isas.count; place++)
+        index.shown[place].arena = out->arena;
+    for (size_t place = 0; place < site->isas.count; place++) {
+        const qc_manual *manual = site->isas.items[place].volume->manual;
+        for (size_t i = 0; i < manual->entries.count; i++)
+            if (!qc_map_get(&index.shown[place], manual->entries.items[i].name))
+                write_row(&index, place, &manual->entries.items[i]);
+    }
+    qc_html_begin(out, "Instruction reference", "");
+    qc_html(out, "<h1>Instruction reference</h1>\n");
+    if (site->isas.count > 1)
+        qc_html(
+            out,
+            "<p class=\"lead\">A row is one instruction under each of its names. A verdict compares it with "
+            "the first in its row. </p>\n");
+    if (index.has_guesses)
+        qc_html(out, "<p class=\"callout\" data-tone=\"unknown\">Some ISAs were not compared, so the totals "
+                     "are too low. Where there is no verdict only names were matched, and ? means that none "
+                     "matched. Run qcode site without --quick to compare them.</p>\n");
+    write_links(out, site);
+    qc_html_filters(out, kinds, KIND_COUNT, "instructions", "Search names and descriptions");
+    qc_html(out, "<div class=\"group\"><table id=\"instructions\"><thead><tr>");
+    for (size_t place = 0; place < site->isas.count; place++)
+        qc_html(out, "<th>%s</th>", site->isas.items[place].volume->isa->name);
+    qc_html(out, "<th>Description</th></tr></thead><tbody>\n");
+    qc_text_add(out, qc_text_string(&index.rows));
+    qc_html(out, "</tbody></table></div>\n");
+    qc_html_end(out, "");
+}

@@ -1,0 +1,89 @@
+/* Relates each ISA to each other one, and then makes the pages, each in an arena of its own. */
+#include "report/html/site.h"
+
+#include "report/html/paths.h"
+
+static qc_site_relation relate(qc_site *site, qc_volume *from, qc_volume *to, qc_diagnostics *diagnostics) {
+    qc_site_relation relation = {.records = {.arena = site->shelf->arena}};
+    for (size_t i = 0; i < site->diffs.count; i++) {
+        const qc_diff_report *report = &site->diffs.items[i];
+        bool reversed = report->isas[1] == from->isa;
+        if (report->isas[reversed] != from->isa || report->isas[!reversed] != to->isa)
+            continue;
+        relation.report = report;
+        for (size_t j = 0; j < json_array_size(report->records); j++) {
+            const json_t *record = json_array_get(report->records, j);
+            const char *name = qc_record_text(record, reversed ? "b" : "a");
+            if (name)
+                qc_map_put(&relation.records, name, record);
+        }
+    }
+    if (!relation.report)
+        relation.known = qc_known_counterparts(site->shelf, from, to, diagnostics);
+    return relation;
+}
+
+qc_counterpart qc_site_counterpart(qc_arena *arena, const qc_site *site, size_t from, size_t to,
+                                   const char *name) {
+    const qc_site_relation *relation = &site->isas.items[from].relations[to];
+    if (!relation->report)
+        return qc_counterpart_of(arena, &relation->known, name);
+    const qc_isa *isa = site->isas.items[to].volume->isa, *const *sides = relation->report->isas;
+    const json_t *record = qc_map_get(&relation->records, name);
+    qc_counterpart other = {isa->name, qc_record_text(record, sides[0] == isa ? "a" : "b"), true,
+                            QC_OUTCOME_REMOVED, ""};
+    if (!other.name)
+        return other;
+    other.outcome = qc_outcome_of(record);
+    other.details = qc_record_gist(arena, record);
+    if (other.outcome <= QC_OUTCOME_ERRATUM)
+        other.details = qc_format(arena, "%s against %s: %s", sides[0]->name, sides[1]->name, other.details);
+    return other;
+}
+
+/* Keeps a finished page, and starts the next. */
+static void keep(const qc_site *site, qc_site_files *files, const char *path, qc_text *page) {
+    qc_arena *arena = site->shelf->arena;
+    QC_PUSH(arena, files, (qc_site_file){qc_string(arena, path), qc_string(arena, qc_text_string(page))});
+    qc_arena_free(page->arena);
+    *page = (qc_text){.arena = qc_arena_new()};
+}
+
+static void add_instructions(const qc_site *site, size_t place, qc_site_files *files, qc_text *page) {
+    const qc_isa *isa = site->isas.items[place].volume->isa;
+    const char *stage = qc_format(site->shelf->arena, "pages of %s", isa->name);
+    for (size_t i = 0; i < isa->manual->entries.count; i++) {
+        const qc_entry *entry = &isa->manual->entries.items[i];
+        site->progress(stage, i + 1, isa->manual->entries.count);
+        if (qc_map_get(&isa->entries, entry->name) != entry)
+            continue;
+        qc_html_instruction(page, site, place, entry);
+        keep(site, files, qc_instruction_path(page->arena, isa, entry->name), page);
+    }
+}
+
+qc_site_files qc_site_pages(qc_site *site, qc_diagnostics *diagnostics) {
+    qc_arena *arena = site->shelf->arena;
+    qc_site_isa *isas = site->isas.items;
+    for (size_t from = 0; from < site->isas.count; from++) {
+        isas[from].relations = QC_NEW_ARRAY(arena, qc_site_relation, site->isas.count);
+        for (size_t to = 0; to < site->isas.count; to++)
+            if (to != from)
+                isas[from].relations[to] = relate(site, isas[from].volume, isas[to].volume, diagnostics);
+    }
+    qc_site_files files = {0};
+    QC_PUSH(arena, &files, (qc_site_file){"qcode.css", qc_html_style()});
+    QC_PUSH(arena, &files, (qc_site_file){"qcode.js", qc_html_script()});
+    qc_text page = {.arena = qc_arena_new()};
+    for (size_t i = 0; i < site->isas.count; i++)
+        add_instructions(site, i, &files, &page);
+    for (size_t i = 0; i < site->diffs.count; i++) {
+        const qc_diff_report *report = &site->diffs.items[i];
+        qc_html_diff(&page, report, "../");
+        keep(site, &files, qc_diff_path(page.arena, report->isas[0], report->isas[1]), &page);
+    }
+    qc_html_index(&page, site);
+    keep(site, &files, "index.html", &page);
+    qc_arena_free(page.arena);
+    return files;
+}
