@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/open.h"
 #include "cli/run_arguments.h"
+#include "decode/describe.h"
 #include "emu/gpu.h"
 #include "emu/observer.h"
 
@@ -24,23 +25,37 @@ typedef struct {
 
 /* ---- Traces and counts ---- */
 
+/* "D0=v1 S0=0x8 S1=v0", with "::" between the halves of a dual instruction. */
+static const char *operands_of(const qc_observation *seen) {
+    qc_text text = {.arena = seen->arena};
+    for (unsigned part = 0; part < seen->site->decoded.part_count; part++) {
+        qc_description described = qc_describe(seen->arena, &seen->site->decoded.parts[part]);
+        qc_text_add(&text, part ? " ::" : "");
+        for (size_t i = 0; i < described.count; i++)
+            qc_text_format(&text, "%s%s=%s", text.length ? " " : "", described.items[i].name,
+                           described.items[i].value);
+    }
+    return qc_text_string(&text);
+}
+
 static void print_trace(const qc_observer *observer, const qc_observation *seen, bool json) {
     const uint32_t *group = observer->group;
-    const char *op = qc_site_name(seen->arena, seen->site);
+    const char *op = qc_site_name(seen->arena, seen->site), *operands = operands_of(seen);
+    const qc_change *changes = seen->changes.items;
     if (json) {
-        json_t *changes = json_object();
+        json_t *values = json_object();
         for (size_t i = 0; i < seen->changes.count; i++)
-            json_object_set_new(changes, seen->changes.items[i].name,
-                                json_string(seen->changes.items[i].value));
-        qc_cli_record(json_pack("{s[III] si sI so so}", "group", (json_int_t)group[0], (json_int_t)group[1],
-                                (json_int_t)group[2], "wave", observer->wave, "offset",
-                                (json_int_t)seen->site->offset, "op", qc_json_text(op), "changes", changes));
+            json_object_set_new(values, changes[i].name, json_string(changes[i].value));
+        qc_cli_record(json_pack("{s[III] si sI so ss so}", "group", (json_int_t)group[0],
+                                (json_int_t)group[1], (json_int_t)group[2], "wave", observer->wave, "offset",
+                                (json_int_t)seen->site->offset, "op", qc_json_text(op), "operands", operands,
+                                "changes", values));
         return;
     }
-    printf("%u,%u,%u:%u %6" PRIx64 "  %-*s", group[0], group[1], group[2], observer->wave, seen->site->offset,
-           seen->changes.count ? 24 : 0, op);
+    printf("%u,%u,%u:%u %6" PRIx64 "  %s%s%s", group[0], group[1], group[2], observer->wave,
+           seen->site->offset, op, *operands ? " " : "", operands);
     for (size_t i = 0; i < seen->changes.count; i++)
-        printf(" %s=%s", seen->changes.items[i].name, seen->changes.items[i].value);
+        printf("%s %s=%s", i ? "" : "  ->", changes[i].name, changes[i].value);
     putchar('\n');
 }
 
@@ -162,6 +177,7 @@ static qc_exit run_kernel(qc_cli *cli) {
     qc_observer observer = {.notice = notice, .context = &watch, .wants_changes = qc_cli_flag(cli, "trace")};
     bool counts = qc_cli_flag(cli, "count");
     qc_gpu *gpu = qc_gpu_new();
+    gpu->may_fork = true;
     gpu->observer = counts || observer.wants_changes ? &observer : NULL;
     qc_exit status = launch_on(cli, gpu);
     if (counts && status != QC_EXIT_BAD_INPUT)

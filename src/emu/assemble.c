@@ -9,15 +9,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/pool.h"
 #include "decode/target.h"
+#include "emu/image.h"
 
 static const char triple[] = "amdgcn-amd-amdhsa";
 
+enum { MOST_SECONDS = 60, MOST_MEMORY = 1 << 30, MOST_ERRORS = 4096 /* bytes */ };
+
 typedef struct {
-    const char *path;
-    qc_diagnostics *diagnostics;
-    bool failed;
-} listener;
+    const char *text, *gpu, *features;
+} job;
 
 static void start_llvm(void) {
     LLVMInitializeAMDGPUTargetInfo();
@@ -27,22 +29,21 @@ static void start_llvm(void) {
     LLVMInitializeAMDGPUAsmParser();
 }
 
-/* LLVM writes "<inline asm>:LINE:COLUMN: message", then the line and a caret. */
-static void report(LLVMDiagnosticInfoRef info, void *context) {
-    static const char prefix[] = "<inline asm>:";
-    listener *to = context;
-    if (LLVMGetDiagInfoSeverity(info) != LLVMDSError)
+static void collect_error(LLVMDiagnosticInfoRef info, void *context) {
+    qc_text *errors = context;
+    if (LLVMGetDiagInfoSeverity(info) != LLVMDSError || errors->length > MOST_ERRORS)
         return;
-    char *description = LLVMGetDiagInfoDescription(info), *message = description;
-    unsigned line = 0;
-    if (qc_starts_with(message, prefix)) {
-        line = (unsigned)strtoul(message + strlen(prefix), &message, 10);
-        message += strspn(message, ":0123456789 ");
-    }
-    int length = (int)strlen(message) - qc_ends_with(message, "\n");
-    qc_error_in(to->diagnostics, to->path, line, "%.*s", length, message);
+    char *description = LLVMGetDiagInfoDescription(info);
+    qc_text_add_bytes(errors, description, strlen(description) + 1);
     LLVMDisposeMessage(description);
-    to->failed = true;
+}
+
+/* LLVM writes "<inline asm>:LINE:COLUMN: message", then the line and a caret; or "<unknown>:0: message". */
+static void report_error(const char *path, const char *description, qc_diagnostics *diagnostics) {
+    const char *place = *description == '<' ? strstr(description, ">:") : NULL;
+    unsigned line = place ? (unsigned)strtoul(place + 2, NULL, 10) : 0;
+    const char *message = place ? place + strspn(place, ">:0123456789 ") : description;
+    qc_error_in(diagnostics, path, line, "%.*s", (int)strlen(message) - qc_ends_with(message, "\n"), message);
 }
 
 /* What follows the first use of a directive on its line, or NULL. */
@@ -70,52 +71,76 @@ static const char *read_target(qc_arena *arena, const char *stated, qc_text *fea
     return parts.items[0];
 }
 
-static void *emit(qc_arena *arena, LLVMTargetMachineRef machine, const char *text, size_t *size,
-                  listener *to) {
+/* Writes the object, or else each error with its NUL. */
+static void emit(void *given, size_t item, qc_text *out) {
+    (void)item;
+    const job *work = given;
+    LLVMTargetMachineRef machine =
+        LLVMCreateTargetMachine(LLVMGetTargetFromName("amdgcn"), triple, work->gpu, work->features,
+                                LLVMCodeGenLevelNone, LLVMRelocPIC, LLVMCodeModelDefault);
     LLVMContextRef context = LLVMContextCreate();
-    LLVMContextSetDiagnosticHandler(context, report, to);
+    LLVMContextSetDiagnosticHandler(context, collect_error, out);
     LLVMModuleRef module = LLVMModuleCreateWithNameInContext("", context);
     LLVMSetTarget(module, triple);
-    LLVMSetModuleInlineAsm2(module, text, strlen(text));
+    LLVMSetModuleInlineAsm2(module, work->text, strlen(work->text));
     char *error = NULL;
     LLVMMemoryBufferRef buffer = NULL;
-    void *object = NULL;
-    if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMObjectFile, &error, &buffer)) {
-        qc_error_in(to->diagnostics, to->path, 0, "%s", error);
-    } else if (!to->failed) {
-        *size = LLVMGetBufferSize(buffer);
-        object = qc_copy(arena, LLVMGetBufferStart(buffer), *size);
-    }
+    if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMObjectFile, &error, &buffer))
+        qc_text_add_bytes(out, error, strlen(error) + 1);
+    else if (out->length == 0)
+        qc_text_add_bytes(out, LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
     LLVMDisposeMessage(error);
     LLVMDisposeMemoryBuffer(buffer);
     LLVMDisposeModule(module);
     LLVMContextDispose(context);
-    return object;
+    LLVMDisposeTargetMachine(machine);
 }
 
-void *qc_assemble(qc_arena *arena, const char *path, const char *text, const char *target, unsigned lanes,
-                  size_t *size, qc_diagnostics *diagnostics) {
+static qc_pool_result run_job(qc_arena *arena, job *work, bool forks) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_llvm);
+    const qc_pool pool = {
+        .jobs = 1, .milliseconds = MOST_SECONDS * 1000, .memory = MOST_MEMORY, .work = emit, .context = work};
+    if (forks)
+        return *qc_pool_run(arena, &pool, 1);
+    qc_text out = {.arena = arena};
+    emit(work, 0, &out);
+    return (qc_pool_result){.status = QC_POOL_DONE, .bytes = qc_text_string(&out), .length = out.length};
+}
+
+static bool choose_target(qc_arena *arena, const qc_assembly_source *source, job *work,
+                          qc_diagnostics *diagnostics) {
     qc_text features = {.arena = arena};
-    const char *stated = directive(arena, text, ".amdgcn_target");
-    const char *gpu = stated ? read_target(arena, stated, &features) : target;
-    if (!gpu || !qc_target_named(arena, gpu)) {
-        if (gpu)
-            qc_error_in(diagnostics, path, 0, "the target %s is not one that qcode knows", gpu);
-        else
-            qc_error_in(diagnostics, path, 0, "the file has no .amdgcn_target: name its ISA with --isa");
+    const char *stated = directive(arena, source->text, ".amdgcn_target");
+    const char *gpu = stated ? read_target(arena, stated, &features) : source->target;
+    if (!gpu)
+        return qc_error_in(diagnostics, source->path, 0,
+                           "the file has no .amdgcn_target: name its ISA with --isa");
+    if (!qc_target_named(arena, gpu))
+        return qc_error_in(diagnostics, source->path, 0, "the target %s is not one that qcode knows", gpu);
+    const char *wave32 = directive(arena, source->text, ".amdhsa_wavefront_size32");
+    if (wave32 ? strtoul(wave32, NULL, 0) == 0 : source->lanes == 64)
+        qc_text_add(&features, "+wavefrontsize64");
+    *work = (job){source->text, qc_lower(arena, gpu), qc_text_string(&features)};
+    return true;
+}
+
+const void *qc_assemble(qc_arena *arena, const qc_assembly_source *source, size_t *size,
+                        qc_diagnostics *diagnostics) {
+    job work = {"", "", ""};
+    if (!choose_target(arena, source, &work, diagnostics))
+        return NULL;
+    qc_pool_result result = run_job(arena, &work, source->forks);
+    if (result.status != QC_POOL_DONE) {
+        qc_error_in(diagnostics, source->path, 0,
+                    "LLVM's assembler, given %d s and %d MiB, did not finish: %s", MOST_SECONDS,
+                    MOST_MEMORY >> 20, result.reason);
         return NULL;
     }
-    const char *wave32 = directive(arena, text, ".amdhsa_wavefront_size32");
-    if (wave32)
-        lanes = strtoul(wave32, NULL, 0) ? 32 : 64;
-    if (lanes == 64)
-        qc_text_add(&features, "+wavefrontsize64");
-    LLVMTargetMachineRef machine =
-        LLVMCreateTargetMachine(LLVMGetTargetFromName("amdgcn"), triple, gpu, qc_text_string(&features),
-                                LLVMCodeGenLevelNone, LLVMRelocPIC, LLVMCodeModelDefault);
-    void *object = emit(arena, machine, text, size, &(listener){path, diagnostics, false});
-    LLVMDisposeTargetMachine(machine);
-    return object;
+    *size = result.length;
+    if (qc_is_elf(result.bytes, result.length))
+        return result.bytes;
+    for (size_t at = 0; at < result.length; at += strlen(result.bytes + at) + 1)
+        report_error(source->path, result.bytes + at, diagnostics);
+    return NULL;
 }

@@ -4,9 +4,15 @@
 
 #include "base/diagnostic.h"
 
-/* `target`, a GPU's name, holds if the text has no .amdgcn_target, and may be NULL. `lanes` holds if the text
- * states no wave size, and is 0 for the GPU's default. Returns NULL on failure. */
-void *qc_assemble(qc_arena *arena, const char *path, const char *text, const char *target, unsigned lanes,
-                  size_t *size, qc_diagnostics *diagnostics);
+typedef struct {
+    const char *path, *text;
+    const char *target; /* the GPU, if the text has no .amdgcn_target; or NULL */
+    unsigned lanes;     /* if the text states no wave size; 0 is the GPU's default */
+    bool forks;         /* bounds LLVM's time and memory, and survives its crashes, as base/pool.h does */
+} qc_assembly_source;
+
+/* NULL on failure. */
+const void *qc_assemble(qc_arena *arena, const qc_assembly_source *source, size_t *size,
+                        qc_diagnostics *diagnostics);
 
 #endif

@@ -83,7 +83,8 @@ static bool report_memory(qc_group *group, unsigned wave) {
     else if (state->fault.space == QC_SPACE_LDS)
         place = qc_format(arena, "outside the group's %u bytes of LDS", dispatch->lds_size);
     else if (state->fault.space == QC_SPACE_SCRATCH)
-        place = qc_format(arena, "outside the lane's %u bytes of scratch (a deep stack needs --stack)", dispatch->scratch_size);
+        place = qc_format(arena, "outside the lane's %u bytes of scratch (a deep stack needs --stack)",
+                          dispatch->scratch_size);
     qc_fault known = {.kind = "memory", .address = state->fault.address, .lane = (int32_t)state->fault.lane};
     /* The pseudocode marks an offset outside a lane's scratch in the upper half of the address. */
     if (state->fault.space == QC_SPACE_SCRATCH)

@@ -22,6 +22,7 @@ struct qc_gpu {
     unsigned jobs;
     uint64_t most_steps;
     qc_observer *observer; /* or NULL */
+    bool may_fork;         /* the process is qcode's own */
     qc_ranges ranges;
     qc_map isas, machines;
     qc_module *modules;

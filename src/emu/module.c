@@ -33,8 +33,10 @@ static const void *assemble(qc_module *module, const char *name, char *bytes, si
     const qc_target *target = module->isa ? qc_target_named(arena, module->options.isa) : NULL;
     if (module->isa && !target)
         target = qc_target_of_isa(arena, module->isa->manual->like);
-    return qc_assemble(arena, name, qc_bytes_to_text(bytes, *size, name, diagnostics),
-                       target ? target->name : NULL, module->options.lanes, size, diagnostics);
+    const qc_assembly_source source = {name, qc_bytes_to_text(bytes, *size, name, diagnostics),
+                                       target ? target->name : NULL, module->options.lanes,
+                                       module->gpu->may_fork};
+    return qc_assemble(arena, &source, size, diagnostics);
 }
 
 static bool load_file(qc_module *module, const char *name, char *bytes, size_t size) {

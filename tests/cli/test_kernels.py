@@ -13,6 +13,7 @@ from kernel_suite import EXHAUSTIVE, KERNELS, TARGETS, build_for_gpu, build_for_
 BUILDS = [(gpu, wave, level) for gpu, wave in TARGETS for level in ("-O0", "-O2")]
 MILLION = 1 << 20
 FULL_SIZE = [("gfx1201", 32, "-O2"), ("gfx950", 64, "-O2")]
+ASSEMBLED = [("gfx1100", 64, "-O2"), ("gfx1201", 32, "-O2"), ("gfx950", 64, "-O0")]
 INTERPRETED = [("gfx1100", 32, "-O2"), ("gfx950", 64, "-O2")]
 
 
@@ -33,7 +34,8 @@ class Kernels(Case):
         source = self.write("suite.cl", text)
         host = build_for_host(source, self.folder / "suite.so")
         for build in BUILDS:
-            code = build_for_gpu(source, self.folder / "suite.hsaco", *build)
+            flags = ["-S"] if build in ASSEMBLED else []
+            code = build_for_gpu(source, self.folder / "suite", *build, *flags)
             patterns = MILLION if EXHAUSTIVE or build in FULL_SIZE else 1 << 14
             self.compare("native", code, host, read_cases(text, patterns), build)
             if EXHAUSTIVE or build in INTERPRETED:
