@@ -347,7 +347,8 @@ static void store_run(group *task, qc_value start, qc_label next_way) {
     if (!masked)
         qc_require(unit, qc_test_with(unit, LLVMIntEQ, task->mask, qc_mask(task->lanes)), next_way);
     for (unsigned i = 0; i < LARGEST_GROUP; i++)
-        parts[i] = qc_spread(unit, qc_fit(unit, task->values[i % task->count], task->element), task->lanes);
+        parts[i] =
+            qc_spread(unit, qc_fit(unit, task->values[i < task->count ? i : 0], task->element), task->lanes);
     for (unsigned i = 0; i < task->count * task->lanes; i++)
         picks[i] = i % task->count * task->lanes + i / task->count;
     qc_value joined = qc_join(unit, parts, task->count == 3 ? 4 : task->count);

@@ -1,7 +1,6 @@
 /* Workers lower every chosen entry once, and send back a survey followed by its record for the manifest. */
 #include "codegen/plan.h"
 
-#include <assert.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,10 +10,10 @@
 #include "ir/build.h"
 #include "ir/lower.h"
 
-static_assert((int)QC_LEVEL_NONE == QC_SUPPORT_NONE && (int)QC_LEVEL_HOST == QC_SUPPORT_HOST &&
-                  (int)QC_LEVEL_APPROXIMATE == QC_SUPPORT_APPROXIMATE &&
-                  (int)QC_LEVEL_EXACT == QC_SUPPORT_EXACT,
-              "the public levels are the lowering's");
+static const qc_level levels[] = {[QC_SUPPORT_NONE] = QC_LEVEL_NONE,
+                                  [QC_SUPPORT_HOST] = QC_LEVEL_HOST,
+                                  [QC_SUPPORT_APPROXIMATE] = QC_LEVEL_APPROXIMATE,
+                                  [QC_SUPPORT_EXACT] = QC_LEVEL_EXACT};
 
 /* ---- The choice of entries ---- */
 
@@ -141,7 +140,7 @@ static bool builds_size(const qc_library_options *options, unsigned size) {
     return options->lanes ? options->lanes == 32U << size : size == 1 || options->isa->has_wave32;
 }
 
-/* The level is the best of the wave sizes, and the rest describes the widest wave that has a kernel. */
+/* Of the wave sizes that have a kernel, the level is the least, and the rest describes the widest. */
 static void survey_entry(void *context, size_t item, qc_text *out) {
     const qc_plan *plan = context;
     const qc_entry *entry = plan->entries.items[item].entry;
@@ -152,6 +151,7 @@ static void survey_entry(void *context, size_t item, qc_text *out) {
     json_t *waves = json_array();
     const qc_lowered *described = NULL;
     const char *reason = NULL;
+    qc_support least = QC_SUPPORT_NONE;
     for (unsigned size = 0; size < QC_WAVE_SIZES; size++) {
         if (!builds_size(&plan->options, size))
             continue;
@@ -163,14 +163,14 @@ static void survey_entry(void *context, size_t item, qc_text *out) {
         if (support == QC_SUPPORT_NONE)
             continue;
         described = lowered;
-        survey.opcode.level = support > survey.opcode.level ? (uint16_t)support : survey.opcode.level;
+        least = least == QC_SUPPORT_NONE || support < least ? support : least;
+        survey.opcode.level = (uint16_t)levels[least];
         survey_program(out->arena, lowered, size, &survey);
         json_array_append_new(waves, json_integer(options.lanes));
     }
-    json_object_update_new(record, json_pack("{ss so sb so*}", "support",
-                                             qc_support_name((qc_support)survey.opcode.level), "waves", waves,
-                                             "corrected", described && described->corrections.count, "reason",
-                                             json_string(reason)));
+    json_object_update_new(record, json_pack("{ss so sb so*}", "support", qc_support_name(least), "waves",
+                                             waves, "corrected", described && described->corrections.count,
+                                             "reason", json_string(reason)));
     if (described) {
 #define OPERAND_TYPE(name, member)                                                                           \
     survey.opcode.member = public_type(&described->signature.operands[QC_AT_##name]);

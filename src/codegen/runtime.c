@@ -163,8 +163,8 @@ const void *qc_runtime_rows(const qc_wave *wave, const qc_operand *operand, uint
 }
 
 qc_status qc_runtime_run_unflushed(qc_wave *wave, const qc_instruction *instruction, qc_kernel *kernel) {
-    unsigned saved = _mm_getcsr();
-    _mm_setcsr(saved & ~(unsigned)(_MM_FLUSH_ZERO_MASK | _MM_DENORMALS_ZERO_MASK));
+    unsigned saved = _mm_getcsr(), flushing = _MM_FLUSH_ZERO_MASK | _MM_DENORMALS_ZERO_MASK;
+    _mm_setcsr(saved & ~flushing);
     qc_status status = kernel(wave, instruction);
     _mm_setcsr(saved);
     return status;

@@ -95,7 +95,7 @@ static qc_value call_body(qc_emitter *emitter, qc_term root, qc_value *arguments
 static qc_value emit_call(qc_emitter *emitter, const qc_node *node) {
     qc_unit *unit = emitter->unit;
     qc_term terms[QC_MOST_ARGUMENTS];
-    qc_value whole[QC_MOST_ARGUMENTS], sliced[QC_MOST_ARGUMENTS], parts[QC_MAX_LANES / 8];
+    qc_value whole[QC_MOST_ARGUMENTS], sliced[QC_MOST_ARGUMENTS], parts[QC_MAX_LANES / 8] = {0};
     unsigned count = qc_arguments_of(emitter->terms, node->operands[0], terms), lanes = 0;
     for (unsigned i = 0; i < count; i++) {
         whole[i] = qc_value_of(emitter, terms[i]);
@@ -204,7 +204,9 @@ static qc_value emit_node(qc_emitter *emitter, const qc_node *node) {
     LLVMTypeRef holder = qc_holder(emitter->unit, node->width);
     switch (node->operation) {
     case QC_CONSTANT: return LLVMConstInt(holder, node->value, false);
-    case QC_INPUT: return emitter->machine->read(emitter->machine, node, emitter->span);
+    case QC_INPUT:
+        assert(emitter->machine->read); /* a body has no inputs */
+        return emitter->machine->read(emitter->machine, node, emitter->span);
     case QC_UNDEFINED:
     case QC_OPAQUE:
     case QC_ARGUMENTS:

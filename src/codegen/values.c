@@ -157,6 +157,7 @@ qc_value qc_slice(qc_unit *unit, qc_value value, unsigned first, unsigned count)
 }
 
 qc_value qc_join(qc_unit *unit, qc_value *parts, unsigned count) {
+    assert(count > 0);
     for (; count > 1; count /= 2)
         for (unsigned i = 0; i < count; i += 2)
             parts[i / 2] = consecutive(unit, parts[i], parts[i + 1], 0, 2 * qc_lanes_of(parts[i]));
@@ -185,7 +186,8 @@ qc_value qc_unpack_bits(qc_unit *unit, qc_value mask, unsigned lanes) {
     }
     /* AVX2 blends by the signs of 32-bit elements, and LLVM's own expansion would go through bytes. */
     unsigned group = lanes < 32 ? lanes : 32;
-    qc_value parts[2], shifts = qc_apply(unit, LLVMSub, qc_i32(unit, 31), qc_steps(unit->i32, group, 1));
+    qc_value parts[2] = {0},
+             shifts = qc_apply(unit, LLVMSub, qc_i32(unit, 31), qc_steps(unit->i32, group, 1));
     for (unsigned i = 0; i < lanes / group; i++) {
         qc_value word = qc_fit(unit, i ? qc_apply_with(unit, LLVMLShr, mask, 32) : mask, unit->i32);
         parts[i] = qc_apply(unit, LLVMShl, word, shifts);
