@@ -5,7 +5,8 @@
 #include "ir/build.h"
 
 const char *qc_store_name(qc_store store) {
-    static const char *const names[QC_STORE_COUNT] = {"GLOBAL", "LDS", "SCRATCH", "GDS", "SGPR", "VGPR", "HARDWARE"};
+    static const char *const names[QC_STORE_COUNT] = {"GLOBAL", "LDS",  "SCRATCH", "GDS",
+                                                      "SGPR",   "VGPR", "HARDWARE"};
     return names[store];
 }
 
@@ -118,4 +119,32 @@ void qc_program_print(const qc_program *program, qc_text *out) {
                        qc_locations[write->location].name, write->word, value);
     }
     qc_arena_free(scratch);
+}
+
+void qc_program_rewrite(qc_arena *arena, qc_program *program, qc_term *extra, size_t extras,
+                        qc_replacer *replace, void *context) {
+    QC_LIST(qc_term *) places = {0};
+    program->accesses.capacity = program->accesses.count;
+    program->writes.capacity = program->writes.count;
+    program->accesses.items =
+        qc_copy(arena, program->accesses.items, program->accesses.count * sizeof(qc_access));
+    program->writes.items = qc_copy(arena, program->writes.items, program->writes.count * sizeof(qc_write));
+    for (size_t i = 0; i < program->accesses.count; i++) {
+        qc_access *access = &program->accesses.items[i];
+        qc_term *parts[] = {&access->guard, &access->address, &access->loaded, &access->value};
+        for (size_t j = 0; j < QC_COUNT(parts); j++)
+            QC_PUSH(arena, &places, parts[j]);
+    }
+    for (size_t i = 0; i < program->writes.count; i++) {
+        QC_PUSH(arena, &places, &program->writes.items[i].guard);
+        QC_PUSH(arena, &places, &program->writes.items[i].value);
+    }
+    for (size_t i = 0; i < extras; i++)
+        QC_PUSH(arena, &places, &extra[i]);
+    qc_term *roots = QC_NEW_ARRAY(arena, qc_term, places.count);
+    for (size_t i = 0; i < places.count; i++)
+        roots[i] = *places.items[i];
+    qc_rebuild(program->terms, program->terms, roots, places.count, replace, context);
+    for (size_t i = 0; i < places.count; i++)
+        *places.items[i] = roots[i];
 }

@@ -6,8 +6,7 @@
 #define QC_IR_PROGRAM_H
 
 #include "base/text.h"
-#include "ir/term.h"
-#include "isa/location.h"
+#include "ir/build.h"
 
 /* What an access can reach: the spaces of qc_space, with the same numbers, and then the arrays of the wave
  * itself, by byte offset, for registers whose number is computed. */
@@ -59,6 +58,10 @@ typedef struct {
 const char *qc_store_name(qc_store store);
 /* Every term that the program needs, operands first. */
 qc_term_list qc_program_terms(qc_arena *arena, const qc_program *program);
+/* Passes a program, and `extras` more terms of its table, through qc_rebuild. The program gets lists of its
+ * own in `arena`, so a copy of it that shared them stays as it was. */
+void qc_program_rewrite(qc_arena *arena, qc_program *program, qc_term *extra, size_t extras,
+                        qc_replacer *replace, void *context);
 /* A listing for people. It numbers terms afresh, so equal listings mean equal programs in any two tables. */
 void qc_program_print(const qc_program *program, qc_text *out);
 /* The operations that one lane performs, those inside calls included. */

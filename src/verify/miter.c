@@ -8,32 +8,6 @@ enum { IEEE_BIT = 9, DEEPEST_SPLIT = 6 };
 
 /* ---- Lowering both sides under the same assumptions ---- */
 
-static void rewrite(qc_arena *arena, qc_program *program, qc_term *extra, size_t extras, qc_replacer *replace,
-                    void *context) {
-    QC_LIST(qc_term *) places = {0};
-    program->accesses.items =
-        qc_copy(arena, program->accesses.items, program->accesses.count * sizeof(qc_access));
-    program->writes.items = qc_copy(arena, program->writes.items, program->writes.count * sizeof(qc_write));
-    for (size_t i = 0; i < program->accesses.count; i++) {
-        qc_access *access = &program->accesses.items[i];
-        qc_term *parts[] = {&access->guard, &access->address, &access->loaded, &access->value};
-        for (size_t j = 0; j < QC_COUNT(parts); j++)
-            QC_PUSH(arena, &places, parts[j]);
-    }
-    for (size_t i = 0; i < program->writes.count; i++) {
-        QC_PUSH(arena, &places, &program->writes.items[i].guard);
-        QC_PUSH(arena, &places, &program->writes.items[i].value);
-    }
-    for (size_t i = 0; i < extras; i++)
-        QC_PUSH(arena, &places, &extra[i]);
-    qc_term *roots = QC_NEW_ARRAY(arena, qc_term, places.count);
-    for (size_t i = 0; i < places.count; i++)
-        roots[i] = *places.items[i];
-    qc_rebuild(program->terms, program->terms, roots, places.count, replace, context);
-    for (size_t i = 0; i < places.count; i++)
-        *places.items[i] = roots[i];
-}
-
 static qc_term assumed_input(const qc_miter *miter, qc_location location, unsigned word, bool varying) {
     qc_terms *terms = miter->terms;
     qc_term input = qc_input(terms, location, word, varying && !miter->uniform[location]);
@@ -98,7 +72,8 @@ qc_miter *qc_miter_new(qc_arena *arena, const qc_subject *a, const qc_subject *b
                         miter->lowered[0]->condition};
     for (unsigned side = 0; side < 2; side++) {
         miter->programs[side] = miter->lowered[side]->program;
-        rewrite(arena, &miter->programs[side], shared, side == 0 ? QC_COUNT(shared) : 0, assume_input, miter);
+        qc_program_rewrite(arena, &miter->programs[side], shared, side == 0 ? QC_COUNT(shared) : 0,
+                           assume_input, miter);
     }
     miter->enabled = shared[0];
     miter->assumption = shared[1] ? shared[1] : qc_constant(miter->terms, 1, 1);
@@ -337,10 +312,11 @@ qc_question qc_miter_question(const qc_miter *miter, unsigned conditions) {
     qc_terms *terms = miter->terms;
     qc_program programs[] = {miter->programs[0], miter->programs[1]};
     if (conditions & QC_EXCHANGE_SOURCES)
-        rewrite(miter->arena, &programs[1], NULL, 0, exchange_input, (qc_location[]){QC_AT_S0, QC_AT_S1});
+        qc_program_rewrite(miter->arena, &programs[1], NULL, 0, exchange_input,
+                           (qc_location[]){QC_AT_S0, QC_AT_S1});
     if (conditions & QC_EXCHANGE_DATA)
-        rewrite(miter->arena, &programs[1], NULL, 0, exchange_input,
-                (qc_location[]){QC_AT_DATA, QC_AT_DATA2});
+        qc_program_rewrite(miter->arena, &programs[1], NULL, 0, exchange_input,
+                           (qc_location[]){QC_AT_DATA, QC_AT_DATA2});
     qc_term registers = registers_differ(miter, programs, conditions, true),
             writers = writers_differ(terms, programs);
     qc_term memory = qc_is(terms, writers, 0) ? writers : memory_differs(terms, programs);

@@ -1,6 +1,7 @@
 """eval, test and check as users call them, and the rules of docs/language.md. Needs no manual."""
 
 import json
+import random
 import struct
 import unittest
 
@@ -109,6 +110,23 @@ class Language(EvalCase):
         for text, inputs, wanted in rules:
             with self.subTest(text):
                 self.assertEqual(self.run_text(text, *inputs.split(), "--engine", "interp")["D0"], wanted)
+
+    def test_bit_loops_that_become_one_operation(self):
+        """Loops over part of a word, in both directions, for set and for clear bits."""
+        chance = random.Random(1)
+        for _ in range(24):
+            low, count, start, wanted = chance.randrange(20), chance.randrange(8, 40), chance.randrange(3), chance.randrange(2)
+            order = list(range(low, low + count))[:: chance.choice((1, -1))]
+            bit = f"S0.u64[{order[0]} + {order[1] - order[0]} * i] == 1'{wanted}U"
+            text = f"""n = S1.i32; m = S1.i32;
+                for i in 0 : {count - 1} do m += {bit} ? 1 : 0 endfor;
+                for i in 0 : {count - 1} do if {bit} then n = i + {start}; break endif endfor;
+                D0 = {{ m, n }}"""
+            values = [0, 2**64 - 1] + [(chance.getrandbits(64) & chance.getrandbits(64) & chance.getrandbits(64)) ^ (wanted - 1) % 2**64 for _ in range(30)]
+            got = self.run_text(text, "EXEC=-1", "S1[*]=100", *(f"S0[{i}]={v}" for i, v in enumerate(values)), "--engine", "interp")
+            for lane, value in enumerate(values):
+                hits = [i for i, index in enumerate(order) if value >> index & 1 == wanted]
+                self.assertEqual(got[f"D0[{lane}]" if lane else "D0"], (100 + len(hits)) << 32 | (hits[0] + start if hits else 100), text)
 
     def test_a_lane_reads_its_own_stores(self):
         text = 'store("LDS", S0.u32, S1.b32); D0.b32 = load("LDS", S2.u32, 32)'

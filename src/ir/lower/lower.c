@@ -1,4 +1,5 @@
 /* The two runs over an instruction: one to check it and find its signature, and one to make its program. */
+#include "ir/idioms.h"
 #include "ir/lower/run.h"
 
 void qc_fix(qc_lower_options *options, qc_location location, uint64_t value) {
@@ -92,6 +93,7 @@ static void run_text(qc_run *run) {
     } else if (!run->failed) {
         qc_finish_writes(run);
         qc_finish_accesses(run);
+        qc_replace_idioms(run->result_arena, &run->result->program);
     }
 }
 

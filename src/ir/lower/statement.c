@@ -21,10 +21,29 @@ typedef struct {
 static void run_from(qc_run *run, progress at);
 static void iterate_from(qc_run *run, progress at);
 
+/* What was assigned only on the way to a `break` or `return` is of no concern where that was not taken. */
+static void forget_if_set(qc_run *run, qc_variable *variable, qc_term stopped) {
+    qc_value value = variable->value;
+    const qc_node *choice = qc_node_of(run->terms, value.bits.low);
+    if (!qc_type_is_integer(value.type) || value.type.width > 64 || value.exact ||
+        choice->operation != QC_SELECT)
+        return;
+    bool if_set = choice->operands[0] == stopped;
+    const qc_node *condition = qc_node_of(run->terms, stopped);
+    if (!if_set && (condition->operation != QC_NOT || condition->operands[0] != choice->operands[0]))
+        return;
+    value.bits.low = choice->operands[if_set ? 2 : 1];
+    qc_set(run, variable, value);
+}
+
 static qc_value unless_stopped(qc_run *run, bool stopped, const void *context) {
     const progress *at = context;
     if (stopped)
         return nothing;
+    qc_term condition = run->frame->stopped.value.bits.low;
+    for (qc_variable *variable = run->frame->variables; variable; variable = variable->next)
+        forget_if_set(run, variable, condition);
+    forget_if_set(run, &run->machine[QC_AT_D0], condition);
     set_flag(run, &run->frame->stopped, false);
     set_flag(run, &run->frame->returned, false);
     (at->body ? run_from : iterate_from)(run, *at);
