@@ -125,6 +125,8 @@ void qc_replace_idioms(qc_arena *arena, qc_program *program) {
             replacements[head] = first_set_bit(terms, head, on_clear, taken);
         any |= replacements[head] != QC_NO_TERM;
     }
-    if (any)
-        qc_program_rewrite(arena, program, NULL, 0, look_up, replacements);
+    if (!any)
+        return;
+    qc_program_rewrite(arena, program, NULL, 0, look_up, replacements);
+    qc_replace_idioms(arena, program); /* a chain may end in another */
 }
