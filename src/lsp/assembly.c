@@ -40,7 +40,7 @@ static const qc_operation_text *operation_at(const qc_request *request) {
     for (size_t i = 0; i < line.operations.count; i++)
         if (request->spot.byte >= line.operations.items[i].start &&
             request->spot.byte <= line.operations.items[i].end)
-            return &line.operations.items[i];
+            return qc_copy(request->arena, &line.operations.items[i], sizeof(qc_operation_text));
     return NULL;
 }
 

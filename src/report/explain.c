@@ -240,8 +240,8 @@ static void rewrite(binding *line, qc_expression *expression, const qc_statement
                        : expression->kind == QC_EXPRESSION_CALL ? expression->call.name
                                                                 : NULL;
     bool is_view = expression->kind == QC_EXPRESSION_MEMBER && expression->member.type.kind != QC_TYPE_NONE &&
-                   (*base)->kind == QC_EXPRESSION_NAME;
-    const char *text = is_view                                  ? text_of(line, (*base)->name, assigned, 0)
+                   expression->member.base->kind == QC_EXPRESSION_NAME;
+    const char *text = is_view ? text_of(line, expression->member.base->name, assigned, 0)
                        : expression->kind == QC_EXPRESSION_NAME ? text_of(line, name, assigned, 0)
                                                                 : NULL;
     const char *address = qc_map_get(&line->bound, "ADDRESS");
