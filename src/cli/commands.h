@@ -23,6 +23,7 @@
     COMMAND(build) \
     COMMAND(prove) \
     COMMAND(diff) \
+    COMMAND(errata) \
     COMMAND(ir) \
     COMMAND(decode) \
     COMMAND(run) \

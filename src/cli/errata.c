@@ -1,0 +1,151 @@
+/* qcode errata: what is wrong with a manual. */
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cli/commands.h"
+#include "cli/proving.h"
+#include "report/erratum.h"
+#include "report/style.h"
+
+static const char *const confidences[] = {"low", "medium", "high"};
+
+static void show_progress(void *context, size_t ended, size_t total) {
+    (void)context;
+    fprintf(stderr, ended < total ? "\r\033[Kchecking: %zu of %zu" : "\r\033[K", ended, total);
+}
+
+/* A baseline is the output of --json, or bare ids, one on each line. */
+static bool read_baseline(qc_cli *cli, const char *path, qc_map *ids) {
+    const char *text = qc_read_text(cli->arena, path, &cli->diagnostics);
+    for (unsigned number = 1; text && *text; number++) {
+        size_t length = strcspn(text, "\n");
+        const char *line = qc_substring(cli->arena, text, length);
+        text += length + (text[length] != '\0');
+        qc_strings words = qc_split(cli->arena, line, " \t");
+        if (words.count == 0 || words.items[0][0] == '#')
+            continue;
+        json_t *record = json_loads(line, 0, NULL);
+        const char *id = words.items[0][0] == '{' ? qc_record_text(record, "id") : words.items[0];
+        id = id && strchr(id, '/') ? qc_upper(cli->arena, id) : NULL;
+        json_decref(record);
+        if (!id)
+            return qc_error_in(&cli->diagnostics, path, number,
+                               "this is neither a finding's id nor a line of 'qcode errata --json'");
+        qc_map_put(ids, id, id);
+    }
+    return text != NULL;
+}
+
+static size_t confidence_rank(const char *name) {
+    size_t rank = 0;
+    while (rank < QC_COUNT(confidences) && !qc_equal(confidences[rank], name))
+        rank++;
+    return rank;
+}
+
+static bool read_options(qc_cli *cli, const qc_isa *isa, qc_errata_options *options) {
+    qc_diff_options proving;
+    if (!qc_cli_proving_options(cli, &proving))
+        return false;
+    *options = (qc_errata_options){.reading = qc_cli_flag(cli, "corrected") ? QC_READING_CORRECTED
+                                                                            : QC_READING_PRINTED,
+                                   .ops = qc_cli_values(cli, "op"),
+                                   .checks = qc_cli_values(cli, "check"),
+                                   .vectors = qc_cli_values(cli, "vectors"),
+                                   .jobs = proving.jobs,
+                                   .uncached = qc_cli_flag(cli, "no-cache"),
+                                   .progress = isatty(STDERR_FILENO) ? show_progress : NULL};
+    qc_strings against = qc_cli_values(cli, "against");
+    if (against.count && qc_cli_flag(cli, "alone"))
+        return qc_error(&cli->diagnostics, "--alone and --against contradict each other");
+    if (against.count == 0 && !qc_cli_flag(cli, "alone"))
+        options->others = qc_other_manuals(cli->arena, isa);
+    for (size_t i = 0; i < against.count; i++) {
+        const qc_isa *other = qc_cli_isa(cli, against.items[i]);
+        if (!other)
+            return false;
+        QC_PUSH(cli->arena, &options->others, other);
+    }
+    return true;
+}
+
+static void print_findings(qc_cli *cli, const json_t *findings, const json_t *undecided, size_t accepted) {
+    qc_text text = {.arena = cli->arena}, remarks = {.arena = cli->arena};
+    for (size_t i = 0; cli->json && i < json_array_size(findings); i++)
+        qc_cli_record(json_incref(json_array_get(findings, i)));
+    if (!cli->json)
+        qc_describe_errata(findings, qc_cli_flag(cli, "op") || qc_cli_flag(cli, "check"),
+                           qc_wants_colour(STDOUT_FILENO), &text);
+    if (accepted && !cli->json)
+        qc_text_format(&text, "%6zu more are in the baseline\n", accepted);
+    fputs(qc_text_string(&text), stdout);
+    fflush(stdout);
+    for (size_t i = 0; i < json_array_size(undecided); i++) {
+        const json_t *question = json_array_get(undecided, i);
+        const char *op = qc_record_text(question, "op");
+        qc_add_harmless(&remarks,
+                        qc_format(cli->arena, "undecided: %s, %s: %s\n", op ? op : "the manual",
+                                  qc_record_text(question, "check"), qc_record_text(question, "reason")));
+    }
+    fputs(qc_text_string(&remarks), stderr);
+}
+
+static qc_exit run_errata(qc_cli *cli) {
+    qc_errata_options options;
+    qc_map baseline = {.arena = cli->arena};
+    const char *path = qc_cli_value(cli, "baseline", NULL), *level = qc_cli_value(cli, "confidence", "low");
+    size_t least = confidence_rank(qc_lower(cli->arena, level)), accepted = 0;
+    if (least == QC_COUNT(confidences))
+        qc_error(&cli->diagnostics, "--confidence takes low, medium or high, not '%s'", level);
+    const qc_isa *isa = cli->diagnostics.errors ? NULL : qc_cli_isa(cli, cli->arguments.items[0]);
+    if (!isa || !read_options(cli, isa, &options) || (path && !read_baseline(cli, path, &baseline)))
+        return QC_EXIT_BAD_INPUT;
+    json_t *result = qc_errata(isa, &options, &cli->diagnostics);
+    if (!result)
+        return QC_EXIT_BAD_INPUT;
+    const json_t *all = json_object_get(result, "findings"),
+                 *undecided = json_object_get(result, "undecided");
+    json_t *findings = json_array();
+    for (size_t i = 0; i < json_array_size(all); i++) {
+        json_t *finding = json_array_get(all, i);
+        if (qc_map_get(&baseline, qc_upper(cli->arena, qc_record_text(finding, "id"))))
+            accepted++;
+        else if (confidence_rank(qc_record_text(finding, "confidence")) >= least)
+            json_array_append(findings, finding);
+    }
+    print_findings(cli, findings, undecided, accepted);
+    /* A baseline asks only whether anything is new. */
+    qc_exit status = json_array_size(findings)             ? QC_EXIT_FOUND
+                     : json_array_size(undecided) && !path ? QC_EXIT_UNDECIDED
+                                                           : QC_EXIT_OK;
+    json_decref(findings);
+    json_decref(result);
+    return status;
+}
+
+const qc_command qc_errata_command = {
+    .name = "errata",
+    .usage = "ISA",
+    .summary = "Find what is wrong with a manual, with a witness for each finding",
+    .example = "qcode errata core-rdna4 --op 'V_MED3_*' --alone",
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .options =
+        (const qc_option[]){
+            {"op", 0, "PATTERN", "only these instructions or encodings; may be repeated"},
+            {"check", 0, "PATTERN", "only these checks; may be repeated"},
+            {"confidence", 0, "LEVEL", "only findings at least this sure: low (the default), medium or high"},
+            {"baseline", 0, "FILE", "leave out the findings in this earlier --json output, or list of ids"},
+            {"against", 0, "ISA",
+             "compare with this manual, not with all that are imported; may be repeated"},
+            {"alone", 0, NULL, "compare with no other manual"},
+            {"vectors", 0, "FILE", "also check against these hardware measurements; may be repeated"},
+            {"corrected", 0, NULL, "check the corrected reading, not the printed text"},
+            {"no-cache", 0, NULL, "neither use nor keep cached results"},
+            QC_JOBS_OPTION,
+            QC_CORPUS_OPTION,
+            {0}},
+    .run = run_errata,
+};
