@@ -56,19 +56,13 @@ static const char *side_key(unsigned side) {
 
 /* ---- The evidence for a verdict ---- */
 
-static void write_value(qc_text *out, const char *bits, const char *floats) {
-    qc_html(out, "<code>%s</code>", bits);
-    if (floats)
-        qc_html(out, " <span class=\"float\">%s</span>", floats);
-}
-
 static void write_difference(const diff_page *page, const json_t *difference) {
     qc_html(page->out, "<tr><th scope=\"row\"><code>%s</code></th>", qc_record_text(difference, "name"));
     for (unsigned side = 0; side < 2; side++) {
         const json_t *part = json_object_get(difference, side_key(side)),
                      *writers = json_object_get(part, "written_by");
         qc_html(page->out, "<td>");
-        write_value(page->out, qc_record_text(part, "value"), qc_record_text(part, "floats"));
+        qc_html_value(page->out, qc_record_text(part, "value"), qc_record_text(part, "floats"));
         if (!json_array_size(writers))
             qc_html(page->out, "<small>not written by the text</small>");
         for (size_t i = 0; i < json_array_size(writers); i++)
@@ -83,15 +77,8 @@ static void write_counterexample(const diff_page *page, const json_t *example) {
     qc_text *out = page->out;
     const json_t *differences = json_object_get(example, "differs"),
                  *commands = json_object_get(example, "commands");
-    const char *name;
-    json_t *value, *inputs = json_object_get(example, "in");
-    qc_html(out, "<dt>Input</dt><dd class=\"inputs\">%s", json_object_size(inputs) ? "" : "all zeros");
-    json_object_foreach(inputs, name, value) {
-        qc_html(out, "<span><code><b>%s</b> = </code>", name);
-        write_value(out, json_string_value(value), qc_record_text(json_object_get(example, "floats"), name));
-        qc_html(out, "</span> ");
-    }
-    qc_html(out, "</dd><dt>Output</dt><dd><table class=\"outputs\"><tr><td></td><th>%s</th><th>%s</th></tr>",
+    qc_html_values(out, "Input", json_object_get(example, "in"), json_object_get(example, "floats"));
+    qc_html(out, "<dt>Output</dt><dd><table class=\"outputs\"><tr><td></td><th>%s</th><th>%s</th></tr>",
             page->labels[0], page->labels[1]);
     for (size_t i = 0; i < json_array_size(differences) && i < MOST_DIFFERENCES; i++)
         write_difference(page, json_array_get(differences, i));
@@ -200,11 +187,8 @@ static void write_identity(const diff_page *page, unsigned side, const json_t *r
     const json_t *encodings = json_object_get(record, side ? "b_encodings" : "a_encodings");
     bool changed = json_is_true(json_object_get(record, "encoding_changed"));
     qc_html(page->out, "<div class=\"side-%s\"><p><b>%s</b> ", side_key(side), page->labels[side]);
-    if (page->root)
-        qc_html(page->out, "<a href=\"%s%s\"><code>%s</code></a>", page->root,
-                qc_instruction_path(page->arena, subject->isa, subject->name), subject->name);
-    else
-        qc_html(page->out, "<code>%s</code>", subject->name);
+    qc_html_name(page->out, subject->name, page->root,
+                 qc_instruction_path(page->arena, subject->isa, subject->name));
     for (size_t i = 0; i < json_array_size(encodings); i++) {
         const json_t *encoding = json_array_get(encodings, i);
         qc_html(page->out,
@@ -247,7 +231,8 @@ static void write_record(diff_page *page, const json_t *record) {
         return;
     qc_outcome outcome = qc_outcome_of(record);
     bool moved = json_is_true(json_object_get(record, "encoding_changed"));
-    qc_html_item(out, qc_format(page->arena, "%s%s", qc_outcome_kind(outcome).tag, moved ? " encoding" : ""));
+    qc_html_item(out, qc_format(page->arena, "%s%s", qc_outcome_kind(outcome).tag, moved ? " encoding" : ""),
+                 page->subjects[page->subjects[0] ? 0 : 1]->entry->description);
     write_summary(page, record);
     qc_html_item_details(out, names[0] ? names[0] : names[1]);
     if (names[0] && names[1] && !qc_equal(names[0], names[1]))

@@ -128,8 +128,8 @@ void qc_html_group(qc_text *out, const qc_html_kind *kind) {
             kind->tag, kind->tag, kind->name, kind->count, kind->meaning);
 }
 
-void qc_html_item(qc_text *out, const char *tags) {
-    qc_html(out, "<details data-tags=\"%s\"><summary>", tags);
+void qc_html_item(qc_text *out, const char *tags, const char *words) {
+    qc_html(out, "<details data-tags=\"%s\" data-words=\"%s\"><summary>", tags, words);
 }
 
 /* The anchor is inside the fold, because browsers open the folds around the target of a link by themselves.
@@ -144,6 +144,13 @@ void qc_html_item_end(qc_text *out) {
     qc_html(out, "</div></details>\n");
 }
 
+void qc_html_name(qc_text *out, const char *name, const char *root, const char *path) {
+    if (root)
+        qc_html(out, "<a href=\"%s%s\"><code>%s</code></a>", root, path, name);
+    else
+        qc_html(out, "<code>%s</code>", name);
+}
+
 void qc_html_badge(qc_text *out, const char *tag, const char *text) {
     qc_html(out, "<span class=\"badge\" data-tone=\"%s\">%s</span> ", tag, text);
 }
@@ -151,4 +158,24 @@ void qc_html_badge(qc_text *out, const char *tag, const char *text) {
 void qc_html_fact(qc_text *out, const char *term, const char *description) {
     if (description && *description)
         qc_html(out, "<dt>%s</dt><dd>%s</dd>", term, description);
+}
+
+void qc_html_value(qc_text *out, const char *bits, const char *floats) {
+    qc_html(out, "<code>%s</code>", bits);
+    if (floats)
+        qc_html(out, " <span class=\"float\">%s</span>", floats);
+}
+
+void qc_html_values(qc_text *out, const char *term, json_t *values, const json_t *floats) {
+    const char *name;
+    json_t *value;
+    if (!values)
+        return;
+    qc_html(out, "<dt>%s</dt><dd class=\"inputs\">%s", term, json_object_size(values) ? "" : "all zeros");
+    json_object_foreach(values, name, value) {
+        qc_html(out, "<span><code><b>%s</b> = </code>", name);
+        qc_html_value(out, json_string_value(value), json_string_value(json_object_get(floats, name)));
+        qc_html(out, "</span> ");
+    }
+    qc_html(out, "</dd>");
 }

@@ -3,6 +3,8 @@
 #ifndef QC_REPORT_HTML_HTML_H
 #define QC_REPORT_HTML_HTML_H
 
+#include <jansson.h>
+
 #include "base/text.h"
 
 /* Appends markup. It knows %s, %u and %zu. Each %s is escaped, for text or a quoted attribute; NULL is "". */
@@ -34,13 +36,19 @@ void qc_html_filters(qc_text *out, const qc_html_kind *kinds, size_t count, cons
                      const char *hint);
 /* Opens the <section> for the items of a kind. */
 void qc_html_group(qc_text *out, const qc_html_kind *kind);
-/* An item that folds: its summary goes between the first two calls, and its details before the third. */
-void qc_html_item(qc_text *out, const char *tags);
+/* An item that folds: its summary goes between the first two calls, and its details before the third. A
+ * search finds its summary and its `words`. */
+void qc_html_item(qc_text *out, const char *tags, const char *words);
 void qc_html_item_details(qc_text *out, const char *name);
 void qc_html_item_end(qc_text *out);
 
+/* An instruction's name. With a root it links to a path of the site. */
+void qc_html_name(qc_text *out, const char *name, const char *root, const char *path);
 void qc_html_badge(qc_text *out, const char *tag, const char *text);
 /* A term and its description, inside a <dl>; nothing if the description is NULL or "". */
 void qc_html_fact(qc_text *out, const char *term, const char *description);
+/* Likewise for registers and their values. `floats` gives some of them as numbers. Either may be NULL. */
+void qc_html_values(qc_text *out, const char *term, json_t *values, const json_t *floats);
+void qc_html_value(qc_text *out, const char *bits, const char *floats);
 
 #endif

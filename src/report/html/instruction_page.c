@@ -75,8 +75,8 @@ static void write_counterpart(qc_text *out, const qc_site *site, size_t from, si
         qc_html(out, "%s</dd>\n", qc_counterpart_text(out->arena, &other));
         return;
     }
-    qc_html(out, "<a href=\"%s%s\"><code>%s</code></a> ", root,
-            qc_instruction_path(out->arena, isa, other.name), other.name);
+    qc_html_name(out, other.name, root, qc_instruction_path(out->arena, isa, other.name));
+    qc_html(out, " ");
     qc_html_badge(out, other.judged ? qc_outcome_kind(other.outcome).tag : "",
                   other.judged ? qc_outcome_kind(other.outcome).name : "Not compared");
     if (report)
