@@ -27,6 +27,8 @@ typedef struct {
     qc_strings modifiers; /* that the pseudocode has no name for */
     qc_strings address_names;
     QC_LIST(result) results;
+    qc_strings offsets; /* "OFFSET=16" */
+    qc_strings shown;   /* the texts of operands and offsets that the formula has */
 } binding;
 
 const qc_explainer *qc_explainer_new(qc_arena *arena, const qc_syntax *syntax, const qc_subject *subject) {
@@ -97,6 +99,7 @@ static void bind_offsets(binding *line, const qc_strings *modifiers) {
             if (qc_starts_with(qc_upper(line->arena, word), qc_format(line->arena, "%s:", names[j]))) {
                 qc_map_put(&line->bound, names[j], value + 1);
                 is_offset = given[j] = true;
+                QC_PUSH(line->arena, &line->offsets, qc_format(line->arena, "%s=%s", names[j], value + 1));
             }
         if (!is_offset)
             QC_PUSH(line->arena, &line->modifiers, word);
@@ -106,12 +109,16 @@ static void bind_offsets(binding *line, const qc_strings *modifiers) {
             qc_map_put(&line->bound, names[j], "0");
 }
 
+static bool is_nothing(const char *text) {
+    return qc_equal(text, "off") || qc_equal(text, "null") || qc_equal(text, "0") || qc_equal(text, "0x0");
+}
+
 static void bind_address(binding *line) {
     const qc_strings *rule = &line->explainer->address;
     qc_strings parts = {0};
     for (size_t i = 1; i < rule->count; i++) {
         const char *part = qc_map_get(&line->bound, rule->items[i]);
-        if (part && !qc_contains(&(qc_strings){(const char *[]){"off", "null", "0", "0x0"}, 4, 4}, part))
+        if (part && !is_nothing(part))
             QC_PUSH(line->arena, &parts, part);
     }
     if (!rule->count)
@@ -156,9 +163,11 @@ static qc_expression **base_of(qc_expression *expression) {
 }
 
 /* The line's text for a name, or for a binding that is a view or a part of one; or NULL. */
-static const char *text_of(const binding *line, const char *name, bool assigned, unsigned depth) {
+static const char *text_of(binding *line, const char *name, bool assigned, unsigned depth) {
     const char *own = qc_map_get(&line->bound, assigned && qc_equal(name, "VCC") ? "VCC_OUT" : name);
     const qc_definition *definition = qc_definition_for(line->explainer->subject, name);
+    if (own)
+        QC_PUSH(line->arena, &line->shown, own);
     if (own || !definition || depth == DEEPEST_BINDING)
         return own;
     qc_expression *root = definition->value;
@@ -171,6 +180,8 @@ static const char *text_of(const binding *line, const char *name, bool assigned,
         qc_location_named(root->name, &at) && at >= QC_AT_S0_NUMBER && (int)at < 2 * QC_OPERAND_COUNT;
     const char *base = is_number_of ? qc_map_get(&line->bound, qc_locations[at - QC_AT_S0_NUMBER].name)
                                     : text_of(line, root->name, assigned, depth + 1);
+    if (base)
+        QC_PUSH(line->arena, &line->shown, base);
     if (!base || root == definition->value ||
         (is_number(base) && definition->value->kind == QC_EXPRESSION_MEMBER))
         return base && is_number_of ? qc_format(line->arena, "number(%s)", base) : base;
@@ -245,6 +256,9 @@ static void rewrite(binding *line, qc_expression *expression, const qc_statement
                        : expression->kind == QC_EXPRESSION_NAME ? text_of(line, name, assigned, 0)
                                                                 : NULL;
     const char *address = qc_map_get(&line->bound, "ADDRESS");
+    bool is_address = name && (qc_contains(&line->address_names, name) || qc_equal(name, "ADDRESS"));
+    for (size_t i = 1; is_address && i < line->explainer->address.count; i++)
+        text_of(line, line->explainer->address.items[i], false, 0);
     if (text && assigned)
         QC_PUSH(line->arena, &line->results, (result){text, statement->place});
     else if (text && is_overwritten(line, text, expression->place))
@@ -285,7 +299,7 @@ static void rewrite_targets(binding *line, const qc_body *body) {
                 qc_equal(target->name, "PC"))
                 qc_visit_expression(statement->assignment.value, note_immediate, &jumps);
             if (jumps && !statement->assignment.compound)
-                become(statement->assignment.value, label);
+                become(statement->assignment.value, text_of(line, "SIMM16", false, 0));
             rewrite(line, target, statement);
         }
     }
@@ -315,13 +329,29 @@ static const char *formula(binding *line) {
     return strstr(text, "= ") && strlen(text) <= LONGEST_FORMULA ? text : NULL;
 }
 
+/* The roles and offsets that the formula leaves out, because a helper reads them. */
+static qc_strings unshown(const binding *line) {
+    const qc_strings *lists[] = {&line->roles, &line->offsets};
+    qc_strings rest = {0};
+    for (size_t i = 0; i < QC_COUNT(lists); i++)
+        for (size_t j = 0; j < lists[i]->count; j++) {
+            const char *text = strchr(lists[i]->items[j], '=') + 1;
+            if (!qc_contains(&line->shown, text) && !is_nothing(text))
+                QC_PUSH(line->arena, &rest, lists[i]->items[j]);
+        }
+    return rest;
+}
+
 const char *qc_explain(qc_arena *arena, const qc_explainer *explainer, const qc_operation_text *operation) {
     binding line = {arena, explainer, .bound = {.arena = arena}};
     const char *text = bind_line(&line, operation) ? formula(&line) : NULL;
-    if (text)
+    if (text) {
+        qc_strings rest = unshown(&line);
+        text = rest.count ? qc_format(arena, "%s [%s]", text, qc_joined(arena, &rest, " ")) : text;
         return line.modifiers.count
                    ? qc_format(arena, "%s (with %s)", text, qc_joined(arena, &line.modifiers, " "))
                    : text;
+    }
     text = qc_first_sentence(arena, explainer->subject->entry->description, LONGEST_SENTENCE);
     text = *text ? text : explainer->subject->name;
     return line.roles.count > 1 ? qc_format(arena, "%s [%s]", text, qc_joined(arena, &line.roles, " "))
