@@ -144,7 +144,8 @@ static bool add_argument(qc_cli *cli, const char *spec, qc_run_arguments *argume
         if (!qc_read_whole_number(rest, 0, UINT32_MAX, &value.size))
             return refuse(cli, spec, "a pointer to LDS is local:BYTES");
     } else if (qc_equal(kind, "value")) {
-        if (!(value.value = qc_read_file(cli->arena, rest, &value.size, &cli->diagnostics)))
+        value.value = qc_read_file(cli->arena, rest, &value.size, &cli->diagnostics);
+        if (!value.value)
             return false;
     } else {
         return refuse(

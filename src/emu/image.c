@@ -3,6 +3,7 @@
  * Relocation types are those of LLVM's "User Guide for AMDGPU Backend". */
 #include "emu/image.h"
 
+#include <assert.h>
 #include <elf.h>
 #include <inttypes.h>
 #include <string.h>
@@ -66,13 +67,19 @@ static bool read_header(loader *load) {
         return REFUSE(load, "ELF type %u is neither a shared nor a relocatable object", header->e_type);
     if (header->e_ident[EI_OSABI] == OSABI_HSA && header->e_ident[EI_ABIVERSION] < OLDEST_ABI)
         return REFUSE(load, "code object version 2 is not supported");
+    load->image->machine = header->e_flags & 0xff;
+    return true;
+}
+
+static bool read_section_table(loader *load) {
+    const Elf64_Ehdr *header = &load->header;
+    load->sections = QC_NEW_ARRAY(load->arena, Elf64_Shdr, header->e_shnum);
     if (header->e_shnum == 0 || header->e_shentsize != sizeof(Elf64_Shdr))
         return REFUSE(load, "the file has no table of sections");
     size_t size = header->e_shnum * sizeof(Elf64_Shdr);
     if (!in_file(load, header->e_shoff, size, "the table of sections"))
         return false;
-    load->sections = qc_copy(load->arena, load->file + header->e_shoff, size);
-    load->image->machine = header->e_flags & 0xff;
+    memcpy(load->sections, load->file + header->e_shoff, size);
     /* Sections do not overlap, and so the work is bounded by the size of the file. */
     uint64_t total = 0;
     for (unsigned i = 0; i < header->e_shnum; i++) {
@@ -326,8 +333,10 @@ qc_image *qc_image_load(qc_arena *arena, const char *path, const void *file, siz
     qc_image *image = QC_NEW(arena, qc_image);
     *image = (qc_image){.path = path, .address = address, .file = file};
     loader load = {.arena = arena, .diagnostics = diagnostics, .image = image, .file = file, .size = size};
-    if (!read_header(&load) || !(load.header.e_type == ET_REL ? load_sections(&load) : load_segments(&load)))
+    if (!read_header(&load) || !read_section_table(&load) ||
+        !(load.header.e_type == ET_REL ? load_sections(&load) : load_segments(&load)))
         return NULL;
+    assert(image->bytes);
     for (unsigned i = 0; i < load.header.e_shnum; i++)
         if (!read_section(&load, &load.sections[i]))
             return NULL;

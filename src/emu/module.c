@@ -18,7 +18,10 @@ static const qc_isa *open_isa(qc_module *module, const char *name) {
     name = target ? target->isa : name;
     const char *key = qc_format(module->arena, "%s\n%s", name, corpus ? corpus : "");
     const qc_isa *isa = qc_map_get(&gpu->isas, key);
-    if (!isa && (isa = qc_isa_open(gpu->arena, name, corpus, &gpu->diagnostics)))
+    if (isa)
+        return isa;
+    isa = qc_isa_open(gpu->arena, name, corpus, &gpu->diagnostics);
+    if (isa)
         qc_map_put(&gpu->isas, qc_string(gpu->arena, key), isa);
     return isa;
 }
@@ -67,7 +70,8 @@ static bool fill_module(qc_module *module, const char *name, const void *bytes, 
     if (size == 0 || size > QC_LARGEST_FILE)
         return qc_error_in(&module->gpu->diagnostics, name, 0,
                            "the code is empty, or over the limit of %d MiB", QC_LARGEST_FILE >> 20);
-    if (module->options.isa && !(module->isa = open_isa(module, module->options.isa)))
+    module->isa = module->options.isa ? open_isa(module, module->options.isa) : NULL;
+    if (module->options.isa && !module->isa)
         return false;
     char *copy = memcpy(qc_allocate(module->arena, size + 1, 1), bytes, size);
     return raw ? load_raw(module, name, (uintptr_t)bytes, copy, size) : load_file(module, name, copy, size);
@@ -113,7 +117,10 @@ void qc_module_free(qc_module *module) {
 
 static const qc_kernel_info *find_kernel(qc_module *module, const char *name) {
     const qc_kernel_info *kernel = qc_map_get(&module->kernels, name ? name : "");
-    if (!kernel && (kernel = qc_find_kernel(module->arena, module->image, name, &module->gpu->diagnostics)))
+    if (kernel)
+        return kernel;
+    kernel = qc_find_kernel(module->arena, module->image, name, &module->gpu->diagnostics);
+    if (kernel)
         qc_map_put(&module->kernels, name ? qc_string(module->arena, name) : "", kernel);
     return kernel;
 }
@@ -124,8 +131,10 @@ static qc_machine *find_machine(qc_module *module, unsigned lanes) {
     const char *key = qc_format(module->arena, "%p %u %u %s", (const void *)module->isa, lanes,
                                 options->reading, options->engine->name);
     qc_machine *machine = qc_map_get(&gpu->machines, key);
-    if (!machine &&
-        (machine = qc_machine_new(module->isa, lanes, options->reading, options->engine, &gpu->diagnostics)))
+    if (machine)
+        return machine;
+    machine = qc_machine_new(module->isa, lanes, options->reading, options->engine, &gpu->diagnostics);
+    if (machine)
         qc_map_put(&gpu->machines, qc_string(gpu->arena, key), machine);
     return machine;
 }

@@ -74,8 +74,11 @@ class Writer:
     @staticmethod
     def float_forms(kind):
         calls = ["fma#(@, @, @)", "fma#(@, @, @)", "fabs#(@)", "sqrt#(@)", "floor#(@)", "trunc#(@)", "rint#(@)"]
-        return [f"@ {operator} @" for operator in "++--**/"] + ["-@", f"min_{kind}(@, @)", f"max_{kind}(@, @)"] + [
-            "__builtin_" + call.replace("#", SUFFIX[kind]) for call in calls]
+        # LLVM 22 compiles 0 - x as -x for AMD GPUs, which has the wrong sign for x = 0. Adding a zero
+        # that the compiler cannot see hides that.
+        subtract = f"@ - @ + ({kind})(n >> 31)"
+        return ["@ + @", "@ + @", subtract, subtract, "@ * @", "@ * @", "@ / @", "-@", f"min_{kind}(@, @)",
+                f"max_{kind}(@, @)"] + ["__builtin_" + call.replace("#", SUFFIX[kind]) for call in calls]
 
     def value(self, kind, depth):
         chance = self.random.random()
