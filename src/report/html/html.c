@@ -75,7 +75,7 @@ void qc_html_begin(qc_text *out, const char *title, const char *root) {
             out,
             "<a class=\"brand\" href=\"%sindex.html\">qcode reference</a>"
             "<form class=\"needs-script\" action=\"%sindex.html\" hidden><input type=\"search\" name=\"q\" "
-            "aria-label=\"Find an instruction\" placeholder=\"Find an instruction\"></form>",
+            "aria-label=\"Find an instruction\" placeholder=\"Find\"></form>",
             root, root);
     else
         qc_html(out, "<span class=\"brand\">qcode</span>");

@@ -1,4 +1,4 @@
-/* The changed tokens are those outside a longest common subsequence. Styles and changes are both kept for
+/* The changed tokens are those outside the heaviest common subsequence. Styles and changes are both kept for
  * each byte, and a run of bytes that agree in both is one element. */
 #include "report/html/listing.h"
 
@@ -10,6 +10,7 @@
 
 /* Past this many pairs of tokens, all between the common start and the common end counts as changed. */
 enum { MOST_TOKEN_PAIRS = 1 << 22 };
+enum { NEIGHBOURS = 4, DEEPEST_INDENT = 12 };
 
 typedef QC_LIST(qc_token) token_list;
 
@@ -40,20 +41,31 @@ static bool same(const qc_token *a, const qc_token *b) {
     return a->length == b->length && memcmp(a->text, b->text, a->length) == 0;
 }
 
-/* For each pair of places, the length of a longest common subsequence of what follows. Rows are one longer
+/* A match weighs more the more of its neighbours match too. Otherwise stray brackets and dots would pair up
+ * across unrelated lines. */
+static uint32_t weight(const token_list *a, const token_list *b, size_t i, size_t j) {
+    uint32_t after = 0, before = 0;
+    while (after <= NEIGHBOURS && i + after < a->count && j + after < b->count &&
+           same(&a->items[i + after], &b->items[j + after]))
+        after++;
+    while (after && before < NEIGHBOURS && before < i && before < j &&
+           same(&a->items[i - before - 1], &b->items[j - before - 1]))
+        before++;
+    return (before + after) * (before + after);
+}
+
+/* For each pair of places, the most that a common subsequence of what follows can weigh. Rows are one longer
  * than `b`. */
-static const uint16_t *common_lengths(qc_arena *arena, const token_list *a, const token_list *b) {
+static const uint32_t *best_weights(qc_arena *arena, const token_list *a, const token_list *b) {
     size_t width = b->count + 1;
-    uint16_t *lengths = QC_NEW_ARRAY(arena, uint16_t, (a->count + 1) * width);
+    uint32_t *best = QC_NEW_ARRAY(arena, uint32_t, (a->count + 1) * width);
     for (size_t i = a->count; i-- > 0;)
         for (size_t j = b->count; j-- > 0;) {
-            uint16_t *here = &lengths[i * width + j];
-            if (same(&a->items[i], &b->items[j]))
-                *here = (uint16_t)(here[width + 1] + 1);
-            else
-                *here = here[width] > here[1] ? here[width] : here[1];
+            uint32_t *here = &best[i * width + j], matched = here[width + 1] + weight(a, b, i, j),
+                     skipped = here[width] > here[1] ? here[width] : here[1];
+            *here = matched > skipped ? matched : skipped;
         }
-    return lengths;
+    return best;
 }
 
 /* Neighbours on one line share a mark. */
@@ -70,15 +82,17 @@ void qc_mark_changes(qc_arena *arena, qc_listing *a, qc_listing *b) {
         x.items++, y.items++;
     while (x.count && y.count && same(&x.items[x.count - 1], &y.items[y.count - 1]))
         x.count--, y.count--;
-    const uint16_t *lengths = x.count * y.count <= MOST_TOKEN_PAIRS ? common_lengths(arena, &x, &y) : NULL;
+    const uint32_t *best = x.count * y.count <= MOST_TOKEN_PAIRS ? best_weights(arena, &x, &y) : NULL;
     size_t i = 0, j = 0, width = y.count + 1;
-    while (lengths && i < x.count && j < y.count)
-        if (same(&x.items[i], &y.items[j]))
-            i++, j++;
-        else if (lengths[(i + 1) * width + j] >= lengths[i * width + j + 1])
+    while (best && i < x.count && j < y.count) {
+        const uint32_t *here = &best[i * width + j];
+        if (*here == here[width])
             mark_token(a, &x.items[i++]);
-        else
+        else if (*here == here[1])
             mark_token(b, &y.items[j++]);
+        else
+            i++, j++;
+    }
     while (i < x.count)
         mark_token(a, &x.items[i++]);
     while (j < y.count)
@@ -131,7 +145,12 @@ void qc_html_listing(qc_text *out, const qc_listing *listing) {
     const char *classes = classes_of(out->arena, listing->text);
     qc_html(out, "<pre class=\"listing\">");
     for (size_t i = 0, at = 0; i < listing->lines.count; at += strlen(listing->lines.items[i++]) + 1) {
-        qc_html(out, listing->marked[i] ? "<span class=\"marked\">" : "<span>");
+        /* A line that wraps goes on under its own start. */
+        size_t indent = strspn(listing->lines.items[i], " ");
+        qc_html(out, listing->marked[i] ? "<span class=\"marked\"" : "<span");
+        if (indent)
+            qc_html(out, " style=\"--indent:%zuch\"", indent < DEEPEST_INDENT ? indent : DEEPEST_INDENT);
+        qc_html(out, ">");
         write_line(out, listing->lines.items[i], classes + at, listing->changed + at);
         qc_html(out, "\n</span>");
     }
