@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/proving.h"
 #include "report/erratum.h"
+#include "report/html/errata_page.h"
 #include "report/style.h"
 
 static const char *const confidences[] = {"low", "medium", "high"};
@@ -92,6 +93,14 @@ static void print_findings(qc_cli *cli, const json_t *findings, const json_t *un
     fputs(qc_text_string(&remarks), stderr);
 }
 
+static bool write_page(qc_cli *cli, const qc_errata_report *report) {
+    const char *path = qc_cli_value(cli, "html", NULL);
+    qc_text page = {.arena = cli->arena};
+    if (path)
+        qc_html_errata(&page, report, NULL);
+    return !path || qc_write_file(path, page.bytes, page.length, &cli->diagnostics);
+}
+
 static qc_exit run_errata(qc_cli *cli) {
     qc_errata_options options;
     qc_map baseline = {.arena = cli->arena};
@@ -120,6 +129,8 @@ static qc_exit run_errata(qc_cli *cli) {
     qc_exit status = json_array_size(findings)             ? QC_EXIT_FOUND
                      : json_array_size(undecided) && !path ? QC_EXIT_UNDECIDED
                                                            : QC_EXIT_OK;
+    if (!write_page(cli, &(qc_errata_report){isa, options.reading, findings, undecided}))
+        status = QC_EXIT_BAD_INPUT;
     json_decref(findings);
     json_decref(result);
     return status;
@@ -143,6 +154,7 @@ const qc_command qc_errata_command = {
             {"alone", 0, NULL, "compare with no other manual"},
             {"vectors", 0, "FILE", "also check against these hardware measurements; may be repeated"},
             {"corrected", 0, NULL, "check the corrected reading, not the printed text"},
+            {"html", 0, "FILE", "also write a report as one web page"},
             {"no-cache", 0, NULL, "neither use nor keep cached results"},
             QC_JOBS_OPTION,
             QC_CORPUS_OPTION,

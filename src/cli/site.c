@@ -52,13 +52,30 @@ static void add_diffs(qc_cli *cli, qc_site *site, qc_diff_options options) {
         }
 }
 
+static bool add_errata(qc_cli *cli, qc_site *site, unsigned jobs) {
+    for (size_t i = 0; i < site->isas.count; i++) {
+        const qc_isa *isa = site->isas.items[i].volume->isa;
+        qc_arena *scratch = qc_arena_new();
+        const qc_errata_options options = {.reading = QC_READING_PRINTED,
+                                           .others = qc_other_manuals(scratch, isa),
+                                           .jobs = jobs,
+                                           .progress = show_progress,
+                                           .context = qc_format(scratch, "errata of %s", isa->name)};
+        site->isas.items[i].errata = qc_errata(isa, &options, &cli->diagnostics);
+        qc_arena_free(scratch);
+        if (!site->isas.items[i].errata)
+            return false;
+    }
+    return true;
+}
+
 static void release(const qc_site *site) {
     for (size_t i = 0; i < site->diffs.count; i++) {
         json_decref(site->diffs.items[i].records);
         json_decref(site->diffs.items[i].modifiers);
     }
     for (size_t i = 0; i < site->isas.count; i++)
-        json_decref(site->isas.items[i].findings);
+        json_decref(site->isas.items[i].errata);
 }
 
 static qc_exit run_site(qc_cli *cli) {
@@ -75,7 +92,12 @@ static qc_exit run_site(qc_cli *cli) {
         !qc_make_folder(folder, &cli->diagnostics) ||
         !qc_site_may_write(folder, "index.html", &cli->diagnostics))
         return QC_EXIT_BAD_INPUT;
-    if (!qc_cli_flag(cli, "quick"))
+    bool quick = qc_cli_flag(cli, "quick");
+    if (!quick && !add_errata(cli, &site, options.jobs)) {
+        release(&site);
+        return QC_EXIT_BAD_INPUT;
+    }
+    if (!quick)
         add_diffs(cli, &site, options);
     qc_site_files files = qc_site_pages(&site, &cli->diagnostics);
     release(&site);

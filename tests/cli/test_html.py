@@ -1,4 +1,4 @@
-"""The diff report and the site: as files, and in a real browser. The ISAs are invented."""
+"""The diff and errata reports and the site: as files, and in a real browser. The ISAs are invented."""
 
 import os
 import pty
@@ -12,6 +12,7 @@ from harness import QCODE, Case
 
 MARKUP = "</pre></script><img src=x onerror='window.ran=1'>\"&amp;"
 ODD_NAME = "../../../<B>\"&%41#?"
+FITS = "document.documentElement.scrollWidth <= document.documentElement.clientWidth"
 ENCODING = """encoding VOP3
   field VDST 7:0
   field A_LONG_NAME 8
@@ -31,8 +32,8 @@ PAIRS = [
     ("V_TWICE_U32", "D0.u32 = S0.u32 * 2U", "V_DOUBLE_U32", "D0.u32 = S0.u32 << 1U"),
     ("V_CARD_U32", "D0.u32 = S0.u32 ^ 5U", "V_CARD_U32", "D0.u32 = 5U ^ S0.u32"),
     ("V_SLIP_U32", "D0.u32 = S0.u32 | 9U", "V_SLIP_U32", "D0.u32 = S0.u32 & 9U"),
-    ("V_GONE_U32", "D0.u32 = 11U", "V_FRESH_U32", "D0.u32 = 12U"),
-    ("V_ODD_U32", f"// {MARKUP}\nD0.u32 = 13U", "V_ODD_U32", f"// {MARKUP}\nD0.u32 = 14U"),
+    ("V_GONE_U32", "total = 11U;\nD0.u32 = Total", "V_FRESH_U32", "D0.u32 = 12U"),
+    ("V_ODD_U32", f"// {MARKUP}\nD0.u32 = 13U", "V_ODD_U32", f"// {MARKUP}\nspare = 1U;\nD0.u32 = 14U"),
     ("V_" + "LONG" * 28, "", "V_" + "LONG" * 28, ""),
 ]
 CORRECTIONS = {"V_CARD_U32": "D0.u32 = S0.u32 ^ 6U", "V_SLIP_U32": "D0.u32 = S0.u32 | 9U"}
@@ -163,8 +164,9 @@ class Files(Toys):
         self.assertIn("path.isa:5: error", self.qcode("site", "-o", "site", "path.isa", status=2).stderr)
         self.assertFalse((self.folder / "site").exists())
         self.assertIn("old.isa", self.qcode("site", "-o", "old.isa", "old.isa", status=2).stderr)
-        failed = self.qcode("diff", "twin.isa", "twin.isa", "--html", "absent/diff.html", status=2)
-        self.assertIn("absent/diff.html: error: cannot write", failed.stderr)
+        for command in (["diff", "twin.isa", "twin.isa"], ["errata", "twin.isa"]):
+            failed = self.qcode(*command, "--html", "absent/page.html", status=2)
+            self.assertIn("absent/page.html: error: cannot write", failed.stderr)
 
 
 @needs_browser
@@ -178,6 +180,8 @@ class InBrowser(Toys):
         toys.setUp()
         cls.toys, cls.site, cls.report = toys, toys.site, toys.folder / "diff.html"
         cls.verdicts = toys.records("diff", *toys.isas, "--html", cls.report, status=1)
+        cls.errata = toys.folder / "errata.html"
+        cls.findings = toys.records("errata", "old.isa", "--corpus", "corpus", "--html", cls.errata, status=1)
         toys.make_site()
         cls.browser = Browser()
         cls.addClassCleanup(cls.browser.close)
@@ -268,12 +272,13 @@ class InBrowser(Toys):
     def test_markup_stays_text_and_nothing_overflows_a_phone(self):
         odd = self.site / "isa/updated/V_ODD_U32.html"
         (long,) = self.site.glob("isa/updated/V_LONG*.html")
-        for page in (self.report, self.site / "index.html", odd, long, self.site / "isa/updated/V_CARD_U32.html"):
+        others = ("index.html", "isa/updated/V_CARD_U32.html", "errata/updated.html")
+        for page in (self.report, odd, long, *(self.site / name for name in others)):
             self.browser.open(page, width=375)
             self.browser.value("document.querySelectorAll('details').forEach(e => e.open = true)")
             self.assertEqual(self.browser.value("[window.ran, document.images.length]"), [None, 0])
             self.assertEqual(MARKUP in self.texts("main")[0], page != long, page)
-            self.assertTrue(self.browser.value("(e => e.scrollWidth <= e.clientWidth)(document.documentElement)"), page)
+            self.assertTrue(self.browser.value(FITS), page)
 
     def test_the_names_of_isas_and_their_files_stay_text(self):
         files = ["<u>a.isa", "<u>b.isa"]
@@ -298,6 +303,19 @@ class InBrowser(Toys):
         self.assertEqual(self.texts("#others dd"), ["V_TWICE_U32 Renamed Compare"])
         self.browser.click("#others a[href*=diff]")
         self.assertEqual(self.texts("[open] .name"), ["V_TWICE_U32 → V_DOUBLE_U32"])
+
+    def test_errata_show_their_line_and_witness_in_the_report_and_in_the_site(self):
+        finding = next(each for each in self.findings if each["op"] == "V_GONE_U32" and each["line"] == 2)
+        anchor = "#" + finding["id"].replace("/", "~2F")
+        for page in (self.errata, self.site / "errata/old.html", self.site / "isa/old/V_GONE_U32.html"):
+            self.browser.open(page, anchor, width=375)
+            self.assertEqual(self.texts("[open] :is(.callout, .marked)"), [finding["message"], "D0.u32 = Total"])
+            self.assertIn(finding["witness"]["command"], self.texts("kbd"))
+            self.assertTrue(self.browser.value(FITS), page)
+        self.browser.open(self.errata)
+        self.assertCountEqual(self.texts(".gist"), [each["message"] for each in self.findings])
+        self.browser.press("/" + finding["id"])
+        self.assertEqual(self.texts(".gist"), [finding["message"]])
 
     def test_a_diagram_is_to_scale(self):
         self.browser.open(self.site / "isa/updated/V_KEEP_U32.html")

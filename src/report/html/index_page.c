@@ -87,7 +87,14 @@ static void write_links(qc_text *out, const qc_site *site) {
         qc_html(out, "<a href=\"%s\">%s &rarr; %s</a>", qc_diff_path(out->arena, isas[0], isas[1]),
                 isas[0]->name, isas[1]->name);
     }
-    qc_html(out, site->diffs.count ? "</dd></dl>\n" : "</dl>\n");
+    qc_html(out, site->diffs.count ? "</dd>" : "");
+    for (size_t i = 0; i < site->isas.count && site->isas.items[i].errata; i++) {
+        qc_errata_report errata = qc_site_errata(site, i);
+        qc_html(out, i ? " " : "<dt>Errata</dt><dd class=\"links\">");
+        qc_html(out, "<a href=\"%s\">%s (%zu)</a>", qc_errata_path(out->arena, errata.isa), errata.isa->name,
+                json_array_size(errata.findings));
+    }
+    qc_html(out, site->isas.items[0].errata ? "</dd></dl>\n" : "</dl>\n");
 }
 
 void qc_html_index(qc_text *out, const qc_site *site) {

@@ -94,6 +94,8 @@ void qc_html_instruction(qc_text *out, const qc_site *site, size_t place, const 
     qc_html_begin(out, qc_format(out->arena, "%s in %s", entry->name, volume->isa->name), root);
     qc_html(out, "<article>\n");
     qc_write_reference(reference, &(qc_page){.markup = &html_markup, .out = out});
+    const qc_errata_report errata = qc_site_errata(site, place);
+    qc_html_errata_of(out, &errata, entry->name, root);
     qc_html(out, "<h2>Encoding</h2>\n");
     for (size_t i = 0; i < diagrams.count; i++)
         write_diagram(out, &diagrams.items[i]);

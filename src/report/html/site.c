@@ -41,6 +41,12 @@ qc_counterpart qc_site_counterpart(qc_arena *arena, const qc_site *site, size_t 
     return other;
 }
 
+qc_errata_report qc_site_errata(const qc_site *site, size_t place) {
+    const qc_site_isa *isa = &site->isas.items[place];
+    return (qc_errata_report){isa->volume->isa, QC_READING_PRINTED, json_object_get(isa->errata, "findings"),
+                              json_object_get(isa->errata, "undecided")};
+}
+
 /* Keeps a finished page, and starts the next. */
 static void keep(const qc_site *site, qc_site_files *files, const char *path, qc_text *page) {
     qc_arena *arena = site->shelf->arena;
@@ -75,8 +81,14 @@ qc_site_files qc_site_pages(qc_site *site, qc_diagnostics *diagnostics) {
     QC_PUSH(arena, &files, (qc_site_file){"qcode.css", qc_html_style()});
     QC_PUSH(arena, &files, (qc_site_file){"qcode.js", qc_html_script()});
     qc_text page = {.arena = qc_arena_new()};
-    for (size_t i = 0; i < site->isas.count; i++)
+    for (size_t i = 0; i < site->isas.count; i++) {
         add_instructions(site, i, &files, &page);
+        qc_errata_report errata = qc_site_errata(site, i);
+        if (!errata.findings)
+            continue;
+        qc_html_errata(&page, &errata, "../");
+        keep(site, &files, qc_errata_path(page.arena, errata.isa), &page);
+    }
     for (size_t i = 0; i < site->diffs.count; i++) {
         const qc_diff_report *report = &site->diffs.items[i];
         qc_html_diff(&page, report, "../");

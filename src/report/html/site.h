@@ -3,6 +3,7 @@
 #define QC_REPORT_HTML_SITE_H
 
 #include "report/html/diff_page.h"
+#include "report/html/errata_page.h"
 #include "report/html/folder.h"
 #include "report/reference.h"
 
@@ -15,7 +16,7 @@ typedef struct {
 
 typedef struct {
     qc_volume *volume;           /* open */
-    json_t *findings;            /* or NULL if errata were not looked for */
+    json_t *errata;              /* from qc_errata, or NULL if they were not looked for */
     qc_site_relation *relations; /* with each of the site's ISAs; qc_site_pages fills them in */
 } qc_site_isa;
 
@@ -32,6 +33,7 @@ qc_site_files qc_site_pages(qc_site *site, qc_diagnostics *diagnostics);
 /* For the pages themselves. ISAs are given by their places in the site. */
 qc_counterpart qc_site_counterpart(qc_arena *arena, const qc_site *site, size_t from, size_t to,
                                    const char *name);
+qc_errata_report qc_site_errata(const qc_site *site, size_t place);
 void qc_html_index(qc_text *out, const qc_site *site);
 void qc_html_instruction(qc_text *out, const qc_site *site, size_t place, const qc_entry *entry);
 
