@@ -24,7 +24,7 @@ deal_elements = lambda(row, size, group, lane, first, total) (
 load_row = lambda(total) (
     row = zero_bits(total);
     for i in 0 : total / 32 - 1 do
-        row[i * 32 +: 32] = MEM[ADDR + 32'U(i * 4)].b32
+        row[i * 32 +: 32] = LANE_ENABLED ? MEM[ADDR + 32'U(i * 4)].b32 : 32'B(0)
     endfor;
     row);
 

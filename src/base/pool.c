@@ -41,6 +41,11 @@ static int64_t milliseconds_now(void) {
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
+static size_t processor_count(void) {
+    cpu_set_t set;
+    return sched_getaffinity(0, sizeof set, &set) == 0 ? (size_t)CPU_COUNT(&set) : 1;
+}
+
 static bool send_all(int socket, const void *bytes, size_t length) {
     for (size_t done = 0; done < length;) {
         ssize_t sent = send(socket, (const char *)bytes + done, length - done, MSG_NOSIGNAL);
@@ -144,7 +149,9 @@ static void assign(pool_run *run, worker *idle, size_t item) {
     }
     idle->busy = true;
     idle->received = 0;
-    idle->deadline = run->pool->milliseconds ? milliseconds_now() + run->pool->milliseconds : INT64_MAX;
+    int64_t sharers = (int64_t)((run->worker_count - 1) / processor_count() + 1);
+    idle->deadline =
+        run->pool->milliseconds ? milliseconds_now() + run->pool->milliseconds * sharers : INT64_MAX;
     if (!send_all(idle->socket, &item, sizeof item))
         end_crashed(run, idle);
 }
@@ -190,11 +197,6 @@ static void wait_for_workers(pool_run *run, struct pollfd *polls) {
             end_item(run, next, (qc_pool_result){.status = QC_POOL_TIMED_OUT, .reason = reason});
         }
     }
-}
-
-static size_t processor_count(void) {
-    cpu_set_t set;
-    return sched_getaffinity(0, sizeof set, &set) == 0 ? (size_t)CPU_COUNT(&set) : 1;
 }
 
 qc_pool_result *qc_pool_run(qc_arena *arena, const qc_pool *pool, size_t count) {

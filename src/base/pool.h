@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     unsigned jobs;         /* processes at a time; 0 is one for each processor */
-    unsigned milliseconds; /* for each item, by the clock; 0 is no limit */
+    unsigned milliseconds; /* for each item, by the clock, times the workers on a processor; 0 is no limit */
     size_t memory;         /* the bytes by which a worker may grow; 0 is no limit */
     /* Runs in a worker, which may do many items. The arena of `out` is freed after the item. */
     void (*work)(void *context, size_t item, qc_text *out);

@@ -6,7 +6,7 @@
 #include "verify/diff.h"
 
 // clang-format off
-#define QC_TIMEOUT_OPTION {"timeout", 0, "SECONDS", "for each question to the solver (default 20; 0 is no limit)"}
+#define QC_TIMEOUT_OPTION {"timeout", 0, "SECONDS", "of processor time for each question to the solver (default 20; 0 is no limit)"}
 #define QC_SOLVER_ONLY_OPTION {"solver-only", 0, NULL, "leave everything to Z3's float theory: slow, but a second opinion"}
 #define QC_JOBS_OPTION {"jobs", 'j', "N", "processes at a time (default: one for each processor)"}
 // clang-format on

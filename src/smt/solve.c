@@ -60,11 +60,14 @@ void qc_solve_export(const qc_terms *terms, qc_term condition, qc_solve_options 
 }
 
 /* ---- The time limit ----
- * Z3's own timer keeps threads for later use, and a forked child would wait for them for ever. */
+ * Z3's own timer keeps threads for later use, and a forked child would wait for them for ever. It also
+ * goes by the clock on the wall, so that an answer would depend on the machine's load. */
 
 typedef struct {
     Z3_context z3;
     unsigned milliseconds;
+    clockid_t clock; /* of the solving thread's processor time */
+    int64_t start;
     sem_t finished;
     bool rang;
 } alarm_clock;
@@ -78,12 +81,21 @@ static bool finishes_within(alarm_clock *alarm, unsigned milliseconds) {
     return TEMP_FAILURE_RETRY(sem_clockwait(&alarm->finished, CLOCK_MONOTONIC, &end)) == 0;
 }
 
+static int64_t milliseconds_used(const alarm_clock *alarm) {
+    struct timespec now = {0};
+    clock_gettime(alarm->clock, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000 - alarm->start;
+}
+
 static void *watch_clock(void *context) {
     alarm_clock *alarm = context;
     /* It keeps ringing, since Z3 forgets an interruption that comes before it has started. */
-    for (unsigned wait = alarm->milliseconds; !finishes_within(alarm, wait); wait = 10) {
-        alarm->rang = true;
-        Z3_interrupt(alarm->z3);
+    for (int64_t left = alarm->milliseconds; !finishes_within(alarm, left > 10 ? (unsigned)left : 10);) {
+        left = alarm->milliseconds - milliseconds_used(alarm);
+        if (left <= 0) {
+            alarm->rang = true;
+            Z3_interrupt(alarm->z3);
+        }
     }
     return NULL;
 }
@@ -93,6 +105,8 @@ static Z3_lbool check(qc_arena *arena, const qc_encoder *encoder, Z3_solver solv
     Z3_context z3 = encoder->z3;
     alarm_clock alarm = {.z3 = z3, .milliseconds = encoder->options.milliseconds};
     pthread_t watcher = {0};
+    pthread_getcpuclockid(pthread_self(), &alarm.clock);
+    alarm.start = milliseconds_used(&alarm);
     sem_init(&alarm.finished, 0, 0);
     if (alarm.milliseconds && pthread_create(&watcher, NULL, watch_clock, &alarm) != 0) {
         *reason = "cannot start the solver's timer";

@@ -14,7 +14,7 @@ typedef struct {
     bool abstract_floats;  /* float arithmetic is unknown functions that commute and pass NaNs on */
     bool abstract_calls;   /* each called body is an unknown function */
     unsigned effort;       /* Z3's rlimit, which does not depend on the machine's load; 0 is no limit */
-    unsigned milliseconds; /* 0 is no limit. Z3 can overrun it, unless it is isolated */
+    unsigned milliseconds; /* of processor time; 0 is no limit. Z3 can overrun it, unless it is isolated */
 } qc_solve_options;
 
 typedef enum {

@@ -12,7 +12,7 @@ enum {
     MOST_FALSE_LEADS = 12,
     QUICK_EFFORT = 500000,
     CONDITION_EFFORT = 3000000,
-    LARGEST_FOR_CONDITIONS = 2000
+    LARGEST_SMALL_PROGRAM = 1000
 };
 
 static const char *const methods[] = {"identical IR", "z3, floats uninterpreted", "z3"};
@@ -110,6 +110,16 @@ static bool try_solver(const qc_miter *miter, const qc_question *question, bool 
     return false;
 }
 
+/* The solver's effort does not bound the time that it takes to prepare a large question, or one across lanes.
+ */
+static bool is_small(const qc_miter *miter) {
+    for (unsigned side = 0; side < 2; side++)
+        if (qc_program_size(&miter->programs[side]) > LARGEST_SMALL_PROGRAM ||
+            program_has(miter, side, is_lane_read))
+            return false;
+    return true;
+}
+
 /* A short go at the solver comes before the native tests, since it costs less than compiling them. */
 static bool try_shortcuts(const qc_miter *miter, const qc_question *question, qc_verdict *verdict) {
     if (qc_is(miter->terms, question->may_differ, 0)) {
@@ -119,7 +129,7 @@ static bool try_shortcuts(const qc_miter *miter, const qc_question *question, qc
     bool abstracts = has_any(miter, question->differs, can_be_abstracted);
     qc_search *search = qc_search_new(miter, question->differs);
     bool settled = try_testing(miter, search, false, verdict) ||
-                   try_solver(miter, question, abstracts, QUICK_EFFORT, verdict) ||
+                   (is_small(miter) && try_solver(miter, question, abstracts, QUICK_EFFORT, verdict)) ||
                    try_testing(miter, search, true, verdict) ||
                    (abstracts && try_solver(miter, question, true, 0, verdict));
     qc_search_free(search);
@@ -188,12 +198,7 @@ static const char *find_equal_when(qc_miter *const *miters, size_t count) {
     static const unsigned exchanges[] = {0, QC_EXCHANGE_SOURCES, QC_EXCHANGE_DATA};
     static const unsigned droppable[] = {QC_NO_DENORMALS, QC_NO_ZEROS, QC_IGNORE_FLAGS, QC_NO_NANS};
     unsigned useful = qc_miter_conditions(miters[0]);
-    /* The solver's effort does not bound the time that it takes to prepare a question this large. */
-    for (unsigned side = 0; side < 2; side++)
-        if (qc_program_size(&miters[0]->programs[side]) > LARGEST_FOR_CONDITIONS ||
-            program_has(miters[0], side, is_lane_read))
-            return NULL;
-    for (size_t i = 0; i < QC_COUNT(exchanges); i++) {
+    for (size_t i = 0; i < QC_COUNT(exchanges) && is_small(miters[0]); i++) {
         unsigned conditions = (useful & (QC_EXCHANGE_SOURCES - 1)) | exchanges[i];
         if (!conditions || (conditions & ~useful) || !holds_under(miters[0], conditions))
             continue;

@@ -92,9 +92,12 @@ qc_search *qc_search_new(const qc_miter *miter, qc_term term) {
     for (size_t i = 0; i < search->leaves.count; i++)
         if (search->leaves.items[i].address)
             qc_interpreter_watch(search->interpreter, search->leaves.items[i].address);
-    /* A uniform term takes one value a wave, where a varying one takes one a lane. */
-    size_t size = qc_program_size(&search->program), lanes_a_try = qc_node_of(terms, term)->varying ? 1 : 16;
-    search->interpreted_waves = 2 + INTERPRETED_TERMS * lanes_a_try / (size + 100);
+    /* A uniform term takes one value a wave, where a varying one takes one a lane. Memory hangs on uniform
+     * ones. */
+    size_t size = qc_program_size(&search->program),
+           lanes_a_try = qc_node_of(terms, term)->varying && !search->spare_words ? 1 : 16;
+    search->interpreted_waves =
+        (search->spare_words ? 12 : 2) + INTERPRETED_TERMS * lanes_a_try / (size + 100);
     search->waves =
         search->interpreted_waves + (NATIVE_TERMS / size < MOST_WAVES ? NATIVE_TERMS / size : MOST_WAVES);
     return search;
@@ -120,9 +123,12 @@ static uint32_t sample_word(qc_search *search, qc_location location, unsigned wo
         return (uint32_t)(qc_sample_float(random, 16) | qc_sample_float(random, 16) << 16);
     if (type.width >= 32)
         return (uint32_t)(qc_sample_float(random, type.width) >> (type.width == 64 && word % 2 ? 32 : 0));
+    /* Most resources are not those of a buffer with room for anything, and then nothing happens. */
+    if (location == QC_AT_SBASE && word >= 2 && qc_random_below(random, 4))
+        return word == 2 ? 1U << qc_random_below(random, 16) : (uint32_t)qc_random_next(random) >> 2;
     /* Small numbers are the only addresses, offsets and register numbers that are in range. */
     bool is_place = location >= QC_AT_VADDR && location != QC_AT_DATA && location != QC_AT_DATA2;
-    return is_place && qc_random_below(random, 2) ? (word % 2 ? 0 : qc_random_below(random, 16) * 4)
+    return is_place && qc_random_below(random, 4) ? (word % 2 ? 0 : qc_random_below(random, 16) * 4)
                                                   : (uint32_t)qc_sample(random, 32);
 }
 
