@@ -108,7 +108,7 @@ static const qc_symbol *choose(qc_arena *arena, const qc_image *image, const qc_
     qc_text list = {.arena = arena};
     for (size_t i = 0; i < names->count && i <= MOST_LISTED; i++)
         qc_text_format(&list, "%s%s", i ? ", " : "", i < MOST_LISTED ? names->items[i] : "...");
-    const char *known = names->count ? qc_text_string(&list) : "no labels";
+    const char *known = qc_text_string(&list);
     if (name)
         qc_error_in(diagnostics, image->path, 0, "there is no kernel '%s'; the file has %s", name, known);
     else
@@ -131,22 +131,36 @@ static qc_strings gather(qc_arena *arena, const qc_image *image, const char *suf
     return names;
 }
 
+static const char *stem_of(qc_arena *arena, const char *path) {
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path, *dot = strrchr(name, '.');
+    return dot ? qc_substring(arena, name, (size_t)(dot - name)) : name;
+}
+
+/* The start of bare code is named after its file, unless a label has that name. */
+static qc_strings gather_labels(qc_arena *arena, const qc_image *image, const qc_symbol *start,
+                                qc_map *symbols) {
+    qc_strings names = gather(arena, image, "", symbols);
+    if (!qc_map_get(symbols, start->name)) {
+        QC_PUSH(arena, &names, start->name);
+        qc_map_put(symbols, start->name, start);
+    }
+    return names;
+}
+
 const qc_kernel_info *qc_find_kernel(qc_arena *arena, const qc_image *image, const char *name,
                                      qc_diagnostics *diagnostics) {
     qc_kernel_info *kernel = QC_NEW(arena, qc_kernel_info);
     qc_map symbols = {.arena = arena};
     qc_strings names = gather(arena, image, ".kd", &symbols);
     bool bare = names.count == 0;
-    if (bare && (!name || image->symbols.count == 0)) {
-        *kernel = (qc_kernel_info){.name = "(unnamed)", .entry = image->address + image->code.offset};
-        return kernel;
-    }
+    const qc_symbol start = {stem_of(arena, image->path), image->code.offset};
     if (bare)
-        names = gather(arena, image, "", &symbols);
-    const qc_symbol *symbol = choose(arena, image, &names, &symbols, name, diagnostics);
+        names = gather_labels(arena, image, &start, &symbols);
+    const qc_symbol *symbol =
+        bare && !name ? &start : choose(arena, image, &names, &symbols, name, diagnostics);
     if (!symbol)
         return NULL;
-    kernel->name = name ? qc_string(arena, name) : names.items[0];
+    kernel->name = name ? qc_string(arena, name) : bare ? start.name : names.items[0];
     kernel->entry = image->address + symbol->offset;
     const char *problem = bare ? NULL : read_kernel(arena, image, symbol, kernel);
     if (!problem && kernel->entry - image->address - image->code.offset >= image->code.size)

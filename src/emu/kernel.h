@@ -34,7 +34,7 @@ typedef struct {
 } qc_kernel_info;
 
 /* The kernel of a name, or for NULL the only one. In code without descriptors the name is any symbol's, and
- * NULL is the start of the code. Returns NULL on failure. */
+ * NULL or the file's own is the start of the code. Returns NULL on failure. */
 const qc_kernel_info *qc_find_kernel(qc_arena *arena, const qc_image *image, const char *name,
                                      qc_diagnostics *diagnostics);
 /* 32 or 64. The kernel has a descriptor. */

@@ -73,6 +73,12 @@ class Files(RunCase):
         wanted = json.loads((SHARED / "bench/alu_loop.want.json").read_text())
         self.assertEqual(words(self.folder / "o.bin"), [int(word, 16) for word in wanted])
 
+    def test_bare_code_starts_at_its_top_or_at_a_label(self):
+        text = "s_mov_b32 s8, 1\nlater: s_add_u32 s8, s8, 2"
+        for options, total in [((), 3), (("--kernel", "k"), 3), (("--kernel", "later"), 2)]:
+            self.assertEqual(self.changes("rdna3", text, *options)["s8"], total)
+        self.refused("the file has later, k", "k.s", *ONE_WAVE, "--isa", "rdna3", "--kernel", "other")
+
     def test_assembly_from_the_compiler(self):
         for target in TARGETS:
             with self.subTest(target=target):
