@@ -32,8 +32,8 @@ PAIRS = [
     ("V_TWICE_U32", "D0.u32 = S0.u32 * 2U", "V_DOUBLE_U32", "D0.u32 = S0.u32 << 1U"),
     ("V_CARD_U32", "D0.u32 = S0.u32 ^ 5U", "V_CARD_U32", "D0.u32 = 5U ^ S0.u32"),
     ("V_SLIP_U32", "D0.u32 = S0.u32 | 9U", "V_SLIP_U32", "D0.u32 = S0.u32 & 9U"),
-    ("V_GONE_U32", "total = 11U;\nD0.u32 = Total", "V_FRESH_U32", "D0.u32 = 12U"),
-    ("V_ODD_U32", f"// {MARKUP}\nD0.u32 = 13U", "V_ODD_U32", f"// {MARKUP}\nspare = 1U;\nD0.u32 = 14U"),
+    ("V_GONE_U32", f"total = 11U; // {MARKUP}\nD0.u32 = Total", "V_FRESH_U32", "D0.u32 = 12U"),
+    ("V_ODD_U32", f"// {MARKUP}\nD0.u32 = 13U", "V_ODD_U32", f"// {MARKUP}\nD0.u32 = 14U"),
     ("V_" + "LONG" * 28, "", "V_" + "LONG" * 28, ""),
 ]
 CORRECTIONS = {"V_CARD_U32": "D0.u32 = S0.u32 ^ 6U", "V_SLIP_U32": "D0.u32 = S0.u32 | 9U"}
@@ -272,7 +272,7 @@ class InBrowser(Toys):
     def test_markup_stays_text_and_nothing_overflows_a_phone(self):
         odd = self.site / "isa/updated/V_ODD_U32.html"
         (long,) = self.site.glob("isa/updated/V_LONG*.html")
-        others = ("index.html", "isa/updated/V_CARD_U32.html", "errata/updated.html")
+        others = ("index.html", "isa/updated/V_CARD_U32.html", "errata/old.html")
         for page in (self.report, odd, long, *(self.site / name for name in others)):
             self.browser.open(page, width=375)
             self.browser.value("document.querySelectorAll('details').forEach(e => e.open = true)")
