@@ -20,12 +20,13 @@ PERMUTE_LANES = 32'U(wave_size());
 
 // What this lane is sent when every enabled lane sends `value` to its `target`. The highest sender wins.
 sent_here = lambda(value, target) (
-    aim = EXEC[laneId] ? target : NO_LANE;
-    sender = NO_LANE;
+    received = as(value, 0);
     for i in 0U : 32'U(wave_size()) - 1U do
-        sender = read_lane(aim, i) == laneId ? i : sender
+        if EXEC[i] then
+            received = read_lane(target, i)[5 : 0] == laneId[5 : 0] ? read_lane(value, i) : received
+        endif
     endfor;
-    sender == NO_LANE ? as(value, 0) : read_lane(value, sender));
+    received);
 
 // The lane that DS_SWIZZLE_B32 reads. No pattern leaves a group of 32.
 swizzled_lane = lambda(pattern) (
