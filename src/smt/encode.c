@@ -147,6 +147,13 @@ static Z3_ast encode_in_lane(qc_encoder *encoder, view_stack *stack, view of, co
     if (node->operation == QC_LANE_BIT)
         return Z3_mk_extract(z3, 0, 0,
                              Z3_mk_bvlshr(z3, x[0], qc_z3_resize(z3, of.lane, encoder->terms->lanes)));
+    /* Z3 takes many seconds to find that a + b is b + a. */
+    if (qc_operations[node->operation].flags & QC_COMMUTES &&
+        Z3_get_ast_id(z3, x[0]) > Z3_get_ast_id(z3, x[1])) {
+        Z3_ast first = x[1];
+        x[1] = x[0];
+        x[0] = first;
+    }
     return qc_operations[node->operation].flags & QC_FLOAT ? qc_encode_float(encoder, node, x)
                                                            : qc_encode_integer(encoder, node, x);
 }

@@ -178,11 +178,6 @@ Z3_ast qc_encode_float(qc_encoder *encoder, const qc_node *node, const Z3_ast *o
     unsigned width = qc_width(encoder->terms, node->operands[0]),
              flags = qc_operations[node->operation].flags;
     Z3_ast x[QC_MOST_OPERANDS] = {operands[0], operands[1], operands[2], operands[3]};
-    /* Z3 takes many seconds to find that a + b is b + a. */
-    if (flags & QC_COMMUTES && Z3_get_ast_id(z3, x[0]) > Z3_get_ast_id(z3, x[1])) {
-        x[0] = operands[1];
-        x[1] = operands[0];
-    }
     if (node->operation == QC_FLOAT_CONVERT && node->width > width)
         return widen(z3, x[0], width, node->width);
     if (flags & QC_ROUNDS)

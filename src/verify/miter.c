@@ -3,6 +3,7 @@
 #include "verify/miter.h"
 
 #include "ir/build.h"
+#include "verify/congruence.h"
 
 enum { IEEE_BIT = 9, DEEPEST_SPLIT = 6 };
 
@@ -328,6 +329,21 @@ qc_question qc_miter_question(const qc_miter *miter, unsigned conditions) {
         question.may_differ = qc_and(terms, premise_for(miter, loosely, conditions), loosely);
     }
     return question;
+}
+
+qc_term qc_miter_parts_question(const qc_miter *miter) {
+    qc_terms *terms = miter->terms;
+    const qc_program *programs = miter->programs;
+    qc_term differs = writers_differ(terms, programs);
+    if (!differs || miter->one_lane)
+        return QC_NO_TERM;
+    for (unsigned side = 0; side < 2; side++)
+        for (size_t i = 0; i < programs[side].writes.count; i++) {
+            const qc_write *write = &programs[side].writes.items[i];
+            qc_term a = final_value(miter, &programs[0], write), b = final_value(miter, &programs[1], write);
+            differs = qc_or(terms, differs, qc_parts_differ(miter->arena, terms, a, b));
+        }
+    return qc_and(terms, premise_for(miter, differs, 0), differs);
 }
 
 static bool can_exchange(const qc_miter *miter, qc_location first, qc_location second) {

@@ -41,6 +41,8 @@ typedef struct {
 qc_miter *qc_miter_new(qc_arena *arena, const qc_subject *a, const qc_subject *b, unsigned lanes,
                        const qc_prove_options *options, qc_diagnostics *diagnostics);
 qc_question qc_miter_question(const qc_miter *miter, unsigned conditions);
+/* Another term like `may_differ`, by verify/congruence.h; or QC_NO_TERM. */
+qc_term qc_miter_parts_question(const qc_miter *miter);
 /* Those of the conditions that could change a question. */
 unsigned qc_miter_conditions(const qc_miter *miter);
 /* The float type of an operand on either side, or a type of kind none. */

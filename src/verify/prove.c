@@ -120,6 +120,15 @@ static bool is_small(const qc_miter *miter) {
     return true;
 }
 
+static bool try_parts(const qc_miter *miter, const qc_question *question, qc_verdict *verdict) {
+    qc_term parts = qc_miter_parts_question(miter);
+    if (!parts || ask(miter, parts, true, CONDITION_EFFORT).finding != QC_NEVER)
+        return false;
+    *verdict =
+        equivalent(miter, question, question->may_differ, has_any(miter, parts, can_be_abstracted) ? 1 : 2);
+    return true;
+}
+
 /* A short go at the solver comes before the native tests, since it costs less than compiling them. */
 static bool try_shortcuts(const qc_miter *miter, const qc_question *question, qc_verdict *verdict) {
     if (qc_is(miter->terms, question->may_differ, 0)) {
@@ -130,7 +139,7 @@ static bool try_shortcuts(const qc_miter *miter, const qc_question *question, qc
     qc_search *search = qc_search_new(miter, question->differs);
     bool settled = try_testing(miter, search, false, verdict) ||
                    (is_small(miter) && try_solver(miter, question, abstracts, QUICK_EFFORT, verdict)) ||
-                   try_testing(miter, search, true, verdict) ||
+                   try_testing(miter, search, true, verdict) || try_parts(miter, question, verdict) ||
                    (abstracts && try_solver(miter, question, true, 0, verdict));
     qc_search_free(search);
     return settled;

@@ -45,6 +45,10 @@ class Verdicts(ProveCase):
         self.assertEqual(record["method"], "z3, floats uninterpreted")
         self.assertEqual(self.equivalent("D0.f16 = S0.f16 + S0.f16", "D0.f16 = S0.f16 * 16'2.0")["method"], "z3")
 
+    def test_a_shared_division_is_not_looked_into(self):
+        text = "D0.u64 = S2.u64 * ({}) / S2.u64"
+        self.equivalent(text.format("S0.u64 | S1.u64"), text.format("(S0.u64 ^ S1.u64) + (S0.u64 & S1.u64)"), "--timeout", "5")
+
     def test_needles(self):
         """Each differs from its partner in very little."""
         word = "D0.u64 = S0.u64"
