@@ -1,6 +1,7 @@
 /* A chain of zeroed chunks that double in size, with a bump pointer in the newest. */
 #include "base/arena.h"
 
+#include <errno.h>
 #include <stdalign.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -17,13 +18,18 @@ typedef struct chunk {
 struct qc_arena {
     chunk *chunks;
     char *free_space;
-    size_t free_size, next_size;
+    size_t free_size, next_size, size;
 };
+
+void qc_out_of_memory(void) {
+    errno = ENOMEM;
+    abort();
+}
 
 static void *zeroed(size_t size) {
     void *memory = calloc(1, size);
     if (!memory)
-        abort();
+        qc_out_of_memory();
     return memory;
 }
 
@@ -44,17 +50,22 @@ void qc_arena_free(qc_arena *arena) {
     free(arena);
 }
 
+size_t qc_arena_size(const qc_arena *arena) {
+    return arena->size;
+}
+
 static char *add_chunk(qc_arena *arena, size_t size) {
     chunk *added = zeroed(sizeof *added + size);
     added->next = arena->chunks;
     arena->chunks = added;
+    arena->size += size;
     return added->bytes;
 }
 
 void *qc_allocate(qc_arena *arena, size_t count, size_t size) {
     size_t total;
     if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 2)
-        abort();
+        qc_out_of_memory();
 #ifdef __SANITIZE_ADDRESS__
     /* A chunk for each object lets the sanitizer see overruns. */
     return add_chunk(arena, total);

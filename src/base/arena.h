@@ -1,5 +1,5 @@
 /* Arenas: memory that is handed out zeroed and freed all at once. An arena serves one thread at a time.
- * Allocation never returns NULL: the process aborts when memory runs out. */
+ * Allocation never returns NULL: it calls qc_out_of_memory. */
 #ifndef QC_BASE_ARENA_H
 #define QC_BASE_ARENA_H
 
@@ -10,6 +10,10 @@ typedef struct qc_arena qc_arena;
 
 qc_arena *qc_arena_new(void);
 void qc_arena_free(qc_arena *arena);
+/* The bytes that it holds. */
+size_t qc_arena_size(const qc_arena *arena);
+/* Aborts with ENOMEM in errno, as GMP and LLVM do, so that one handler of SIGABRT can name the cause. */
+_Noreturn void qc_out_of_memory(void);
 
 void *qc_allocate(qc_arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 void *qc_copy(qc_arena *arena, const void *bytes, size_t size) __attribute__((returns_nonnull));

@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sha2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -62,39 +64,95 @@ char *qc_read_text(qc_arena *arena, const char *path, qc_diagnostics *diagnostic
     return bytes ? qc_bytes_to_text(bytes, size, path, diagnostics) : NULL;
 }
 
-static bool write_all(const char *path, const void *bytes, size_t size, bool durable) {
-    FILE *file = fopen(path, "wbe");
-    if (!file)
-        return false;
-    bool written = (size == 0 || fwrite(bytes, 1, size, file) == size) && fflush(file) == 0 &&
-                   (!durable || fdatasync(fileno(file)) == 0);
+static bool is_file_at(int descriptor, const char *path) {
+    struct stat opened, named;
+    return fstat(descriptor, &opened) == 0 && lstat(path, &named) == 0 && opened.st_dev == named.st_dev &&
+           opened.st_ino == named.st_ino;
+}
+
+static void close_keeping_errno(int descriptor) {
     int cause = errno;
-    if (fclose(file) != 0)
-        return false;
+    close(descriptor);
     errno = cause;
+}
+
+/* The name changes hands only under the lock of the file that has it, and a lock dies with its process. */
+int qc_claim_file(const char *path) {
+    for (;;) {
+        int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        bool is_new = descriptor >= 0;
+        if (!is_new && errno != EEXIST)
+            return -1;
+        if (!is_new)
+            descriptor = open(path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+        if (descriptor < 0 && errno == ENOENT)
+            continue;
+        if (descriptor < 0)
+            return -1;
+        bool locked = TEMP_FAILURE_RETRY(flock(descriptor, LOCK_EX)) == 0;
+        bool is_held = locked && is_file_at(descriptor, path);
+        if (is_held && is_new)
+            return descriptor;
+        bool failed = !locked || (is_held && unlink(path) != 0);
+        close_keeping_errno(descriptor);
+        if (failed)
+            return -1;
+    }
+}
+
+static bool write_all(int descriptor, const char *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(descriptor, bytes + done, size - done));
+        if (written < 0)
+            return false;
+        done += (size_t)written;
+    }
+    return true;
+}
+
+static bool write_in_place(const char *path, const void *bytes, size_t size) {
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool written = write_all(descriptor, bytes, size);
+    close_keeping_errno(descriptor);
     return written;
 }
 
-static bool replace(qc_arena *arena, const char *path, const void *bytes, size_t size) {
+static bool replace(const char *path, const void *bytes, size_t size, bool durable) {
     struct stat status;
     bool exists = stat(path, &status) == 0;
     /* Renaming over a device or a pipe would remove it. */
     if (exists && !S_ISREG(status.st_mode))
-        return write_all(path, bytes, size, false);
-    char resolved[4096];
+        return write_in_place(path, bytes, size);
+    char resolved[PATH_MAX],
+        temporary[PATH_MAX + 16]; /* a name that is cut short is still too long to open */
     const char *target = exists && realpath(path, resolved) ? resolved : path;
-    const char *temporary = qc_format(arena, "%s.%d.tmp", target, gettid());
-    if (write_all(temporary, bytes, size, true) && (!exists || chmod(temporary, status.st_mode) == 0) &&
-        rename(temporary, target) == 0)
-        return true;
+    snprintf(temporary, sizeof temporary, "%s.qcode-tmp", target);
+    int descriptor = qc_claim_file(temporary);
+    if (descriptor < 0)
+        return false;
+    /* Its owner must be able to open it, to wait for the lock, so a read-only mode comes last. */
+    bool replaced = (!exists || fchmod(descriptor, status.st_mode | S_IWUSR) == 0) &&
+                    write_all(descriptor, bytes, size) && (!durable || fdatasync(descriptor) == 0) &&
+                    rename(temporary, target) == 0;
     int cause = errno;
-    unlink(temporary);
+    if (!replaced)
+        unlink(temporary);
+    else if (exists && !(status.st_mode & S_IWUSR))
+        fchmod(descriptor, status.st_mode);
+    close(descriptor);
     errno = cause;
-    return false;
+    return replaced;
 }
 
 bool qc_write_file(const char *path, const void *bytes, size_t size, qc_diagnostics *diagnostics) {
-    return replace(diagnostics->arena, path, bytes, size) ||
+    return replace(path, bytes, size, true) ||
+           qc_error_in(diagnostics, path, 0, "cannot write: %s", strerror(errno));
+}
+
+bool qc_write_remakable_file(const char *path, const void *bytes, size_t size, qc_diagnostics *diagnostics) {
+    return replace(path, bytes, size, false) ||
            qc_error_in(diagnostics, path, 0, "cannot write: %s", strerror(errno));
 }
 

@@ -13,8 +13,16 @@ char *qc_read_file(qc_arena *arena, const char *path, size_t *size, qc_diagnosti
 char *qc_bytes_to_text(char *bytes, size_t size, const char *path, qc_diagnostics *diagnostics);
 char *qc_read_text(qc_arena *arena, const char *path, qc_diagnostics *diagnostics);
 
-/* Replaces a file in one step: a reader sees the old contents or the new, never a part. */
+/* Replaces a file in one step: a reader sees the old contents or the new, never a part. A process that is
+ * killed leaves PATH.qcode-tmp, which the next write of that file takes away. */
 bool qc_write_file(const char *path, const void *bytes, size_t size, qc_diagnostics *diagnostics);
+/* Likewise, without waiting for the disk: for one of many files that can be made again. */
+bool qc_write_remakable_file(const char *path, const void *bytes, size_t size, qc_diagnostics *diagnostics);
+/* Makes an empty file that no other caller gets until the descriptor is closed. It waits for one who has it,
+ * and replaces a file that a dead process left. Rename or remove it before closing. -1, with errno, on
+ * failure.
+ */
+int qc_claim_file(const char *path);
 /* Makes a folder and its parents. */
 bool qc_make_folder(const char *path, qc_diagnostics *diagnostics);
 

@@ -17,6 +17,8 @@
 #include <time.h>
 #include <unistd.h>
 
+enum { EXIT_NO_MEMORY = 99 };
+
 typedef struct {
     pid_t process; /* 0 if there is none */
     int socket;
@@ -70,13 +72,21 @@ static void limit_memory(size_t bytes) {
     setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes});
 }
 
+/* See qc_out_of_memory. */
+static void explain_abort(int number) {
+    (void)number;
+    if (errno == ENOMEM)
+        _exit(EXIT_NO_MEMORY);
+}
+
 static _Noreturn void serve(const qc_pool *pool, int socket, pid_t parent) {
-    static const int fatal[] = {SIGINT, SIGTERM, SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+    static const int fatal[] = {SIGINT, SIGTERM, SIGSEGV, SIGBUS, SIGILL, SIGFPE};
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
         _exit(EXIT_FAILURE);
     for (size_t i = 0; i < QC_COUNT(fatal); i++)
         if (signal(fatal[i], SIG_DFL) == SIG_IGN) /* the caller's handlers are not the worker's */
             signal(fatal[i], SIG_IGN);
+    signal(SIGABRT, explain_abort);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     if (pool->memory)
         limit_memory(pool->memory);
@@ -135,6 +145,8 @@ static void end_crashed(pool_run *run, worker *crashed) {
     int status = stop(crashed);
     const char *reason = WIFSIGNALED(status)
                              ? qc_format(run->arena, "the worker died: %s", strsignal(WTERMSIG(status)))
+                         : WEXITSTATUS(status) == EXIT_NO_MEMORY
+                             ? "the worker ran out of memory"
                              : qc_format(run->arena, "the worker exited with status %d", WEXITSTATUS(status));
     end_item(run, crashed, (qc_pool_result){.status = QC_POOL_CRASHED, .reason = reason});
 }

@@ -1,7 +1,10 @@
 /* Finds the command, runs it, and prints its diagnostics. */
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/commands.h"
 
@@ -51,7 +54,26 @@ static qc_exit run(qc_cli *cli, int count, char **words) {
     return QC_EXIT_OK;
 }
 
+/* If it returns, the abort goes on. */
+static void explain_abort(int number) {
+    (void)number;
+    static const char message[] = "qcode: error: out of memory\n";
+    if (errno == ENOMEM && write(STDERR_FILENO, message, sizeof message - 1) > 0)
+        _exit(QC_EXIT_BAD_INPUT);
+}
+
+/* Left to itself, Jansson would drop the values that it has no room for. */
+static void *allocate_for_json(size_t size) {
+    void *memory = malloc(size);
+    if (!memory)
+        qc_out_of_memory();
+    return memory;
+}
+
 int main(int count, char **words) {
+    signal(SIGABRT, explain_abort);
+    signal(SIGXFSZ, SIG_IGN); /* a write past `ulimit -f` then fails as on a full disk */
+    json_set_alloc_funcs(allocate_for_json, free);
     qc_arena *arena = qc_arena_new();
     qc_cli cli = {.arena = arena, .diagnostics = {.arena = arena}};
     qc_exit status = run(&cli, count - 1, words + 1);

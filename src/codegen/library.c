@@ -10,6 +10,7 @@
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Linker.h>
+#include <llvm/Config/llvm-config.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -203,10 +204,27 @@ static bool write_manifest(const build *self, const char *file) {
     return good;
 }
 
+static const char *tool_path(qc_arena *arena, const char *name) {
+    const char *folder = getenv("QCODE_LLVM_BIN");
+    return qc_format(arena, "%s/%s", folder && *folder ? folder : QC_LLVM_BIN, name);
+}
+
+/* Compiling takes a while, so a missing program is reported before it starts. */
+static bool check_tools(qc_arena *arena, qc_diagnostics *diagnostics) {
+    static const char *const tools[][2] = {{"llvm-ar", "llvm"}, {"clang", "clang"}, {"ld.lld", "lld"}};
+    for (size_t i = 0; i < QC_COUNT(tools); i++)
+        if (access(tool_path(arena, tools[i][0]), X_OK) != 0)
+            return qc_error(diagnostics,
+                            "building a library needs %s. Install it (on Debian, the package %s-%d), or set "
+                            "QCODE_LLVM_BIN to the folder of LLVM's programs",
+                            tool_path(arena, tools[i][0]), tools[i][1], LLVM_VERSION_MAJOR);
+    return true;
+}
+
 /* Runs one of LLVM's programs on all the objects. */
 static bool run_tool(const build *self, const char *const *words) {
     qc_arena *arena = self->plan.arena;
-    const char *tool = qc_format(arena, "%s/%s", QC_LLVM_BIN, words[0]), *log = staged(arena, self, "log");
+    const char *tool = tool_path(arena, words[0]), *log = staged(arena, self, "log");
     qc_strings command = {0};
     for (size_t i = 0; words[i]; i++)
         QC_PUSH(arena, &command, i ? words[i] : tool);
@@ -256,19 +274,24 @@ static int remove_staged(const char *path, const struct stat *status, int kind, 
     return remove(path);
 }
 
+/* Builds into one folder take turns, and each clears what a killed one left. */
 static bool build_in_staging(build *self, qc_built_library *built) {
     const char *folder = self->plan.options.folder;
     /* A tool must not take the path for an option or a file of options. */
-    char *staging = qc_format(self->plan.arena, "%s%s/.qcode-XXXXXX", *folder == '/' ? "" : "./", folder);
+    self->staging = qc_format(self->plan.arena, "%s%s/.qcode-build", *folder == '/' ? "" : "./", folder);
+    const char *lock_path = qc_format(self->plan.arena, "%s.lock", self->staging);
     if (!qc_make_folder(folder, self->diagnostics))
         return false;
-    self->staging = mkdtemp(staging);
-    if (!self->staging)
+    int lock = qc_claim_file(lock_path);
+    if (lock < 0)
         return qc_error_in(self->diagnostics, folder, 0, "cannot write in the folder: %s", strerror(errno));
+    nftw(self->staging, remove_staged, 2, FTW_DEPTH | FTW_PHYS);
     make_batches(self, built);
-    bool good = compile_batches(self) && compile_table(self) && write_files(self, &built->files) &&
-                publish(self, &built->files);
-    nftw(staging, remove_staged, 2, FTW_DEPTH | FTW_PHYS);
+    bool good = qc_make_folder(self->staging, self->diagnostics) && compile_batches(self) &&
+                compile_table(self) && write_files(self, &built->files) && publish(self, &built->files);
+    nftw(self->staging, remove_staged, 2, FTW_DEPTH | FTW_PHYS);
+    unlink(lock_path);
+    close(lock);
     return good;
 }
 
@@ -290,7 +313,7 @@ static bool check_options(qc_arena *arena, qc_library_options *options, qc_diagn
         return qc_error(diagnostics, "%s has no wave of %u lanes", options->isa->name, options->lanes);
     if (!*options->folder)
         return qc_error(diagnostics, "the output folder's name is empty");
-    return qc_check_cpu(options->cpu, diagnostics);
+    return qc_check_cpu(options->cpu, diagnostics) && check_tools(arena, diagnostics);
 }
 
 bool qc_build_library(qc_arena *arena, const qc_library_options *options, qc_built_library *built,

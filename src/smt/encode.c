@@ -235,7 +235,7 @@ static Z3_ast encode_view(qc_encoder *encoder, view root) {
             Z3_ast formula = try_view(encoder, &stack, top);
             if (!formula) {
                 if (Z3_get_error_code(encoder->z3) != Z3_OK)
-                    abort(); /* out of memory */
+                    qc_out_of_memory();
                 continue;
             }
             *slot_for(encoder, top) = (encoded){top, formula};

@@ -8,7 +8,7 @@ Z3_context qc_z3_open(Z3_model *empty) {
     Z3_context z3 = Z3_mk_context(config);
     Z3_del_config(config);
     if (!z3)
-        abort(); /* out of memory */
+        qc_out_of_memory();
     Z3_set_error_handler(z3, NULL);
     *empty = Z3_mk_model(z3);
     Z3_model_inc_ref(z3, *empty);

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fts.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -48,19 +47,9 @@ bool qc_site_may_write(const char *folder, const char *path, qc_diagnostics *dia
     }
 }
 
-/* Unlike qc_write_file it does not wait for the disk: there are thousands, and they can be made again. */
 static bool put(qc_arena *arena, const char *path, const char *text, qc_diagnostics *diagnostics) {
-    if (!qc_make_folder(qc_substring(arena, path, (size_t)(strrchr(path, '/') - path)), diagnostics))
-        return false;
-    const char *temporary = qc_format(arena, "%s.%d.tmp", path, getpid());
-    FILE *file = fopen(temporary, "wxe");
-    bool written = file && fputs(text, file) != EOF;
-    if (file && fclose(file) == 0 && written && rename(temporary, path) == 0)
-        return true;
-    qc_error_in(diagnostics, path, 0, "cannot write: %s", strerror(errno));
-    if (file)
-        unlink(temporary);
-    return false;
+    return qc_make_folder(qc_substring(arena, path, (size_t)(strrchr(path, '/') - path)), diagnostics) &&
+           qc_write_remakable_file(path, text, strlen(text), diagnostics);
 }
 
 static bool remove_stale(const char *folder, const qc_map *wanted, qc_diagnostics *diagnostics) {
