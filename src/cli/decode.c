@@ -206,6 +206,9 @@ static qc_exit run_decode(qc_cli *cli) {
     const qc_decoder *decoder = qc_decoder_new(cli->arena, l.isa, l.lanes, &cli->diagnostics);
     if (!decoder)
         return QC_EXIT_BAD_INPUT;
+    const char *beyond = l.target ? qc_target_beyond_llvm(cli->arena, l.target) : NULL;
+    if (beyond)
+        qc_warning_at(&cli->diagnostics, (qc_place){0}, "old-llvm", "%s", beyond);
     for (size_t offset = 0; offset < l.size;)
         offset = list_some(&l, decoder, offset);
     if (l.failures > 1)

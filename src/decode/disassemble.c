@@ -59,6 +59,8 @@ void qc_disassemble(qc_arena *arena, const qc_target *target, unsigned lanes, qc
                     size_t count) {
     for (size_t i = 0; i < count; i++)
         instructions[i].text = NULL;
+    if (qc_target_beyond_llvm(arena, target))
+        return;
     LLVMInitializeAMDGPUTargetInfo();
     LLVMInitializeAMDGPUTargetMC();
     LLVMInitializeAMDGPUDisassembler();

@@ -1,6 +1,7 @@
 /* Reads corpus/targets.txt, which is short enough to read at each question. */
 #include "decode/target.h"
 
+#include <llvm/Config/llvm-config.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -12,9 +13,10 @@ qc_targets qc_all_targets(qc_arena *arena) {
     qc_strings lines = qc_split(arena, qc_embedded_text("targets.txt"), "\n");
     for (size_t i = 0; i < lines.count; i++) {
         qc_strings words = qc_split(arena, lines.items[i], " ");
-        if (lines.items[i][0] != '#' && words.count == 3)
+        if (lines.items[i][0] != '#' && words.count == 4)
             QC_PUSH(arena, &targets,
-                    (qc_target){words.items[0], words.items[1], (unsigned)strtoul(words.items[2], NULL, 16)});
+                    (qc_target){words.items[0], words.items[1], (unsigned)strtoul(words.items[2], NULL, 16),
+                                (unsigned)strtoul(words.items[3], NULL, 10)});
     }
     return targets;
 }
@@ -31,13 +33,22 @@ static const qc_target *find(qc_arena *arena, qc_target wanted) {
 }
 
 const qc_target *qc_target_named(qc_arena *arena, const char *name) {
-    return find(arena, (qc_target){name, "", 0});
+    return find(arena, (qc_target){.name = name, .isa = ""});
 }
 
 const qc_target *qc_target_of_machine(qc_arena *arena, unsigned machine) {
-    return find(arena, (qc_target){"", "", machine});
+    return find(arena, (qc_target){.name = "", .isa = "", .machine = machine});
 }
 
 const qc_target *qc_target_of_isa(qc_arena *arena, const char *isa) {
-    return find(arena, (qc_target){"", isa, 0});
+    return find(arena, (qc_target){.name = "", .isa = isa});
+}
+
+const char *qc_target_beyond_llvm(qc_arena *arena, const qc_target *target) {
+    return target->first_llvm <= LLVM_VERSION_MAJOR
+               ? NULL
+               : qc_format(
+                     arena,
+                     "assembly text for %s needs LLVM %u or later, and this qcode was built with LLVM %d",
+                     target->name, target->first_llvm, LLVM_VERSION_MAJOR);
 }

@@ -118,6 +118,9 @@ static bool choose_target(qc_arena *arena, const qc_assembly_source *source, job
                            "the file has no .amdgcn_target: name its ISA with --isa");
     if (!qc_target_named(arena, gpu))
         return qc_error_in(diagnostics, source->path, 0, "the target %s is not one that qcode knows", gpu);
+    const char *beyond = qc_target_beyond_llvm(arena, qc_target_named(arena, gpu));
+    if (beyond)
+        return qc_error_in(diagnostics, source->path, 0, "%s; a code object works with either", beyond);
     const char *wave32 = directive(arena, source->text, ".amdhsa_wavefront_size32");
     if (wave32 ? strtoul(wave32, NULL, 0) == 0 : source->lanes == 64)
         qc_text_add(&features, "+wavefrontsize64");

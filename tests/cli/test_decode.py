@@ -116,7 +116,7 @@ class Input(Assembling):
     def test_every_target_has_llvms_machine_number(self):
         for line in (SOURCE / "corpus/targets.txt").read_text().splitlines():
             if not line.startswith("#"):
-                cpu, _, machine = line.split()
+                cpu, _, machine, _ = line.split()
                 self.assertEqual(self.assemble(cpu, "s_endpgm").read_bytes()[48], int(machine, 16), cpu)
 
     def test_bad_input(self):
