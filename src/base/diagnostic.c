@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { LONGEST_LINE_SHOWN = 4096 };
+
 static unsigned count_characters(const char *text, size_t bytes) {
     unsigned count = 0;
     for (size_t i = 0; i < bytes && text[i] && text[i] != '\n'; i++)
@@ -27,7 +29,8 @@ static void locate(qc_arena *arena, qc_diagnostic *diagnostic, qc_place place) {
     size_t start = place.offset;
     while (start > 0 && text[start - 1] != '\n')
         start--;
-    diagnostic->line_text = qc_substring(arena, text + start, strcspn(text + start, "\r\n"));
+    size_t length = strcspn(text + start, "\r\n");
+    diagnostic->line_text = length <= LONGEST_LINE_SHOWN ? qc_substring(arena, text + start, length) : NULL;
     diagnostic->caret = count_characters(text + start, place.offset - start);
     diagnostic->length = count_characters(text + place.offset, place.length);
     diagnostic->column = place.source->first_column + diagnostic->caret + 1;

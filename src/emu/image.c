@@ -26,6 +26,8 @@ enum {
 enum { NOTE_METADATA = 32, OLDEST_ABI = 1 /* code object version 3 */, OSABI_HSA = 64 };
 /* Compilers widen scalar loads past the end of a constant, which on a GPU is never the end of a page. */
 enum { PADDING = 256 };
+/* Symbols may share their names' bytes, so the size of the file does not bound them. */
+enum { MOST_NAME_BYTES = 256 << 20 };
 
 typedef struct {
     qc_arena *arena;
@@ -36,6 +38,7 @@ typedef struct {
     Elf64_Ehdr header;
     Elf64_Shdr *sections; /* sh_addr is the offset in the image */
     uint64_t next_slot;   /* of the global offset table */
+    uint64_t name_bytes;
 } loader;
 
 #define REFUSE(load, ...) qc_error_in((load)->diagnostics, (load)->image->path, 0, __VA_ARGS__)
@@ -217,6 +220,10 @@ static bool list_symbols(loader *load, const Elf64_Shdr *table) {
         const char *name = read_symbol(load, table, i, &symbol);
         if (!name)
             return false;
+        load->name_bytes += strlen(name);
+        if (load->name_bytes > MOST_NAME_BYTES)
+            return REFUSE(load, "the names of its symbols are over the limit of %d MiB",
+                          MOST_NAME_BYTES >> 20);
         if (*name && offset_of_symbol(load, &symbol, &offset))
             QC_PUSH(load->arena, &load->image->symbols, (qc_symbol){name, offset});
     }

@@ -1,4 +1,4 @@
-/* Importing a manual, from a PDF or from layout text. docs/import.md says what is accepted and the limits. */
+/* Importing a manual, from a PDF or from layout text. docs/import.md says what is accepted. */
 #ifndef QC_IMPORT_IMPORT_H
 #define QC_IMPORT_IMPORT_H
 

@@ -16,7 +16,8 @@ typedef struct {
 } outliner;
 
 size_t qc_name_length(const char *text) {
-    return isupper((unsigned char)*text) ? strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") : 0;
+    size_t length = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    return isupper((unsigned char)*text) && length <= QC_LONGEST_OPCODE_NAME ? length : 0;
 }
 
 /* Reads "16.7.1. " and returns how many numbers it has. */

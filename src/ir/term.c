@@ -27,7 +27,8 @@ static bool is_float_width(unsigned width) {
 }
 
 static bool is_well_formed(const qc_terms *terms, const qc_node *node) {
-    unsigned width = node->width, a = qc_width(terms, node->operands[0]), b = qc_width(terms, node->operands[1]);
+    unsigned width = node->width, a = qc_width(terms, node->operands[0]),
+             b = qc_width(terms, node->operands[1]);
     unsigned c = qc_width(terms, node->operands[2]);
     const qc_operation_info *info = &qc_operations[node->operation];
     if (width < 1 || width > 64 ||
@@ -80,7 +81,8 @@ static bool is_well_formed(const qc_terms *terms, const qc_node *node) {
     case QC_FLOAT_LESS: return is_float_width(a) && a == b && width == 1;
     case QC_FLOAT_IS_NAN: return is_float_width(a) && width == 1;
     case QC_BALLOT: return a == 1 && width == terms->lanes;
-    case QC_LANE_BIT: return a == terms->lanes && width == 1 && !qc_node_of(terms, node->operands[0])->varying;
+    case QC_LANE_BIT:
+        return a == terms->lanes && width == 1 && !qc_node_of(terms, node->operands[0])->varying;
     case QC_READ_LANE: return a == width && b == 32;
     case QC_LOAD: return a == 64 && (width == 8 || is_float_width(width));
     case QC_CALL: return qc_width(terms, (qc_term)node->value) == width;
@@ -117,6 +119,7 @@ static qc_term *slot_for(const qc_terms *terms, const qc_node *node) {
 }
 
 qc_term qc_intern(qc_terms *terms, qc_node node) {
+    terms->requests++;
     node.varying = is_varying(terms, &node);
     qc_term *slot = slot_for(terms, &node);
     if (*slot)

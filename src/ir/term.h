@@ -12,17 +12,22 @@
 
 #include "base/arena.h"
 
-enum { QC_COMMUTES = 1 /* in its first two operands */, QC_FLOAT = 2, QC_ROUNDS = 4 /* by its last operand */ };
+enum {
+    QC_COMMUTES = 1 /* in its first two operands */,
+    QC_FLOAT = 2,
+    QC_ROUNDS = 4 /* by its last operand */
+};
 
 /* name, printed name, operands, flags. Operands have the result's width unless a comment says otherwise.
  *
  * Floats are IEEE 754 binary16, 32 or 64, by their width, with denormals. A rounding operand has 2 bits: 0
- * nearest even, 1 up, 2 down, 3 toward zero. Whenever a float result is a NaN it is the default NaN: the sign,
- * the exponent and the top fraction bit set. Flushing and the choice of a NaN are terms around these. */
+ * nearest even, 1 up, 2 down, 3 toward zero. Whenever a float result is a NaN it is the default NaN: the
+ * sign, the exponent and the top fraction bit set. Flushing and the choice of a NaN are terms around these.
+ */
 #define QC_OPERATIONS(OPERATION)                                                                             \
     OPERATION(CONSTANT, "constant", 0, 0)   /* `value` */                                                    \
     OPERATION(INPUT, "input", 0, 0)         /* a word of a location before the instruction */                \
-    OPERATION(UNDEFINED, "undefined", 0, 0) /* any uniform value, its own for each `value`; runs as 0 */ \
+    OPERATION(UNDEFINED, "undefined", 0, 0) /* any uniform value, its own for each `value`; runs as 0 */     \
     OPERATION(LANE, "lane", 0, 0)           /* the lane's number, in 32 bits */                              \
     OPERATION(NOT, "not", 1, 0)                                                                              \
     OPERATION(AND, "and", 2, QC_COMMUTES)                                                                    \
@@ -31,9 +36,9 @@ enum { QC_COMMUTES = 1 /* in its first two operands */, QC_FLOAT = 2, QC_ROUNDS 
     OPERATION(ADD, "add", 2, QC_COMMUTES)                                                                    \
     OPERATION(SUBTRACT, "subtract", 2, 0)                                                                    \
     OPERATION(MULTIPLY, "multiply", 2, QC_COMMUTES)                                                          \
-    OPERATION(DIVIDE, "divide", 2, 0)       /* unsigned; all ones for a zero divisor */                      \
-    OPERATION(REMAINDER, "remainder", 2, 0) /* unsigned; the dividend for a zero divisor */                  \
-    OPERATION(SHIFT_LEFT, "shift_left", 2, 0)   /* an amount past the width shifts everything out */         \
+    OPERATION(DIVIDE, "divide", 2, 0)         /* unsigned; all ones for a zero divisor */                    \
+    OPERATION(REMAINDER, "remainder", 2, 0)   /* unsigned; the dividend for a zero divisor */                \
+    OPERATION(SHIFT_LEFT, "shift_left", 2, 0) /* an amount past the width shifts everything out */           \
     OPERATION(SHIFT_RIGHT, "shift_right", 2, 0)                                                              \
     OPERATION(SHIFT_SIGNED, "shift_signed", 2, 0)                                                            \
     OPERATION(COUNT_ONES, "count_ones", 1, 0)                                                                \
@@ -58,20 +63,20 @@ enum { QC_COMMUTES = 1 /* in its first two operands */, QC_FLOAT = 2, QC_ROUNDS 
     OPERATION(FLOAT_FROM_SIGNED, "float_from_signed", 2, QC_FLOAT | QC_ROUNDS)     /* from 32 bits */        \
     OPERATION(FLOAT_FROM_UNSIGNED, "float_from_unsigned", 2, QC_FLOAT | QC_ROUNDS) /* likewise */            \
     OPERATION(FLOAT_TO_SIGNED, "float_to_signed", 1, QC_FLOAT) /* 32 bits: truncates, saturates; NaN is 0 */ \
-    OPERATION(FLOAT_TO_UNSIGNED, "float_to_unsigned", 1, QC_FLOAT) /* likewise */                            \
+    OPERATION(FLOAT_TO_UNSIGNED, "float_to_unsigned", 1, QC_FLOAT)   /* likewise */                          \
     OPERATION(FLOAT_EQUAL, "float_equal", 2, QC_FLOAT | QC_COMMUTES) /* this and the next two give 1 bit */  \
     OPERATION(FLOAT_LESS, "float_less", 2, QC_FLOAT)                                                         \
     OPERATION(FLOAT_IS_NAN, "float_is_nan", 1, QC_FLOAT)                                                     \
     OPERATION(BALLOT, "ballot", 1, 0)     /* uniform, a bit for each lane: that lane's 1-bit operand */      \
     OPERATION(LANE_BIT, "lane_bit", 1, 0) /* the lane's own bit of a uniform operand with a bit for each */  \
-    OPERATION(READ_LANE, "read_lane", 2, 0) /* a value as the lane sees it whose 32-bit number, modulo the  \
+    OPERATION(READ_LANE, "read_lane", 2, 0) /* a value as the lane sees it whose 32-bit number, modulo the   \
                                                wave size, is the second operand; uniform if that is */       \
     OPERATION(LOAD, "load", 1, 0) /* 8, 16, 32 or 64 bits at a 64-bit address of store `value`: program.h */ \
     OPERATION(ARGUMENTS, "arguments", 2, 0) /* no value: an argument, then the others or QC_NO_TERM */       \
     OPERATION(PARAMETER, "parameter", 0, 0) /* argument number `value`, inside a function's body */          \
-    OPERATION(CALL, "call", 1, 0) /* on ARGUMENTS, the function whose body is the term `value`. A body's    \
-                                     only leaves are constants and parameters, and it knows no lanes */      \
-    OPERATION(OPAQUE, "opaque", 1, 0) /* on ARGUMENTS, an unknown function, its own for each `value`;       \
+    OPERATION(CALL, "call", 1, 0)     /* on ARGUMENTS, the function whose body is the term `value`. A body's \
+                                         only leaves are constants and parameters, and it knows no lanes */  \
+    OPERATION(OPAQUE, "opaque", 1, 0) /* on ARGUMENTS, an unknown function, its own for each `value`;        \
                                          runs as 0 */
 
 #define QC_OPERATION_NAME(name, text, operands, flags) QC_##name,
@@ -98,11 +103,12 @@ typedef struct {
 
 typedef struct {
     qc_arena *arena;
-    unsigned lanes;          /* 32 or 64 */
-    QC_LIST(qc_node) nodes;  /* by handle; making a term may move them */
-    qc_term *slots;          /* the hash table */
+    unsigned lanes;         /* 32 or 64 */
+    QC_LIST(qc_node) nodes; /* by handle; making a term may move them */
+    qc_term *slots;         /* the hash table */
     size_t slot_count;
     uint64_t undefined_count;
+    uint64_t requests; /* for a term, new or not: a measure of work */
 } qc_terms;
 
 qc_terms *qc_terms_new(qc_arena *arena, unsigned lanes);

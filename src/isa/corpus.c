@@ -3,10 +3,13 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <fts.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/embedded.h"
 #include "base/file.h"
+
+enum { MOST_SECTIONS = 10000, LONGEST_PATTERN = 256, MOST_WAYS = 50000, WAYS_OF_A_STAR = 8 };
 
 /* Each kind of section, and the directives that it may have. */
 static const struct {
@@ -36,6 +39,48 @@ static qc_directive read_directive(qc_arena *arena, const char *text, size_t len
                           qc_split(arena, value, " \t"), line};
 }
 
+/* About how many ways fnmatch may try for a pattern, up to the end of the alternative that `at` is in. It
+ * backtracks, so a group that repeats has no bound at all. */
+static double count_ways(const char **at) {
+    double ways = 1;
+    while (**at && !strchr("|)", **at)) {
+        char mark = *(*at)++;
+        double factor = mark == '*' ? WAYS_OF_A_STAR : 1;
+        if (**at == '(' && strchr("?*+@!", mark)) {
+            factor = strchr("*+", mark) ? HUGE_VAL : mark == '!' ? WAYS_OF_A_STAR : mark == '?';
+            do {
+                ++*at;
+                factor += count_ways(at);
+            } while (**at == '|');
+            *at += **at == ')';
+        }
+        ways *= factor;
+    }
+    return ways;
+}
+
+static bool is_quick_pattern(const char *pattern) {
+    if (strlen(pattern) > LONGEST_PATTERN)
+        return false;
+    double ways = count_ways(&pattern);
+    while (*pattern++)
+        ways *= count_ways(&pattern);
+    return ways <= MOST_WAYS;
+}
+
+static bool check_patterns(const qc_directive *directive, const char *path, qc_diagnostics *diagnostics) {
+    static const char *const keys[] = {"isa", "format", "op", "except", "replaces", "open"};
+    for (size_t key = 0; key < QC_COUNT(keys); key++)
+        for (size_t i = 0; qc_equal(directive->key, keys[key]) && i < directive->words.count; i++)
+            if (!is_quick_pattern(directive->words.items[i]))
+                return qc_error_in(
+                    diagnostics, path, directive->line,
+                    "the pattern '%.40s' is past the limit of %d characters and %d ways to match, "
+                    "or repeats a group: write it as several simpler ones",
+                    directive->words.items[i], LONGEST_PATTERN, MOST_WAYS);
+    return true;
+}
+
 static bool is_remark(const char *line) {
     line += strspn(line, " \t");
     return *line == '\n' || *line == '\0' || qc_starts_with(line, "//");
@@ -56,7 +101,12 @@ bool qc_corpus_read(qc_arena *arena, const char *path, const char *text, qc_sect
         const char *next = text + length + (text[length] != '\0');
         if (*text == '@') {
             qc_directive directive = read_directive(arena, text, length, line);
+            if (!check_patterns(&directive, path, diagnostics))
+                return false;
             if (keys_of(directive.key)) {
+                if (sections->count == MOST_SECTIONS)
+                    return qc_error_in(diagnostics, path, line,
+                                       "the corpus has more than the limit of %d sections", MOST_SECTIONS);
                 close_section(arena, section, text);
                 section = QC_NEW(arena, qc_section);
                 section->kind = directive.key;
@@ -127,13 +177,18 @@ bool qc_corpus_load(qc_arena *arena, const char *folder, qc_sections *sections, 
 }
 
 const char *qc_section_value(qc_arena *arena, const qc_section *section, const char *key) {
-    const char *joined = NULL;
+    qc_text joined = {.arena = arena};
+    const char *first = NULL;
     for (size_t i = 0; i < section->directives.count; i++) {
         const qc_directive *directive = &section->directives.items[i];
-        if (qc_equal(directive->key, key))
-            joined = joined ? qc_format(arena, "%s %s", joined, directive->value) : directive->value;
+        if (!qc_equal(directive->key, key))
+            continue;
+        if (first)
+            qc_text_format(&joined, "%s %s", joined.length ? "" : first, directive->value);
+        else
+            first = directive->value;
     }
-    return joined;
+    return joined.length ? qc_text_string(&joined) : first;
 }
 
 bool qc_section_has(const qc_section *section, const char *key) {

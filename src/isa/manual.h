@@ -5,7 +5,7 @@
 
 #include "base/diagnostic.h"
 
-enum { QC_ISA_FILE_VERSION = 1, QC_LONGEST_INSTRUCTION_BITS = 256 };
+enum { QC_ISA_FILE_VERSION = 1, QC_LONGEST_INSTRUCTION_BITS = 256, QC_LONGEST_OPCODE_NAME = 100 };
 
 /* Where in an entry a block in the code font stands. Whether it is pseudocode is decided by reading it. */
 typedef enum {

@@ -191,6 +191,9 @@ static bool take_instruction(reader *in) {
     QC_PUSH(in->arena, &in->manual->entries, entry);
     in->entry = &in->manual->entries.items[in->manual->entries.count - 1];
     in->encoding = NULL;
+    if (taken &&
+        (strlen(entry.name) > QC_LONGEST_OPCODE_NAME || strlen(entry.format) > QC_LONGEST_OPCODE_NAME))
+        return FAIL(in, "a name is over the limit of %d characters", QC_LONGEST_OPCODE_NAME);
     return ends_as(in, taken, "instruction NAME FORMAT OPCODE");
 }
 

@@ -127,8 +127,7 @@ qc_value qc_evaluate_chain(qc_run *run, qc_expression *expression) {
     run->place = expression->place;
     if (run->frame->own_text)
         run->text_place = expression->place;
-    if (++run->steps > QC_MOST_STEPS)
-        qc_reject(run, "unrolling takes more than the limit of %d steps", QC_MOST_STEPS);
+    qc_count_step(run);
     if (run->stack_start - (uintptr_t)__builtin_frame_address(0) > QC_DEEPEST_STACK)
         qc_reject(run, "calls, conditions and expressions are nested too deeply");
     qc_value value = run->failed ? qc_integer(run, 1) : evaluate_kind(run, expression);

@@ -66,6 +66,7 @@ static void refuse_lost_results(qc_run *run) {
 static void run_text(qc_run *run) {
     qc_frame text;
     run->stack_start = (uintptr_t)__builtin_frame_address(0);
+    qc_begin_steps(run);
     run->outlines = (qc_map){.arena = run->arena};
     run->path = run->result->enabled = qc_constant(run->terms, 1, 1);
     qc_frame_init(run, &run->corpus, NULL, QC_CODE_CORPUS);

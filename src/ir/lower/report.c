@@ -24,13 +24,39 @@ qc_value qc_reject(qc_run *run, const char *format, ...) {
     return qc_give_up(run, message);
 }
 
+static size_t memory_held(const qc_run *run) {
+    const qc_arena *of_terms = run->terms->arena;
+    return qc_arena_size(run->arena) + qc_arena_size(run->result_arena) +
+           (of_terms == run->arena || of_terms == run->result_arena ? 0 : qc_arena_size(of_terms));
+}
+
+void qc_begin_steps(qc_run *run) {
+    run->first_request = run->terms->requests;
+    run->first_term = run->terms->nodes.count;
+    run->first_memory = memory_held(run);
+}
+
+void qc_count_step(qc_run *run) {
+    if (++run->steps > QC_MOST_STEPS)
+        qc_reject(run, "unrolling takes more than the limit of %d steps", QC_MOST_STEPS);
+    else if (run->terms->requests - run->first_request > QC_MOST_OPERATIONS)
+        qc_reject(run, "unrolling takes more than the limit of %d operations", QC_MOST_OPERATIONS);
+    else if (run->terms->nodes.count - run->first_term > QC_MOST_TERMS)
+        qc_reject(run, "unrolling makes more than the limit of %d terms", QC_MOST_TERMS);
+    else if (memory_held(run) - run->first_memory > QC_MOST_LOWERING_MEMORY)
+        qc_reject(run, "unrolling takes more than the limit of %d MiB", QC_MOST_LOWERING_MEMORY >> 20);
+}
+
 void qc_warn(qc_run *run, const char *kind, const char *message) {
-    if (!run->warns || !run->frame->own_text || run->failed)
+    if (!run->warns || !run->frame->own_text || run->failed || run->warned.count > QC_MOST_WARNINGS)
         return;
     for (size_t i = 0; i < run->warned.count; i++)
         if (run->warned.items[i] == run->place.offset)
             return;
     QC_PUSH(run->arena, &run->warned, run->place.offset);
+    if (run->warned.count > QC_MOST_WARNINGS)
+        message = qc_format(run->arena, "%s. Past the limit of %d warnings, no more are shown", message,
+                            QC_MOST_WARNINGS);
     qc_warning_at(run->diagnostics, run->place, kind, "%s", message);
 }
 

@@ -12,6 +12,11 @@ enum {
     QC_DEEPEST_BRANCH = 1024,
     QC_MOST_ITERATIONS = 4096,
     QC_MOST_STEPS = 2000000,
+    QC_MOST_OPERATIONS = 10000000,
+    QC_MOST_TERMS = 100000,
+    QC_MOST_WARNINGS = 100,
+    QC_MOST_VARIABLES = 1000,
+    QC_MOST_LOWERING_MEMORY = 256 << 20,
     QC_DEEPEST_STACK = 3 << 20 /* bytes */
 };
 
@@ -63,6 +68,7 @@ struct qc_frame {
     bool own_text;              /* it is the instruction's own, not a helper's or another instruction's */
     const qc_body *lambda_body; /* or NULL */
     qc_variable *variables;
+    unsigned variable_count;
     qc_variable stopped, returned, result; /* `stopped` is set by `break` and `return` */
 };
 
@@ -101,6 +107,8 @@ typedef struct {
     qc_place text_place; /* the last such place in the instruction's own text */
     unsigned call_depth, helper_depth, branch_depth, steps, unknown_calls;
     uintptr_t stack_start;
+    uint64_t first_request; /* the table of terms and the arenas may have been in use before the run */
+    size_t first_term, first_memory;
     bool peeking;      /* a target is being read only to be changed */
     bool isolated;     /* inside an outlined function */
     qc_term path;      /* the condition under which this point is reached */
@@ -121,6 +129,10 @@ typedef struct {
 /* Each returns a dummy value. An error is the text's fault; lack of support is not. */
 qc_value qc_reject(qc_run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
 qc_value qc_give_up(qc_run *run, const char *reason);
+/* Sets the marks that the limits count from. */
+void qc_begin_steps(qc_run *run);
+/* Counts a step, and rejects a run that is past a limit on work or memory. */
+void qc_count_step(qc_run *run);
 void qc_warn(qc_run *run, const char *kind, const char *message);
 void qc_add_note(qc_run *run, qc_note note);
 void qc_remember(qc_run *run, qc_strings *list, const char *text);

@@ -24,6 +24,8 @@ qc_variable *qc_find_variable(const qc_frame *frame, const char *name) {
 }
 
 qc_variable *qc_add_variable(qc_run *run, const char *name) {
+    if (++run->frame->variable_count > QC_MOST_VARIABLES)
+        qc_reject(run, "there are more variables than the limit of %d", QC_MOST_VARIABLES);
     qc_variable *variable = QC_NEW(run->arena, qc_variable);
     variable->name = name;
     variable->place = run->place;

@@ -111,8 +111,7 @@ static void iterate_from(qc_run *run, progress at) {
                 iteration, &at);
         /* The first and last passes of a long loop show every type, and how far the subscripts reach. */
         at.next = run->checking && at.next + SHORT_LOOP < at.most ? at.most : at.next + 1;
-        if (++run->steps > QC_MOST_STEPS)
-            qc_reject(run, "unrolling takes more than the limit of %d steps", QC_MOST_STEPS);
+        qc_count_step(run);
         if (at.next > at.most || !goes_on(run, &at))
             return;
     }
