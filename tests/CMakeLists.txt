@@ -19,6 +19,8 @@ add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC qcode_core PkgConfig::CMOCKA)
 
+add_subdirectory(fuzz)
+
 # Imports the manuals, where they are present, into the library that every other test reads.
 add_test(NAME setup COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/cli/setup_library.py)
 set_tests_properties(setup PROPERTIES ENVIRONMENT "${test_environment}" FIXTURES_SETUP library)

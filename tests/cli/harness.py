@@ -10,6 +10,7 @@ from pathlib import Path
 QCODE = os.environ["QCODE"]
 SHARED = Path(os.environ["QCODE_SHARED"])
 SOURCE = Path(os.environ["QCODE_SOURCE"])
+BUILD = Path(QCODE).parent
 LLVM_BIN = Path(os.environ["QCODE_LLVM_BIN"])
 MANUALS = {
     "rdna3": SHARED / "manuals/rdna3.pdf",
