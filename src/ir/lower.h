@@ -33,6 +33,7 @@ typedef enum {
     QC_NOTE_WRITE,   /* a statement writes `location` */
     QC_NOTE_STORE,   /* a statement writes memory, or a register by its number */
     QC_NOTE_UNKNOWN, /* `term` is an undefined or opaque value, and `text` says why */
+    QC_NOTE_WRAP,    /* an integer sum, difference, product or left shift does not fit its type */
 } qc_note_kind;
 
 /* Something that happened at a place in the instruction's own text. A place in a loop has several. */
@@ -48,14 +49,15 @@ typedef struct {
 typedef struct {
     qc_reading reading;
     unsigned lanes;
-    qc_terms *terms; /* a table to share, which then gives `lanes` */
-    qc_body *body;   /* a tree to use in place of the reading's own */
+    qc_terms *terms;          /* a table to share, which then gives `lanes` */
+    qc_body *body;            /* a tree to use in place of the reading's own */
     qc_expression *condition; /* an expression in the text's names, to evaluate before it; or NULL */
     /* Fields and state whose values the program may rely on. */
     bool fixed[QC_LOCATION_COUNT];
     uint64_t values[QC_LOCATION_COUNT];
     bool default_modifiers; /* fixes every other modifier at its default, but for those the text reads */
     bool no_promotion;      /* narrow integers of the text stay narrow: to see what depends on the rule */
+    bool audits;            /* warns of values that are never used, and makes the notes on wrapping */
     const qc_signature *signature; /* from an earlier result for this subject, reading and wave: saves time */
 } qc_lower_options;
 
@@ -66,7 +68,7 @@ typedef struct {
     qc_signature signature;
     qc_program program;
     qc_term enabled;         /* whether the lane takes part */
-    qc_term condition; /* the options' one, or QC_NO_TERM */
+    qc_term condition;       /* the options' one, or QC_NO_TERM */
     qc_strings helpers;      /* that the text calls */
     qc_strings assumptions;  /* that the meaning rests on */
     qc_sections corrections; /* that were used, in the instruction or in those it calls */

@@ -17,6 +17,7 @@ static const struct {
 } kinds[] = {
     {"define", " isa format op except source assumes operand reads "},
     {"probe", " open "},
+    {"law", " isa format op except match says given confidence "},
     {"correction", " isa format op except replaces reason evidence witness assumes operand reads "},
     {"encoding", " isa format op except reason field drop promotes partner "},
     {"instruction", " isa reason "},

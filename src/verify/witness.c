@@ -208,7 +208,9 @@ static const qc_counterexample *explain(trial *test, const qc_named_values *inpu
 static const qc_counterexample *replay_natively(trial *test, const qc_named_values *inputs) {
     const qc_miter *miter = test->miter;
     qc_diagnostics diagnostics = {.arena = miter->arena};
-    qc_runner *runner = qc_runner_new(miter->arena, QC_ENGINE_NATIVE, miter->options->reading);
+    qc_runner *runner =
+        qc_runner_new(miter->arena, miter->options->in_bulk ? QC_ENGINE_INTERPRETER : QC_ENGINE_NATIVE,
+                      miter->options->reading);
     qc_state *states[2];
     bool undecided;
     for (unsigned side = 0; side < 2; side++)
@@ -270,6 +272,7 @@ const qc_counterexample *qc_replay(const qc_miter *miter, const qc_model *model,
         run_sides(&test, miter->arena, &inputs, states);
         unsigned tries =
             SHRINKING_TERMS / size < SHRINKING_TRIES ? (unsigned)(SHRINKING_TERMS / size) : SHRINKING_TRIES;
+        tries /= miter->options->in_bulk ? 2 : 1;
         qc_shrink_inputs(miter->arena, &inputs, states[0], miter->options->brief ? 0 : tries, tells_apart,
                          &test);
         example = replay_natively(&test, &inputs);

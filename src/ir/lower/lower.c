@@ -63,6 +63,18 @@ static void refuse_lost_results(qc_run *run) {
     }
 }
 
+/* A correction's dead arms are not walked, so its uses are not all seen. */
+static void warn_of_unused(qc_run *run) {
+    for (const qc_variable *variable = run->frame->variables; variable && !uses_correction(run);
+         variable = variable->next) {
+        if (variable->used || variable->declared || variable->value.type.kind == QC_TYPE_FUNCTION)
+            continue;
+        run->place = variable->place;
+        qc_warn(run, "unused-value",
+                qc_format(run->arena, "'%s' is computed and never used", variable->name));
+    }
+}
+
 static void run_text(qc_run *run) {
     qc_frame text;
     run->stack_start = (uintptr_t)__builtin_frame_address(0);
@@ -87,6 +99,8 @@ static void run_text(qc_run *run) {
     }
     qc_run_body(run, run->result->body);
     refuse_lost_results(run);
+    if (run->options->audits)
+        warn_of_unused(run);
     run->frame = &run->corpus;
     run->text_place = (qc_place){0};
     if (run->checking) {

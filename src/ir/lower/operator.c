@@ -145,10 +145,31 @@ static qc_value divide(qc_run *run, qc_operation operation, qc_value left, qc_va
     return qc_typed(left.type, qc_wide_of(terms, negate_if(terms, negative, result)));
 }
 
+static bool notes_wraps(const qc_run *run, qc_type type) {
+    return run->options->audits && run->frame->own_text && !run->checking && type.width <= 64;
+}
+
+static void note_wrap(qc_run *run, qc_wide exact, qc_wide kept) {
+    qc_term wraps = qc_not(run->terms, qc_wide_compare(run->terms, QC_EQUAL, exact, kept));
+    qc_add_note(
+        run,
+        (qc_note){.kind = QC_NOTE_WRAP, .place = run->place, .term = qc_and(run->terms, run->path, wraps)});
+}
+
+static qc_wide doubled_in_width(qc_run *run, qc_value value, qc_type type) {
+    return qc_wide_resize(run->terms, qc_convert(run, value, type).bits, 2U * type.width,
+                          type.kind == QC_TYPE_SIGNED);
+}
+
 static qc_value arithmetic(qc_run *run, qc_operation operation, qc_value left, qc_value right, qc_type type) {
     qc_wide a = qc_convert(run, left, type).bits;
     qc_value result =
         qc_typed(type, qc_wide_binary(run->terms, operation, a, qc_convert(run, right, type).bits));
+    if (notes_wraps(run, type)) {
+        qc_wide first = doubled_in_width(run, left, type);
+        qc_wide exact = qc_wide_binary(run->terms, operation, first, doubled_in_width(run, right, type));
+        note_wrap(run, exact, doubled_in_width(run, result, type));
+    }
     if (!run->saturates || run->frame->code == QC_CODE_CORPUS)
         return result;
     unsigned first = qc_exact(run, left, 1).width, second = qc_exact(run, right, 1).width;
@@ -168,7 +189,12 @@ static qc_value shift(qc_run *run, bool leftward, qc_value value, qc_value amoun
     if (qc_node_of(run->terms, by)->ones >= value.type.width && !qc_is(run->terms, run->path, 0))
         qc_warn(run, "shift-range",
                 qc_format(run->arena, "this shifts past the %u bits of its value", value.type.width));
-    return qc_typed(value.type, qc_wide_shift(run->terms, operation, value.bits, by));
+    qc_value result = qc_typed(value.type, qc_wide_shift(run->terms, operation, value.bits, by));
+    if (leftward && notes_wraps(run, value.type)) {
+        qc_wide exact = qc_wide_shift(run->terms, operation, doubled_in_width(run, value, value.type), by);
+        note_wrap(run, exact, doubled_in_width(run, result, value.type));
+    }
+    return result;
 }
 
 static qc_value apply_to_integers(qc_run *run, qc_operator operation, qc_value left, qc_value right) {

@@ -28,7 +28,15 @@ typedef struct {
 } family;
 
 static const family families[] = {
-    {qc_audit_names, EACH_ENTRY, "syntax undefined-name name-case slice-range shift-range"},
+    {qc_audit_names, EACH_ENTRY, "syntax undefined-name name-case slice-range shift-range unused-value"},
+    {qc_audit_operands, EACH_ENTRY, "missing-operand unused-operand whole-mask"},
+    {qc_audit_widths, EACH_TEXT, "overflow promotion"},
+    {qc_audit_paths, EACH_TEXT, "dead-branch unwritten-output unassigned"},
+    {qc_audit_copies, EACH_TEXT, "copies"},
+    {qc_audit_laws, EACH_TEXT, "law"},
+    {qc_audit_editions, EACH_TEXT, "edition"},
+    {qc_audit_tables, WHOLE_MANUAL, "opcode-table fields"},
+    {qc_audit_llvm, WHOLE_MANUAL, "llvm-opcode llvm-field"},
     {qc_audit_examples, EACH_ENTRY, "example"},
     {qc_audit_vectors, EACH_TEXT, "measurement"},
     {qc_audit_known, EACH_TEXT, "known"},
@@ -123,7 +131,8 @@ static void list_items(survey *work) {
 /* ---- One item ---- */
 
 static qc_audit run_family(qc_arena *arena, const qc_audit_plan *plan, const item *task, qc_reading reading) {
-    qc_audit audit = {arena, plan, reading, task->subject, json_array(), json_array()};
+    qc_audit audit = {
+        arena, plan, reading, task->subject, json_array(), json_array(), reading != plan->options->reading};
     task->family->run(&audit);
     return audit;
 }
@@ -133,6 +142,10 @@ static bool has_member(const json_t *records, const char *key, const char *value
         if (qc_equal(qc_record_text(json_array_get(records, i), key), value))
             return true;
     return false;
+}
+
+static bool is_touched_by_corrections(qc_arena *arena, const qc_subject *subject) {
+    return !subject || qc_check(arena, subject, &(qc_lower_options){0}, NULL)->corrections.count > 0;
 }
 
 static void mark_corrected(const qc_audit *printed, const item *task) {
@@ -155,7 +168,8 @@ static void do_item(void *context, size_t index, qc_text *out) {
     const survey *work = context;
     const item *task = &work->items.items[index];
     qc_audit audit = run_family(out->arena, &work->plan, task, work->plan.options->reading);
-    if (audit.reading == QC_READING_PRINTED && json_array_size(audit.findings))
+    if (audit.reading == QC_READING_PRINTED && json_array_size(audit.findings) &&
+        is_touched_by_corrections(out->arena, task->subject))
         mark_corrected(&audit, task);
     json_t *both = json_pack("[oo]", audit.findings, audit.undecided);
     char *text = json_dumps(both, JSON_COMPACT);
@@ -293,12 +307,16 @@ static bool prepare(survey *work, qc_diagnostics *diagnostics) {
             return false;
         QC_PUSH(work->arena, &work->plan.vectors, vectors);
     }
-    return check_filters(work, diagnostics);
+    qc_plan_editions(work->arena, &work->plan);
+    qc_plan_encodings(work->arena, &work->plan);
+    return check_filters(work, diagnostics) &&
+           qc_read_laws(work->arena, work->plan.isa, &work->plan.laws, diagnostics);
 }
 
 json_t *qc_errata(const qc_isa *isa, const qc_errata_options *options, qc_diagnostics *diagnostics) {
     survey work = {qc_arena_new(), {.isa = isa, .options = options}, {0}};
     json_t *result = prepare(&work, diagnostics) ? cached_or_computed(&work) : NULL;
+    qc_free_laws(&work.plan.laws);
     qc_arena_free(work.arena);
     return result;
 }

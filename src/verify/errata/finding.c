@@ -139,6 +139,8 @@ const qc_subject *qc_subject_with_text(const qc_audit *audit, const qc_source *s
     qc_subject *subject = qc_copy(audit->arena, audit->subject, sizeof *subject);
     subject->printed.count = subject->printed.capacity = 0;
     subject->stale = NULL;
+    /* A runner tells instructions apart by their entries. */
+    subject->entry = qc_copy(audit->arena, subject->entry, sizeof *subject->entry);
     QC_PUSH(audit->arena, &subject->printed, source);
     /* A correction may state the operands' types, which must hold for both sides of a proof. */
     if (subject->correction) {
@@ -147,4 +149,31 @@ const qc_subject *qc_subject_with_text(const qc_audit *audit, const qc_source *s
         subject->correction = correction;
     }
     return subject;
+}
+
+qc_verdict qc_audit_proof(const qc_audit *audit, const qc_subject *other, qc_diagnostics *diagnostics) {
+    const qc_prove_options options = {.reading = audit->reading,
+
+                                      .brief = audit->is_recheck,
+                                      .in_bulk = true,
+                                      .milliseconds = QC_AUDIT_MILLISECONDS,
+                                      .effort = audit->is_recheck ? QC_AUDIT_EFFORT / 8 : QC_AUDIT_EFFORT};
+    return qc_prove(audit->arena, audit->subject, other, qc_copy(audit->arena, &options, sizeof options),
+                    diagnostics);
+}
+
+void qc_visit_statements(const qc_body *body, qc_statement_visitor *visit, void *context) {
+    for (size_t i = 0; i < body->statements.count; i++) {
+        const qc_statement *statement = body->statements.items[i];
+        visit(statement, context);
+        for (size_t j = 0; statement->kind == QC_STATEMENT_IF && j < statement->arms.count; j++)
+            qc_visit_statements(&statement->arms.items[j].body, visit, context);
+        if (statement->kind == QC_STATEMENT_FOR)
+            qc_visit_statements(&statement->for_loop.body, visit, context);
+    }
+}
+
+qc_place qc_first_writer(const qc_counterexample *example) {
+    const qc_difference *first = example->differences.items;
+    return example->differences.count && first->writers[0].count ? first->writers[0].items[0] : (qc_place){0};
 }

@@ -26,7 +26,8 @@ static bool manual_has(const qc_manual *manual, const char *word) {
     return false;
 }
 
-static void report_diagnostic(qc_audit *audit, const qc_diagnostic *diagnostic) {
+static void report_diagnostic(qc_audit *audit, const qc_signature *signature,
+                              const qc_diagnostic *diagnostic) {
     qc_erratum erratum = {diagnostic->severity == QC_ERROR ? "syntax" : diagnostic->kind, QC_CONFIDENCE_HIGH,
                           diagnostic->message, diagnostic->message, .place = place_of(audit, diagnostic)};
     const char *text = qc_subject_text(audit->arena, audit->subject, audit->reading);
@@ -43,6 +44,13 @@ static void report_diagnostic(qc_audit *audit, const qc_diagnostic *diagnostic) 
         /* The manuals define hardly any of their helpers, so a new one may only be new to qcode. */
         if (pieces.count > 1 && strstr(text, qc_format(audit->arena, "%s(", pieces.items[1])))
             erratum.confidence = QC_CONFIDENCE_MEDIUM;
+        /* So may a second result. */
+        if (qc_starts_with(diagnostic->message, "it writes") && signature->operands[QC_AT_D0].written)
+            erratum.confidence = QC_CONFIDENCE_MEDIUM;
+    } else if (qc_equal(erratum.check, "unused-value")) {
+        /* A loop need not use its counter. */
+        if (pieces.count > 1 && strstr(text, qc_format(audit->arena, "for %s in", pieces.items[1])))
+            return;
     } else if (erratum.place.source) {
         erratum.key = qc_tokens_at(audit->arena, erratum.place);
     }
@@ -53,7 +61,9 @@ void qc_audit_names(qc_audit *audit) {
     if (!qc_has_text(audit->subject, audit->reading))
         return;
     qc_diagnostics diagnostics = {.arena = audit->arena};
-    qc_check(audit->arena, audit->subject, &(qc_lower_options){.reading = audit->reading}, &diagnostics);
+    const qc_lowered *checked =
+        qc_check(audit->arena, audit->subject, &(qc_lower_options){.reading = audit->reading, .audits = true},
+                 &diagnostics);
     for (size_t i = 0; i < diagnostics.list.count; i++)
-        report_diagnostic(audit, &diagnostics.list.items[i]);
+        report_diagnostic(audit, &checked->signature, &diagnostics.list.items[i]);
 }

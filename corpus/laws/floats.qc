@@ -1,0 +1,78 @@
+// Comparisons, and floats against IEEE 754. Which NaN comes out is the hardware's choice, so NaNs are left out
+// wherever one would be the result.
+
+@law comparison
+@says a comparison is what its name says
+@match V_CMP_([A-Z]{1,3})_([FIU](16|32|64))
+D0.u64[laneId] = law_$1(S0.$2, S1.$2)
+
+@law comparison
+@says a comparison is what its name says
+@match S_CMP_([A-Z]{1,3})_([FIU](16|32|64))
+SCC = law_$1(S0.$2, S1.$2)
+
+@law class
+@says a class test agrees with IEEE 754
+@match V_CMP_CLASS_(F..)
+D0.u64[laneId] = law_class(S0.$1, S1[9 : 0])
+
+@law class
+@isa rdna*
+@says a class test agrees with IEEE 754
+@match V_CMPX_CLASS_(F..)
+EXEC.u64[laneId] = law_class(S0.$1, S1[9 : 0])
+
+@law rounding
+@says rounding to an integer agrees with IEEE 754
+@match [SV]_(TRUNC|CEIL|FLOOR|RNDNE)_(F..)
+@given !isNAN(S0.$2)
+D0.$2 = law_$1(S0.$2)
+
+@law fraction
+@says a fractional part is less than 1
+@match V_FRACT_(F..)
+text_of($0);
+if D0.$1 == 1.0 then
+    D0.$1 = as(D0.$1, bits(D0.$1) - 1U)
+endif
+
+@law arithmetic
+@says a float sum, difference or product is IEEE 754's
+@match V_(ADD|SUB|MUL)_(F..)
+D0.$2 = law_$1(S0.$2, S1.$2)
+
+@law fused
+@says FMA rounds once
+@match V_FMA_(F..)
+D0.$1 = fma(S0.$1, S1.$1, S2.$1)
+
+@law fused
+@says FMA rounds once
+@match V_FMAC_(F..)
+D0.$1 = fma(S0.$1, S1.$1, D0.$1)
+
+@law extreme
+@says of two unequal numbers, MIN gives the lower and MAX the higher
+@match V_(MIN|MAX)(_NUM|IMUM)?_(F..)
+@given S0.$3 <> S1.$3
+D0.$3 = law_$1(S0.$3, S1.$3)
+
+@law extreme
+@says a choice among three unequal numbers is what its name says
+@match V_(MIN3|MAX3|MED3|MINMAX|MAXMIN)(_NUM)?_(F..)
+@given S0.$3 <> S1.$3 && S0.$3 <> S2.$3 && S1.$3 <> S2.$3
+D0.$3 = law_$1(S0.$3, S1.$3, S2.$3)
+
+@law operand-order
+@says MIN and MAX of numbers do not depend on the order of their operands
+@match [SV]_(MIN|MAX)(_NUM|IMUM)?_(F..)
+@given !isNAN(S0.$3) && !isNAN(S1.$3)
+D0.$3 = $0(S1.$3, S0.$3)
+
+// An exchange and a rotation generate every order.
+@law operand-order
+@says MED3, MIN3 and MAX3 of numbers do not depend on the order of their operands
+@match V_(MED|MIN|MAX)(IMUM)?3(_NUM)?_(F..)
+@given !isNAN(S0.$4) && !isNAN(S1.$4) && !isNAN(S2.$4)
+exchanged = $0(S1.$4, S0.$4, S2.$4);
+D0.$4 = bits(exchanged) != bits($0(S0.$4, S1.$4, S2.$4)) ? exchanged : $0(S1.$4, S2.$4, S0.$4)
