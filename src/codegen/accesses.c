@@ -386,7 +386,7 @@ static void try_each_lane(group *task) {
             qc_value arguments[] = {task->values[i], places, active_lanes(task)};
             qc_match_shapes(unit, arguments, 3);
             LLVMTypeRef types[] = {LLVMTypeOf(arguments[0]), LLVMTypeOf(places)};
-            qc_intrinsic(unit, "llvm.masked.scatter", types, 2, arguments, 3);
+            qc_masked_intrinsic(unit, "llvm.masked.scatter", types, arguments, 2);
         } else {
             task->values[i] =
                 qc_fit(unit, qc_gather(unit, holder, places, active_lanes(task)), task->element);

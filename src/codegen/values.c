@@ -1,6 +1,7 @@
 #include "codegen/values.h"
 
 #include <assert.h>
+#include <llvm/Config/llvm-config.h>
 #include <string.h>
 
 #include "ir/term.h"
@@ -110,6 +111,19 @@ qc_value qc_intrinsic(qc_unit *unit, const char *name, LLVMTypeRef *types, unsig
 qc_value qc_intrinsic_on(qc_unit *unit, const char *name, qc_value *arguments, unsigned count) {
     LLVMTypeRef type = LLVMTypeOf(arguments[0]);
     return qc_intrinsic(unit, name, &type, 1, arguments, count);
+}
+
+qc_value qc_masked_intrinsic(qc_unit *unit, const char *name, LLVMTypeRef types[2], qc_value arguments[3],
+                             unsigned mask) {
+    /* Before LLVM 22 the alignment is an argument, in front of the mask. */
+    qc_value all[4];
+    unsigned count = 0;
+    for (unsigned i = 0; i < 3; i++) {
+        if (i == mask && LLVM_VERSION_MAJOR < 22)
+            all[count++] = qc_i32(unit, 1);
+        all[count++] = arguments[i];
+    }
+    return qc_intrinsic(unit, name, types, 2, all, count);
 }
 
 static LLVMTypeRef signature(LLVMTypeRef result, const qc_value *arguments, unsigned count) {
@@ -237,7 +251,7 @@ void qc_put_where(qc_unit *unit, qc_value guard, qc_value value, qc_value pointe
         qc_put(unit, value, pointer);
     } else if (unit->avx512 && qc_lanes_of(guard)) {
         LLVMTypeRef types[] = {LLVMTypeOf(value), unit->pointer};
-        qc_intrinsic(unit, "llvm.masked.store", types, 2, (qc_value[]){value, pointer, guard}, 3);
+        qc_masked_intrinsic(unit, "llvm.masked.store", types, (qc_value[]){value, pointer, guard}, 2);
     } else {
         /* Volatile, or LLVM would make AVX2's masked store of this, which is slow on AMD's CPUs. */
         qc_value old = qc_load(unit, LLVMTypeOf(value), pointer);
@@ -250,7 +264,7 @@ qc_value qc_gather(qc_unit *unit, LLVMTypeRef element, qc_value pointers, qc_val
     unsigned lanes = qc_lanes_of(pointers);
     LLVMTypeRef types[] = {qc_shaped(element, lanes), LLVMTypeOf(pointers)};
     qc_value arguments[] = {pointers, qc_spread(unit, guard, lanes), LLVMConstNull(types[0])};
-    return qc_intrinsic(unit, "llvm.masked.gather", types, 2, arguments, 3);
+    return qc_masked_intrinsic(unit, "llvm.masked.gather", types, arguments, 1);
 }
 
 qc_label qc_new_label(qc_unit *unit) {

@@ -44,6 +44,9 @@ qc_value qc_intrinsic(qc_unit *unit, const char *name, LLVMTypeRef *types, unsig
                       qc_value *arguments, unsigned count);
 /* Likewise, overloaded on the type of its first argument. */
 qc_value qc_intrinsic_on(qc_unit *unit, const char *name, qc_value *arguments, unsigned count);
+/* An unaligned llvm.masked access, whose mask is the argument numbered `mask`. */
+qc_value qc_masked_intrinsic(qc_unit *unit, const char *name, LLVMTypeRef types[2], qc_value arguments[3],
+                             unsigned mask);
 /* Calls a function of runtime.h. */
 qc_value qc_call_runtime(qc_unit *unit, const char *name, LLVMTypeRef result, qc_value *arguments,
                          unsigned count);
