@@ -30,14 +30,30 @@ static const char *keys_of(const char *kind) {
     return NULL;
 }
 
+static bool takes_patterns(const char *key) {
+    static const char *const keys[] = {"isa", "format", "op", "except", "replaces", "open"};
+    for (size_t i = 0; i < QC_COUNT(keys); i++)
+        if (qc_equal(key, keys[i]))
+            return true;
+    return false;
+}
+
+/* No name has a comment, a comma or a no-break space in it, so a pattern with one would silently miss. */
+static qc_strings split_patterns(qc_arena *arena, const char *value) {
+    const char *comment = strstr(value, "//");
+    return qc_split(arena, comment ? qc_substring(arena, value, (size_t)(comment - value)) : value,
+                    " \t,\u00a0");
+}
+
 static qc_directive read_directive(qc_arena *arena, const char *text, size_t length, unsigned line) {
     size_t key_length = strcspn(text + 1, " \t\n"), start = 1 + key_length;
     start += strspn(text + start, " \t");
     while (length > start && (text[length - 1] == ' ' || text[length - 1] == '\t'))
         length--;
     const char *value = qc_substring(arena, text + start, length - start);
-    return (qc_directive){qc_lower(arena, qc_substring(arena, text + 1, key_length)), value,
-                          qc_split(arena, value, " \t"), line};
+    const char *key = qc_lower(arena, qc_substring(arena, text + 1, key_length));
+    return (qc_directive){
+        key, value, takes_patterns(key) ? split_patterns(arena, value) : qc_split(arena, value, " \t"), line};
 }
 
 /* About how many ways fnmatch may try for a pattern, up to the end of the alternative that `at` is in. It
@@ -70,15 +86,13 @@ static bool is_quick_pattern(const char *pattern) {
 }
 
 static bool check_patterns(const qc_directive *directive, const char *path, qc_diagnostics *diagnostics) {
-    static const char *const keys[] = {"isa", "format", "op", "except", "replaces", "open"};
-    for (size_t key = 0; key < QC_COUNT(keys); key++)
-        for (size_t i = 0; qc_equal(directive->key, keys[key]) && i < directive->words.count; i++)
-            if (!is_quick_pattern(directive->words.items[i]))
-                return qc_error_in(
-                    diagnostics, path, directive->line,
-                    "the pattern '%.40s' is past the limit of %d characters and %d ways to match, "
-                    "or repeats a group: write it as several simpler ones",
-                    directive->words.items[i], LONGEST_PATTERN, MOST_WAYS);
+    bool is_patterns = takes_patterns(directive->key);
+    for (size_t i = 0; is_patterns && i < directive->words.count; i++)
+        if (!is_quick_pattern(directive->words.items[i]))
+            return qc_error_in(diagnostics, path, directive->line,
+                               "the pattern '%.40s' is past the limit of %d characters and %d ways to match, "
+                               "or repeats a group: write it as several simpler ones",
+                               directive->words.items[i], LONGEST_PATTERN, MOST_WAYS);
     return true;
 }
 

@@ -88,12 +88,11 @@ qc_annotated_lines qc_annotate(qc_shelf *shelf, qc_volume *volume, qc_volume *po
     qc_assembly_reader reader = {.arena = arena};
     qc_annotated_lines lines = {0};
     while (*text) {
-        size_t length = strcspn(text, "\n");
-        bool has_return = length && text[length - 1] == '\r';
-        qc_annotated_line line = {.text = qc_substring(arena, text, length - has_return),
-                                  .ending = qc_substring(arena, text + length - has_return,
-                                                         (size_t)has_return + (text[length] != '\0'))};
-        text += length + (text[length] != '\0');
+        size_t length = strcspn(text, "\r\n");
+        size_t ending = qc_starts_with(text + length, "\r\n") ? 2 : text[length] != '\0';
+        qc_annotated_line line = {.text = qc_substring(arena, text, length),
+                                  .ending = qc_substring(arena, text + length, ending)};
+        text += length + ending;
         annotate_line(&work, &reader, &line);
         QC_PUSH(arena, &lines, line);
         for (size_t i = 0; i < line.annotations.count; i++) {

@@ -27,15 +27,17 @@ static const char *read_values(qc_arena *arena, json_t *object, qc_named_values 
 /* Returns what is wrong with a row, or NULL. */
 static const char *read_row(qc_arena *arena, json_t *row, qc_vector *vector) {
     json_t *objects[3] = {0};
-    json_int_t ulp = 0;
+    double ulp = 0; /* a table that was saved as JSON writes 1 as 1.0 */
     json_error_t error;
-    if (json_unpack_ex(row, &error, 0, "{s?s ss s?o so s?o s?I}", "isa", &vector->isa, "op", &vector->op,
+    if (json_unpack_ex(row, &error, 0, "{s?s ss s?o so s?o s?F}", "isa", &vector->isa, "op", &vector->op,
                        "in", &objects[0], "want", &objects[1], "mask", &objects[2], "ulp", &ulp) != 0)
         return qc_format(
             arena, "a row needs \"op\" and \"want\", and may have \"isa\", \"in\", \"mask\" and \"ulp\": %s",
             error.text);
     vector->isa = vector->isa ? qc_string(arena, vector->isa) : NULL;
     vector->op = qc_string(arena, vector->op);
+    if (ulp < 0 || ulp > 0x1p63 || ulp != (double)(uint64_t)ulp)
+        return "\"ulp\" is negative, or not a whole number";
     vector->ulp = (uint64_t)ulp;
     qc_named_values *lists[] = {&vector->inputs, &vector->wanted, &vector->masks};
     for (size_t i = 0; i < QC_COUNT(lists); i++) {
@@ -45,9 +47,7 @@ static const char *read_row(qc_arena *arena, json_t *row, qc_vector *vector) {
         if (bad)
             return qc_format(arena, "the value of '%s' is neither a string nor a number", bad);
     }
-    return ulp < 0                ? "\"ulp\" is negative"
-           : vector->wanted.count ? NULL
-                                  : "\"want\" is empty, so the row checks nothing";
+    return vector->wanted.count ? NULL : "\"want\" is empty, so the row checks nothing";
 }
 
 bool qc_vectors_read(qc_arena *arena, const char *path, qc_vectors *vectors, qc_diagnostics *diagnostics) {

@@ -88,6 +88,8 @@ class Comments(Case):
         once = subprocess.run(run, input=b"\ts_go x ; mine\r\n\r\n", capture_output=True, check=True).stdout
         self.assertRegex(once, rb"^\ts_go x ; mine +; qcode: PC = x\r\n\r\n$")
         self.assertEqual(subprocess.run(run, input=once, capture_output=True, check=True).stdout, once)
+        old_mac = subprocess.run(run, input=b"; mine\rs_go x\r", capture_output=True, check=True).stdout
+        self.assertRegex(old_mac, rb"^; mine\rs_go x +; qcode: PC = x\r$")
 
     def test_an_unknown_instruction_is_a_finding(self):
         result = self.qcode("annotate", self.write("a.s", "s_rest\nv_what v0\n"), "--isa", self.old, status=1)

@@ -188,7 +188,7 @@ class Vectors(EvalCase):
         path = self.rows(
             {"in": inputs, "want": {"D0": "0x40400000"}, "other": 1},
             {"in": inputs, "want": {"D0": "0x40400001"}},
-            {"in": inputs, "want": {"D0": "0x40400001"}, "ulp": 1},
+            {"in": inputs, "want": {"D0": "0x40400001"}, "ulp": 1.0},
             {"in": inputs, "want": {"D0": "0x40400002"}, "ulp": 1},
             {"in": inputs, "want": {"D0": "0x404000ff"}, "mask": {"D0": "0xffffff00"}},
             {"in": {"S0": "inf"}, "want": {"D0": "0x7f800001"}, "ulp": 1},

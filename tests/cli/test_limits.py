@@ -87,6 +87,12 @@ class Limits(Capped):
         self.write("corpus/a.qc", "@define\n" + "@assumes this and that\n" * 50000 + "five = 5U\n")
         self.refused("", "eval", self.write("a.qc", "D0.u32 = five"), "--corpus", "corpus", status=0)
 
+    def test_patterns_as_people_type_them(self):
+        isa = self.write("a.isa", ISA.format("a", "V_FIVE", "five"))
+        for patterns, status in [("V_A, V_FIVE, V_B", 0), ("V_A\u00a0V_FIVE", 0), ("V_FIVE// mine", 0), ("V_A // not V_FIVE", 3)]:
+            corpus = self.write("c.qc", f"@define\n@op {patterns}\nfive = 5U\n")
+            self.qcode("eval", f"{isa}:V_FIVE", "--engine", "interp", "--corpus", corpus, status=status)
+
     @needs_manuals
     def test_code_objects(self):
         launch = ("--groups", 1, "--threads", 1)
