@@ -57,3 +57,10 @@
 @format VOP3 VOP3SD VOP3P VINTERP
 @reason The other manuals' name for CM lets one rule serve all.
 @field CLMP 15:15
+
+@encoding
+@isa rdna3*
+@format SMEM
+@reason The table has both cache bits too high.
+@field DLC 13:13
+@field GLC 14:14

@@ -360,7 +360,7 @@ qc_verdict qc_prove(qc_arena *arena, const qc_subject *a, const qc_subject *b,
             reason = "the assumption is faulty";
         if (reason)
             return (qc_verdict){.kind = QC_UNSUPPORTED, .method = "none", .reason = reason};
-        questions[count++] = qc_miter_question(miter, 0);
+        questions[count++] = qc_miter_question(miter, options->ignore_flags ? QC_IGNORE_FLAGS : 0);
     }
     qc_verdict verdict = decide(miters[0], &questions[0]);
     if (count == 2 && verdict.kind != QC_DIFFERENT)

@@ -46,6 +46,7 @@ typedef struct {
     bool any_ieee_mode;           /* do not assume MODE.IEEE where one side lacks the bit */
     bool solver_only;             /* no testing, and no shortcut for identical programs */
     bool brief;                   /* do not look for `equal_when`, or shrink the counterexample */
+    bool ignore_flags;            /* do not ask about the exception flags */
     bool in_bulk;                 /* no `equal_when`, less shrinking, and replay in the interpreter alone */
     unsigned milliseconds;        /* for each question to the solver; 0 is no limit */
     unsigned effort;              /* likewise, as Z3's rlimit */

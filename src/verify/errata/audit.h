@@ -41,6 +41,7 @@ typedef struct {
     qc_reading reading;
     const qc_subject *subject; /* NULL for a family that looks at the whole manual */
     json_t *findings, *undecided;
+    bool ignores_flags;
     bool is_recheck; /* no witness will be shown, and a hard proof is not worth its time */
 } qc_audit;
 

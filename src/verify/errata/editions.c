@@ -142,8 +142,8 @@ static bool finds_agreement(const qc_audit *audit, const subjects *others, qc_ve
     }
     bool has_example = false;
     for (size_t i = 0; i < others->count; i++) {
-        /* Of several manuals with one text, the closest speaks for all. */
-        bool repeats = false;
+        /* The closest speaks for all that have its text, and for all that have another name. */
+        bool repeats = has_example && !qc_equal(audit->subject->name, others->items[i]->name);
         for (size_t j = 0; j < i; j++)
             repeats |= is_same_text(audit, others->items[j], others->items[i]);
         verdicts[i].kind = QC_UNSUPPORTED;

@@ -131,8 +131,13 @@ static void list_items(survey *work) {
 /* ---- One item ---- */
 
 static qc_audit run_family(qc_arena *arena, const qc_audit_plan *plan, const item *task, qc_reading reading) {
-    qc_audit audit = {
-        arena, plan, reading, task->subject, json_array(), json_array(), reading != plan->options->reading};
+    qc_audit audit = {arena,
+                      plan,
+                      reading,
+                      task->subject,
+                      json_array(),
+                      json_array(),
+                      .is_recheck = reading != plan->options->reading};
     task->family->run(&audit);
     return audit;
 }
@@ -144,8 +149,11 @@ static bool has_member(const json_t *records, const char *key, const char *value
     return false;
 }
 
-static bool is_touched_by_corrections(qc_arena *arena, const qc_subject *subject) {
-    return !subject || qc_check(arena, subject, &(qc_lower_options){0}, NULL)->corrections.count > 0;
+/* A law may fail through the other instruction that it names. */
+static bool is_touched_by_corrections(qc_arena *arena, const item *task) {
+    const qc_subject *subject = task->subject;
+    return !subject || task->family->run == qc_audit_laws ||
+           qc_check(arena, subject, &(qc_lower_options){0}, NULL)->corrections.count > 0;
 }
 
 static void mark_corrected(const qc_audit *printed, const item *task) {
@@ -169,7 +177,7 @@ static void do_item(void *context, size_t index, qc_text *out) {
     const item *task = &work->items.items[index];
     qc_audit audit = run_family(out->arena, &work->plan, task, work->plan.options->reading);
     if (audit.reading == QC_READING_PRINTED && json_array_size(audit.findings) &&
-        is_touched_by_corrections(out->arena, task->subject))
+        is_touched_by_corrections(out->arena, task))
         mark_corrected(&audit, task);
     json_t *both = json_pack("[oo]", audit.findings, audit.undecided);
     char *text = json_dumps(both, JSON_COMPACT);

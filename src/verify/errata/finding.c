@@ -155,6 +155,7 @@ qc_verdict qc_audit_proof(const qc_audit *audit, const qc_subject *other, qc_dia
     const qc_prove_options options = {.reading = audit->reading,
 
                                       .brief = audit->is_recheck,
+                                      .ignore_flags = audit->ignores_flags,
                                       .in_bulk = true,
                                       .milliseconds = QC_AUDIT_MILLISECONDS,
                                       .effort = audit->is_recheck ? QC_AUDIT_EFFORT / 8 : QC_AUDIT_EFFORT};

@@ -116,6 +116,7 @@ static void prove_law(qc_audit *audit, const qc_law *law) {
 }
 
 void qc_audit_laws(qc_audit *audit) {
+    audit->ignores_flags = true;
     for (size_t i = 0; i < audit->plan->laws.count; i++)
         prove_law(audit, audit->plan->laws.items[i]);
 }

@@ -76,7 +76,8 @@ static size_t try_opcodes(probe *format) {
             const qc_field *field = &format->encoding->fields.items[i];
             if (field->fixed)
                 put(&format->codes[number], field, field->value);
-            else if (format->null_sgprs && field->high - field->low + 1 == SGPR_FIELD_BITS)
+            else if (format->null_sgprs && !qc_equal(field->name, "OP") &&
+                     field->high - field->low + 1 == SGPR_FIELD_BITS)
                 put(&format->codes[number], field, NULL_SGPR);
         }
         put(&format->codes[number], &format->opcode, number);

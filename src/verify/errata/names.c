@@ -1,4 +1,5 @@
 /* Names and types: what the checker says of a text, and what its typed tree shows. */
+#include <ctype.h>
 #include <string.h>
 
 #include "verify/errata/audit.h"
@@ -18,10 +19,20 @@ static qc_place place_of(const qc_audit *audit, const qc_diagnostic *diagnostic)
     return (qc_place){0};
 }
 
+static bool has_word(const char *text, const char *word) {
+    for (const char *at = strstr(text, word); at; at = strstr(at + 1, word)) {
+        unsigned char before = at > text ? (unsigned char)at[-1] : ' ',
+                      after = (unsigned char)at[strlen(word)];
+        if (!isalnum(before) && before != '_' && !isalnum(after) && after != '_')
+            return true;
+    }
+    return false;
+}
+
 static bool manual_has(const qc_manual *manual, const char *word) {
     for (size_t i = 0; i < manual->entries.count; i++)
         for (size_t j = 0; j < manual->entries.items[i].blocks.count; j++)
-            if (strstr(manual->entries.items[i].blocks.items[j].source.text, word))
+            if (has_word(manual->entries.items[i].blocks.items[j].source.text, word))
                 return true;
     return false;
 }

@@ -151,7 +151,7 @@ static void find_unassigned(qc_audit *audit, qc_miter *inquiry) {
 }
 
 void qc_audit_paths(qc_audit *audit) {
-    static const qc_location outputs[] = {QC_AT_D0, QC_AT_VCC, QC_AT_SCC, QC_AT_EXEC};
+    static const qc_location outputs[] = {QC_AT_D0, QC_AT_VCC, QC_AT_SCC};
     qc_miter *inquiry = audit->subject->printed.count ? qc_inquiry_new(audit, (qc_lower_options){0}) : NULL;
     if (!inquiry)
         return;
