@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "report/style.h"
+
 const qc_option qc_common_options[] = {
     {"json", 0, NULL, "print JSON Lines, and nothing else, on standard output"},
     {"help", 'h', NULL, "print this help"},
@@ -97,6 +99,16 @@ bool qc_cli_number(qc_cli *cli, const char *name, uint64_t least, uint64_t most,
                     name, least, most, text);
 }
 
+static void print_harmlessly(const qc_text *text, FILE *stream) {
+    qc_text harmless = {.arena = text->arena};
+    qc_add_harmless(&harmless, qc_text_string(text));
+    fputs(qc_text_string(&harmless), stream);
+}
+
+void qc_cli_print(const qc_text *text) {
+    print_harmlessly(text, stdout);
+}
+
 void qc_cli_record(json_t *record) {
     json_dumpf(record, stdout, JSON_COMPACT);
     putchar('\n');
@@ -108,6 +120,6 @@ void qc_cli_print_diagnostics(qc_diagnostics *diagnostics) {
     for (size_t i = 0; i < diagnostics->list.count; i++)
         qc_diagnostic_render(&diagnostics->list.items[i], &text);
     fflush(stdout);
-    fputs(qc_text_string(&text), stderr);
+    print_harmlessly(&text, stderr);
     *diagnostics = (qc_diagnostics){.arena = diagnostics->arena};
 }

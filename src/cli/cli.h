@@ -58,6 +58,8 @@ qc_strings qc_cli_values(const qc_cli *cli, const char *name);
 /* Leaves *number alone if the option is absent, and reports a value that is not a number in the range. */
 bool qc_cli_number(qc_cli *cli, const char *name, uint64_t least, uint64_t most, uint64_t *number);
 
+/* Prints text that may quote a file, so that it cannot act on a terminal. */
+void qc_cli_print(const qc_text *text);
 /* Prints one JSON Lines record and releases it. */
 void qc_cli_record(json_t *record);
 /* Prints the diagnostics to standard error and forgets them. */

@@ -56,7 +56,7 @@ static void print_summary(qc_cli *cli, const qc_isa *const *isas, const json_t *
     qc_text_format(&text, "%6zu of the pairs have another opcode number or encoding\n", encodings);
     qc_text_format(&text, "'qcode prove %s:OP %s:OP' explains one pair.\n", cli->arguments.items[0],
                    cli->arguments.items[1]);
-    fputs(qc_text_string(&text), stdout);
+    qc_cli_print(&text);
 }
 
 static bool write_page(qc_cli *cli, const char *path, const qc_diff_report *report) {
@@ -90,7 +90,7 @@ static qc_exit run_diff(qc_cli *cli) {
         add_modifiers(modifiers, &text);
     else if (!cli->json)
         print_summary(cli, isas, records, modifiers);
-    fputs(qc_text_string(&text), stdout);
+    qc_cli_print(&text);
     if (html && !write_page(cli, html, &(qc_diff_report){{isas[0], isas[1]}, records, modifiers}))
         status = QC_EXIT_BAD_INPUT;
     json_decref(records);

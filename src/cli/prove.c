@@ -54,7 +54,7 @@ static qc_exit run_prove(qc_cli *cli) {
     qc_text text = {.arena = cli->arena};
     qc_describe_record(pair.record, labels, &text);
     json_decref(pair.record);
-    fputs(qc_text_string(&text), stdout);
+    qc_cli_print(&text);
     return status;
 }
 

@@ -98,8 +98,11 @@ qc_annotated_lines qc_annotate(qc_shelf *shelf, qc_volume *volume, qc_volume *po
         for (size_t i = 0; i < line.annotations.count; i++) {
             const qc_source place = {.path = path, .first_line = (unsigned)lines.count};
             qc_text name = {.arena = arena};
-            if (line.annotations.items[i].subject)
+            qc_annotation *annotation = &line.annotations.items[i];
+            if (annotation->subject) {
+                annotation->errata = qc_volume_errata(shelf, volume, annotation->subject->name);
                 continue;
+            }
             qc_add_harmless(&name, line.annotations.items[i].mnemonic);
             qc_warning_at(diagnostics, (qc_place){.source = &place}, "unknown-instruction",
                           "%s has no instruction '%s'", volume->name, qc_text_string(&name));
@@ -142,6 +145,13 @@ static void add_annotation(const qc_annotation *annotation, bool colour, qc_text
         add_comment_text(
             out, colour, QC_STYLE_WARNING,
             qc_format(arena, " [corrected: %s]", qc_first_sentence(arena, reason, LONGEST_REASON)));
+    for (size_t i = 0; i < annotation->errata.count; i++) {
+        const qc_erratum *erratum = &annotation->errata.items[i];
+        if (!erratum->corrected && qc_equal(erratum->confidence, "high"))
+            add_comment_text(out, colour, QC_STYLE_WARNING,
+                             qc_format(arena, " [erratum: %s]",
+                                       qc_first_sentence(arena, erratum->message, LONGEST_REASON)));
+    }
     if (annotation->port.isa && annotation->port.outcome != QC_OUTCOME_EQUIVALENT)
         add_comment_text(out, colour, qc_needs_porting(annotation) ? QC_STYLE_BAD : QC_STYLE_WARNING,
                          qc_format(arena, " [%s: %s]", annotation->port.isa,

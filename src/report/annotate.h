@@ -9,6 +9,7 @@ typedef struct {
     const char *mnemonic;
     const qc_subject *subject; /* NULL if it is not recognised */
     const char *computes;
+    qc_errata_list errata;
     qc_strings roles;
     qc_counterpart port; /* all zeros without a port */
 } qc_annotation;

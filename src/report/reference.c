@@ -79,6 +79,7 @@ qc_reference *qc_reference_of(qc_arena *arena, qc_shelf *shelf, qc_volume *volum
         .notes = subject->entry ? subject->entry->notes : "",
         .pseudocode = qc_subject_text(arena, subject, QC_READING_PRINTED),
         .diagrams = qc_diagrams_of(arena, subject->isa, qc_volume_decoder(shelf, volume), subject->name),
+        .errata = qc_volume_errata(shelf, volume, subject->name),
         .signature = lowered->signature,
         .assumptions = lowered->assumptions};
     reference->support = qc_support_of(lowered, &reference->reason);

@@ -24,6 +24,7 @@ typedef struct {
     const char *description, *notes; /* or "" */
     const char *pseudocode;          /* as imported, or "" */
     qc_correction correction;
+    qc_errata_list errata;
     qc_diagrams diagrams;
     qc_signature signature;
     qc_strings reads, writes; /* of the corrected reading with default modifiers: locations and stores */

@@ -54,6 +54,18 @@ static void write_correction(const qc_reference *reference, qc_page *page) {
     page->markup->block(page, text, true);
 }
 
+static void write_errata(const qc_reference *reference, qc_page *page) {
+    if (reference->errata.count)
+        page->markup->heading(page, "Errata");
+    for (size_t i = 0; i < reference->errata.count; i++) {
+        const qc_erratum *erratum = &reference->errata.items[i];
+        page->markup->item(page, erratum->check,
+                           qc_format(page->out->arena, "%s (%s confidence, %s)", erratum->message,
+                                     erratum->confidence,
+                                     erratum->corrected ? "corrected" : "not corrected"));
+    }
+}
+
 /* Names, and beside each operand its type. */
 static const char *typed_names(qc_arena *arena, const qc_reference *reference, const qc_strings *names) {
     qc_text text = {.arena = arena};
@@ -128,6 +140,7 @@ void qc_write_reference(const qc_reference *reference, qc_page *page) {
     qc_page_prose(page, reference->description);
     if (entry) {
         write_part(page, entry, "Pseudocode", "", QC_BLOCK_CODE);
+        write_errata(reference, page);
         write_correction(reference, page);
         write_part(page, entry, "Notes", reference->notes, QC_BLOCK_NOTE);
         write_part(page, entry, "Examples", "", QC_BLOCK_EXAMPLE);
@@ -170,19 +183,26 @@ json_t *qc_reference_json(const qc_reference *reference) {
                                         "outcome", other->judged ? qc_outcome_name(other->outcome) : NULL,
                                         "details", qc_json_text(other->details)));
     }
+    json_t *errata = json_array();
+    for (size_t i = 0; i < reference->errata.count; i++) {
+        const qc_erratum *erratum = &reference->errata.items[i];
+        json_array_append_new(errata, json_pack("{ss ss ss ss sb}", "check", erratum->check, "confidence",
+                                                erratum->confidence, "message", erratum->message, "command",
+                                                erratum->command, "corrected", erratum->corrected));
+    }
     json_t *corrected =
         !correction->text
             ? json_null()
             : json_pack("{so so so so}", "pseudocode", qc_json_text(correction->text), "reason",
                         qc_json_text(correction->reason), "evidence", qc_json_text(correction->evidence),
                         "witnesses", qc_json_strings(&correction->witnesses));
-    return json_pack("{so so sb so so so so so ss so so so sb so so so}", "op", qc_json_text(subject->name),
-                     "isa", qc_json_text(subject->isa->name), "core", subject->isa->is_core, "description",
-                     qc_json_text(reference->description), "notes", qc_json_text(reference->notes),
-                     "pseudocode", qc_json_text(reference->pseudocode), "reads",
-                     qc_json_strings(&reference->reads), "writes", qc_json_strings(&reference->writes),
-                     "support", qc_support_name(reference->support), "reason",
-                     qc_json_text(reference->reason), "assumes", qc_json_strings(&reference->assumptions),
-                     "correction", corrected, "stale", subject->stale != NULL, "encodings", encodings,
-                     "helpers", helpers, "other_isas", others);
+    return json_pack(
+        "{so so sb so so so so so ss so so so sb so so so so}", "op", qc_json_text(subject->name), "isa",
+        qc_json_text(subject->isa->name), "core", subject->isa->is_core, "description",
+        qc_json_text(reference->description), "notes", qc_json_text(reference->notes), "pseudocode",
+        qc_json_text(reference->pseudocode), "reads", qc_json_strings(&reference->reads), "writes",
+        qc_json_strings(&reference->writes), "support", qc_support_name(reference->support), "reason",
+        qc_json_text(reference->reason), "assumes", qc_json_strings(&reference->assumptions), "correction",
+        corrected, "stale", subject->stale != NULL, "encodings", encodings, "helpers", helpers, "other_isas",
+        others, "errata", errata);
 }

@@ -7,6 +7,8 @@
 #include "decode/target.h"
 #include "isa/library.h"
 #include "report/assembly.h"
+#include "verify/errata.h"
+#include "verify/record.h"
 
 enum { MOST_SUGGESTIONS = 5, FURTHEST_SUGGESTION = 4 };
 
@@ -103,4 +105,39 @@ qc_strings qc_shelf_suggestions(qc_shelf *shelf, const char *op, qc_diagnostics 
         }
     }
     return near;
+}
+
+static const char *kept_text(qc_arena *arena, const json_t *record, const char *key) {
+    const char *text = qc_record_text(record, key);
+    return qc_string(arena, text ? text : "");
+}
+
+static void file_finding(qc_map *by_name, const json_t *finding) {
+    qc_arena *arena = by_name->arena;
+    qc_erratum erratum = {kept_text(arena, finding, "check"), kept_text(arena, finding, "confidence"),
+                          kept_text(arena, finding, "message"),
+                          kept_text(arena, json_object_get(finding, "witness"), "command"),
+                          json_is_true(json_object_get(finding, "corrected"))};
+    const json_t *ops = json_object_get(finding, "ops");
+    for (size_t i = 0; i < (ops ? json_array_size(ops) : 1); i++) {
+        const char *op = ops ? json_string_value(json_array_get(ops, i)) : qc_record_text(finding, "op");
+        if (!qc_map_get(by_name, op))
+            qc_map_put(by_name, qc_string(arena, op), QC_NEW(arena, qc_errata_list));
+        qc_errata_list *list = qc_map_get(by_name, op);
+        QC_PUSH(arena, list, erratum);
+    }
+}
+
+qc_errata_list qc_volume_errata(qc_shelf *shelf, qc_volume *volume, const char *op) {
+    if (!volume->errata) {
+        volume->errata = qc_copy(shelf->arena, &(qc_map){.arena = shelf->arena}, sizeof(qc_map));
+        json_t *findings = qc_cached_errata(volume->isa);
+        /* A correction that no check found is shown as the correction that it is. */
+        for (size_t i = 0; i < json_array_size(findings); i++)
+            if (!qc_erratum_is_known(json_array_get(findings, i)))
+                file_finding(volume->errata, json_array_get(findings, i));
+        json_decref(findings);
+    }
+    const qc_errata_list *list = qc_map_get(volume->errata, op);
+    return list ? *list : (qc_errata_list){0};
 }

@@ -5,6 +5,13 @@
 
 #include "decode/decode.h"
 
+/* A finding of `qcode errata`, in short. */
+typedef struct {
+    const char *check, *confidence, *message, *command;
+    bool corrected;
+} qc_erratum;
+typedef QC_LIST(qc_erratum) qc_errata_list;
+
 typedef struct {
     const char *name; /* as qc_isa_open takes it */
     const char *path; /* or NULL for a core model */
@@ -12,6 +19,7 @@ typedef struct {
     const qc_manual *manual;
     const qc_isa *isa;
     const qc_decoder *decoder;
+    qc_map *errata; /* an instruction's name to its qc_errata_list */
     bool failed;
 } qc_volume;
 
@@ -31,6 +39,9 @@ const qc_manual *qc_volume_manual(qc_shelf *shelf, qc_volume *volume, qc_diagnos
 const qc_isa *qc_volume_isa(qc_shelf *shelf, qc_volume *volume, qc_diagnostics *diagnostics);
 /* Of an open ISA. NULL if it has no encoding tables. */
 const qc_decoder *qc_volume_decoder(qc_shelf *shelf, qc_volume *volume);
+
+/* What the last whole run of `qcode errata` on an open ISA found in an instruction. It checks nothing. */
+qc_errata_list qc_volume_errata(qc_shelf *shelf, qc_volume *volume, const char *op);
 
 /* The first volume that has an instruction, or NULL. */
 qc_volume *qc_shelf_find(qc_shelf *shelf, const char *op, qc_diagnostics *diagnostics);

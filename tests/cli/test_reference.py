@@ -107,6 +107,14 @@ class Show(WithToys):
         self.write("home/isa/one.isa", TOY.format(name="one", twice="* 2U", sum="V_ADD_U32"))
         self.assertEqual(other("v_twice_u32"), ("V_TWICE_U32", None))
 
+    def test_errata_once_they_have_been_looked_for(self):
+        code = "if S0.u32 < 0U then D0.u32 = 1U else D0.u32 = 2U endif"
+        isa = self.write("dead.isa", f"qcode-isa 1\nname dead\nlike rdna4\ninstruction V_DEAD VOP1 1\n  code {code}\nend\n")
+        self.assertEqual(self.records("show", f"{isa}:V_DEAD")[0]["errata"], [])
+        self.qcode("errata", isa, status=1)
+        self.assertIn("dead-branch", [found["check"] for found in self.records("show", f"{isa}:V_DEAD")[0]["errata"]])
+        self.assertIn("[erratum: ", self.qcode("annotate", self.write("a.s", "v_dead v0, v1\n"), "--isa", isa).stdout)
+
     def test_suggestions(self):
         for name in ("v_twise_u32", "two:v_twise_u32", "twice"):
             self.assertIn("Did you mean V_TWICE_U32?", self.qcode("show", name, status=2).stderr)

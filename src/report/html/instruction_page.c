@@ -93,6 +93,7 @@ void qc_html_instruction(qc_text *out, const qc_site *site, size_t place, const 
     reference->diagrams.count = 0;
     qc_html_begin(out, qc_format(out->arena, "%s in %s", entry->name, volume->isa->name), root);
     qc_html(out, "<article>\n");
+    reference->errata.count = 0; /* the page gives them in full below */
     qc_write_reference(reference, &(qc_page){.markup = &html_markup, .out = out});
     const qc_errata_report errata = qc_site_errata(site, place);
     qc_html_errata_of(out, &errata, entry->name, root);
