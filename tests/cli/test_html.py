@@ -34,7 +34,7 @@ PAIRS = [
     ("V_SLIP_U32", "D0.u32 = S0.u32 | 9U", "V_SLIP_U32", "D0.u32 = S0.u32 & 9U"),
     ("V_GONE_U32", f"total = 11U; // {MARKUP}\nD0.u32 = Total", "V_FRESH_U32", "D0.u32 = 12U"),
     ("V_ODD_U32", f"// {MARKUP}\nD0.u32 = 13U", "V_ODD_U32", f"// {MARKUP}\nD0.u32 = 14U"),
-    ("V_" + "LONG" * 28, "", "V_" + "LONG" * 28, ""),
+    ("V_" + "LONG" * 24, "", "V_" + "LONG" * 24, ""),
 ]
 CORRECTIONS = {"V_CARD_U32": "D0.u32 = S0.u32 ^ 6U", "V_SLIP_U32": "D0.u32 = S0.u32 | 9U"}
 
@@ -84,7 +84,7 @@ class Toys(Case):
 
 class Files(Toys):
     def test_every_link_of_a_site_leads_to_a_page_and_an_anchor_inside_it(self):
-        self.write("new.isa", (self.folder / "new.isa").read_text().replace("name updated", f"name {ODD_NAME}"))
+        self.write("new.isa", (self.folder / "new.isa").read_text().replace("name updated", f"name {ODD_NAME * 5}"))
         before = set(contents(self.folder))
         (record,) = self.records("site", "-o", self.site, *self.isas)
         made = {path for path in set(contents(self.folder)) - before if self.folder / "home" not in path.parents}
