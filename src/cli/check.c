@@ -25,12 +25,11 @@ static outcome check_subject(qc_arena *arena, const qc_subject *subject, qc_diag
     }
     if (result.parsed)
         qc_check(arena, subject, &options, diagnostics);
-    for (size_t i = 0; subject->entry && i < subject->entry->blocks.count; i++) {
+    for (size_t i = 0, next = 0; subject->entry && i < subject->entry->blocks.count; i++) {
         const qc_block *block = &subject->entry->blocks.items[i];
-        bool is_printed = false;
-        for (size_t j = 0; j < subject->printed.count; j++)
-            is_printed |= subject->printed.items[j] == &block->source;
-        if (block->role == QC_BLOCK_CODE && !is_printed)
+        if (next < subject->printed.count && subject->printed.items[next] == &block->source)
+            next++;
+        else if (block->role == QC_BLOCK_CODE)
             QC_PUSH(arena, &result.other_blocks, qc_notation_name(qc_notation_of(block->source.text)));
     }
     qc_warn_if_stale(subject, diagnostics);

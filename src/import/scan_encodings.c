@@ -8,13 +8,7 @@
 
 #include "import/scan.h"
 
-enum {
-    MOST_FIELDS = 64,
-    MOST_ENCODINGS = 1000,
-    LONGEST_MEANING = 8 << 10,
-    LONGEST_DESCRIPTION = 64 << 10,
-    CELL_INDENT = 8
-};
+enum { LONGEST_MEANING = 8 << 10, LONGEST_DESCRIPTION = 64 << 10, CELL_INDENT = 8 };
 
 typedef struct {
     qc_arena *arena;
@@ -88,7 +82,7 @@ static bool read_fields(scanner *scan) {
         }
         qc_add_prose(&meaning, NULL, &cell);
         table->fields.items[table->fields.count - 1].description = qc_text_string(&meaning);
-        if (table->fields.count > MOST_FIELDS || meaning.length > LONGEST_MEANING)
+        if (table->fields.count > QC_MOST_FIELDS || meaning.length > LONGEST_MEANING)
             return unreadable(scan, "the table is over the limit of 64 fields, or of 8 KiB for one");
     }
     return table->fields.count || unreadable(scan, "the table of fields is empty");
@@ -236,7 +230,7 @@ static bool read_section(scanner *scan) {
     for (scan->at = 0; scan->at < scan->section->count;) {
         const qc_line *line = &scan->section->lines[scan->at++];
         const char *caption = qc_line_caption(line), *name = caption ? table_name(scan, caption) : NULL;
-        if (scan->manual->encodings.count > MOST_ENCODINGS || description.length > LONGEST_DESCRIPTION)
+        if (scan->manual->encodings.count > QC_MOST_ENCODINGS || description.length > LONGEST_DESCRIPTION)
             return unreadable(scan, "it is over the limit of 1000 encodings, or of 64 KiB of prose for one");
         if (caption && qc_ends_with(caption, " Fields")) {
             scan->shared = (qc_encoding){0};

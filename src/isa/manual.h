@@ -5,7 +5,13 @@
 
 #include "base/diagnostic.h"
 
-enum { QC_ISA_FILE_VERSION = 1, QC_LONGEST_INSTRUCTION_BITS = 256, QC_LONGEST_OPCODE_NAME = 100 };
+enum {
+    QC_ISA_FILE_VERSION = 1,
+    QC_LONGEST_INSTRUCTION_BITS = 256,
+    QC_LONGEST_OPCODE_NAME = 100,
+    QC_MOST_ENCODINGS = 1000,
+    QC_MOST_FIELDS = 64
+};
 
 /* Where in an entry a block in the code font stands. Whether it is pseudocode is decided by reading it. */
 typedef enum {

@@ -198,6 +198,8 @@ static bool take_instruction(reader *in) {
 }
 
 static bool take_encoding(reader *in) {
+    if (in->manual->encodings.count == QC_MOST_ENCODINGS)
+        return FAIL(in, "the file is over the limit of %d encodings", QC_MOST_ENCODINGS);
     qc_encoding encoding = {.section = "", .description = ""};
     bool taken = take_name(in, &encoding.name);
     QC_PUSH(in->arena, &in->manual->encodings, encoding);
@@ -207,6 +209,8 @@ static bool take_encoding(reader *in) {
 }
 
 static bool take_field(reader *in) {
+    if (in->encoding->fields.count == QC_MOST_FIELDS)
+        return FAIL(in, "the encoding is over the limit of %d fields", QC_MOST_FIELDS);
     qc_field field = {.description = ""};
     bool taken = take_name(in, &field.name);
     const char *word;

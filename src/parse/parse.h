@@ -4,7 +4,7 @@
 
 #include "ast/ast.h"
 
-enum { QC_LONGEST_TEXT = 16 << 20 };
+enum { QC_LONGEST_TEXT = 2 << 20 };
 
 /* Each returns NULL, with a diagnostic, if the text is not in the language. */
 qc_body *qc_parse(qc_arena *arena, const qc_source *source, qc_diagnostics *diagnostics);

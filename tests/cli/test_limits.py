@@ -47,9 +47,17 @@ class Limits(Capped):
         os.truncate(self.write("big", ""), (256 << 20) + 1)
         for command in ("import", "check", "fmt", "test"):
             self.refused("over the limit of 256 MiB", command, "big")
-        self.refused("16 MiB", "fmt", self.write("a.qc", " " * (16 << 20) + "x"))
+        self.refused("longer than 2 MiB", "fmt", self.write("a.qc", " " * (2 << 20) + "x"))
         self.refused("a.isa:4: error: a name is over the limit of 100", "list",
                      self.write("a.isa", ISA.format("a", "V" * 101, "0")))
+
+    def test_isa_files(self):
+        def padded(lines):
+            return self.write("a.isa", ISA.format("a", "V_A", "0U").replace("end\n", lines + "end\n"))
+
+        self.refused("limit of 1000 encodings", "list", padded("encoding E\n" * 1001))
+        self.refused("limit of 64 fields", "list", padded("encoding E\n" + "field F 1:0\n" * 65))
+        self.refused("", "check", padded("  code D0.u32 = 1U\n" * 50000), status=0)
 
     def test_pseudocode(self):
         loop = "for i in 0 : 4000 do for j in 0 : 4000 do {} endfor endfor"
@@ -65,6 +73,7 @@ class Limits(Capped):
             ("limit of 2000000 steps", loop.format("x = 0")),
             ("limit of 10000000 operations", "x = 4096'U(S0.u32); " + loop.format("y = x * x")),
             ("limit of 100000 terms", loop.format("D0.u32 = D0.u32 * S0.u32 + S1.u32")),
+            ("limit of 1024 accesses", "for i in 0 : 4000 do D0.u32 ^= SGPR[S0.u32 + i].u32 endfor"),
             ("limit of 256 MiB", "declare a : 32'U[1024]; " + loop.format("a[1] = 1U")),
             ("more variables than the limit of 1000", "".join(f"x{i} = 0; " for i in range(100000))),
         ]:

@@ -227,7 +227,7 @@ static void depth_is_limited(void **state) {
     const char *chain = nested(*state, (const char *[]){"", "", "+a"}, QC_DEEPEST_TREE * 2 / 3);
     assert_non_null(strstr(error_of(*state, qc_format(*state, "lambda()(a%s)%s", chain, chain)), "deep"));
     char *huge = memset(qc_allocate(*state, QC_LONGEST_TEXT + 2, 1), ' ', QC_LONGEST_TEXT + 1);
-    assert_non_null(strstr(error_of(*state, huge), "longer than 16 MiB"));
+    assert_non_null(strstr(error_of(*state, huge), "longer than 2 MiB"));
 }
 
 static void round_trip_notices_a_wrong_tree(void **state) {

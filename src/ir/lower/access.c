@@ -135,10 +135,11 @@ void qc_store_value(qc_run *run, qc_store store, qc_term address, qc_term value)
 }
 
 /* Whether an access needs only values that those before it have loaded. */
-static bool is_ready(qc_run *run, const qc_access *access, const qc_access *before, size_t count) {
+static bool is_ready(const qc_run *run, qc_arena *scratch, const qc_access *access, const qc_access *before,
+                     size_t count) {
     const qc_term roots[] = {access->guard, access->address, access->value};
     for (size_t root = 0; root < QC_COUNT(roots); root++) {
-        qc_term_list used = qc_reachable(run->arena, run->terms, &roots[root], 1);
+        qc_term_list used = qc_reachable(scratch, run->terms, &roots[root], 1);
         for (size_t i = 0; i < used.count; i++) {
             bool given = qc_node_of(run->terms, used.items[i])->operation != QC_LOAD ||
                          (roots[root] == access->value && used.items[i] == access->loaded);
@@ -178,7 +179,10 @@ void qc_finish_accesses(qc_run *run) {
         for (size_t i = 0; i < total; i++)
             if ((all[i].kind == QC_ACCESS_LOAD) == loads)
                 ordered[count++] = all[i];
-    for (size_t i = 0; i < count; i++)
-        if (!is_ready(run, &ordered[i], ordered, i))
+    for (size_t i = 0; i < count; i++) {
+        qc_arena *scratch = qc_arena_new();
+        if (!is_ready(run, scratch, &ordered[i], ordered, i))
             qc_give_up(run, "one of its memory accesses depends on another that cannot come first");
+        qc_arena_free(scratch);
+    }
 }

@@ -43,6 +43,8 @@ void qc_count_step(qc_run *run) {
         qc_reject(run, "unrolling takes more than the limit of %d operations", QC_MOST_OPERATIONS);
     else if (run->terms->nodes.count - run->first_term > QC_MOST_TERMS)
         qc_reject(run, "unrolling makes more than the limit of %d terms", QC_MOST_TERMS);
+    else if (run->result->program.accesses.count > QC_MOST_ACCESSES)
+        qc_reject(run, "unrolling makes more than the limit of %d accesses", QC_MOST_ACCESSES);
     else if (memory_held(run) - run->first_memory > QC_MOST_LOWERING_MEMORY)
         qc_reject(run, "unrolling takes more than the limit of %d MiB", QC_MOST_LOWERING_MEMORY >> 20);
 }
