@@ -147,7 +147,7 @@ static void add_annotation(const qc_annotation *annotation, bool colour, qc_text
             qc_format(arena, " [corrected: %s]", qc_first_sentence(arena, reason, LONGEST_REASON)));
     for (size_t i = 0; i < annotation->errata.count; i++) {
         const qc_erratum *erratum = &annotation->errata.items[i];
-        if (!erratum->corrected && qc_equal(erratum->confidence, "high"))
+        if (!erratum->corrected && !qc_equal(erratum->confidence, "low"))
             add_comment_text(out, colour, QC_STYLE_WARNING,
                              qc_format(arena, " [erratum: %s]",
                                        qc_first_sentence(arena, erratum->message, LONGEST_REASON)));
