@@ -65,25 +65,31 @@ static const char *errata_command(const qc_audit *audit, const char *op, const c
     return line.bytes;
 }
 
+static qc_entry entry_at_fault(const qc_audit *audit, const qc_erratum *erratum) {
+    const qc_encoding *encoding = erratum->encoding;
+    if (encoding)
+        return (qc_entry){encoding->name, encoding->name, .section = encoding->section,
+                          .page = encoding->page};
+    return erratum->entry ? *erratum->entry : *audit->subject->entry;
+}
+
 void qc_report_erratum(qc_audit *audit, qc_erratum erratum) {
     static const char *const confidences[] = {"low", "medium", "high"};
     qc_arena *arena = audit->arena;
-    const qc_encoding *encoding = erratum.encoding;
-    const qc_entry *entry = erratum.entry || encoding ? erratum.entry : audit->subject->entry;
-    const char *op = entry ? entry->name : encoding->name, *key = erratum.key ? erratum.key : "";
+    const qc_entry where = entry_at_fault(audit, &erratum);
+    const char *op = where.name, *key = erratum.key ? erratum.key : "";
     const char *id =
         qc_format(arena, "%s/%s/%.*s", op, erratum.check, ID_DIGITS, qc_sha256(arena, key, strlen(key)));
-    unsigned page = entry ? entry->page : encoding->page;
+
     json_t *witness = erratum.witness ? erratum.witness : json_object();
     if (!json_object_get(witness, "command"))
         json_object_set_new(witness, "command", qc_json_text(errata_command(audit, op, erratum.check)));
-    json_t *record = json_pack("{so so so so so so ss ss so sn sn so sb}", "id", qc_json_text(id), "isa",
-                               qc_json_text(audit->plan->isa->name), "op", qc_json_text(op), "format",
-                               qc_json_text(entry ? entry->format : encoding->name), "section",
-                               qc_json_text(entry ? entry->section : encoding->section), "page",
-                               page ? json_integer(page) : json_null(), "check", erratum.check, "confidence",
-                               confidences[erratum.confidence], "message", qc_json_text(erratum.message),
-                               "line", "text", "witness", witness, "corrected", false);
+    json_t *record = json_pack(
+        "{so so so so so so ss ss so sn sn so sb}", "id", qc_json_text(id), "isa",
+        qc_json_text(audit->plan->isa->name), "op", qc_json_text(op), "format", qc_json_text(where.format),
+        "section", qc_json_text(where.section), "page", where.page ? json_integer(where.page) : json_null(),
+        "check", erratum.check, "confidence", confidences[erratum.confidence], "message",
+        qc_json_text(erratum.message), "line", "text", "witness", witness, "corrected", false);
     if (erratum.ops.count > 1)
         json_object_set_new(record, "ops", qc_json_strings(&erratum.ops));
     add_line(audit, erratum.place, record);

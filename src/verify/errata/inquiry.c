@@ -103,8 +103,9 @@ qc_answer qc_inquire(const qc_miter *inquiry, qc_term term) {
     if (answer.finding == QC_NEVER || answer.finding == QC_SOMETIMES ||
         is_found_by_testing(inquiry, term, true, &answer))
         return answer;
-    return is_never_when_loosened(inquiry, term) ? (qc_answer){.finding = QC_NEVER}
-                                                 : solve(inquiry, term, false);
+    if (is_never_when_loosened(inquiry, term))
+        return (qc_answer){.finding = QC_NEVER};
+    return solve(inquiry, term, false);
 }
 
 /* ---- Witnesses ---- */

@@ -115,7 +115,7 @@ static void check_numbers(const probe *format) {
         for (size_t j = 0; slip && j < format->entries.count; j++)
             if (slip_of(format, format->entries.items[j]) == slip)
                 QC_PUSH(arena, &alike, format->entries.items[j]->name);
-        if (!slip || alike.items[0] != entry->name)
+        if (alike.count == 0 || alike.items[0] != entry->name)
             continue;
         const char *others = alike.count > 1 ? qc_format(arena, "; %zu instructions have this offset of %+ld",
                                                          alike.count, -slip)

@@ -28,6 +28,7 @@ typedef struct {
 
 static void add_arms(const qc_statement *statement, void *context) {
     branches *found = context;
+    qc_place test = statement->place;
     for (size_t i = 0; statement->kind == QC_STATEMENT_IF && i < statement->arms.count; i++) {
         const qc_arm *arm = &statement->arms.items[i];
         qc_place whole = arm->place;
@@ -35,8 +36,8 @@ static void add_arms(const qc_statement *statement, void *context) {
                                                      : statement->place.offset + statement->place.length;
         whole.length = end - whole.offset;
         /* An `else` is known by the test before it. */
-        const qc_expression *test = arm->condition ? arm->condition : arm[-1].condition;
-        QC_PUSH(found->arena, &found->list, (branch){arm->place, test->place, whole, !arm->condition});
+        test = arm->condition ? arm->condition->place : test;
+        QC_PUSH(found->arena, &found->list, (branch){arm->place, test, whole, !arm->condition});
     }
 }
 
