@@ -32,7 +32,7 @@ QC_PUBLIC void qc_gpu_free(qc_gpu *gpu);
 /* Why the last call failed, or "". It lasts until the next call that can fail. */
 QC_PUBLIC const char *qc_gpu_error(const qc_gpu *gpu);
 /* Takes the options of `qcode run`: "jobs" and "max-steps" hold for later launches; "isa", "wave", "engine",
- * "corpus" and "printed" ("0" or "1") for modules loaded later. NULL restores the default. */
+ * "cpu", "corpus" and "printed" ("0" or "1") for modules loaded later. NULL restores the default. */
 QC_PUBLIC qc_result qc_gpu_set(qc_gpu *gpu, const char *option, const char *value);
 
 /* Lets kernels reach the caller's bytes, with their host pointers as addresses. Ranges may not overlap. */

@@ -130,7 +130,7 @@ static bool read_launch(qc_cli *cli, qc_launch *launch, qc_run_arguments *argume
 }
 
 static bool set_up(const qc_cli *cli, qc_gpu *gpu, const qc_run_arguments *arguments) {
-    static const char *const options[] = {"isa", "wave", "engine", "corpus", "jobs", "max-steps"};
+    static const char *const options[] = {"isa", "wave", "engine", "cpu", "corpus", "jobs", "max-steps"};
     for (size_t i = 0; i < QC_COUNT(options); i++)
         if (qc_gpu_set(gpu, options[i], qc_cli_value(cli, options[i], NULL)) != QC_OK)
             return false;
@@ -209,7 +209,8 @@ const qc_command qc_run_command = {
             {"max-steps", 0, "N", "report a wave that runs more instructions than this"},
             {"trace", 0, NULL, "print each instruction and what it changed"},
             {"count", 0, NULL, "print how often each opcode ran"},
-            {"engine", 0, "NAME", "native (the default) or interp"},
+            {"engine", 0, "NAME", "native (the default), or one of its tiers: interp, opcodes or regions"},
+            {"cpu", 0, "NAME", "the CPU to compile for: native (the default) or x86-64-v3"},
             QC_PRINTED_OPTION,
             QC_CORPUS_OPTION,
             {0}},

@@ -64,13 +64,13 @@ static void call_or_fault(qc_emitter *emitter, const char *name, qc_value *argum
     qc_require(unit, qc_test_with(unit, LLVMIntEQ, status, QC_DONE), failed);
     qc_label next = qc_here(unit);
     qc_continue_at(unit, failed);
-    emitter->machine->fault(emitter->machine, status);
+    emitter->backing->fault(emitter->backing, status);
     qc_continue_at(unit, next);
 }
 
 /* Gives a load the value that the run time left in a row. */
 static void bind_row(qc_emitter *emitter, qc_term loaded, qc_value row, unsigned lanes) {
-    if (lanes && emitter->machine->looped)
+    if (lanes && emitter->backing->looped)
         emitter->rows[loaded] = row;
     else
         qc_bind(emitter, loaded, qc_load_row(emitter, loaded, row, (qc_span){lanes, NULL}));
@@ -97,7 +97,7 @@ static qc_value first_lane_of(qc_emitter *emitter, qc_term loaded, qc_value row,
 static void access_slowly(qc_emitter *emitter, const qc_access *access, const char *function) {
     unsigned lanes = is_varying(emitter->terms, access) ? emitter->terms->lanes : 0;
     qc_value mask = mask_of(emitter, access, lanes), addresses = row_or_word(emitter, access->address, lanes);
-    qc_value arguments[] = {emitter->machine->wave, shape_of(emitter, access, 1, lanes), mask, addresses,
+    qc_value arguments[] = {emitter->backing->wave, shape_of(emitter, access, 1, lanes), mask, addresses,
                             NULL};
     if (!function) {
         call_or_fault(emitter, "qc_runtime_check", arguments, 4);
@@ -158,7 +158,7 @@ static qc_value exchange_in_lane(qc_emitter *emitter, const qc_access *access, q
     qc_unit *unit = emitter->unit;
     qc_value shape = shape_of(emitter, access, 1, 0);
     qc_value atomic = qc_local(unit, LLVMArrayType2(unit->i64, sizeof(qc_atomic) / 8));
-    qc_value arguments[] = {emitter->machine->wave, shape, lane, qc_value_of(emitter, access->address),
+    qc_value arguments[] = {emitter->backing->wave, shape, lane, qc_value_of(emitter, access->address),
                             atomic};
     call_or_fault(emitter, "qc_runtime_begin_atomic", arguments, 5);
     qc_label again = qc_new_label(unit);
@@ -255,7 +255,7 @@ static void find_members(group *task, size_t most) {
 
 static qc_value window_member(const group *task, LLVMTypeRef type, size_t member) {
     size_t window = offsetof(qc_wave, windows) + task->accesses->store * sizeof(qc_window);
-    return qc_load(task->unit, type, qc_offset(task->unit, task->emitter->machine->wave, window + member));
+    return qc_load(task->unit, type, qc_offset(task->unit, task->emitter->backing->wave, window + member));
 }
 
 static void read_window(group *task) {
@@ -397,23 +397,23 @@ static void try_each_lane(group *task) {
 
 static void use_runtime(group *task) {
     qc_emitter *emitter = task->emitter;
-    qc_machine *machine = emitter->machine;
+    qc_backing *backing = emitter->backing;
     qc_unit *unit = task->unit;
-    if (!machine->spare_addresses) {
-        machine->spare_addresses = qc_local(unit, qc_shaped(unit->i64, QC_MAX_LANES));
-        machine->spare_values = qc_local(unit, qc_shaped(unit->i64, LARGEST_GROUP * QC_MAX_LANES));
+    if (!backing->spare_addresses) {
+        backing->spare_addresses = qc_local(unit, qc_shaped(unit->i64, QC_MAX_LANES));
+        backing->spare_values = qc_local(unit, qc_shaped(unit->i64, LARGEST_GROUP * QC_MAX_LANES));
     }
     qc_term data = data_of(task->accesses);
     LLVMTypeRef row = qc_shaped(qc_row_element(emitter, data), task->lanes);
     qc_value mask = task->mask, rows[LARGEST_GROUP];
-    qc_put(unit, qc_spread(unit, task->address, task->lanes), machine->spare_addresses);
+    qc_put(unit, qc_spread(unit, task->address, task->lanes), backing->spare_addresses);
     for (unsigned i = 0; i < task->count; i++) {
-        rows[i] = qc_index(unit, row, machine->spare_values, qc_i32(unit, i));
+        rows[i] = qc_index(unit, row, backing->spare_values, qc_i32(unit, i));
         if (task->writing)
             qc_put(unit, qc_spread(unit, task->values[i], task->lanes), rows[i]);
     }
-    qc_value arguments[] = {machine->wave, shape_of(emitter, task->accesses, task->count, task->lanes), mask,
-                            machine->spare_addresses, machine->spare_values};
+    qc_value arguments[] = {backing->wave, shape_of(emitter, task->accesses, task->count, task->lanes), mask,
+                            backing->spare_addresses, backing->spare_values};
     call_or_fault(emitter, task->writing ? "qc_runtime_store" : "qc_runtime_load", arguments, 5);
     for (unsigned i = 0; !task->writing && i < task->count; i++)
         task->values[i] =
@@ -506,7 +506,7 @@ static void emit_with_rare_accesses(group *task) {
 size_t qc_emit_accesses(qc_emitter *emitter, const qc_access *accesses, size_t count) {
     if (accesses->kind == QC_ACCESS_ATOMIC) {
         emit_atomic(emitter, accesses);
-    } else if (emitter->machine->looped || accesses->store >= QC_STORE_SGPR ||
+    } else if (emitter->backing->looped || accesses->store >= QC_STORE_SGPR ||
                rare_part(emitter->terms, accesses->guard, RARE_DEPTH)) {
         access_alone(emitter, accesses);
     } else {

@@ -42,7 +42,7 @@ qc_value qc_mask_of(qc_emitter *emitter, qc_term term) {
     qc_unit *unit = emitter->unit;
     unsigned lanes = emitter->terms->lanes;
     const qc_node *node = qc_node_of(emitter->terms, term);
-    if (node->operation == QC_LANE_BIT && !emitter->machine->looped)
+    if (node->operation == QC_LANE_BIT && !emitter->backing->looped)
         return qc_fit(unit, qc_value_of(emitter, node->operands[0]), unit->i64);
     qc_value bits = emitter->rows[term]
                         ? qc_load_row(emitter, term, emitter->rows[term], (qc_span){lanes, NULL})
@@ -54,7 +54,7 @@ qc_value qc_mask_of(qc_emitter *emitter, qc_term term) {
 
 size_t qc_begin_lanes(qc_emitter *emitter) {
     qc_unit *unit = emitter->unit;
-    if (emitter->machine->looped) {
+    if (emitter->backing->looped) {
         qc_label loop = qc_new_label(unit), before = qc_jump(unit, loop);
         qc_continue_at(unit, loop);
         emitter->span =
@@ -134,7 +134,7 @@ static void stage_in_loops(qc_emitter *emitter, const qc_term *roots, size_t cou
 }
 
 void qc_stage(qc_emitter *emitter, const qc_term *roots, size_t count) {
-    if (emitter->machine->looped)
+    if (emitter->backing->looped)
         stage_in_loops(emitter, roots, count);
     for (size_t i = 0; i < count; i++)
         if (roots[i] && !emitter->rows[roots[i]])
@@ -163,7 +163,7 @@ static void make_writes(qc_emitter *emitter, const qc_program *program) {
             begun = qc_begin_lanes(emitter);
         qc_value guard = qc_value_of(emitter, write->guard);
         qc_value value = qc_fit(emitter->unit, qc_value_of(emitter, write->value), emitter->unit->i32);
-        emitter->machine->write(emitter->machine, write, guard, value, emitter->span);
+        emitter->backing->write(emitter->backing, write, guard, value, emitter->span);
     }
     qc_end_lanes(emitter, begun);
 }
@@ -178,8 +178,8 @@ static bool crosses_lanes(qc_arena *arena, const qc_program *program) {
     return false;
 }
 
-void qc_emit_program(qc_machine *machine, const qc_program *program) {
-    qc_emitter emitter = qc_new_emitter(qc_arena_new(), machine, program->terms);
+void qc_emit_program(qc_backing *backing, const qc_program *program) {
+    qc_emitter emitter = qc_new_emitter(qc_arena_new(), backing, program->terms);
     emitter.crosses_lanes = program->accesses.count && crosses_lanes(emitter.arena, program);
     for (size_t i = 0; i < program->accesses.count;)
         i += qc_emit_accesses(&emitter, program->accesses.items + i, program->accesses.count - i);

@@ -1,5 +1,5 @@
 /* Emits a program into the function that a unit's builder is in. Where registers live is the business of a
- * `qc_machine`: a kernel's finds them through a decoded instruction, and one that compiles many instructions
+ * `qc_backing`: a kernel's finds them through a decoded instruction, and one that compiles many instructions
  * together can keep them in LLVM values.
  *
  * Code has one of two forms. In the wide form, a varying value is a vector of the whole wave, or a scalar if
@@ -17,19 +17,19 @@ typedef struct {
     qc_value first; /* an i32; NULL in the wide form, and outside loops */
 } qc_span;
 
-typedef struct qc_machine qc_machine;
-struct qc_machine {
+typedef struct qc_backing qc_backing;
+struct qc_backing {
     qc_unit *unit;
     qc_value wave; /* the qc_wave, for memory windows and for accesses to its own arrays */
     bool looped;
     /* The value of an input as it was before the program, in the holder of its width. It may be asked for
      * more than once, in any block, and always before the first write. */
-    qc_value (*read)(qc_machine *machine, const qc_node *input, qc_span span);
+    qc_value (*read)(qc_backing *backing, const qc_node *input, qc_span span);
     /* Makes a write. `guard` is an i1 and `value` an i32; in a varying write, either may be a vector. */
-    void (*write)(qc_machine *machine, const qc_write *write, qc_value guard, qc_value value, qc_span span);
+    void (*write)(qc_backing *backing, const qc_write *write, qc_value guard, qc_value value, qc_span span);
     /* Ends the current block, in which an access has failed with the i32 `status`. Nothing has been written
      * to a register by then. */
-    void (*fault)(qc_machine *machine, qc_value status);
+    void (*fault)(qc_backing *backing, qc_value status);
 
     /* The rest starts as zeros for each function. */
     bool uses_floats; /* the code needs qc_emit_enter_floats around it */
@@ -37,6 +37,6 @@ struct qc_machine {
 };
 
 /* Leaves the builder in the block where all went well. */
-void qc_emit_program(qc_machine *machine, const qc_program *program);
+void qc_emit_program(qc_backing *backing, const qc_program *program);
 
 #endif

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     qc_arena *arena;
     qc_unit *unit;
-    qc_machine *machine;
+    qc_backing *backing;
     const qc_terms *terms;
     qc_span span;
     qc_emitted *emitted;          /* by handle: the values that the current block can use */
@@ -29,7 +29,7 @@ typedef struct {
     bool crosses_lanes; /* so what a load gives in an inactive lane could be seen, and must be 0 */
 } qc_emitter;
 
-qc_emitter qc_new_emitter(qc_arena *arena, qc_machine *machine, const qc_terms *terms);
+qc_emitter qc_new_emitter(qc_arena *arena, qc_backing *backing, const qc_terms *terms);
 
 /* A term's value for the current span. In the looped form, the term must have been staged. */
 qc_value qc_value_of(qc_emitter *emitter, qc_term term);

@@ -12,14 +12,18 @@ struct qc_jit {
     size_t kernel_count;
 };
 
+bool qc_jit_define(qc_jit *jit, const char *symbol, uintptr_t function, qc_diagnostics *diagnostics) {
+    LLVMOrcCSymbolMapPair pair = {
+        LLVMOrcLLJITMangleAndIntern(jit->linker, symbol),
+        {function, {LLVMJITSymbolGenericFlagsExported | LLVMJITSymbolGenericFlagsCallable, 0}}};
+    return qc_llvm_succeeded(
+        LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(jit->linker), LLVMOrcAbsoluteSymbols(&pair, 1)),
+        diagnostics);
+}
+
 static bool define_runtime(qc_jit *jit, qc_diagnostics *diagnostics) {
-#define SYMBOL(function)                                                                                     \
-    {LLVMOrcLLJITMangleAndIntern(jit->linker, #function),                                                    \
-     {(uintptr_t)(function), {LLVMJITSymbolGenericFlagsExported | LLVMJITSymbolGenericFlagsCallable, 0}}},
-    LLVMOrcCSymbolMapPair symbols[] = {QC_RUNTIME_FUNCTIONS(SYMBOL)};
-    return qc_llvm_succeeded(LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(jit->linker),
-                                                   LLVMOrcAbsoluteSymbols(symbols, QC_COUNT(symbols))),
-                             diagnostics);
+#define DEFINED(function) qc_jit_define(jit, #function, (uintptr_t)(function), diagnostics) &&
+    return QC_RUNTIME_FUNCTIONS(DEFINED) true;
 }
 
 qc_jit *qc_jit_new(qc_diagnostics *diagnostics) {

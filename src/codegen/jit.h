@@ -17,6 +17,8 @@ void qc_jit_free(qc_jit *jit);
 bool qc_jit_compile(qc_jit *jit, qc_target target, const qc_program *const *programs, size_t count,
                     qc_kernel **kernels, qc_diagnostics *diagnostics);
 
+/* Lets the objects that follow call a function of this program. */
+bool qc_jit_define(qc_jit *jit, const char *symbol, uintptr_t function, qc_diagnostics *diagnostics);
 /* Adds an object from qc_unit_object. Its symbols must be new to the JIT. */
 bool qc_jit_load(qc_jit *jit, const void *object, size_t size, qc_diagnostics *diagnostics);
 /* The address of a symbol, or 0. */

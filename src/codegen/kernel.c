@@ -26,7 +26,7 @@ typedef struct {
 } operand;
 
 typedef struct {
-    qc_machine machine; /* first, so that its functions can find the rest */
+    qc_backing backing; /* first, so that its functions can find the rest */
     const qc_program *program;
     qc_value instruction, event;
     operand operands[QC_OPERAND_COUNT];
@@ -73,15 +73,15 @@ static size_t note_uses(kernel *self) {
 }
 
 static qc_value operand_member(const kernel *self, qc_location location, size_t member) {
-    return qc_offset(self->machine.unit, self->instruction, qc_locations[location].offset + member);
+    return qc_offset(self->backing.unit, self->instruction, qc_locations[location].offset + member);
 }
 
 static qc_value is_in(const kernel *self, const operand *use, qc_file file) {
-    return qc_test_with(self->machine.unit, LLVMIntEQ, use->file, file);
+    return qc_test_with(self->backing.unit, LLVMIntEQ, use->file, file);
 }
 
 static qc_value fits_in(const kernel *self, const operand *use, qc_file file) {
-    qc_unit *unit = self->machine.unit;
+    qc_unit *unit = self->backing.unit;
     unsigned count = file == QC_FILE_VGPR ? QC_VGPR_COUNT : QC_SGPR_COUNT;
     if (file == QC_FILE_VGPR ? use->no_vgpr : use->no_sgpr)
         return LLVMConstNull(unit->i1);
@@ -90,16 +90,16 @@ static qc_value fits_in(const kernel *self, const operand *use, qc_file file) {
 }
 
 static qc_value register_address(const kernel *self, const operand *use, qc_file file, unsigned word) {
-    qc_unit *unit = self->machine.unit;
+    qc_unit *unit = self->backing.unit;
     size_t array = file == QC_FILE_VGPR ? offsetof(qc_wave, vgpr) : offsetof(qc_wave, sgpr);
     size_t size = file == QC_FILE_VGPR ? ROW_BYTES : 4;
     qc_value bytes = qc_apply_with(unit, LLVMMul, qc_fit(unit, use->index, unit->i64), size);
-    return qc_offset(unit, qc_index(unit, unit->i8, self->machine.wave, bytes), array + word * size);
+    return qc_offset(unit, qc_index(unit, unit->i8, self->backing.wave, bytes), array + word * size);
 }
 
 /* Of an operand that is not in a VGPR. */
 static qc_value read_scalar(const kernel *self, qc_location location, unsigned word) {
-    qc_unit *unit = self->machine.unit;
+    qc_unit *unit = self->backing.unit;
     const operand *use = &self->operands[location];
     qc_value constant = operand_member(self, location, offsetof(qc_operand, value) + word % 2 * 4);
     qc_value sgpr = register_address(self, use, QC_FILE_SGPR, word);
@@ -107,7 +107,7 @@ static qc_value read_scalar(const kernel *self, qc_location location, unsigned w
 }
 
 static void check_operand(kernel *self, qc_location location, qc_label refused) {
-    qc_unit *unit = self->machine.unit;
+    qc_unit *unit = self->backing.unit;
     operand *use = &self->operands[location];
     use->file = qc_load(unit, unit->i32, operand_member(self, location, offsetof(qc_operand, file)));
     use->index = qc_load(unit, unit->i32, operand_member(self, location, offsetof(qc_operand, index)));
@@ -122,7 +122,7 @@ static void check_operand(kernel *self, qc_location location, qc_label refused) 
 }
 
 static void read_vectors(kernel *self, qc_location location) {
-    qc_unit *unit = self->machine.unit;
+    qc_unit *unit = self->backing.unit;
     operand *use = &self->operands[location];
     unsigned lanes = self->program->terms->lanes;
     qc_value values[MOST_WORDS][2];
@@ -142,24 +142,24 @@ static void read_vectors(kernel *self, qc_location location) {
 }
 
 static void find_rows(kernel *self, qc_location location) {
-    qc_unit *unit = self->machine.unit;
+    qc_unit *unit = self->backing.unit;
     operand *use = &self->operands[location];
     qc_value arguments[] = {
-        self->machine.wave, operand_member(self, location, 0), qc_i32(unit, use->read_words),
+        self->backing.wave, operand_member(self, location, 0), qc_i32(unit, use->read_words),
         qc_local(unit, LLVMArrayType2(qc_shaped(unit->i32, QC_MAX_LANES), use->read_words))};
     use->rows = qc_call_runtime(unit, "qc_runtime_rows", unit->pointer, arguments, 4);
 }
 
-/* ---- The machine ---- */
+/* ---- The backing ---- */
 
 static qc_value member_address(const kernel *self, qc_location location, unsigned word) {
     const qc_location_info *info = &qc_locations[location];
-    qc_value holder = info->kind == QC_LOCATION_FIELD ? self->instruction : self->machine.wave;
-    return qc_offset(self->machine.unit, holder, info->offset + 4 * word);
+    qc_value holder = info->kind == QC_LOCATION_FIELD ? self->instruction : self->backing.wave;
+    return qc_offset(self->backing.unit, holder, info->offset + 4 * word);
 }
 
 static qc_value read_member(const kernel *self, qc_location location, unsigned word) {
-    qc_unit *unit = self->machine.unit;
+    qc_unit *unit = self->backing.unit;
     size_t size = qc_locations[location].size;
     LLVMTypeRef type = size == 1 ? unit->i8 : size == 2 ? unit->i16 : unit->i32;
     qc_value value = qc_fit(unit, qc_load(unit, type, member_address(self, location, word)), unit->i32);
@@ -167,9 +167,9 @@ static qc_value read_member(const kernel *self, qc_location location, unsigned w
     return width < 32 ? qc_apply_with(unit, LLVMAnd, value, qc_mask(width)) : value;
 }
 
-static qc_value read_input(qc_machine *machine, const qc_node *input, qc_span span) {
-    const kernel *self = (const kernel *)machine;
-    qc_unit *unit = machine->unit;
+static qc_value read_input(qc_backing *backing, const qc_node *input, qc_span span) {
+    const kernel *self = (const kernel *)backing;
+    qc_unit *unit = backing->unit;
     qc_location location = qc_input_location(input);
     unsigned word = qc_input_word(input);
     if (location == QC_AT_EVENT)
@@ -178,16 +178,16 @@ static qc_value read_input(qc_machine *machine, const qc_node *input, qc_span sp
         return qc_fit(unit, read_member(self, location, word), qc_holder(unit, input->width));
     if (!input->varying)
         return read_scalar(self, location, word);
-    if (!machine->looped)
+    if (!backing->looped)
         return self->operands[location].vectors[word];
     qc_value row = qc_offset(unit, self->operands[location].rows, word * ROW_BYTES);
     return qc_load(unit, qc_shaped(unit->i32, span.count), qc_index(unit, unit->i32, row, span.first));
 }
 
-static void write_output(qc_machine *machine, const qc_write *write, qc_value guard, qc_value value,
+static void write_output(qc_backing *backing, const qc_write *write, qc_value guard, qc_value value,
                          qc_span span) {
-    kernel *self = (kernel *)machine;
-    qc_unit *unit = machine->unit;
+    kernel *self = (kernel *)backing;
+    qc_unit *unit = backing->unit;
     if (write->location == QC_AT_EVENT) {
         self->event = qc_choose(unit, guard, value, self->event);
         return;
@@ -208,9 +208,9 @@ static void write_output(qc_machine *machine, const qc_write *write, qc_value gu
     qc_continue_at(unit, done);
 }
 
-static void leave(qc_machine *machine, qc_value status) {
-    kernel *self = (kernel *)machine;
-    qc_label from = qc_jump(machine->unit, self->exit);
+static void leave(qc_backing *backing, qc_value status) {
+    kernel *self = (kernel *)backing;
+    qc_label from = qc_jump(backing->unit, self->exit);
     LLVMAddIncoming(self->status, &status, &from, 1);
 }
 
@@ -218,7 +218,7 @@ static void leave(qc_machine *machine, qc_value status) {
 
 /* Fields lie side by side, so one comparison covers eight bytes of them. */
 static qc_value premises_hold(const kernel *self, const qc_specialisation *specialisation) {
-    qc_unit *unit = self->machine.unit;
+    qc_unit *unit = self->backing.unit;
     uint64_t masks[sizeof(qc_instruction) / 8] = {0}, values[QC_COUNT(masks)] = {0};
     qc_value differences = qc_i64(unit, 0);
     for (size_t i = 0; i < specialisation->premises.count; i++) {
@@ -246,21 +246,21 @@ static qc_value premises_hold(const kernel *self, const qc_specialisation *speci
 }
 
 static void check_premises(const kernel *self, const qc_specialisation *specialisation) {
-    qc_unit *unit = self->machine.unit;
+    qc_unit *unit = self->backing.unit;
     qc_label special = qc_new_label(unit), other = qc_new_label(unit);
     qc_branch(unit, premises_hold(self, specialisation), QC_LIKELY, special, other);
     qc_continue_at(unit, other);
     qc_value general = qc_unit_function(unit, specialisation->general, qc_kernel_type(unit));
     LLVMSetVisibility(general, LLVMHiddenVisibility);
     qc_value status = LLVMBuildCall2(unit->builder, qc_kernel_type(unit), general,
-                                     (qc_value[]){self->machine.wave, self->instruction}, 2, "");
+                                     (qc_value[]){self->backing.wave, self->instruction}, 2, "");
     LLVMSetTailCall(status, true);
     LLVMBuildRet(unit->builder, status);
     qc_continue_at(unit, special);
 }
 
 static void check_operands(kernel *self) {
-    qc_unit *unit = self->machine.unit;
+    qc_unit *unit = self->backing.unit;
     qc_label start = qc_here(unit), refused = qc_new_label(unit);
     qc_continue_at(unit, refused);
     LLVMBuildRet(unit->builder, qc_i32(unit, QC_FAULT_OPERAND));
@@ -271,8 +271,8 @@ static void check_operands(kernel *self) {
 }
 
 static void offer_to_host(const kernel *self, qc_value status) {
-    qc_unit *unit = self->machine.unit;
-    qc_value wave = self->machine.wave;
+    qc_unit *unit = self->backing.unit;
+    qc_value wave = self->backing.wave;
     qc_value perform = qc_load(unit, unit->pointer, qc_offset(unit, wave, offsetof(qc_wave, host.perform)));
     qc_value wanted = qc_test_with(unit, LLVMIntEQ, status, QC_NEEDS_HOST);
     qc_label plain = qc_new_label(unit);
@@ -289,11 +289,11 @@ static void offer_to_host(const kernel *self, qc_value status) {
 
 /* For a caller that flushes denormals, the kernel calls itself again in the default environment. */
 static void require_denormals(const kernel *self) {
-    qc_unit *unit = self->machine.unit;
+    qc_unit *unit = self->backing.unit;
     qc_label kept = qc_new_label(unit), flushed = qc_new_label(unit);
     qc_branch(unit, qc_real_keeps_denormals(unit), QC_LIKELY, kept, flushed);
     qc_continue_at(unit, flushed);
-    qc_value arguments[] = {self->machine.wave, self->instruction, LLVMGetBasicBlockParent(kept)};
+    qc_value arguments[] = {self->backing.wave, self->instruction, LLVMGetBasicBlockParent(kept)};
     qc_value status = qc_call_runtime(unit, "qc_runtime_run_unflushed", unit->i32, arguments, 3);
     LLVMSetTailCall(status, true);
     LLVMBuildRet(unit->builder, status);
@@ -301,7 +301,7 @@ static void require_denormals(const kernel *self) {
 }
 
 static void emit_body(kernel *self) {
-    qc_unit *unit = self->machine.unit;
+    qc_unit *unit = self->backing.unit;
     qc_label environment = qc_here(unit), body = qc_new_label(unit);
     self->exit = qc_new_label(unit);
     qc_continue_at(unit, self->exit);
@@ -309,12 +309,12 @@ static void emit_body(kernel *self) {
     qc_continue_at(unit, body);
     for (unsigned i = 0; i < QC_OPERAND_COUNT; i++)
         if (self->operands[i].read_words)
-            (self->machine.looped ? find_rows : read_vectors)(self, (qc_location)i);
-    qc_emit_program(&self->machine, self->program);
-    leave(&self->machine, self->event);
+            (self->backing.looped ? find_rows : read_vectors)(self, (qc_location)i);
+    qc_emit_program(&self->backing, self->program);
+    leave(&self->backing, self->event);
     qc_continue_at(unit, environment);
-    qc_value saved = self->machine.uses_floats && !unit->quiet_floats ? qc_emit_enter_floats(unit) : NULL;
-    if (self->machine.uses_floats && unit->quiet_floats)
+    qc_value saved = self->backing.uses_floats && !unit->quiet_floats ? qc_emit_enter_floats(unit) : NULL;
+    if (self->backing.uses_floats && unit->quiet_floats)
         require_denormals(self);
     qc_jump(unit, body);
     qc_continue_at(unit, self->exit);
@@ -328,7 +328,7 @@ static void emit_body(kernel *self) {
 qc_value qc_add_kernel(qc_unit *unit, const char *symbol, const qc_program *program,
                        const qc_specialisation *specialisation) {
     qc_value function = qc_unit_function(unit, symbol, qc_kernel_type(unit));
-    kernel self = {.machine = {.unit = unit,
+    kernel self = {.backing = {.unit = unit,
                                .wave = LLVMGetParam(function, 0),
                                .read = read_input,
                                .write = write_output,
@@ -339,7 +339,7 @@ qc_value qc_add_kernel(qc_unit *unit, const char *symbol, const qc_program *prog
                    .may_be_quiet = unit->avx512 && unit->effort == QC_EFFORT_FULL};
     size_t size = (note_uses(&self) + TERMS_FOR_AN_ACCESS * program->accesses.count) * program->terms->lanes /
                   unit->native_lanes;
-    self.machine.looped = unit->effort != QC_EFFORT_FULL || size > LARGEST_WIDE_PROGRAM;
+    self.backing.looped = unit->effort != QC_EFFORT_FULL || size > LARGEST_WIDE_PROGRAM;
     qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));
     if (specialisation)
         check_premises(&self, specialisation);

@@ -18,5 +18,7 @@ typedef struct {
 
 /* Whether code can be made for a CPU. The error lists the names that are known. */
 bool qc_check_cpu(const char *cpu, qc_diagnostics *diagnostics);
+/* Text that is the same for two CPUs only if code for one is code for the other. */
+const char *qc_cpu_identity(qc_arena *arena, const char *cpu);
 
 #endif

@@ -14,11 +14,11 @@ typedef struct {
     bool uses_floats;
 } body;
 
-qc_emitter qc_new_emitter(qc_arena *arena, qc_machine *machine, const qc_terms *terms) {
+qc_emitter qc_new_emitter(qc_arena *arena, qc_backing *backing, const qc_terms *terms) {
     size_t count = terms->nodes.count;
     return (qc_emitter){.arena = arena,
-                        .unit = machine->unit,
-                        .machine = machine,
+                        .unit = backing->unit,
+                        .backing = backing,
                         .terms = terms,
                         .span = {terms->lanes, NULL},
                         .emitted = QC_NEW_ARRAY(arena, qc_emitted, count),
@@ -58,15 +58,15 @@ static const char *hash_of(qc_emitter *emitter, qc_term root) {
 static body *define_body(qc_emitter *caller, qc_term root, LLVMTypeRef type, unsigned lanes) {
     qc_unit *unit = caller->unit;
     qc_label resume = qc_here(unit);
-    qc_machine machine = {.unit = unit};
-    qc_emitter emitter = qc_new_emitter(caller->arena, &machine, caller->terms);
+    qc_backing backing = {.unit = unit};
+    qc_emitter emitter = qc_new_emitter(caller->arena, &backing, caller->terms);
     emitter.hashes = caller->hashes;
     emitter.function = qc_unit_function(unit, "", type);
     LLVMSetLinkage(emitter.function, LLVMInternalLinkage);
     qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, emitter.function, ""));
     LLVMBuildRet(unit->builder, qc_spread(unit, qc_value_of(&emitter, root), lanes));
     qc_continue_at(unit, resume);
-    return qc_copy(unit->arena, &(body){emitter.function, machine.uses_floats}, sizeof(body));
+    return qc_copy(unit->arena, &(body){emitter.function, backing.uses_floats}, sizeof(body));
 }
 
 /* A body works on one host vector, and has a function for each mix of scalar and vector arguments. */
@@ -88,7 +88,7 @@ static qc_value call_body(qc_emitter *emitter, qc_term root, qc_value *arguments
         callee = define_body(emitter, root, type, lanes);
         qc_map_put(&unit->functions, qc_string(unit->arena, qc_text_string(&key)), callee);
     }
-    emitter->machine->uses_floats |= callee->uses_floats;
+    emitter->backing->uses_floats |= callee->uses_floats;
     return LLVMBuildCall2(unit->builder, type, callee->function, arguments, count, "");
 }
 
@@ -195,7 +195,7 @@ static qc_value emit_operation(qc_emitter *emitter, const qc_node *node) {
     for (unsigned i = 0; i < qc_operations[node->operation].operand_count; i++)
         operands[i] =
             takes_floats ? emitter->emitted[node->operands[i]].raw : qc_value_of(emitter, node->operands[i]);
-    emitter->machine->uses_floats |=
+    emitter->backing->uses_floats |=
         is_float || node->operation == QC_DIVIDE || node->operation == QC_REMAINDER;
     return (is_float ? qc_emit_float : qc_emit_integer)(emitter->unit, emitter->terms, node, operands);
 }
@@ -205,8 +205,8 @@ static qc_value emit_node(qc_emitter *emitter, const qc_node *node) {
     switch (node->operation) {
     case QC_CONSTANT: return LLVMConstInt(holder, node->value, false);
     case QC_INPUT:
-        assert(emitter->machine->read); /* a body has no inputs */
-        return emitter->machine->read(emitter->machine, node, emitter->span);
+        assert(emitter->backing->read); /* a body has no inputs */
+        return emitter->backing->read(emitter->backing, node, emitter->span);
     case QC_UNDEFINED:
     case QC_OPAQUE:
     case QC_ARGUMENTS:

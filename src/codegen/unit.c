@@ -68,6 +68,12 @@ static char *take_message(qc_arena *arena, char *message) {
     return copy;
 }
 
+const char *qc_cpu_identity(qc_arena *arena, const char *cpu) {
+    return is_native(cpu) ? qc_format(arena, "%s %s", take_message(arena, LLVMGetHostCPUName()),
+                                      take_message(arena, LLVMGetHostCPUFeatures()))
+                          : cpu;
+}
+
 static LLVMTargetMachineRef new_machine(qc_arena *arena, qc_target target) {
     /* Without fast-gather, LLVM turns a gather into a branch for each lane. */
     const char *cpu = target.cpu, *features = "+fast-gather";

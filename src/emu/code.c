@@ -1,5 +1,7 @@
-/* Sites are added under the machine's lock and never change, so that finding one needs no lock. */
+/* Sites are added under the machine's lock and never move, so that finding one needs no lock. */
 #include "emu/code.h"
+
+#include "emu/compile/catalogue.h"
 
 enum { MODE_GPR_IDX_EN = 1 << 27, MODE_VSKIP = 1 << 28 };
 
@@ -16,8 +18,10 @@ qc_code *qc_code_new(qc_machine *machine, const qc_image *image) {
 }
 
 void qc_code_free(qc_code *code) {
-    if (code)
-        qc_arena_free(code->arena);
+    if (!code)
+        return;
+    qc_catalogue_free(code->catalogue);
+    qc_arena_free(code->arena);
 }
 
 static void apply_vector_modes(qc_site *site) {

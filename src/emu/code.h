@@ -8,6 +8,17 @@
 #include "emu/image.h"
 #include "emu/machine.h"
 
+/* What the default engine has seen at a site. It guides compiling, and never changes a result. */
+typedef struct {
+    _Atomic uint64_t runs;            /* outside regions, since one last took the site in */
+    _Atomic uint8_t patterns, stride; /* of its addresses: see compile/pattern.h */
+    atomic_bool seen, compiled;
+    atomic_bool retried; /* a segment that starts here has met a rare case */
+} qc_profile;
+
+typedef struct qc_facts qc_facts;
+typedef struct qc_catalogue qc_catalogue;
+
 /* The instruction at one address, as it runs under one MODE. */
 typedef struct qc_site {
     uint32_t mode;
@@ -20,6 +31,8 @@ typedef struct qc_site {
     uint64_t offset;     /* in the code */
     qc_decoded decoded;
     struct qc_site *next; /* at the same address, for another MODE */
+    qc_profile profile;
+    const qc_facts *facts; /* NULL until the catalogue needs them */
 } qc_site;
 
 typedef struct {
@@ -28,6 +41,7 @@ typedef struct {
     const uint8_t *bytes;
     _Atomic(qc_site *) *sites; /* for each word */
     qc_arena *arena;           /* guarded by the machine's lock */
+    qc_catalogue *catalogue;   /* likewise; NULL until an engine needs it */
 } qc_code;
 
 /* The machine and the image must outlive the code. */

@@ -6,7 +6,8 @@
 #include <strings.h>
 
 /* The first is the default. */
-static const qc_wave_engine *const engines[] = {&qc_opcode_engine, &qc_reference_engine};
+static const qc_wave_engine *const engines[] = {&qc_tiered_engine, &qc_region_engine, &qc_opcode_engine,
+                                                &qc_reference_engine};
 
 const qc_wave_engine *qc_engine_named(const char *name, qc_diagnostics *diagnostics) {
     qc_text names = {.arena = diagnostics->arena};

@@ -1,5 +1,5 @@
 /* An engine runs one wave until something happens that concerns its workgroup. All engines leave the same
- * bits in registers and memory, and stop at the same instruction. */
+ * bits in memory and in every register that will be read, and stop at the same instruction. */
 #ifndef QC_EMU_ENGINE_H
 #define QC_EMU_ENGINE_H
 
@@ -7,6 +7,7 @@
 #include "ir/interpret.h"
 
 typedef struct qc_observer qc_observer;
+typedef struct qc_tiers qc_tiers;
 
 /* What one thread has to itself during a launch. */
 typedef struct {
@@ -15,20 +16,24 @@ typedef struct {
     const char *refusal;   /* set with QC_ILLEGAL_INSTRUCTION where the site does not say why */
     qc_observer *observer; /* or NULL; only the reference engine tells it anything */
     QC_LIST(qc_interpreter *) interpreters; /* by the meaning's number */
+    uint64_t pause;                         /* the clock from which a backward branch ends the wave's turn */
+    qc_tiers *tiers;                        /* the default engine's; NULL at first */
 } qc_worker;
 
-struct qc_wave_engine {
+typedef struct {
     const char *name;
     /* Runs instructions from wave->pc, adding 1 to wave->clock for each that gives QC_DONE, and returns
-     * QC_DONE once the clock is at `until`. Any other status is returned at once, with PC at the instruction
-     * that gave it. An address outside the code and a site with a refusal give QC_ILLEGAL_INSTRUCTION. */
+     * QC_DONE once the clock is at `until`, or where qc_ends_turn says. Any other status is returned at once,
+     * with PC at the instruction that gave it. An address outside the code and a site with a refusal give
+     * QC_ILLEGAL_INSTRUCTION. */
     qc_status (*run)(qc_worker *worker, qc_wave *wave, uint64_t until);
-    /* Frees a machine's `engine_state`. */
-    void (*release)(void *state);
-};
+} qc_wave_engine;
 
 extern const qc_wave_engine qc_reference_engine; /* interprets one instruction at a time */
 extern const qc_wave_engine qc_opcode_engine;    /* calls a native kernel for each instruction */
+/* These two need the host's default floating-point environment, and memory that stays mapped. */
+extern const qc_wave_engine qc_region_engine; /* compiles all that it can into regions, at once */
+extern const qc_wave_engine qc_tiered_engine; /* moves from each of those to the next as code gets hot */
 
 /* The default engine for NULL. Returns NULL, with an error, for an unknown name. */
 const qc_wave_engine *qc_engine_named(const char *name, qc_diagnostics *diagnostics);
@@ -38,9 +43,15 @@ const qc_wave_engine *qc_engine_named(const char *name, qc_diagnostics *diagnost
 /* Runs one meaning's program. */
 typedef qc_status qc_performer(qc_worker *worker, qc_meaning *meaning, qc_wave *wave,
                                const qc_instruction *instruction);
-qc_performer qc_perform_interpreted;
+qc_performer qc_perform_interpreted, qc_perform_compiled;
 
 /* Runs the site at the wave's PC, which may be NULL, as `run` does one instruction. */
 qc_status qc_step(qc_worker *worker, qc_wave *wave, const qc_site *site, qc_performer *perform);
+
+/* For a wave that has just run the instruction at `address`. A turn ends only at a backward branch, since
+ * that is where a region can stop at no cost. */
+static inline bool qc_ends_turn(const qc_worker *worker, const qc_wave *wave, uint64_t address) {
+    return wave->pc <= address && wave->clock >= worker->pause;
+}
 
 #endif

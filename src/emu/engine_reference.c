@@ -15,9 +15,12 @@ qc_status qc_perform_interpreted(qc_worker *worker, qc_meaning *meaning, qc_wave
 static qc_status run(qc_worker *worker, qc_wave *wave, uint64_t until) {
     qc_status status = QC_DONE;
     while (status == QC_DONE && wave->clock < until) {
-        const qc_site *site = qc_fetch(worker->code, wave->pc, wave->mode);
+        uint64_t address = wave->pc;
+        const qc_site *site = qc_fetch(worker->code, address, wave->mode);
         status = worker->observer ? qc_step_observed(worker, wave, site)
                                   : qc_step(worker, wave, site, qc_perform_interpreted);
+        if (qc_ends_turn(worker, wave, address))
+            break;
     }
     return status;
 }

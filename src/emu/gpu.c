@@ -100,6 +100,12 @@ qc_result qc_gpu_set(qc_gpu *gpu, const char *option, const char *value) {
         gpu->options.isa = value ? qc_string(gpu->arena, value) : NULL;
     } else if (qc_equal(option, "corpus")) {
         gpu->options.corpus = value ? qc_string(gpu->arena, value) : NULL;
+    } else if (qc_equal(option, "cpu")) {
+        static const char baseline[] = "x86-64-v3";
+        if (!value || qc_equal(value, "native") || qc_equal(value, baseline))
+            gpu->options.cpu = value && qc_equal(value, baseline) ? baseline : NULL;
+        else
+            qc_error(diagnostics, "the CPU is native or %s, not '%s'", baseline, value);
     } else if (qc_equal(option, "engine")) {
         const qc_wave_engine *engine = qc_engine_named(value, diagnostics);
         gpu->options.engine = engine ? engine : gpu->options.engine;

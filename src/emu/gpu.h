@@ -11,6 +11,7 @@ typedef struct {
     unsigned lanes;           /* of code that does not say; 0 for the ISA's narrowest */
     qc_reading reading;
     const qc_wave_engine *engine;
+    const char *cpu; /* or NULL */
 } qc_module_options;
 
 struct qc_gpu {

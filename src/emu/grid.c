@@ -3,6 +3,7 @@
  * threads. */
 #include "emu/grid.h"
 
+#include <fenv.h>
 #include <sched.h>
 
 #include "emu/group.h"
@@ -37,6 +38,9 @@ static void *work(void *context) {
     grid *shared = context;
     qc_arena *arena = qc_arena_new();
     qc_group *group = qc_group_new(arena, shared->dispatch);
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
     for (uint64_t number; (number = shared->next++) < shared->end;) {
         qc_group_start(group, number);
         qc_group_state state = QC_GROUP_RUNS;
@@ -45,6 +49,7 @@ static void *work(void *context) {
         if (state == QC_GROUP_FAULTED)
             record_fault(shared, number, &group->fault);
     }
+    fesetenv(&callers);
     qc_arena_free(arena);
     return NULL;
 }

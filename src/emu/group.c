@@ -1,6 +1,6 @@
-/* Waves take turns of a fixed length, so a group runs the same way every time, and a wave that spins on
- * another does not starve it. LDS and scratch are cleared when they are first touched, since most kernels
- * have none.
+/* Waves take turns whose ends do not depend on time, so a group runs the same way every time, and a wave that
+ * spins on another does not starve it. LDS and scratch are cleared when they are first touched, since most
+ * kernels have none.
  *
  * S_BARRIER is a signal and then a wait. As on the cards, a wave that has ended is not waited for. */
 #include "emu/group.h"
@@ -195,7 +195,8 @@ bool qc_group_run_wave(qc_group *group, unsigned wave, uint64_t steps) {
         memcpy(dispatch->observer->group, group->id, sizeof group->id);
         dispatch->observer->wave = wave;
     }
-    uint64_t end = member->wave.clock + steps;
+    uint64_t end = steps ? member->wave.clock + steps : UINT64_MAX;
+    group->worker.pause = member->wave.clock + TURN;
     while (!member->ended && !member->waiting && member->wave.clock < end) {
         if (member->wave.clock >= dispatch->most_steps)
             return qc_report_steps(group, wave);
@@ -205,6 +206,8 @@ bool qc_group_run_wave(qc_group *group, unsigned wave, uint64_t steps) {
                                                  end < dispatch->most_steps ? end : dispatch->most_steps);
         if (!handle(group, member, status))
             return qc_report_status(group, wave, status);
+        if (status == QC_DONE && member->wave.clock < dispatch->most_steps)
+            break;
     }
     return true;
 }
@@ -212,7 +215,7 @@ bool qc_group_run_wave(qc_group *group, unsigned wave, uint64_t steps) {
 qc_group_state qc_group_turn(qc_group *group, unsigned resting) {
     unsigned count = group->dispatch->wave_count, first_waiting = count;
     for (unsigned i = 0; i < count; i++)
-        if (i != resting && !qc_group_run_wave(group, i, TURN))
+        if (i != resting && !qc_group_run_wave(group, i, 0))
             return QC_GROUP_FAULTED;
     for (unsigned i = count; i-- > 0;) {
         if (group->members[i].waiting)

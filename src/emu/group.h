@@ -33,7 +33,8 @@ struct qc_group {
 qc_group *qc_group_new(qc_arena *arena, const qc_dispatch *dispatch);
 /* Gives every wave its first state, as the workgroup of that number. x runs fastest. */
 void qc_group_start(qc_group *group, uint64_t number);
-/* Runs a wave for at most so many instructions, or until it waits or ends. Returns false on a fault. */
+/* Runs a wave until it waits or ends, for at most so many instructions, or with 0 for one turn. Returns false
+ * on a fault. */
 bool qc_group_run_wave(qc_group *group, unsigned wave, uint64_t steps);
 /* Gives each wave a turn, but for `resting`, which may be a number that none has. */
 qc_group_state qc_group_turn(qc_group *group, unsigned resting);

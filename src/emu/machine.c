@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "base/embedded.h"
-#include "emu/engine.h"
+#include "codegen/jit.h"
 
 static bool read_traits(qc_arena *arena, const qc_isa *isa, qc_traits *traits, qc_diagnostics *diagnostics) {
     qc_strings lines = qc_split(arena, qc_embedded_text("machines.txt"), "\n");
@@ -27,8 +27,8 @@ static bool read_traits(qc_arena *arena, const qc_isa *isa, qc_traits *traits, q
     return qc_error(diagnostics, "it is not known how waves of %s start: import it with --like", isa->name);
 }
 
-qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading,
-                           const qc_wave_engine *engine, qc_diagnostics *diagnostics) {
+qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading, const char *cpu,
+                           qc_diagnostics *diagnostics) {
     if (lanes == 32 && !isa->has_wave32) {
         qc_error(diagnostics, "%s has no waves of 32 lanes", isa->name);
         return NULL;
@@ -39,11 +39,12 @@ qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading
                             .lanes = lanes,
                             .reading = reading,
                             .decoder = qc_decoder_new(arena, isa, lanes, diagnostics),
-                            .engine = engine,
+                            .cpu = cpu,
                             .lock = PTHREAD_MUTEX_INITIALIZER,
                             .arena = arena,
                             .meanings = {.arena = arena},
-                            .signatures = {.arena = arena}};
+                            .signatures = {.arena = arena},
+                            .symbols = {.arena = arena}};
     if (machine->decoder && read_traits(arena, isa, &machine->traits, diagnostics))
         return machine;
     qc_arena_free(arena);
@@ -51,8 +52,7 @@ qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading
 }
 
 void qc_machine_free(qc_machine *machine) {
-    if (machine->engine_state)
-        machine->engine->release(machine->engine_state);
+    qc_jit_free(machine->jit);
     qc_arena_free(machine->arena);
 }
 
@@ -69,6 +69,9 @@ static const char *key_of(qc_arena *arena, const qc_entry *entry, const qc_lower
 static void inspect(qc_meaning *meaning) {
     const qc_program *program = &meaning->lowered->program;
     qc_support_of(meaning->lowered, &meaning->refusal);
+    if (!meaning->refusal)
+        meaning->weight =
+            qc_program_size(program) * (meaning->lowered->signature.vector ? program->terms->lanes : 1);
     for (size_t i = 0; i < program->writes.count; i++) {
         const qc_write *write = &program->writes.items[i];
         if (write->location != QC_AT_PC)

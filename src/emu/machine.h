@@ -19,12 +19,14 @@ typedef struct {
     size_t number; /* from 0, within the machine */
     const qc_subject *subject;
     const qc_lowered *lowered;
-    const char *refusal;         /* why it must not run, or NULL */
-    bool writes_pc;              /* it then always does, and otherwise PC is for the emulator to advance */
-    _Atomic(qc_kernel *) kernel; /* for the engine; NULL until it has compiled one */
+    const char *refusal;          /* why it must not run, or NULL */
+    bool writes_pc;               /* it then always does, and otherwise PC is for the emulator to advance */
+    uint64_t weight;              /* about how many terms one run interprets */
+    _Atomic uint64_t interpreted; /* the sum of that so far */
+    _Atomic(qc_kernel *) kernel;  /* for the engine; NULL until it has compiled one */
 } qc_meaning;
 
-typedef struct qc_wave_engine qc_wave_engine;
+typedef struct qc_jit qc_jit;
 
 typedef struct {
     const qc_isa *isa;
@@ -32,16 +34,16 @@ typedef struct {
     qc_reading reading;
     qc_traits traits;
     const qc_decoder *decoder;
-    const qc_wave_engine *engine;
+    const char *cpu;      /* that native code is for, as in qc_target */
     pthread_mutex_t lock; /* guards the rest */
     qc_arena *arena;
-    qc_map meanings, signatures;
-    void *engine_state; /* NULL until the engine needs one */
+    qc_map meanings, signatures, symbols;
+    qc_jit *jit; /* of the meanings' kernels; NULL until there is one */
 } qc_machine;
 
 /* NULL on failure. */
-qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading,
-                           const qc_wave_engine *engine, qc_diagnostics *diagnostics);
+qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading, const char *cpu,
+                           qc_diagnostics *diagnostics);
 void qc_machine_free(qc_machine *machine);
 
 /* The caller holds the lock. */

@@ -129,11 +129,11 @@ static qc_machine *find_machine(qc_module *module, unsigned lanes) {
     qc_gpu *gpu = module->gpu;
     const qc_module_options *options = &module->options;
     const char *key = qc_format(module->arena, "%p %u %u %s", (const void *)module->isa, lanes,
-                                options->reading, options->engine->name);
+                                options->reading, options->cpu ? options->cpu : "");
     qc_machine *machine = qc_map_get(&gpu->machines, key);
     if (machine)
         return machine;
-    machine = qc_machine_new(module->isa, lanes, options->reading, options->engine, &gpu->diagnostics);
+    machine = qc_machine_new(module->isa, lanes, options->reading, options->cpu, &gpu->diagnostics);
     if (machine)
         qc_map_put(&gpu->machines, qc_string(gpu->arena, key), machine);
     return machine;

@@ -1,0 +1,11 @@
+/* A 64-bit value lives in two VGPRs, and joining them costs the host more than most operations on the pair.
+ */
+#ifndef QC_EMU_COMPILE_HALVES_H
+#define QC_EMU_COMPILE_HALVES_H
+
+#include "ir/term.h"
+
+/* The node's value, computed on 32-bit halves; or QC_NO_TERM where that gains nothing. */
+qc_term qc_in_halves(qc_terms *terms, const qc_node *node);
+
+#endif

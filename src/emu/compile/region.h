@@ -1,0 +1,11 @@
+/* A region is the included part of a graph, as one native function of the type qc_region. */
+#ifndef QC_EMU_COMPILE_REGION_H
+#define QC_EMU_COMPILE_REGION_H
+
+#include "codegen/unit.h"
+#include "emu/compile/graph.h"
+
+/* The graph has been analysed. Entries are numbered from 0, in the order of the vertices. */
+void qc_add_region(qc_unit *unit, const char *symbol, const qc_graph *graph);
+
+#endif
