@@ -75,6 +75,7 @@ static void limit_memory(size_t bytes) {
 /* See qc_out_of_memory. */
 static void explain_abort(int number) {
     (void)number;
+    /* NOLINTNEXTLINE(bugprone-signal-handler): POSIX lets a handler read errno */
     if (errno == ENOMEM)
         _exit(EXIT_NO_MEMORY);
 }

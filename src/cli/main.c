@@ -58,6 +58,7 @@ static qc_exit run(qc_cli *cli, int count, char **words) {
 static void explain_abort(int number) {
     (void)number;
     static const char message[] = "qcode: error: out of memory\n";
+    /* NOLINTNEXTLINE(bugprone-signal-handler): POSIX lets a handler read errno */
     if (errno == ENOMEM && write(STDERR_FILENO, message, sizeof message - 1) > 0)
         _exit(QC_EXIT_BAD_INPUT);
 }
