@@ -64,14 +64,14 @@ D0.$3 = law_$1(S0.$3, S1.$3)
 D0.$3 = law_$1(S0.$3, S1.$3, S2.$3)
 
 @law operand-order
-@says MIN and MAX of numbers do not depend on the order of their operands
+@says MIN and MAX of numbers do not depend on the order of their operands, since another order gives the second value
 @match [SV]_(MIN|MAX)(_NUM|IMUM)?_(F..)
 @given !isNAN(S0.$3) && !isNAN(S1.$3)
 D0.$3 = $0(S1.$3, S0.$3)
 
 // An exchange and a rotation generate every order.
 @law operand-order
-@says MED3, MIN3 and MAX3 of numbers do not depend on the order of their operands
+@says MED3, MIN3 and MAX3 of numbers do not depend on the order of their operands, since another order gives the second value
 @match V_(MED|MIN|MAX)(IMUM)?3(_NUM)?_(F..)
 @given !isNAN(S0.$4) && !isNAN(S1.$4) && !isNAN(S2.$4)
 exchanged = $0(S1.$4, S0.$4, S2.$4);
