@@ -7,6 +7,7 @@
 
 typedef struct {
     size_t ok, no_code, errors, warnings;
+    qc_map helper_types;
 } totals;
 
 typedef struct {
@@ -14,9 +15,10 @@ typedef struct {
     qc_strings other_blocks; /* the notation of each block that is not pseudocode */
 } outcome;
 
-static outcome check_subject(qc_arena *arena, const qc_subject *subject, qc_diagnostics *diagnostics) {
+static outcome check_subject(qc_arena *arena, const qc_subject *subject, qc_map *helper_types,
+                             qc_diagnostics *diagnostics) {
     outcome result = {.parsed = subject->printed.count > 0, .round_trips = subject->printed.count > 0};
-    qc_lower_options options = {.reading = QC_READING_PRINTED};
+    qc_lower_options options = {.reading = QC_READING_PRINTED, .helper_types = helper_types};
     for (size_t i = 0; i < subject->printed.count; i++) {
         qc_body *body = qc_parse(arena, subject->printed.items[i], diagnostics);
         result.parsed &= body != NULL;
@@ -38,7 +40,7 @@ static outcome check_subject(qc_arena *arena, const qc_subject *subject, qc_diag
 
 static void report(qc_cli *cli, const qc_subject *subject, qc_arena *scratch, totals *total) {
     qc_diagnostics diagnostics = {.arena = scratch};
-    outcome result = check_subject(scratch, subject, &diagnostics);
+    outcome result = check_subject(scratch, subject, &total->helper_types, &diagnostics);
     bool has_code = subject->printed.count > 0;
     ++*(diagnostics.errors ? &total->errors : has_code ? &total->ok : &total->no_code);
     total->warnings += diagnostics.list.count - diagnostics.errors;
@@ -81,7 +83,7 @@ static bool check_argument(qc_cli *cli, const char *name, totals *total) {
 static qc_exit run_check(qc_cli *cli) {
     qc_exit status = QC_EXIT_OK;
     for (size_t i = 0; i < cli->arguments.count; i++) {
-        totals total = {0};
+        totals total = {.helper_types = {.arena = cli->arena}};
         if (!check_argument(cli, cli->arguments.items[i], &total))
             status = QC_EXIT_BAD_INPUT;
         else if (!cli->json)

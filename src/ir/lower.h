@@ -56,8 +56,11 @@ typedef struct {
     bool fixed[QC_LOCATION_COUNT];
     uint64_t values[QC_LOCATION_COUNT];
     bool default_modifiers; /* fixes every other modifier at its default, but for those the text reads */
-    bool no_promotion;      /* narrow integers of the text stay narrow: to see what depends on the rule */
-    bool audits;            /* warns of values that are never used, and makes the notes on wrapping */
+    /* For qc_check on many instructions of one ISA, when only types and diagnostics are wanted: a map, empty
+     * at first, that keeps what type each helper gave. The signature is then incomplete. */
+    qc_map *helper_types;
+    bool no_promotion; /* narrow integers of the text stay narrow: to see what depends on the rule */
+    bool audits;       /* warns of values that are never used, and makes the notes on wrapping */
     const qc_signature *signature; /* from an earlier result for this subject, reading and wave: saves time */
 } qc_lower_options;
 

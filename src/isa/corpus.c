@@ -1,5 +1,6 @@
 #include "isa/corpus.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <fts.h>
@@ -101,6 +102,16 @@ static bool is_remark(const char *line) {
     return *line == '\n' || *line == '\0' || qc_starts_with(line, "//");
 }
 
+static void add_directive(qc_arena *arena, qc_section *section, qc_directive directive) {
+    QC_PUSH(arena, &section->directives, directive);
+    qc_strings *patterns = qc_equal(directive.key, "format")   ? &section->formats
+                           : qc_equal(directive.key, "op")     ? &section->ops
+                           : qc_equal(directive.key, "except") ? &section->exceptions
+                                                               : NULL;
+    for (size_t i = 0; patterns && i < directive.words.count; i++)
+        QC_PUSH(arena, patterns, directive.words.items[i]);
+}
+
 static void close_section(qc_arena *arena, qc_section *section, const char *end) {
     if (section)
         section->source.text =
@@ -135,7 +146,7 @@ bool qc_corpus_read(qc_arena *arena, const char *path, const char *text, qc_sect
                 return qc_error_in(diagnostics, path, line, "a @%s section has no @%s; it takes:%s",
                                    section->kind, directive.key, keys_of(section->kind));
             }
-            QC_PUSH(arena, &section->directives, directive);
+            add_directive(arena, section, directive);
             section->source = (qc_source){path, next, line + 1, 0};
             in_heading = true;
         } else if (!is_remark(text)) {
@@ -215,10 +226,18 @@ bool qc_section_has(const qc_section *section, const char *key) {
 
 static bool fits(const char *pattern, const char *name) {
     /* Most patterns part from most names in their first letters, which is far cheaper to see here. */
-    for (size_t i = 0; pattern[i] && !strchr("*?[(+@!", pattern[i]); i++)
+    size_t i = 0;
+    for (; isalnum((unsigned char)pattern[i]) || pattern[i] == '_'; i++)
         if ((pattern[i] | 0x20) != (name[i] | 0x20) || !name[i])
             return false;
-    return fnmatch(pattern, name, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
+    return pattern[i] ? fnmatch(pattern + i, name + i, FNM_CASEFOLD | FNM_EXTMATCH) == 0 : !name[i];
+}
+
+static bool any_fits(const qc_strings *patterns, const char *name) {
+    for (size_t i = 0; i < patterns->count; i++)
+        if (fits(patterns->items[i], name))
+            return true;
+    return false;
 }
 
 bool qc_section_selects(const qc_section *section, const char *key, const char *name) {
@@ -228,14 +247,14 @@ bool qc_section_selects(const qc_section *section, const char *key, const char *
         if (directive->key[0] != key[0] || !qc_equal(directive->key, key))
             continue;
         unrestricted = false;
-        for (size_t j = 0; j < directive->words.count; j++)
-            if (fits(directive->words.items[j], name))
-                return true;
+        if (any_fits(&directive->words, name))
+            return true;
     }
     return unrestricted;
 }
 
 bool qc_section_covers(const qc_section *section, const char *format, const char *op) {
-    return qc_section_selects(section, "format", format) && qc_section_selects(section, "op", op) &&
-           !(qc_section_has(section, "except") && qc_section_selects(section, "except", op));
+    return (!section->ops.count || any_fits(&section->ops, op)) &&
+           (!section->formats.count || any_fits(&section->formats, format)) &&
+           !any_fits(&section->exceptions, op);
 }

@@ -14,7 +14,8 @@ typedef struct {
 typedef struct {
     const char *kind; /* "define", "correction"... */
     QC_LIST(qc_directive) directives;
-    qc_source source; /* the text below the directives */
+    qc_strings formats, ops, exceptions; /* the patterns of @format, @op and @except */
+    qc_source source;                    /* the text below the directives */
     bool from_user;
 } qc_section;
 

@@ -131,6 +131,44 @@ static qc_value call_outlined(qc_run *run, const qc_closure *closure, const qc_v
     return qc_typed(body->type, bits);
 }
 
+/* Where the type that a call gives is kept, or NULL if this run keeps none. */
+static const char *type_key(qc_run *run, const void *callee, const qc_value *arguments, size_t count) {
+    if (!run->checking || !run->options->helper_types || run->helper_depth > 0)
+        return NULL;
+    qc_text key = {.arena = run->arena};
+    qc_text_format(&key, "%p %s", callee, run->subject->format);
+    for (size_t i = 0; i < count; i++) {
+        qc_type type = arguments[i].type;
+        uint64_t known = 0;
+        if ((!qc_type_is_integer(type) && !qc_type_is_float(type)) ||
+            (type.width > 64 && qc_wide_is_constant(run->terms, arguments[i].bits)))
+            return NULL;
+        bool is_known = qc_is_constant(run->terms, arguments[i].bits.low, &known);
+        qc_text_format(&key, " %x.%" PRIx64,
+                       ((type.width * 64U + type.fraction) * 8 + type.kind) * 2 + is_known,
+                       is_known ? known : 0);
+    }
+    return key.bytes;
+}
+
+static bool recall_type(qc_run *run, const char *key, qc_value *result) {
+    const qc_type *type = key ? qc_map_get(run->options->helper_types, key) : NULL;
+    if (type)
+        *result = type->kind == QC_TYPE_NONE ? (qc_value){0} : qc_unknown(run, *type, "");
+    return type != NULL;
+}
+
+/* A constant is not kept, since a width may depend on it. */
+static qc_value keep_type(qc_run *run, const char *key, qc_value result) {
+    qc_map *types = run->options->helper_types;
+    bool is_number = qc_type_is_integer(result.type) || qc_type_is_float(result.type);
+    if (key && !run->failed &&
+        (is_number ? !qc_wide_is_constant(run->terms, result.bits) : result.type.kind == QC_TYPE_NONE))
+        qc_map_put(types, qc_string(types->arena, key),
+                   qc_copy(types->arena, &result.type, sizeof result.type));
+    return result;
+}
+
 qc_value qc_call(qc_run *run, qc_value function, const qc_value *arguments, size_t count) {
     if (function.type.kind != QC_TYPE_FUNCTION)
         return qc_reject(run, "%s cannot be called", qc_type_name(run->arena, function.type));
@@ -138,8 +176,13 @@ qc_value qc_call(qc_run *run, qc_value function, const qc_value *arguments, size
     size_t wanted = closure->lambda->lambda.parameters.count;
     if (wanted != count)
         return qc_reject(run, "this takes %zu argument%s, not %zu", wanted, wanted == 1 ? "" : "s", count);
-    return (closure->outlined && !run->checking ? call_outlined : call_inline)(run, closure, arguments,
-                                                                               count);
+    if (closure->outlined && !run->checking)
+        return call_outlined(run, closure, arguments, count);
+    const char *key =
+        closure->frame == &run->corpus ? type_key(run, closure->lambda, arguments, count) : NULL;
+    qc_value result;
+    return recall_type(run, key, &result) ? result
+                                          : keep_type(run, key, call_inline(run, closure, arguments, count));
 }
 
 qc_value qc_call_hook(qc_run *run, const char *name, const qc_value *arguments, size_t count) {
@@ -183,8 +226,11 @@ static qc_value call_by_name(qc_run *run, const char *name, const qc_value *argu
     if (qc_call_builtin(run, name, arguments, count, &result))
         return result;
     const qc_entry *entry = qc_isa_find(run->subject->isa, name);
+    const char *key = entry ? type_key(run, entry, arguments, count) : NULL;
     if (entry)
-        return call_instruction(run, entry, arguments, count);
+        return recall_type(run, key, &result)
+                   ? result
+                   : keep_type(run, key, call_instruction(run, entry, arguments, count));
     const char *respelt = qc_respell(run, name);
     if (respelt && qc_find_definition(run, respelt))
         return call_by_name(run, respelt, arguments, count);
