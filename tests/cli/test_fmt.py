@@ -33,6 +33,11 @@ class Fmt(Case):
         errors = self.qcode("fmt", "a.qc", status=2).stderr
         self.assertRegex(errors, r"(?s)a\.qc:5:5: error.*a\.qc:10:5: error")
 
+    def test_a_law_is_kept_as_it_is(self):
+        layout = "@law x\n@match V_(.*)\nD0.$1  =  1\n\n@define\n{}"
+        self.write("a.qc", layout.format(UNTIDY))
+        self.assertEqual(self.qcode("fmt", "a.qc").stdout, layout.format(TIDY))
+
     def test_json(self):
         self.write("a.qc", UNTIDY)
         self.assertEqual(self.records("fmt", "a.qc"), [{"path": "a.qc", "formatted": False, "text": TIDY}])

@@ -162,7 +162,10 @@ static void mark_corrected(const qc_audit *printed, const item *task) {
     const char *reason = correction ? qc_section_value(printed->arena, correction, "reason") : NULL;
     for (size_t i = 0; i < json_array_size(printed->findings); i++) {
         json_t *finding = json_array_get(printed->findings, i);
-        if (has_member(corrected.findings, "id", qc_record_text(finding, "id")))
+        /* Where the recheck gets no answer, only a correction of this very instruction counts. */
+        bool unanswered = has_member(corrected.undecided, "check", qc_record_text(finding, "check"));
+        if (has_member(corrected.findings, "id", qc_record_text(finding, "id")) ||
+            (unanswered && !correction))
             continue;
         json_object_set_new(finding, "corrected", json_true());
         if (reason)
