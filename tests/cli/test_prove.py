@@ -12,6 +12,14 @@ from harness import QCODE, Case
 FACTORS = "D0.u32 = 64'U(S0.u32) * 64'U(S1.u32) == 0x7fffffd9d9a076e1ULL && S0.u32 > 1U && S1.u32 > 1U"
 
 
+def cpu_seconds(pid):
+    try:
+        with open(f"/proc/{pid}/stat") as file:
+            return int(file.read().rpartition(")")[2].split()[11]) / os.sysconf("SC_CLK_TCK")
+    except OSError:
+        return 0
+
+
 class ProveCase(Case):
     def subjects(self, *texts):
         return [text if text.startswith("core-") else self.write(f"{i}.qc", text) for i, text in enumerate(texts)]
@@ -198,15 +206,16 @@ class Diff(ProveCase):
         while True:
             with open(f"/proc/{process.pid}/task/{process.pid}/children") as file:
                 children = file.read().split()
-            if children:
-                return process, int(children[0])
+            for child in children:
+                if cpu_seconds(child) > 0.3:  # any other worker ends sooner
+                    return process, int(child)
+            self.assertIsNone(process.poll())
             time.sleep(0.02)
 
     def test_a_crashed_solver_costs_one_verdict(self):
         process, worker = self.start_stuck_diff()
-        time.sleep(0.3)
         os.kill(worker, signal.SIGKILL)
-        lines = process.communicate()[0].splitlines()
+        lines = process.communicate(timeout=60)[0].splitlines()
         self.assertEqual(process.returncode, 3)
         self.assertIn('"verdict":"unknown"', lines[0])
         self.assertIn('"verdict":"equivalent"', lines[1])
