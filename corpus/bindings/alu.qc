@@ -17,6 +17,12 @@ TRAPSTS.INVALID = TRAPSTS[0]
 @format VOP3SD VOP3B VOP3
 D1 = VCC[laneId]
 
+// A file of bare pseudocode has this format.
+@define
+@format VOP3
+MEM.read = lambda(address, width) (load("GLOBAL", address, width));
+MEM.write = lambda(address, value) (store("GLOBAL", address, value))
+
 @define
 @format SOPK SOPP
 SIMM16 = SIMM16.i16

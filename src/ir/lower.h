@@ -52,6 +52,8 @@ typedef struct {
     qc_terms *terms;          /* a table to share, which then gives `lanes` */
     qc_body *body;            /* a tree to use in place of the reading's own */
     qc_expression *condition; /* an expression in the text's names, to evaluate before it; or NULL */
+    const qc_operand_use
+        *condition_operands; /* all of them, as the condition sees them; or NULL for the text's */
     /* Fields and state whose values the program may rely on. */
     bool fixed[QC_LOCATION_COUNT];
     uint64_t values[QC_LOCATION_COUNT];

@@ -31,26 +31,57 @@ static bool has_ieee_bit(const qc_subject *subject) {
     return qc_map_get(&subject->isa->definitions, "WAVE_MODE.IEEE") != NULL;
 }
 
+/* The operands as an assumption sees them: as wide as it or either side takes them to be. */
+static const qc_operand_use *assumed_operands(qc_arena *arena, const qc_signature *assumed,
+                                              const qc_signature *first, const qc_signature *second) {
+    qc_operand_use *uses = qc_copy(arena, first->operands, sizeof first->operands);
+    for (unsigned i = 0; i < QC_OPERAND_COUNT; i++) {
+        const qc_operand_use *own = &assumed->operands[i], *other = &second->operands[i];
+        if (!own->read)
+            continue;
+        if (!uses[i].words) {
+            uses[i] = other->words && first->vector == second->vector ? *other : *own;
+            uses[i].written = false;
+        }
+        unsigned words = own->words > other->words ? own->words : other->words;
+        if (!uses[i].mask && words > uses[i].words)
+            uses[i].words = words;
+    }
+    return uses;
+}
+
 static void lower_sides(qc_miter *miter, qc_diagnostics *diagnostics) {
-    qc_lower_options options[2];
-    const qc_lowered *checked[2];
+    qc_arena *arena = miter->arena;
+    const qc_lower_options plain = {.reading = miter->options->reading, .terms = miter->terms};
+    qc_lower_options options[] = {plain, plain}, alone = plain;
+    const qc_lowered *checked[3]; /* the two sides, and the assumption */
     for (unsigned side = 0; side < 2; side++) {
-        qc_diagnostics warnings = {.arena = miter->arena};
-        options[side] = (qc_lower_options){.reading = miter->options->reading,
-                                           .terms = miter->terms,
-                                           .condition = side == 0 ? miter->options->assumption : NULL};
-        checked[side] = qc_check(miter->arena, miter->subjects[side], &options[side], &warnings);
+        checked[side] = qc_check(arena, miter->subjects[side], &plain, NULL);
+        options[side].signature = checked[side]->reason ? NULL : &checked[side]->signature;
+    }
+    checked[2] = checked[0];
+    if (miter->options->assumption) {
+        alone.body = QC_NEW(arena, qc_body);
+        alone.condition = options[0].condition = miter->options->assumption;
+        checked[2] = qc_check(arena, miter->subjects[0], &alone, NULL);
+        options[0].condition_operands =
+            assumed_operands(arena, &checked[2]->signature, &checked[0]->signature, &checked[1]->signature);
+        if (checked[2]->reason)
+            options[0].signature = NULL; /* so that it is checked again, aloud */
+    }
+    for (qc_location field = 0; field < QC_LOCATION_COUNT; field++) {
+        miter->is_free[field] = miter->options->open[field];
+        for (size_t i = 0; i < QC_COUNT(checked); i++)
+            miter->is_free[field] |= checked[i]->signature.text_reads[field];
+        for (unsigned side = 0; side < 2 && qc_is_modifier(field) && !miter->is_free[field]; side++)
+            qc_fix(&options[side], field, checked[side]->signature.defaults[field]);
     }
     for (unsigned side = 0; side < 2; side++) {
-        for (qc_location field = 0; field < QC_LOCATION_COUNT; field++) {
-            miter->is_free[field] = miter->options->open[field] || checked[0]->signature.text_reads[field] ||
-                                    checked[1]->signature.text_reads[field];
-            if (qc_is_modifier(field) && !miter->is_free[field])
-                qc_fix(&options[side], field, checked[side]->signature.defaults[field]);
-        }
-        options[side].signature = checked[side]->reason ? NULL : &checked[side]->signature;
-        miter->lowered[side] =
-            qc_lower_subject(miter->arena, miter->subjects[side], &options[side], diagnostics);
+        qc_lowered *lowered = qc_lower_subject(arena, miter->subjects[side], &options[side], diagnostics);
+        /* A replay must also give values to what only the assumption reads. */
+        for (unsigned i = 0; options[side].condition_operands && i < QC_OPERAND_COUNT; i++)
+            lowered->signature.operands[i] = options[side].condition_operands[i];
+        miter->lowered[side] = lowered;
     }
 }
 
@@ -149,10 +180,22 @@ static qc_term flags_may_differ(qc_terms *terms, qc_term a, qc_term b) {
     return qc_or(terms, any_bit, unequal(terms, both[0], both[1], false, 0));
 }
 
+static bool branches(const qc_program *program) {
+    for (size_t i = 0; i < program->writes.count; i++)
+        if (program->writes.items[i].location == QC_AT_PC)
+            return true;
+    return false;
+}
+
+/* A branch to itself leaves PC as it was, and yet is not the same as going on. */
+static qc_term one_branches(qc_terms *terms, const qc_program *programs) {
+    return qc_constant(terms, 1, branches(&programs[0]) != branches(&programs[1]));
+}
+
 static qc_term registers_differ(const qc_miter *miter, const qc_program *programs, unsigned conditions,
                                 bool exactly) {
     qc_terms *terms = miter->terms;
-    qc_term differs = qc_constant(terms, 1, 0);
+    qc_term differs = one_branches(terms, programs);
     for (unsigned side = 0; side < 2; side++)
         for (size_t i = 0; i < programs[side].writes.count; i++) {
             const qc_write *write = &programs[side].writes.items[i];
@@ -337,6 +380,7 @@ qc_term qc_miter_parts_question(const qc_miter *miter) {
     qc_term differs = writers_differ(terms, programs);
     if (!differs || miter->one_lane)
         return QC_NO_TERM;
+    differs = qc_or(terms, differs, one_branches(terms, programs));
     for (unsigned side = 0; side < 2; side++)
         for (size_t i = 0; i < programs[side].writes.count; i++) {
             const qc_write *write = &programs[side].writes.items[i];

@@ -313,14 +313,22 @@ static qc_verdict combine(qc_arena *arena, qc_verdict narrow, qc_verdict wide) {
     return narrow;
 }
 
-static unsigned narrowest_wave(const qc_subject *a, const qc_subject *b) {
-    return a->isa->has_wave32 && b->isa->has_wave32 ? 32 : 64;
+/* The miter for the narrowest wave that both sides have, and that the assumption does not plainly rule out.
+ */
+static qc_miter *narrowest_miter(qc_arena *arena, const qc_subject *a, const qc_subject *b,
+                                 const qc_prove_options *options, qc_diagnostics *diagnostics) {
+    if (a->isa->has_wave32 && b->isa->has_wave32) {
+        qc_miter *miter = qc_miter_new(arena, a, b, 32, options, diagnostics);
+        if (obstacle(miter) || !qc_is(miter->terms, miter->assumption, 0))
+            return miter;
+    }
+    return qc_miter_new(arena, a, b, 64, options, diagnostics);
 }
 
 bool qc_check_claim(const qc_subject *a, const qc_subject *b, const qc_prove_options *options,
                     qc_diagnostics *diagnostics) {
     qc_arena *arena = qc_arena_new();
-    const qc_miter *miter = qc_miter_new(arena, a, b, narrowest_wave(a, b), options, diagnostics);
+    const qc_miter *miter = narrowest_miter(arena, a, b, options, diagnostics);
     if (!diagnostics->errors && options->assumption && !obstacle(miter))
         assumption_can_hold(miter, diagnostics);
     qc_arena_free(arena);
@@ -330,7 +338,7 @@ bool qc_check_claim(const qc_subject *a, const qc_subject *b, const qc_prove_opt
 bool qc_export_proof(const qc_subject *a, const qc_subject *b, const qc_prove_options *options, bool wave64,
                      qc_text *out, qc_diagnostics *diagnostics) {
     qc_arena *arena = qc_arena_new();
-    unsigned lanes = wave64 ? 64 : narrowest_wave(a, b);
+    unsigned lanes = wave64 ? 64 : narrowest_miter(arena, a, b, options, diagnostics)->terms->lanes;
     qc_prove_options asked = *options;
     const qc_miter *miter = qc_miter_new(arena, a, b, lanes, &asked, diagnostics);
     if (obstacle(miter)) {
@@ -353,8 +361,9 @@ qc_verdict qc_prove(qc_arena *arena, const qc_subject *a, const qc_subject *b,
     qc_miter *miters[2];
     qc_question questions[2];
     size_t count = 0;
-    for (unsigned lanes = narrowest_wave(a, b); lanes <= 64; lanes *= 2) {
-        qc_miter *miter = miters[count] = qc_miter_new(arena, a, b, lanes, options, diagnostics);
+    while (count == 0 || miters[count - 1]->terms->lanes < 64) {
+        qc_miter *miter = miters[count] = count ? qc_miter_new(arena, a, b, 64, options, diagnostics)
+                                                : narrowest_miter(arena, a, b, options, diagnostics);
         const char *reason = obstacle(miter);
         if (!reason && count == 0 && options->assumption && !assumption_can_hold(miter, diagnostics))
             reason = "the assumption is faulty";

@@ -152,7 +152,9 @@ static void assign_member(qc_run *run, qc_expression *target, qc_value value) {
     if (assign_accessor(run, base, value, type))
         return;
     qc_value whole = peek(run, base);
-    if (is_loose(run, base, whole) && whole.type.width <= type.width)
+    /* A float view of a float is read by value, so it is written by value too. */
+    if ((is_loose(run, base, whole) && whole.type.width <= type.width) ||
+        (qc_type_is_float(whole.type) && qc_type_is_float(type)))
         assign(run, base, value);
     else if (whole.type.width == type.width && !whole.type.count)
         assign(run, base, qc_typed(whole.type, value.bits));

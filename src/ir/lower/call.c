@@ -235,11 +235,8 @@ static qc_value call_by_name(qc_run *run, const char *name, const qc_value *argu
     if (respelt && qc_find_definition(run, respelt))
         return call_by_name(run, respelt, arguments, count);
     const char *why = qc_format(run->arena, "'%s' is never defined", name);
-    if (run->frame->code != QC_CODE_PRINTED)
-        return qc_reject(run, "%s", why);
-    qc_warn(run, "undefined-name", why);
     run->unknown_calls++;
-    return qc_unknown(run, qc_integer_type(QC_TYPE_BITS, 64), why);
+    return qc_undefined_name(run, why);
 }
 
 qc_value qc_evaluate_call(qc_run *run, qc_expression *expression) {

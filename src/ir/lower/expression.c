@@ -52,10 +52,7 @@ static qc_value evaluate_name(qc_run *run, const char *name) {
         return evaluate_name(run, respelt);
     const char *why =
         qc_format(run->arena, defined ? "'%s' is read before it is assigned" : "'%s' is never defined", name);
-    if (run->frame->code != QC_CODE_PRINTED)
-        return qc_reject(run, "%s", why);
-    qc_warn(run, "undefined-name", why);
-    return qc_unknown(run, qc_integer_type(QC_TYPE_BITS, 64), why);
+    return qc_undefined_name(run, why);
 }
 
 static qc_value conditional_arm(qc_run *run, bool taken, const void *context) {

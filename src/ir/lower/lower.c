@@ -1,4 +1,6 @@
 /* The two runs over an instruction: one to check it and find its signature, and one to make its program. */
+#include <string.h>
+
 #include "ir/idioms.h"
 #include "ir/lower/run.h"
 
@@ -75,6 +77,22 @@ static void warn_of_unused(qc_run *run) {
     }
 }
 
+/* The condition has operands of its own, so that the views it takes do not change what the text means. */
+static void run_condition(qc_run *run) {
+    qc_signature *signature = &run->result->signature, own = *signature;
+    if (!run->checking && run->options->condition_operands)
+        memcpy(signature->operands, run->options->condition_operands, sizeof signature->operands);
+    run->text_place = run->options->condition->place; /* so that a lone field counts as read */
+    run->in_condition = true;
+    qc_term holds = qc_truth(run, qc_evaluate_expression(run, run->options->condition));
+    run->in_condition = false;
+    if (run->checking)
+        return;
+    run->result->condition = holds;
+    *signature = own;
+    memset(run->machine, 0, sizeof run->machine);
+}
+
 static void run_text(qc_run *run) {
     qc_frame text;
     run->stack_start = (uintptr_t)__builtin_frame_address(0);
@@ -84,6 +102,7 @@ static void run_text(qc_run *run) {
     qc_frame_init(run, &run->corpus, NULL, QC_CODE_CORPUS);
     qc_frame_init(run, &text, NULL, uses_correction(run) ? QC_CODE_CORRECTION : QC_CODE_PRINTED);
     text.own_text = true;
+    run->branches.value = qc_integer(run, 0);
     run->frame = &run->corpus;
     if (run->checking) {
         qc_begin_signature(run);
@@ -93,10 +112,8 @@ static void run_text(qc_run *run) {
         run->saturates = qc_is(run->terms, saturates, 0) ? QC_NO_TERM : saturates;
     }
     run->frame = &text;
-    if (run->options->condition) {
-        qc_term holds = qc_truth(run, qc_evaluate_expression(run, run->options->condition));
-        run->result->condition = run->checking ? QC_NO_TERM : holds;
-    }
+    if (run->options->condition)
+        run_condition(run);
     qc_run_body(run, run->result->body);
     refuse_lost_results(run);
     if (run->options->audits)

@@ -8,7 +8,8 @@ static bool is_operand(qc_location location) {
 }
 
 static bool has_layer(const qc_run *run, qc_location location) {
-    return location <= QC_AT_D0 && !run->checking && !run->result->signature.operands[location].mask;
+    return location <= QC_AT_D0 && !run->checking && !run->in_condition &&
+           !run->result->signature.operands[location].mask;
 }
 
 static bool is_mask(const qc_run *run, qc_location location) {
@@ -107,6 +108,8 @@ static void change(qc_run *run, qc_location location, qc_wide bits) {
     qc_variable *variable = variable_at(run, location);
     qc_set(run, variable, qc_typed(variable->value.type, bits));
     run->written[location] = true;
+    if (location == QC_AT_PC)
+        qc_set(run, &run->branches, qc_integer(run, 1));
     qc_add_note(
         run,
         (qc_note){.kind = QC_NOTE_WRITE, .place = run->text_place, .term = run->path, .location = location});
@@ -214,6 +217,10 @@ static qc_term bit_of(qc_terms *terms, qc_term term, unsigned index, unsigned de
     return qc_select(terms, node.operands[0], then, bit_of(terms, node.operands[2], index, depth - 1));
 }
 
+static qc_term in_any_lane(qc_terms *terms, qc_term bit) {
+    return qc_not(terms, qc_binary_with(terms, QC_EQUAL, qc_unary(terms, QC_BALLOT, bit), 0));
+}
+
 /* One value for the wave, from what each lane made of it: a bit changes if an enabled lane changed it. */
 static qc_term combine_lanes(qc_run *run, qc_term old, qc_term value) {
     qc_terms *terms = run->terms;
@@ -222,9 +229,8 @@ static qc_term combine_lanes(qc_run *run, qc_term old, qc_term value) {
     for (unsigned i = 0; i < width; i++) {
         qc_term was = qc_extract(terms, old, i, 1);
         qc_term changed = qc_binary(terms, QC_XOR, was, bit_of(terms, value, i, DEEPEST_CHOICE));
-        qc_term lanes = qc_unary(terms, QC_BALLOT, qc_and(terms, run->result->enabled, changed));
         qc_term any =
-            qc_resize(terms, qc_not(terms, qc_binary_with(terms, QC_EQUAL, lanes, 0)), width, false);
+            qc_resize(terms, in_any_lane(terms, qc_and(terms, run->result->enabled, changed)), width, false);
         result = qc_binary(terms, QC_XOR, result, qc_binary_with(terms, QC_SHIFT_LEFT, any, i));
     }
     return result;
@@ -270,6 +276,8 @@ static void write_words(qc_run *run, qc_location location) {
             write.value = qc_reroll(terms, now);
         if (!varying && qc_node_of(terms, now)->varying)
             write.value = combine_lanes(run, was, now);
+        else if (run->result->signature.vector && qc_locations[location].kind == QC_LOCATION_STATE)
+            write.guard = in_any_lane(terms, run->result->enabled);
         /* Keeping the old value is no write. */
         qc_node choice = *qc_node_of(terms, write.value);
         if (choice.operation == QC_SELECT && (choice.operands[1] == was || choice.operands[2] == was) &&
@@ -284,6 +292,9 @@ static void write_words(qc_run *run, qc_location location) {
 }
 
 void qc_finish_writes(qc_run *run) {
+    /* The other paths would seem to branch to this instruction, and its size is not known here. */
+    if (run->written[QC_AT_PC] && !qc_wide_is_constant(run->terms, run->branches.value.bits))
+        qc_give_up(run, "it writes PC on some paths only");
     for (qc_location location = 0; location < QC_LOCATION_COUNT && !run->failed; location++)
         if (run->written[location])
             (is_mask(run, location) && run->result->signature.vector ? write_mask : write_words)(run,

@@ -93,3 +93,12 @@ void qc_use_correction(qc_run *run, const qc_section *correction) {
     if (qc_section_has(correction, "assumes"))
         qc_remember(run, &run->result->assumptions, qc_section_value(run->arena, correction, "assumes"));
 }
+
+qc_value qc_undefined_name(qc_run *run, const char *why) {
+    if (run->frame->code != QC_CODE_PRINTED)
+        return qc_reject(run, "%s", why);
+    qc_warn(run, "undefined-name", why);
+    qc_value value = qc_unknown(run, qc_integer_type(QC_TYPE_BITS, 64), why);
+    value.undefined = why;
+    return value;
+}

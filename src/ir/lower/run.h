@@ -40,7 +40,8 @@ struct qc_value {
         const qc_closure *function;
         const char *string;
     };
-    bool flushed; /* a float that has been through the input flush */
+    const char *undefined; /* why a name has no value, and so no known shape either; or NULL */
+    bool flushed;          /* a float that has been through the input flush */
     /* While a name and its suffixes are being read: which bits of which location they are. */
     bool located;
     qc_location location;
@@ -111,6 +112,7 @@ typedef struct {
     uint64_t first_request; /* the table of terms and the arenas may have been in use before the run */
     size_t first_term, first_memory;
     bool peeking;      /* a target is being read only to be changed */
+    bool in_condition; /* the options' one, which sees operands as the registers hold them */
     bool isolated;     /* inside an outlined function */
     qc_term path;      /* the condition under which this point is reached */
     qc_term saturates; /* integer results are clamped; QC_NO_TERM if never */
@@ -120,6 +122,7 @@ typedef struct {
     qc_map outlines;
     QC_LIST(uint32_t) warned;
     qc_variable machine[QC_LOCATION_COUNT];
+    qc_variable branches; /* whether PC has been written on this path */
     bool written[QC_LOCATION_COUNT], written_by_lane[QC_OPERAND_COUNT];
     qc_sighting sightings[QC_OPERAND_COUNT];
     QC_LIST(qc_operand_name) operand_names;
@@ -140,6 +143,8 @@ void qc_remember(qc_run *run, qc_strings *list, const char *text);
 void qc_use_correction(qc_run *run, const qc_section *correction);
 /* A number of that type with no defined value. */
 qc_value qc_unknown(qc_run *run, qc_type type, const char *why);
+/* The value of a name that is never defined: an error in the corpus, and a warning in printed text. */
+qc_value qc_undefined_name(qc_run *run, const char *why);
 
 /* ---- value.c ---- */
 

@@ -136,6 +136,13 @@ static void merge_outcome(qc_run *run, qc_term condition, outcome *item) {
     qc_set(run, item->variable, qc_merge_values(run, condition, item->values[true], item->values[false]));
 }
 
+/* A text may mean an integer beside a float as a value or as bits. Only for zero are the two the same. */
+static bool is_ambiguous(qc_run *run, qc_value integer, qc_value other) {
+    return run->frame->code == QC_CODE_PRINTED && qc_type_is_float(other.type) &&
+           qc_type_is_integer(integer.type) && integer.type.kind != QC_TYPE_BITS &&
+           !qc_is(run->terms, qc_truth(run, integer), 0);
+}
+
 qc_value qc_run_branch(qc_run *run, qc_term condition, qc_arm_runner *arm, const void *context) {
     /* Printed text is typed by both arms, whatever is known: a value must not change with what is fixed. */
     uint64_t known;
@@ -157,5 +164,8 @@ qc_value qc_run_branch(qc_run *run, qc_term condition, qc_arm_runner *arm, const
     run->path = path;
     for (size_t i = 0; i < changed.count; i++)
         merge_outcome(run, condition, &changed.items[i]);
+    if (is_ambiguous(run, results[0], results[1]) || is_ambiguous(run, results[1], results[0]))
+        return qc_reject(
+            run, "one arm is a float and the other an integer: write it as a float, or cast its bits");
     return qc_merge_values(run, condition, results[true], results[false]);
 }

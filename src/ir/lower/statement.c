@@ -92,7 +92,8 @@ static qc_value iteration(qc_run *run, bool taken, const void *context) {
     if (!taken)
         return nothing;
     const char *name = at->statement->for_loop.name;
-    qc_variable *counter = qc_find_variable(run->frame, name);
+    /* A lambda's loop must not move the counter of a loop that calls it. */
+    qc_variable *counter = qc_find_variable(&(qc_frame){.variables = run->frame->variables}, name);
     counter = counter ? counter : qc_add_variable(run, name);
     qc_type type = counter->declared ? counter->value.type : qc_type_common(at->first.type, at->last.type);
     qc_set(run, counter, qc_convert(run, qc_integer(run, at->next), type));
@@ -102,15 +103,17 @@ static qc_value iteration(qc_run *run, bool taken, const void *context) {
 
 static void iterate_from(qc_run *run, progress at) {
     bool bounded = qc_wide_is_constant(run->terms, at.last.bits);
+    /* The first and last passes of a long loop in the corpus show every type, and how far subscripts reach.
+     */
+    bool skips = run->checking && run->frame->code != QC_CODE_PRINTED;
     while (at.next <= at.most) {
-        if (bounded)
+        if (bounded || at.next < 0) /* an end that varies is never negative */
             iteration(run, true, &at);
         else
             qc_run_branch(
                 run, qc_apply_binary(run, QC_OPERATOR_LESS_EQUAL, qc_integer(run, at.next), at.last).bits.low,
                 iteration, &at);
-        /* The first and last passes of a long loop show every type, and how far the subscripts reach. */
-        at.next = run->checking && at.next + SHORT_LOOP < at.most ? at.most : at.next + 1;
+        at.next = skips && at.next + SHORT_LOOP < at.most ? at.most : at.next + 1;
         qc_count_step(run);
         if (at.next > at.most || !goes_on(run, &at))
             return;
@@ -123,7 +126,7 @@ static void run_for(qc_run *run, const qc_statement *statement) {
     at.next = qc_known(run, at.first, "the start of a loop");
     const qc_node *last = qc_node_of(run->terms, qc_as_index(run, at.last));
     bool is_negative = last->operation == QC_CONSTANT && at.last.type.kind == QC_TYPE_SIGNED;
-    at.most = is_negative ? qc_signed(last->value, 32) : (int64_t)qc_largest(last);
+    at.most = is_negative ? qc_known(run, at.last, "the end of a loop") : (int64_t)qc_largest(last);
     if (at.most - at.next >= QC_MOST_ITERATIONS)
         qc_reject(run, "this loop may run more than the limit of %d times", QC_MOST_ITERATIONS);
     if (run->failed)

@@ -59,10 +59,7 @@ static qc_value evaluate_field(qc_run *run, qc_expression *expression) {
         qc_location_named(expression->member.base->name, &location) && (int)location < QC_OPERAND_COUNT)
         return qc_reject(run, "'.%s' is not a type", expression->member.name);
     const char *why = qc_format(run->arena, "'%s' is never defined", name);
-    if (run->frame->code != QC_CODE_PRINTED)
-        return qc_reject(run, "%s", why);
-    qc_warn(run, "undefined-name", why);
-    return qc_unknown(run, qc_integer_type(QC_TYPE_BITS, 64), why);
+    return qc_undefined_name(run, why);
 }
 
 /* Gives a part of `whole` the location that it has within it. */
@@ -159,6 +156,13 @@ qc_value qc_evaluate_subscript(qc_run *run, qc_expression *expression) {
     qc_type type = qc_integer_type(QC_TYPE_BITS, range.width);
     if (base.type.kind == QC_TYPE_NONE && run->peeking)
         return qc_unknown(run, type, "some bits of a variable are never assigned");
+    /* It could be an array or a memory, so neither its end nor the width of an element is known. */
+    if (base.undefined && !run->peeking) {
+        bool is_element = expression->kind == QC_EXPRESSION_INDEX;
+        qc_value part = qc_unknown(run, is_element ? base.type : type, base.undefined);
+        part.undefined = is_element ? base.undefined : NULL;
+        return part;
+    }
     base = qc_number(run, base);
     qc_node offset = *qc_node_of(run->terms, range.offset);
     if (offset.ones + range.width > base.type.width && !run->peeking)

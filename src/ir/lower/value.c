@@ -49,9 +49,17 @@ qc_term qc_as_index(qc_run *run, qc_value value) {
 
 int64_t qc_known(qc_run *run, qc_value value, const char *what) {
     uint64_t bits;
-    if (qc_is_constant(run->terms, qc_as_index(run, value), &bits))
+    if (!qc_is_constant(run->terms, qc_as_index(run, value), &bits)) {
+        qc_reject(run, "%s must not depend on the instruction's inputs", what);
+        return 1;
+    }
+    if (run->failed || value.type.width <= 32)
         return qc_signed(bits, 32);
-    qc_reject(run, "%s must not depend on the instruction's inputs", what);
+    qc_wide low = qc_wide_extract(run->terms, value.bits, 0, 32);
+    qc_wide whole = qc_wide_resize(run->terms, low, value.type.width, true);
+    if (qc_is(run->terms, qc_wide_compare(run->terms, QC_EQUAL, whole, value.bits), 1))
+        return qc_signed(qc_node_of(run->terms, low.low)->value, 32);
+    qc_reject(run, "%s does not fit in 32 bits", what);
     return 1;
 }
 
@@ -89,6 +97,8 @@ qc_value qc_convert(qc_run *run, qc_value value, qc_type type) {
     value = qc_number(run, value);
     if (!is_number(type))
         return qc_reject(run, "a number cannot become %s", qc_type_name(run->arena, type));
+    if (value.undefined && type.width > value.type.width)
+        return qc_unknown(run, type, value.undefined);
     if (value.type.kind == QC_TYPE_FLOAT && type.kind == QC_TYPE_FLOAT)
         return convert_float(run, value, type);
     qc_value result =
