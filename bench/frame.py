@@ -42,6 +42,7 @@ class Bench:
     build: Path
     shared: Path
     scratch: Path  # removed after the run
+    writes_docs: bool = False  # a benchmark that has a table in docs/ rewrites it
     missed: int = 0
 
     def run(self, *command: str | Path, statuses: Sequence[int] = (0,)) -> Cost:

@@ -173,6 +173,42 @@ static qc_value exchange_in_lane(qc_emitter *emitter, const qc_access *access, q
     return old;
 }
 
+/* Returns the old value. */
+static qc_value update_in_lane(qc_emitter *emitter, const qc_access *access, qc_value lane, const qc_value *window) {
+    qc_unit *unit = emitter->unit;
+    if (!window)
+        return exchange_in_lane(emitter, access, lane);
+    qc_label slow = qc_new_label(unit), done = qc_new_label(unit), from[2];
+    LLVMTypeRef element = LLVMIntTypeInContext(unit->context, qc_width(emitter->terms, access->loaded));
+    qc_value address = qc_value_of(emitter, access->address), olds[2];
+    qc_require(unit, qc_test(unit, LLVMIntULT, address, window[1]), slow);
+    qc_value place = qc_index(unit, unit->i8, window[0], address);
+    size_t bound = emitter->bindings.count;
+    olds[0] = qc_fit(unit, qc_load(unit, element, place), qc_row_element(emitter, access->loaded));
+    qc_bind(emitter, access->loaded, olds[0]);
+    qc_put(unit, qc_fit(unit, qc_value_of(emitter, access->value), element), place);
+    qc_unbind(emitter, bound);
+    from[0] = qc_jump(unit, done);
+    qc_continue_at(unit, slow);
+    olds[1] = exchange_in_lane(emitter, access, lane);
+    from[1] = qc_jump(unit, done);
+    qc_continue_at(unit, done);
+    return qc_merge(unit, olds, from, 2);
+}
+
+/* Fills in the bytes of an LDS that the wave owns, and the first address at which the access does not fit. */
+static const qc_value *own_window(qc_emitter *emitter, const qc_access *access, qc_value *window) {
+    qc_unit *unit = emitter->unit;
+    if (!emitter->backing->owns_lds || access->store != QC_STORE_LDS)
+        return NULL;
+    qc_value lds = qc_offset(unit, emitter->backing->wave, offsetof(qc_wave, windows[QC_SPACE_LDS]));
+    qc_value sizes[] = {qc_load(unit, unit->i64, qc_offset(unit, lds, offsetof(qc_window, size))),
+                        qc_i64(unit, qc_width(emitter->terms, access->loaded) / 8 - 1)};
+    window[0] = qc_load(unit, unit->pointer, qc_offset(unit, lds, offsetof(qc_window, bytes)));
+    window[1] = qc_intrinsic_on(unit, "llvm.usub.sat", sizes, 2);
+    return window;
+}
+
 /* A loop over the active lanes, in which every term is a scalar. */
 static void emit_atomic(qc_emitter *emitter, const qc_access *access) {
     qc_unit *unit = emitter->unit;
@@ -185,7 +221,8 @@ static void emit_atomic(qc_emitter *emitter, const qc_access *access) {
         if (emitter->rows[inputs.items[i]] || qc_lanes_of(qc_value_of(emitter, inputs.items[i])))
             rows[i] = qc_row_of(emitter, inputs.items[i]);
     qc_put(unit, LLVMConstNull(qc_shaped(qc_row_element(emitter, access->loaded), lanes)), olds);
-    qc_value mask = mask_of(emitter, access, lanes);
+    qc_value mask = mask_of(emitter, access, lanes), room[2];
+    const qc_value *window = own_window(emitter, access, room);
     qc_label test = qc_new_label(unit), done = qc_new_label(unit), before = qc_jump(unit, test);
     qc_continue_at(unit, test);
     qc_value rest = qc_merge(unit, &mask, &before, 1);
@@ -196,7 +233,7 @@ static void emit_atomic(qc_emitter *emitter, const qc_access *access) {
     for (size_t i = 0; i < inputs.count; i++)
         if (rows[i])
             qc_bind(emitter, inputs.items[i], qc_load_row(emitter, inputs.items[i], rows[i], lane));
-    qc_put_row(emitter, access->loaded, olds, lane, exchange_in_lane(emitter, access, lane.first));
+    qc_put_row(emitter, access->loaded, olds, lane, update_in_lane(emitter, access, lane.first, window));
     qc_unbind(emitter, bound);
     qc_value others = qc_apply(unit, LLVMAnd, rest, qc_apply_with(unit, LLVMSub, rest, 1));
     qc_label last = qc_jump(unit, test);

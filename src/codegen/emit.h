@@ -22,6 +22,7 @@ struct qc_backing {
     qc_unit *unit;
     qc_value wave; /* the qc_wave, for memory windows and for accesses to its own arrays */
     bool looped;
+    bool owns_lds; /* it starts at 0, may be written, and is reached by no other thread */
     /* The value of an input as it was before the program, in the holder of its width. It may be asked for
      * more than once, in any block, and always before the first write. */
     qc_value (*read)(qc_backing *backing, const qc_node *input, qc_span span);

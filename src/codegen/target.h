@@ -18,6 +18,8 @@ typedef struct {
 
 /* Whether code can be made for a CPU. The error lists the names that are known. */
 bool qc_check_cpu(const char *cpu, qc_diagnostics *diagnostics);
+/* The 32-bit elements in a vector of a CPU that is known. */
+unsigned qc_native_lanes(const char *cpu);
 /* Text that is the same for two CPUs only if code for one is code for the other. */
 const char *qc_cpu_identity(qc_arena *arena, const char *cpu);
 

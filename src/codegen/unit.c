@@ -47,6 +47,14 @@ bool qc_check_cpu(const char *cpu, qc_diagnostics *diagnostics) {
     return describe_cpu(cpu, &avx512, diagnostics);
 }
 
+unsigned qc_native_lanes(const char *cpu) {
+    bool avx512 = false;
+    qc_diagnostics ignored = {.arena = qc_arena_new()};
+    describe_cpu(cpu, &avx512, &ignored);
+    qc_arena_free(ignored.arena);
+    return avx512 ? 16 : 8;
+}
+
 static void register_target(void) {
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();

@@ -17,6 +17,8 @@ enum {
 struct qc_tiers {
     qc_region_context context;
     qc_catalogue *catalogue;
+    _Atomic(const qc_entrance *) *entrances; /* the catalogue's */
+    uint64_t code_size;
     bool eager;
     qc_site *start;
     uint64_t work, next_thought;
@@ -31,6 +33,8 @@ static qc_tiers *start_tiers(qc_worker *worker, bool eager) {
     qc_tiers *tiers = QC_NEW(worker->arena, qc_tiers);
     tiers->context.address = code->address;
     tiers->catalogue = code->catalogue;
+    tiers->entrances = code->catalogue->entrances;
+    tiers->code_size = code->size;
     tiers->eager = eager;
     tiers->next_thought = THOUGHT_PERIOD;
     return worker->tiers = tiers;
@@ -82,18 +86,27 @@ static bool think(qc_worker *worker, qc_site *site) {
     return good;
 }
 
-static const qc_entrance *find_entrance(const qc_worker *worker, const qc_wave *wave, uint64_t until) {
-    uint64_t offset = wave->pc - worker->code->address;
-    if (offset >= worker->code->size || offset % 4)
+static inline const qc_entrance *entrance_at(const qc_tiers *tiers, uint64_t address, uint32_t mode) {
+    uint64_t offset = address - tiers->context.address;
+    if (offset >= tiers->code_size || offset % 4)
         return NULL;
-    const qc_entrance *entrance =
-        atomic_load_explicit(&worker->tiers->catalogue->entrances[offset / 4], memory_order_acquire);
-    return entrance && entrance->mode == wave->mode && until - wave->clock > entrance->length ? entrance
-                                                                                              : NULL;
+    const qc_entrance *entrance = atomic_load_explicit(&tiers->entrances[offset / 4], memory_order_acquire);
+    return entrance && entrance->mode == mode ? entrance : NULL;
+}
+
+const uint64_t *qc_vgprs_read_from(const qc_worker *worker, uint64_t address, uint32_t mode) {
+    const qc_entrance *entrance = worker->tiers ? entrance_at(worker->tiers, address, mode) : NULL;
+    return entrance ? entrance->live_vgprs : NULL;
+}
+
+static inline const qc_entrance *find_entrance(const qc_worker *worker, const qc_wave *wave, uint64_t until) {
+    const qc_entrance *entrance = entrance_at(worker->tiers, wave->pc, wave->mode);
+    return entrance && until - wave->clock > entrance->length ? entrance : NULL;
 }
 
 /* Runs at least one instruction, and goes on until a region can take over. Returns as a region does. */
-static uint32_t run_slowly(qc_worker *worker, qc_wave *wave, uint64_t until, bool retrying) {
+__attribute__((noinline)) static uint32_t run_slowly(qc_worker *worker, qc_wave *wave, uint64_t until,
+                                                     bool retrying) {
     qc_tiers *tiers = worker->tiers;
     for (bool is_head = true; wave->clock < until; retrying = false) {
         uint64_t address = wave->pc;
@@ -122,7 +135,7 @@ static uint32_t run_slowly(qc_worker *worker, qc_wave *wave, uint64_t until, boo
 
 /* ---- Running ---- */
 
-static inline qc_status run(qc_worker *worker, qc_wave *wave, uint64_t until, bool eager) {
+static inline __attribute__((always_inline)) qc_status run(qc_worker *worker, qc_wave *wave, uint64_t until, bool eager) {
     qc_tiers *tiers = worker->tiers ? worker->tiers : start_tiers(worker, eager);
     while (wave->clock < until) {
         const qc_entrance *entrance = find_entrance(worker, wave, until);

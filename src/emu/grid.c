@@ -8,8 +8,11 @@
 
 #include "emu/group.h"
 
+enum { LARGEST_BATCH = 16, LEAST_BATCHES = 128 /* for each thread, before any has two groups */ };
+
 typedef struct {
     const qc_dispatch *dispatch;
+    uint64_t batch; /* the groups that a thread takes at once */
     _Alignas(64) _Atomic uint64_t next;
     _Alignas(64) _Atomic uint64_t end; /* the number of groups, or of the first that has faulted */
     pthread_mutex_t lock;              /* for a fault */
@@ -34,6 +37,15 @@ static void record_fault(grid *shared, uint64_t number, const qc_fault *fault) {
     pthread_mutex_unlock(&shared->lock);
 }
 
+static void run_group(grid *shared, qc_group *group, uint64_t number) {
+    qc_group_start(group, number);
+    qc_group_state state = QC_GROUP_RUNS;
+    while (state == QC_GROUP_RUNS && number < shared->end)
+        state = qc_group_turn(group, QC_MOST_THREADS);
+    if (state == QC_GROUP_FAULTED)
+        record_fault(shared, number, &group->fault);
+}
+
 static void *work(void *context) {
     grid *shared = context;
     qc_arena *arena = qc_arena_new();
@@ -41,14 +53,9 @@ static void *work(void *context) {
     fenv_t callers;
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
-    for (uint64_t number; (number = shared->next++) < shared->end;) {
-        qc_group_start(group, number);
-        qc_group_state state = QC_GROUP_RUNS;
-        while (state == QC_GROUP_RUNS && number < shared->end)
-            state = qc_group_turn(group, QC_MOST_THREADS);
-        if (state == QC_GROUP_FAULTED)
-            record_fault(shared, number, &group->fault);
-    }
+    for (uint64_t first; (first = atomic_fetch_add(&shared->next, shared->batch)) < shared->end;)
+        for (uint64_t number = first; number < first + shared->batch && number < shared->end; number++)
+            run_group(shared, group, number);
     fesetenv(&callers);
     qc_arena_free(arena);
     return NULL;
@@ -65,6 +72,8 @@ const qc_fault *qc_run_grid(qc_arena *arena, const qc_dispatch *dispatch, unsign
                    .lock = PTHREAD_MUTEX_INITIALIZER,
                    .arena = arena};
     jobs = dispatch->observer ? 1 : jobs ? jobs : core_count();
+    uint64_t share = dispatch->group_count / jobs / LEAST_BATCHES;
+    shared.batch = share < LARGEST_BATCH ? share + 1 : LARGEST_BATCH;
     pthread_t *threads = QC_NEW_ARRAY(arena, pthread_t, jobs);
     unsigned started = 0;
     /* The calling thread works too, so the grid is run even if no other can be started. */

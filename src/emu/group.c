@@ -14,14 +14,12 @@ enum { TURN = 1 << 16 /* instructions */ };
 
 /* ---- Memory ---- */
 
-static int offer_cleared(uint8_t *bytes, uint64_t size, bool *cleared, uint64_t address, qc_window *window) {
-    if (address >= size)
-        return false;
-    if (!*cleared)
-        memset(bytes, 0, size);
-    *cleared = true;
-    *window = (qc_window){0, size, bytes, true};
-    return true;
+static void open_lds(qc_group *group) {
+    const qc_dispatch *dispatch = group->dispatch;
+    memset(group->lds, 0, dispatch->lds_size);
+    for (unsigned i = 0; !group->uses_lds && i < dispatch->wave_count; i++)
+        group->members[i].wave.windows[QC_SPACE_LDS] = (qc_window){0, dispatch->lds_size, group->lds, true};
+    group->uses_lds = true;
 }
 
 static uint64_t wave_scratch_size(const qc_dispatch *dispatch) {
@@ -35,120 +33,155 @@ static int find(void *context, qc_space space, uint64_t address, qc_window *wind
     switch (space) {
     case QC_SPACE_GLOBAL: return qc_find_global(dispatch, address, window);
     case QC_SPACE_LDS:
-        return offer_cleared(group->lds, dispatch->lds_size, &group->lds_cleared, address, window);
+        if (!group->uses_lds)
+            open_lds(group);
+        *window = (qc_window){0, dispatch->lds_size, group->lds, true};
+        return address < window->size;
     case QC_SPACE_SCRATCH:
-        return offer_cleared(member->scratch, wave_scratch_size(dispatch), &member->scratch_cleared, address,
-                             window);
+        *window = (qc_window){0, wave_scratch_size(dispatch), member->scratch, true};
+        if (!member->scratch_cleared)
+            memset(member->scratch, 0, window->size);
+        member->scratch_cleared = true;
+        return address < window->size;
     case QC_SPACE_GDS:
     case QC_SPACE_COUNT: break;
     }
     return false;
 }
 
-qc_group *qc_group_new(qc_arena *arena, const qc_dispatch *dispatch) {
-    qc_group *group = QC_NEW(arena, qc_group);
-    char *room = qc_allocate(arena, dispatch->wave_count * sizeof(qc_member) + _Alignof(qc_member), 1);
-    *group = (qc_group){.dispatch = dispatch,
-                        .worker = {.arena = arena, .code = dispatch->code, .observer = dispatch->observer},
-                        .members = (qc_member *)(room + -(uintptr_t)room % _Alignof(qc_member)),
-                        .lds = qc_allocate(arena, dispatch->lds_size, 1)};
-    for (unsigned i = 0; i < dispatch->wave_count; i++) {
-        group->members[i].group = group;
-        group->members[i].scratch = qc_allocate(arena, wave_scratch_size(dispatch), 1);
-    }
-    return group;
-}
-
 /* ---- The first state of a wave ---- */
 
-static void start_sgprs(const qc_group *group, unsigned number, qc_wave *wave) {
-    const qc_dispatch *dispatch = group->dispatch;
+static void plan_sgprs(const qc_dispatch *dispatch, unsigned number, uint32_t *sgprs) {
     const qc_traits *traits = &dispatch->code->machine->traits;
-    const uint32_t *id = group->id;
-    uint32_t *next = wave->sgpr + dispatch->user_sgpr_count, *ttmp = wave->sgpr + QC_SGPR_TTMP;
-    memcpy(wave->sgpr, dispatch->user_sgprs, dispatch->user_sgpr_count * sizeof *next);
-    for (unsigned axis = 0; axis < 3 && !traits->ids_in_ttmps; axis++)
-        if (dispatch->system_sgprs >> axis & 1)
-            *next++ = id[axis];
+    uint32_t *next = sgprs + dispatch->user_sgpr_count, *ttmp = sgprs + QC_SGPR_TTMP;
+    memcpy(sgprs, dispatch->user_sgprs, dispatch->user_sgpr_count * sizeof *next);
+    if (!traits->ids_in_ttmps)
+        next += __builtin_popcount(dispatch->system_sgprs & 7);
     if (dispatch->system_sgprs & QC_GROUP_INFO)
         *next =
             dispatch->wave_count | (traits->ids_in_ttmps ? 0 : (uint32_t)(number == 0) << 31 | number << 20);
     if (traits->ids_in_ttmps) {
         enum { HAS_Y_AND_Z = 1 << 30 };
-        ttmp[7] = id[2] << 16 | id[1];
         ttmp[8] = HAS_Y_AND_Z | number << 25;
-        ttmp[9] = id[0];
     }
     if (traits->debug_ttmps) {
         memcpy(ttmp + 6, &dispatch->packet.base, sizeof dispatch->packet.base);
-        memcpy(ttmp + 8, id, sizeof group->id);
         ttmp[11] = number;
     }
 }
 
-/* v0 has the three ids of a work-item, in 10 bits each. */
-static void start_lanes(const qc_dispatch *dispatch, unsigned number, qc_wave *wave) {
-    const uint32_t *threads = dispatch->threads;
-    unsigned lanes = dispatch->code->machine->lanes, first = number * lanes;
-    uint32_t x = first % threads[0], y = first / threads[0] % threads[1], z = first / threads[0] / threads[1];
-    uint64_t active = 0;
-    for (unsigned lane = 0; lane < lanes && z < threads[2]; lane++) {
-        wave->vgpr[0][lane] = x | y << 10 | z << 20;
-        active |= (uint64_t)1 << lane;
-        x = x + 1 < threads[0] ? x + 1 : 0;
-        y = x ? y : y + 1 < threads[1] ? y + 1 : 0;
-        z += x == 0 && y == 0;
+static void give_group_id(const qc_group *group, qc_wave *wave) {
+    const qc_dispatch *dispatch = group->dispatch;
+    const qc_traits *traits = &dispatch->code->machine->traits;
+    const uint32_t *id = group->id;
+    uint32_t *next = wave->sgpr + dispatch->user_sgpr_count, *ttmp = wave->sgpr + QC_SGPR_TTMP;
+    for (unsigned axis = 0; axis < 3 && !traits->ids_in_ttmps; axis++)
+        if (dispatch->system_sgprs >> axis & 1)
+            *next++ = id[axis];
+    if (traits->ids_in_ttmps) {
+        ttmp[7] = id[2] << 16 | id[1];
+        ttmp[9] = id[0];
     }
-    memcpy(wave->sgpr + QC_SGPR_EXEC, &active, sizeof active);
+    if (traits->debug_ttmps)
+        memcpy(ttmp + 8, id, sizeof group->id);
 }
 
-static void start_wave(qc_group *group, unsigned number) {
+/* v0 has the three ids of a work-item, in 10 bits each. Returns the lanes that have one. */
+static uint64_t plan_lanes(const qc_dispatch *dispatch, unsigned number, uint32_t *ids) {
+    const uint32_t *threads = dispatch->threads;
+    unsigned lanes = dispatch->code->machine->lanes, lane = 0;
+    for (uint32_t item = number * lanes; lane < lanes && item < dispatch->thread_count; item++)
+        ids[lane++] = item % threads[0] | item / threads[0] % threads[1] << 10 | item / threads[0] / threads[1] << 20;
+    return qc_mask(lane);
+}
+
+static void plan_wave(qc_group *group, unsigned number) {
     const qc_dispatch *dispatch = group->dispatch;
     qc_member *member = &group->members[number];
     qc_wave *wave = &member->wave;
-    memset(wave->vgpr, 0, dispatch->vgpr_count * sizeof wave->vgpr[0]);
-    memset(wave->vgpr + QC_FIRST_ACCVGPR, 0, dispatch->accumulator_count * sizeof wave->vgpr[0]);
-    memset((char *)wave + sizeof wave->vgpr, 0, sizeof *wave - sizeof wave->vgpr);
-    member->scratch_cleared = member->ended = member->arrived = member->released = member->waiting = false;
+    member->group = group;
+    member->scratch = qc_allocate(group->worker.arena, wave_scratch_size(dispatch), 1);
     wave->pc = dispatch->entry;
     wave->mode = dispatch->mode;
     wave->lds_size = dispatch->lds_size;
     wave->scratch_size = dispatch->scratch_size;
     wave->host = (qc_host){.find = find, .context = member};
-    start_sgprs(group, number, wave);
-    start_lanes(dispatch, number, wave);
+    plan_sgprs(dispatch, number, wave->sgpr);
+    uint64_t active = plan_lanes(dispatch, number, member->first_ids);
+    memcpy(wave->sgpr + QC_SGPR_EXEC, &active, sizeof active);
+    memcpy(member->first_scalars, (char *)wave + offsetof(qc_wave, sgpr), sizeof member->first_scalars);
+}
+
+static void *allocate_aligned(qc_arena *arena, size_t size) {
+    char *room = qc_allocate(arena, size + _Alignof(qc_member), 1);
+    return room + -(uintptr_t)room % _Alignof(qc_member);
+}
+
+qc_group *qc_group_new(qc_arena *arena, const qc_dispatch *dispatch) {
+    qc_group *group = QC_NEW(arena, qc_group);
+    *group = (qc_group){.dispatch = dispatch,
+                        .worker = {.arena = arena, .code = dispatch->code, .observer = dispatch->observer},
+                        .members = allocate_aligned(arena, dispatch->wave_count * sizeof(qc_member)),
+                        .lds = allocate_aligned(arena, dispatch->lds_size),
+.scalars_size = sizeof group->members->first_scalars};
+    for (unsigned i = 0; i < dispatch->wave_count; i++)
+        plan_wave(group, i);
+    return group;
+}
+
+/* Lists the VGPRs that must start as 0: those that the kernel has, less any that it is known not to read. */
+static void choose_cleared(qc_group *group, const uint64_t *read) {
+    const qc_dispatch *dispatch = group->dispatch;
+    group->read_vgprs = read;
+    group->cleared_count = 0;
+    for (unsigned i = 1; i < QC_VGPR_COUNT; i++)
+        if ((i < dispatch->vgpr_count || i - QC_FIRST_ACCVGPR < dispatch->accumulator_count) &&
+            (!read || read[i / 64] >> i % 64 & 1))
+            group->cleared[group->cleared_count++] = (uint16_t)i;
+}
+
+static void start_wave(const qc_group *group, qc_member *member, size_t row_size) {
+    qc_wave *wave = &member->wave;
+    memcpy(wave->vgpr[0], member->first_ids, row_size);
+    for (unsigned i = 0; i < group->cleared_count; i++)
+        memset(wave->vgpr[group->cleared[i]], 0, row_size);
+    memcpy((char *)wave + offsetof(qc_wave, sgpr), member->first_scalars, group->scalars_size);
+    wave->windows[QC_SPACE_SCRATCH].size = 0;
+    member->scratch_cleared = member->ended = member->arrived = member->released = member->waiting = false;
+    give_group_id(group, wave);
 }
 
 void qc_group_start(qc_group *group, uint64_t number) {
     const qc_dispatch *dispatch = group->dispatch;
     for (unsigned axis = 0; axis < 3; number /= dispatch->groups[axis++])
         group->id[axis] = (uint32_t)(number % dispatch->groups[axis]);
+    const uint64_t *read = qc_vgprs_read_from(&group->worker, dispatch->entry, dispatch->mode);
+    if (read != group->read_vgprs || !group->started)
+        choose_cleared(group, read);
+    for (unsigned i = 0; i < dispatch->wave_count; i++)
+        start_wave(group, &group->members[i], 4 * dispatch->code->machine->lanes);
+    group->started = true;
     group->live = dispatch->wave_count;
     group->arrivals = 0;
-    group->lds_cleared = false;
-    for (unsigned i = 0; i < dispatch->wave_count; i++)
-        start_wave(group, i);
+    if (group->uses_lds)
+        open_lds(group);
 }
 
 /* ---- The barrier ---- */
 
-static void pass_instruction(qc_group *group, qc_wave *wave) {
+static inline void pass_instruction(qc_group *group, qc_wave *wave) {
     wave->pc += qc_fetch(group->worker.code, wave->pc, wave->mode)->decoded.size;
     wave->clock++;
 }
 
-static void wait_for_barrier(qc_group *group, qc_member *member) {
+static inline void wait_for_barrier(qc_group *group, qc_member *member) {
     member->waiting = !member->released;
     member->released = false;
     if (!member->waiting)
         pass_instruction(group, &member->wave);
 }
 
-static void set_arrived(qc_group *group, qc_member *member, bool arrived) {
-    group->arrivals += (unsigned)arrived - member->arrived;
-    member->arrived = arrived;
-    if (group->arrivals == 0 || group->arrivals < group->live)
-        return;
+static void release_all(qc_group *group) {
     group->arrivals = 0;
     for (qc_member *each = group->members; each < group->members + group->dispatch->wave_count; each++) {
         each->arrived = false;
@@ -158,10 +191,17 @@ static void set_arrived(qc_group *group, qc_member *member, bool arrived) {
     }
 }
 
+static inline void set_arrived(qc_group *group, qc_member *member, bool arrived) {
+    group->arrivals += (unsigned)arrived - member->arrived;
+    member->arrived = arrived;
+    if (group->arrivals != 0 && group->arrivals >= group->live)
+        release_all(group);
+}
+
 /* ---- Running ---- */
 
 /* Returns false for a status that is a fault. */
-static bool handle(qc_group *group, qc_member *member, qc_status status) {
+static inline __attribute__((always_inline)) bool handle(qc_group *group, qc_member *member, qc_status status) {
     switch (status) {
     case QC_DONE: return true;
     case QC_END_PROGRAM:
@@ -188,7 +228,8 @@ static bool handle(qc_group *group, qc_member *member, qc_status status) {
     return false;
 }
 
-bool qc_group_run_wave(qc_group *group, unsigned wave, uint64_t steps) {
+/* For at most so many instructions, or with 0 for one turn. */
+static inline __attribute__((always_inline)) bool run_wave(qc_group *group, unsigned wave, uint64_t steps) {
     const qc_dispatch *dispatch = group->dispatch;
     qc_member *member = &group->members[wave];
     if (dispatch->observer) {
@@ -212,10 +253,14 @@ bool qc_group_run_wave(qc_group *group, unsigned wave, uint64_t steps) {
     return true;
 }
 
+bool qc_group_step_wave(qc_group *group, unsigned wave) {
+    return run_wave(group, wave, 1);
+}
+
 qc_group_state qc_group_turn(qc_group *group, unsigned resting) {
     unsigned count = group->dispatch->wave_count, first_waiting = count;
     for (unsigned i = 0; i < count; i++)
-        if (i != resting && !qc_group_run_wave(group, i, 0))
+        if (i != resting && !run_wave(group, i, 0))
             return QC_GROUP_FAULTED;
     for (unsigned i = count; i-- > 0;) {
         if (group->members[i].waiting)

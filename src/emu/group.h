@@ -15,6 +15,9 @@ typedef struct {
     bool arrived;  /* it has signalled the barrier */
     bool released; /* the barrier has completed, and the wave has not yet waited for it */
     bool waiting;  /* with PC at the instruction that waits */
+    /* What is the same at the start of every workgroup: v0, and the wave from its SGPRs up to its host. */
+    _Alignas(64) uint32_t first_ids[QC_MAX_LANES];
+    char first_scalars[offsetof(qc_wave, host) - offsetof(qc_wave, sgpr)];
 } qc_member;
 
 typedef enum { QC_GROUP_RUNS, QC_GROUP_ENDED, QC_GROUP_FAULTED } qc_group_state;
@@ -26,16 +29,19 @@ struct qc_group {
     qc_member *members;
     unsigned live, arrivals;
     uint8_t *lds;
-    bool lds_cleared;
+    bool started, uses_lds;
+    size_t scalars_size; /* a variable, so that the C library's wide moves copy them */
+    const uint64_t *read_vgprs; /* for which `cleared` was chosen */
+    uint16_t cleared[QC_VGPR_COUNT];
+    unsigned cleared_count;
     qc_fault fault; /* its text is in the worker's arena */
 };
 
 qc_group *qc_group_new(qc_arena *arena, const qc_dispatch *dispatch);
 /* Gives every wave its first state, as the workgroup of that number. x runs fastest. */
 void qc_group_start(qc_group *group, uint64_t number);
-/* Runs a wave until it waits or ends, for at most so many instructions, or with 0 for one turn. Returns false
- * on a fault. */
-bool qc_group_run_wave(qc_group *group, unsigned wave, uint64_t steps);
+/* Runs one instruction of a wave that neither waits nor has ended. Returns false on a fault. */
+bool qc_group_step_wave(qc_group *group, unsigned wave);
 /* Gives each wave a turn, but for `resting`, which may be a number that none has. */
 qc_group_state qc_group_turn(qc_group *group, unsigned resting);
 

@@ -48,7 +48,7 @@ static bool step(qc_group *group, unsigned wave) {
     /* The caller may have unmapped a range since the last step. */
     for (unsigned i = 0; i < group->dispatch->wave_count; i++)
         group->members[i].wave.windows[QC_SPACE_GLOBAL] = (qc_window){0};
-    if (!qc_group_run_wave(group, wave, 1))
+    if (!qc_group_step_wave(group, wave))
         return false;
     while (group->members[wave].waiting)
         if (qc_group_turn(group, wave) == QC_GROUP_FAULTED)

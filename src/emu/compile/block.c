@@ -103,6 +103,26 @@ static void find_nan_checks(piece *self) {
     }
 }
 
+static uint32_t farthest_from(const piece *self, qc_term low) {
+    uint32_t reach = 0;
+    for (unsigned i = 0; i < self->count; i++)
+        for (size_t j = 0; j < self->effects[i].accesses.count; j++) {
+            const qc_split_access *other = &self->effects[i].accesses.items[j];
+            if (other->hopeful && other->low == low && other->displacement > reach)
+                reach = other->displacement;
+        }
+    return reach <= UINT16_MAX ? reach : 0;
+}
+
+/* Hopeful loads at constant distances from one register all check the farthest, which LLVM then does once. */
+static void share_range_checks(piece *self) {
+    for (unsigned i = 0; i < self->count; i++)
+        for (size_t j = 0; j < self->effects[i].accesses.count; j++) {
+            qc_split_access *access = &self->effects[i].accesses.items[j];
+            access->reach = access->hopeful ? farthest_from(self, access->low) : 0;
+        }
+}
+
 static bool goes_home(const piece *self, const qc_liveness *live, unsigned cell) {
     return self->segment->whole[cell] &&
            (qc_has_cell(&live->active, cell) || qc_has_cell(&live->inactive, cell));
@@ -220,6 +240,7 @@ static qc_value emit_segment(qc_region_builder *builder, const qc_vertex *first)
     qc_liveness live = qc_live_after(last_of(&self));
     qc_term pc = new_pc(&self);
     find_nan_checks(&self);
+    share_range_checks(&self);
     find_needed(&self, &live, pc);
     self.emitter = qc_new_emitter(arena, &builder->backing, self.segment->terms);
     for (unsigned i = 0; i < self.count; i++)

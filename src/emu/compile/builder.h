@@ -15,6 +15,7 @@ typedef struct {
     unsigned transfer_count;
     const qc_vertex *at; /* the instruction being emitted */
     unsigned ahead;      /* how many instructions before it `clock` does not yet count */
+    bool owes_signal;    /* of a barrier, whose wait ends this block */
 } qc_region_builder;
 
 /* Where a register is kept at the current instruction. */

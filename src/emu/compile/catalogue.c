@@ -8,15 +8,16 @@
 #include "emu/compile/region.h"
 #include "isa/cache.h"
 
-/* Compiling takes as long as so many runs of an ordinary instruction in the lower tiers: for each
- * instruction, and once for a region. */
-enum { COST_OF_INSTRUCTION = 4000, COST_OF_REGION = 40000, TERMS_IN_INSTRUCTION = 40 };
+/* Compiling takes as long as so many runs of an ordinary instruction in the lower tiers: for each unit of a graph's
+ * weight, and once for a region. */
+enum { COST_OF_WEIGHT = 1000, COST_OF_REGION = 40000, TERMS_IN_INSTRUCTION = 40 };
 
 static const char cache_kind[] = "regions";
 
 typedef struct {
     uint64_t offset;
     uint64_t mode;
+    uint64_t live_vgprs[QC_VGPR_COUNT / 64];
 } door;
 
 /* In the cache, the doors and the object follow it. */
@@ -48,7 +49,8 @@ static bool install(qc_catalogue *catalogue, qc_compiled *compiled, qc_diagnosti
     compiled->region =
         (qc_region *)qc_jit_find(catalogue->jit, symbol_of(diagnostics->arena, head->serial), diagnostics);
     for (uint32_t i = 0; compiled->region && i < head->door_count; i++) {
-        qc_entrance entrance = {compiled->region, i, (uint32_t)compiled->doors[i].mode, head->length};
+        qc_entrance entrance = {compiled->region, i, (uint32_t)compiled->doors[i].mode, head->length,
+                                compiled->doors[i].live_vgprs};
         catalogue->entrances[compiled->doors[i].offset / 4] =
             qc_copy(catalogue->arena, &entrance, sizeof entrance);
     }
@@ -124,6 +126,13 @@ void qc_catalogue_free(qc_catalogue *catalogue) {
 
 /* ---- Compiling ---- */
 
+static door door_of(const qc_vertex *vertex) {
+    door made = {vertex->site->offset, vertex->site->mode, {0}};
+    for (size_t i = 0; i < QC_COUNT(made.live_vgprs); i++)
+        made.live_vgprs[i] = vertex->before.active.words[i] | vertex->before.inactive.words[i];
+    return made;
+}
+
 static bool compile(qc_catalogue *catalogue, const qc_graph *graph, qc_diagnostics *diagnostics) {
     qc_arena *arena = catalogue->arena;
     QC_LIST(door) doors = {0};
@@ -134,7 +143,7 @@ static bool compile(qc_catalogue *catalogue, const qc_graph *graph, qc_diagnosti
             site->profile.compiled = true;
         }
         if (graph->vertices.items[i]->is_entry)
-            QC_PUSH(arena, &doors, (door){site->offset, site->mode});
+            QC_PUSH(arena, &doors, door_of(graph->vertices.items[i]));
     }
     qc_unit *unit = qc_unit_new((qc_target){catalogue->code->machine->cpu, QC_EFFORT_FULL}, diagnostics);
     if (!unit)
@@ -150,13 +159,12 @@ static bool compile(qc_catalogue *catalogue, const qc_graph *graph, qc_diagnosti
 }
 
 static bool pays(const qc_graph *graph) {
-    uint64_t spent = 0, cost = COST_OF_REGION;
+    uint64_t spent = 0, cost = COST_OF_REGION + COST_OF_WEIGHT * graph->weight;
     for (size_t i = 0; i < graph->vertices.count; i++) {
         const qc_vertex *vertex = graph->vertices.items[i];
         if (!vertex->included)
             continue;
         spent += vertex->site->profile.runs * (1 + vertex->facts->size / TERMS_IN_INSTRUCTION);
-        cost += COST_OF_INSTRUCTION;
     }
     return spent >= cost;
 }

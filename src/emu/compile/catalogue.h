@@ -11,7 +11,8 @@
 typedef struct {
     qc_region *region;
     uint32_t number, mode;
-    uint64_t length; /* the most instructions that run between two backward branches */
+    uint64_t length;            /* the most instructions that run between two backward branches */
+    const uint64_t *live_vgprs; /* a bit for each */
 } qc_entrance;
 
 typedef struct qc_compiled qc_compiled;

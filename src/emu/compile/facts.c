@@ -100,6 +100,7 @@ static void note_terms(const qc_segment *segment, const qc_effects *effects, qc_
         const qc_node *node = qc_node_of(segment->terms, used.items[i]);
         if (node->operation == QC_INPUT && node->value < QC_CELL_COUNT)
             qc_add_cell(&facts->reads, (unsigned)node->value);
+        facts->reads_state |= node->operation == QC_INPUT && node->value >= QC_CELL_STATE;
         facts->has_rare_case |= node->operation == QC_RARELY;
         facts->rounds |= (qc_operations[node->operation].flags & QC_ROUNDS) != 0;
         if (node->operation == QC_READ_LANE ||

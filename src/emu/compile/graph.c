@@ -5,8 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* In instructions. LLVM's time grows faster than the size of a function. */
-enum { LARGEST_GRAPH = 6000, LARGEST_REGION = 1500, LONGEST_LOOP = 400 };
+#include "codegen/target.h"
+
+enum { LARGEST_GRAPH = 6000, LONGEST_LOOP = 400 }; /* in instructions */
+/* LLVM's time grows faster than the size of a function. */
+enum { HEAVIEST_REGION = 16000, WEIGHT_OF_ACCESS = 12, WEIGHT_OF_CALL = 8 };
 
 typedef struct {
     qc_arena *arena, *lasting;
@@ -50,16 +53,26 @@ static int by_address(const void *left, const void *right) {
                                   : (a->mode > b->mode) - (a->mode < b->mode);
 }
 
+static size_t weight_of(const qc_vertex *vertex, unsigned vectors) {
+    const qc_facts *facts = vertex->facts;
+    if (facts->kind == QC_SITE_CALLED)
+        return WEIGHT_OF_CALL;
+    size_t weight = 1 + facts->size / 8 + (facts->loads || facts->stores ? WEIGHT_OF_ACCESS : 0);
+    return vertex->site->meanings[0]->lowered->signature.vector ? weight * vectors : weight;
+}
+
 qc_graph qc_find_graph(qc_arena *arena, qc_arena *lasting, qc_code *code, qc_site *root, bool everything) {
     finder self = {arena, lasting, {.code = code}, {.arena = arena}};
     qc_graph *graph = &self.graph;
+    unsigned vectors = code->machine->lanes / qc_native_lanes(code->machine->cpu);
     vertex_of(&self, root)->is_head = true;
     for (size_t i = 0; i < graph->vertices.count; i++) {
         qc_vertex *vertex = graph->vertices.items[i];
         const qc_site *site = vertex->site;
         const qc_facts *facts = vertex->facts;
         bool foreign = facts->kind == QC_SITE_FOREIGN;
-        vertex->included = !foreign && (everything || site->profile.seen) && graph->included < LARGEST_REGION;
+        vertex->included = !foreign && (everything || site->profile.seen) && graph->weight < HEAVIEST_REGION;
+        graph->weight += vertex->included ? weight_of(vertex, vectors) : 0;
         graph->included += vertex->included;
         if (may_reach_next(vertex))
             vertex->next = vertex_at(&self, site->offset + site->decoded.size, facts->next_mode);

@@ -35,6 +35,7 @@ typedef struct {
     qc_code *code;
     QC_LIST(qc_vertex *) vertices; /* by address */
     size_t included;
+    size_t weight; /* of those: about the host instructions that they become */
 } qc_graph;
 
 /* Includes what has been seen to run, or with `everything` whatever can. Sites keep their facts in `lasting`.

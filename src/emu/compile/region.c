@@ -113,6 +113,33 @@ static qc_odds odds_of_target(const qc_vertex *at) {
     return to_target == to_next ? QC_EITHER : to_target ? QC_LIKELY : QC_UNLIKELY;
 }
 
+/* Whether straight code that cannot leave the region, or see the barrier, leads from a signal to its wait. */
+static bool soon_waits(const qc_vertex *signal) {
+    for (const qc_vertex *at = signal->next; at && at->included; at = at->next) {
+        const qc_facts *facts = at->facts;
+        if ((at->is_head && at != signal->next) || at->loop || facts->kind != QC_SITE_JOINED ||
+            facts->loads || facts->stores || facts->has_rare_case || facts->reads_state)
+            return false;
+        if (facts->flow != QC_FLOW_NEXT)
+            return facts->flow == QC_FLOW_BARRIER && facts->event == QC_BARRIER_WAIT;
+    }
+    return false;
+}
+
+/* No other wave runs between a signal and a wait that follows it so, and the two leave the region once. */
+static void meet_barrier(qc_region_builder *builder) {
+    const qc_vertex *at = builder->at;
+    if (at->facts->event == QC_BARRIER_SIGNAL && soon_waits(at)) {
+        qc_count_steps(builder, 1);
+        builder->owes_signal = true;
+        qc_emit_block(builder, at->next);
+        return;
+    }
+    qc_status event = builder->owes_signal ? QC_BARRIER : at->facts->event;
+    builder->owes_signal = false;
+    leave(builder, address_of(builder, at->site->offset), qc_i32(builder->unit, event));
+}
+
 void qc_follow_flow(qc_region_builder *builder, qc_value pc) {
     qc_unit *unit = builder->unit;
     const qc_vertex *at = builder->at;
@@ -136,7 +163,7 @@ void qc_follow_flow(qc_region_builder *builder, qc_value pc) {
         leave(builder, pc, qc_choose(unit, back, qc_i32(unit, QC_REGION_JUMPED_BACK), qc_i32(unit, QC_DONE)));
         return;
     }
-    case QC_FLOW_BARRIER:
+    case QC_FLOW_BARRIER: meet_barrier(builder); return;
     case QC_FLOW_END:
         leave(builder, address_of(builder, at->site->offset), qc_i32(unit, at->facts->event));
         return;
@@ -183,6 +210,7 @@ void qc_add_region(qc_unit *unit, const char *symbol, const qc_graph *graph) {
     qc_value function = qc_unit_function(unit, symbol, LLVMFunctionType(unit->i32, parameters, 3, false));
     qc_region_builder builder = {.backing = {.unit = unit,
                                              .wave = LLVMGetParam(function, 0),
+                                             .owns_lds = true,
                                              .read = read_input,
                                              .fault = qc_leave_faulted},
                                  .unit = unit,

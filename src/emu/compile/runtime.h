@@ -12,6 +12,7 @@ typedef struct {
     uint64_t address; /* of the code */
     /* The window of global memory that each load, and each store, last used. */
     qc_window windows[2][QC_WINDOW_SLOTS];
+    uint64_t last_runs[QC_WINDOW_SLOTS]; /* the host address at which each access last started */
     /* What qc_region_transfer works on. The values are laid out as for qc_runtime_load. */
     uint32_t high[QC_MAX_LANES], low[QC_MAX_LANES];
     uint64_t values[QC_WIDEST_TRANSFER * QC_MAX_LANES];

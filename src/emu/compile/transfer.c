@@ -8,6 +8,7 @@
 #include "emu/compile/pattern.h"
 
 enum { LARGEST_GROUP = 16, MOST_WAYS = 2 * QC_PIECE_SIZES + 3, MOST_PIECES = QC_MAX_LANES / 8 };
+enum { CACHE_LINE = 64, STEPS_AHEAD = 2 };
 
 typedef struct {
     const qc_transfer_setting *setting;
@@ -55,6 +56,10 @@ static qc_value room_for(const group *task, uint64_t length) {
                            (qc_value[]){task->room, qc_i64(task->unit, length - 1)}, 2);
 }
 
+static qc_value extreme(qc_unit *unit, const char *which, qc_value a, qc_value b) {
+    return qc_intrinsic_on(unit, which, (qc_value[]){a, b}, 2);
+}
+
 static qc_value displaced(const group *task, qc_value low) {
     return qc_apply_with(task->unit, LLVMAdd, low, task->first->displacement);
 }
@@ -64,6 +69,12 @@ static qc_value locate(const group *task, qc_value low, uint64_t length, qc_labe
     qc_unit *unit = task->unit;
     low = qc_fit(unit, low, unit->i64);
     qc_value offset = qc_apply(unit, LLVMAdd, task->origin, low);
+    if (LLVMIsNull(task->origin)) {
+        qc_value end =
+            extreme(unit, "llvm.umin", task->room, qc_apply_with(unit, LLVMAdd, task->limit, task->size - 1));
+        qc_require(unit, qc_test(unit, LLVMIntULE, qc_apply_with(unit, LLVMAdd, low, length), end), next_way);
+        return qc_index(unit, unit->i8, task->bytes, low);
+    }
     qc_value last = qc_apply_with(unit, LLVMAdd, low, length - task->size);
     qc_require(unit, qc_test(unit, LLVMIntULT, last, task->limit), next_way);
     qc_require(unit, qc_test(unit, LLVMIntULT, offset, room_for(task, length)), next_way);
@@ -156,19 +167,47 @@ static bool can_run(const group *task, unsigned piece, unsigned stride) {
                          : step <= 1 || (step >= task->count && step <= 4);
 }
 
+static qc_value locate_run(const group *task, qc_value low, unsigned piece, unsigned stride, qc_label next_way) {
+    const qc_split_access *first = task->first;
+    unsigned each = task->count * task->size;
+    if (!first->reach || (task->count > 1 && !task->wraps))
+        return locate(task, displaced(task, low), (piece - 1) * stride + (each > stride ? each : stride), next_way);
+    uint64_t length = first->reach + (piece - 1) * stride + (task->size > stride ? task->size : stride);
+    return qc_offset(task->unit, locate(task, low, length, next_way), first->displacement);
+}
+
+/* Waves run one after another, so an access moves through memory in steps that the host does not foresee. Its
+ * last step is taken for a guess at the next ones. */
+static void prefetch(const group *task, const qc_value *starts, unsigned pieces, unsigned length) {
+    qc_unit *unit = task->unit;
+    size_t slot = offsetof(qc_region_context, last_runs) + task->setting->slot % QC_WINDOW_SLOTS * sizeof(uint64_t);
+    qc_value place = qc_offset(unit, task->setting->context, slot);
+    qc_value now = qc_cast(unit, LLVMPtrToInt, starts[0], unit->i64);
+    qc_value step = qc_apply(unit, LLVMSub, now, qc_load(unit, unit->i64, place));
+    qc_put(unit, now, place);
+    for (unsigned i = 0; i < pieces; i++) {
+        qc_value ahead = qc_index(unit, unit->i8, starts[i], qc_apply_with(unit, LLVMMul, step, STEPS_AHEAD));
+        for (unsigned line = 0; line < length; line += CACHE_LINE) {
+            qc_value arguments[] = {qc_offset(unit, ahead, line), qc_i32(unit, 0), qc_i32(unit, 3), qc_i32(unit, 1)};
+            qc_intrinsic_on(unit, "llvm.prefetch", arguments, 4);
+        }
+    }
+}
+
 static void try_runs(group *task, unsigned piece, unsigned stride) {
     qc_unit *unit = task->unit;
     qc_label next_way = qc_new_label(unit);
     qc_value starts[MOST_PIECES] = {0}, loaded[LARGEST_GROUP], parts[MOST_PIECES], steps[QC_MAX_LANES];
-    unsigned pieces = task->lanes / piece, each = task->count * task->size;
+    unsigned pieces = task->lanes / piece;
     for (unsigned lane = 0; lane < task->lanes; lane++)
         steps[lane] = qc_i32(unit, lane % piece * stride);
     qc_value expected =
         qc_apply(unit, LLVMAdd, leaders(task, task->low, piece), LLVMConstVector(steps, task->lanes));
     refuse_if_active(task, qc_test(unit, LLVMIntNE, task->low, expected), next_way);
     for (unsigned i = 0; i < pieces; i++)
-        starts[i] = locate(task, displaced(task, lane_of(unit, task->low, i * piece)),
-                           (piece - 1) * stride + (each > stride ? each : stride), next_way);
+        starts[i] = locate_run(task, lane_of(unit, task->low, i * piece), piece, stride, next_way);
+    if (task->first->plain.store == QC_STORE_GLOBAL && stride)
+        prefetch(task, starts, pieces, piece * stride);
     if (task->writing)
         store_runs(task, starts, piece, next_way);
     for (unsigned member = 0; !task->writing && member < task->count; member++) {
@@ -201,10 +240,6 @@ static void try_near(group *task) {
         loaded[member] = qc_join(unit, parts, task->lanes / 16);
     }
     finish_way(task, loaded, next_way);
-}
-
-static qc_value extreme(qc_unit *unit, const char *which, qc_value a, qc_value b) {
-    return qc_intrinsic_on(unit, which, (qc_value[]){a, b}, 2);
 }
 
 /* The host gathers nothing narrower than 4 bytes, takes signed 32-bit indices, and scatters lanes in order.
@@ -375,7 +410,13 @@ size_t qc_emit_transfers(const qc_transfer_setting *setting, const qc_split_acce
     (task.lanes ? try_patterns : try_one_address)(&task);
     qc_jump(unit, last_way);
     qc_continue_at(unit, last_way);
-    use_runtime(&task);
+    /* With no call to come back from, a run of loads is straight code whose tests LLVM can share. */
+    if (accesses->hopeful && task.ways && setting->profile->patterns) {
+        qc_jump(unit, setting->failed);
+        qc_continue_at(unit, task.done);
+    } else {
+        use_runtime(&task);
+    }
     for (unsigned i = 0; !task.writing && i < task.count; i++)
         qc_bind(emitter, accesses[i].plain.loaded, qc_merge(unit, task.results[i], task.from, task.ways));
     return task.count;
