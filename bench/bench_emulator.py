@@ -122,7 +122,7 @@ class Target:
         return Gpu(str(self.bench.build / "libqcode.so"), jobs="1", **options)
 
     def compile_command(self, source: Path, output: Path) -> list[str | Path]:
-        flags = ["-x", "cl", "-cl-std=CL2.0", "-cl-no-stdinc", "-target", "amdgcn-amd-amdhsa", "-nogpulib", "-O2"]
+        flags = ["-x", "cl", "-cl-std=CL2.0", "-cl-no-stdinc", "-target", "amdgcn-amd-amdhsa", "-nogpulib", "-O2", "-w"]
         return [self.clang, *flags, "-ffp-contract=off", f"-mcpu={self.name}", source, "-o", output]
 
     def for_host(self, source: Path, *flags: str) -> ctypes.CDLL:

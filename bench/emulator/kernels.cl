@@ -43,8 +43,8 @@ KERNEL(mandelbrot, u32, 64, 1) {
         ITEMS(64) {
             f32 a = OWN(re, x), b = OWN(im, x), across = (f32)(int)(group_x * 64 + x) * step - 1.5F;
             u32 inside = __builtin_fmaf(a, a, b * b) <= 4;
-            OWN(re, x) = inside ? __builtin_fmaf(a, a, across - b * b) : a;
-            OWN(im, x) = inside ? __builtin_fmaf(a + a, b, height) : b;
+            OWN(re, x) = __builtin_fmaf(a, a, across - b * b);
+            OWN(im, x) = __builtin_fmaf(a + a, b, height);
             OWN(count, x) += inside;
             going |= inside;
         }
@@ -79,7 +79,7 @@ KERNEL(hash, u32, 256, 1) {
         long i = (long)group_x * 256 + x;
         u32 state = in[i];
 #pragma unroll
-        for (u32 round = 0; round < 24; round++) {
+        for (u32 round = 0; round < HASH_ROUNDS; round++) {
             state = (state ^ state >> 15) * 0x2c1b3c6d;
             state = (state << 13 | state >> 19) + round + n;
             state ^= state >> 7;

@@ -5,6 +5,8 @@
 typedef unsigned int u32;
 typedef float f32;
 
+enum { HASH_ROUNDS = 20 }; /* for a kernel of 200 to 300 instructions */
+
 #ifdef __AMDGCN__
 
 #define GLOBAL __global

@@ -174,7 +174,8 @@ static qc_value exchange_in_lane(qc_emitter *emitter, const qc_access *access, q
 }
 
 /* Returns the old value. */
-static qc_value update_in_lane(qc_emitter *emitter, const qc_access *access, qc_value lane, const qc_value *window) {
+static qc_value update_in_lane(qc_emitter *emitter, const qc_access *access, qc_value lane,
+                               const qc_value *window) {
     qc_unit *unit = emitter->unit;
     if (!window)
         return exchange_in_lane(emitter, access, lane);

@@ -135,7 +135,8 @@ __attribute__((noinline)) static uint32_t run_slowly(qc_worker *worker, qc_wave 
 
 /* ---- Running ---- */
 
-static inline __attribute__((always_inline)) qc_status run(qc_worker *worker, qc_wave *wave, uint64_t until, bool eager) {
+static inline __attribute__((always_inline)) qc_status run(qc_worker *worker, qc_wave *wave, uint64_t until,
+                                                           bool eager) {
     qc_tiers *tiers = worker->tiers ? worker->tiers : start_tiers(worker, eager);
     while (wave->clock < until) {
         const qc_entrance *entrance = find_entrance(worker, wave, until);

@@ -91,7 +91,8 @@ static uint64_t plan_lanes(const qc_dispatch *dispatch, unsigned number, uint32_
     const uint32_t *threads = dispatch->threads;
     unsigned lanes = dispatch->code->machine->lanes, lane = 0;
     for (uint32_t item = number * lanes; lane < lanes && item < dispatch->thread_count; item++)
-        ids[lane++] = item % threads[0] | item / threads[0] % threads[1] << 10 | item / threads[0] / threads[1] << 20;
+        ids[lane++] =
+            item % threads[0] | item / threads[0] % threads[1] << 10 | item / threads[0] / threads[1] << 20;
     return qc_mask(lane);
 }
 
@@ -123,7 +124,7 @@ qc_group *qc_group_new(qc_arena *arena, const qc_dispatch *dispatch) {
                         .worker = {.arena = arena, .code = dispatch->code, .observer = dispatch->observer},
                         .members = allocate_aligned(arena, dispatch->wave_count * sizeof(qc_member)),
                         .lds = allocate_aligned(arena, dispatch->lds_size),
-.scalars_size = sizeof group->members->first_scalars};
+                        .scalars_size = sizeof group->members->first_scalars};
     for (unsigned i = 0; i < dispatch->wave_count; i++)
         plan_wave(group, i);
     return group;
@@ -201,7 +202,8 @@ static inline void set_arrived(qc_group *group, qc_member *member, bool arrived)
 /* ---- Running ---- */
 
 /* Returns false for a status that is a fault. */
-static inline __attribute__((always_inline)) bool handle(qc_group *group, qc_member *member, qc_status status) {
+static inline __attribute__((always_inline)) bool handle(qc_group *group, qc_member *member,
+                                                         qc_status status) {
     switch (status) {
     case QC_DONE: return true;
     case QC_END_PROGRAM:

@@ -30,7 +30,7 @@ struct qc_group {
     unsigned live, arrivals;
     uint8_t *lds;
     bool started, uses_lds;
-    size_t scalars_size; /* a variable, so that the C library's wide moves copy them */
+    size_t scalars_size;        /* a variable, so that the C library's wide moves copy them */
     const uint64_t *read_vgprs; /* for which `cleared` was chosen */
     uint16_t cleared[QC_VGPR_COUNT];
     unsigned cleared_count;

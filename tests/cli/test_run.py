@@ -11,7 +11,7 @@ from harness import LLVM_BIN, SHARED, SOURCE, Case, needs_manuals
 from kernel_suite import LIBRARY, TARGETS, build_for_gpu, preloading
 
 ONE_WAVE = ("--groups", "1", "--threads", "32")
-ENGINES = ("native", "interp")
+ENGINES = ("native", "interp", "opcodes", "regions")
 
 SAXPY = """
 __kernel void saxpy(f32 a, GLOBAL const f32 *x, GLOBAL f32 *y) { y[global_id(0)] += a * x[global_id(0)]; }
@@ -277,7 +277,7 @@ class Faults(RunCase):
         reports = [self.records("run", code, "--isa", isa, "--groups", 1, "--threads", 64, "--arg", "inout:kept.bin",
                                 "--arg", "out:new.bin:4", "--engine", engine, *options, status=status)
                    for engine in ENGINES]
-        self.assertEqual(reports[0], reports[1])
+        self.assertEqual(reports, [reports[0]] * len(ENGINES))
         self.assertEqual({key: reports[0][0][key] for key in wanted}, wanted)
         self.assertEqual(kept.read_bytes(), bytes(256))
         self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["k.s", "kept.bin"])

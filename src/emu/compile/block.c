@@ -7,6 +7,7 @@
 #include "emu/compile/builder.h"
 
 #include "codegen/kernel.h"
+#include "codegen/reals.h"
 #include "emu/compile/transfer.h"
 #include "ir/build.h"
 
@@ -22,10 +23,11 @@ typedef struct {
     unsigned count;
     bool shares_floats; /* the float result of an inactive lane may be read */
     qc_emitter emitter;
-    bool *needed;     /* by handle */
-    nan_check *nans;  /* likewise */
-    qc_value pending; /* an i64 that is not 0 if a check is set; or NULL */
-    qc_label retry;   /* NULL until it is used */
+    bool *needed;         /* by handle */
+    nan_check *nans;      /* likewise */
+    qc_value pending;     /* an i64 that is not 0 if a check is set; or NULL */
+    qc_label retry;       /* NULL until it is used */
+    qc_term_list singles; /* the checks for NaNs in vectors of singles, which `pending` leaves out */
 } piece;
 
 static const qc_vertex *last_of(const piece *self) {
@@ -149,26 +151,69 @@ static qc_label retry_label(piece *self) {
     return self->retry ? self->retry : (self->retry = qc_new_label(self->builder->unit));
 }
 
+static qc_value failing_lanes(piece *self, qc_term check) {
+    qc_emitter *emitter = &self->emitter;
+    qc_value lanes = qc_mask_of(emitter, check);
+    if (!qc_node_of(emitter->terms, check)->varying)
+        return lanes;
+    return qc_apply(emitter->unit, LLVMAnd, lanes, qc_mask_of(emitter, self->segment->active));
+}
+
+static qc_value either(qc_unit *unit, qc_value a, qc_value b) {
+    return a ? qc_apply(unit, LLVMOr, a, b) : b;
+}
+
 static void add_check(piece *self, qc_term check) {
-    qc_unit *unit = self->builder->unit;
     qc_emitter *emitter = &self->emitter;
     qc_term tested = nan_tested_by(emitter->terms, check);
-    qc_value lanes = qc_mask_of(emitter, check);
+    if (tested)
+        qc_value_of(emitter, tested);
     /* The check makes sure that it is no NaN, so which NaN it would be does not matter. */
     if (tested && !self->shares_floats)
         qc_bind(emitter, tested, emitter->emitted[tested].raw);
     if (self->nans[tested] == IMPLIED)
         return;
-    if (qc_node_of(emitter->terms, check)->varying)
-        lanes = qc_apply(unit, LLVMAnd, lanes, qc_mask_of(emitter, self->segment->active));
-    self->pending = self->pending ? qc_apply(unit, LLVMOr, self->pending, lanes) : lanes;
+    if (tested && qc_width(emitter->terms, tested) == 32 && qc_lanes_of(emitter->emitted[tested].raw))
+        QC_PUSH(self->segment->arena, &self->singles, check);
+    else
+        self->pending = either(emitter->unit, self->pending, failing_lanes(self, check));
+}
+
+/* One comparison finds a NaN in either of two vectors. Only then is it asked whether an active lane has it.
+ */
+static void settle_singles(piece *self) {
+    qc_emitter *emitter = &self->emitter;
+    qc_unit *unit = emitter->unit;
+    unsigned half = emitter->terms->lanes / 2;
+    qc_value found = NULL, failing = NULL;
+    for (size_t i = 0; i < self->singles.count; i++) {
+        qc_value bits = emitter->emitted[nan_tested_by(emitter->terms, self->singles.items[i])].raw;
+        qc_value reals = qc_cast(unit, LLVMBitCast, bits, qc_real_type(unit, 32));
+        for (unsigned first = 0; first < half; first += unit->native_lanes)
+            found =
+                either(unit, found,
+                       qc_real_compare(unit, LLVMRealUNO, qc_slice(unit, reals, first, unit->native_lanes),
+                                       qc_slice(unit, reals, half + first, unit->native_lanes)));
+    }
+    qc_label doubtful = qc_new_label(unit), clear = qc_new_label(unit);
+    qc_branch(unit, qc_any(unit, found), QC_UNLIKELY, doubtful, clear);
+    qc_continue_at(unit, doubtful);
+    size_t bound = emitter->bindings.count;
+    for (size_t i = 0; i < self->singles.count; i++)
+        failing = either(unit, failing, failing_lanes(self, self->singles.items[i]));
+    qc_unbind(emitter, bound);
+    qc_branch(unit, qc_test_with(unit, LLVMIntEQ, failing, 0), QC_LIKELY, clear, retry_label(self));
+    qc_continue_at(unit, clear);
 }
 
 static void settle_checks(piece *self) {
     qc_unit *unit = self->builder->unit;
     if (self->pending)
         qc_require(unit, qc_test_with(unit, LLVMIntEQ, self->pending, 0), retry_label(self));
+    if (self->singles.count)
+        settle_singles(self);
     self->pending = NULL;
+    self->singles.count = 0;
 }
 
 static qc_label fault_label(qc_region_builder *builder) {

@@ -8,9 +8,10 @@
 #include "emu/compile/region.h"
 #include "isa/cache.h"
 
-/* Compiling takes as long as so many runs of an ordinary instruction in the lower tiers: for each unit of a graph's
- * weight, and once for a region. */
+/* Compiling takes as long as so many runs of an ordinary instruction in the lower tiers: for each unit of a
+ * graph's weight, and once for a region. */
 enum { COST_OF_WEIGHT = 1000, COST_OF_REGION = 40000, TERMS_IN_INSTRUCTION = 40 };
+enum { COST_OF_ACCESS = 5, COST_OF_ATOMIC = 25 }; /* of one run, in the same units */
 
 static const char cache_kind[] = "regions";
 
@@ -158,13 +159,19 @@ static bool compile(qc_catalogue *catalogue, const qc_graph *graph, qc_diagnosti
     return object && install(catalogue, qc_copy(arena, &compiled, sizeof compiled), diagnostics);
 }
 
+/* The lower tiers reach memory a lane at a time. */
+static uint64_t cost_of_run(const qc_facts *facts) {
+    uint64_t access = facts->atomic ? COST_OF_ATOMIC : facts->loads || facts->stores ? COST_OF_ACCESS : 0;
+    return 1 + facts->size / TERMS_IN_INSTRUCTION + access;
+}
+
 static bool pays(const qc_graph *graph) {
     uint64_t spent = 0, cost = COST_OF_REGION + COST_OF_WEIGHT * graph->weight;
     for (size_t i = 0; i < graph->vertices.count; i++) {
         const qc_vertex *vertex = graph->vertices.items[i];
         if (!vertex->included)
             continue;
-        spent += vertex->site->profile.runs * (1 + vertex->facts->size / TERMS_IN_INSTRUCTION);
+        spent += vertex->site->profile.runs * cost_of_run(vertex->facts);
     }
     return spent >= cost;
 }

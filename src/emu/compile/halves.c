@@ -41,10 +41,19 @@ static qc_term compared(qc_terms *terms, qc_operation operation, pair a, pair b)
     return qc_or(terms, qc_binary(terms, operation, a.high, b.high), by_low);
 }
 
+/* A scalar is better whole, even where the simplifier has worked out its low half apart. */
+static qc_term rejoined(qc_terms *terms, qc_term high, qc_term low) {
+    qc_node part = *qc_node_of(terms, high);
+    bool is_top = !part.varying && part.operation == QC_EXTRACT && part.width == 32 && part.value == 32;
+    return is_top && qc_extract(terms, part.operands[0], 0, 32) == low ? part.operands[0] : QC_NO_TERM;
+}
+
 qc_term qc_in_halves(qc_terms *terms, const qc_node *node) {
     qc_operation operation = node->operation;
     qc_term first = node->operands[0], second = node->operands[1];
     uint64_t amount = 0;
+    if (operation == QC_CONCATENATE)
+        return rejoined(terms, first, second);
     if (operation == QC_SHIFT_LEFT && is_in_parts(terms, first) && qc_is_constant(terms, second, &amount) &&
         amount < 64)
         return shifted(terms, split(terms, first), amount);

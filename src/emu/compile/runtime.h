@@ -4,7 +4,7 @@
 
 #include "codegen/runtime.h"
 
-enum { QC_WINDOW_SLOTS = 128, QC_WIDEST_TRANSFER = 4 /* values for each lane */ };
+enum { QC_WINDOW_SLOTS = 128, QC_WAVE_SLOTS = 32, QC_WIDEST_TRANSFER = 4 /* values for each lane */ };
 
 /* One for each thread of a launch. */
 typedef struct {
@@ -12,7 +12,8 @@ typedef struct {
     uint64_t address; /* of the code */
     /* The window of global memory that each load, and each store, last used. */
     qc_window windows[2][QC_WINDOW_SLOTS];
-    uint64_t last_runs[QC_WINDOW_SLOTS]; /* the host address at which each access last started */
+    /* The host address at which each access last started, by a hash of the wave's own. */
+    uint64_t last_runs[QC_WINDOW_SLOTS][QC_WAVE_SLOTS];
     /* What qc_region_transfer works on. The values are laid out as for qc_runtime_load. */
     uint32_t high[QC_MAX_LANES], low[QC_MAX_LANES];
     uint64_t values[QC_WIDEST_TRANSFER * QC_MAX_LANES];

@@ -42,7 +42,8 @@ typedef struct {
     uint32_t displacement;
     qc_term limit; /* a lane takes part only if low + displacement is below this; or QC_NO_TERM */
     bool hopeful;  /* the segment takes that to be so in every lane of the guard */
-    uint32_t reach; /* if not 0, no less than `displacement`, and the same for loads that share a range check */
+    uint32_t
+        reach; /* if not 0, no less than `displacement`, and the same for loads that share a range check */
 } qc_split_access;
 
 typedef struct {

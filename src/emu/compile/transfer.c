@@ -8,7 +8,7 @@
 #include "emu/compile/pattern.h"
 
 enum { LARGEST_GROUP = 16, MOST_WAYS = 2 * QC_PIECE_SIZES + 3, MOST_PIECES = QC_MAX_LANES / 8 };
-enum { CACHE_LINE = 64, STEPS_AHEAD = 2 };
+enum { CACHE_LINE = 64 };
 
 typedef struct {
     const qc_transfer_setting *setting;
@@ -31,6 +31,10 @@ static qc_term data_of(const qc_split_access *access) {
 }
 
 /* ---- Parts of a way ---- */
+
+static qc_value in_context(const group *task, size_t offset) {
+    return qc_offset(task->unit, task->setting->context, offset);
+}
 
 static qc_value lane_of(qc_unit *unit, qc_value value, unsigned lane) {
     return qc_lanes_of(value) ? LLVMBuildExtractElement(unit->builder, value, qc_i32(unit, lane), "") : value;
@@ -167,28 +171,36 @@ static bool can_run(const group *task, unsigned piece, unsigned stride) {
                          : step <= 1 || (step >= task->count && step <= 4);
 }
 
-static qc_value locate_run(const group *task, qc_value low, unsigned piece, unsigned stride, qc_label next_way) {
+static qc_value locate_run(const group *task, qc_value low, unsigned piece, unsigned stride,
+                           qc_label next_way) {
     const qc_split_access *first = task->first;
     unsigned each = task->count * task->size;
     if (!first->reach || (task->count > 1 && !task->wraps))
-        return locate(task, displaced(task, low), (piece - 1) * stride + (each > stride ? each : stride), next_way);
+        return locate(task, displaced(task, low), (piece - 1) * stride + (each > stride ? each : stride),
+                      next_way);
     uint64_t length = first->reach + (piece - 1) * stride + (task->size > stride ? task->size : stride);
     return qc_offset(task->unit, locate(task, low, length, next_way), first->displacement);
 }
 
-/* Waves run one after another, so an access moves through memory in steps that the host does not foresee. Its
- * last step is taken for a guess at the next ones. */
+/* Waves run one after another, so an access moves through memory in steps that the host does not foresee. The
+ * step that it last took in this wave, from one round of a loop or one workgroup to the next, is the guess.
+ */
 static void prefetch(const group *task, const qc_value *starts, unsigned pieces, unsigned length) {
     qc_unit *unit = task->unit;
-    size_t slot = offsetof(qc_region_context, last_runs) + task->setting->slot % QC_WINDOW_SLOTS * sizeof(uint64_t);
-    qc_value place = qc_offset(unit, task->setting->context, slot);
+    size_t slot = task->setting->slot % QC_WINDOW_SLOTS * sizeof(uint64_t[QC_WAVE_SLOTS]);
+    qc_value wave = qc_cast(unit, LLVMPtrToInt, task->setting->emitter->backing->wave, unit->i64);
+    wave = qc_apply_with(unit, LLVMUDiv, wave, sizeof(uint32_t[QC_VGPR_COUNT][QC_MAX_LANES]));
+    qc_value place =
+        qc_index(unit, unit->i64, in_context(task, offsetof(qc_region_context, last_runs) + slot),
+                 qc_apply_with(unit, LLVMAnd, wave, QC_WAVE_SLOTS - 1));
     qc_value now = qc_cast(unit, LLVMPtrToInt, starts[0], unit->i64);
     qc_value step = qc_apply(unit, LLVMSub, now, qc_load(unit, unit->i64, place));
     qc_put(unit, now, place);
     for (unsigned i = 0; i < pieces; i++) {
-        qc_value ahead = qc_index(unit, unit->i8, starts[i], qc_apply_with(unit, LLVMMul, step, STEPS_AHEAD));
+        qc_value ahead = qc_index(unit, unit->i8, starts[i], step);
         for (unsigned line = 0; line < length; line += CACHE_LINE) {
-            qc_value arguments[] = {qc_offset(unit, ahead, line), qc_i32(unit, 0), qc_i32(unit, 3), qc_i32(unit, 1)};
+            qc_value arguments[] = {qc_offset(unit, ahead, line), qc_i32(unit, 0), qc_i32(unit, 3),
+                                    qc_i32(unit, 1)};
             qc_intrinsic_on(unit, "llvm.prefetch", arguments, 4);
         }
     }
@@ -293,10 +305,6 @@ static void try_patterns(group *task) {
         scattered |= (patterns & QC_PATTERN_NEAR) != 0;
     if (scattered && (!task->writing || (task->unit->avx512 && task->size >= 4)))
         try_each_lane(task);
-}
-
-static qc_value in_context(const group *task, size_t offset) {
-    return qc_offset(task->unit, task->setting->context, offset);
 }
 
 static void use_runtime(group *task) {
