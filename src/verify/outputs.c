@@ -44,7 +44,7 @@ static void add_bound_name(listing *outputs, const qc_expression *target) {
         add_bound_name(outputs, target->parts.items[i]);
     qc_location location;
     if (target->kind == QC_EXPRESSION_NAME && !qc_location_named(target->name, &location) &&
-        qc_map_get(&outputs->state->subject->isa->definitions, target->name) &&
+        qc_state_writes(outputs->state, target->name) &&
         qc_equal(target->name, qc_upper(outputs->state->arena, target->name)))
         add(outputs, target->name);
 }

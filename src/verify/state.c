@@ -345,3 +345,15 @@ qc_type qc_state_type(const qc_state *state, const char *name) {
     target at;
     return resolve(state, name, &at, &ignored) ? type_of(state, &at) : (qc_type){0};
 }
+
+bool qc_state_writes(const qc_state *state, const char *name) {
+    qc_diagnostics ignored = {.arena = state->arena};
+    target at;
+    if (!resolve(state, name, &at, &ignored) || at.kind == STORE || at.kind == SETTING)
+        return false;
+    const qc_program *program = &state->lowered->program;
+    for (size_t i = 0; i < program->writes.count; i++)
+        if (program->writes.items[i].location == (at.location == QC_AT_VCC ? QC_AT_VCC_OUT : at.location))
+            return true;
+    return false;
+}

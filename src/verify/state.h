@@ -36,6 +36,8 @@ qc_state *qc_state_new(qc_arena *arena, const qc_subject *subject, const qc_lowe
 const char *qc_state_get(const qc_state *state, const char *name, qc_diagnostics *diagnostics);
 /* The type by which a name's value is best shown and typed. */
 qc_type qc_state_type(const qc_state *state, const char *name);
+/* Whether the instruction can write the register that a name stands for. */
+bool qc_state_writes(const qc_state *state, const char *name);
 /* After a run: everything that the instruction writes, and any other lane, register or memory that changed.
  */
 qc_named_values qc_state_outputs(const qc_state *state);

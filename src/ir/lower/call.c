@@ -20,6 +20,8 @@ static qc_value run_frame(qc_run *run, qc_frame *frame, const qc_body *body, con
         parameter->value.located = false;
     }
     qc_run_body(run, body);
+    if (frame->own_text && frame->code == QC_CODE_PRINTED)
+        qc_refuse_lost_results(run, count);
     run->helper_depth -= !frame->own_text;
     run->call_depth--;
     run->peeking = peeking;

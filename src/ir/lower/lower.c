@@ -51,8 +51,9 @@ static bool uses_correction(const qc_run *run) {
 
 /* Registers have upper-case names. One that is only ever assigned is a result, and dropping it would be
  * wrong. */
-static void refuse_lost_results(qc_run *run) {
-    for (const qc_variable *variable = run->frame->variables; variable; variable = variable->next) {
+void qc_refuse_lost_results(qc_run *run, size_t parameters) {
+    const qc_variable *variable = run->frame->variables;
+    for (size_t left = run->frame->variable_count; left > parameters; left--, variable = variable->next) {
         if (variable->used || variable->declared || variable->value.type.kind == QC_TYPE_FUNCTION ||
             !qc_equal(variable->name, qc_upper(run->arena, variable->name)))
             continue;
@@ -115,7 +116,7 @@ static void run_text(qc_run *run) {
     if (run->options->condition)
         run_condition(run);
     qc_run_body(run, run->result->body);
-    refuse_lost_results(run);
+    qc_refuse_lost_results(run, 0);
     if (run->options->audits)
         warn_of_unused(run);
     run->frame = &run->corpus;

@@ -128,6 +128,11 @@ typedef struct {
     QC_LIST(qc_operand_name) operand_names;
 } qc_run;
 
+/* ---- lower.c ---- */
+
+/* At the end of a frame of the instruction's own text; the first `parameters` variables made are exempt. */
+void qc_refuse_lost_results(qc_run *run, size_t parameters);
+
 /* ---- report.c ---- */
 
 /* Each returns a dummy value. An error is the text's fault; lack of support is not. */

@@ -146,6 +146,7 @@ static qc_value merge_numbers(qc_run *run, qc_term condition, qc_value then, qc_
     otherwise = qc_convert(run, otherwise, type);
     qc_value result = qc_typed(type, qc_wide_select(run->terms, condition, then.bits, otherwise.bits));
     result.flushed = then.flushed && otherwise.flushed;
+    result.undefined = otherwise.undefined ? then.undefined : NULL;
     if (type.kind == QC_TYPE_FLOAT) {
         if (then.origin && otherwise.origin && qc_type_equal(then.origin->type, otherwise.origin->type)) {
             qc_value origin = merge_numbers(run, condition, *then.origin, *otherwise.origin);
