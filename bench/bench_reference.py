@@ -12,5 +12,5 @@ def run(bench: Bench) -> None:
     for command in COMMANDS + (WITH_MANUALS if all(imported) else []):
         whole = (*command, "--limit", "0") if command[0] == "search" else command
         pairs = [(bench.qcode("--version").seconds, bench.qcode(*whole).seconds) for _ in range(RUNS)]
-        baseline, best = map(min, zip(*pairs))
+        baseline, best = (min(pair[side] for pair in pairs) for side in (0, 1))
         bench.report(f"{' '.join(command)}: {best * 1000:.0f} ms", best / baseline, "x", at_most=5)

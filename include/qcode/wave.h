@@ -41,17 +41,17 @@ typedef enum {
 
 typedef enum { QC_FILE_CONSTANT, QC_FILE_SGPR, QC_FILE_VGPR } qc_file;
 
-/* Consecutive registers, or a constant. Writes to a constant are dropped, so all zeros is the null register. */
+/* Consecutive registers, or a constant. Writes to a constant are dropped: all zeros is the null register. */
 typedef struct {
     uint32_t file;  /* a qc_file */
     uint32_t index; /* of the first register */
-    uint64_t value; /* of a constant, as bits of the operand's type; an operand wider than 64 bits repeats it */
+    uint64_t value; /* of a constant, as bits of the operand's type; a wider operand repeats it */
 } qc_operand;
 
 #define QC_OPERANDS(OPERAND)                                                                                 \
-    OPERAND(S0, s0)           /* the sources of an ALU instruction */                                        \
-    OPERAND(S1, s1)           /* */                                                                          \
-    OPERAND(S2, s2)           /* */                                                                          \
+    OPERAND(S0, s0) /* the sources of an ALU instruction */                                                  \
+    OPERAND(S1, s1)                                                                                          \
+    OPERAND(S2, s2)                                                                                          \
     OPERAND(D0, d0)           /* its destination, or where a load or an atomic returns its data */           \
     OPERAND(VCC, vcc)         /* the lane mask that is read: VCC, or the SGPRs that a VOP3 form names */     \
     OPERAND(VCC_OUT, vcc_out) /* the carry mask that is written, likewise */                                 \
@@ -70,8 +70,8 @@ typedef struct {
     FIELD(NEG_HI, neg_hi, uint8_t, 3, 0)                                                                     \
     FIELD(OMOD, omod, uint8_t, 2, 0)                                                                         \
     FIELD(CLAMP, clamp, uint8_t, 1, 0)                                                                       \
-    FIELD(OPSEL, opsel, uint8_t, 4, 0)       /* bit 3 is for the destination */                              \
-    FIELD(OPSEL_HI, opsel_hi, uint8_t, 3, 7) /* */                                                           \
+    FIELD(OPSEL, opsel, uint8_t, 4, 0) /* bit 3 is for the destination */                                    \
+    FIELD(OPSEL_HI, opsel_hi, uint8_t, 3, 7)                                                                 \
     FIELD(EXTENSION, extension, uint8_t, 2, 0) /* a qc_extension: which of the next fields count */          \
     FIELD(DPP_CTRL, dpp_ctrl, uint32_t, 24, 0) /* DPP16's control, or DPP8's eight selectors */              \
     FIELD(ROW_MASK, row_mask, uint8_t, 4, 15)                                                                \
@@ -87,7 +87,7 @@ typedef struct {
     FIELD(ABID, abid, uint8_t, 4, 0)                                                                         \
     FIELD(BLGP, blgp, uint8_t, 3, 0)                                                                         \
     FIELD(SIMM32, simm32, uint32_t, 32, 0) /* the literal of FMAAK, FMAMK and SETREG_IMM32 */                \
-    FIELD(OFFSET, offset, uint32_t, 32, 0) /* extended to 32 bits; of an LDS instruction, {OFFSET1, OFFSET0} */ \
+    FIELD(OFFSET, offset, uint32_t, 32, 0) /* extended to 32 bits; for LDS, {OFFSET1, OFFSET0} */            \
     FIELD(SIMM16, simm16, uint16_t, 16, 0)                                                                   \
     FIELD(OFFEN, offen, uint8_t, 1, 0)                                                                       \
     FIELD(IDXEN, idxen, uint8_t, 1, 0)                                                                       \

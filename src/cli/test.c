@@ -20,8 +20,8 @@ static const qc_isa *isa_of(session *tests, const qc_vector *vector, qc_diagnost
         return NULL;
     }
     const qc_isa *isa = qc_map_get(&tests->isas, name);
-    if (!isa && (isa = qc_isa_open(cli->arena, name, qc_cli_value(cli, "corpus", NULL), diagnostics)))
-        qc_map_put(&tests->isas, name, isa);
+    isa = isa ? isa : qc_isa_open(cli->arena, name, qc_cli_value(cli, "corpus", NULL), diagnostics);
+    qc_map_put(&tests->isas, name, isa);
     return isa;
 }
 

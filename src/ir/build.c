@@ -5,7 +5,8 @@
 
 qc_term qc_constant(qc_terms *terms, unsigned width, uint64_t value) {
     return qc_intern(
-        terms, (qc_node){.operation = QC_CONSTANT, .width = (unsigned char)width, .value = value & qc_mask(width)});
+        terms,
+        (qc_node){.operation = QC_CONSTANT, .width = (unsigned char)width, .value = value & qc_mask(width)});
 }
 
 qc_term qc_input(qc_terms *terms, qc_location location, unsigned word, bool varying) {
@@ -16,17 +17,19 @@ qc_term qc_input(qc_terms *terms, qc_location location, unsigned word, bool vary
 }
 
 qc_term qc_undefined(qc_terms *terms, unsigned width) {
-    return qc_intern(
-        terms,
-        (qc_node){.operation = QC_UNDEFINED, .width = (unsigned char)width, .value = terms->undefined_count++});
+    return qc_intern(terms, (qc_node){.operation = QC_UNDEFINED,
+                                      .width = (unsigned char)width,
+                                      .value = terms->undefined_count++});
 }
 
 qc_term qc_lane(qc_terms *terms) {
     return qc_intern(terms, (qc_node){.operation = QC_LANE, .width = 32});
 }
 
-static qc_term make(qc_terms *terms, qc_operation operation, unsigned width, qc_term a, qc_term b, qc_term c) {
-    return qc_make(terms, (qc_node){.operation = operation, .width = (unsigned char)width, .operands = {a, b, c}});
+static qc_term make(qc_terms *terms, qc_operation operation, unsigned width, qc_term a, qc_term b,
+                    qc_term c) {
+    return qc_make(terms,
+                   (qc_node){.operation = operation, .width = (unsigned char)width, .operands = {a, b, c}});
 }
 
 qc_term qc_unary(qc_terms *terms, qc_operation operation, qc_term a) {
@@ -42,8 +45,8 @@ qc_term qc_unary(qc_terms *terms, qc_operation operation, qc_term a) {
 
 qc_term qc_binary(qc_terms *terms, qc_operation operation, qc_term a, qc_term b) {
     unsigned width = qc_width(terms, a);
-    if (operation == QC_EQUAL || operation == QC_BELOW || operation == QC_LESS || operation == QC_FLOAT_EQUAL ||
-        operation == QC_FLOAT_LESS)
+    if (operation == QC_EQUAL || operation == QC_BELOW || operation == QC_LESS ||
+        operation == QC_FLOAT_EQUAL || operation == QC_FLOAT_LESS)
         width = 1;
     else if (operation == QC_CONCATENATE)
         width += qc_width(terms, b);
@@ -67,15 +70,17 @@ qc_term qc_or(qc_terms *terms, qc_term a, qc_term b) {
 }
 
 qc_term qc_select(qc_terms *terms, qc_term condition, qc_term then, qc_term otherwise) {
-    return then == otherwise ? then : make(terms, QC_SELECT, qc_width(terms, then), condition, then, otherwise);
+    return then == otherwise ? then
+                             : make(terms, QC_SELECT, qc_width(terms, then), condition, then, otherwise);
 }
 
 qc_term qc_extract(qc_terms *terms, qc_term a, unsigned low, unsigned width) {
     assert(low + width <= qc_width(terms, a));
     if (width == qc_width(terms, a))
         return a;
-    return qc_make(terms,
-                   (qc_node){.operation = QC_EXTRACT, .width = (unsigned char)width, .operands = {a}, .value = low});
+    return qc_make(
+        terms,
+        (qc_node){.operation = QC_EXTRACT, .width = (unsigned char)width, .operands = {a}, .value = low});
 }
 
 qc_term qc_resize(qc_terms *terms, qc_term a, unsigned width, bool is_signed) {
@@ -88,8 +93,8 @@ qc_term qc_arguments(qc_terms *terms, const qc_term *arguments, size_t count) {
     assert(count <= QC_MOST_ARGUMENTS);
     qc_term list = QC_NO_TERM;
     while (count-- > 0)
-        list = qc_intern(terms,
-                         (qc_node){.operation = QC_ARGUMENTS, .width = 1, .operands = {arguments[count], list}});
+        list = qc_intern(
+            terms, (qc_node){.operation = QC_ARGUMENTS, .width = 1, .operands = {arguments[count], list}});
     return list;
 }
 
@@ -112,7 +117,8 @@ typedef struct {
 
 static void copy_terms(copier *copying, qc_term *roots, size_t count, qc_replacer *replace, void *context) {
     qc_term_list order = qc_reachable(copying->scratch, copying->from, roots, count);
-    qc_term *copies = QC_NEW_ARRAY(copying->scratch, qc_term, order.count ? order.items[order.count - 1] + 1 : 1);
+    qc_term *copies =
+        QC_NEW_ARRAY(copying->scratch, qc_term, order.count ? order.items[order.count - 1] + 1 : 1);
     bool across = copying->to != copying->from;
     for (size_t i = 0; i < order.count; i++) {
         qc_node node = *qc_node_of(copying->from, order.items[i]);

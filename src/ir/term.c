@@ -122,7 +122,7 @@ qc_term qc_intern(qc_terms *terms, qc_node node) {
     terms->requests++;
     node.varying = is_varying(terms, &node);
     qc_term *slot = slot_for(terms, &node);
-    if (*slot)
+    if (*slot != QC_NO_TERM)
         return *slot;
     assert(is_well_formed(terms, &node));
     qc_find_known_bits(terms, &node);

@@ -5,21 +5,19 @@
 
 #include "base/text.h"
 
-#define OPERAND(name, member)                                                                                \
-    [QC_AT_##                                                                                                \
-        name] = {#name, QC_LOCATION_OPERAND, QC_WIDEST_OPERAND, offsetof(qc_instruction, member), 0, 0},     \
-        [QC_AT_##name##_NUMBER] = {                                                                          \
-            #name "_NUMBER", QC_LOCATION_FIELD, 32, offsetof(qc_instruction, member.index), 4, 0},
-#define FIELD(name, member, type, bits, initial)                                                             \
-    [QC_AT_##                                                                                                \
-        name] = {#name, QC_LOCATION_FIELD, bits, offsetof(qc_instruction, member), sizeof(type), initial},
-#define STATE(name, member, type, bits, initial)                                                             \
-    [QC_AT_##name] = {#name, QC_LOCATION_STATE, bits, offsetof(qc_wave, member), sizeof(type), initial},
-#define SGPRS(name, words)                                                                                   \
-    [QC_AT_##name] = {                                                                                       \
-        #name, QC_LOCATION_STATE, (words) * 32, offsetof(qc_wave, sgpr[QC_SGPR_##name]), (words) * 4, 0},
-
 // clang-format off
+#define OPERAND(name, member) \
+    [QC_AT_##name] = {#name, QC_LOCATION_OPERAND, QC_WIDEST_OPERAND, offsetof(qc_instruction, member), 0, 0}, \
+    [QC_AT_##name##_NUMBER] = {#name "_NUMBER", QC_LOCATION_FIELD, 32, \
+                               offsetof(qc_instruction, member) + offsetof(qc_operand, index), 4, 0},
+#define FIELD(name, member, type, bits, initial) \
+    [QC_AT_##name] = {#name, QC_LOCATION_FIELD, bits, offsetof(qc_instruction, member), sizeof(type), initial},
+#define STATE(name, member, type, bits, initial) \
+    [QC_AT_##name] = {#name, QC_LOCATION_STATE, bits, offsetof(qc_wave, member), sizeof(type), initial},
+#define SGPRS(name, words) \
+    [QC_AT_##name] = {#name, QC_LOCATION_STATE, (words) * 32, offsetof(qc_wave, sgpr[QC_SGPR_##name]), \
+                      (words) * 4, 0},
+
 const qc_location_info qc_locations[QC_LOCATION_COUNT] = {
     QC_OPERANDS(OPERAND)
     QC_FIELDS(FIELD)

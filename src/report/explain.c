@@ -253,7 +253,7 @@ static void rewrite(binding *line, qc_expression *expression, const qc_statement
     bool is_view = expression->kind == QC_EXPRESSION_MEMBER && expression->member.type.kind != QC_TYPE_NONE &&
                    expression->member.base->kind == QC_EXPRESSION_NAME;
     const char *text = is_view ? text_of(line, expression->member.base->name, assigned, 0)
-                       : expression->kind == QC_EXPRESSION_NAME ? text_of(line, name, assigned, 0)
+                       : expression->kind == QC_EXPRESSION_NAME ? text_of(line, expression->name, assigned, 0)
                                                                 : NULL;
     const char *address = qc_map_get(&line->bound, "ADDRESS");
     bool is_address = name && (qc_contains(&line->address_names, name) || qc_equal(name, "ADDRESS"));

@@ -121,9 +121,8 @@ static void take_fingerprints(pairing *diff) {
         .jobs = diff->options->jobs, .memory = worker_memory, .work = fingerprint_one, .context = diff};
     const qc_pool_result *results = qc_pool_run(diff->arena, &pool, diff->single.count);
     for (size_t i = 0; i < diff->single.count; i++)
-        for (unsigned reading = 0; results[i].status == QC_POOL_DONE && reading < 2; reading++)
-            diff->single.items[i]->fingerprints[reading] =
-                ((const uint64_t *)(const void *)results[i].bytes)[reading];
+        if (results[i].status == QC_POOL_DONE)
+            memcpy(diff->single.items[i]->fingerprints, results[i].bytes, results[i].length);
 }
 
 typedef struct {

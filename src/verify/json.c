@@ -1,7 +1,9 @@
 #include "verify/json.h"
 
 json_t *qc_json_text(const char *text) {
-    json_t *string = text ? json_string(text) : json_null();
+    if (!text)
+        return json_null();
+    json_t *string = json_string(text);
     if (string)
         return string;
     qc_text plain = {.arena = qc_arena_new()};

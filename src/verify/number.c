@@ -1,5 +1,6 @@
 #include "verify/number.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdio.h>
 
@@ -101,6 +102,7 @@ const char *qc_number_hex(qc_arena *arena, const qc_number_bits *bits, unsigned 
 }
 
 const char *qc_float_text(qc_arena *arena, qc_type type, uint64_t bits) {
+    assert(type.width >= 16 && type.width <= 64 && type.fraction > 0 && type.fraction <= 52);
     const char *sign = bits >> (type.width - 1) & 1 ? "-" : "";
     uint64_t magnitude = bits & qc_mask(type.width - 1U), fraction = bits & qc_mask(type.fraction);
     long field = (long)(magnitude >> type.fraction);

@@ -374,7 +374,8 @@ qc_verdict qc_prove(qc_arena *arena, const qc_subject *a, const qc_subject *b,
     qc_verdict verdict = decide(miters[0], &questions[0]);
     if (count == 2 && verdict.kind != QC_DIFFERENT)
         verdict = combine(arena, verdict, decide(miters[1], &questions[1]));
-    if (verdict.kind == QC_DIFFERENT && !verdict.equal_when && !options->brief && !options->in_bulk)
+    if (verdict.kind == QC_DIFFERENT && !verdict.equal_when && !options->brief && !options->assumption &&
+        !options->in_bulk)
         verdict.equal_when = find_equal_when(miters, count);
     list_assumptions(miters[0], count, &verdict);
     return verdict;

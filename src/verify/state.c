@@ -165,7 +165,7 @@ static bool resolve(const qc_state *state, const char *name, target *found, qc_d
                             "SIMM16, SIMM32, MODE, the modifiers, WAVE, laneId and MEM[ADDRESS]",
                             name);
     }
-    if (parsed.count > is_operand(found->location))
+    if (parsed.count > (is_operand(found->location) ? 1U : 0U))
         return qc_error(diagnostics, "'%s': only an operand takes a lane, and only one", name);
     found->lane = parsed.count ? (unsigned)parsed.subscripts[0] : state->lane;
     if (parsed.count && !strchr(name, '*') && parsed.subscripts[0] >= state->lowered->program.terms->lanes)
@@ -254,6 +254,10 @@ static bool set(qc_state *state, const target *at, const qc_named_value *input, 
         problem = qc_format(state->arena, "it has more than %u bit%s", width, width == 1 ? "" : "s");
     if (problem)
         return qc_error(diagnostics, "%s=%s: %s", input->name, input->value, problem);
+    bool is_used = at->kind == LOCATION && is_operand(at->location) && use_of(state, at->location)->words;
+    if (is_used && qc_number_width(&bits) > width && !use_of(state, at->location)->mask)
+        qc_warning_at(diagnostics, (qc_place){0}, "wide-value", "%s=%s: only the low %u bits are read",
+                      input->name, input->value, width);
     if (at->kind == STORE)
         set_store(state, at, bits.words[0]);
     else if (at->kind == LOCATION)

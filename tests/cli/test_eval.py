@@ -71,6 +71,9 @@ class Inputs(EvalCase):
         ):
             self.assertIn(message, self.refuse("eval", *arguments))
 
+    def test_a_value_wider_than_its_operand(self):
+        self.assertIn("only the low 32 bits are read", self.qcode("eval", "core-rdna4:V_MOV_B32", "S0=0x100000001").stderr)
+
     def test_a_core_model_never_stands_in(self):
         self.use_empty_home()
         self.assertIn("qcode fetch", self.refuse("eval", "rdna4:V_ADD_F32"))

@@ -24,7 +24,8 @@ typedef double f64;
 #define GLOBAL __global
 #define CONSTANT __constant
 #define SHARED __local
-#define KERNEL(name, input, output) __kernel __attribute__((amdgpu_flat_work_group_size(1, 1024))) void name PARAMETERS(input, output)
+#define KERNEL(name, input, output)                                                                          \
+    __kernel __attribute__((amdgpu_flat_work_group_size(1, 1024))) void name PARAMETERS(input, output)
 #define BY_AXIS(builtin, axis) ((axis) == 0 ? builtin##_x() : (axis) == 1 ? builtin##_y() : builtin##_z())
 #define local_id(axis) BY_AXIS(__builtin_amdgcn_workitem_id, axis)
 #define group_id(axis) BY_AXIS(__builtin_amdgcn_workgroup_id, axis)
@@ -48,7 +49,12 @@ HELPER void barrier(void) {
 #else
 
 #include "host.h"
-#define BITS(type, value) ((union { __typeof__(value) from; type to; }){value}).to
+#define BITS(type, value)                                                                                    \
+    ((union {                                                                                                \
+        __typeof__(value) from;                                                                              \
+        type to;                                                                                             \
+    }){value})                                                                                               \
+        .to
 #define GLOBAL
 #define CONSTANT const
 #define SHARED static

@@ -155,8 +155,9 @@ static const char *type_key(qc_run *run, const void *callee, const qc_value *arg
 
 static bool recall_type(qc_run *run, const char *key, qc_value *result) {
     const qc_type *type = key ? qc_map_get(run->options->helper_types, key) : NULL;
-    if (type)
-        *result = type->kind == QC_TYPE_NONE ? (qc_value){0} : qc_unknown(run, *type, "");
+    *result = (qc_value){0};
+    if (type && type->kind != QC_TYPE_NONE)
+        *result = qc_unknown(run, *type, "");
     return type != NULL;
 }
 

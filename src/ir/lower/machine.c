@@ -19,7 +19,7 @@ static bool is_mask(const qc_run *run, qc_location location) {
 }
 
 bool qc_is_writable(qc_location location) {
-    return location <= QC_AT_VCC || qc_locations[location].kind >= QC_LOCATION_STATE;
+    return qc_locations[location].kind >= QC_LOCATION_STATE || location <= QC_AT_VCC;
 }
 
 static qc_term input_word(qc_run *run, qc_location location, unsigned word) {
