@@ -104,7 +104,11 @@ static void analyse_corpus(qc_workspace *workspace, qc_document *document) {
         return;
     for (size_t i = 0; i < sections.count; i++) {
         ((qc_section *)sections.items[i])->from_user = true;
-        add_piece(document, &sections.items[i]->source, NULL);
+        /* A law is a template, not yet pseudocode. */
+        if (qc_equal(sections.items[i]->kind, "law"))
+            QC_PUSH(arena, &document->pieces, (qc_piece){&sections.items[i]->source, NULL, NULL});
+        else
+            add_piece(document, &sections.items[i]->source, NULL);
     }
     candidates isas = {0};
     if (workspace->chosen)

@@ -77,7 +77,7 @@ bool qc_vectors_read(qc_arena *arena, const char *path, qc_vectors *vectors, qc_
 /* Whether two floats are within a distance. A NaN is near nothing. */
 static bool is_near(qc_type type, const qc_number_bits *a, const qc_number_bits *b, uint64_t ulp) {
     int64_t places[2];
-    if (type.width < 16)
+    if (type.width < 16 || type.width > 64)
         return false;
     for (unsigned i = 0; i < 2; i++) {
         const uint32_t *words = (i ? b : a)->words;

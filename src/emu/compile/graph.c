@@ -79,7 +79,8 @@ qc_graph qc_find_graph(qc_arena *arena, qc_arena *lasting, qc_code *code, qc_sit
         if (!foreign && (facts->flow == QC_FLOW_JUMP || facts->flow == QC_FLOW_BRANCH))
             vertex->target = vertex_at(&self, (uint64_t)site->decoded.target, facts->next_mode);
     }
-    qsort(graph->vertices.items, graph->vertices.count, sizeof *graph->vertices.items, by_address);
+    if (graph->vertices.count > 1)
+        qsort(graph->vertices.items, graph->vertices.count, sizeof *graph->vertices.items, by_address);
     for (size_t i = 0; i < graph->vertices.count; i++)
         graph->vertices.items[i]->number = i;
     return *graph;
