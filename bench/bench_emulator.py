@@ -1,6 +1,7 @@
 """The emulator against the same work compiled for the host. docs/performance.md gives the method."""
 
 import ctypes
+import functools
 import os
 import random
 import re
@@ -27,6 +28,9 @@ DOCS = HERE.parent / "docs"
 TARGETS = (("gfx1201", "rdna4", 32), ("gfx950", "cdna4", 64))
 WARM_UP_SECONDS, TIMED_SECONDS = 1.5, 0.6
 HOST_FLAGS = ["-O3", "-march=native", "-mprefer-vector-width=512", "-fno-math-errno", "-ffp-contract=off"]
+PEAK_OF_CHILD = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 Action = Callable[[], Any]
 
@@ -71,7 +75,7 @@ def least_times(actions: Sequence[Action], clock: Callable[[], float] = time.pro
     while time.process_time() < end:
         actions[0]()
     times: list[list[float]] = [[] for _ in actions]
-    while len(times[0]) < 5 or sum(map(sum, times)) < TIMED_SECONDS:
+    while len(times[0]) < 5 or sum(sum(taken) for taken in times) < TIMED_SECONDS:
         for action, taken in zip(actions, times):
             start = clock()
             action()
@@ -99,7 +103,7 @@ def require_same(name: str, got: Any, wanted: Any, tolerance: float = 0) -> None
     same = got.raw == wanted.raw
     if tolerance:
         ours, theirs = array("f", got.raw), array("f", wanted.raw)
-        bound = tolerance * max(map(abs, theirs))
+        bound = tolerance * max(max(theirs), -min(theirs))
         same = all(abs(a - b) <= bound for a, b in zip(ours, theirs))
     if not same or not wanted.raw.strip(b"\0"):
         sys.exit(f"{name}: the emulator and the baseline disagree")
@@ -149,7 +153,8 @@ class Target:
     def race(self, work: Work, source: Any, baseline: Any) -> float:
         """The emulator's time over the baseline's, once they are seen to agree."""
         got, wanted = (buffer_of(bytes(4 * work.writes)) for _ in range(2))
-        actions = [self.launcher(work, source, got), lambda: baseline(source, wanted, work.n, *work.groups)]
+        on_host = functools.partial(baseline, source, wanted, work.n, *work.groups)
+        actions: list[Action] = [self.launcher(work, source, got), on_host]
         ours, theirs = least_times(actions)
         for action, result in zip(actions, (got, wanted)):
             ctypes.memset(result, 0, len(result))
@@ -201,10 +206,12 @@ class Target:
         two, one = least_times([on_two, launch], time.perf_counter)
         self.add("2 threads, speed-up", "1 thread", one / two, at_least=1.7)
 
-    def run_hash(self, code: Path, groups: int) -> Any:
-        size = 1024 * groups
-        buffers = [f"--arg=out:{self.bench.scratch / name}:{size}" for name in ("in.bin", "out.bin")]
-        return self.bench.qcode("run", code, "--kernel=hash", f"--groups={groups}", "--threads=256", *buffers, "--arg=u32:7")
+    def hash_command(self, code: Path, groups: int) -> list[str | Path]:
+        source, size = self.bench.scratch / "in.bin", 1024 * groups
+        source.write_bytes(b"\1" * size)
+        arguments = [f"--arg=in:{source}", f"--arg=out:{self.bench.scratch / 'out.bin'}:{size}", "--arg=u32:7"]
+        grid = [f"--groups={groups}", "--threads=256"]
+        return [self.bench.build / "qcode", "run", code, "--kernel=hash", *grid, *arguments]
 
     def first_result(self) -> None:
         source, code = self.bench.scratch / "hash.cl", self.bench.scratch / "hash.hsaco"
@@ -214,8 +221,8 @@ class Target:
         for _ in range(7):
             compiling.append(measure(self.compile_command(source, code)).cpu_seconds)
             shutil.rmtree(self.bench.scratch / "home" / "cache", ignore_errors=True)
-            cold.append(self.run_hash(code, 1).cpu_seconds)
-            warm.append(self.run_hash(code, 1).cpu_seconds)
+            cold.append(self.bench.run(*self.hash_command(code, 1)).cpu_seconds)
+            warm.append(self.bench.run(*self.hash_command(code, 1)).cpu_seconds)
         idle = min(self.bench.qcode("--version").cpu_seconds for _ in range(7))
         print(f"  clang {min(compiling) * 1e3:.0f} ms; cold {min(cold) * 1e3:.0f} ms; warm {min(warm) * 1e3:.0f} ms;"
               f" qcode --version {idle * 1e3:.0f} ms")
@@ -227,8 +234,11 @@ class Target:
         works = [Work("hash", (groups, 1), (256, 1), 7, 256 * groups, 256 * groups, False) for groups in sizes]
         small, large = least_times([self.launcher(w, make_input(w), buffer_of(bytes(4 * w.writes))) for w in works])
         self.add("ten times the grid: time", "the small grid", large / small, at_most=11)
-        self.run_hash(self.code, 10 * sizes[0])
-        small, large = (self.run_hash(self.code, groups).megabytes for groups in sizes)
+        # The first run fills the cache. A child starts with its parent's peak, so a small parent goes between.
+        _, small, large = (
+            int(self.bench.run(sys.executable, "-c", PEAK_OF_CHILD, *self.hash_command(self.code, groups)).output) / 1024
+            for groups in (sizes[1], *sizes)
+        )
         buffers = 2 * (sizes[1] - sizes[0]) / 1024
         self.add("ten times the grid: memory added", "the buffers added", (large - small) / buffers, at_most=1.05)
 

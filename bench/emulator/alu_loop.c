@@ -1,4 +1,5 @@
-/* The loop of alu_loop.s and of its twin here. Vector types keep the compiler from losing registers to arrays. */
+/* The loop of alu_loop.s and of its twin here. Vector types keep the compiler from losing registers to
+ * arrays. */
 #include <stdint.h>
 #include <string.h>
 

@@ -1,5 +1,5 @@
-/* The matrix units' rules for f16 factors, as corpus/prelude/dot_product.qc states them. The inputs are finite, so
- * the cases of infinities and NaNs are left out, in the baseline's favour. */
+/* The matrix units' rules for f16 factors, as corpus/prelude/dot_product.qc states them. The inputs are
+ * finite, so the cases of infinities and NaNs are left out, in the baseline's favour. */
 #include <stdint.h>
 #include <string.h>
 

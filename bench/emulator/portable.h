@@ -1,7 +1,7 @@
 /* Lets a kernel build as OpenCL C for an AMD GPU, and as C that vectorises on the host.
  *
- * A kernel is the code of one workgroup. ITEMS is a step that every work-item takes: on the GPU each takes its
- * own, and on the host it is a loop over them, as an OpenCL compiler for CPUs would make it. */
+ * A kernel is the code of one workgroup. ITEMS is a step that every work-item takes: on the GPU each takes
+ * its own, and on the host it is a loop over them, as an OpenCL compiler for CPUs would make it. */
 typedef unsigned int u32;
 typedef float f32;
 
@@ -39,7 +39,8 @@ enum { HASH_ROUNDS = 20 }; /* for a kernel of 200 to 300 instructions */
             for (u32 column = 0; column < columns; column++)                                                 \
                 name##_group(in, out, n, column, row);                                                       \
     }                                                                                                        \
-    static inline void name##_group(const type *restrict in, type *restrict out, u32 n, u32 group_x, u32 group_y)
+    static inline void name##_group(const type *restrict in, type *restrict out, u32 n, u32 group_x,         \
+                                    u32 group_y)
 #define PRAGMA(text) _Pragma(#text)
 #define ITEMS_BELOW(count) PRAGMA(clang loop vectorize(assume_safety)) for (int x = 0; x < (int)(count); x++)
 #define ITEMS(width) PRAGMA(clang loop interleave_count(width < 64 ? 1 : 4)) ITEMS_BELOW(width)

@@ -126,7 +126,8 @@ class Tiers(Case):
                     trials = [(shape, data, 16384) for shape in SHAPES for data in (plain, wild)]
                     for trial in [*trials, (RUN | 1000 << 22, wild[:1040], 16384), (RUN, wild, 550)]:
                         with self.subTest(build=build, cpu=cpu, kernel=name, n=hex(trial[0])):
-                            self.assertTrue(tiered.run(name, [1], [64], *trial) == reference.run(name, [1], [64], *trial))
+                            launch = (name, [1], [64], *trial)
+                            self.assertTrue(tiered.run(*launch) == reference.run(*launch))
 
     def test_waves_take_the_same_turns(self):
         """Two waves race on a counter in LDS, so what each has summed depends on where its turns end."""

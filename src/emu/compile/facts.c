@@ -46,7 +46,9 @@ static bool find_flow(const qc_segment *segment, const qc_effects *effects, qc_f
         if (event != QC_DONE || !qc_write_to(effects, QC_CELL_PC) || !qc_write_to(effects, QC_CELL_PC + 1))
             return false;
         facts->flow = flow_of_pc(segment, effects);
-        return true;
+        /* A plain branch was bound with the true address, which must not get into a region. */
+        return facts->flow != QC_FLOW_COMPUTED || !effects->site->decoded.has_target ||
+               effects->writes.count > 2;
     }
     facts->flow = event == QC_DONE ? QC_FLOW_NEXT : event == QC_END_PROGRAM ? QC_FLOW_END : QC_FLOW_BARRIER;
     return event <= QC_BARRIER_WAIT;
@@ -100,7 +102,8 @@ static void note_terms(const qc_segment *segment, const qc_effects *effects, qc_
         const qc_node *node = qc_node_of(segment->terms, used.items[i]);
         if (node->operation == QC_INPUT && node->value < QC_CELL_COUNT)
             qc_add_cell(&facts->reads, (unsigned)node->value);
-        facts->reads_state |= node->operation == QC_INPUT && node->value >= QC_CELL_STATE;
+        facts->reads_state |= node->operation == QC_INPUT && node->value >= QC_CELL_COUNT;
+        facts->reads_pc |= node->operation == QC_INPUT && node->value == QC_CELL_PC;
         facts->has_rare_case |= node->operation == QC_RARELY;
         facts->rounds |= (qc_operations[node->operation].flags & QC_ROUNDS) != 0;
         if (node->operation == QC_READ_LANE ||
@@ -134,7 +137,7 @@ static void find_facts(qc_segment *segment, const qc_site *site, qc_facts *facts
     note_terms(segment, &effects, facts);
     if (note_accesses(segment, &effects, facts) && facts->size <= LARGEST_JOINED)
         facts->kind = QC_SITE_JOINED;
-    else if (site->plain && facts->flow == QC_FLOW_NEXT && !site->meanings[0]->writes_pc)
+    else if (site->plain && facts->flow == QC_FLOW_NEXT && !site->meanings[0]->writes_pc && !facts->reads_pc)
         facts->kind = QC_SITE_CALLED;
     /* A kernel is given its operands as they are in the wave. */
     facts->lane_local &= facts->kind == QC_SITE_JOINED;

@@ -29,6 +29,7 @@ struct qc_facts {
     bool lane_local; /* no effect depends on an inactive lane */
     bool loads, stores, atomic;
     bool has_rare_case, rounds;
+    bool reads_pc;
     bool reads_state;               /* that is in no register */
     bool writes_exec, narrows_exec; /* the second: it makes no lane active */
     qc_cells reads, writes;
