@@ -257,7 +257,8 @@ def write_docs(rows: dict[str, Row]) -> None:
     page, mark = DOCS / "performance.md", "<!-- measured -->"
     model = re.findall(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     before, _, after = page.read_text().split(mark)
-    page.write_text(f"{before}{mark}\nOn {len(model)} cores of {model[0]}:\n\n{table(rows)}\n{mark}{after}")
+    host = f"On {len(model)} cores of {model[0]}, with a load average of {os.getloadavg()[0]:.1f}"
+    page.write_text(f"{before}{mark}\n{host}:\n\n{table(rows)}\n{mark}{after}")
     drawn = {what: row.values for what, row in rows.items() if row.baseline.startswith("the same") and row.at_most}
     title = "Emulated time over native time, on one core (less is better)"
     (DOCS / "performance.svg").write_text(bar_chart(title, [name for name, _, _ in TARGETS], drawn))
