@@ -8,11 +8,12 @@ enum { WAVES = 2, SCALAR_WAVES = 12, LARGEST_PROGRAM = 3000 };
 
 /* The same for every instruction: it depends only on the place and the round. */
 static uint32_t input_for(qc_location location, unsigned word, unsigned lane, unsigned round) {
+    static const uint32_t resource[] = {0x100, 0, 0x10000, 0x30014fac};
     qc_random random = {qc_mix((uint64_t)location << 40 | (uint64_t)word << 32 | lane << 16 | round)};
     bool is_place = location == QC_AT_VADDR || location == QC_AT_SBASE || location == QC_AT_SOFFSET;
     /* Each lane has an address of its own, and a buffer is large enough to hold it. */
     if (is_place)
-        return location == QC_AT_VADDR ? (word ? 0 : lane * 64) : word == 2 ? 0x10000 : word ? 0 : 0x100;
+        return location == QC_AT_VADDR ? (word ? 0 : lane * 64) : resource[word % 4];
     return location == QC_AT_OFFSET ? 0x204 : (uint32_t)qc_sample(&random, 32);
 }
 
@@ -32,6 +33,7 @@ static void fill(qc_state *state, unsigned round) {
                                   ? UINT32_MAX
                                   : input_for(others[i], word, 0, round));
     static const qc_location fields[] = {QC_AT_SIMM16, QC_AT_SIMM32, QC_AT_OFFSET};
+    state->instruction.offen = 1;
     for (size_t i = 0; i < QC_COUNT(fields); i++)
         qc_field_write(&state->instruction, fields[i], input_for(fields[i], 0, 0, round));
 }

@@ -171,14 +171,13 @@ static bool holds_under(const qc_miter *miter, unsigned conditions) {
         return question.may_differ != QC_NO_TERM;
     qc_search *search = qc_search_new(miter, question.may_differ);
     qc_model model;
-    bool refuted = qc_search_next(search, false, &model);
+    qc_finding finding = qc_search_next(search, false, &model)
+                             ? QC_SOMETIMES
+                             : ask(miter, question.may_differ, true, CONDITION_EFFORT).finding;
+    if (finding == QC_PERHAPS && !qc_search_next(search, true, &model))
+        finding = ask(miter, question.may_differ, false, CONDITION_EFFORT).finding;
     qc_search_free(search);
-    if (refuted)
-        return false;
-    qc_finding finding = ask(miter, question.may_differ, true, CONDITION_EFFORT).finding;
-    return finding == QC_NEVER ||
-           (finding == QC_PERHAPS &&
-            ask(miter, question.may_differ, false, CONDITION_EFFORT).finding == QC_NEVER);
+    return finding == QC_NEVER;
 }
 
 static const char *describe_conditions(qc_arena *arena, unsigned conditions) {
