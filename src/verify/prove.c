@@ -360,7 +360,7 @@ qc_verdict qc_prove(qc_arena *arena, const qc_subject *a, const qc_subject *b,
     qc_miter *miters[2];
     qc_question questions[2];
     size_t count = 0;
-    while (count == 0 || miters[count - 1]->terms->lanes < 64) {
+    for (unsigned lanes = 0; lanes < 64; lanes = miters[count - 1]->terms->lanes) {
         qc_miter *miter = miters[count] = count ? qc_miter_new(arena, a, b, 64, options, diagnostics)
                                                 : narrowest_miter(arena, a, b, options, diagnostics);
         const char *reason = obstacle(miter);
