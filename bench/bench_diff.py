@@ -17,6 +17,12 @@ def run(bench: Bench) -> None:
         alone = bench.qcode("diff", older, newer, "--json", "--no-cache", "--solver-only", statuses=(1,))
         bench.report("  --solver-only, over that", alone.seconds / cold.seconds, "x", at_least=10)
         default, solver = ({(r["a"], r["b"]): r for r in map(json.loads, cost.output.splitlines())} for cost in (cold, alone))
-        both = [(default[pair].get(key), r.get(key)) for pair, r in solver.items() if pair in default for key in ("verdict", "corrected")]
+        # A pair that runs out of time as a whole has one "unknown" for both readings.
+        both = [
+            (default[pair][key], r.get(key, "unknown"))
+            for pair, r in solver.items()
+            for key in ("verdict", "corrected")
+            if key in default.get(pair, ())
+        ]
         bench.report("  verdicts that --solver-only leaves unknown", sum(b == "unknown" for _, b in both), "")
         bench.report("  verdicts on which it disagrees", sum(a != b and "unknown" not in (a, b) for a, b in both), "", at_most=0)

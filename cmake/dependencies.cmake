@@ -1,7 +1,8 @@
 # Finds every library that qcode links, and gathers them in the target qcode_dependencies.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET zlib libcurl jansson mpfr gmp libmd z3>=4.8.12 msgpack)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET zlib jansson mpfr gmp libmd z3>=4.8.12 msgpack)
+pkg_check_modules(CURL REQUIRED libcurl) # only its header: qcode fetch loads it
 
 find_program(LLVM_CONFIG NAMES llvm-config-22 llvm-config-21 llvm-config-20 llvm-config-19 llvm-config REQUIRED)
 foreach(query includedir libdir bindir version)
@@ -21,5 +22,5 @@ find_library(llvm_library LLVM PATHS ${llvm_libdir} NO_DEFAULT_PATH NO_CACHE REQ
 file(REAL_PATH ${llvm_library} llvm_library)
 
 add_library(qcode_dependencies INTERFACE)
-target_include_directories(qcode_dependencies SYSTEM INTERFACE ${llvm_includedir})
+target_include_directories(qcode_dependencies SYSTEM INTERFACE ${llvm_includedir} ${CURL_INCLUDE_DIRS})
 target_link_libraries(qcode_dependencies INTERFACE PkgConfig::LIBRARIES ${llvm_library} Threads::Threads m)

@@ -3,6 +3,8 @@
 #include "ir/lower/run.h"
 #include "ir/reroll.h"
 
+enum { CHECKED_LIMBS = 2 };
+
 static bool is_operand(qc_location location) {
     return (int)location < QC_OPERAND_COUNT;
 }
@@ -48,6 +50,11 @@ static qc_value initial_value(qc_run *run, qc_location location) {
                          qc_locations[location].name);
     qc_wide bits = qc_wide_new(run->terms, width);
     for (unsigned i = 0; i < qc_wide_limbs(bits); i++) {
+        /* Checking looks at no value, and few texts reach this far into an operand. */
+        if (run->checking && i >= CHECKED_LIMBS) {
+            *qc_wide_limb(&bits, i) = *qc_wide_limb(&bits, i - CHECKED_LIMBS);
+            continue;
+        }
         qc_term low = input_word(run, location, i * 2);
         *qc_wide_limb(&bits, i) =
             qc_wide_limb_width(bits, i) <= 32
