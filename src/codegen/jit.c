@@ -53,6 +53,24 @@ bool qc_jit_load(qc_jit *jit, const void *object, size_t size, qc_diagnostics *d
         diagnostics);
 }
 
+qc_jit_object *qc_jit_load_removable(qc_jit *jit, const void *object, size_t size,
+                                     qc_diagnostics *diagnostics) {
+    LLVMOrcResourceTrackerRef tracker =
+        LLVMOrcJITDylibCreateResourceTracker(LLVMOrcLLJITGetMainJITDylib(jit->linker));
+    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(object, size, "qcode");
+    if (qc_llvm_succeeded(LLVMOrcLLJITAddObjectFileWithRT(jit->linker, tracker, buffer), diagnostics))
+        return tracker;
+    qc_jit_remove(tracker);
+    return NULL;
+}
+
+void qc_jit_remove(qc_jit_object *object) {
+    if (!object)
+        return;
+    LLVMConsumeError(LLVMOrcResourceTrackerRemove(object));
+    LLVMOrcReleaseResourceTracker(object);
+}
+
 uintptr_t qc_jit_find(qc_jit *jit, const char *symbol, qc_diagnostics *diagnostics) {
     LLVMOrcExecutorAddress address = 0;
     return qc_llvm_succeeded(LLVMOrcLLJITLookup(jit->linker, &address, symbol), diagnostics) ? address : 0;

@@ -12,6 +12,7 @@
 typedef struct {
     _Atomic uint64_t runs;            /* outside regions, since one last took the site in */
     _Atomic uint8_t patterns, stride; /* of its addresses: see compile/pattern.h */
+    _Atomic uint8_t compiles_paid;    /* how many regions its runs have helped to pay for */
     atomic_bool seen, compiled;
     atomic_bool retried; /* a segment that starts here has met a rare case */
 } qc_profile;

@@ -39,7 +39,7 @@ extern const qc_wave_engine qc_tiered_engine; /* moves from each of those to the
 const qc_wave_engine *qc_engine_named(const char *name, qc_diagnostics *diagnostics);
 
 /* A bit for each VGPR that a wave may read from an address on before it has written it; or NULL if that is
- * not known. It lasts as long as the code. */
+ * not known. It lasts until the launch ends. */
 const uint64_t *qc_vgprs_read_from(const qc_worker *worker, uint64_t address, uint32_t mode);
 
 /* ---- For engines ---- */

@@ -17,7 +17,7 @@ enum {
 struct qc_tiers {
     qc_region_context context;
     qc_catalogue *catalogue;
-    _Atomic(const qc_entrance *) *entrances; /* the catalogue's */
+    _Atomic(qc_entrance *) *entrances; /* the catalogue's */
     uint64_t code_size;
     bool eager;
     qc_site *start;
@@ -91,7 +91,9 @@ static inline const qc_entrance *entrance_at(const qc_tiers *tiers, uint64_t add
     if (offset >= tiers->code_size || offset % 4)
         return NULL;
     const qc_entrance *entrance = atomic_load_explicit(&tiers->entrances[offset / 4], memory_order_acquire);
-    return entrance && entrance->mode == mode ? entrance : NULL;
+    while (entrance && entrance->mode != mode)
+        entrance = atomic_load_explicit(&entrance->next, memory_order_acquire);
+    return entrance;
 }
 
 const uint64_t *qc_vgprs_read_from(const qc_worker *worker, uint64_t address, uint32_t mode) {

@@ -6,6 +6,7 @@
 #include <fenv.h>
 #include <sched.h>
 
+#include "emu/compile/catalogue.h"
 #include "emu/group.h"
 
 enum { LARGEST_BATCH = 16, LEAST_BATCHES = 128 /* for each thread, before any has two groups */ };
@@ -83,5 +84,6 @@ const qc_fault *qc_run_grid(qc_arena *arena, const qc_dispatch *dispatch, unsign
     work(&shared);
     while (started)
         pthread_join(threads[--started], NULL);
+    qc_free_replaced_regions(dispatch->code->catalogue);
     return shared.fault;
 }

@@ -2,7 +2,10 @@
  *
  *   loads and arithmetic -> the checks -> stores and arithmetic -> the live registers go home
  *
- * Nothing has changed before the checks, so a set check or a failed load just leaves at the segment's start.
+ * Nothing has changed before the checks, so a set check or a failed load just leaves at the segment's start,
+ * and the lower tiers retry from there. A retry after an effect (a store, an atomic or a barrier's signal)
+ * would repeat or lose it. So an instruction that follows an effect is bound without speculation, which
+ * leaves it no checks, and a load starts a new segment. retry_label, the only way to a retry, verifies this.
  */
 #include "emu/compile/builder.h"
 
@@ -22,6 +25,7 @@ typedef struct {
     qc_effects effects[LONGEST_SEGMENT];
     unsigned count;
     bool shares_floats; /* the float result of an inactive lane may be read */
+    bool has_effect;    /* the code emitted so far has done something that a retry would not undo */
     qc_emitter emitter;
     bool *needed;         /* by handle */
     nan_check *nans;      /* likewise */
@@ -42,21 +46,26 @@ static bool continues_block(const qc_vertex *vertex) {
 /* ---- Joining ---- */
 
 static void join(piece *self, const qc_vertex *vertex) {
-    bool careful = vertex->site->profile.retried, stored = false;
+    bool careful = vertex->site->profile.retried;
+    bool follows_effect = self->has_effect;
     for (;; vertex = vertex->next) {
         const qc_facts *facts = vertex->facts;
-        qc_binding_options options = {facts->lane_local, facts->lane_local && !facts->atomic && !careful};
+        bool speculates = facts->lane_local && !facts->atomic && !careful && !follows_effect;
+        qc_binding_options options = {facts->lane_local, speculates};
         qc_liveness live = qc_live_after(vertex);
         self->vertices[self->count] = vertex;
         self->effects[self->count] = qc_bind_site(self->segment, vertex->site, options);
         qc_apply_writes(self->segment, &self->effects[self->count++], &live.inactive);
         self->shares_floats |= facts->rounds && !facts->lane_local;
-        stored |= facts->stores;
+        follows_effect |= facts->stores;
         if (!continues_block(vertex) || facts->writes_exec || facts->next_mode != vertex->site->mode ||
             self->count == LONGEST_SEGMENT)
             return;
         const qc_facts *next = vertex->next->facts;
-        if (next->kind != QC_SITE_JOINED || (stored && (next->loads || next->has_rare_case)))
+        if (next->kind != QC_SITE_JOINED || (follows_effect && next->loads))
+            return;
+        /* This cut is only for speed: a new segment may speculate again. */
+        if (follows_effect && next->has_rare_case)
             return;
     }
 }
@@ -148,7 +157,11 @@ static void find_needed(piece *self, const qc_liveness *live, qc_term pc) {
 /* ---- Emitting ---- */
 
 static qc_label retry_label(piece *self) {
-    return self->retry ? self->retry : (self->retry = qc_new_label(self->builder->unit));
+    if (self->has_effect)
+        self->builder->unsafe_retry = self->builder->at->site;
+    if (!self->retry)
+        self->retry = qc_new_label(self->builder->unit);
+    return self->retry;
 }
 
 static qc_value failing_lanes(piece *self, qc_term check) {
@@ -231,6 +244,7 @@ static void emit_accesses(piece *self, const qc_effects *effects) {
                                    builder->transfer_count++, NULL};
     for (size_t i = 0; i < effects->accesses.count;) {
         const qc_split_access *access = &effects->accesses.items[i];
+        self->has_effect |= access->plain.kind != QC_ACCESS_LOAD;
         if (access->plain.kind == QC_ACCESS_ATOMIC) {
             i += qc_emit_accesses(&self->emitter, &access->plain, 1);
             continue;
@@ -263,6 +277,7 @@ static void send_home(piece *self, const qc_liveness *live) {
     qc_region_builder *builder = self->builder;
     qc_unit *unit = builder->unit;
     qc_value values[QC_CELL_COUNT] = {0};
+    self->has_effect = true;
     for (unsigned cell = 0; cell < QC_CELL_COUNT; cell++)
         if (goes_home(self, live, cell))
             values[cell] = qc_fit(unit, qc_value_of(&self->emitter, self->segment->whole[cell]), unit->i32);
@@ -280,7 +295,9 @@ static void send_home(piece *self, const qc_liveness *live) {
 static qc_value emit_segment(qc_region_builder *builder, const qc_vertex *first) {
     qc_unit *unit = builder->unit;
     qc_arena *arena = qc_arena_new();
-    piece self = {.builder = builder, .segment = qc_segment_new(arena, builder->graph->code)};
+    piece self = {.builder = builder,
+                  .segment = qc_segment_new(arena, builder->graph->code),
+                  .has_effect = builder->owes_signal};
     join(&self, first);
     qc_liveness live = qc_live_after(last_of(&self));
     qc_term pc = new_pc(&self);

@@ -13,9 +13,10 @@ typedef struct {
     qc_value locals[QC_CELL_COUNT]; /* where loops keep registers */
     qc_label *labels;               /* of heads, by number */
     unsigned transfer_count;
-    const qc_vertex *at; /* the instruction being emitted */
-    unsigned ahead;      /* how many instructions before it `clock` does not yet count */
-    bool owes_signal;    /* of a barrier, whose wait ends this block */
+    const qc_vertex *at;         /* the instruction being emitted */
+    unsigned ahead;              /* how many instructions before it `clock` does not yet count */
+    bool owes_signal;            /* of a barrier, whose wait ends this block */
+    const qc_site *unsafe_retry; /* where a retry would follow an effect; NULL unless the JIT has a bug */
 } qc_region_builder;
 
 /* Where a register is kept at the current instruction. */

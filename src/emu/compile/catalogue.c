@@ -12,6 +12,9 @@
  * graph's weight, and once for a region. */
 enum { COST_OF_WEIGHT = 1000, COST_OF_REGION = 40000, TERMS_IN_INSTRUCTION = 40 };
 enum { COST_OF_ACCESS = 5, COST_OF_ATOMIC = 25 }; /* of one run, in the same units */
+/* A site that stays in the lower tiers, whatever is compiled around it, must not ask for regions for ever.
+ * Stray runs, as from one retry, do not use up its share. */
+enum { MOST_COMPILES_PAID = 6, LEAST_CREDIT = 64 /* runs */ };
 
 static const char cache_kind[] = "regions";
 
@@ -27,71 +30,115 @@ typedef struct {
 } heading;
 
 struct qc_compiled {
+    qc_arena *arena; /* holds this record, its doors, its object and its entrances */
     heading heading;
     const door *doors;
     const void *object;
-    qc_region *region;
+    qc_jit_object *loaded;
+    size_t entrance_count; /* of those that no newer region has replaced */
 };
 
 static const char *symbol_of(qc_arena *arena, uint64_t serial) {
     return qc_format(arena, "region.%u", (unsigned)serial);
 }
 
-static bool install(qc_catalogue *catalogue, qc_compiled *compiled, qc_diagnostics *diagnostics) {
-    const heading *head = &compiled->heading;
-    if (!catalogue->jit) {
-        catalogue->jit = qc_jit_new(diagnostics);
-        if (!catalogue->jit ||
-            !qc_jit_define(catalogue->jit, "qc_region_transfer", (uintptr_t)qc_region_transfer, diagnostics))
-            return false;
+/* Another thread may be walking the list, so a replaced entrance stays as it is until its region is freed. */
+static void add_entrance(qc_catalogue *catalogue, uint64_t offset, qc_entrance *entrance) {
+    _Atomic(qc_entrance *) *link = &catalogue->entrances[offset / 4];
+    qc_entrance *old = *link;
+    while (old && old->mode != entrance->mode) {
+        link = &old->next;
+        old = *link;
     }
-    if (!qc_jit_load(catalogue->jit, compiled->object, head->object_size, diagnostics))
+    if (old) {
+        entrance->next = old->next;
+        old->owner->entrance_count--;
+    }
+    entrance->owner->entrance_count++;
+    *link = entrance;
+}
+
+static bool start_jit(qc_catalogue *catalogue, qc_diagnostics *diagnostics) {
+    catalogue->jit = qc_jit_new(diagnostics);
+    return catalogue->jit &&
+           qc_jit_define(catalogue->jit, "qc_region_transfer", (uintptr_t)qc_region_transfer, diagnostics);
+}
+
+/* Copies the doors and the object, and links the region in. */
+static bool install(qc_catalogue *catalogue, heading head, const void *doors, const void *object,
+                    qc_diagnostics *diagnostics) {
+    if (!catalogue->jit && !start_jit(catalogue, diagnostics))
         return false;
-    compiled->region =
-        (qc_region *)qc_jit_find(catalogue->jit, symbol_of(diagnostics->arena, head->serial), diagnostics);
-    for (uint32_t i = 0; compiled->region && i < head->door_count; i++) {
-        qc_entrance entrance = {compiled->region, i, (uint32_t)compiled->doors[i].mode, head->length,
-                                compiled->doors[i].live_vgprs};
-        catalogue->entrances[compiled->doors[i].offset / 4] =
-            qc_copy(catalogue->arena, &entrance, sizeof entrance);
-    }
-    catalogue->serial = (unsigned)head->serial + 1;
+    qc_arena *arena = qc_arena_new();
+    qc_compiled *compiled = QC_NEW(arena, qc_compiled);
+    *compiled = (qc_compiled){.arena = arena,
+                              .heading = head,
+                              .doors = qc_copy(arena, doors, head.door_count * sizeof(door)),
+                              .object = qc_copy(arena, object, head.object_size)};
     QC_PUSH(catalogue->arena, &catalogue->regions, compiled);
-    return compiled->region != NULL;
+    catalogue->serial = (unsigned)head.serial + 1;
+    compiled->loaded = qc_jit_load_removable(catalogue->jit, object, head.object_size, diagnostics);
+    if (!compiled->loaded)
+        return false;
+    qc_region *region = (qc_region *)qc_jit_find(catalogue->jit, symbol_of(arena, head.serial), diagnostics);
+    if (!region)
+        return false;
+    qc_entrance *entrances = QC_NEW_ARRAY(arena, qc_entrance, head.door_count);
+    for (uint32_t i = 0; i < head.door_count; i++) {
+        const door *way_in = &compiled->doors[i];
+        entrances[i] = (qc_entrance){.region = region,
+                                     .number = i,
+                                     .mode = (uint32_t)way_in->mode,
+                                     .length = head.length,
+                                     .live_vgprs = way_in->live_vgprs,
+                                     .owner = compiled};
+        add_entrance(catalogue, way_in->offset, &entrances[i]);
+    }
+    return true;
+}
+
+static void free_region(qc_compiled *compiled) {
+    qc_jit_remove(compiled->loaded);
+    qc_arena_free(compiled->arena);
+}
+
+void qc_free_replaced_regions(qc_catalogue *catalogue) {
+    if (!catalogue)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < catalogue->regions.count; i++) {
+        qc_compiled *compiled = catalogue->regions.items[i];
+        if (compiled->entrance_count)
+            catalogue->regions.items[kept++] = compiled;
+        else
+            free_region(compiled);
+    }
+    catalogue->regions.count = kept;
 }
 
 /* ---- The cache ---- */
 
 static void read_cache(qc_catalogue *catalogue) {
-    qc_arena *arena = catalogue->arena;
-    qc_diagnostics ignored = {.arena = arena};
+    qc_diagnostics ignored = {.arena = qc_arena_new()};
     size_t size = 0;
-    const char *bytes = qc_cache_read(arena, cache_kind, catalogue->key, &size);
+    const char *bytes = qc_cache_read(ignored.arena, cache_kind, catalogue->key, &size);
     for (size_t at = 0; bytes && at < size;) {
-        qc_compiled *compiled = QC_NEW(arena, qc_compiled);
-        memcpy(&compiled->heading, bytes + at, sizeof(heading));
-        at += sizeof(heading);
-        compiled->doors = qc_copy(arena, bytes + at, compiled->heading.door_count * sizeof(door));
-        at += compiled->heading.door_count * sizeof(door);
-        compiled->object = bytes + at;
-        at += compiled->heading.object_size;
-        if (!install(catalogue, compiled, &ignored))
-            return;
+        heading head;
+        memcpy(&head, bytes + at, sizeof head);
+        const char *doors = bytes + at + sizeof head;
+        const char *object = doors + head.door_count * sizeof(door);
+        if (!install(catalogue, head, doors, object, &ignored))
+            break;
+        at = (size_t)(object - bytes) + head.object_size;
     }
-}
-
-static bool is_in_use(const qc_catalogue *catalogue, const qc_compiled *compiled) {
-    for (size_t i = 0; compiled->region && i < compiled->heading.door_count; i++)
-        if (catalogue->entrances[compiled->doors[i].offset / 4]->region == compiled->region)
-            return true;
-    return false;
+    qc_arena_free(ignored.arena);
 }
 
 static void write_cache(const qc_catalogue *catalogue, qc_arena *arena) {
     qc_text all = {.arena = arena};
     for (size_t i = 0; i < catalogue->regions.count; i++) {
         const qc_compiled *compiled = catalogue->regions.items[i];
-        if (!is_in_use(catalogue, compiled))
+        if (!compiled->entrance_count)
             continue;
         qc_text_add_bytes(&all, &compiled->heading, sizeof(heading));
         qc_text_add_bytes(&all, compiled->doors, compiled->heading.door_count * sizeof(door));
@@ -121,6 +168,8 @@ qc_catalogue *qc_catalogue_new(qc_code *code, bool eager) {
 void qc_catalogue_free(qc_catalogue *catalogue) {
     if (!catalogue)
         return;
+    for (size_t i = 0; i < catalogue->regions.count; i++)
+        free_region(catalogue->regions.items[i]);
     qc_jit_free(catalogue->jit);
     qc_arena_free(catalogue->arena);
 }
@@ -134,29 +183,42 @@ static door door_of(const qc_vertex *vertex) {
     return made;
 }
 
+/* The runs of a site that count towards the next region. */
+static uint64_t credit_of(const qc_site *site) {
+    uint64_t runs = site->profile.runs;
+    if (runs < LEAST_CREDIT || site->profile.compiles_paid == MOST_COMPILES_PAID)
+        return 0;
+    return runs;
+}
+
+static void charge(qc_site *site) {
+    if (credit_of(site))
+        site->profile.compiles_paid++;
+    site->profile.runs = 0;
+    site->profile.compiled = true;
+}
+
 static bool compile(qc_catalogue *catalogue, const qc_graph *graph, qc_diagnostics *diagnostics) {
-    qc_arena *arena = catalogue->arena;
+    qc_arena *arena = diagnostics->arena;
     QC_LIST(door) doors = {0};
     for (size_t i = 0; i < graph->vertices.count; i++) {
-        qc_site *site = graph->vertices.items[i]->site;
-        if (graph->vertices.items[i]->included) {
-            site->profile.runs = 0;
-            site->profile.compiled = true;
-        }
-        if (graph->vertices.items[i]->is_entry)
-            QC_PUSH(arena, &doors, door_of(graph->vertices.items[i]));
+        const qc_vertex *vertex = graph->vertices.items[i];
+        if (vertex->included)
+            charge(vertex->site);
+        if (vertex->is_entry)
+            QC_PUSH(arena, &doors, door_of(vertex));
     }
     qc_unit *unit = qc_unit_new((qc_target){catalogue->code->machine->cpu, QC_EFFORT_FULL}, diagnostics);
     if (!unit)
         return false;
-    qc_add_region(unit, symbol_of(unit->arena, catalogue->serial), graph);
     size_t size = 0;
-    const void *object =
-        qc_unit_optimise(unit, diagnostics) ? qc_unit_object(arena, unit, &size, diagnostics) : NULL;
+    const void *object = NULL;
+    if (qc_add_region(unit, symbol_of(arena, catalogue->serial), graph, diagnostics) &&
+        qc_unit_optimise(unit, diagnostics))
+        object = qc_unit_object(arena, unit, &size, diagnostics);
     qc_unit_free(unit);
-    qc_compiled compiled = {
-        {catalogue->serial, graph->included, doors.count, size}, doors.items, object, NULL};
-    return object && install(catalogue, qc_copy(arena, &compiled, sizeof compiled), diagnostics);
+    heading head = {catalogue->serial, graph->included, doors.count, size};
+    return object && install(catalogue, head, doors.items, object, diagnostics);
 }
 
 /* The lower tiers reach memory a lane at a time. */
@@ -171,7 +233,7 @@ static bool pays(const qc_graph *graph) {
         const qc_vertex *vertex = graph->vertices.items[i];
         if (!vertex->included)
             continue;
-        spent += vertex->site->profile.runs * cost_of_run(vertex->facts);
+        spent += credit_of(vertex->site) * cost_of_run(vertex->facts);
     }
     return spent >= cost;
 }

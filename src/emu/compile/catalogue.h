@@ -7,20 +7,23 @@
 #include "emu/code.h"
 #include "emu/compile/runtime.h"
 
+typedef struct qc_compiled qc_compiled;
+typedef struct qc_entrance qc_entrance;
+
 /* A way into a region. */
-typedef struct {
+struct qc_entrance {
     qc_region *region;
     uint32_t number, mode;
-    uint64_t length;            /* the most instructions that run between two backward branches */
-    const uint64_t *live_vgprs; /* a bit for each */
-} qc_entrance;
-
-typedef struct qc_compiled qc_compiled;
+    uint64_t length;             /* the most instructions that run between two backward branches */
+    const uint64_t *live_vgprs;  /* a bit for each */
+    _Atomic(qc_entrance *) next; /* at the same address, for another MODE */
+    qc_compiled *owner;
+};
 
 struct qc_catalogue {
     qc_code *code;
-    _Atomic(const qc_entrance *) *entrances; /* for each word of the code; the newest wins */
-    pthread_mutex_t lock;                    /* guards the rest, and the sites' facts */
+    _Atomic(qc_entrance *) *entrances; /* a list for each word of the code, with the newest for each MODE */
+    pthread_mutex_t lock;              /* guards the rest, and the sites' facts */
     qc_arena *arena;
     const char *key; /* in the cache, or NULL if that is not used */
     qc_jit *jit;     /* NULL until there is a region */
@@ -32,9 +35,12 @@ struct qc_catalogue {
 /* An eager catalogue compiles whatever it is asked about, with all that can follow, and uses no cache. */
 qc_catalogue *qc_catalogue_new(qc_code *code, bool eager);
 void qc_catalogue_free(qc_catalogue *catalogue);
+/* Frees the regions whose entrances have all been replaced. No thread may be running the code. Takes NULL. */
+void qc_free_replaced_regions(qc_catalogue *catalogue);
 
 /* Compiles a region around a site if the lower tiers have spent about as long there as that takes. `start` is
- * where waves start, or NULL. Does nothing while another thread compiles. An error goes to `diagnostics`. */
+ * where waves start, or NULL. Each site pays for a few regions at most, so compiling always comes to an end.
+ * Does nothing while another thread compiles. An error goes to `diagnostics`. */
 void qc_consider_region(qc_catalogue *catalogue, qc_site *start, qc_site *hot, qc_diagnostics *diagnostics);
 
 #endif

@@ -178,7 +178,9 @@ static bool branches_back(const qc_vertex *vertex) {
            vertex->target->number <= vertex->number;
 }
 
-/* Takes the vertices up to `last`, unless they hold the head of another loop or a way out to the caller. */
+/* Takes the vertices up to `last`, unless they hold the head of another loop or a way out to the caller. A
+ * loop is entered only at its head, so it must not hold an instruction that the lower tiers are known to run:
+ * they could not hand the rest of the round back. */
 static void try_loop(qc_arena *arena, const qc_graph *graph, const qc_vertex *last) {
     size_t first = last->target->number;
     qc_loop loop = {0};
@@ -186,6 +188,8 @@ static void try_loop(qc_arena *arena, const qc_graph *graph, const qc_vertex *la
         return;
     for (size_t i = first; i <= last->number; i++) {
         const qc_vertex *vertex = graph->vertices.items[i];
+        if (!vertex->included && vertex->site->profile.seen)
+            return;
         if (!vertex->included)
             continue;
         if (vertex->loop || vertex->facts->kind != QC_SITE_JOINED || vertex->facts->flow > QC_FLOW_BRANCH ||

@@ -2,6 +2,8 @@
  * innermost loop moves those that it writes into locals, which LLVM keeps in the host's registers. */
 #include "emu/compile/builder.h"
 
+#include <inttypes.h>
+
 #include "emu/compile/runtime.h"
 
 LLVMTypeRef qc_cell_type(const qc_region_builder *builder, unsigned cell) {
@@ -205,7 +207,7 @@ static void emit_entries(qc_region_builder *builder, qc_value number) {
     }
 }
 
-void qc_add_region(qc_unit *unit, const char *symbol, const qc_graph *graph) {
+bool qc_add_region(qc_unit *unit, const char *symbol, const qc_graph *graph, qc_diagnostics *diagnostics) {
     LLVMTypeRef parameters[] = {unit->pointer, unit->pointer, unit->i32};
     qc_value function = qc_unit_function(unit, symbol, LLVMFunctionType(unit->i32, parameters, 3, false));
     qc_region_builder builder = {.backing = {.unit = unit,
@@ -231,4 +233,9 @@ void qc_add_region(qc_unit *unit, const char *symbol, const qc_graph *graph) {
         qc_continue_at(unit, builder.labels[i]);
         qc_emit_block(&builder, graph->vertices.items[i]);
     }
+    if (builder.unsafe_retry)
+        return qc_error(diagnostics,
+                        "internal error: the compiled code could retry after an effect, at offset 0x%" PRIx64,
+                        builder.unsafe_retry->offset);
+    return true;
 }

@@ -5,7 +5,8 @@
 #include "codegen/unit.h"
 #include "emu/compile/graph.h"
 
-/* The graph has been analysed. Entries are numbered from 0, in the order of the vertices. */
-void qc_add_region(qc_unit *unit, const char *symbol, const qc_graph *graph);
+/* The graph has been analysed. Entries are numbered from 0, in the order of the vertices. Returns false, with
+ * an internal error, if the function could retry after an effect; it must then not be run. */
+bool qc_add_region(qc_unit *unit, const char *symbol, const qc_graph *graph, qc_diagnostics *diagnostics);
 
 #endif

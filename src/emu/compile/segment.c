@@ -121,10 +121,13 @@ static qc_term replace(qc_terms *terms, qc_term original, const qc_node *node, v
         return qc_constant(terms, node->width, 0);
     if (self->roles[original] == ASSUMED)
         return qc_constant(terms, 1, 1);
-    if (node->operation != QC_RARELY || !self->options.hopeful)
+    if (node->operation != QC_RARELY)
         return qc_in_halves(terms, node);
-    if (self->roles[original] == USUAL && !qc_is(terms, node->operands[0], 0))
-        QC_PUSH(self->segment->arena, &self->effects->checks, node->operands[0]);
+    /* A condition is assumed clear only together with its check. One that is known needs neither. */
+    bool is_known = qc_node_of(terms, node->operands[0])->operation == QC_CONSTANT;
+    if (!self->options.hopeful || self->roles[original] != USUAL || is_known)
+        return QC_NO_TERM;
+    QC_PUSH(self->segment->arena, &self->effects->checks, node->operands[0]);
     return qc_constant(terms, 1, 0);
 }
 
