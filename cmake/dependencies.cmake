@@ -24,3 +24,5 @@ file(REAL_PATH ${llvm_library} llvm_library)
 add_library(qcode_dependencies INTERFACE)
 target_include_directories(qcode_dependencies SYSTEM INTERFACE ${llvm_includedir} ${CURL_INCLUDE_DIRS})
 target_link_libraries(qcode_dependencies INTERFACE PkgConfig::LIBRARIES ${llvm_library} Threads::Threads m)
+# A failed assertion must not abort a program that has loaded the library: see src/base/guard.c.
+target_link_options(qcode_dependencies INTERFACE LINKER:--wrap=__assert_fail)

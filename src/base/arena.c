@@ -1,14 +1,20 @@
 /* A chain of zeroed chunks that double in size, with a bump pointer in the newest. */
 #include "base/arena.h"
 
-#include <errno.h>
+#include <assert.h>
 #include <stdalign.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/guard.h"
+#include "base/headroom.h"
+
 enum { FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 1 << 20 };
+enum { LARGE_ALLOCATION = 64 << 10 }; /* smaller ones are not worth the system calls that check headroom */
+
+#define LARGEST_ALLOCATION ((size_t)1 << 47) /* all the addresses that a process has */
 
 typedef struct chunk {
     struct chunk *next;
@@ -19,15 +25,68 @@ struct qc_arena {
     chunk *chunks;
     char *free_space;
     size_t free_size, next_size, size;
+    void (*release)(void *resource);
+    void *resource;
+    qc_owner *owner; /* or NULL */
+    qc_arena *newer, *older;
 };
 
-void qc_out_of_memory(void) {
-    errno = ENOMEM;
-    abort();
+/* ---- Owners ---- */
+
+static void join(qc_arena *arena, qc_owner *owner) {
+    arena->owner = owner;
+    if (!owner)
+        return;
+    pthread_mutex_lock(&owner->lock);
+    arena->newer = NULL;
+    arena->older = owner->newest;
+    if (arena->older)
+        arena->older->newer = arena;
+    owner->newest = arena;
+    pthread_mutex_unlock(&owner->lock);
 }
 
+static void leave(qc_arena *arena) {
+    qc_owner *owner = arena->owner;
+    if (!owner)
+        return;
+    pthread_mutex_lock(&owner->lock);
+    if (arena->older)
+        arena->older->newer = arena->newer;
+    if (arena->newer)
+        arena->newer->older = arena->older;
+    else
+        owner->newest = arena->older;
+    pthread_mutex_unlock(&owner->lock);
+}
+
+void qc_owner_free_all(qc_owner *owner) {
+    while (owner->newest)
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): an arena leaves its owner before it is freed */
+        qc_arena_free(owner->newest);
+}
+
+void qc_owner_hand_over(qc_owner *owner, qc_owner *heir) {
+    qc_arena *arena = owner->newest;
+    while (arena && arena->older)
+        arena = arena->older;
+    while (arena) {
+        qc_arena *newer = arena->newer;
+        join(arena, heir);
+        arena = newer;
+    }
+    owner->newest = NULL;
+}
+
+/* ---- Arenas ---- */
+
 static void *zeroed(size_t size) {
+    bool is_large = size >= LARGE_ALLOCATION;
+    if (is_large)
+        qc_reserve_headroom(size);
     void *memory = calloc(1, size);
+    if (is_large)
+        qc_release_headroom(size);
     if (!memory)
         qc_out_of_memory();
     return memory;
@@ -36,12 +95,22 @@ static void *zeroed(size_t size) {
 qc_arena *qc_arena_new(void) {
     qc_arena *arena = zeroed(sizeof *arena);
     arena->next_size = FIRST_CHUNK;
+    join(arena, qc_current_owner());
     return arena;
+}
+
+void qc_arena_on_free(qc_arena *arena, void (*release)(void *resource), void *resource) {
+    assert(!arena->release);
+    arena->release = release;
+    arena->resource = resource;
 }
 
 void qc_arena_free(qc_arena *arena) {
     if (!arena)
         return;
+    leave(arena);
+    if (arena->release)
+        arena->release(arena->resource);
     while (arena->chunks) {
         chunk *next = arena->chunks->next;
         free(arena->chunks);
@@ -64,7 +133,7 @@ static char *add_chunk(qc_arena *arena, size_t size) {
 
 void *qc_allocate(qc_arena *arena, size_t count, size_t size) {
     size_t total;
-    if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 2)
+    if (__builtin_mul_overflow(count, size, &total) || total > LARGEST_ALLOCATION)
         qc_out_of_memory();
 #ifdef __SANITIZE_ADDRESS__
     /* A chunk for each object lets the sanitizer see overruns. */
@@ -93,8 +162,9 @@ void *qc_copy(qc_arena *arena, const void *bytes, size_t size) {
 
 void *qc_grow(qc_arena *arena, const void *items, size_t *capacity, size_t item_size) {
     size_t old = *capacity;
-    *capacity = old ? old * 2 : 4;
-    void *grown = qc_allocate(arena, *capacity, item_size);
+    size_t doubled = old ? old * 2 : 4;
+    void *grown = qc_allocate(arena, doubled, item_size);
+    *capacity = doubled;
     return old ? memcpy(grown, items, old * item_size) : grown;
 }
 

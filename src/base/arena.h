@@ -1,8 +1,9 @@
 /* Arenas: memory that is handed out zeroed and freed all at once. An arena serves one thread at a time.
- * Allocation never returns NULL: it calls qc_out_of_memory. */
+ * Allocation never returns NULL: it calls qc_out_of_memory (guard.h). */
 #ifndef QC_BASE_ARENA_H
 #define QC_BASE_ARENA_H
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stddef.h>
 
@@ -12,8 +13,19 @@ qc_arena *qc_arena_new(void);
 void qc_arena_free(qc_arena *arena);
 /* The bytes that it holds. */
 size_t qc_arena_size(const qc_arena *arena);
-/* Aborts with ENOMEM in errno, as GMP and LLVM do, so that one handler of SIGABRT can name the cause. */
-_Noreturn void qc_out_of_memory(void);
+/* Has `release` called just before the arena is freed. An arena takes one such resource. */
+void qc_arena_on_free(qc_arena *arena, void (*release)(void *resource), void *resource);
+
+/* The live arenas that were made under a guard (guard.h). Threads may share it. All zeros is empty. */
+typedef struct {
+    pthread_mutex_t lock;
+    qc_arena *newest;
+} qc_owner;
+
+/* Frees them, the newest first. */
+void qc_owner_free_all(qc_owner *owner);
+/* Gives them to another owner, or with NULL to none. */
+void qc_owner_hand_over(qc_owner *owner, qc_owner *heir);
 
 void *qc_allocate(qc_arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 void *qc_copy(qc_arena *arena, const void *bytes, size_t size) __attribute__((returns_nonnull));

@@ -21,8 +21,9 @@ void *qc_map_get(const qc_map *map, const char *key) {
 
 static void grow(qc_map *map) {
     qc_map old = *map;
-    map->capacity = old.capacity ? old.capacity * 2 : 16;
-    map->slots = QC_NEW_ARRAY(map->arena, qc_map_slot, map->capacity);
+    size_t capacity = old.capacity ? old.capacity * 2 : 16;
+    map->slots = QC_NEW_ARRAY(map->arena, qc_map_slot, capacity);
+    map->capacity = capacity;
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].key)
             *slot_for(map, old.slots[i].key) = old.slots[i];

@@ -17,7 +17,13 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/guard.h"
+#include "base/headroom.h"
+
 enum { EXIT_NO_MEMORY = 99 };
+
+/* In place of a length: a qc_failure follows, and the worker ends. */
+static const size_t abandoned = SIZE_MAX;
 
 typedef struct {
     pid_t process; /* 0 if there is none */
@@ -62,22 +68,34 @@ static bool send_all(int socket, const void *bytes, size_t length) {
 
 /* The limit is on top of what is mapped already, since shared libraries alone take hundreds of megabytes. */
 static void limit_memory(size_t bytes) {
-    char line[128] = "";
-    FILE *file = fopen("/proc/self/statm", "r");
-    if (file) {
-        if (fgets(line, sizeof line, file))
-            bytes += strtoul(line, NULL, 10) * (size_t)getpagesize();
-        fclose(file);
-    }
+    bytes += qc_mapped_size();
     setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes});
 }
 
-/* See qc_out_of_memory. */
+/* LLVM and GMP abort when memory runs out. */
 static void explain_abort(int number) {
     (void)number;
     /* NOLINTNEXTLINE(bugprone-signal-handler): POSIX lets a handler read errno */
     if (errno == ENOMEM)
         _exit(EXIT_NO_MEMORY);
+}
+
+typedef struct {
+    const qc_pool *pool;
+    int socket;
+} service;
+
+static void serve_items(void *context) {
+    const service *given = context;
+    int socket = given->socket;
+    size_t item;
+    while (TEMP_FAILURE_RETRY(recv(socket, &item, sizeof item, MSG_WAITALL)) == sizeof item) {
+        qc_text out = {.arena = qc_arena_new()};
+        given->pool->work(given->pool->context, item, &out);
+        if (!send_all(socket, &out.length, sizeof out.length) || !send_all(socket, out.bytes, out.length))
+            break;
+        qc_arena_free(out.arena);
+    }
 }
 
 static _Noreturn void serve(const qc_pool *pool, int socket, pid_t parent) {
@@ -91,14 +109,11 @@ static _Noreturn void serve(const qc_pool *pool, int socket, pid_t parent) {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     if (pool->memory)
         limit_memory(pool->memory);
-    size_t item;
-    while (TEMP_FAILURE_RETRY(recv(socket, &item, sizeof item, MSG_WAITALL)) == sizeof item) {
-        qc_text out = {.arena = qc_arena_new()};
-        pool->work(pool->context, item, &out);
-        if (!send_all(socket, &out.length, sizeof out.length) || !send_all(socket, out.bytes, out.length))
-            break;
-        qc_arena_free(out.arena);
-    }
+    qc_owner arenas = {0}; /* they go with the process */
+    qc_failure failure;
+    if (!qc_guard(&arenas, serve_items, &(service){pool, socket}, &failure) &&
+        send_all(socket, &abandoned, sizeof abandoned))
+        send_all(socket, &failure, sizeof failure);
     _exit(EXIT_SUCCESS);
 }
 
@@ -147,9 +162,20 @@ static void end_crashed(pool_run *run, worker *crashed) {
     const char *reason = WIFSIGNALED(status)
                              ? qc_format(run->arena, "the worker died: %s", strsignal(WTERMSIG(status)))
                          : WEXITSTATUS(status) == EXIT_NO_MEMORY
-                             ? "the worker ran out of memory"
+                             ? "the worker failed: out of memory"
                              : qc_format(run->arena, "the worker exited with status %d", WEXITSTATUS(status));
     end_item(run, crashed, (qc_pool_result){.status = QC_POOL_CRASHED, .reason = reason});
+}
+
+static void end_abandoned(pool_run *run, worker *failed) {
+    qc_failure failure;
+    if (TEMP_FAILURE_RETRY(recv(failed->socket, &failure, sizeof failure, MSG_WAITALL)) != sizeof failure) {
+        end_crashed(run, failed);
+        return;
+    }
+    stop(failed);
+    const char *reason = qc_format(run->arena, "the worker failed: %s", failure.message);
+    end_item(run, failed, (qc_pool_result){.status = QC_POOL_CRASHED, .reason = reason});
 }
 
 static void assign(pool_run *run, worker *idle, size_t item) {
@@ -181,6 +207,10 @@ static void receive(pool_run *run, worker *from) {
         return;
     }
     from->received += (size_t)count;
+    if (from->received == header && from->length == abandoned) {
+        end_abandoned(run, from);
+        return;
+    }
     if (from->received == header)
         from->bytes = qc_allocate(run->arena, 1, from->length + 1);
     if (from->received >= header && from->received - header == from->length)
@@ -212,12 +242,21 @@ static void wait_for_workers(pool_run *run, struct pollfd *polls) {
     }
 }
 
+static void stop_all(void *context) {
+    const pool_run *run = context;
+    for (size_t i = 0; i < run->worker_count; i++)
+        if (run->workers[i].process)
+            stop(&run->workers[i]);
+}
+
 qc_pool_result *qc_pool_run(qc_arena *arena, const qc_pool *pool, size_t count) {
     size_t jobs = pool->jobs ? pool->jobs : processor_count();
     pool_run run = {.arena = arena, .pool = pool, .worker_count = jobs < count ? jobs : count};
     run.workers = QC_NEW_ARRAY(arena, worker, run.worker_count);
     run.results = QC_NEW_ARRAY(arena, qc_pool_result, count);
     struct pollfd *polls = QC_NEW_ARRAY(arena, struct pollfd, run.worker_count);
+    qc_cleanup workers;
+    qc_cleanup_start(&workers, stop_all, &run);
     for (size_t next = 0; run.ended < count;) {
         for (size_t i = 0; i < run.worker_count; i++)
             while (!run.workers[i].busy && next < count)
@@ -225,8 +264,6 @@ qc_pool_result *qc_pool_run(qc_arena *arena, const qc_pool *pool, size_t count) 
         if (run.ended < count)
             wait_for_workers(&run, polls);
     }
-    for (size_t i = 0; i < run.worker_count; i++)
-        if (run.workers[i].process)
-            stop(&run.workers[i]);
+    qc_cleanup_end(&workers);
     return run.results;
 }

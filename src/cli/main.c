@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/guard.h"
 #include "cli/commands.h"
 
 #define COMMAND_ADDRESS(name) &qc_##name##_command,

@@ -6,8 +6,7 @@
  * same result as rounding once. For fma and for doubles, the first rounding is made to odd, which does. */
 #include "codegen/operations.h"
 
-#include <stdlib.h>
-
+#include "base/guard.h"
 #include "codegen/reals.h"
 #include "ir/build.h"
 
@@ -100,7 +99,7 @@ static qc_value compute(const computation *task, qc_value *operands, qc_value mo
         return qc_real_cast(unit, LLVMSIToFP, operands[0], qc_real_type(unit, task->width == 64 ? 64 : 32));
     case QC_FLOAT_FROM_UNSIGNED:
         return qc_real_cast(unit, LLVMUIToFP, operands[0], qc_real_type(unit, task->width == 64 ? 64 : 32));
-    default: abort();
+    default: qc_internal_error("an operation was emitted as one that rounds, which it is not");
     }
 }
 

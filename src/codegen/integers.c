@@ -2,8 +2,7 @@
  * unless the known bits rule the case out. */
 #include "codegen/operations.h"
 
-#include <stdlib.h>
-
+#include "base/guard.h"
 #include "qcode/wave.h"
 
 static unsigned held_width(qc_value value) {
@@ -121,7 +120,7 @@ qc_value qc_emit_integer(qc_unit *unit, const qc_terms *terms, const qc_node *no
                         qc_fit(unit, b, holder));
     case QC_ZERO_EXTEND: return qc_fit(unit, a, holder);
     case QC_SIGN_EXTEND: return cut(unit, qc_cast(unit, LLVMSExt, with_sign(unit, a, from), holder), width);
-    default: abort();
+    default: qc_internal_error("an operation was emitted as an integer one, which it is not");
     }
 }
 

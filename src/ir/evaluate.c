@@ -1,6 +1,6 @@
 #include "ir/evaluate.h"
 
-#include <stdlib.h>
+#include "base/guard.h"
 
 static uint64_t reversed(uint64_t bits, unsigned width) {
     uint64_t result = 0;
@@ -64,7 +64,7 @@ static uint64_t unmasked(const qc_terms *terms, const qc_node *node, const uint6
     case QC_CALL:
     case QC_OPAQUE: break;
     }
-    abort();
+    qc_internal_error("an operation has no value to evaluate");
 }
 
 uint64_t qc_evaluate(const qc_terms *terms, const qc_node *node, const uint64_t *operands) {

@@ -2,10 +2,10 @@
  * anything was lost. Such a result, rounded to odd, rounds to any narrower precision as the exact one does.
  * That last rounding is done on integers, so MPFR's exponent range, which is global, is never changed. */
 #include <stdint.h>
-#include <stdlib.h>
 
 #include <mpfr.h>
 
+#include "base/guard.h"
 #include "ir/evaluate.h"
 #include "ir/float_format.h"
 
@@ -73,7 +73,7 @@ static bool compute(qc_operation operation, mpfr_ptr result, mpfr_ptr const *x, 
     case QC_FLOAT_CONVERT:
     case QC_FLOAT_FROM_SIGNED:
     case QC_FLOAT_FROM_UNSIGNED: return mpfr_set(result, x[0], rounding) != 0;
-    default: abort();
+    default: qc_internal_error("operation %d is not one that rounds", operation);
     }
 }
 

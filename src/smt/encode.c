@@ -5,8 +5,8 @@
 #include "smt/encode.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
+#include "base/guard.h"
 #include "base/random.h"
 #include "ir/build.h"
 
@@ -128,7 +128,7 @@ static Z3_ast given_value(const qc_encoder *encoder, view of, const qc_node *nod
     if (node->operation != QC_INPUT && node->operation != QC_LOAD)
         return NULL;
     if (of.lane && !Z3_get_numeral_uint64(encoder->z3, of.lane, &lane))
-        abort(); /* every lane's number has been worked out */
+        qc_internal_error("a lane's number is not known in a concrete run");
     return qc_z3_number(encoder->z3, node->width,
                         qc_interpreter_value(encoder->concrete, of.term, (unsigned)lane));
 }
@@ -221,7 +221,7 @@ static Z3_ast try_view(qc_encoder *encoder, view_stack *stack, view of) {
     case QC_LANE_BIT:
     case QC_LOAD: return encode_in_lane(encoder, stack, of, node);
     }
-    abort(); /* the term has no value */
+    qc_internal_error("a term with no value was encoded");
 }
 
 /* The stack is explicit since graphs are deep. */
@@ -234,8 +234,9 @@ static Z3_ast encode_view(qc_encoder *encoder, view root) {
         if (!slot_for(encoder, top)->formula) {
             Z3_ast formula = try_view(encoder, &stack, top);
             if (!formula) {
-                if (Z3_get_error_code(encoder->z3) != Z3_OK)
-                    qc_out_of_memory();
+                Z3_error_code error = Z3_get_error_code(encoder->z3);
+                if (error != Z3_OK)
+                    qc_z3_fail(encoder->z3, error);
                 continue;
             }
             *slot_for(encoder, top) = (encoded){top, formula};

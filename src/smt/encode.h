@@ -30,7 +30,9 @@ typedef struct {
     bool uses_floats, uses_functions, abstracted;
 } qc_encoder;
 
-/* A context that reports errors by their code, with a model of nothing. */
+/* Abandons the work (guard.h), with Z3's own words for the error. */
+_Noreturn void qc_z3_fail(Z3_context z3, Z3_error_code error);
+/* A context whose errors go to qc_z3_fail, with a model of nothing. */
 Z3_context qc_z3_open(Z3_model *empty);
 void qc_z3_close(Z3_context z3, Z3_model empty);
 

@@ -1,8 +1,8 @@
 /* Floats stay bit-vectors between operations, since Z3's floats have one NaN and would lose payloads. Only
  * the arithmetic itself enters the float theory, or an unknown function, and a NaN comes out as the default
  * one. Comparisons and conversions to integers are formulas on the bits. */
-#include <stdlib.h>
 
+#include "base/guard.h"
 #include "ir/float_format.h"
 #include "smt/encode.h"
 
@@ -146,7 +146,7 @@ static Z3_ast arithmetic(const qc_encoder *encoder, const qc_node *node, const Z
     case QC_FLOAT_CONVERT: return Z3_mk_fpa_to_fp_float(z3, mode, x[0], sort);
     case QC_FLOAT_FROM_SIGNED: return Z3_mk_fpa_to_fp_signed(z3, mode, x[0], sort);
     case QC_FLOAT_FROM_UNSIGNED: return Z3_mk_fpa_to_fp_unsigned(z3, mode, x[0], sort);
-    default: abort(); /* the others do not round */
+    default: qc_internal_error("an operation was encoded as one that rounds, which it is not");
     }
 }
 

@@ -1,7 +1,16 @@
 /* Small pieces of formula, and the integer operations. Single bits stay Booleans wherever they can. */
-#include <stdlib.h>
 
+#include "base/guard.h"
 #include "smt/encode.h"
+
+/* Z3 calls its handler last, at the edge of its C interface, and allows it not to return. */
+void qc_z3_fail(Z3_context z3, Z3_error_code error) {
+    const char *message = Z3_get_error_msg(z3, error);
+    /* Z3 gives a failed allocation the code of any other exception. */
+    if (error == Z3_MEMOUT_FAIL || qc_equal(message, "out of memory"))
+        qc_out_of_memory();
+    qc_internal_error("Z3: %s", message);
+}
 
 Z3_context qc_z3_open(Z3_model *empty) {
     Z3_config config = Z3_mk_config();
@@ -9,7 +18,7 @@ Z3_context qc_z3_open(Z3_model *empty) {
     Z3_del_config(config);
     if (!z3)
         qc_out_of_memory();
-    Z3_set_error_handler(z3, NULL);
+    Z3_set_error_handler(z3, qc_z3_fail);
     *empty = Z3_mk_model(z3);
     Z3_model_inc_ref(z3, *empty);
     return z3;
@@ -147,6 +156,6 @@ Z3_ast qc_encode_integer(const qc_encoder *encoder, const qc_node *node, const Z
     case QC_CONCATENATE: return Z3_mk_concat(z3, a, b);
     case QC_ZERO_EXTEND: return qc_z3_resize(z3, a, width);
     case QC_SIGN_EXTEND: return Z3_mk_sign_ext(z3, width - width_of(z3, a), a);
-    default: abort(); /* qc_encode lists every operation */
+    default: qc_internal_error("an operation was encoded as an integer one, which it is not");
     }
 }

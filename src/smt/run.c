@@ -2,8 +2,7 @@
  * formula out. A context never frees a formula, so it is replaced once it holds many. */
 #include "smt/run.h"
 
-#include <stdlib.h>
-
+#include "base/guard.h"
 #include "smt/encode.h"
 
 enum { MOST_FORMULAS = 200000 };
@@ -52,7 +51,7 @@ static uint64_t compute(void *context, qc_term term, unsigned lane) {
     Z3_ast formula = qc_encode(encoder, term, qc_z3_number(encoder->z3, qc_lane_width(encoder), lane));
     uint64_t value;
     if (!qc_z3_value(encoder->z3, encoder->empty, formula, false, &value))
-        abort(); /* the formula has no variables, and every operation in it is defined */
+        qc_internal_error("Z3 gives no value for a formula without variables");
     return value;
 }
 

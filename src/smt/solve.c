@@ -112,6 +112,8 @@ static Z3_lbool check(qc_arena *arena, const qc_encoder *encoder, Z3_solver solv
         *reason = "cannot start the solver's timer";
         return Z3_L_UNDEF;
     }
+    /* From here on an error may be an interruption or a limit, which only leaves the question undecided. */
+    Z3_set_error_handler(z3, NULL);
     Z3_lbool result = Z3_solver_check(z3, solver);
     Z3_error_code error = Z3_get_error_code(z3);
     sem_post(&alarm.finished);
@@ -183,7 +185,6 @@ static Z3_solver new_solver(const qc_encoder *encoder) {
     /* Otherwise Z3 takes Ctrl-C for itself, and the program goes on. */
     Z3_params_set_bool(z3, parameters, Z3_mk_string_symbol(z3, "ctrl_c"), false);
     Z3_solver_set_params(z3, solver, parameters);
-    assert(Z3_get_error_code(z3) == Z3_OK);
     Z3_params_dec_ref(z3, parameters);
     return solver;
 }
