@@ -29,19 +29,19 @@ SIMM16 = SIMM16.i16
 
 // RDNA4 calls the immediate of its SOPK arithmetic S0, and CDNA calls that of its compares S1.
 @define
-@isa rdna4* cdna*
+@isa gfx12 cdna
 @format SOPK
 @except S_SETREG_* S_CMPK_* S_CBRANCH_*
 S0 = SIMM16.i16
 
 @define
-@isa cdna*
+@isa cdna
 @format SOPK
 S1 = SIMM16.i16
 
 // The 16-bit literal of V_MADMK_F16 and V_MADAK_F16.
 @define
-@isa cdna*
+@isa cdna
 @format VOP2
 SIMM16 = SIMM32[15 : 0]
 

@@ -10,7 +10,7 @@ WAVE_STATUS.COND_DBG_USER = STATUS[20];
 WAVE_STATUS.COND_DBG_SYS = STATUS[21]
 
 @define
-@isa cdna*
+@isa cdna
 @source the manual's table of MODE
 WAVE_MODE.GPR_IDX_EN = MODE[27];
 VSKIP = MODE[28];

@@ -24,13 +24,13 @@ implied_ds_address = lambda() (text_reads("OFFSET") ? VADDR.u32 : DS_ADDRESS)
 ADDR = implied_ds_address()
 
 @define
-@isa cdna*
+@isa cdna
 @format DS
 CalcDsAddr = lambda(base, low, high) (base.u32 + 32'U({ high[7 : 0], low[7 : 0] }))
 
 // GDS serves the first active lane alone.
 @define
-@isa rdna3*
+@isa gfx11
 @format DS
 @except DS_APPEND DS_CONSUME DS_*PERMUTE_* DS_SWIZZLE_*
 LANE_ENABLED = EXEC[laneId] && (!GDS || laneId == FIRST_ACTIVE_LANE)
@@ -43,7 +43,7 @@ finish_result = lambda(value, index, element, count, old) (old)
 
 // RDNA3 names two words at once, where the other manuals take them in turn.
 @define
-@isa rdna3*
+@isa gfx11
 @op DS_@(LOAD|STORE)_*B64
 MEM.read = lambda(address, width) (
     low = data_share_read(address, 32);
@@ -59,12 +59,12 @@ MEM.write = lambda(address, value) (
 
 // RDNA3 slices a byte or a half out of MEM[ADDR], which touches nothing beyond that slice.
 @define
-@isa rdna3*
+@isa gfx11
 @op DS_LOAD_[IU]8*
 MEM.read = lambda(address, width) (cast(zero_bits(width), data_share_read(address, 8)))
 
 @define
-@isa rdna3*
+@isa gfx11
 @op DS_LOAD_[IU]16*
 MEM.read = lambda(address, width) (cast(zero_bits(width), data_share_read(address, 16)))
 

@@ -7,7 +7,7 @@ keeps_inputs = mode_keeps_outputs = lambda(x) (1'0U)
 
 // One unit runs all the unfused f16 multiply-adds.
 @define
-@isa cdna*
+@isa cdna
 @op V_MA[CD]_F16 V_MAD[AM]K_F16 V_MAD_LEGACY_F16
 @source the manual's note on V_MAD_F16; LLVM uses none of these where denormals matter
 keeps_inputs = mode_keeps_outputs = lambda(x) (1'0U)
@@ -25,14 +25,14 @@ keeps_inputs = lambda(x) (1'1U)
 omod_is_active = lambda(x) (1'0U)
 
 @define
-@isa cdna*
+@isa cdna
 @op V_M@(IN|AX)IMUM3_F32
 @source the manual's note that these run as if IEEE were set
 omod_applies = lambda(x) (1'0U)
 
 // These write the whole register themselves: the result is in the half that OPSEL picks.
 @define
-@isa cdna*
+@isa cdna
 @op V_MAC_F16 V_@(MAD|FMA|DIV_FIXUP)_LEGACY_F16
 @source the manual's notes on these instructions
 @operand D0 b32
@@ -41,7 +41,7 @@ finish_result = lambda(value, index, element, count, old) (
     value)
 
 @define
-@isa cdna*
+@isa cdna
 @op V_*_LEGACY_[FIU]16
 @source the manual's notes on these instructions
 @reads OPSEL

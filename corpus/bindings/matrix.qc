@@ -14,27 +14,27 @@ finish_result = lambda(value, index, element, count, old) (value)
 IS_SPARSE = 1'1U
 
 @define
-@isa rdna3*
+@isa gfx11
 @op V_WMMA_*_?(B)F16
 @operand S0 S1 b32x8
 
 @define
-@isa rdna3*
+@isa gfx11
 @op V_WMMA_*_IU8
 @operand S0 S1 b32x4
 
 @define
-@isa rdna3*
+@isa gfx11
 @op V_WMMA_*_IU4
 @operand S0 S1 b32x2
 
 @define
-@isa rdna3*
+@isa gfx11
 @op V_WMMA_F16_*
 @operand S2 D0 f16x16/8
 
 @define
-@isa rdna3*
+@isa gfx11
 @op V_WMMA_BF16_*
 @operand S2 D0 bf16x16/8
 
@@ -47,12 +47,12 @@ IS_SPARSE = 1'1U
 @operand S2 D0 i32x8/4
 
 @define
-@isa rdna4*
+@isa gfx12
 @op V_@(WMMA|SWMMAC)_F16_*
 @operand S2 D0 f16x8/4
 
 @define
-@isa rdna4*
+@isa gfx12
 @op V_@(WMMA|SWMMAC)_BF16_*
 @operand S2 D0 bf16x8/4
 
@@ -69,17 +69,17 @@ MATRIX_DEPTH = 32
 MATRIX_DEPTH = 64
 
 @define
-@isa rdna4*
+@isa gfx12
 @op V_WMMA_*_?(B)F16
 @operand S0 S1 b32x4/2
 
 @define
-@isa rdna4*
+@isa gfx12
 @op V_WMMA_*8 V_WMMA_*X32_IU4
 @operand S0 S1 b32x2/1
 
 @define
-@isa rdna4*
+@isa gfx12
 @op V_WMMA_*X16_IU4
 @operand S0 S1 b32
 

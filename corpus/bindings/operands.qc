@@ -17,7 +17,7 @@
 @operand S1 b32
 // The index of a sparse product is one register.
 @define
-@isa rdna4*
+@isa gfx12
 @op V_SWMMAC_*
 @source LLVM's assembler
 @operand S2 b32

@@ -69,14 +69,14 @@ SUM_ELEMENT = LIKE_BF16
 @operand S2 D0 bf16
 
 @define
-@isa rdna*
+@isa rdna
 @op V_?(DUAL_)DOT*_@(F32|F16|BF16)_*
 @source the manuals' lists of what ignores OMOD and CLAMP
 @reads OMOD CLAMP
 
 // Whatever MODE says, these round to nearest and flush.
 @define
-@isa cdna*
+@isa cdna
 @op V_DOT2?(C)_F32_*
 @source the manual's note on rounding and denormal modes
 rounding = lambda(x) (NEAREST);
@@ -85,7 +85,7 @@ flush_input = lambda(x) (flush(x))
 
 // Its addend takes no modifiers.
 @define
-@isa cdna*
+@isa cdna
 @op V_DOT2_F32_BF16
 @source the instruction's notes
 @operand S2 b32

@@ -1,7 +1,7 @@
 // The names and modifiers of the conversions to and from short floats.
 
 @define
-@isa cdna*
+@isa cdna
 @op V_CVT_?(PK_)F32_@(FP8|BF8)
 @source the manual's table of SDWA fields
 // The text picks the byte or half itself, and the other SDWA fields are ignored.
@@ -18,7 +18,7 @@ WORD1 = 3'5U
 @reads OMOD CLAMP
 
 @define
-@isa rdna*
+@isa rdna
 @op V_CVT_?(PK_)F32_@(FP8|BF8)
 @source the manual's chapter on conversions: these ignore OMOD and CLAMP
 @reads OMOD CLAMP

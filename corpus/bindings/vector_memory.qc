@@ -39,7 +39,7 @@ CalcGlobalAddr = lambda(lane, base) (global_address(lane, base, SIGNED_OFFSET))
 
 // CDNA passes the first register of each pair.
 @define
-@isa cdna*
+@isa cdna
 @format GLOBAL
 CalcGlobalAddr = lambda(lane, base, offset) (
     global_address({ VADDR[63 : 32], lane }, { SBASE[63 : 32], base }, 64'U(signext(offset.i32))))
@@ -61,7 +61,7 @@ MEM.read = lambda(offset, width) (load("SCRATCH", scratch_address(offset, width,
 MEM.write = lambda(offset, value) (store("SCRATCH", scratch_address(offset, width(value), LANE_ADDRESS), value))
 
 @define
-@isa cdna*
+@isa cdna
 @format SCRATCH
 CalcScratchAddr = lambda(lane, base, offset) (lane.u32 + base.u32 + offset.u32)
 
@@ -77,7 +77,7 @@ MEM.read = lambda(address, width) (flat_read(address, width));
 MEM.write = lambda(address, value) (flat_write(address, value))
 
 @define
-@isa cdna*
+@isa cdna
 @format FLAT
 CalcFlatAddr = lambda(lane, offset) (64'U({ VADDR[63 : 32], lane }) + 64'U(signext(offset.i32)))
 
@@ -101,7 +101,7 @@ MEM.read = lambda(offset, width) (buffer_read(offset, width));
 MEM.write = lambda(offset, value) (buffer_write(offset, value))
 
 @define
-@isa cdna*
+@isa cdna
 @op ?(T)BUFFER_@(LOAD|STORE|ATOMIC)_*
 CalcBufferAddr = lambda(lane, resource, scalar, offset) (record_offset({ VADDR[63 : 32], lane }, offset))
 
@@ -123,7 +123,7 @@ MEM.write = lambda(address, value) (store_channel(32'U(address) - BUFFER_OFFSET,
 // ---- Loads that go to LDS ----
 
 @define
-@isa cdna*
+@isa cdna
 @source the CDNA manual's sections on loads to LDS
 // Three words take the room of four.
 deposit_in_lds = lambda(base, value) (
@@ -133,7 +133,7 @@ deposit_in_lds = lambda(base, value) (
     endfor)
 
 @define
-@isa cdna*
+@isa cdna
 @op BUFFER_LOAD_@([SU]BYTE|[SU]SHORT|DWORD|DWORDX[34]|FORMAT_X)
 finish_result = lambda(value, index, element, count, old) (
     if TO_LDS then

@@ -68,7 +68,7 @@ EVENT = EVENT_ILLEGAL_INSTRUCTION
 needs_host()
 
 @correction
-@isa rdna*
+@isa rdna
 @op S_SENDMSG
 @reason There is no pseudocode. Message 3 hands back the VGPRs of a wave that is about to end, which changes no
 @reason result. The others go to hardware outside the shader core.

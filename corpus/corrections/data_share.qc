@@ -1,12 +1,12 @@
 // DS instructions whose text is missing, is prose, or leaves out a rule.
 
 @define
-@isa rdna3*
+@isa gfx11
 @source these manuals put a counter at the base that M0 holds, in LDS as in GDS
 COUNTER_ADDRESS = (USES_GDS ? 0U : 32'U(M0[31 : 16])) + OFFSET.u16
 
 @define
-@isa rdna4* cdna*
+@isa gfx12 cdna
 COUNTER_ADDRESS = 32'U(OFFSET.u16)
 
 @define
@@ -36,7 +36,7 @@ count_active_lanes(1)
 count_active_lanes(-1)
 
 @correction
-@isa rdna3*
+@isa gfx11
 @op DS_LOAD_B@(64|96|128)
 @reason A load that runs past the end of LDS gives zero in all its words. RDNA4 checks each word by itself.
 @evidence prose: the section on LDS addresses out of range
@@ -57,7 +57,7 @@ whole_lds_read = lambda(address, total) (
     words)
 
 @correction
-@isa cdna*
+@isa cdna
 @op DS_WRITE2?(ST64)_B@(32|64)
 @reason With equal offsets there is one write, of the first data. The text lets the second overwrite it.
 @evidence prose: the section on instructions with two addresses
@@ -121,7 +121,7 @@ transpose_from_lds(4, 64)
 // ---- The counters of GDS ----
 
 @define
-@isa rdna3*
+@isa gfx11
 @source the manuals' section on streamout
 @assumes the 16 streamout counters are 8 bytes apart from GDS address 0x20000, and waves reach them in the order they run
 // Counters 0 to 7 have 32 bits and the rest have 64. The first active lane alone takes part.

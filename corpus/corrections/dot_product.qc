@@ -1,7 +1,7 @@
 // The float dot products. Their formats are in bindings/products.qc.
 
 @correction
-@isa rdna*
+@isa rdna
 @op V_DOT2_F32_@(F16|BF16) V_DOT4_F32_*
 @reason The text rounds after each product, as MODE says. The card aligns all terms, cuts them short and rounds once.
 @evidence measured: gfx1100 and gfx1201
@@ -12,7 +12,7 @@
 D0.b32 = float_dot(S0.b32, S1.b32, S2.b32)
 
 @correction
-@isa rdna*
+@isa rdna
 @op V_DOT2ACC_F32_F16 V_DUAL_DOT2ACC_F32_@(F16|BF16)
 @reason The text is missing, or rounds after each product. The card adds as it does in V_DOT2_F32_F16.
 @evidence inferred: from the measured V_DOT2_F32_F16 and V_DOT2_F32_BF16
@@ -23,7 +23,7 @@ D0.b32 = float_dot(S0.b32, S1.b32, S2.b32)
 D0.b32 = float_dot(S0.b32, S1.b32, D0.b32)
 
 @correction
-@isa rdna*
+@isa rdna
 @op V_DOT2_F16_F16 V_DOT2_BF16_BF16
 @reason The text rounds every product and sum to 16 bits. The card adds as for an f32 result, and narrows once.
 @evidence inferred: from the measured V_DOT2_F32_F16 and V_DOT2_F32_BF16
@@ -33,7 +33,7 @@ D0.b32 = float_dot(S0.b32, S1.b32, D0.b32)
 D0.b16 = float_dot(S0.b32, S1.b32, S2.b16)
 
 @correction
-@isa cdna*
+@isa cdna
 @op V_DOT2C_F32_BF16
 @reason The text leaves out that NEG negates only the low factor of a source, and ABS the high one.
 @evidence prose: the instruction's notes

@@ -1,7 +1,7 @@
 // The halves of a dual instruction. Each does what the instruction of the same name does alone.
 
 @correction
-@isa rdna3*
+@isa gfx11
 @op V_DUAL_FMAC_F32
 @reason There is no pseudocode.
 @evidence prose
@@ -10,7 +10,7 @@
 D0.f32 = v_fma_f32(S0.f32, S1.f32, D0.f32)
 
 @correction
-@isa rdna3*
+@isa gfx11
 @op V_DUAL_FMAAK_F32
 @reason There is no pseudocode.
 @evidence prose
@@ -19,7 +19,7 @@ D0.f32 = v_fma_f32(S0.f32, S1.f32, D0.f32)
 D0.f32 = v_fma_f32(S0.f32, S1.f32, SIMM32.f32)
 
 @correction
-@isa rdna3*
+@isa gfx11
 @op V_DUAL_FMAMK_F32
 @reason There is no pseudocode.
 @evidence prose
@@ -28,7 +28,7 @@ D0.f32 = v_fma_f32(S0.f32, S1.f32, SIMM32.f32)
 D0.f32 = v_fma_f32(S0.f32, SIMM32.f32, S1.f32)
 
 @correction
-@isa rdna3*
+@isa gfx11
 @op V_DUAL_MUL_F32
 @reason There is no pseudocode.
 @evidence prose
@@ -37,7 +37,7 @@ D0.f32 = v_fma_f32(S0.f32, SIMM32.f32, S1.f32)
 D0.f32 = v_mul_f32(S0.f32, S1.f32)
 
 @correction
-@isa rdna3*
+@isa gfx11
 @op V_DUAL_ADD_F32
 @reason There is no pseudocode.
 @evidence prose
@@ -46,7 +46,7 @@ D0.f32 = v_mul_f32(S0.f32, S1.f32)
 D0.f32 = v_add_f32(S0.f32, S1.f32)
 
 @correction
-@isa rdna3*
+@isa gfx11
 @op V_DUAL_SUB_F32
 @reason There is no pseudocode.
 @evidence prose
@@ -55,7 +55,7 @@ D0.f32 = v_add_f32(S0.f32, S1.f32)
 D0.f32 = v_sub_f32(S0.f32, S1.f32)
 
 @correction
-@isa rdna3*
+@isa gfx11
 @op V_DUAL_SUBREV_F32
 @reason There is no pseudocode.
 @evidence prose
@@ -64,7 +64,7 @@ D0.f32 = v_sub_f32(S0.f32, S1.f32)
 D0.f32 = v_subrev_f32(S0.f32, S1.f32)
 
 @correction
-@isa rdna3*
+@isa gfx11
 @op V_DUAL_MAX_F32
 @reason There is no pseudocode.
 @evidence prose
@@ -73,7 +73,7 @@ D0.f32 = v_subrev_f32(S0.f32, S1.f32)
 D0.f32 = v_max_f32(S0.f32, S1.f32)
 
 @correction
-@isa rdna3*
+@isa gfx11
 @op V_DUAL_MIN_F32
 @reason There is no pseudocode.
 @evidence prose
@@ -82,7 +82,7 @@ D0.f32 = v_max_f32(S0.f32, S1.f32)
 D0.f32 = v_min_f32(S0.f32, S1.f32)
 
 @correction
-@isa rdna3*
+@isa gfx11
 @op V_DUAL_MUL_DX9_ZERO_F32
 @reason There is no pseudocode.
 @evidence prose
@@ -91,7 +91,7 @@ D0.f32 = v_min_f32(S0.f32, S1.f32)
 D0.f32 = v_mul_dx9_zero_f32(S0.f32, S1.f32)
 
 @correction
-@isa rdna3*
+@isa gfx11
 @op V_DUAL_MOV_B32
 @reason There is no pseudocode.
 @evidence prose
@@ -100,7 +100,7 @@ D0.f32 = v_mul_dx9_zero_f32(S0.f32, S1.f32)
 D0.b32 = v_mov_b32(S0.b32)
 
 @correction
-@isa rdna3*
+@isa gfx11
 @op V_DUAL_CNDMASK_B32
 @reason There is no pseudocode.
 @evidence prose
@@ -109,7 +109,7 @@ D0.b32 = v_mov_b32(S0.b32)
 D0.b32 = VCC[laneId] ? S1.b32 : S0.b32
 
 @correction
-@isa rdna3*
+@isa gfx11
 @op V_DUAL_ADD_NC_U32
 @reason There is no pseudocode.
 @evidence prose
@@ -118,7 +118,7 @@ D0.b32 = VCC[laneId] ? S1.b32 : S0.b32
 D0.u32 = v_add_nc_u32(S0.u32, S1.u32)
 
 @correction
-@isa rdna3*
+@isa gfx11
 @op V_DUAL_LSHLREV_B32
 @reason There is no pseudocode.
 @evidence prose
@@ -127,7 +127,7 @@ D0.u32 = v_add_nc_u32(S0.u32, S1.u32)
 D0.u32 = v_lshlrev_b32(S0.u32, S1.u32)
 
 @correction
-@isa rdna3*
+@isa gfx11
 @op V_DUAL_AND_B32
 @reason There is no pseudocode.
 @evidence prose

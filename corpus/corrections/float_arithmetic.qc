@@ -61,7 +61,7 @@ lit = S1.f32 > -MAX_FLOAT_F32 && S2.f32 > 0.0F;
 D0.f32 = lit ? dx9_factor(S0.f32, S1.f32) * dx9_factor(S1.f32, S0.f32) : -MAX_FLOAT_F32
 
 @correction
-@isa cdna*
+@isa cdna
 @op V_MAD_MIX_F32
 @reason The product is not rounded before the addition.
 @evidence prose: the chapter on packed math

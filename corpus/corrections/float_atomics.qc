@@ -14,7 +14,7 @@
 update_floats(atomic_sum)
 
 @correction
-@isa rdna3* cdna*
+@isa gfx11 cdna
 @op @(DS|@(FLAT|GLOBAL|BUFFER)_ATOMIC)_MIN_?(RTN_)F@(32|64)
 @reason A plain comparison keeps a quiet NaN that is in memory, ignores a signalling one that is sent, and takes the
 @reason two zeros for equal.
@@ -25,7 +25,7 @@ update_floats(atomic_sum)
 update_floats(lambda(old, data) (atomic_extreme(old, data, 1'0U)))
 
 @correction
-@isa rdna3* cdna*
+@isa gfx11 cdna
 @op @(DS|@(FLAT|GLOBAL|BUFFER)_ATOMIC)_MAX_?(RTN_)F@(32|64)
 @reason As for the minimum: NaNs and the two zeros have an order that a plain comparison does not give.
 @evidence prose: the chapter on float memory atomics

@@ -1,7 +1,7 @@
 // Minima, maxima, medians and classes.
 
 @correction
-@isa rdna4*
+@isa gfx12
 @op [SV]_MINIMUM_F16
 @reason Of two NaNs the first is chosen, even if only the second signals.
 @evidence measured: gfx1201
@@ -10,7 +10,7 @@
 D0.f16 = flagged_extreme(lower_number, S0.f16, S1.f16)
 
 @correction
-@isa rdna4*
+@isa gfx12
 @op [SV]_MINIMUM_F32
 @reason Of two NaNs the first is chosen, even if only the second signals.
 @evidence measured: gfx1201
@@ -19,7 +19,7 @@ D0.f16 = flagged_extreme(lower_number, S0.f16, S1.f16)
 D0.f32 = flagged_extreme(lower_number, S0.f32, S1.f32)
 
 @correction
-@isa rdna4*
+@isa gfx12
 @op [SV]_MINIMUM_F64
 @reason Of two NaNs the first is chosen, even if only the second signals.
 @evidence measured: gfx1201
@@ -28,7 +28,7 @@ D0.f32 = flagged_extreme(lower_number, S0.f32, S1.f32)
 D0.f64 = flagged_extreme(lower_number, S0.f64, S1.f64)
 
 @correction
-@isa rdna4*
+@isa gfx12
 @op [SV]_MAXIMUM_F16
 @reason Of two NaNs the first is chosen, even if only the second signals.
 @evidence measured: gfx1201
@@ -37,7 +37,7 @@ D0.f64 = flagged_extreme(lower_number, S0.f64, S1.f64)
 D0.f16 = flagged_extreme(higher_number, S0.f16, S1.f16)
 
 @correction
-@isa rdna4*
+@isa gfx12
 @op [SV]_MAXIMUM_F32
 @reason Of two NaNs the first is chosen, even if only the second signals.
 @evidence measured: gfx1201
@@ -46,7 +46,7 @@ D0.f16 = flagged_extreme(higher_number, S0.f16, S1.f16)
 D0.f32 = flagged_extreme(higher_number, S0.f32, S1.f32)
 
 @correction
-@isa rdna4*
+@isa gfx12
 @op [SV]_MAXIMUM_F64
 @reason Of two NaNs the first is chosen, even if only the second signals.
 @evidence measured: gfx1201
@@ -55,7 +55,7 @@ D0.f32 = flagged_extreme(higher_number, S0.f32, S1.f32)
 D0.f64 = flagged_extreme(higher_number, S0.f64, S1.f64)
 
 @correction
-@isa cdna*
+@isa cdna
 @op V_MIN_F16
 @reason The tests for the sign of a zero use equality, which cannot see it.
 @evidence edition: RDNA3
@@ -64,7 +64,7 @@ D0.f64 = flagged_extreme(higher_number, S0.f64, S1.f64)
 D0.f16 = extreme_number(lower_number, S0.f16, S1.f16)
 
 @correction
-@isa cdna*
+@isa cdna
 @op V_MIN_F32
 @reason The tests for the sign of a zero use equality, which cannot see it.
 @evidence edition: RDNA3
@@ -73,7 +73,7 @@ D0.f16 = extreme_number(lower_number, S0.f16, S1.f16)
 D0.f32 = extreme_number(lower_number, S0.f32, S1.f32)
 
 @correction
-@isa cdna*
+@isa cdna
 @op V_MIN_F64
 @reason The tests for the sign of a zero use equality, which cannot see it.
 @evidence edition: RDNA3
@@ -82,7 +82,7 @@ D0.f32 = extreme_number(lower_number, S0.f32, S1.f32)
 D0.f64 = extreme_number(lower_number, S0.f64, S1.f64)
 
 @correction
-@isa cdna*
+@isa cdna
 @op V_MAX_F16
 @reason The tests for the sign of a zero use equality, which cannot see it.
 @evidence edition: RDNA3
@@ -91,7 +91,7 @@ D0.f64 = extreme_number(lower_number, S0.f64, S1.f64)
 D0.f16 = extreme_number(higher_number, S0.f16, S1.f16)
 
 @correction
-@isa cdna*
+@isa cdna
 @op V_MAX_F32
 @reason The tests for the sign of a zero use equality, which cannot see it.
 @evidence edition: RDNA3
@@ -100,7 +100,7 @@ D0.f16 = extreme_number(higher_number, S0.f16, S1.f16)
 D0.f32 = extreme_number(higher_number, S0.f32, S1.f32)
 
 @correction
-@isa cdna*
+@isa cdna
 @op V_MAX_F64
 @reason The tests for the sign of a zero use equality, which cannot see it.
 @evidence edition: RDNA3

@@ -70,7 +70,7 @@ spare = M0[17] ? 0U : M0[16] ? 16U : 24U;
 D0.b32 = M0[18] ? 32'U(32'I(word << spare) >> spare) : word << spare >> spare
 
 @correction
-@isa rdna3.5* rdna4*
+@isa rdna3.5 gfx12
 @op V_INTERP_P2_RTZ_F16_F32
 @reason The text leaves its result as an f32, though this is the f16 instruction with another rounding.
 @evidence prose

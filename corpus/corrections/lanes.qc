@@ -78,7 +78,7 @@ D0.b32 = laneId[5] ? permuted(destination, source, partner, OPSEL) : destination
 D0.b32 = from_enabled_lane(VADDR.b32, swizzled_lane(OFFSET))
 
 @correction
-@isa rdna*
+@isa rdna
 @op DS_BPERMUTE_B32
 @reason The text divides the address as a signed number, so one with its top bit set names no lane. Only its low
 @reason bits count. On RDNA3 the text also sends the upper half of a wave64 to the lower, though each half permutes
@@ -99,7 +99,7 @@ D0.b32 = from_enabled_lane(DATA.b32, addressed_lane())
 D0.b32 = read_lane(DATA.b32, addressed_lane())
 
 @correction
-@isa rdna*
+@isa rdna
 @op DS_PERMUTE_B32
 @reason The text divides the address as a signed number, so one with its top bit set names no lane. Only its low
 @reason bits count. On RDNA3 the text also sends the upper half of a wave64 to the lower, though each half permutes

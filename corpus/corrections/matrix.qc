@@ -1,7 +1,7 @@
 // The matrix instructions, for which the manuals give a formula or only prose. Their shapes are in bindings/matrix.qc.
 
 @correction
-@isa rdna*
+@isa rdna
 @op V_WMMA_*
 @reason The text is a formula, which gives neither the layout nor the rounding.
 @evidence measured: gfx1100 and gfx1201 for f32 sums of f16 and bf16; the rest follows the manuals' prose
@@ -12,7 +12,7 @@
 D0 = wave_matrix_product()
 
 @correction
-@isa rdna*
+@isa rdna
 @op V_SWMMAC_*
 @reason The text is a formula, which gives neither the layout nor the rounding.
 @evidence prose: the chapter on structured sparse matrices

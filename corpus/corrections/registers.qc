@@ -1,7 +1,7 @@
 // Hardware registers and relative moves.
 
 @correction
-@isa rdna3*
+@isa gfx11
 @op S_SETREG_B32
 @reason The value is moved up to the field, but its mask is not.
 @evidence edition: RDNA4 and CDNA4
@@ -10,7 +10,7 @@
 set_register_field(SIMM16, S0.u32)
 
 @correction
-@isa rdna3*
+@isa gfx11
 @op S_SETREG_IMM32_B32
 @reason The value is moved up to the field, but its mask is not.
 @evidence edition: RDNA4 and CDNA4

@@ -8,19 +8,19 @@ D0 = DATA = SDATA;
 SBASE = SBASE * 2
 
 @encoding
-@isa rdna3*
+@isa gfx11
 @format SMEM
 SOFFSET = SOFFSET;
 OFFSET = signext(OFFSET)
 
 @encoding
-@isa rdna4*
+@isa gfx12
 @format SMEM
 SOFFSET = SOFFSET;
 OFFSET = signext(IOFFSET)
 
 @encoding
-@isa cdna*
+@isa cdna
 @format SMEM
 SOFFSET = SOE ? SOFFSET : IMM ? NONE : OFFSET[6 : 0];
 OFFSET = IMM ? signext(OFFSET) : 0
@@ -37,7 +37,7 @@ SOFFSET.WORDS = HAS_SBASE = 1
 SBASE.WORDS = 4
 
 @encoding
-@isa cdna*
+@isa cdna
 @format SMEM
 @op *_ATOMIC_*
 RETURNS = GLC;
@@ -54,12 +54,12 @@ D0 = VGPR + VDST;
 OFFSET = { OFFSET1, OFFSET0 }
 
 @encoding
-@isa rdna3*
+@isa gfx11
 @format DS
 GDS = GDS
 
 @encoding
-@isa cdna*
+@isa cdna
 @format DS
 if ACC then
     DATA = ACCVGPR + DATA0;
@@ -128,25 +128,25 @@ SBASE = RSRC;
 OFFSET = signext(IOFFSET)
 
 @encoding
-@isa rdna*
+@isa rdna
 @format MTBUF VBUFFER
 @op TBUFFER_*
 FORMAT = FORMAT
 
 @encoding
-@isa cdna*
+@isa cdna
 @format MTBUF
 FORMAT = { NFMT, DFMT }
 
 @encoding
-@isa cdna*
+@isa cdna
 @format MUBUF MTBUF
 if ACC then
     D0 = DATA = ACCVGPR + VDATA
 endif
 
 @encoding
-@isa cdna*
+@isa cdna
 @format MUBUF
 @op BUFFER_LOAD_*
 TO_LDS = LDS;
@@ -175,7 +175,7 @@ D0 = VGPR + VDST;
 OFFSET = signext(IOFFSET)
 
 @encoding
-@isa cdna*
+@isa cdna
 @format FLAT GLOBAL SCRATCH
 if ACC then
     DATA = ACCVGPR + DATA;
@@ -183,7 +183,7 @@ if ACC then
 endif
 
 @encoding
-@isa rdna*
+@isa rdna
 @format ?(V)GLOBAL ?(V)SCRATCH
 @except GLOBAL_@(INV|WB|WBINV)
 if SADDR != 124 && SADDR != 127 then
@@ -192,7 +192,7 @@ if SADDR != 124 && SADDR != 127 then
 endif
 
 @encoding
-@isa cdna*
+@isa cdna
 @format GLOBAL SCRATCH
 if SADDR != 127 then
     SBASE = SADDR;
@@ -214,21 +214,21 @@ VADDR.WORDS = SVE
 // ---- Whether an atomic returns the old value ----
 
 @encoding
-@isa rdna3*
+@isa gfx11
 @format MUBUF FLAT GLOBAL
 @op *_ATOMIC_*
 RETURNS = GLC;
 D0 = GLC ? D0.CODE : NONE
 
 @encoding
-@isa rdna4*
+@isa gfx12
 @format VBUFFER VFLAT VGLOBAL
 @op *_ATOMIC_*
 RETURNS = TH[0];
 D0 = TH[0] ? D0.CODE : NONE
 
 @encoding
-@isa cdna*
+@isa cdna
 @format MUBUF FLAT GLOBAL
 @op *_ATOMIC_*
 RETURNS = SC0;

@@ -1,7 +1,7 @@
 // The scalar ALU and program control.
 
 @encoding
-@isa cdna*
+@isa cdna
 M0_CODE = 124
 
 @encoding

@@ -91,7 +91,7 @@ S0.WORDS = S1.WORDS = 2
 
 // These take an inline constant in every element.
 @encoding
-@isa rdna*
+@isa rdna
 @format VOP2 VOP3 VOP3P VOPD?
 @op V_?(DUAL_)DOT2* V_PK_FMAC_F16
 S0.REPEATS = S1.REPEATS = 1
@@ -124,7 +124,7 @@ endif
 D0 = ACCVGPR + VDST
 
 @encoding
-@isa cdna*
+@isa cdna
 @format VOP3P
 @op V_MFMA_* V_SMFMAC_*
 @except V_MFMA_LD_SCALE_B32
@@ -141,7 +141,7 @@ if ACC[1] && SRC1 >= VGPR then
 endif
 
 @encoding
-@isa cdna*
+@isa cdna
 @format VOP3P
 @op V_MFMA_[FI]*
 if ACC_CD && SRC2 >= VGPR then
@@ -157,7 +157,7 @@ SCALE_B = SRC1
 
 // CBSZ and BLGP choose elements of 8, 8, 6, 6 or 4 bits.
 @encoding
-@isa cdna*
+@isa cdna
 @format VOP3P
 @op V_MFMA_*_F8F6F4
 TAKES_PREFIX = 1;
@@ -168,7 +168,7 @@ S1.WORDS = BLGP == 4 ? 4 : BLGP == 2 || BLGP == 3 ? 6 : 8
 // ---- DPP and SDWA, which a code in the first source field announces ----
 
 @encoding
-@isa rdna*
+@isa rdna
 @format VOP1 VOP2 VOPC VOP3*
 if SRC0 == 250 then
     EXTENSION = WITH_DPP16;
@@ -187,7 +187,7 @@ elsif SRC0 == 233 || SRC0 == 234 then
 endif
 
 @encoding
-@isa rdna*
+@isa rdna
 @format VOP1 VOP2 VOPC
 if SRC0 == 250 then
     NEG = { DPP16.SRC1_NEG, DPP16.SRC0_NEG };
@@ -195,7 +195,7 @@ if SRC0 == 250 then
 endif
 
 @encoding
-@isa cdna*
+@isa cdna
 @format VOP1 VOP2 VOPC
 if SRC0 == 250 then
     EXTENSION = WITH_DPP16;
@@ -216,7 +216,7 @@ elsif SRC0 == 249 then
 endif
 
 @encoding
-@isa cdna*
+@isa cdna
 @format VOP2 VOPC
 if SRC0 == 249 then
     S1 = SDWA.S1 ? VSRC1 : VGPR + VSRC1;
@@ -224,7 +224,7 @@ if SRC0 == 249 then
 endif
 
 @encoding
-@isa cdna*
+@isa cdna
 @format VOP1 VOP2
 if SRC0 == 249 then
     DST_SEL = SDWA.DST_SEL;
@@ -234,7 +234,7 @@ if SRC0 == 249 then
 endif
 
 @encoding
-@isa cdna*
+@isa cdna
 @format VOPC
 if SRC0 == 249 && SDWAB.SD then
     D0 = SDWAB.SDST
@@ -244,19 +244,19 @@ endif
 
 // These choose the half in their own pseudocode, so their signatures show the whole register.
 @encoding
-@isa rdna*
+@isa rdna
 @format VOP1 VOP3
 @op V_CVT_PK_F32_[FB][FP]8
 S0.HALF = 1
 
 @encoding
-@isa rdna*
+@isa rdna
 @format VOP3
 @op V_CVT_PK_[FB][FP]8_F32
 D0.HALF = 1
 
 @encoding
-@isa rdna*
+@isa rdna
 @format VOP1 VOP2 VOPC
 if S0.HALF && S0.CODE >= VGPR + 128 then
     S0 = S0.CODE - 128;

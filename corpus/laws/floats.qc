@@ -17,7 +17,7 @@ SCC = law_$1(S0.$2, S1.$2)
 D0.u64[laneId] = law_class(S0.$1, S1[9 : 0])
 
 @law class
-@isa rdna*
+@isa rdna
 @says a class test agrees with IEEE 754
 @match V_CMPX_CLASS_(F..)
 EXEC.u64[laneId] = law_class(S0.$1, S1[9 : 0])

@@ -7,14 +7,14 @@ plain = lambda(S0, S1) (text_of(v_$1$2));
 plain(S1.$3, S0.$3)
 
 @law cmpx
-@isa rdna*
+@isa rdna
 @says CMPX tests what CMP does
 @match V_CMPX_(.*)
 test = lambda(D0) (text_of(v_cmp_$1); D0.u64[laneId]);
 EXEC.u64[laneId] = test(0ULL)
 
 @law cmpx
-@isa cdna*
+@isa cdna
 @says CMPX tests what CMP does
 @match V_CMPX_(.*)
 text_of(v_cmp_$1);

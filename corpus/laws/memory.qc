@@ -23,14 +23,14 @@ MEM[LANE_ADDRESS].u64 = law_$2(old, DATA.u64);
 RETURN_DATA.u64 = old
 
 @law like-global
-@isa rdna*
+@isa rdna
 @says a flat, scratch or buffer instruction does what the global one does
 @match (FLAT|SCRATCH|BUFFER)_((LOAD|STORE)_(D16_(HI_)?)?[BIU][0-9]+|ATOMIC_(CMPSWAP.*|CSUB.*|SUB_CLAMP.*|.*F[0-9]+))
 CalcGlobalAddr = lambda(lane, base) (LANE_ADDRESS);
 text_of(global_$2)
 
 @law like-global
-@isa cdna*
+@isa cdna
 @says a flat, scratch or buffer instruction does what the global one does
 @match (FLAT|SCRATCH|BUFFER)_((LOAD|STORE)_([SU]?BYTE|[SU]?SHORT|DWORD).*|ATOMIC_(CMPSWAP.*|.*F[0-9]+))
 CalcGlobalAddr = lambda(lane, base, offset) (LANE_ADDRESS);

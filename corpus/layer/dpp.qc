@@ -54,7 +54,7 @@ dpp_source = lambda(value) (
     value)
 
 @define
-@isa rdna*
+@isa rdna
 @source the manuals' tables of DPP controls
 HAS_FI = 1'1U;
 WIDEST_DPP_SOURCE = 32;
@@ -62,7 +62,7 @@ generation_dpp16_lane = lambda(control, lane) (control >> 4U == 0x16U ? lane ^ (
 
 // CDNA can also shift and rotate the whole wave by one, and hand the end of a row or a half to the next.
 @define
-@isa cdna*
+@isa cdna
 @source the manual's table of DPP controls
 HAS_FI = 1'0U;
 WIDEST_DPP_SOURCE = 64;
@@ -89,7 +89,7 @@ TAKES_DPP = 1'0U
 TAKES_DPP = 1'1U
 
 @define
-@isa rdna*
+@isa rdna
 @op V_FMA_MIX* V_DOT[24]_F32_*
 TAKES_DPP = 1'1U
 

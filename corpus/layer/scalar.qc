@@ -26,11 +26,3 @@ LANE_ENABLED = EXEC[laneId] && dpp_lets_write()
 @define
 @format V!(OP*|INTERP) DS LDS* MUBUF MTBUF MIMG FLAT GLOBAL SCRATCH EXP*
 finish_result = lambda(value, index, element, count, old) (value)
-
-@define
-@isa rdna3* rdna4*
-NARROWEST_WAVE = 32
-
-@define
-@isa cdna*
-NARROWEST_WAVE = 64

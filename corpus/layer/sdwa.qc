@@ -39,5 +39,5 @@ sdwa_result = lambda(value, old) (
     value)
 
 @define
-@isa cdna*
+@isa cdna
 HAS_SDWA = 1'1U

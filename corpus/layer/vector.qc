@@ -69,7 +69,7 @@ finish_result = lambda(value, index, element, count, old) (alu_result(value, ind
 
 // CDNA's older 16-bit instructions clear the high half, in either encoding.
 @define
-@isa cdna*
+@isa cdna
 @except V_MAD_[FIU]16 V_FMA_F16 V_DIV_FIXUP_F16 V_M??3_* V_ADD_I16 V_SUB_I16 V_MAD_MIX* V_BITOP3_* V_ASHR_PK_* V_CVT_SCALE* V_CVT_SR_*
 @source the manual's notes on these instructions, and what LLVM relies on
 KEEPS_OTHER_HALF = 1'0U

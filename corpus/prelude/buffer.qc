@@ -59,7 +59,7 @@ IS_FORMATTED = 1'1U
 IS_TYPED = 1'1U
 
 @define
-@isa rdna*
+@isa rdna
 @source the manuals' tables of the buffer resource and of its bounds modes
 @assumes bits 115:114 of a buffer resource, which scale RDNA4's stride, are zero on RDNA3
 RESOURCE_HAS_FORMAT = SBASE[113 : 108] != 0U;
@@ -77,7 +77,7 @@ is_in_bounds = lambda(offset, bytes) (
     BUFFER_INDEX < BUFFER_RECORDS && (mode == 1U || fits_in(offset, bytes, BUFFER_STRIDE)))
 
 @define
-@isa cdna*
+@isa cdna
 @source the manual's table of the buffer resource, and its section on range checking
 @assumes a swizzled element has 4 bytes, and a buffer that is neither structured nor private is checked as raw
 RESOURCE_HAS_FORMAT = SBASE[114 : 111] != 0U;

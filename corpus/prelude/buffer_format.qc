@@ -48,11 +48,11 @@ IS_D16 = 1'0U
 IS_D16 = 1'1U
 
 @define
-@isa rdna*
+@isa rdna
 BUFFER_FORMAT = format_of_number(IS_TYPED ? 32'U(FORMAT) : 32'U(SBASE[113 : 108]))
 
 @define
-@isa cdna*
+@isa cdna
 BUFFER_FORMAT = IS_TYPED ? FORMAT : { SBASE[110 : 108], SBASE[114 : 111] }
 
 @define

@@ -18,7 +18,8 @@ NO_EXPONENT = -1000;
 factor_code = lambda(words, i) (32'I(words[i / FACTORS_IN_WORD][i % FACTORS_IN_WORD * FACTOR_BITS +: FACTOR_BITS - 1]));
 factor_field = lambda(code, places) (greater_integer(code >> places, 1));
 factor_units = lambda(code, places) (code - ((factor_field(code, places) - 1) << places));
-factor_bias = lambda(places) ((1 << (FACTOR_BITS - 2 - places)) - 1);
+FNUZ_FACTORS = FACTOR_BITS == 8 && FNUZ_FP8;
+factor_bias = lambda(places) ((1 << (FACTOR_BITS - 2 - places)) - (FNUZ_FACTORS ? 0 : 1));
 // The first code that is not finite. It is an infinity unless it is the last code too, as in fp8.
 factor_limit = lambda(places) (FACTOR_BITS == 8 && places == 3 ? 0x7f : (1 << (FACTOR_BITS - 1)) - (1 << places));
 product_bias = lambda(fractions) (factor_bias(fractions[0]) + factor_bias(fractions[1]));
@@ -56,15 +57,21 @@ group_sum = lambda(a, b, fractions, first, stride, count, top, truncates) (
 // Adding to every code of a word at once carries into the sign bits of those that are not finite.
 has_special_factor = lambda(a, b, words, fractions) (
     raised = lambda(word, places) ((word & ~FACTOR_SIGNS) + FACTOR_SIGNS - FACTOR_ONES * 32'U(factor_limit(places)));
+    // 0x80 is the only byte with a sign whose other bits do not carry into it.
+    fnuz_nans = lambda(word) (word & ~((word & ~FACTOR_SIGNS) + ~FACTOR_SIGNS));
+    special = lambda(word, places) (FNUZ_FACTORS ? fnuz_nans(word) : raised(word, places));
     carries = 0U;
     for i in 0 : words - 1 do
-        carries = carries | raised(a[i], fractions[0]) | raised(b[i], fractions[1])
+        carries = carries | special(a[i], fractions[0]) | special(b[i], fractions[1])
     endfor;
     (carries & FACTOR_SIGNS) != 0U);
 
 // Four bits: a NaN factor, zero times infinity, a negative and a positive infinite product.
 // overflows(i) says whether a product of finite factors counts as infinite.
 special_products = lambda(a, b, words, fractions, overflows) (
+    if FNUZ_FACTORS then
+        return { has_special_factor(a, b, words, fractions), 3'0U }
+    endif;
     found = 4'0U;
     last_code = (1 << (FACTOR_BITS - 1)) - 1;
     for i in 0 : words * FACTORS_IN_WORD - 1 do
@@ -121,7 +128,7 @@ integer_dot_step = lambda(a, b, words, signed, c) (
 
 // One word makes a step. A term whose sign is not c's is added as its ones' complement.
 @define
-@isa rdna3*
+@isa gfx11
 @source measured on gfx1100; assumed for RDNA3.5 and for 16-bit results
 FLOAT_STEP_WORDS = 1;
 flushed_bf16_pair = lambda(word) (
@@ -156,7 +163,7 @@ float_dot_step = lambda(a, b, words, fractions, c, power, saturates) (
 
 // Each word is a group with a grid of its own, and a step has one or two. Everything is rounded downward.
 @define
-@isa rdna4*
+@isa gfx12
 @source measured on gfx1201; assumed for 16-bit results
 FLOAT_STEP_WORDS = 2;
 float_dot_step = lambda(a, b, words, fractions, c, power, saturates) (
@@ -181,7 +188,7 @@ float_dot_step = lambda(a, b, words, fractions, c, power, saturates) (
 
 // Up to four words make a step. Its total has up to 39 bits, so the lowest 8 are kept apart.
 @define
-@isa cdna*
+@isa cdna
 @source measured on MI300X for f16 and bf16; FP16_OVFL and scales are from the manual
 @assumes CDNA4 accumulates matrix products as CDNA3 does
 FLOAT_STEP_WORDS = 4;
@@ -237,7 +244,7 @@ float_dot_step = lambda(a, b, words, fractions, c, power, saturates) (
     result)
 
 @define
-@isa rdna*
+@isa rdna
 @source measured on gfx1100 and gfx1201
 float_dot = lambda(a, b, c) (
     bits(float_dot_step(array(a.u32), array(b.u32), 1, FACTOR_FRACTIONS, as(SUM_ELEMENT, c), 0, MODE[23])))

@@ -29,16 +29,16 @@ CACHE_FLUSHES_ADDENDS = CACHE_FLUSHES_SUMS = CACHE_COMPARES_BY_MODE = 1'0U
 MODE_RULES_ATOMIC = 1'1U
 
 @define
-@isa rdna3* cdna*
+@isa gfx11 cdna
 @format FLAT
 MODE_RULES_ATOMIC = FLAT_IS_LDS
 
 @define
-@isa rdna3*
+@isa gfx11
 CACHE_FLUSHES_ADDENDS = CACHE_COMPARES_BY_MODE = 1'1U
 
 @define
-@isa cdna*
+@isa cdna
 CACHE_FLUSHES_ADDENDS = CACHE_FLUSHES_SUMS = 1'1U
 
 @define

@@ -3,7 +3,10 @@
 @define
 @source IEEE 754
 exponent_bits = lambda(x) (width(x) - 1 - fraction_bits(x));
-bias = lambda(x) ((1 << (exponent_bits(x) - 1)) - 1);
+// In the FNUZ formats of 8 bits the bias is one more, 0x80 is the only NaN, and there is no -0 and no infinity.
+FNUZ_FP8 = 1'0U;
+is_fnuz = lambda(x) (width(x) == 8 && FNUZ_FP8);
+bias = lambda(x) ((1 << (exponent_bits(x) - 1)) - (is_fnuz(x) ? 0 : 1));
 top_exponent = lambda(x) ((1 << exponent_bits(x)) - 1);
 is_ieee = lambda(x) (fraction_bits(x) >= 10);
 
@@ -37,6 +40,11 @@ is_denormal = lambda(x) (is_below_normal(x) && !is_zero(x));
 is_nan = lambda(x) (is_ieee(x) ? ieee_is_nan(x) : magnitude(x) > infinity_bits(x));
 quieted = lambda(x) (as(x, bits(x) | quiet_mask(x)));
 copy_sign = lambda(x, from) (as(x, magnitude(x) | (bits(from) & sign_mask(x))));
+
+@define
+@isa fnuz-fp8
+@source CDNA3's table of small floats
+FNUZ_FP8 = 1'1U
 
 @define
 @source the names as the manuals' prose explains them

@@ -43,7 +43,7 @@ finished = lambda(result, doubled, from_finite) (
     result)
 
 @define
-@isa rdna3* cdna*
+@isa gfx11 cdna
 @source measured on gfx1100; assumed for CDNA
 ALWAYS_QUIETS_NANS = 1'0U;
 QUIETS_NANS = MODE[9];
@@ -52,7 +52,7 @@ WAVE_MODE.IEEE = MODE[9];
 omod_applies = lambda(x) (!MODE[9] && !mode_keeps_outputs(x))
 
 @define
-@isa rdna4*
+@isa gfx12
 @source measured on gfx1201
 ALWAYS_QUIETS_NANS = QUIETS_NANS = 1'1U;
 CLAMPS_NANS = 1'1U;

@@ -22,7 +22,7 @@ float_class = lambda(x) (
 
 // CDNA's minimum and maximum prefer a number, and of two NaNs that do not signal, the second.
 @define
-@isa cdna*
+@isa cdna
 @source the manual's order of NaNs
 extreme_number = lambda(choose, a, b) (
     if !rarely(is_nan(a) || is_nan(b)) then
@@ -34,7 +34,7 @@ extreme_number = lambda(choose, a, b) (
 
 // The manual calls these, but has no such instructions.
 @define
-@isa cdna*
+@isa cdna
 @source RDNA4's instructions of these names
 @assumes CDNA's minimum and maximum choose among NaNs as RDNA4's do
 v_minimum_f32 = lambda(a, b) (extreme_or_nan(lower_number, a, b));

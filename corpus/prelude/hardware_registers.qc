@@ -38,7 +38,7 @@ set_register_field = lambda(selector, value) (
     HW_REGISTERS[id] = (HW_REGISTERS[id] & ~changed) | ((value << selector[10 : 6]) & changed))
 
 @define
-@isa rdna3* cdna*
+@isa gfx11 cdna
 @source the manuals' tables of hardware registers
 TRAPSTS_ID = 3U;
 SCC_REGISTER_ID = 2U;
@@ -48,7 +48,7 @@ status_register = lambda() (32'U({ live_status()[31 : 1], SCC }));
 trap_id_bits = lambda(id) (32'U(id[7 : 0]) << 16U)
 
 @define
-@isa rdna3*
+@isa gfx11
 @source the manuals' tables of hardware registers
 HAS_FATAL_HALT = 1'1U;
 other_register = lambda(id) (id == 15U ? APERTURE_BASES : id == 29U ? 32'U(CLOCK[19 : 0]) : plain_register(id));
@@ -57,7 +57,7 @@ writable_bits = lambda(id, privileged) (
     id == 1U ? 0x08afffffU : id == 3U ? 0xffffffffU : privileged ? for_handler : 0U)
 
 @define
-@isa cdna*
+@isa cdna
 @source the manual's tables of hardware registers; LLVM for the aperture bases
 HAS_FATAL_HALT = 1'0U;
 other_register = lambda(id) (
@@ -67,7 +67,7 @@ writable_bits = lambda(id, privileged) (
 
 // RDNA4 moves SCC and HALT to STATE_PRIV, register 4, and the exception flags to EXCP_FLAG_USER, register 18.
 @define
-@isa rdna4*
+@isa gfx12
 @source the manual's tables of hardware registers
 TRAPSTS_ID = 18U;
 SCC_REGISTER_ID = 4U;

@@ -31,7 +31,7 @@ by_truth_table = lambda(table, a, b, c) (
 lowest_set_bit = lambda(x) (x == 0 ? -1 : 32'I(leading_zeros(x[0 : width(x) - 1])))
 
 @define
-@isa rdna*
+@isa rdna
 @source these manuals call the instructions by their older names
 s_ff1_i32_b32 = lambda(x) (lowest_set_bit(x.b32));
 s_ff1_i32_b64 = lambda(x) (lowest_set_bit(x.b64))

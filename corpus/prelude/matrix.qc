@@ -78,7 +78,7 @@ each_matrix_word = lambda(operand, change) (
 
 // All of RDNA's results are 16 by 16, and a lane holds part of the column of its number modulo 16.
 @define
-@isa rdna*
+@isa rdna
 @source the manuals' chapters on WMMA
 wmma_factors = lambda(operand, source) (
     signs = { NEG_HI[source], 15'0U, NEG[source], 15'0U };
@@ -92,7 +92,7 @@ wmma_element = lambda(c, count, a, b, indices) (
 
 // Every 16 lanes hold all of A and B, and a register holds two or four consecutive rows of the result.
 @define
-@isa rdna3*
+@isa gfx11
 @source the manual's diagrams; LLVM relies on a 16-bit result keeping the other half of its register
 wave_matrix_product = lambda() (
     a = wmma_factors(S0, 0);
@@ -117,7 +117,7 @@ wave_matrix_product = lambda() (
 
 // The words of a row are spread over the groups of 16 lanes.
 @define
-@isa rdna4*
+@isa gfx12
 @source the manual's tables of layouts
 @assumes fp8 and sparse products are accumulated in order of k, and each lane holds the B that its sparse A meets
 // The group and the register of word i of a row that has `count` words.

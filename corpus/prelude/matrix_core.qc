@@ -3,7 +3,7 @@
 // blocks; where that leaves lanes over, each further group of lanes holds the next values of k.
 
 @define
-@isa cdna*
+@isa cdna
 @source the manual's chapter on matrix arithmetic
 MFMA_GROUP_LANES = MATRIX_SIZE * MATRIX_BLOCKS;
 MFMA_GROUPS = 64 / MFMA_GROUP_LANES;
@@ -64,7 +64,7 @@ sparse_mfma = lambda() (
 
 // A lane holds one factor of each matrix.
 @define
-@isa cdna*
+@isa cdna
 @source the manual's chapter on matrix arithmetic
 @assumes f32 and f64 matrix products are fused multiply-adds in order of k, and give the default NaN
 fused_mfma = lambda(a, b, sums, prepared, saturates) (
@@ -88,7 +88,7 @@ double_mfma = lambda() (
 // CBSZ and BLGP choose the formats of A and B: fp8, bf8, fp6, bf6 or fp4. The last three are first made fp8,
 // which holds all their values.
 @define
-@isa cdna*
+@isa cdna
 @source the manual's chapters on small formats and on block scales
 @assumes fp6, bf6 and fp4 factors are accumulated as the fp8 of the same value
 small_as_fp8 = lambda(x) (

@@ -69,7 +69,7 @@ data_share_write = lambda(address, value) (
     endif)
 
 @define
-@isa rdna3*
+@isa gfx11
 USES_GDS = GDS
 
 @define

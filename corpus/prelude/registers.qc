@@ -33,6 +33,6 @@ TTMP.read = lambda(number, width) (TTMP[number * 32 +: 32]);
 TTMP.write = lambda(number, value) (TTMP[number * 32 +: 32] = value)
 
 @define
-@isa cdna*
+@isa cdna
 @source the manual's rules for registers out of range
 missing_sgprs = lambda(width) (load("SGPR", 0U, width))

@@ -19,12 +19,15 @@ whole_significand = lambda(x) (32'I(magnitude(x)) - ((greater_integer(exponent(x
 is_fp8 = lambda(x) (width(x) == 8 && fraction_bits(x) == 3);
 // The magnitude of the largest finite number. The next is what an overflow gives, where there is a next.
 largest_code = lambda(like) (
-    width(like) < 8 ? 32'U(sign_mask(like)) - 1U : is_fp8(like) ? 0x7eU : 32'U(infinity_bits(like)) - 1U);
+    width(like) < 8 || is_fnuz(like) ? 32'U(sign_mask(like)) - 1U :
+    is_fp8(like) ? 0x7eU : 32'U(infinity_bits(like)) - 1U);
 
 small_to_f32 = lambda(x) (
     unit = power_of_two(0.0F, nominal_exponent(x) - fraction_bits(x));
     value = ieee_multiply(ieee_convert(0.0F, whole_significand(x), NEAREST), unit, NEAREST);
-    if 32'U(magnitude(x)) <= largest_code(x) then
+    if is_fnuz(x) && bits(x) == 0x80U then
+        return default_nan(0.0F)
+    elsif 32'U(magnitude(x)) <= largest_code(x) then
         return with_sign(0.0F, sign(x), bits(value))
     endif;
     !is_fp8(x) && is_infinite(x) ? signed_infinity(0.0F, sign(x)) : default_nan(0.0F));
@@ -49,6 +52,9 @@ encoded_short = lambda(like, x, power, shorten, saturates) (
     stops = width(like) < 8 || (saturates && (is_finite(x) || (width(like) == 8 && SATURATES_INFINITY)));
     if code > largest_code(like) || !is_finite(x) then
         code = stops ? largest_code(like) : largest_code(like) + 1U
+    endif;
+    if is_fnuz(like) then
+        return is_nan(x) || code == 0x80U ? as(like, 0x80) : with_sign(like, sign(x) && code != 0U, code)
     endif;
     if width(like) >= 8 && rarely(is_nan(x)) then
         return width(like) == 16 ? quieted(moved_nan(like, x)) : as(like, is_fp8(like) ? 0xff : 0xfe)
@@ -76,7 +82,7 @@ f32_to_bf8 = lambda(x) (to_short_float(LIKE_BF8, x.f32));
 f32_to_bf16 = lambda(x) (to_short_float(LIKE_BF16, x.f32))
 
 @define
-@isa cdna*
+@isa cdna
 @source the manual's table of overflows; gfx1201 does not follow its like
 SATURATES_INFINITY = 1'1U
 

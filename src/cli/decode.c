@@ -18,7 +18,8 @@ enum { INSTRUCTIONS_AT_ONCE = 16384 };
 typedef struct {
     qc_cli *cli;
     const qc_isa *isa;
-    const qc_target *target; /* or NULL, if LLVM knows no GPU of the ISA */
+    qc_targets targets;
+    const qc_gpu_target *target; /* or NULL, if LLVM knows no GPU of the ISA */
     unsigned lanes;
     const uint8_t *code;
     size_t size;
@@ -53,13 +54,15 @@ static bool read_code_object(listing *l, const char *path) {
     const qc_image *image = qc_image_load(cli->arena, path, l->code, l->size, 0, &cli->diagnostics);
     if (!image)
         return false;
-    const qc_target *target = qc_target_of_machine(cli->arena, image->machine);
+    const qc_gpu_target *target = qc_target_of_machine(&l->targets, image->machine);
     if (!target)
         return qc_error_in(&cli->diagnostics, path, 0,
                            "it is for a GPU that qcode does not know (machine 0x%x)", image->machine);
-    if (!qc_equal(target->isa, l->isa->manual->like))
+    if (!qc_target_require_isa(target, path, &cli->diagnostics))
+        return false;
+    if (!qc_isa_has_target(l->isa, target))
         return qc_error_in(&cli->diagnostics, path, 0, "it is for %s, whose ISA is %s, not %s", target->name,
-                           target->isa, l->isa->name);
+                           target->isa, l->isa->manual->like);
     l->target = target;
     l->code = image->bytes + image->code.offset;
     l->size = image->code.size;
@@ -191,11 +194,14 @@ static size_t list_some(listing *l, const qc_decoder *decoder, size_t offset) {
 
 static qc_exit run_decode(qc_cli *cli) {
     listing l = {.cli = cli, .labels = {.arena = cli->arena}};
-    l.target = qc_target_named(cli->arena, cli->arguments.items[0]);
+    l.targets = qc_targets_load(cli->arena, qc_cli_value(cli, "corpus", NULL));
+    l.target = qc_target_named(&l.targets, cli->arguments.items[0]);
+    if (l.target && !qc_target_require_isa(l.target, NULL, &cli->diagnostics))
+        return QC_EXIT_BAD_INPUT;
     l.isa = qc_cli_isa(cli, l.target ? l.target->isa : cli->arguments.items[0]);
     if (!l.isa)
         return QC_EXIT_BAD_INPUT;
-    l.target = l.target ? l.target : qc_target_of_isa(cli->arena, l.isa->manual->like);
+    l.target = l.target ? l.target : l.isa->target;
     l.lanes = l.isa->has_wave32 ? 32 : 64;
     if (!read_input(&l))
         return QC_EXIT_BAD_INPUT;

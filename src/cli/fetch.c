@@ -151,6 +151,7 @@ static qc_exit run(qc_cli *cli) {
 static const qc_option options[] = {
     {"sources", 0, "FILE", "take the addresses from lines of 'ISA SHA256 ADDRESS'"},
     {"timeout", 0, "SECONDS", "how long to wait for a silent server (default: 30)"},
+    QC_REPLACE_OPTION,
     {0},
 };
 

@@ -5,11 +5,21 @@
 
 #include "base/file.h"
 #include "cli/commands.h"
+#include "cli/open.h"
 #include "import/import.h"
 #include "isa/library.h"
 
+/* The manual is imported all the same, since a corpus folder may declare its ISA later. */
+static void say_if_unknown(qc_cli *cli, qc_arena *arena, const qc_manual *manual) {
+    qc_diagnostics problems = {.arena = arena};
+    if (!qc_isa_from_manual(arena, manual, qc_cli_value(cli, "corpus", NULL), &problems))
+        printf("It cannot be used yet: %s\n", qc_first_error(&problems));
+}
+
 bool qc_cli_store_manual(qc_cli *cli, qc_arena *arena, const qc_manual *manual) {
     bool replaces = qc_library_find(arena, manual->name);
+    if (!qc_cli_flag(cli, "replace") && !qc_library_check_replacement(arena, manual, &cli->diagnostics))
+        return false;
     const char *path = qc_library_store(arena, manual, &cli->diagnostics);
     if (!path)
         return false;
@@ -21,6 +31,8 @@ bool qc_cli_store_manual(qc_cli *cli, qc_arena *arena, const qc_manual *manual) 
     else
         printf("%s: %zu entries and %zu encodings, %s %s\n", manual->name, manual->entries.count,
                manual->encodings.count, replaces ? "replacing" : "in", path);
+    if (!cli->json)
+        say_if_unknown(cli, arena, manual);
     return true;
 }
 
@@ -29,7 +41,11 @@ static const char *resolve_like(qc_cli *cli, const char *given) {
     const char *like = qc_lower(cli->arena, given), *path = qc_library_find(cli->arena, like);
     if (!path) {
         like += qc_starts_with(like, "core-") ? sizeof "core-" - 1 : 0;
-        return qc_library_check_name(like, &cli->diagnostics) ? like : NULL;
+        const qc_manual empty = {.name = like, .like = like};
+        const char *corpus = qc_cli_value(cli, "corpus", NULL);
+        bool known = qc_library_check_name(like, &cli->diagnostics) &&
+                     qc_isa_from_manual(cli->arena, &empty, corpus, &cli->diagnostics);
+        return known ? like : NULL;
     }
     const char *text = qc_read_text(cli->arena, path, &cli->diagnostics);
     const qc_manual *manual = text ? qc_manual_read(cli->arena, path, text, &cli->diagnostics) : NULL;
@@ -83,12 +99,14 @@ static qc_exit run(qc_cli *cli) {
 static const qc_option options[] = {
     {"isa", 0, "NAME", "what to call the ISA (default: from the manual's title)"},
     {"like", 0, "ISA", "take this ISA's bindings and float rules (default: the one in the title)"},
+    QC_REPLACE_OPTION,
+    QC_CORPUS_OPTION,
     {0},
 };
 
 const qc_command qc_import_command = {
     .name = "import",
-    .usage = "FILE... [--isa NAME] [--like ISA]",
+    .usage = "FILE... [--isa NAME] [--like ISA] [--replace]",
     .summary = "Read AMD's manuals, as PDF or layout text, into your library",
     .example = "qcode import rdna3.pdf rdna3.5.pdf",
     .least_arguments = 1,

@@ -15,8 +15,7 @@ static qc_strings hashes_for(qc_arena *arena, const qc_section *section, const i
     qc_strings hashes = {0};
     for (size_t i = 0; i < isas->count; i++) {
         const qc_manual *manual = isas->items[i]->manual;
-        if (!qc_section_selects(section, "isa", manual->like) &&
-            !qc_section_selects(section, "isa", manual->name))
+        if (!qc_section_is_for(section, manual, &isas->items[i]->features))
             continue;
         for (size_t j = 0; j < manual->entries.count; j++) {
             const qc_entry *entry = &manual->entries.items[j];
@@ -64,7 +63,8 @@ static bool pin_file(qc_cli *cli, const char *path, const isa_list *isas) {
     bool *replaced = QC_NEW_ARRAY(cli->arena, bool, line_count);
     qc_text *added = QC_NEW_ARRAY(cli->arena, qc_text, line_count), out = {.arena = cli->arena};
     for (size_t i = 0; i < sections.count; i++) {
-        const qc_section *section = sections.items[i];
+        qc_section *section = (qc_section *)sections.items[i];
+        section->from_user = true;
         qc_text *after = &added[section->directives.items[section->directives.count - 1].line];
         after->arena = cli->arena;
         if (qc_equal(section->kind, "correction"))

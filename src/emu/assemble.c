@@ -10,7 +10,6 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "decode/target.h"
 #include "emu/image.h"
 
 static const char triple[] = "amdgcn-amd-amdhsa";
@@ -116,9 +115,12 @@ static bool choose_target(qc_arena *arena, const qc_assembly_source *source, job
     if (!gpu)
         return qc_error_in(diagnostics, source->path, 0,
                            "the file has no .amdgcn_target: name its ISA with --isa");
-    if (!qc_target_named(arena, gpu))
+    const qc_gpu_target *target = qc_target_named(source->known, gpu);
+    if (!target)
         return qc_error_in(diagnostics, source->path, 0, "the target %s is not one that qcode knows", gpu);
-    const char *beyond = qc_target_beyond_llvm(arena, qc_target_named(arena, gpu));
+    if (!qc_target_require_isa(target, source->path, diagnostics))
+        return false;
+    const char *beyond = qc_target_beyond_llvm(arena, target);
     if (beyond)
         return qc_error_in(diagnostics, source->path, 0, "%s; a code object works with either", beyond);
     const char *wave32 = directive(arena, source->text, ".amdhsa_wavefront_size32");

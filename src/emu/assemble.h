@@ -2,13 +2,14 @@
 #ifndef QC_EMU_ASSEMBLE_H
 #define QC_EMU_ASSEMBLE_H
 
-#include "base/diagnostic.h"
+#include "isa/target.h"
 
 typedef struct {
     const char *path, *text;
     const char *target; /* the GPU, if the text has no .amdgcn_target; or NULL */
     unsigned lanes;     /* if the text states no wave size; 0 is the GPU's default */
     bool forks;         /* bounds LLVM's time and memory, and survives its crashes, as base/pool.h does */
+    const qc_targets *known;
 } qc_assembly_source;
 
 /* NULL on failure. */

@@ -39,7 +39,7 @@ static void fill_site(qc_code *code, qc_site *site) {
         site->refusal = qc_decode_failure(code->arena, status, code->bytes, code->size, site->offset);
         return;
     }
-    if (machine->traits.vector_modes)
+    if (machine->isa->features.vector_modes)
         apply_vector_modes(site);
     if (site->skipped)
         return;

@@ -24,7 +24,7 @@ typedef struct {
     qc_dispatch *dispatch;
     const qc_kernel_info *kernel;
     const qc_launch *launch;
-    const qc_traits *traits;
+    const qc_features *features;
     qc_diagnostics *diagnostics;
     uint64_t lds_used, kernarg_address;
 } planner;
@@ -70,7 +70,7 @@ static bool plan_grid(planner *plan) {
     const uint32_t *required = plan->kernel->required_threads;
     dispatch->group_count = dispatch->thread_count = 1;
     for (unsigned axis = 0; axis < 3; axis++) {
-        uint32_t most = axis && plan->traits->ids_in_ttmps ? 0x10000 : UINT32_MAX;
+        uint32_t most = axis && plan->features->ids_in_ttmps ? 0x10000 : UINT32_MAX;
         if (threads[axis] == 0 || threads[axis] > QC_MOST_THREADS)
             return REFUSE(plan, "a workgroup has 1 to %d threads along %c, not %u", QC_MOST_THREADS,
                           "xyz"[axis], threads[axis]);
@@ -111,7 +111,7 @@ static bool place_argument(planner *plan, size_t number, qc_parameter parameter)
         return REFUSE(plan, "argument %zu is %s pointer to LDS", number + 1, wants_lds ? "a" : "no");
     uint32_t lds_address = (uint32_t)round_up(plan->lds_used, parameter.alignment ? parameter.alignment : 16);
     if (wants_lds) {
-        if (argument.size > plan->traits->most_lds)
+        if (argument.size > plan->features->most_lds)
             return REFUSE(plan, "argument %zu asks for more LDS than a workgroup can have", number + 1);
         plan->lds_used = lds_address + argument.size;
         argument = (qc_argument){&lds_address, sizeof lds_address};
@@ -207,10 +207,10 @@ static bool plan_sizes(planner *plan) {
     const qc_kernel_info *kernel = plan->kernel;
     const qc_launch *launch = plan->launch;
     bool states_nothing = !kernel->has_descriptor && !launch->registers;
-    uint64_t lds = states_nothing && plan->lds_used == 0 ? plan->traits->most_lds : plan->lds_used;
-    if (lds > plan->traits->most_lds)
+    uint64_t lds = states_nothing && plan->lds_used == 0 ? plan->features->most_lds : plan->lds_used;
+    if (lds > plan->features->most_lds)
         return REFUSE(plan, "it needs %" PRIu64 " bytes of LDS, and a workgroup can have %u", lds,
-                      plan->traits->most_lds);
+                      plan->features->most_lds);
     uint64_t stack = launch->stack_size;
     if (stack == 0 && (states_nothing || kernel->descriptor.properties & USES_DYNAMIC_STACK))
         stack = QC_DEFAULT_STACK;
@@ -218,7 +218,7 @@ static bool plan_sizes(planner *plan) {
     if (scratch > QC_MOST_SCRATCH)
         return REFUSE(plan, "it needs %" PRIu64 " bytes of scratch, and a lane can have %d", scratch,
                       QC_MOST_SCRATCH);
-    plan->dispatch->lds_size = (uint32_t)round_up(lds, plan->traits->lds_unit);
+    plan->dispatch->lds_size = (uint32_t)round_up(lds, plan->features->lds_unit);
     plan->dispatch->scratch_size = (uint32_t)scratch;
     return true;
 }
@@ -293,7 +293,7 @@ static bool follow_descriptor(planner *plan) {
 static void count_vgprs(planner *plan) {
     qc_dispatch *dispatch = plan->dispatch;
     const qc_descriptor *descriptor = &plan->kernel->descriptor;
-    bool split = plan->traits->accumulators, described = plan->kernel->has_descriptor;
+    bool split = plan->features->accumulators, described = plan->kernel->has_descriptor;
     unsigned unit = split || dispatch->code->machine->lanes == 32 ? 8 : 4;
     unsigned all = described ? (bits(descriptor->resources1, 0, 6) + 1) * unit : QC_VGPR_COUNT;
     unsigned own = described && split ? (bits(descriptor->resources3, 0, 6) + 1) * 4 : QC_FIRST_ACCVGPR;
@@ -321,7 +321,7 @@ static bool plan_registers(planner *plan) {
     } else if (!follow_descriptor(plan)) {
         return false;
     }
-    if (!plan->traits->ieee_mode)
+    if (!plan->features->ieee_mode)
         dispatch->mode &= ~(uint32_t)MODE_DX10_CLAMP_AND_IEEE;
     count_vgprs(plan);
     return true;
@@ -333,7 +333,7 @@ bool qc_plan_dispatch(qc_arena *arena, qc_dispatch *dispatch, const qc_launch *l
                     .dispatch = dispatch,
                     .kernel = dispatch->kernel,
                     .launch = launch,
-                    .traits = &dispatch->code->machine->traits,
+                    .features = &dispatch->code->machine->isa->features,
                     .diagnostics = diagnostics,
                     .lds_used = (uint64_t)dispatch->kernel->descriptor.lds_size + launch->lds_size};
     dispatch->entry = dispatch->kernel->entry;

@@ -35,6 +35,7 @@ struct qc_module {
     qc_module *next;
     qc_module_options options;
     const qc_isa *isa;
+    qc_targets targets;
     const qc_image *image;
     qc_map kernels;    /* by the name that a launch gave */
     qc_code *codes[2]; /* for waves of 32 and of 64 lanes; NULL until one is launched */

@@ -52,19 +52,19 @@ static int find(void *context, qc_space space, uint64_t address, qc_window *wind
 /* ---- The first state of a wave ---- */
 
 static void plan_sgprs(const qc_dispatch *dispatch, unsigned number, uint32_t *sgprs) {
-    const qc_traits *traits = &dispatch->code->machine->traits;
+    const qc_features *features = &dispatch->code->machine->isa->features;
     uint32_t *next = sgprs + dispatch->user_sgpr_count, *ttmp = sgprs + QC_SGPR_TTMP;
     memcpy(sgprs, dispatch->user_sgprs, dispatch->user_sgpr_count * sizeof *next);
-    if (!traits->ids_in_ttmps)
+    if (!features->ids_in_ttmps)
         next += __builtin_popcount(dispatch->system_sgprs & 7);
     if (dispatch->system_sgprs & QC_GROUP_INFO)
-        *next =
-            dispatch->wave_count | (traits->ids_in_ttmps ? 0 : (uint32_t)(number == 0) << 31 | number << 20);
-    if (traits->ids_in_ttmps) {
+        *next = dispatch->wave_count |
+                (features->ids_in_ttmps ? 0 : (uint32_t)(number == 0) << 31 | number << 20);
+    if (features->ids_in_ttmps) {
         enum { HAS_Y_AND_Z = 1 << 30 };
         ttmp[8] = HAS_Y_AND_Z | number << 25;
     }
-    if (traits->debug_ttmps) {
+    if (features->debug_ttmps) {
         memcpy(ttmp + 6, &dispatch->packet.base, sizeof dispatch->packet.base);
         ttmp[11] = number;
     }
@@ -72,17 +72,17 @@ static void plan_sgprs(const qc_dispatch *dispatch, unsigned number, uint32_t *s
 
 static void give_group_id(const qc_group *group, qc_wave *wave) {
     const qc_dispatch *dispatch = group->dispatch;
-    const qc_traits *traits = &dispatch->code->machine->traits;
+    const qc_features *features = &dispatch->code->machine->isa->features;
     const uint32_t *id = group->id;
     uint32_t *next = wave->sgpr + dispatch->user_sgpr_count, *ttmp = wave->sgpr + QC_SGPR_TTMP;
-    for (unsigned axis = 0; axis < 3 && !traits->ids_in_ttmps; axis++)
+    for (unsigned axis = 0; axis < 3 && !features->ids_in_ttmps; axis++)
         if (dispatch->system_sgprs >> axis & 1)
             *next++ = id[axis];
-    if (traits->ids_in_ttmps) {
+    if (features->ids_in_ttmps) {
         ttmp[7] = id[2] << 16 | id[1];
         ttmp[9] = id[0];
     }
-    if (traits->debug_ttmps)
+    if (features->debug_ttmps)
         memcpy(ttmp + 8, id, sizeof group->id);
 }
 

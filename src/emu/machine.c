@@ -3,32 +3,16 @@
  * values. */
 #include "emu/machine.h"
 
-#include <fnmatch.h>
-#include <stdlib.h>
-
-#include "base/embedded.h"
 #include "codegen/jit.h"
-
-static bool read_traits(qc_arena *arena, const qc_isa *isa, qc_traits *traits, qc_diagnostics *diagnostics) {
-    qc_strings lines = qc_split(arena, qc_embedded_text("machines.txt"), "\n");
-    for (size_t i = 0; i < lines.count; i++) {
-        qc_strings words = qc_split(arena, lines.items[i], " ");
-        if (words.count < 3 || fnmatch(words.items[0], isa->manual->like, 0) != 0)
-            continue;
-        *traits = (qc_traits){.most_lds = (uint32_t)strtoul(words.items[1], NULL, 10),
-                              .lds_unit = (uint32_t)strtoul(words.items[2], NULL, 10),
-                              .ids_in_ttmps = qc_contains(&words, "ids-in-ttmps"),
-                              .debug_ttmps = qc_contains(&words, "debug-ttmps"),
-                              .ieee_mode = qc_contains(&words, "ieee-mode"),
-                              .vector_modes = qc_contains(&words, "vector-modes"),
-                              .accumulators = qc_contains(&words, "accumulators")};
-        return true;
-    }
-    return qc_error(diagnostics, "it is not known how waves of %s start: import it with --like", isa->name);
-}
 
 qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading, const char *cpu,
                            qc_diagnostics *diagnostics) {
+    if (!isa->features.most_lds || !isa->features.lds_unit) {
+        qc_error(diagnostics,
+                 "kernels of %s (%s) cannot be run: the ISA does not declare how its waves start", isa->name,
+                 isa->target ? isa->target->name : "no known GPU");
+        return NULL;
+    }
     if (lanes == 32 && !isa->has_wave32) {
         qc_error(diagnostics, "%s has no waves of 32 lanes", isa->name);
         return NULL;
@@ -45,7 +29,7 @@ qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading
                             .meanings = {.arena = arena},
                             .signatures = {.arena = arena},
                             .symbols = {.arena = arena}};
-    if (machine->decoder && read_traits(arena, isa, &machine->traits, diagnostics))
+    if (machine->decoder)
         return machine;
     qc_arena_free(arena);
     return NULL;

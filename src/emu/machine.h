@@ -8,12 +8,6 @@
 #include "decode/decode.h"
 #include "ir/lower.h"
 
-/* A line of corpus/machines.txt. */
-typedef struct {
-    uint32_t most_lds, lds_unit;
-    bool ids_in_ttmps, debug_ttmps, ieee_mode, vector_modes, accumulators;
-} qc_traits;
-
 /* What an opcode does with given modifiers and MODE, for any operands and immediates. */
 typedef struct {
     size_t number; /* from 0, within the machine */
@@ -32,7 +26,6 @@ typedef struct {
     const qc_isa *isa;
     unsigned lanes;
     qc_reading reading;
-    qc_traits traits;
     const qc_decoder *decoder;
     const char *cpu;      /* that native code is for, as in qc_target */
     pthread_mutex_t lock; /* guards the rest */

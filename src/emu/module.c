@@ -3,17 +3,19 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "decode/target.h"
 #include "emu/assemble.h"
 #include "emu/gpu.h"
 #include "emu/grid.h"
+#include "isa/target.h"
 
 /* ---- Loading ---- */
 
 /* `name` is an ISA's or a GPU's. */
 static const qc_isa *open_isa(qc_module *module, const char *name) {
     qc_gpu *gpu = module->gpu;
-    const qc_target *target = qc_target_named(module->arena, name);
+    const qc_gpu_target *target = qc_target_named(&module->targets, name);
+    if (target && !qc_target_require_isa(target, NULL, &gpu->diagnostics))
+        return NULL;
     const char *corpus = module->options.corpus;
     name = target ? target->isa : name;
     const char *key = qc_format(module->arena, "%s\n%s", name, corpus ? corpus : "");
@@ -23,6 +25,8 @@ static const qc_isa *open_isa(qc_module *module, const char *name) {
     isa = qc_isa_open(gpu->arena, name, corpus, &gpu->diagnostics);
     if (isa)
         qc_map_put(&gpu->isas, qc_string(gpu->arena, key), isa);
+    else if (target)
+        qc_error(&gpu->diagnostics, "code for %s needs the ISA %s", target->name, target->isa);
     return isa;
 }
 
@@ -33,12 +37,15 @@ static const void *assemble(qc_module *module, const char *name, char *bytes, si
         qc_error_in(diagnostics, name, 0, "this is neither an ELF code object nor assembly text in UTF-8");
         return NULL;
     }
-    const qc_target *target = module->isa ? qc_target_named(arena, module->options.isa) : NULL;
+    const qc_gpu_target *target = module->isa ? qc_target_named(&module->targets, module->options.isa) : NULL;
     if (module->isa && !target)
-        target = qc_target_of_isa(arena, module->isa->manual->like);
-    const qc_assembly_source source = {name, qc_bytes_to_text(bytes, *size, name, diagnostics),
-                                       target ? target->name : NULL, module->options.lanes,
-                                       module->gpu->may_fork};
+        target = module->isa->target;
+    const qc_assembly_source source = {name,
+                                       qc_bytes_to_text(bytes, *size, name, diagnostics),
+                                       target ? target->name : NULL,
+                                       module->options.lanes,
+                                       module->gpu->may_fork,
+                                       &module->targets};
     return qc_assemble(arena, &source, size, diagnostics);
 }
 
@@ -49,15 +56,22 @@ static bool load_file(qc_module *module, const char *name, char *bytes, size_t s
         file ? qc_image_load(module->arena, name, file, size, QC_IMAGE_ADDRESS, diagnostics) : NULL;
     if (!module->image)
         return false;
-    const qc_target *target = qc_target_of_machine(module->arena, module->image->machine);
-    if (!module->isa && !target)
-        return qc_error_in(diagnostics, name, 0, "its GPU, machine 0x%x, is not one that qcode knows",
-                           module->image->machine);
+    const qc_gpu_target *target = qc_target_of_machine(&module->targets, module->image->machine);
+    if (!target)
+        return module->isa ||
+               qc_error_in(
+                   diagnostics, name, 0,
+                   "its GPU, machine 0x%x, is not one that qcode knows: say what it is like with --isa",
+                   module->image->machine);
+    if (!qc_target_require_isa(target, name, diagnostics))
+        return false;
     if (!module->isa)
-        return (module->isa = open_isa(module, target->isa)) != NULL;
-    return !target || qc_equal(target->isa, module->isa->manual->like) ||
+        module->isa = open_isa(module, target->name);
+    if (!module->isa)
+        return false;
+    return qc_isa_has_target(module->isa, target) ||
            qc_error_in(diagnostics, name, 0, "the code is for %s (%s), not for %s", target->name, target->isa,
-                       module->isa->name);
+                       module->isa->manual->like);
 }
 
 static bool load_raw(qc_module *module, const char *name, uint64_t address, void *bytes, size_t size) {
@@ -70,6 +84,7 @@ static bool fill_module(qc_module *module, const char *name, const void *bytes, 
     if (size == 0 || size > QC_LARGEST_FILE)
         return qc_error_in(&module->gpu->diagnostics, name, 0,
                            "the code is empty, or over the limit of %d MiB", QC_LARGEST_FILE >> 20);
+    module->targets = qc_targets_load(module->arena, module->options.corpus);
     module->isa = module->options.isa ? open_isa(module, module->options.isa) : NULL;
     if (module->options.isa && !module->isa)
         return false;

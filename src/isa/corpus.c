@@ -17,6 +17,7 @@ static const struct {
     const char *kind, *keys;
 } kinds[] = {
     {"define", " isa format op except source assumes operand reads "},
+    {"declare", " has gpu "},
     {"probe", " open "},
     {"law", " isa format op except match says given confidence "},
     {"correction", " isa format op except replaces reason evidence witness assumes operand reads "},
@@ -32,7 +33,7 @@ static const char *keys_of(const char *kind) {
 }
 
 static bool takes_patterns(const char *key) {
-    static const char *const keys[] = {"isa", "format", "op", "except", "replaces", "open"};
+    static const char *const keys[] = {"isa", "format", "op", "except", "replaces", "open", "has"};
     for (size_t i = 0; i < QC_COUNT(keys); i++)
         if (qc_equal(key, keys[i]))
             return true;

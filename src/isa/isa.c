@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "base/embedded.h"
@@ -60,18 +61,37 @@ static bool add_definitions(qc_arena *arena, qc_isa *isa, size_t section, qc_dia
 static bool add_sections(qc_arena *arena, qc_isa *isa, qc_sections all, qc_diagnostics *diagnostics) {
     qc_sections ranks[16] = {0};
     for (size_t i = 0; i < all.count; i++)
-        if (qc_section_selects(all.items[i], "isa", isa->manual->like) ||
-            (all.items[i]->from_user && qc_section_selects(all.items[i], "isa", isa->name))) {
+        if (qc_section_is_for(all.items[i], isa->manual, &isa->features)) {
             qc_sections *rank = &ranks[precedence(all.items[i])];
             QC_PUSH(arena, rank, all.items[i]);
         }
     for (size_t rank = 0; rank < QC_COUNT(ranks); rank++)
         for (size_t i = 0; i < ranks[rank].count; i++) {
             QC_PUSH(arena, &isa->sections, ranks[rank].items[i]);
-            if (qc_equal(ranks[rank].items[i]->kind, "define") &&
+            const char *kind = ranks[rank].items[i]->kind;
+            if ((qc_equal(kind, "define") || qc_equal(kind, "declare")) &&
                 !add_definitions(arena, isa, isa->sections.count - 1, diagnostics))
                 return false;
         }
+    return true;
+}
+
+static bool read_feature_number(const qc_isa *isa, const char *name, uint32_t *number,
+                                qc_diagnostics *diagnostics) {
+    const qc_definition *definition = qc_map_get(&isa->definitions, name);
+    if (!definition)
+        return true;
+    if (definition->value->kind != QC_EXPRESSION_NUMBER || definition->value->number.words[0] > INT32_MAX)
+        return qc_error_at(diagnostics, definition->statement->place, "%s takes a plain whole number", name);
+    *number = (uint32_t)definition->value->number.words[0];
+    return true;
+}
+
+static bool read_feature_numbers(qc_isa *isa, qc_diagnostics *diagnostics) {
+#define READ_NUMBER(name, member)                                                                            \
+    if (!read_feature_number(isa, #name, &isa->features.member, diagnostics))                                \
+        return false;
+    QC_FEATURE_NUMBERS(READ_NUMBER)
     return true;
 }
 
@@ -89,21 +109,31 @@ const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const
     for (size_t i = 0; i < manual->entries.count; i++)
         qc_map_put(&isa->entries, manual->entries.items[i].name, &manual->entries.items[i]);
     qc_sections all = {0};
+    qc_targets targets = {0};
     if (!qc_corpus_load(arena, corpus_folder, &all, diagnostics) ||
-        !add_sections(arena, isa, all, diagnostics))
+        !qc_targets_read(arena, &all, &targets, diagnostics) ||
+        !qc_features_read(arena, &all, manual, &isa->features, diagnostics) ||
+        !add_sections(arena, isa, all, diagnostics) || !read_feature_numbers(isa, diagnostics))
         return NULL;
-    /* Each family of ISAs defines this, so without it none of the corpus's float rules would be chosen. */
-    const qc_definition *narrowest = qc_map_get(&isa->definitions, "NARROWEST_WAVE");
-    if (!narrowest || narrowest->value->kind != QC_EXPRESSION_NUMBER) {
+    if (!isa->features.narrowest_wave) {
         qc_error(
             diagnostics,
-            "qcode has no bindings or float rules for '%s'. Import it with --like rdna3, rdna3.5, rdna4 or "
-            "cdna4, or give its ISA file such a 'like' line",
-            manual->like);
+            "'%s' is not an ISA that qcode knows. Say which of %s it is like, with --like when you import "
+            "it or with a 'like' line in its ISA file; or @declare it in a --corpus folder",
+            manual->like, qc_declared_names(arena, &all));
         return NULL;
     }
-    isa->has_wave32 = narrowest->value->number.words[0] == 32;
+    isa->has_wave32 = isa->features.narrowest_wave == 32;
+    isa->target = qc_target_of_isa(&targets, manual->like);
     return isa;
+}
+
+bool qc_isa_has_target(const qc_isa *isa, const qc_gpu_target *target) {
+    if (!target->isa)
+        return false;
+    if (target->from_user && strcasecmp(target->isa, isa->name) == 0)
+        return true;
+    return strcasecmp(target->isa, isa->manual->like) == 0;
 }
 
 const qc_isa *qc_isa_extended(qc_arena *arena, const qc_isa *isa, const qc_sections *sections,

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/map.h"
 
 enum { LONGEST_NAME = 64 };
 
@@ -78,6 +79,46 @@ bool qc_library_check_name(const char *name, qc_diagnostics *diagnostics) {
     return strncasecmp(name, "core-", 5) != 0 ||
            qc_error(diagnostics,
                     "'%s' cannot name an ISA: names that start with 'core-' are the built-in models'", name);
+}
+
+/* A chapter by itself has no title and no date. */
+static bool agrees(const char *old, const char *new) {
+    return !*old || qc_equal(old, new);
+}
+
+/* What of an old import a new one lacks, or NULL. */
+static const char *loss(qc_arena *arena, const qc_manual *old, const qc_manual *new) {
+    if (*old->sha256 && qc_equal(old->sha256, new->sha256))
+        return NULL;
+    if (!*old->sha256)
+        return "an ISA file that was not imported";
+    qc_map names = {.arena = arena};
+    for (size_t i = 0; i < new->entries.count; i++)
+        qc_map_put(&names, new->entries.items[i].name, new);
+    for (size_t i = 0; i < old->entries.count; i++)
+        if (!qc_map_get(&names, old->entries.items[i].name))
+            return qc_format(arena, "a manual with instructions that this one lacks, such as %s",
+                             old->entries.items[i].name);
+    if (old->encodings.count > new->encodings.count)
+        return "a manual with encodings that this one lacks";
+    if (!agrees(old->title, new->title) || !agrees(old->date, new->date))
+        return qc_format(arena, "another manual (%s, %s)", old->title, *old->date ? old->date : "no date");
+    return NULL;
+}
+
+bool qc_library_check_replacement(qc_arena *arena, const qc_manual *manual, qc_diagnostics *diagnostics) {
+    const char *path = qc_library_find(arena, manual->name);
+    if (!path)
+        return true;
+    qc_diagnostics ignored = {.arena = arena};
+    const char *text = qc_read_text(arena, path, &ignored);
+    const qc_manual *old = text ? qc_manual_read(arena, path, text, &ignored) : NULL;
+    const char *lost = old ? loss(arena, old, manual) : "a file that qcode cannot read";
+    return !lost ||
+           qc_error_in(diagnostics, path, 0,
+                       "%s is already %s. Give --replace to lose it, or import under another name with "
+                       "--isa",
+                       manual->name, lost);
 }
 
 const char *qc_library_store(qc_arena *arena, const qc_manual *manual, qc_diagnostics *diagnostics) {

@@ -16,6 +16,9 @@ const char *qc_library_find(qc_arena *arena, const char *name);
 
 /* Whether an ISA may be imported under this name: it is safe as a file name and not a core model's. */
 bool qc_library_check_name(const char *name, qc_diagnostics *diagnostics);
+/* Whether storing a manual would lose nothing: its name is free, or is that of the same manual or of a part
+ * of it. */
+bool qc_library_check_replacement(qc_arena *arena, const qc_manual *manual, qc_diagnostics *diagnostics);
 /* Writes the manual's ISA file in one step, replacing any of that name. Returns its path, or NULL. */
 const char *qc_library_store(qc_arena *arena, const qc_manual *manual, qc_diagnostics *diagnostics);
 

@@ -84,15 +84,15 @@ static qc_subject *subject_for(qc_workspace *workspace, qc_document *document, c
     qc_diagnostics ignored = {.arena = document->arena};
     for (size_t i = 0; i < isas->count; i++) {
         candidate *next = &isas->items[i];
-        const qc_manual *manual = qc_volume_manual(workspace->shelf, next->volume, &ignored);
-        bool selected = manual && (qc_section_selects(section, "isa", manual->like) ||
-                                   qc_section_selects(section, "isa", manual->name));
-        const qc_entry *entry = selected ? first_covered(manual, section) : NULL;
-        const qc_isa *isa = entry ? qc_volume_isa(workspace->shelf, next->volume, &ignored) : NULL;
-        if (isa && !next->extended)
+        const qc_isa *isa = qc_volume_isa(workspace->shelf, next->volume, &ignored);
+        if (!isa || !qc_section_is_for(section, isa->manual, &isa->features))
+            continue;
+        const qc_entry *entry = first_covered(isa->manual, section);
+        if (!entry)
+            continue;
+        if (!next->extended)
             next->extended = qc_isa_extended(document->arena, isa, sections, &document->diagnostics);
-        if (isa)
-            return next->extended ? qc_subject_of(document->arena, next->extended, entry) : NULL;
+        return next->extended ? qc_subject_of(document->arena, next->extended, entry) : NULL;
     }
     return NULL;
 }

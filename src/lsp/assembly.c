@@ -4,7 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "decode/target.h"
 #include "lsp/services.h"
 #include "report/explain.h"
 #include "report/reference.h"
@@ -16,8 +15,8 @@ enum { LONGEST_DETAIL = 100, KEYWORD_ITEM = 14 };
 static qc_volume *named_volume(const qc_request *request) {
     qc_workspace *workspace = request->workspace;
     const char *gpu = qc_assembly_target(request->arena, request->document->text);
-    const qc_target *target = gpu ? qc_target_named(request->arena, gpu) : NULL;
-    for (size_t i = 0; target && i < workspace->shelf->volumes.count; i++) {
+    const qc_gpu_target *target = gpu ? qc_target_named(&workspace->shelf->targets, gpu) : NULL;
+    for (size_t i = 0; target && target->isa && i < workspace->shelf->volumes.count; i++) {
         const char *name = workspace->shelf->volumes.items[i]->name;
         if (qc_equal(name + (workspace->shelf->is_core ? strlen("core-") : 0), target->isa))
             return workspace->shelf->volumes.items[i];

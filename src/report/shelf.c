@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "decode/target.h"
 #include "isa/library.h"
 #include "report/assembly.h"
 #include "verify/errata.h"
@@ -21,17 +20,18 @@ qc_shelf *qc_shelf_new(qc_arena *arena, const char *corpus_folder) {
     qc_shelf *shelf = QC_NEW(arena, qc_shelf);
     qc_strings names = qc_library_names(arena);
     *shelf = (qc_shelf){.arena = arena, .corpus_folder = corpus_folder, .is_core = names.count == 0};
+    shelf->targets = qc_targets_load(arena, corpus_folder);
     names = shelf->is_core ? qc_core_names(arena) : names;
     for (int own = 0; own < 2; own++)
         for (size_t i = names.count; i-- > 0;)
-            if ((qc_target_of_isa(arena, names.items[i]) == NULL) == own)
+            if ((qc_target_of_isa(&shelf->targets, names.items[i]) == NULL) == own)
                 QC_PUSH(arena, &shelf->volumes, new_volume(arena, names.items[i]));
     return shelf;
 }
 
 qc_volume *qc_shelf_volume(qc_shelf *shelf, const char *name) {
-    const qc_target *target = qc_target_named(shelf->arena, qc_lower(shelf->arena, name));
-    name = target && !qc_library_find(shelf->arena, name) ? target->isa : name;
+    const qc_gpu_target *target = qc_target_named(&shelf->targets, name);
+    name = target && target->isa && !qc_library_find(shelf->arena, name) ? target->isa : name;
     for (size_t i = 0; i < shelf->volumes.count; i++)
         if (qc_equal(shelf->volumes.items[i]->name, qc_lower(shelf->arena, name)))
             return shelf->volumes.items[i];

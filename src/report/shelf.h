@@ -28,6 +28,7 @@ typedef struct {
     const char *corpus_folder;
     bool is_core;
     QC_LIST(qc_volume *) volumes; /* RDNA from the newest, CDNA likewise, and then the user's own names */
+    qc_targets targets;
 } qc_shelf;
 
 qc_shelf *qc_shelf_new(qc_arena *arena, const char *corpus_folder);

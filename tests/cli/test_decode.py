@@ -114,9 +114,9 @@ class Input(Assembling):
         self.assertIn("gfx1101, whose ISA is rdna3", self.qcode("decode", "rdna4", path, status=2).stderr)
 
     def test_every_target_has_llvms_machine_number(self):
-        for line in (SOURCE / "corpus/targets.txt").read_text().splitlines():
-            if not line.startswith("#"):
-                cpu, _, machine, _ = line.split()
+        for line in (SOURCE / "corpus/isas.qc").read_text().splitlines():
+            if line.startswith("@gpu"):
+                cpu, machine = line.split()[1:3]
                 self.assertEqual(self.assemble(cpu, "s_endpgm").read_bytes()[48], int(machine, 16), cpu)
 
     def test_bad_input(self):

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     qc_audit *audit;
-    const qc_target *target;
+    const qc_gpu_target *target;
     const qc_encoding *encoding;
     QC_LIST(const qc_entry *) entries;
     qc_field opcode;
@@ -208,7 +208,7 @@ static void check_bits(const probe *format, const qc_entry *sample) {
     }
 }
 
-static void check_format(qc_audit *audit, const qc_target *target, const qc_manual *manual,
+static void check_format(qc_audit *audit, const qc_gpu_target *target, const qc_manual *manual,
                          const qc_encoding *encoding) {
     const qc_field *opcode = qc_encoding_field(encoding, "OP");
     probe format = {audit, target, encoding, .bits = 0};
@@ -244,7 +244,7 @@ static void check_format(qc_audit *audit, const qc_target *target, const qc_manu
 
 void qc_audit_llvm(qc_audit *audit) {
     const qc_manual *manual = qc_audited_tables(audit);
-    const qc_target *target = qc_target_of_isa(audit->arena, manual->like);
+    const qc_gpu_target *target = audit->plan->isa->target;
     for (size_t i = 0; target && i < manual->encodings.count; i++)
         check_format(audit, target, manual, &manual->encodings.items[i]);
 }

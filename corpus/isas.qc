@@ -1,0 +1,88 @@
+// The ISAs that qcode knows, their features and their GPUs. docs/corpus.md explains the words.
+// The sizes are from the manuals' chapters on wave state, and the machine numbers from LLVM's AMDGPU usage guide.
+
+@declare rdna3
+@has rdna gfx11 ieee-mode
+@gpu gfx1100 0x41
+@gpu gfx1101 0x46
+@gpu gfx1102 0x47
+@gpu gfx1103 0x44
+@gpu gfx11-generic 0x54
+NARROWEST_WAVE = 32;
+MOST_LDS = 65536;
+LDS_UNIT = 512
+
+@declare rdna3.5
+@has rdna gfx11 ieee-mode
+@gpu gfx1150 0x43
+@gpu gfx1151 0x4a
+@gpu gfx1152 0x55
+@gpu gfx1153 0x58 20
+NARROWEST_WAVE = 32;
+MOST_LDS = 65536;
+LDS_UNIT = 512
+
+@declare rdna4
+@has rdna gfx12 ids-in-ttmps
+@gpu gfx1201 0x4e
+@gpu gfx1200 0x48
+@gpu gfx12-generic 0x59
+NARROWEST_WAVE = 32;
+MOST_LDS = 65536;
+LDS_UNIT = 512
+
+// It has no MOST_LDS, so the emulator refuses it.
+@declare cdna3
+@has cdna fnuz-fp8 debug-ttmps ieee-mode vector-modes accumulators
+@gpu gfx942 0x4c
+NARROWEST_WAVE = 64
+
+// Code for the generic target uses only what gfx950 shares with gfx942.
+@declare cdna4
+@has cdna debug-ttmps ieee-mode vector-modes accumulators
+@gpu gfx950 0x4f 20
+@gpu gfx9-4-generic 0x5f 20
+NARROWEST_WAVE = 64;
+MOST_LDS = 163840;
+LDS_UNIT = 1280
+
+// These GPUs have other ISAs, and are listed so that their code is refused by name.
+@declare
+@gpu gfx600 0x20
+@gpu gfx601 0x21
+@gpu gfx602 0x3a
+@gpu gfx700 0x22
+@gpu gfx701 0x23
+@gpu gfx702 0x24
+@gpu gfx703 0x25
+@gpu gfx704 0x26
+@gpu gfx705 0x3b
+@gpu gfx801 0x28
+@gpu gfx802 0x29
+@gpu gfx803 0x2a
+@gpu gfx805 0x3c
+@gpu gfx810 0x2b
+@gpu gfx900 0x2c
+@gpu gfx902 0x2d
+@gpu gfx904 0x2e
+@gpu gfx906 0x2f
+@gpu gfx908 0x30
+@gpu gfx909 0x31
+@gpu gfx90a 0x3f
+@gpu gfx90c 0x32
+@gpu gfx9-generic 0x51
+@gpu gfx1010 0x33
+@gpu gfx1011 0x34
+@gpu gfx1012 0x35
+@gpu gfx1013 0x42
+@gpu gfx10-1-generic 0x52
+@gpu gfx1030 0x36
+@gpu gfx1031 0x37
+@gpu gfx1032 0x38
+@gpu gfx1033 0x39
+@gpu gfx1034 0x3e
+@gpu gfx1035 0x3d
+@gpu gfx1036 0x45
+@gpu gfx10-3-generic 0x53
+@gpu gfx1250 0x49
+@gpu gfx1251 0x5a

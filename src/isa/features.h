@@ -1,0 +1,39 @@
+/* What an ISA declares of itself in the corpus's @declare sections. Nothing is guessed from its name. */
+#ifndef QC_ISA_FEATURES_H
+#define QC_ISA_FEATURES_H
+
+#include "isa/corpus.h"
+#include "isa/manual.h"
+
+/* The words of @has that C code asks for, with their members. Other words only choose sections. */
+#define QC_FEATURE_FLAGS(X)                                                                                  \
+    X("ids-in-ttmps", ids_in_ttmps) /* workgroup ids are in TTMP7 and TTMP9, not after the user SGPRs */     \
+    X("debug-ttmps", debug_ttmps)   /* TTMP6 to TTMP11 hold the packet, the ids and the wave's number */     \
+    X("ieee-mode", ieee_mode)       /* MODE has the bits DX10_CLAMP and IEEE */                              \
+    X("vector-modes", vector_modes) /* MODE has the bits GPR_IDX_EN and VSKIP */                             \
+    X("accumulators", accumulators) /* a kernel's VGPRs are split into v and a registers */
+
+/* The definitions that C code reads, with their members. One that is not defined is 0. */
+#define QC_FEATURE_NUMBERS(X)                                                                                \
+    X(NARROWEST_WAVE, narrowest_wave) /* 32 or 64 lanes */                                                   \
+    X(MOST_LDS, most_lds)             /* the bytes of LDS that a workgroup can have */                       \
+    X(LDS_UNIT, lds_unit)             /* LDS is given out in blocks of so many bytes */
+
+#define QC_FEATURE_FLAG(word, member) bool member;
+#define QC_FEATURE_NUMBER(name, member) uint32_t member;
+typedef struct {
+    qc_strings words; /* of @has */
+    QC_FEATURE_FLAGS(QC_FEATURE_FLAG)
+    QC_FEATURE_NUMBERS(QC_FEATURE_NUMBER)
+} qc_features;
+
+/* Fills in the words and the flags. */
+bool qc_features_read(qc_arena *arena, const qc_sections *corpus, const qc_manual *manual,
+                      qc_features *features, qc_diagnostics *diagnostics);
+/* Whether a section holds for a manual with these features. A built-in section goes by the manual's `like`
+ * name, and one of the user's also by its own. */
+bool qc_section_is_for(const qc_section *section, const qc_manual *manual, const qc_features *features);
+/* The names of the declared ISAs, for a message: "rdna3, rdna3.5, ...". */
+const char *qc_declared_names(qc_arena *arena, const qc_sections *corpus);
+
+#endif
