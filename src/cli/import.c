@@ -13,7 +13,7 @@
 static void say_if_unknown(qc_cli *cli, qc_arena *arena, const qc_manual *manual) {
     qc_diagnostics problems = {.arena = arena};
     if (!qc_isa_from_manual(arena, manual, qc_cli_value(cli, "corpus", NULL), &problems))
-        printf("It cannot be used yet: %s\n", qc_first_error(&problems));
+        printf("%s cannot be used yet: %s\n", manual->name, qc_first_error(&problems));
 }
 
 bool qc_cli_store_manual(qc_cli *cli, qc_arena *arena, const qc_manual *manual) {
@@ -23,6 +23,8 @@ bool qc_cli_store_manual(qc_cli *cli, qc_arena *arena, const qc_manual *manual) 
     const char *path = qc_library_store(arena, manual, &cli->diagnostics);
     if (!path)
         return false;
+    if (!cli->json)
+        say_if_unknown(cli, arena, manual);
     if (cli->json)
         qc_cli_record(json_pack("{ss ss ss ss ss sI sI so*}", "isa", manual->name, "like", manual->like,
                                 "title", manual->title, "date", manual->date, "sha256", manual->sha256,
@@ -31,8 +33,6 @@ bool qc_cli_store_manual(qc_cli *cli, qc_arena *arena, const qc_manual *manual) 
     else
         printf("%s: %zu entries and %zu encodings, %s %s\n", manual->name, manual->entries.count,
                manual->encodings.count, replaces ? "replacing" : "in", path);
-    if (!cli->json)
-        say_if_unknown(cli, arena, manual);
     return true;
 }
 

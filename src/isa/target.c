@@ -74,9 +74,10 @@ const qc_gpu_target *qc_target_of_isa(const qc_targets *targets, const char *isa
 
 bool qc_target_require_isa(const qc_gpu_target *target, const char *path, qc_diagnostics *diagnostics) {
     return target->isa ||
-           qc_error_in(diagnostics, path, 0,
-                       "qcode does not have the ISA of %s, and no other ISA gives its code the same meaning",
-                       target->name);
+           qc_error_in(
+               diagnostics, path, 0,
+               "the ISA of %s is not one that qcode knows, and no other gives its code the same meaning",
+               target->name);
 }
 
 const char *qc_target_beyond_llvm(qc_arena *arena, const qc_gpu_target *target) {
