@@ -20,7 +20,7 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/cmake/debian_layout.cmake)
 
 # The archive takes what is listed here, so that a manual or a build folder in the checkout cannot get into it.
-install(FILES ${top_pages} CMakeLists.txt LICENSE .clang-format .clang-tidy .gitignore
+install(FILES ${top_pages} CMakeLists.txt LICENSE .clang-format .clang-tidy .flake8 .gitignore
         DESTINATION . COMPONENT source EXCLUDE_FROM_ALL)
 install(DIRECTORY .ci bench cmake corpus docs examples gen include scripts src tests
         DESTINATION . USE_SOURCE_PERMISSIONS COMPONENT source EXCLUDE_FROM_ALL PATTERN __pycache__ EXCLUDE)

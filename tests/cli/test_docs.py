@@ -24,6 +24,22 @@ ELSEWHERE = {
     "cmake ": "scripts/test and test_install.py",
     "python3 bench/": "nothing: benchmarks are not tests",
 }
+# The exit status of each command that does not end with 0.
+STATUSES = {
+    "qcode prove rdna3:S_MAX_I32 rdna3.5:S_MAX_I32": 1,
+    "qcode prove core-rdna3:S_MAX_I32 core-rdna4:S_MAX_I32": 1,
+    "qcode prove core-rdna3:v_max_f32 core-rdna4:v_max_num_f32": 1,
+    "qcode prove shift.qc core-rdna4:V_LSHLREV_B32": 1,
+    "qcode diff core-rdna3 core-rdna4": 1,
+    "qcode diff rdna3.5 rdna4 --html report.html": 1,
+    "qcode diff rdna3.5 rdna4 --html diff.html": 1,
+    "qcode errata rdna4": 1,
+    "qcode errata rdna4 --json > baseline.jsonl": 1,
+    "qcode errata rdna4 --html errata.html": 1,
+    "qcode errata rdna4 --vectors card.jsonl --html errata.html": 1,
+    "qcode annotate kernel.s --port-to rdna4": 3,
+    "llvm-objdump -d kernel.o | qcode annotate - --isa gfx1100 --port-to rdna4": 3,
+}
 NEEDS_MANUALS = re.compile(r"(?<![-\w])[rc]dna\d|gfx\d|saxpy|kernel\.s|code\.bin")
 # Whole manuals would make these commands slow, so the library has these instructions and all the encodings.
 KEPT = re.compile(r"V_(FMA|ADD|FMAC|DIV_FIXUP|CLZ_I32|MOV|LSHLREV|AND)_[FUB](32|64)$|S_(MAX_I32|CBRANCH_SCC0|MOV_B32|CLAUSE)$"
@@ -82,7 +98,7 @@ class Docs(Case):
         result = subprocess.run(
             ["bash", "-o", "pipefail", "-c", command], cwd=self.folder, env=environment, capture_output=True, text=True
         )
-        self.assertIn(result.returncode, (0, 1, 3) if "qcode" in command else (0,), result.stderr)
+        self.assertEqual(result.returncode, STATUSES.get(command.partition("#")[0].strip(), 0), result.stderr)
         self.assertNotIn("error:", result.stderr)
         return result.stdout
 

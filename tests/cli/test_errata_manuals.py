@@ -40,7 +40,7 @@ class Manuals(Case):
                 self.assertEqual(self.records("errata", isa, "--alone", "--corrected", "--check", "example"), [])
                 self.assertTrue(self.records("errata", isa, "--alone", "--check", "example", status=1))
 
-    @unittest.skipUnless(os.environ.get("QCODE_EXHAUSTIVE"), "whole manuals are checked only with QCODE_EXHAUSTIVE=1")
+    @unittest.skipUnless(os.environ.get("QCODE_EXHAUSTIVE") == "1", "whole manuals are checked only with QCODE_EXHAUSTIVE=1")
     def test_what_is_sure_to_change_a_value_is_corrected(self):
         harmless = ("name-case", "unused-value", "opcode-table", "llvm-field")
         for isa in MANUALS:

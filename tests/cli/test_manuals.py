@@ -19,7 +19,7 @@ def corrections():
             key, _, value = line.partition(" ")
             if key == "@correction":
                 directives = found[f"{path.relative_to(SOURCE)}:{number}"] = {}
-            elif key in ("@define", "@law", "@probe", "@encoding"):
+            elif key in ("@define", "@declare", "@law", "@probe", "@encoding"):
                 directives = None
             elif key.startswith("@") and directives is not None:
                 directives.setdefault(key[1:], []).append(value)
@@ -58,7 +58,9 @@ class Support(Case):
                     self.assertTrue(witness_rows(witness, covered[place]), witness)
                     rows += witness_rows(witness, covered[place])
         path = self.write("witnesses.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
-        records = self.records("test", path, "--engine", "interp", status=(0, 1, 2, 3))
+        records = self.records("test", path, "--engine", "interp", status=(0, 1))
+        self.assertEqual(len(records), len(rows))
+        self.assertGreaterEqual(len(rows), len(corrections()))
         self.assertEqual([(rows[r["line"] - 1], r["message"]) for r in records if not r["pass"]], [])
 
     def test_shared_vectors(self):
@@ -114,7 +116,7 @@ class Diffs(Case):
         swapped = found["DS_CMPSTORE_B32"]
         self.assertEqual((swapped["b"], swapped["equal_when"]), ("DS_CMPST_B32", "operands exchanged (DATA and DATA2)"))
 
-    @unittest.skipUnless(os.environ.get("QCODE_EXHAUSTIVE"), "set QCODE_EXHAUSTIVE=1 for the other three pairs")
+    @unittest.skipUnless(os.environ.get("QCODE_EXHAUSTIVE") == "1", "set QCODE_EXHAUSTIVE=1 for the other three pairs")
     def test_the_other_pairs(self):
         for pair in (("rdna3", "rdna4"), ("rdna3", "cdna4"), ("rdna4", "cdna4")):
             self.diff(*pair)

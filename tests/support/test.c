@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "isa/library.h"
+
 const char *test_shared_file(qc_arena *arena, const char *relative_path) {
     const char *folder = getenv("QCODE_SHARED");
     const char *path = qc_format(arena, "%s/%s", folder ? folder : "../shared", relative_path);
@@ -11,4 +13,19 @@ const char *test_shared_file(qc_arena *arena, const char *relative_path) {
         skip();
     }
     return path;
+}
+
+void test_require_manual(const char *isa) {
+    qc_arena *arena = qc_arena_new();
+    bool imported = qc_library_find(arena, isa) != NULL;
+    qc_arena_free(arena);
+    if (!imported) {
+        print_message("skipped: the manual of %s is not imported\n", isa);
+        skip();
+    }
+}
+
+bool test_is_exhaustive(void) {
+    const char *value = getenv("QCODE_EXHAUSTIVE");
+    return value && qc_equal(value, "1");
 }

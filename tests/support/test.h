@@ -4,6 +4,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,5 +14,10 @@
 
 /* The path of a file under $QCODE_SHARED. If the file is absent, says so and skips the running test. */
 const char *test_shared_file(qc_arena *arena, const char *relative_path);
+
+/* Skips the running test, and says so, unless a manual has been imported. */
+void test_require_manual(const char *isa);
+/* Whether QCODE_EXHAUSTIVE=1 asks for the whole of a test that is usually sampled. */
+bool test_is_exhaustive(void);
 
 #endif

@@ -112,7 +112,7 @@ static size_t run_cases(const char *cpu, const instruction_case *cases, size_t c
 /* Lowers entries from *next on until the batch is full, and returns its size. */
 static size_t fill_batch(qc_arena *arena, const qc_isa *isa, size_t *next, qc_random *random,
                          instruction_case *cases) {
-    bool exhaustive = getenv("QCODE_EXHAUSTIVE") != NULL;
+    bool exhaustive = test_is_exhaustive();
     size_t count = 0;
     for (; count + 2 <= BATCH && *next < isa->manual->entries.count; ++*next) {
         if (!exhaustive && !isa->is_core && qc_random_below(random, ONE_IN))

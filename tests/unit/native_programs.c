@@ -8,7 +8,7 @@
 enum { PROGRAMS = 24, RUNS = 12 };
 
 static void agree_on_random_programs(qc_target target, uint64_t seed) {
-    for (unsigned batch = 0; batch < (getenv("QCODE_EXHAUSTIVE") ? 20 : 1); batch++) {
+    for (unsigned batch = 0; batch < (test_is_exhaustive() ? 20 : 1); batch++) {
         qc_arena *arena = qc_arena_new();
         qc_random random = {seed + 100 * batch};
         const qc_program *programs[PROGRAMS];

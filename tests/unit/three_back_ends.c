@@ -70,7 +70,7 @@ static bool is_chosen(survey *all, qc_arena *scratch, const qc_program *program)
     const char *hash = qc_sha256(all->seen.arena, qc_text_string(&listing), listing.length);
     bool is_new = !qc_map_get(&all->seen, hash);
     qc_map_put(&all->seen, hash, hash);
-    return is_new && (getenv("QCODE_EXHAUSTIVE") || qc_random_below(&all->random, ONE_IN) == 0);
+    return is_new && (test_is_exhaustive() || qc_random_below(&all->random, ONE_IN) == 0);
 }
 
 static bool is_alu(const qc_entry *entry) {
