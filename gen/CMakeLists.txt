@@ -32,3 +32,30 @@ add_custom_command(
   DEPFILE runtime.d
   VERBATIM)
 list(APPEND generated_sources ${PROJECT_BINARY_DIR}/runtime_bitcode.c)
+
+# What the cache knows this build by: see src/isa/identity.h.
+file(GLOB_RECURSE identity_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} cmake/* corpus/* gen/* include/* src/*)
+list(APPEND identity_files CMakeLists.txt)
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+get_directory_property(compile_options COMPILE_OPTIONS)
+set(settings "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION} ${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${build_type}}")
+add_custom_command(
+  OUTPUT ${PROJECT_BINARY_DIR}/build_digest.c
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${identity_files}"
+          "-DSETTINGS=${settings} ${compile_options}" -DOUTPUT=${PROJECT_BINARY_DIR}/build_digest.c
+          -P ${PROJECT_SOURCE_DIR}/gen/digest.cmake
+  DEPENDS ${identity_files}
+  VERBATIM)
+list(APPEND generated_sources ${PROJECT_BINARY_DIR}/build_digest.c)
+
+# Each library's path ends in its soname, which is what the loader looks for and what outlives an upgrade.
+set(identity_libraries)
+foreach(library ${llvm_library} ${pkgcfg_lib_LIBRARIES_z3} ${pkgcfg_lib_LIBRARIES_mpfr})
+  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${library} OUTPUT_VARIABLE headers COMMAND_ERROR_IS_FATAL ANY)
+  if(NOT headers MATCHES "SONAME +([^\n]+)")
+    message(FATAL_ERROR "qcode needs ${library} to be a shared library with a soname.")
+  endif()
+  get_filename_component(folder ${library} DIRECTORY)
+  string(APPEND identity_libraries "\"${folder}/${CMAKE_MATCH_1}\",")
+endforeach()
+set_source_files_properties(src/isa/identity.c PROPERTIES COMPILE_DEFINITIONS QC_LIBRARIES=${identity_libraries})

@@ -1,6 +1,6 @@
 /* The cache on disk. An entry is found only by the very build of qcode, LLVM and Z3 that wrote it, and only
- * if it is whole. Any number of processes may use it at once. It is an optimisation, so failures are silent.
- */
+ * if it is whole. Those that were used longest ago go when the cache nears QCODE_CACHE_MIB. Any number of
+ * processes may use it at once. It is an optimisation, so failures are silent. */
 #ifndef QC_ISA_CACHE_H
 #define QC_ISA_CACHE_H
 
