@@ -1,12 +1,11 @@
 /* Workers compile the distinct programs in batches, each to two objects: the fast kernels, and the general
  * ones behind them. LLVM's archiver and linker then join those with the table and the run time. All of that
- * happens in a temporary folder inside the output folder, whose finished files are renamed into place. */
+ * happens in a temporary folder inside the output folder, whose finished files are published together. */
 #include "codegen/library.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Linker.h>
@@ -20,6 +19,7 @@
 
 #include "base/file.h"
 #include "base/pool.h"
+#include "base/publish.h"
 #include "codegen/plan.h"
 #include "codegen/specialise.h"
 
@@ -185,7 +185,7 @@ static bool write_text(const build *self, const char *file, const char *text) {
 }
 
 static bool write_llvm(const build *self, const char *file) {
-    qc_unit *unit = qc_unit_new((qc_target){self->plan.options.cpu, QC_EFFORT_QUICK}, self->diagnostics);
+    qc_unit *unit = qc_unit_new((qc_target){self->plan.options.cpu, QC_EFFORT_COMPACT}, self->diagnostics);
     bool good = true;
     for (size_t i = 0, size = 0; good && i < unit_count(self); i++) {
         const char *bytes =
@@ -259,39 +259,20 @@ static bool write_files(const build *self, qc_strings *files) {
                                            staged(arena, self, shared), NULL});
 }
 
-static bool publish(const build *self, qc_strings *files) {
-    for (size_t i = 0; i < files->count; i++) {
-        const char *path = qc_format(self->plan.arena, "%s/%s", self->plan.options.folder, files->items[i]);
-        if (rename(staged(self->plan.arena, self, files->items[i]), path) != 0)
-            return qc_error_in(self->diagnostics, path, 0, "cannot write the file: %s", strerror(errno));
-        files->items[i] = path;
-    }
-    return true;
-}
-
-static int remove_staged(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
-/* Builds into one folder take turns, and each clears what a killed one left. */
 static bool build_in_staging(build *self, qc_built_library *built) {
+    qc_arena *arena = self->plan.arena;
     const char *folder = self->plan.options.folder;
-    /* A tool must not take the path for an option or a file of options. */
-    self->staging = qc_format(self->plan.arena, "%s%s/.qcode-build", *folder == '/' ? "" : "./", folder);
-    const char *lock_path = qc_format(self->plan.arena, "%s.lock", self->staging);
-    if (!qc_make_folder(folder, self->diagnostics))
+    qc_publication publication;
+    if (!qc_publication_open(arena, folder, &publication, self->diagnostics))
         return false;
-    int lock = qc_claim_file(lock_path);
-    if (lock < 0)
-        return qc_error_in(self->diagnostics, folder, 0, "cannot write in the folder: %s", strerror(errno));
-    nftw(self->staging, remove_staged, 2, FTW_DEPTH | FTW_PHYS);
+    self->staging = publication.staging;
     make_batches(self, built);
-    bool good = qc_make_folder(self->staging, self->diagnostics) && compile_batches(self) &&
-                compile_table(self) && write_files(self, &built->files) && publish(self, &built->files);
-    nftw(self->staging, remove_staged, 2, FTW_DEPTH | FTW_PHYS);
-    unlink(lock_path);
-    close(lock);
+    qc_strings names = {0};
+    bool good = compile_batches(self) && compile_table(self) && write_files(self, &names) &&
+                qc_publish(&publication, &names, self->diagnostics);
+    qc_publication_close(&publication);
+    for (size_t i = 0; i < names.count; i++)
+        QC_PUSH(arena, &built->files, qc_format(arena, "%s/%s", folder, names.items[i]));
     return good;
 }
 
