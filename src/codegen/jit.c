@@ -3,8 +3,11 @@
 
 #include <llvm-c/LLJIT.h>
 
+#include "base/headroom.h"
 #include "codegen/kernel.h"
 #include "codegen/runtime.h"
+
+enum { ROOM_FOR_LINKER = 16 << 20 }; /* bytes of headroom, while LLVM is called */
 
 struct qc_jit {
     qc_arena *arena;
@@ -26,54 +29,69 @@ static bool define_runtime(qc_jit *jit, qc_diagnostics *diagnostics) {
     return QC_RUNTIME_FUNCTIONS(DEFINED) true;
 }
 
+static void release_jit(void *released) {
+    const qc_jit *jit = released;
+    if (jit->linker)
+        LLVMConsumeError(LLVMOrcDisposeLLJIT(jit->linker));
+}
+
 qc_jit *qc_jit_new(qc_diagnostics *diagnostics) {
-    LLVMOrcLLJITRef linker = NULL;
-    qc_start_llvm();
-    if (!qc_llvm_succeeded(LLVMOrcCreateLLJIT(&linker, NULL), diagnostics))
-        return NULL;
     qc_arena *arena = qc_arena_new();
-    qc_jit *jit = qc_copy(arena, &(qc_jit){.arena = arena, .linker = linker}, sizeof(qc_jit));
-    if (define_runtime(jit, diagnostics))
+    qc_jit *jit = qc_copy(arena, &(qc_jit){.arena = arena}, sizeof(qc_jit));
+    qc_arena_on_free(arena, release_jit, jit);
+    qc_reserve_headroom(ROOM_FOR_LINKER);
+    qc_start_llvm();
+    LLVMErrorRef error = LLVMOrcCreateLLJIT(&jit->linker, NULL);
+    qc_release_headroom(ROOM_FOR_LINKER);
+    if (qc_llvm_succeeded(error, diagnostics) && define_runtime(jit, diagnostics))
         return jit;
     qc_jit_free(jit);
     return NULL;
 }
 
 void qc_jit_free(qc_jit *jit) {
-    if (!jit)
-        return;
-    LLVMConsumeError(LLVMOrcDisposeLLJIT(jit->linker));
-    qc_arena_free(jit->arena);
+    if (jit)
+        qc_arena_free(jit->arena);
+}
+
+static LLVMErrorRef add_object(qc_jit *jit, LLVMOrcResourceTrackerRef tracker, const void *object,
+                               size_t size) {
+    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(object, size, "qcode");
+    if (tracker)
+        return LLVMOrcLLJITAddObjectFileWithRT(jit->linker, tracker, buffer);
+    return LLVMOrcLLJITAddObjectFile(jit->linker, LLVMOrcLLJITGetMainJITDylib(jit->linker), buffer);
 }
 
 bool qc_jit_load(qc_jit *jit, const void *object, size_t size, qc_diagnostics *diagnostics) {
-    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(object, size, "qcode");
-    return qc_llvm_succeeded(
-        LLVMOrcLLJITAddObjectFile(jit->linker, LLVMOrcLLJITGetMainJITDylib(jit->linker), buffer),
-        diagnostics);
+    qc_reserve_headroom(ROOM_FOR_LINKER);
+    LLVMErrorRef error = add_object(jit, NULL, object, size);
+    qc_release_headroom(ROOM_FOR_LINKER);
+    return qc_llvm_succeeded(error, diagnostics);
 }
 
-qc_jit_object *qc_jit_load_removable(qc_jit *jit, const void *object, size_t size,
-                                     qc_diagnostics *diagnostics) {
+static void remove_object(void *tracker) {
+    LLVMConsumeError(LLVMOrcResourceTrackerRemove(tracker));
+    LLVMOrcReleaseResourceTracker(tracker);
+}
+
+bool qc_jit_load_with(qc_jit *jit, qc_arena *arena, const void *object, size_t size,
+                      qc_diagnostics *diagnostics) {
+    qc_reserve_headroom(ROOM_FOR_LINKER);
     LLVMOrcResourceTrackerRef tracker =
         LLVMOrcJITDylibCreateResourceTracker(LLVMOrcLLJITGetMainJITDylib(jit->linker));
-    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(object, size, "qcode");
-    if (qc_llvm_succeeded(LLVMOrcLLJITAddObjectFileWithRT(jit->linker, tracker, buffer), diagnostics))
-        return tracker;
-    qc_jit_remove(tracker);
-    return NULL;
+    LLVMErrorRef error = add_object(jit, tracker, object, size);
+    qc_release_headroom(ROOM_FOR_LINKER);
+    qc_arena_on_free(arena, remove_object, tracker);
+    return qc_llvm_succeeded(error, diagnostics);
 }
 
-void qc_jit_remove(qc_jit_object *object) {
-    if (!object)
-        return;
-    LLVMConsumeError(LLVMOrcResourceTrackerRemove(object));
-    LLVMOrcReleaseResourceTracker(object);
-}
-
+/* An object is linked when one of its symbols is first looked up. */
 uintptr_t qc_jit_find(qc_jit *jit, const char *symbol, qc_diagnostics *diagnostics) {
     LLVMOrcExecutorAddress address = 0;
-    return qc_llvm_succeeded(LLVMOrcLLJITLookup(jit->linker, &address, symbol), diagnostics) ? address : 0;
+    qc_reserve_headroom(ROOM_FOR_LINKER);
+    LLVMErrorRef error = LLVMOrcLLJITLookup(jit->linker, &address, symbol);
+    qc_release_headroom(ROOM_FOR_LINKER);
+    return qc_llvm_succeeded(error, diagnostics) ? address : 0;
 }
 
 bool qc_jit_compile(qc_jit *jit, qc_target target, const qc_program *const *programs, size_t count,

@@ -7,7 +7,6 @@
 #include "ir/program.h"
 
 typedef struct qc_jit qc_jit;
-typedef struct LLVMOrcOpaqueResourceTracker qc_jit_object;
 
 /* NULL on failure. */
 qc_jit *qc_jit_new(qc_diagnostics *diagnostics);
@@ -22,11 +21,10 @@ bool qc_jit_compile(qc_jit *jit, qc_target target, const qc_program *const *prog
 bool qc_jit_define(qc_jit *jit, const char *symbol, uintptr_t function, qc_diagnostics *diagnostics);
 /* Adds an object from qc_unit_object. Its symbols must be new to the JIT. */
 bool qc_jit_load(qc_jit *jit, const void *object, size_t size, qc_diagnostics *diagnostics);
-/* Adds an object that can be removed again, as it must be before the JIT is freed. NULL on failure. */
-qc_jit_object *qc_jit_load_removable(qc_jit *jit, const void *object, size_t size,
-                                     qc_diagnostics *diagnostics);
-/* Frees an object's code, which no thread may be running. Takes NULL. */
-void qc_jit_remove(qc_jit_object *object);
+/* Adds an object whose code goes when the arena is freed. That must come before the JIT is freed, and while
+ * no thread runs the code. */
+bool qc_jit_load_with(qc_jit *jit, qc_arena *arena, const void *object, size_t size,
+                      qc_diagnostics *diagnostics);
 /* The address of a symbol, or 0. */
 uintptr_t qc_jit_find(qc_jit *jit, const char *symbol, qc_diagnostics *diagnostics);
 

@@ -2,11 +2,16 @@
 #include "codegen/unit.h"
 
 #include <llvm-c/Analysis.h>
-#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <pthread.h>
 #include <string.h>
+
+#include "base/guard.h"
+#include "base/headroom.h"
+
+/* The memory that is reserved for LLVM, about three times what it takes for a large region. */
+enum { ROOM_FOR_UNIT = 32 << 20, ROOM_FOR_INSTRUCTION = 8 << 10 };
 
 static const char triple[] = "x86_64-unknown-linux-gnu";
 
@@ -61,8 +66,6 @@ static void register_target(void) {
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
     LLVMInitializeX86AsmParser();
-    /* The fast selector knows few vector operations, and crashes on some AVX-512 masks. */
-    LLVMParseCommandLineOptions(2, (const char *const[]){"qcode", "-fast-isel=false"}, NULL);
 }
 
 void qc_start_llvm(void) {
@@ -70,9 +73,15 @@ void qc_start_llvm(void) {
     pthread_once(&started, register_target);
 }
 
-static char *take_message(qc_arena *arena, char *message) {
-    char *copy = qc_string(arena, message);
+static void dispose_message(void *message) {
     LLVMDisposeMessage(message);
+}
+
+static char *take_message(qc_arena *arena, char *message) {
+    qc_cleanup cleanup;
+    qc_cleanup_start(&cleanup, dispose_message, message);
+    char *copy = qc_string(arena, message);
+    qc_cleanup_end(&cleanup);
     return copy;
 }
 
@@ -95,23 +104,59 @@ static LLVMTargetMachineRef new_machine(qc_arena *arena, qc_target target) {
                                    LLVMRelocPIC, LLVMCodeModelSmall);
 }
 
+/* Without optimisation LLVM uses its fast instruction selector, which knows few vector operations and crashes
+ * on some AVX-512 masks. LLVMSetTargetMachineFastISel has no effect at that level, and the option that has
+ * would hold for the whole process. But LLVM turns the selector off, for the rest of a module, at a function
+ * with a swiftasync parameter. So the module starts with one, which nothing calls. */
+static void turn_off_fast_selector(qc_unit *unit) {
+    static const char attribute[] = "swiftasync";
+    LLVMTypeRef type = LLVMFunctionType(unit->nothing, &unit->pointer, 1, false);
+    LLVMValueRef function = qc_unit_function(unit, "no_fast_selector", type);
+    LLVMSetLinkage(function, LLVMPrivateLinkage);
+    unsigned kind = LLVMGetEnumAttributeKindForName(attribute, strlen(attribute));
+    LLVMAddAttributeAtIndex(function, 1, LLVMCreateEnumAttribute(unit->context, kind, 0));
+    LLVMPositionBuilderAtEnd(unit->builder, LLVMAppendBasicBlockInContext(unit->context, function, ""));
+    LLVMBuildUnreachable(unit->builder);
+    LLVMClearInsertionPosition(unit->builder);
+}
+
+static void reserve_room(qc_unit *unit, size_t bytes) {
+    qc_reserve_headroom(bytes);
+    unit->room += bytes;
+}
+
+static void release_unit(void *released) {
+    const qc_unit *unit = released;
+    if (unit->context) {
+        LLVMDisposeBuilder(unit->builder);
+        LLVMDisposeModule(unit->module);
+        LLVMDisposeTargetMachine(unit->machine);
+        LLVMContextDispose(unit->context);
+    }
+    qc_release_headroom(unit->room);
+}
+
 qc_unit *qc_unit_new(qc_target target, qc_diagnostics *diagnostics) {
     bool avx512 = false;
     if (!describe_cpu(target.cpu, &avx512, diagnostics))
         return NULL;
-    qc_start_llvm();
     qc_arena *arena = qc_arena_new();
-    LLVMContextRef context = LLVMContextCreate();
     qc_unit *unit = QC_NEW(arena, qc_unit);
+    qc_arena_on_free(arena, release_unit, unit);
+    reserve_room(unit, ROOM_FOR_UNIT);
+    qc_start_llvm();
+    LLVMTargetMachineRef machine = new_machine(arena, target);
+    LLVMContextRef context = LLVMContextCreate();
     *unit = (qc_unit){
         .arena = arena,
+        .room = unit->room,
         .effort = target.effort,
         .avx512 = avx512,
         .native_lanes = avx512 ? 16 : 8,
         .context = context,
         .module = LLVMModuleCreateWithNameInContext("qcode", context),
         .builder = LLVMCreateBuilderInContext(context),
-        .machine = new_machine(arena, target),
+        .machine = machine,
         .functions = {.arena = arena},
         .i1 = LLVMInt1TypeInContext(context),
         .i8 = LLVMInt8TypeInContext(context),
@@ -125,17 +170,14 @@ qc_unit *qc_unit_new(qc_target target, qc_diagnostics *diagnostics) {
     LLVMSetModuleDataLayout(unit->module, layout);
     LLVMDisposeTargetData(layout);
     LLVMSetTarget(unit->module, triple);
+    if (target.effort == QC_EFFORT_QUICK)
+        turn_off_fast_selector(unit);
     return unit;
 }
 
 void qc_unit_free(qc_unit *unit) {
-    if (!unit)
-        return;
-    LLVMDisposeBuilder(unit->builder);
-    LLVMDisposeModule(unit->module);
-    LLVMDisposeTargetMachine(unit->machine);
-    LLVMContextDispose(unit->context);
-    qc_arena_free(unit->arena);
+    if (unit)
+        qc_arena_free(unit->arena);
 }
 
 void qc_unit_add_attribute(qc_unit *unit, LLVMValueRef function, const char *name) {
@@ -171,7 +213,19 @@ bool qc_llvm_succeeded(LLVMErrorRef error, qc_diagnostics *diagnostics) {
     return false;
 }
 
+static size_t count_instructions(LLVMModuleRef module) {
+    size_t count = 0;
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+         function = LLVMGetNextFunction(function))
+        for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+             block = LLVMGetNextBasicBlock(block))
+            for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
+                count++;
+    return count;
+}
+
 bool qc_unit_optimise(qc_unit *unit, qc_diagnostics *diagnostics) {
+    reserve_room(unit, count_instructions(unit->module) * ROOM_FOR_INSTRUCTION);
     char *message = NULL;
     bool broken = LLVMVerifyModule(unit->module, LLVMReturnStatusAction, &message);
     if (broken)
@@ -191,6 +245,10 @@ char *qc_unit_text(qc_arena *arena, const qc_unit *unit) {
     return take_message(arena, LLVMPrintModuleToString(unit->module));
 }
 
+static void dispose_buffer(void *buffer) {
+    LLVMDisposeMemoryBuffer(buffer);
+}
+
 void *qc_unit_object(qc_arena *arena, qc_unit *unit, size_t *size, qc_diagnostics *diagnostics) {
     char *message = NULL;
     LLVMMemoryBufferRef buffer = NULL;
@@ -198,8 +256,10 @@ void *qc_unit_object(qc_arena *arena, qc_unit *unit, size_t *size, qc_diagnostic
         qc_error(diagnostics, "LLVM: %s", take_message(unit->arena, message));
         return NULL;
     }
+    qc_cleanup cleanup;
+    qc_cleanup_start(&cleanup, dispose_buffer, buffer);
     *size = LLVMGetBufferSize(buffer);
     void *object = qc_copy(arena, LLVMGetBufferStart(buffer), *size);
-    LLVMDisposeMemoryBuffer(buffer);
+    qc_cleanup_end(&cleanup);
     return object;
 }

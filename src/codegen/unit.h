@@ -12,6 +12,7 @@
 
 typedef struct {
     qc_arena *arena;
+    size_t room; /* the headroom that is reserved for LLVM */
     qc_effort effort;
     bool avx512;
     bool quiet_floats;     /* see reals.h */

@@ -30,11 +30,10 @@ typedef struct {
 } heading;
 
 struct qc_compiled {
-    qc_arena *arena; /* holds this record, its doors, its object and its entrances */
+    qc_arena *arena; /* holds this record, its doors, its object, its code and its entrances */
     heading heading;
     const door *doors;
     const void *object;
-    qc_jit_object *loaded;
     size_t entrance_count; /* of those that no newer region has replaced */
 };
 
@@ -77,8 +76,7 @@ static bool install(qc_catalogue *catalogue, heading head, const void *doors, co
                               .object = qc_copy(arena, object, head.object_size)};
     QC_PUSH(catalogue->arena, &catalogue->regions, compiled);
     catalogue->serial = (unsigned)head.serial + 1;
-    compiled->loaded = qc_jit_load_removable(catalogue->jit, object, head.object_size, diagnostics);
-    if (!compiled->loaded)
+    if (!qc_jit_load_with(catalogue->jit, arena, object, head.object_size, diagnostics))
         return false;
     qc_region *region = (qc_region *)qc_jit_find(catalogue->jit, symbol_of(arena, head.serial), diagnostics);
     if (!region)
@@ -97,11 +95,6 @@ static bool install(qc_catalogue *catalogue, heading head, const void *doors, co
     return true;
 }
 
-static void free_region(qc_compiled *compiled) {
-    qc_jit_remove(compiled->loaded);
-    qc_arena_free(compiled->arena);
-}
-
 void qc_free_replaced_regions(qc_catalogue *catalogue) {
     if (!catalogue)
         return;
@@ -111,7 +104,7 @@ void qc_free_replaced_regions(qc_catalogue *catalogue) {
         if (compiled->entrance_count)
             catalogue->regions.items[kept++] = compiled;
         else
-            free_region(compiled);
+            qc_arena_free(compiled->arena);
     }
     catalogue->regions.count = kept;
 }
@@ -153,7 +146,6 @@ qc_catalogue *qc_catalogue_new(qc_code *code, bool eager) {
     *catalogue =
         (qc_catalogue){.code = code,
                        .entrances = qc_allocate(arena, code->size / 4 + 1, sizeof *catalogue->entrances),
-                       .lock = PTHREAD_MUTEX_INITIALIZER,
                        .arena = arena};
     if (eager)
         return catalogue;
@@ -169,7 +161,7 @@ void qc_catalogue_free(qc_catalogue *catalogue) {
     if (!catalogue)
         return;
     for (size_t i = 0; i < catalogue->regions.count; i++)
-        free_region(catalogue->regions.items[i]);
+        qc_arena_free(catalogue->regions.items[i]->arena);
     qc_jit_free(catalogue->jit);
     qc_arena_free(catalogue->arena);
 }
@@ -247,7 +239,9 @@ static bool includes(const qc_graph *graph, const qc_site *site) {
 
 void qc_consider_region(qc_catalogue *catalogue, qc_site *start, qc_site *hot, qc_diagnostics *diagnostics) {
     bool eager = !catalogue->key;
-    if ((eager ? pthread_mutex_lock : pthread_mutex_trylock)(&catalogue->lock) != 0)
+    if (eager)
+        qc_lock(&catalogue->lock);
+    else if (!qc_try_lock(&catalogue->lock))
         return;
     qc_arena *arena = diagnostics->arena;
     qc_graph graph = {0};
@@ -263,5 +257,5 @@ void qc_consider_region(qc_catalogue *catalogue, qc_site *start, qc_site *hot, q
         if (!catalogue->broken && !eager)
             write_cache(catalogue, arena);
     }
-    pthread_mutex_unlock(&catalogue->lock);
+    qc_unlock(&catalogue->lock);
 }

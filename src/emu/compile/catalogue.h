@@ -3,6 +3,7 @@
 #ifndef QC_EMU_COMPILE_CATALOGUE_H
 #define QC_EMU_COMPILE_CATALOGUE_H
 
+#include "base/guard.h"
 #include "codegen/jit.h"
 #include "emu/code.h"
 #include "emu/compile/runtime.h"
@@ -23,7 +24,7 @@ struct qc_entrance {
 struct qc_catalogue {
     qc_code *code;
     _Atomic(qc_entrance *) *entrances; /* a list for each word of the code, with the newest for each MODE */
-    pthread_mutex_t lock;              /* guards the rest, and the sites' facts */
+    qc_mutex lock;                     /* guards the rest, and the sites' facts */
     qc_arena *arena;
     const char *key; /* in the cache, or NULL if that is not used */
     qc_jit *jit;     /* NULL until there is a region */
