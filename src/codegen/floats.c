@@ -1,6 +1,6 @@
 /* Float operations. Rounding to nearest is LLVM's plain arithmetic. Any other mode is the same arithmetic
  * between two changes of MXCSR, with operands and result passed through memory so that LLVM can neither fold
- * it nor move it out.
+ * it nor move it out. With AVX-512, arithmetic in a known mode carries that mode in its instruction instead.
  *
  * Halves are computed as singles. For add, multiply, divide and square root, rounding twice then gives the
  * same result as rounding once. For fma and for doubles, the first rounding is made to odd, which does. */
@@ -171,6 +171,9 @@ static qc_value with_fixed_mode(computation task, uint64_t mode) {
     /* A conversion to a half rounds in its last step alone. */
     if (mode == QC_ROUND_NEAREST || (task.width == 16 && task.from != 16))
         return result_bits(&task, compute(&task, task.operands, qc_i32(unit, mode)), host_mode(mode));
+    bool is_arithmetic = task.operation <= QC_FLOAT_SQRT;
+    if (unit->avx512 && is_arithmetic && task.width != 16)
+        return as_bits(unit, qc_real_rounded(unit, task.operation, task.operands, host_mode(mode)));
     return under_mxcsr(task, qc_i32(unit, mode));
 }
 

@@ -2,6 +2,7 @@
  * ask for them. */
 #include "codegen/reals.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "qcode/wave.h"
@@ -48,6 +49,27 @@ static qc_value quietly(qc_unit *unit, const char *text, LLVMTypeRef element, co
     return lanes ? result : LLVMBuildExtractElement(unit->builder, result, qc_i32(unit, 0), "");
 }
 
+/* An arithmetic instruction on one, two or three operands, with its rounding in the instruction. */
+static qc_value with_rounding(qc_unit *unit, const char *name, const qc_value *operands, unsigned count,
+                              qc_host_mode mode) {
+    static const char *const roundings[] = {"rn", "rd", "ru", "rz"};
+    static const char *const sources[] = {"$1", "$2, $1", "$3, $2"};
+    assert(unit->avx512 && mode < QC_COUNT(roundings));
+    const char *text = qc_format(unit->arena, "v%s%s {%s-sae}, %s, $0", name, suffix(unit, operands[0]),
+                                 roundings[mode], sources[count - 1]);
+    return quietly(unit, text, qc_element_of(operands[0]), operands, count);
+}
+
+qc_value qc_real_rounded(qc_unit *unit, qc_operation operation, const qc_value *operands, qc_host_mode mode) {
+    static const char *const names[] = {[QC_FLOAT_ADD] = "add",
+                                        [QC_FLOAT_MULTIPLY] = "mul",
+                                        [QC_FLOAT_DIVIDE] = "div",
+                                        [QC_FLOAT_FMA] = "fmadd213",
+                                        [QC_FLOAT_SQRT] = "sqrt"};
+    assert(operation < QC_COUNT(names) && names[operation]);
+    return with_rounding(unit, names[operation], operands, qc_operations[operation].operand_count - 1, mode);
+}
+
 qc_value qc_real_apply(qc_unit *unit, LLVMOpcode opcode, qc_value a, qc_value b) {
     if (!unit->quiet_floats)
         return qc_apply(unit, opcode, a, b);
@@ -55,23 +77,19 @@ qc_value qc_real_apply(qc_unit *unit, LLVMOpcode opcode, qc_value a, qc_value b)
                        : opcode == LLVMFSub ? "sub"
                        : opcode == LLVMFMul ? "mul"
                                             : "div";
-    return quietly(unit, qc_format(unit->arena, "v%s%s {rn-sae}, $2, $1, $0", name, suffix(unit, a)),
-                   qc_element_of(a), (qc_value[]){a, b}, 2);
+    return with_rounding(unit, name, (qc_value[]){a, b}, 2, QC_HOST_NEAREST);
 }
 
 qc_value qc_real_fma(qc_unit *unit, qc_value *operands) {
     if (!unit->quiet_floats)
         return qc_intrinsic_on(unit, "llvm.fma", operands, 3);
-    return quietly(unit,
-                   qc_format(unit->arena, "vfmadd213%s {rn-sae}, $3, $2, $0", suffix(unit, operands[0])),
-                   qc_element_of(operands[0]), operands, 3);
+    return qc_real_rounded(unit, QC_FLOAT_FMA, operands, QC_HOST_NEAREST);
 }
 
 qc_value qc_real_sqrt(qc_unit *unit, qc_value real) {
     if (!unit->quiet_floats)
         return qc_intrinsic_on(unit, "llvm.sqrt", &real, 1);
-    return quietly(unit, qc_format(unit->arena, "vsqrt%s {rn-sae}, $1, $0", suffix(unit, real)),
-                   qc_element_of(real), &real, 1);
+    return qc_real_rounded(unit, QC_FLOAT_SQRT, &real, QC_HOST_NEAREST);
 }
 
 qc_value qc_real_compare(qc_unit *unit, LLVMRealPredicate predicate, qc_value a, qc_value b) {

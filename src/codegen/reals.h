@@ -6,6 +6,7 @@
 #define QC_CODEGEN_REALS_H
 
 #include "codegen/values.h"
+#include "ir/term.h"
 
 LLVMTypeRef qc_real_type(const qc_unit *unit, unsigned width);
 /* LLVMFAdd, LLVMFSub, LLVMFMul or LLVMFDiv. */
@@ -19,6 +20,8 @@ qc_value qc_real_cast(qc_unit *unit, LLVMOpcode opcode, qc_value value, LLVMType
 /* The host's numbers for rounding. */
 typedef enum { QC_HOST_NEAREST, QC_HOST_DOWN, QC_HOST_UP, QC_HOST_TO_ZERO, QC_HOST_BY_MXCSR } qc_host_mode;
 
+/* With AVX-512, an addition, multiplication, division, fma or square root that carries its own rounding. */
+qc_value qc_real_rounded(qc_unit *unit, qc_operation operation, const qc_value *operands, qc_host_mode mode);
 qc_value qc_real_integral(qc_unit *unit, qc_value real, qc_host_mode mode);
 /* Between singles and the bits of halves, held in i32. */
 qc_value qc_real_to_half(qc_unit *unit, qc_value single, qc_host_mode mode);
