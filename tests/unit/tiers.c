@@ -1,0 +1,415 @@
+/* Every tier against the reference interpreter, on generated machine code, for x86-64-v3 and for the host.
+ * The default is a sample of each imported manual. QCODE_EXHAUSTIVE=1 runs 5,000 programs of each, which
+ * have every opcode as their subject in every wave size. `tiers ISA FIRST COUNT` runs some by their numbers.
+ */
+#include "support/random_code.h"
+#include "support/test.h"
+
+#include <ftw.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "decode/describe.h"
+#include "emu/compile/catalogue.h"
+#include "emu/engine.h"
+#include "isa/library.h"
+
+enum { BATCH = 100 /* programs that share machines and a generator */, SAMPLE = 20, SWEEP = 5000 };
+enum { MOST_STEPS = 200, MANY_RUNS = 1 << 30, CPUS = 2, MOST_OPCODES = 1 << 13 };
+
+static const char *const cpus[CPUS] = {"x86-64-v3", NULL};
+/* The second is where cached regions are loaded again. */
+static const uint64_t code_addresses[] = {0x10000, 0x7654321000};
+
+typedef struct {
+    const char *isa; /* NULL for every one */
+    unsigned first, count;
+} selection;
+
+typedef struct {
+    unsigned programs, failures;
+    unsigned finished;                  /* programs that ran to their end on the plain input */
+    unsigned compiled, retried, cached; /* programs, for each CPU, that had such a region */
+} tally;
+
+/* All that a run leaves for a workgroup, or a user, to see. */
+typedef struct {
+    test_state state;
+    qc_status status; /* QC_DONE at the step limit */
+    unsigned signals;
+    uint64_t turns; /* a hash of where the wave gave way to others */
+} outcome;
+
+/* One program, on its way through the tiers. */
+typedef struct {
+    outcome expected[TEST_INPUT_KINDS], actual;
+    test_state inputs[TEST_INPUT_KINDS];
+    test_code code;
+    uint64_t address, seed;
+    qc_machine *machines[CPUS];
+    const char *name;
+    bool failed;
+    tally tally;
+    bool covered[MOST_OPCODES]; /* which of the ISA's opcodes have been subjects */
+    size_t opcode_count;
+} trial;
+
+/* An engine with its own copy of the code. */
+typedef struct {
+    const qc_wave_engine *engine;
+    qc_worker worker;
+} runner;
+
+/* ---- Running ---- */
+
+static runner start(const trial *self, qc_machine *machine, const qc_wave_engine *engine) {
+    qc_arena *arena = qc_arena_new();
+    qc_image *image = QC_NEW(arena, qc_image);
+    *image = (qc_image){.address = self->address,
+                        .bytes = qc_copy(arena, self->code.bytes, self->code.size),
+                        .size = self->code.size,
+                        .code = {0, self->code.size}};
+    return (runner){engine, {.arena = arena, .code = qc_code_new(machine, image)}};
+}
+
+static void stop(runner *tier) {
+    qc_code_free(tier->worker.code);
+    qc_arena_free(tier->worker.arena);
+}
+
+/* Stands in for the workgroup. With late NaNs, each round of the loop is a turn, and they come between. */
+static void run(const trial *self, runner *tier, test_input_kind kind, outcome *result) {
+    qc_wave *wave = &result->state.wave;
+    qc_random random = {self->seed};
+    result->state = self->inputs[kind];
+    result->status = QC_DONE;
+    result->signals = 0;
+    result->turns = 0;
+    test_attach_memory(&result->state);
+    tier->worker.pause = kind == TEST_INPUT_LATE_NANS ? 0 : UINT64_MAX;
+    while (wave->clock < MOST_STEPS) {
+        wave->barriers = result->signals << 16;
+        qc_status status = tier->engine->run(&tier->worker, wave, MOST_STEPS);
+        bool signals = status == QC_BARRIER || status == QC_BARRIER_SIGNAL;
+        if (status != QC_DONE && status != QC_BARRIER_WAIT && !signals) {
+            result->status = status;
+            break;
+        }
+        result->signals += signals;
+        if (status != QC_BARRIER_SIGNAL)
+            result->turns = qc_mix(result->turns + wave->pc + (wave->clock << 48));
+        if (status == QC_DONE) {
+            test_disturb(wave, &random);
+            continue;
+        }
+        wave->pc += qc_fetch(tier->worker.code, wave->pc, wave->mode)->decoded.size;
+        wave->clock++;
+    }
+    wave->barriers = 0;
+}
+
+/* ---- Comparing ---- */
+
+static void print_code(const trial *self, qc_arena *arena) {
+    qc_decoded decoded;
+    for (size_t at = 0; at < self->code.size; at += decoded.size) {
+        qc_text line = {.arena = arena};
+        qc_decode(self->machines[0]->decoder, self->code.bytes, self->code.size, at, &decoded);
+        for (unsigned i = 0; i < decoded.part_count; i++) {
+            qc_description operands = qc_describe(arena, &decoded.parts[i]);
+            qc_text_format(&line, " %s", decoded.parts[i].entry->name);
+            for (size_t j = 0; j < operands.count; j++)
+                qc_text_format(&line, " %s=%s", operands.items[j].name, operands.items[j].value);
+        }
+        print_error("  %3zx%s\n", at, qc_text_string(&line));
+    }
+}
+
+/* Only a program's first failure is told. */
+static void report(trial *self, const runner *tier, const char *stage, const char *what) {
+    const qc_machine *machine = tier->worker.code->machine;
+    if (self->failed)
+        return;
+    self->failed = true;
+    print_error("%s, wave%u, MODE 0x%x, %s, %s: %s\n", self->name, machine->lanes, self->code.mode,
+                machine->cpu ? machine->cpu : "native", stage, what);
+    print_code(self, tier->worker.arena);
+}
+
+/* NULL if they are the same. `row` is the number of words under one index. */
+static const char *compare_words(qc_arena *arena, const char *name, const void *expected, const void *actual,
+                                 size_t size, size_t row) {
+    if (memcmp(expected, actual, size) == 0)
+        return NULL;
+    const uint32_t *wanted = expected, *got = actual;
+    size_t at = 0;
+    while (wanted[at] == got[at])
+        at++;
+    return qc_format(arena, "%s[%zu][%zu] is 0x%08x, not 0x%08x", name, at / row, at % row, got[at],
+                     wanted[at]);
+}
+
+/* Dead registers may differ. None is dead at an instruction that regions leave to the lower tiers. */
+static bool leaves_registers_live(qc_status status) {
+    return status != QC_DONE && status != QC_END_PROGRAM && status != QC_FAULT_MEMORY;
+}
+
+static const char *difference(qc_arena *arena, const outcome *expected, const outcome *actual) {
+    const qc_wave *a = &expected->state.wave, *b = &actual->state.wave;
+    if (expected->status != actual->status || a->pc != b->pc || a->clock != b->clock || a->mode != b->mode)
+        return qc_format(arena,
+                         "status %u at 0x%" PRIx64 " after %" PRIu64
+                         " steps with MODE 0x%x, not %u at 0x%" PRIx64 " after %" PRIu64 " with 0x%x",
+                         actual->status, b->pc, b->clock, b->mode, expected->status, a->pc, a->clock,
+                         a->mode);
+    if (expected->signals != actual->signals || expected->turns != actual->turns)
+        return "the barriers or the turns differ";
+    const char *found = compare_words(arena, "memory", &expected->state.memory, &actual->state.memory,
+                                      sizeof(test_memory), TEST_GLOBAL_SIZE / 4);
+    if (!found && expected->status == QC_FAULT_MEMORY)
+        found = compare_words(arena, "fault", &a->fault, &b->fault, sizeof a->fault, 1);
+    if (found || !leaves_registers_live(expected->status))
+        return found;
+    found = compare_words(arena, "v", a->vgpr, b->vgpr, sizeof a->vgpr, QC_MAX_LANES);
+    if (found)
+        return found;
+    size_t scalars = offsetof(qc_wave, sgpr);
+    return compare_words(arena, "scalars", (const char *)a + scalars, (const char *)b + scalars,
+                         offsetof(qc_wave, host) - scalars, 1);
+}
+
+static void check(trial *self, runner *tier, test_input_kind kind, const char *stage) {
+    qc_arena *arena = tier->worker.arena;
+    run(self, tier, kind, &self->actual);
+    const char *found = difference(arena, &self->expected[kind], &self->actual);
+    if (found)
+        report(self, tier, qc_format(arena, "%s, input %u", stage, kind),
+               tier->worker.refusal ? tier->worker.refusal : found);
+}
+
+static void check_all(trial *self, runner *tier, const char *stage) {
+    for (test_input_kind kind = 0; kind < TEST_INPUT_KINDS; kind++)
+        check(self, tier, kind, stage);
+}
+
+/* ---- The tiers ---- */
+
+typedef QC_LIST(qc_site *) site_list;
+
+static site_list sites_seen(runner *tier) {
+    const qc_code *code = tier->worker.code;
+    site_list sites = {0};
+    for (size_t i = 0; i < code->size / 4; i++)
+        for (qc_site *site = code->sites[i]; site; site = site->next)
+            if (site->profile.seen)
+                QC_PUSH(tier->worker.arena, &sites, site);
+    return sites;
+}
+
+/* Has the default engine compile what it has seen, as if that had run for long. */
+static void heat(trial *self, runner *tier) {
+    qc_catalogue *catalogue = tier->worker.code->catalogue;
+    qc_diagnostics diagnostics = {.arena = tier->worker.arena};
+    site_list sites = sites_seen(tier);
+    for (size_t i = 0; i < sites.count; i++)
+        sites.items[i]->profile.runs = MANY_RUNS;
+    for (size_t i = 0; i < sites.count; i++)
+        if (sites.items[i]->profile.runs)
+            qc_consider_region(catalogue, NULL, sites.items[i], &diagnostics);
+    if (diagnostics.errors)
+        report(self, tier, "compiling", qc_first_error(&diagnostics));
+    qc_free_replaced_regions(catalogue);
+}
+
+static bool has_retried(runner *tier) {
+    site_list sites = sites_seen(tier);
+    for (size_t i = 0; i < sites.count; i++)
+        if (sites.items[i]->profile.retried)
+            return true;
+    return false;
+}
+
+/* A region is compiled for what one input showed, meets the others, and may be compiled again for those. */
+static void check_default_engine(trial *self, qc_machine *machine, qc_random *random) {
+    runner tier = start(self, machine, &qc_tiered_engine);
+    check(self, &tier, qc_random_below(random, 4) ? TEST_INPUT_PLAIN : TEST_INPUT_PARTIAL, "cold");
+    heat(self, &tier);
+    self->tally.compiled += tier.worker.code->catalogue->regions.count > 0;
+    check_all(self, &tier, "warm");
+    if (has_retried(&tier) && qc_random_below(random, 2)) {
+        self->tally.retried++;
+        heat(self, &tier);
+        check_all(self, &tier, "recompiled");
+    }
+    stop(&tier);
+}
+
+static void find_expected(trial *self, uint64_t address) {
+    self->address = address;
+    runner reference = start(self, self->machines[0], &qc_reference_engine);
+    for (test_input_kind kind = 0; kind < TEST_INPUT_KINDS; kind++) {
+        test_make_input(&self->code, address, kind, qc_mix(self->seed + kind), &self->inputs[kind]);
+        run(self, &reference, kind, &self->expected[kind]);
+    }
+    stop(&reference);
+}
+
+static void count_program(trial *self) {
+    const outcome *plain = &self->expected[TEST_INPUT_PLAIN];
+    const qc_wave *wave = &plain->state.wave;
+    self->tally.programs++;
+    self->tally.finished += plain->status == QC_END_PROGRAM || wave->pc == self->address + self->code.size;
+}
+
+/* Returns how many regions it had. */
+static size_t check_engine(trial *self, qc_machine *machine, const qc_wave_engine *engine,
+                           const char *stage) {
+    runner tier = start(self, machine, engine);
+    check_all(self, &tier, stage);
+    const qc_catalogue *catalogue = tier.worker.code->catalogue;
+    size_t regions = catalogue ? catalogue->regions.count : 0;
+    stop(&tier);
+    return regions;
+}
+
+/* Compiling regions takes most of the time, so a program gets them in one way for each CPU: from a profile,
+ * as by default, or at once and with none. */
+static void check_program(trial *self) {
+    qc_random random = {self->seed};
+    self->failed = false;
+    find_expected(self, code_addresses[0]);
+    count_program(self);
+    for (unsigned cpu = 0; cpu < CPUS; cpu++) {
+        check_engine(self, self->machines[cpu], &qc_opcode_engine, "opcodes");
+        if (qc_random_below(&random, 4) == 0)
+            self->tally.compiled += check_engine(self, self->machines[cpu], &qc_region_engine, "regions") > 0;
+        else
+            check_default_engine(self, self->machines[cpu], &random);
+    }
+    if (qc_random_below(&random, 8) == 0) {
+        find_expected(self, code_addresses[1]);
+        for (unsigned cpu = 0; cpu < CPUS; cpu++)
+            self->tally.cached +=
+                check_engine(self, self->machines[cpu], &qc_tiered_engine, "from the cache") > 0;
+    }
+    self->tally.failures += self->failed;
+}
+
+/* ---- Choosing programs ---- */
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
+    (void)status, (void)type, (void)place;
+    return remove(path);
+}
+
+static qc_machine *new_machine(qc_arena *arena, const qc_isa *isa, unsigned lanes, const char *cpu) {
+    qc_diagnostics diagnostics = {.arena = arena};
+    qc_machine *machine = qc_machine_new(isa, lanes, QC_READING_CORRECTED, cpu, &diagnostics);
+    if (!machine)
+        fail_msg("%s", qc_first_error(&diagnostics));
+    return machine;
+}
+
+static test_opcodes shuffled_opcodes(qc_arena *arena, const qc_decoder *decoder, uint64_t seed) {
+    qc_random random = {seed};
+    test_opcodes opcodes = test_list_opcodes(arena, decoder);
+    for (size_t i = opcodes.count; i > 1; i--) {
+        test_opcode *chosen = &opcodes.items[qc_random_below(&random, (unsigned)i)];
+        test_opcode last = opcodes.items[i - 1];
+        opcodes.items[i - 1] = *chosen;
+        *chosen = last;
+    }
+    return opcodes;
+}
+
+/* Runs the programs from `first` up to `end`, which are of one batch, with an empty cache. */
+static void check_batch(trial *self, const qc_isa *isa, unsigned first, unsigned end) {
+    qc_arena *arena = qc_arena_new();
+    const char *scratch = getenv("TMPDIR");
+    char *home = qc_format(arena, "%s/qcode-tiers-XXXXXX", scratch ? scratch : "/tmp");
+    assert_non_null(mkdtemp(home));
+    setenv("QCODE_HOME", home, true);
+    uint64_t isa_seed = qc_mix(isa->manual->entries.count);
+    unsigned batch = first / BATCH;
+    unsigned lanes = isa->has_wave32 && (batch + isa_seed) % 2 ? 32 : 64;
+    for (unsigned cpu = 0; cpu < CPUS; cpu++)
+        self->machines[cpu] = new_machine(arena, isa, lanes, cpus[cpu]);
+    test_generator *generator = test_generator_new(arena, self->machines[0], qc_mix(isa_seed - batch));
+    test_opcodes opcodes = shuffled_opcodes(arena, self->machines[0]->decoder, isa_seed);
+    assert_true(opcodes.count <= MOST_OPCODES);
+    /* With an odd number of batches in a pass over the opcodes, the next pass has the other wave size. */
+    size_t pass = ((opcodes.count + BATCH - 1) / BATCH | 1) * BATCH;
+    for (unsigned number = first; number < end; number++) {
+        self->seed = qc_mix(isa_seed + 1 + number);
+        self->name = qc_format(arena, "%s program %u", isa->name, number);
+        /* An opcode that this wave size lacks gives its place to the next. */
+        size_t subject = number % pass;
+        while (!test_generate(generator, opcodes.items[subject % opcodes.count], ~self->seed, &self->code))
+            subject++;
+        self->covered[subject % opcodes.count] = true;
+        check_program(self);
+    }
+    self->opcode_count = opcodes.count;
+    for (unsigned cpu = 0; cpu < CPUS; cpu++)
+        qc_machine_free(self->machines[cpu]);
+    nftw(home, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    qc_arena_free(arena);
+}
+
+static void check_isa(trial *self, const qc_isa *isa, const selection *chosen) {
+    unsigned end = chosen->first + chosen->count;
+    memset(self->covered, 0, sizeof self->covered);
+    for (unsigned first = chosen->first; first < end;) {
+        unsigned next = (first / BATCH + 1) * BATCH;
+        check_batch(self, isa, first, next < end ? next : end);
+        first = next;
+    }
+    size_t covered = 0;
+    for (size_t i = 0; i < self->opcode_count; i++)
+        covered += self->covered[i];
+    print_message("%s: %u programs, with %zu of %zu opcodes as subjects\n", isa->name, chosen->count, covered,
+                  self->opcode_count);
+    fflush(stdout);
+    if (chosen->count >= SWEEP)
+        assert_int_equal(covered, self->opcode_count);
+}
+
+static void tiers_agree(void **state) {
+    const selection *chosen = *state;
+    qc_arena *arena = qc_arena_new();
+    qc_diagnostics diagnostics = {.arena = arena};
+    test_shared_file(arena, "manuals");
+    qc_strings names = qc_library_names(arena);
+    QC_LIST(const qc_isa *) isas = {0};
+    for (size_t i = 0; i < names.count; i++)
+        if (!chosen->isa || qc_equal(chosen->isa, names.items[i]))
+            QC_PUSH(arena, &isas, qc_isa_open(arena, names.items[i], NULL, &diagnostics));
+    assert_true(isas.count > 0 && diagnostics.errors == 0);
+    trial *self = memset(aligned_alloc(_Alignof(trial), sizeof(trial)), 0, sizeof(trial));
+    for (test_input_kind kind = 0; kind < TEST_INPUT_KINDS; kind++)
+        test_fill_state(&self->inputs[kind], kind);
+    for (size_t i = 0; i < isas.count; i++)
+        check_isa(self, isas.items[i], chosen);
+    tally total = self->tally;
+    free(self);
+    qc_arena_free(arena);
+    print_message(
+        "%u programs, of which %u ran to their end. Over both CPUs, %u got a region, %u another after a "
+        "retry, and %u one from the cache\n",
+        total.programs, total.finished, total.compiled, total.retried, total.cached);
+    assert_int_equal(total.failures, 0);
+    if (total.programs >= SAMPLE)
+        assert_true(total.finished > total.programs / 2 && total.compiled > total.programs && total.retried &&
+                    total.cached);
+}
+
+int main(int count, char **arguments) {
+    selection chosen = {.count = test_is_exhaustive() ? SWEEP : SAMPLE};
+    if (count == 4)
+        chosen = (selection){arguments[1], (unsigned)strtoul(arguments[2], NULL, 10),
+                             (unsigned)strtoul(arguments[3], NULL, 10)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(tiers_agree, &chosen)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
