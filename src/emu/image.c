@@ -6,6 +6,7 @@
 #include <assert.h>
 #include <elf.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -23,7 +24,9 @@ enum {
     RELATIVE64 = 13,
     REL16
 };
-enum { NOTE_METADATA = 32, OLDEST_ABI = 1 /* code object version 3 */, OSABI_HSA = 64 };
+enum { NOTE_METADATA = 32, OSABI_HSA = 64, OSABI_PAL, OSABI_MESA };
+/* Versions of HSA code objects. The ELF header has the version less 2. */
+enum { OLDEST_VERSION = 3, NEWEST_VERSION = 6 };
 /* Compilers widen scalar loads past the end of a constant, which on a GPU is never the end of a page. */
 enum { PADDING = 256 };
 /* Symbols may share their names' bytes, so the size of the file does not bound them. */
@@ -39,6 +42,7 @@ typedef struct {
     Elf64_Shdr *sections; /* sh_addr is the offset in the image */
     uint64_t next_slot;   /* of the global offset table */
     uint64_t name_bytes;
+    qc_extent constructors, destructors; /* the arrays of their addresses, in a relocatable object */
 } loader;
 
 #define REFUSE(load, ...) qc_error_in((load)->diagnostics, (load)->image->path, 0, __VA_ARGS__)
@@ -68,8 +72,14 @@ static bool read_header(loader *load) {
         return REFUSE(load, "this ELF file is not for a 64-bit AMD GPU");
     if (header->e_type != ET_DYN && header->e_type != ET_REL)
         return REFUSE(load, "ELF type %u is neither a shared nor a relocatable object", header->e_type);
-    if (header->e_ident[EI_OSABI] == OSABI_HSA && header->e_ident[EI_ABIVERSION] < OLDEST_ABI)
-        return REFUSE(load, "code object version 2 is not supported");
+    unsigned system = header->e_ident[EI_OSABI], version = header->e_ident[EI_ABIVERSION] + 2U;
+    if (system == OSABI_HSA && (version < OLDEST_VERSION || version > NEWEST_VERSION))
+        return REFUSE(load, "code object version %u is not supported, only %d to %d", version, OLDEST_VERSION,
+                      NEWEST_VERSION);
+    if (system == OSABI_PAL)
+        load->image->other_system = "PAL";
+    if (system == OSABI_MESA)
+        load->image->other_system = "Mesa";
     load->image->machine = header->e_flags & 0xff;
     return true;
 }
@@ -94,6 +104,17 @@ static bool read_section_table(loader *load) {
         total += section->sh_size;
     }
     return total <= load->size || REFUSE(load, "the file is damaged: its sections overlap");
+}
+
+/* "" if it cannot be read. */
+static const char *section_name(const loader *load, const Elf64_Shdr *section) {
+    if (load->header.e_shstrndx >= load->header.e_shnum)
+        return "";
+    const Elf64_Shdr *names = &load->sections[load->header.e_shstrndx];
+    if (names->sh_type != SHT_STRTAB || section->sh_name >= names->sh_size)
+        return "";
+    const char *text = (const char *)load->file + names->sh_offset;
+    return text[names->sh_size - 1] == '\0' ? text + section->sh_name : "";
 }
 
 /* ---- Layout ---- */
@@ -139,22 +160,65 @@ static uint64_t align_up(uint64_t offset, uint64_t alignment) {
     return (offset + alignment - 1) / alignment * alignment;
 }
 
+/* The order of a relocatable object's sections in its image. As after linking, no data lies among the code.
+ */
+typedef enum { PART_CODE, PART_DATA, PART_CONSTRUCTORS, PART_DESTRUCTORS } part;
+
+typedef struct {
+    Elf64_Shdr *section;
+    part part;
+    unsigned long priority; /* of constructors or destructors, from a name such as .init_array.101 */
+} placement;
+
+static placement placement_of(const loader *load, Elf64_Shdr *section) {
+    enum { NO_PRIORITY = 65536 };
+    if (section->sh_type != SHT_INIT_ARRAY && section->sh_type != SHT_FINI_ARRAY)
+        return (placement){section, section->sh_flags & SHF_EXECINSTR ? PART_CODE : PART_DATA, 0};
+    const char *name = section_name(load, section), *suffix = strrchr(name, '.');
+    return (placement){section, section->sh_type == SHT_INIT_ARRAY ? PART_CONSTRUCTORS : PART_DESTRUCTORS,
+                       suffix && suffix != name ? strtoul(suffix + 1, NULL, 10) : NO_PRIORITY};
+}
+
+static int compare_placements(const void *a, const void *b) {
+    const placement *left = a, *right = b;
+    if (left->part != right->part)
+        return left->part < right->part ? -1 : 1;
+    if (left->priority != right->priority)
+        return left->priority < right->priority ? -1 : 1;
+    return (left->section > right->section) - (left->section < right->section);
+}
+
+static bool place_section(loader *load, placement place) {
+    Elf64_Shdr *section = place.section;
+    if (section->sh_addralign > QC_LARGEST_IMAGE)
+        return REFUSE(load, "the file is damaged: a section is aligned to %" PRIu64, section->sh_addralign);
+    section->sh_addr =
+        align_up(load->image->size, section->sh_addralign > PADDING ? section->sh_addralign : PADDING);
+    if (place.part >= PART_CONSTRUCTORS) {
+        /* The sections of one array follow each other with no gap. */
+        qc_extent *array = place.part == PART_CONSTRUCTORS ? &load->constructors : &load->destructors;
+        if (array->size == 0)
+            array->offset = section->sh_addr;
+        section->sh_addr = array->offset + array->size;
+        array->size += section->sh_size;
+    }
+    return make_room(load, section->sh_addr, section->sh_size);
+}
+
 static bool load_sections(loader *load) {
     Elf64_Shdr *end = load->sections + load->header.e_shnum;
-    uint64_t relocations = 0;
+    placement *places = QC_NEW_ARRAY(load->arena, placement, load->header.e_shnum);
+    uint64_t relocations = 0, count = 0;
     for (Elf64_Shdr *section = load->sections; section < end; section++) {
         if (section->sh_type == SHT_RELA)
             relocations += section->sh_size / sizeof(Elf64_Rela);
-        if (!(section->sh_flags & SHF_ALLOC))
-            continue;
-        if (section->sh_addralign > QC_LARGEST_IMAGE)
-            return REFUSE(load, "the file is damaged: a section is aligned to %" PRIu64,
-                          section->sh_addralign);
-        section->sh_addr =
-            align_up(load->image->size, section->sh_addralign > PADDING ? section->sh_addralign : PADDING);
-        if (!make_room(load, section->sh_addr, section->sh_size))
-            return false;
+        if (section->sh_flags & SHF_ALLOC)
+            places[count++] = placement_of(load, section);
     }
+    qsort(places, count, sizeof *places, compare_placements);
+    for (uint64_t i = 0; i < count; i++)
+        if (!place_section(load, places[i]))
+            return false;
     load->next_slot = align_up(load->image->size, 8);
     if (!make_room(load, load->next_slot, relocations * 8))
         return false;
@@ -225,9 +289,30 @@ static bool list_symbols(loader *load, const Elf64_Shdr *table) {
             return REFUSE(load, "the names of its symbols are over the limit of %d MiB",
                           MOST_NAME_BYTES >> 20);
         if (*name && offset_of_symbol(load, &symbol, &offset))
-            QC_PUSH(load->arena, &load->image->symbols, (qc_symbol){name, offset});
+            QC_PUSH(load->arena, &load->image->symbols, (qc_symbol){name, offset, symbol.st_size});
     }
     return true;
+}
+
+/* The symbols that a linker defines for the init and fini kernels. */
+static bool offset_of_bound(const loader *load, const char *name, uint64_t *offset) {
+    const struct {
+        const char *name;
+        uint64_t offset;
+    } bounds[] = {
+        {"__init_array_start", load->constructors.offset},
+        {"__init_array_end", load->constructors.offset + load->constructors.size},
+        {"__fini_array_start", load->destructors.offset},
+        {"__fini_array_end", load->destructors.offset + load->destructors.size},
+    };
+    if (load->header.e_type != ET_REL)
+        return false;
+    for (size_t i = 0; i < QC_COUNT(bounds); i++)
+        if (qc_equal(bounds[i].name, name)) {
+            *offset = bounds[i].offset;
+            return true;
+        }
+    return false;
 }
 
 static bool resolve(const loader *load, const Elf64_Shdr *table, uint64_t index, uint64_t *address) {
@@ -240,7 +325,7 @@ static bool resolve(const loader *load, const Elf64_Shdr *table, uint64_t index,
         return false;
     if (symbol.st_shndx == SHN_ABS)
         *address = symbol.st_value;
-    else if (offset_of_symbol(load, &symbol, address))
+    else if (offset_of_symbol(load, &symbol, address) || offset_of_bound(load, name, address))
         *address += load->image->address;
     else if (ELF64_ST_BIND(symbol.st_info) != STB_WEAK)
         return REFUSE(load, "the symbol '%s' is used but not defined: link the code that has it", name);
@@ -324,6 +409,9 @@ static bool read_notes(loader *load, const Elf64_Shdr *section) {
 }
 
 static bool read_section(loader *load, const Elf64_Shdr *section) {
+    /* Outside HSA, LLVM describes kernels in this section. */
+    if (qc_equal(section_name(load, section), ".AMDGPU.config") && !load->image->other_system)
+        load->image->other_system = "a system other than HSA";
     switch (section->sh_type) {
     case SHT_SYMTAB:
     case SHT_DYNSYM: return list_symbols(load, section);

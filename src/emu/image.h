@@ -16,11 +16,14 @@ typedef struct {
 typedef struct {
     const char *name;
     uint64_t offset; /* in the image */
+    uint64_t size;   /* 0 if it is not stated */
 } qc_symbol;
 
 typedef struct {
     const char *path;
     unsigned machine; /* as in a qc_target */
+    /* What the code was compiled for, such as "Mesa", if that starts kernels otherwise than HSA; or NULL. */
+    const char *other_system;
     uint64_t address; /* of the first byte */
     uint8_t *bytes;
     uint64_t size;

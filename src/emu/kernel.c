@@ -40,21 +40,38 @@ static uint32_t number(msgpack_object object) {
     return object.type == MSGPACK_OBJECT_NIL ? 0 : UINT32_MAX;
 }
 
+/* NULL for anything but a string. */
+static const char *string(qc_arena *arena, msgpack_object object) {
+    return object.type == MSGPACK_OBJECT_STR ? qc_substring(arena, object.via.str.ptr, object.via.str.size)
+                                             : NULL;
+}
+
+static qc_kernel_kind kind_of(msgpack_object entry) {
+    if (is_string(member(entry, ".kind"), "init"))
+        return QC_KERNEL_INIT;
+    return is_string(member(entry, ".kind"), "fini") ? QC_KERNEL_FINI : QC_KERNEL_NORMAL;
+}
+
 static bool read_entry(qc_arena *arena, msgpack_object entry, qc_kernel_info *kernel) {
+    static const char *const most_groups[] = {".max_num_workgroups_x", ".max_num_workgroups_y",
+                                              ".max_num_workgroups_z"};
     kernel->has_metadata = true;
+    kernel->kind = kind_of(entry);
+    kernel->needs_whole_groups = number(member(entry, ".uniform_work_group_size")) != 0;
+    for (unsigned axis = 0; axis < 3; axis++)
+        kernel->most_groups[axis] = number(member(entry, most_groups[axis]));
     kernel->most_threads = number(member(entry, ".max_flat_workgroup_size"));
     msgpack_object_array required = items(member(entry, ".reqd_workgroup_size"));
     for (uint32_t i = 0; i < required.size && i < 3; i++)
         kernel->required_threads[i] = number(required.ptr[i]);
     msgpack_object_array list = items(member(entry, ".args"));
     for (uint32_t i = 0; i < list.size; i++) {
-        msgpack_object kind = member(list.ptr[i], ".value_kind");
-        if (kind.type != MSGPACK_OBJECT_STR)
-            return false;
-        qc_parameter parameter = {
-            qc_substring(arena, kind.via.str.ptr, kind.via.str.size), number(member(list.ptr[i], ".offset")),
-            number(member(list.ptr[i], ".size")), number(member(list.ptr[i], ".pointee_align"))};
-        if ((uint64_t)parameter.offset + parameter.size > QC_LARGEST_KERNARG)
+        qc_parameter parameter = {.kind = string(arena, member(list.ptr[i], ".value_kind")),
+                                  .offset = number(member(list.ptr[i], ".offset")),
+                                  .size = number(member(list.ptr[i], ".size")),
+                                  .alignment = number(member(list.ptr[i], ".pointee_align")),
+                                  .type_name = string(arena, member(list.ptr[i], ".type_name"))};
+        if (!parameter.kind || (uint64_t)parameter.offset + parameter.size > QC_LARGEST_KERNARG)
             return false;
         if (qc_starts_with(parameter.kind, "hidden_"))
             QC_PUSH(arena, &kernel->hidden, parameter);
@@ -64,8 +81,9 @@ static bool read_entry(qc_arena *arena, msgpack_object entry, qc_kernel_info *ke
     return true;
 }
 
-static bool read_metadata(qc_arena *arena, const qc_image *image, const char *symbol,
-                          qc_kernel_info *kernel) {
+/* Calls `visit` with the entry of each kernel. Returns false if that does, or if a document is damaged. */
+static bool visit_entries(const qc_image *image, bool (*visit)(msgpack_object entry, void *context),
+                          void *context) {
     bool sound = true;
     for (size_t i = 0; i < image->metadata.count && sound; i++) {
         qc_extent extent = image->metadata.items[i];
@@ -74,12 +92,49 @@ static bool read_metadata(qc_arena *arena, const qc_image *image, const char *sy
         sound = msgpack_unpack_next(&document, (const char *)image->file + extent.offset, extent.size,
                                     NULL) == MSGPACK_UNPACK_SUCCESS;
         msgpack_object_array list = items(member(document.data, "amdhsa.kernels"));
-        for (uint32_t j = 0; sound && j < list.size && !kernel->has_metadata; j++)
-            if (is_string(member(list.ptr[j], ".symbol"), symbol))
-                sound = read_entry(arena, list.ptr[j], kernel);
+        for (uint32_t j = 0; sound && j < list.size; j++)
+            sound = visit(list.ptr[j], context);
         msgpack_unpacked_destroy(&document);
     }
     return sound;
+}
+
+typedef struct {
+    qc_arena *arena;
+    const char *symbol;
+    qc_kernel_info *kernel;
+} entry_search;
+
+static bool read_if_sought(msgpack_object entry, void *context) {
+    const entry_search *search = context;
+    if (search->kernel->has_metadata || !is_string(member(entry, ".symbol"), search->symbol))
+        return true;
+    return read_entry(search->arena, entry, search->kernel);
+}
+
+typedef struct {
+    qc_arena *arena;
+    qc_kernel_kind kind;
+    qc_strings names;
+} kind_search;
+
+static bool list_if_of_kind(msgpack_object entry, void *context) {
+    kind_search *search = context;
+    const char *name =
+        kind_of(entry) == search->kind ? string(search->arena, member(entry, ".symbol")) : NULL;
+    if (!name)
+        return true;
+    if (qc_ends_with(name, ".kd"))
+        name = qc_substring(search->arena, name, strlen(name) - strlen(".kd"));
+    QC_PUSH(search->arena, &search->names, name);
+    return true;
+}
+
+/* Damage to the metadata is reported when a kernel is looked up. */
+qc_strings qc_kernels_of_kind(qc_arena *arena, const qc_image *image, qc_kernel_kind kind) {
+    kind_search search = {.arena = arena, .kind = kind};
+    visit_entries(image, list_if_of_kind, &search);
+    return search.names;
 }
 
 /* ---- Kernels ---- */
@@ -94,7 +149,8 @@ static const char *read_kernel(qc_arena *arena, const qc_image *image, const qc_
     kernel->entry = kernel->descriptor_address + kernel->descriptor.entry_offset;
     if (kernel->descriptor.kernarg_size > QC_LARGEST_KERNARG)
         return "its arguments are over the limit of 1 MiB";
-    return read_metadata(arena, image, symbol->name, kernel) ? NULL : "its metadata is damaged";
+    entry_search search = {arena, symbol->name, kernel};
+    return visit_entries(image, read_if_sought, &search) ? NULL : "its metadata is damaged";
 }
 
 static const qc_symbol *choose(qc_arena *arena, const qc_image *image, const qc_strings *names,
@@ -109,7 +165,9 @@ static const qc_symbol *choose(qc_arena *arena, const qc_image *image, const qc_
     for (size_t i = 0; i < names->count && i <= MOST_LISTED; i++)
         qc_text_format(&list, "%s%s", i ? ", " : "", i < MOST_LISTED ? names->items[i] : "...");
     const char *known = qc_text_string(&list);
-    if (name)
+    if (names->count == 0)
+        qc_error_in(diagnostics, image->path, 0, "the file has no kernel to launch, only functions or data");
+    else if (name)
         qc_error_in(diagnostics, image->path, 0, "there is no kernel '%s'; the file has %s", name, known);
     else
         qc_error_in(diagnostics, image->path, 0, "name one of the kernels: %s", known);
@@ -147,15 +205,31 @@ static qc_strings gather_labels(qc_arena *arena, const qc_image *image, const qc
     return names;
 }
 
+static qc_strings keep_normal(qc_arena *arena, const qc_image *image, qc_strings names) {
+    qc_strings inits = qc_kernels_of_kind(arena, image, QC_KERNEL_INIT);
+    qc_strings finis = qc_kernels_of_kind(arena, image, QC_KERNEL_FINI);
+    qc_strings normal = {0};
+    for (size_t i = 0; i < names.count; i++)
+        if (!qc_contains(&inits, names.items[i]) && !qc_contains(&finis, names.items[i]))
+            QC_PUSH(arena, &normal, names.items[i]);
+    return normal;
+}
+
 const qc_kernel_info *qc_find_kernel(qc_arena *arena, const qc_image *image, const char *name,
                                      qc_diagnostics *diagnostics) {
+    if (image->other_system) {
+        qc_error_in(diagnostics, image->path, 0,
+                    "it was compiled for %s, whose kernels qcode cannot start: compile for amdgcn-amd-amdhsa",
+                    image->other_system);
+        return NULL;
+    }
     qc_kernel_info *kernel = QC_NEW(arena, qc_kernel_info);
     qc_map symbols = {.arena = arena};
     qc_strings names = gather(arena, image, ".kd", &symbols);
-    bool bare = names.count == 0;
-    const qc_symbol start = {stem_of(arena, image->path), image->code.offset};
-    if (bare)
-        names = gather_labels(arena, image, &start, &symbols);
+    /* Compilers write metadata even where there is no kernel, so code that has some is not bare. */
+    bool bare = names.count == 0 && image->metadata.count == 0;
+    const qc_symbol start = {.name = stem_of(arena, image->path), .offset = image->code.offset};
+    names = bare ? gather_labels(arena, image, &start, &symbols) : keep_normal(arena, image, names);
     const qc_symbol *symbol =
         bare && !name ? &start : choose(arena, image, &names, &symbols, name, diagnostics);
     if (!symbol)
