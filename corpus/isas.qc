@@ -10,36 +10,36 @@
 @gpu gfx11-generic 0x54
 NARROWEST_WAVE = 32;
 MOST_LDS = 65536;
-LDS_UNIT = 512
+LDS_UNIT = 1024
 
 @declare rdna3.5
-@has rdna gfx11 ieee-mode
+@has rdna gfx11 ieee-mode debug-ttmps
 @gpu gfx1150 0x43
 @gpu gfx1151 0x4a
 @gpu gfx1152 0x55
 @gpu gfx1153 0x58 20
 NARROWEST_WAVE = 32;
 MOST_LDS = 65536;
-LDS_UNIT = 512
+LDS_UNIT = 1024
 
 @declare rdna4
-@has rdna gfx12 ids-in-ttmps
+@has rdna gfx12 ids-in-ttmps dynamic-vgprs
 @gpu gfx1201 0x4e
 @gpu gfx1200 0x48
 @gpu gfx12-generic 0x59
 NARROWEST_WAVE = 32;
 MOST_LDS = 65536;
-LDS_UNIT = 512
+LDS_UNIT = 1024
 
 // It has no MOST_LDS, so the emulator refuses it.
 @declare cdna3
-@has cdna fnuz-fp8 debug-ttmps ieee-mode vector-modes accumulators
+@has cdna fnuz-fp8 debug-ttmps ieee-mode vector-modes accumulators counted-sgprs
 @gpu gfx942 0x4c
 NARROWEST_WAVE = 64
 
 // Code for the generic target uses only what gfx950 shares with gfx942.
 @declare cdna4
-@has cdna debug-ttmps ieee-mode vector-modes accumulators
+@has cdna debug-ttmps ieee-mode vector-modes accumulators counted-sgprs
 @gpu gfx950 0x4f 20
 @gpu gfx9-4-generic 0x5f 20
 NARROWEST_WAVE = 64;

@@ -81,6 +81,30 @@ if SIMM16[7 : 0] != 3U then
 endif
 
 @correction
+@isa rdna
+@op S_SENDMSG_RTN_*
+@reason There is no pseudocode. Message 0x83 reads the real-time clock. The others go to hardware outside the shader
+@reason core.
+@evidence prose
+@witness S_SENDMSG_RTN_B32 S0=0x83 CLOCK=0x100000002 => D0=2 EVENT=0
+@witness S_SENDMSG_RTN_B64 S0=0x83 CLOCK=0x100000002 => D0=0x100000002 EVENT=0
+@witness S_SENDMSG_RTN_B32 S0=0x80 D0=5 => D0=5 EVENT=7
+@replaces none
+if S0.u32[7 : 0] == 0x83U then
+    return_message(CLOCK)
+else
+    needs_host()
+endif
+
+@define
+@op S_SENDMSG_RTN_B32
+return_message = lambda(value) (D0.u32 = value[31 : 0])
+
+@define
+@op S_SENDMSG_RTN_B64
+return_message = lambda(value) (D0.u64 = value)
+
+@correction
 @op S_TRAP
 @reason The text enters the handler even when there is none. The chapter on traps says that the wave then goes on.
 @reason Either way, whoever runs the wave is told.

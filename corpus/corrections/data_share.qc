@@ -3,10 +3,12 @@
 @define
 @isa gfx11
 @source these manuals put a counter at the base that M0 holds, in LDS as in GDS
+@assumes an append counter's address ignores the low half of M0, where LLVM puts a pointer
 COUNTER_ADDRESS = (USES_GDS ? 0U : 32'U(M0[31 : 16])) + OFFSET.u16
 
 @define
 @isa gfx12 cdna
+@assumes an append counter's address ignores M0, where LLVM puts a pointer
 COUNTER_ADDRESS = 32'U(OFFSET.u16)
 
 @define
@@ -21,16 +23,16 @@ count_active_lanes = lambda(step) (
 
 @correction
 @op DS_APPEND
-@reason There is no pseudocode, or only a sketch.
-@evidence prose
+@reason There is no pseudocode, or only a sketch. The manuals and LLVM disagree on what M0 adds to the address.
+@evidence assumed
 @witness EXEC=0xd OFFSET=8 MEM[8]=10 => MEM[8]=13 D0=10 D0[3]=10 D0[1]=0
 @replaces none
 count_active_lanes(1)
 
 @correction
 @op DS_CONSUME
-@reason There is no pseudocode, or only a sketch.
-@evidence prose
+@reason There is no pseudocode, or only a sketch. The manuals and LLVM disagree on what M0 adds to the address.
+@evidence assumed
 @witness EXEC=0xd OFFSET=8 MEM[8]=10 => MEM[8]=7 D0=10 D0[3]=10 D0[1]=0
 @replaces none
 count_active_lanes(-1)

@@ -174,6 +174,9 @@ if SRC0 == 250 then
     EXTENSION = WITH_DPP16;
     S0 = VGPR + DPP16.SRC0;
     DPP_CTRL = DPP16.DPP_CTRL;
+    // Shifts by 0, and the gaps in the manuals' table of controls.
+    RESERVED = DPP16.DPP_CTRL == 0x100 || DPP16.DPP_CTRL == 0x110 || DPP16.DPP_CTRL == 0x120 ||
+        DPP16.DPP_CTRL[8 : 4] == 0x13 || (DPP16.DPP_CTRL >= 0x142 && DPP16.DPP_CTRL < 0x150) || DPP16.DPP_CTRL >= 0x170;
     FI = DPP16.FI;
     BOUND_CTRL = DPP16.BC;
     BANK_MASK = DPP16.BANK_MASK;
@@ -201,6 +204,9 @@ if SRC0 == 250 then
     EXTENSION = WITH_DPP16;
     S0 = VGPR + DPP.SRC0;
     DPP_CTRL = DPP.DPP_CTRL;
+    RESERVED = DPP.DPP_CTRL == 0x100 || DPP.DPP_CTRL == 0x110 || DPP.DPP_CTRL == 0x120 ||
+        (DPP.DPP_CTRL[8 : 4] == 0x13 && DPP.DPP_CTRL[1 : 0] != 0) || (DPP.DPP_CTRL >= 0x144 && DPP.DPP_CTRL < 0x150) ||
+        DPP.DPP_CTRL >= 0x160;
     BOUND_CTRL = DPP.BC;
     BANK_MASK = DPP.BANK_MASK;
     ROW_MASK = DPP.ROW_MASK;
@@ -210,6 +216,7 @@ elsif SRC0 == 249 then
     EXTENSION = WITH_SDWA;
     S0 = SDWA.S0 ? SDWA.SRC0 : VGPR + SDWA.SRC0;
     SRC0_SEL = SDWA.SRC0_SEL;
+    RESERVED = SDWA.SRC0_SEL == 7;
     SEXT = { SDWA.SRC1_SEXT, SDWA.SRC0_SEXT };
     NEG = { SDWA.SRC1_NEG, SDWA.SRC0_NEG };
     ABS = { SDWA.SRC1_ABS, SDWA.SRC0_ABS }
@@ -220,7 +227,8 @@ endif
 @format VOP2 VOPC
 if SRC0 == 249 then
     S1 = SDWA.S1 ? VSRC1 : VGPR + VSRC1;
-    SRC1_SEL = SDWA.SRC1_SEL
+    SRC1_SEL = SDWA.SRC1_SEL;
+    RESERVED = RESERVED || SDWA.SRC1_SEL == 7
 endif
 
 @encoding
@@ -230,7 +238,8 @@ if SRC0 == 249 then
     DST_SEL = SDWA.DST_SEL;
     DST_UNUSED = SDWA.DST_U;
     CLAMP = SDWA.CLMP;
-    OMOD = SDWA.OMOD
+    OMOD = SDWA.OMOD;
+    RESERVED = RESERVED || SDWA.DST_SEL == 7 || SDWA.DST_U == 3
 endif
 
 @encoding

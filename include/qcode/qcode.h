@@ -48,6 +48,10 @@ QC_PUBLIC qc_result qc_gpu_unmap(qc_gpu *gpu, uint64_t address);
 QC_PUBLIC qc_module *qc_module_load(qc_gpu *gpu, const char *name, const void *bytes, uint64_t size);
 /* Loads a copy of machine code for the "isa" option. It runs from its first byte, at its host address. */
 QC_PUBLIC qc_module *qc_module_load_raw(qc_gpu *gpu, const char *name, const void *code, uint64_t size);
+/* Runs the module's fini kernels, if it has been launched. It cannot be launched again. */
+QC_PUBLIC qc_result qc_module_finish(qc_module *module);
+/* Finishes the module first, unless its last launch faulted. A fault in a fini kernel is then not reported.
+ */
 QC_PUBLIC void qc_module_free(qc_module *module);
 
 /* ---- Launches ---- */
@@ -81,8 +85,11 @@ typedef struct {
     const qc_registers *registers;
 } qc_launch;
 
-/* Runs a grid to its end. */
+/* Runs a grid to its end. The module's init kernels run before its first launch. */
 QC_PUBLIC qc_result qc_module_launch(qc_module *module, const qc_launch *launch);
+/* Likewise, for a grid of so many work-items, in place of the launch's `groups`. Along each axis, the last
+ * workgroup has only those that are left. */
+QC_PUBLIC qc_result qc_module_launch_grid(qc_module *module, const qc_launch *launch, const uint32_t grid[3]);
 
 /* ---- Faults ---- */
 
@@ -105,6 +112,9 @@ QC_PUBLIC const qc_fault *qc_gpu_fault(const qc_gpu *gpu);
 /* Starts one workgroup of a launch, stopped before the first instruction of a wave. NULL on failure. */
 QC_PUBLIC qc_stepper *qc_stepper_new(qc_module *module, const qc_launch *launch, const uint32_t group[3],
                                      uint32_t wave);
+/* Likewise, in a grid as for qc_module_launch_grid. */
+QC_PUBLIC qc_stepper *qc_stepper_new_grid(qc_module *module, const qc_launch *launch, const uint32_t grid[3],
+                                          const uint32_t group[3], uint32_t wave);
 QC_PUBLIC void qc_stepper_free(qc_stepper *stepper);
 /* Runs one instruction of the wave. At a barrier, the group's other waves run until it is complete. */
 QC_PUBLIC qc_result qc_stepper_step(qc_stepper *stepper);

@@ -23,9 +23,11 @@ typedef struct {
     unsigned lanes;
     const uint8_t *code;
     size_t size;
-    qc_map labels; /* by offset, in hex */
+    qc_map labels;                /* by offset, in hex */
+    QC_LIST(qc_extent) functions; /* those whose sizes a code object states */
+    bool is_code_object;
     qc_hex hex;
-    size_t failures;
+    size_t failures, unsupported;
 } listing;
 
 /* ---- Input ---- */
@@ -66,11 +68,15 @@ static bool read_code_object(listing *l, const char *path) {
     l->target = target;
     l->code = image->bytes + image->code.offset;
     l->size = image->code.size;
+    l->is_code_object = true;
     for (size_t i = image->symbols.count; i-- > 0;) {
         const qc_symbol *symbol = &image->symbols.items[i];
         if (*symbol->name && symbol->offset - image->code.offset < l->size)
             qc_map_put(&l->labels, qc_format(cli->arena, "%" PRIx64, symbol->offset - image->code.offset),
                        symbol->name);
+        if (symbol->size && symbol->offset - image->code.offset < l->size)
+            QC_PUSH(cli->arena, &l->functions,
+                    (qc_extent){symbol->offset - image->code.offset, symbol->size});
         if (!qc_ends_with(symbol->name, ".kd") || !l->isa->has_wave32)
             continue;
         const char *name = qc_substring(cli->arena, symbol->name, strlen(symbol->name) - strlen(".kd"));
@@ -139,9 +145,11 @@ static json_t *part_record(qc_arena *arena, const qc_decoded_part *part) {
 static void print_record(qc_arena *arena, size_t offset, const qc_decoded *decoded, const char *text,
                          const char *label, const char *failure) {
     json_t *record = json_pack("{sI si}", "offset", (json_int_t)offset, "size", decoded->size);
-    json_object_update_new(record,
-                           failure ? json_pack("{sn sn s{} ss}", "op", "format", "operands", "error", failure)
-                                   : part_record(arena, &decoded->parts[0]));
+    json_object_update_new(record, decoded->part_count
+                                       ? part_record(arena, &decoded->parts[0])
+                                       : json_pack("{sn sn s{}}", "op", "format", "operands"));
+    if (failure)
+        json_object_set_new(record, "error", json_string(failure));
     json_object_set_new(record, "text", qc_json_text(text));
     if (decoded->part_count == 2)
         json_object_set_new(record, "dual", part_record(arena, &decoded->parts[1]));
@@ -157,7 +165,7 @@ static void print_line(qc_arena *arena, size_t offset, const qc_decoded *decoded
     if (label)
         printf("%s:\n", label);
     printf("%6zx  %-56s ;%s%s", offset, text ? text : "", failure ? " " : "", failure ? failure : "");
-    for (unsigned i = 0; i < decoded->part_count; i++) {
+    for (unsigned i = 0; !failure && i < decoded->part_count; i++) {
         printf("%s %s", i ? " ::" : "", decoded->parts[i].entry->name);
         qc_description description = qc_describe(arena, &decoded->parts[i]);
         for (size_t j = 0; j < description.count; j++)
@@ -168,26 +176,79 @@ static void print_line(qc_arena *arena, size_t offset, const qc_decoded *decoded
     putchar('\n');
 }
 
+/* ---- Listing ---- */
+
+static const char *label_at(const listing *l, size_t offset) {
+    char key[2 * sizeof offset + 1];
+    snprintf(key, sizeof key, "%zx", offset);
+    return qc_map_get(&l->labels, key);
+}
+
+static bool is_zero_word(const listing *l, size_t offset) {
+    return l->size - offset >= 4 && memcmp(l->code + offset, &(uint32_t){0}, 4) == 0;
+}
+
+/* The length of the zeros at an offset, if they are what a linker leaves between sections; or 0. Such zeros
+ * lie in no function, and reach to a symbol, to the alignment of a kernel, or to the end. */
+static size_t padding_at(const listing *l, const qc_decoder *decoder, size_t offset) {
+    enum { KERNEL_ALIGNMENT = 256 };
+    if (!l->is_code_object || !is_zero_word(l, offset) || label_at(l, offset))
+        return 0;
+    size_t end = offset + 4;
+    while (end % KERNEL_ALIGNMENT && !label_at(l, end) && is_zero_word(l, end))
+        end += 4;
+    if (end % KERNEL_ALIGNMENT && !label_at(l, end) && end < l->size)
+        return 0;
+    for (size_t i = 0; i < l->functions.count; i++)
+        if (offset - l->functions.items[i].offset < l->functions.items[i].size)
+            return 0;
+    /* On CDNA a word of zeros is an instruction, and one alone may be meant. */
+    qc_decoded decoded;
+    if (end - offset == 4 && qc_decode(decoder, l->code, l->size, offset, &decoded) == QC_DECODED)
+        return 0;
+    return end - offset;
+}
+
+static void list_one(listing *l, qc_arena *scratch, const qc_decoder *decoder, const qc_disassembly *piece) {
+    size_t offset = (size_t)(piece->bytes - l->code);
+    qc_decoded decoded;
+    qc_decode_status status = qc_decode(decoder, l->code, l->size, offset, &decoded);
+    const char *failure = NULL;
+    if (status != QC_DECODED) {
+        failure = qc_decode_failure(scratch, status, l->code, l->size, offset);
+        if (l->failures++ == 0)
+            qc_error(&l->cli->diagnostics, "%s", failure);
+    } else if (decoded.reserved) {
+        failure = qc_format(scratch, "unsupported instruction at offset 0x%zx: %s", offset,
+                            qc_reserved_control(scratch, &decoded));
+        if (l->unsupported++ == 0)
+            qc_error(&l->cli->diagnostics, "%s", failure);
+    }
+    const char *text = status == QC_DECODE_CUT_OFF ? NULL : piece->text;
+    if (l->cli->json)
+        print_record(scratch, offset, &decoded, text, label_at(l, offset), failure);
+    else
+        print_line(scratch, offset, &decoded, text, label_at(l, offset), failure);
+}
+
 /* Lists some instructions from `offset`, and returns the offset after them. */
 static size_t list_some(listing *l, const qc_decoder *decoder, size_t offset) {
     qc_arena *scratch = qc_arena_new();
-    qc_decoded decoded;
     QC_LIST(qc_disassembly) pieces = {0};
-    for (size_t at = offset; at < l->size && pieces.count < INSTRUCTIONS_AT_ONCE; at += decoded.size) {
-        qc_decode(decoder, l->code, l->size, at, &decoded);
-        QC_PUSH(scratch, &pieces, (qc_disassembly){l->code + at, decoded.size, NULL});
+    while (offset < l->size && pieces.count < INSTRUCTIONS_AT_ONCE) {
+        size_t size = padding_at(l, decoder, offset);
+        if (size == 0) {
+            qc_decoded decoded;
+            qc_decode(decoder, l->code, l->size, offset, &decoded);
+            size = decoded.size;
+            QC_PUSH(scratch, &pieces, (qc_disassembly){l->code + offset, size, NULL});
+        }
+        offset += size;
     }
     if (l->target)
         qc_disassemble(scratch, l->target, l->lanes, pieces.items, pieces.count);
-    for (size_t i = 0; i < pieces.count; i++, offset += decoded.size) {
-        qc_decode_status status = qc_decode(decoder, l->code, l->size, offset, &decoded);
-        const char *failure = status ? qc_decode_failure(scratch, status, l->code, l->size, offset) : NULL;
-        if (failure && l->failures++ == 0)
-            qc_error(&l->cli->diagnostics, "%s", failure);
-        const char *label = qc_map_get(&l->labels, qc_format(scratch, "%zx", offset));
-        const char *text = status == QC_DECODE_CUT_OFF ? NULL : pieces.items[i].text;
-        (l->cli->json ? print_record : print_line)(scratch, offset, &decoded, text, label, failure);
-    }
+    for (size_t i = 0; i < pieces.count; i++)
+        list_one(l, scratch, decoder, &pieces.items[i]);
     qc_arena_free(scratch);
     return offset;
 }
@@ -222,7 +283,9 @@ static qc_exit run_decode(qc_cli *cli) {
     if (l.failures && l.hex.has_bare_word)
         qc_warning_at(&cli->diagnostics, (qc_place){0}, "ambiguous-hex",
                       "eight digits were taken as a word. For bytes in memory order, use --bytes");
-    return l.failures ? QC_EXIT_FOUND : QC_EXIT_OK;
+    if (l.failures)
+        return QC_EXIT_FOUND;
+    return l.unsupported ? QC_EXIT_UNDECIDED : QC_EXIT_OK;
 }
 
 const qc_command qc_decode_command = {

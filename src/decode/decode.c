@@ -247,11 +247,21 @@ qc_decode_status qc_decode(const qc_decoder *decoder, const uint8_t *code, size_
         *decoded = (qc_decoded){.size = cut_off ? (unsigned)left : decoded->size};
         return cut_off ? QC_DECODE_CUT_OFF : QC_DECODE_UNKNOWN;
     }
+    decoded->reserved = slots.settings[QC_SETTING_RESERVED];
     decoded->has_target = slots.settings[QC_SETTING_BRANCHES];
     if (decoded->has_target)
         decoded->target =
             (int64_t)(offset + decoded->size) + 4 * (int64_t)(int16_t)slots.fields[QC_AT_SIMM16];
     return QC_DECODED;
+}
+
+const char *qc_reserved_control(qc_arena *arena, const qc_decoded *decoded) {
+    const qc_instruction *instruction = &decoded->parts[0].instruction;
+    if (!decoded->reserved)
+        return NULL;
+    if (instruction->extension == QC_EXTENSION_DPP16)
+        return qc_format(arena, "the DPP control 0x%x is reserved", instruction->dpp_ctrl);
+    return "one of its selectors has a reserved value";
 }
 
 const char *qc_decode_failure(qc_arena *arena, qc_decode_status status, const uint8_t *code, size_t size,

@@ -34,6 +34,7 @@ typedef struct {
     unsigned size; /* in bytes */
     unsigned part_count;
     qc_decoded_part parts[2];
+    bool reserved;   /* its DPP or SDWA word has a control with no stated meaning */
     bool has_target; /* it is a branch or a call by a constant distance */
     int64_t target;  /* as an offset in the code, which it may lie outside */
 } qc_decoded;
@@ -52,6 +53,9 @@ qc_decode_status qc_decode(const qc_decoder *decoder, const uint8_t *code, size_
 /* Says what a failure was, with the offset and the value of the word there. */
 const char *qc_decode_failure(qc_arena *arena, qc_decode_status status, const uint8_t *code, size_t size,
                               size_t offset);
+
+/* Says why a `reserved` instruction cannot be run. NULL for any other. */
+const char *qc_reserved_control(qc_arena *arena, const qc_decoded *decoded);
 
 /* Gives the sources that name SCC, VCCZ or EXECZ their present values. Call it on a copy of the instruction
  * before each run of a part that `reads_conditions`. */

@@ -107,6 +107,31 @@ static qc_pool_result run_job(qc_arena *arena, job *work, bool forks) {
     return (qc_pool_result){.status = QC_POOL_DONE, .bytes = qc_text_string(&out), .length = out.length};
 }
 
+static size_t count_errors(qc_pool_result result) {
+    size_t count = 0;
+    if (result.status != QC_POOL_DONE || qc_is_elf(result.bytes, result.length))
+        return 0;
+    for (size_t at = 0; at < result.length; at += strlen(result.bytes + at) + 1)
+        count++;
+    return count;
+}
+
+/* A 16-bit operand is written either as a half, such as v3.l, or as a whole register, and which of these LLVM
+ * takes depends on the GPU. Text that fails is tried in each style, and the attempt with fewest errors
+ * counts. */
+static qc_pool_result run_in_any_style(qc_arena *arena, job work, bool forks) {
+    static const char *const styles[] = {"+real-true16", "-real-true16"};
+    const char *features = work.features;
+    qc_pool_result best = run_job(arena, &work, forks);
+    for (size_t i = 0; i < QC_COUNT(styles) && count_errors(best); i++) {
+        work.features = qc_format(arena, "%s,%s", styles[i], features);
+        qc_pool_result result = run_job(arena, &work, forks);
+        if (result.status == QC_POOL_DONE && count_errors(result) < count_errors(best))
+            best = result;
+    }
+    return best;
+}
+
 static bool choose_target(qc_arena *arena, const qc_assembly_source *source, job *work,
                           qc_diagnostics *diagnostics) {
     qc_text features = {.arena = arena};
@@ -135,7 +160,7 @@ const void *qc_assemble(qc_arena *arena, const qc_assembly_source *source, size_
     job work = {"", "", ""};
     if (!choose_target(arena, source, &work, diagnostics))
         return NULL;
-    qc_pool_result result = run_job(arena, &work, source->forks);
+    qc_pool_result result = run_in_any_style(arena, work, source->forks);
     if (result.status != QC_POOL_DONE) {
         qc_error_in(diagnostics, source->path, 0,
                     "LLVM's assembler, given %d s and %d MiB, did not finish: %s", MOST_SECONDS,

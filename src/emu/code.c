@@ -4,11 +4,14 @@
 #include "emu/compile/catalogue.h"
 
 enum { MODE_GPR_IDX_EN = 1 << 27, MODE_VSKIP = 1 << 28 };
+/* Where SGPRs are counted, the numbers from 102 on are special registers, which every wave has. */
+enum { NAMED_SGPRS = 102, TTMP_COUNT = 16 };
 
-qc_code *qc_code_new(qc_machine *machine, const qc_image *image) {
+qc_code *qc_code_new(qc_machine *machine, const qc_image *image, qc_register_counts registers) {
     qc_arena *arena = qc_arena_new();
     qc_code *code = QC_NEW(arena, qc_code);
     *code = (qc_code){.machine = machine,
+                      .registers = registers,
                       .address = image->address + image->code.offset,
                       .size = image->code.size,
                       .bytes = image->bytes + image->code.offset,
@@ -31,6 +34,72 @@ static void apply_vector_modes(qc_site *site) {
     site->indexed = site->mode & MODE_GPR_IDX_EN && qc_starts_with(format, "VOP");
 }
 
+/* Says which register an operand needs and the waves lack; or NULL. */
+static const char *missing_register(qc_code *code, const qc_operand *operand, unsigned words) {
+    const struct {
+        qc_file file;
+        unsigned first, end, count;
+        const char *prefix, *name;
+    } files[] = {
+        {QC_FILE_VGPR, 0, QC_FIRST_ACCVGPR, code->registers.vgprs, "v", "VGPRs"},
+        {QC_FILE_VGPR, QC_FIRST_ACCVGPR, QC_VGPR_COUNT, code->registers.accumulators, "a", "AccVGPRs"},
+        {QC_FILE_SGPR, 0, NAMED_SGPRS, code->registers.sgprs, "s", "SGPRs"},
+    };
+    unsigned last = operand->index + words - 1;
+    for (size_t i = 0; i < QC_COUNT(files); i++)
+        if (operand->file == files[i].file && last >= files[i].first + files[i].count && last < files[i].end)
+            return qc_format(code->arena, "it uses %s%u, but the descriptor gives %u %s", files[i].prefix,
+                             last - files[i].first, files[i].count, files[i].name);
+    return NULL;
+}
+
+static void check_registers(qc_code *code, qc_site *site, const qc_decoded_part *part) {
+    for (qc_location at = 0; (int)at < QC_OPERAND_COUNT && !site->refusal; at++) {
+        if (part->words[at] == 0)
+            continue;
+        site->refusal =
+            missing_register(code, qc_instruction_operand(&part->instruction, at), part->words[at]);
+        site->lacks_register = site->refusal != NULL;
+    }
+}
+
+/* Only a trap handler may write a TTMP. By the manuals' rules for SGPRs, a kernel's attempt changes nothing.
+ */
+static bool writes_ttmp(const qc_program *program, const qc_instruction *instruction) {
+    for (size_t i = 0; i < program->writes.count; i++) {
+        const qc_write *write = &program->writes.items[i];
+        if ((int)write->location >= QC_OPERAND_COUNT)
+            continue;
+        const qc_operand *operand = qc_instruction_operand(instruction, write->location);
+        if (operand->file == QC_FILE_SGPR && operand->index - QC_SGPR_TTMP < TTMP_COUNT)
+            return true;
+    }
+    return false;
+}
+
+static bool writes_vgprs_by_number(const qc_program *program) {
+    for (size_t i = 0; i < program->accesses.count; i++)
+        if (program->accesses.items[i].store == QC_STORE_VGPR &&
+            program->accesses.items[i].kind != QC_ACCESS_LOAD)
+            return true;
+    return false;
+}
+
+static void add_meaning(qc_code *code, qc_site *site, unsigned number) {
+    const qc_decoded_part *part = &site->decoded.parts[number];
+    qc_meaning *meaning = qc_meaning_of(code->machine, part, site->mode);
+    site->meanings[number] = meaning;
+    if (site->refusal)
+        return;
+    site->refusal = meaning->refusal;
+    check_registers(code, site, part);
+    if (site->refusal)
+        return;
+    site->skipped = writes_ttmp(&meaning->lowered->program, &part->instruction);
+    if (site->indexed || writes_vgprs_by_number(&meaning->lowered->program))
+        code->indexes_vgprs = true;
+}
+
 static void fill_site(qc_code *code, qc_site *site) {
     qc_machine *machine = code->machine;
     qc_decoded *decoded = &site->decoded;
@@ -39,17 +108,15 @@ static void fill_site(qc_code *code, qc_site *site) {
         site->refusal = qc_decode_failure(code->arena, status, code->bytes, code->size, site->offset);
         return;
     }
+    site->refusal = qc_reserved_control(code->arena, decoded);
     if (machine->isa->features.vector_modes)
         apply_vector_modes(site);
     if (site->skipped)
         return;
-    for (unsigned i = 0; i < decoded->part_count; i++) {
-        site->meanings[i] = qc_meaning_of(machine, &decoded->parts[i], site->mode);
-        if (site->meanings[i]->refusal)
-            site->refusal = site->meanings[i]->refusal;
-    }
-    site->plain =
-        decoded->part_count == 1 && !site->refusal && !site->indexed && !decoded->parts[0].reads_conditions;
+    for (unsigned i = 0; i < decoded->part_count; i++)
+        add_meaning(code, site, i);
+    site->plain = decoded->part_count == 1 && !site->refusal && !site->skipped && !site->indexed &&
+                  !decoded->parts[0].reads_conditions;
 }
 
 qc_site *qc_add_site(qc_code *code, uint64_t offset, uint32_t mode) {

@@ -1,11 +1,11 @@
-/* The code of an image on a machine. Each instruction is decoded and lowered when a wave first reaches it, so
- * data among the code does no harm. Threads may share it. */
+/* The code of an image on a machine, for waves with a given number of registers. Each instruction is decoded
+ * and lowered when a wave first reaches it, so data among the code does no harm. Threads may share it. */
 #ifndef QC_EMU_CODE_H
 #define QC_EMU_CODE_H
 
 #include <stdatomic.h>
 
-#include "emu/image.h"
+#include "emu/kernel.h"
 #include "emu/machine.h"
 
 /* What the default engine has seen at a site. It guides compiling, and never changes a result. */
@@ -23,8 +23,9 @@ typedef struct qc_catalogue qc_catalogue;
 /* The instruction at one address, as it runs under one MODE. */
 typedef struct qc_site {
     uint32_t mode;
-    bool skipped; /* by VSKIP: it only advances PC */
-    bool indexed; /* M0 is added to its VGPR numbers */
+    bool skipped;        /* it only advances PC: by VSKIP, or as a write to a TTMP */
+    bool lacks_register; /* the refusal is that it uses a register which the waves do not have */
+    bool indexed;        /* M0 is added to its VGPR numbers */
     bool
         plain; /* one part, run just as it was decoded: none of these, no refusal, no condition as a source */
     qc_meaning *meanings[2];
@@ -38,6 +39,8 @@ typedef struct qc_site {
 
 typedef struct {
     qc_machine *machine;
+    qc_register_counts registers;
+    atomic_bool indexes_vgprs; /* a site may write VGPRs by number, and so beyond `registers` */
     uint64_t address, size;
     const uint8_t *bytes;
     _Atomic(qc_site *) *sites; /* for each word */
@@ -46,7 +49,7 @@ typedef struct {
 } qc_code;
 
 /* The machine and the image must outlive the code. */
-qc_code *qc_code_new(qc_machine *machine, const qc_image *image);
+qc_code *qc_code_new(qc_machine *machine, const qc_image *image, qc_register_counts registers);
 void qc_code_free(qc_code *code);
 
 qc_site *qc_add_site(qc_code *code, uint64_t offset, uint32_t mode);

@@ -2,12 +2,13 @@
  * descriptor's wishes for the first registers. All of it follows LLVM's "User Guide for AMDGPU Backend". */
 #include "emu/dispatch.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
 /* The bits of a descriptor's `properties`. */
 enum { USER_SGPR_KINDS = 7, USES_DYNAMIC_STACK = 1 << 11 };
-enum { PRELOAD_PROLOGUE = 256 /* bytes */ };
+enum { PRELOAD_PROLOGUE = 256 /* bytes */, MOST_GROUPS_IN_HALF_A_TTMP = 1 << 16 };
 
 /* An HSA kernel dispatch packet, and then as much of an amd_queue_t as compilers read. */
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
     qc_dispatch *dispatch;
     const qc_kernel_info *kernel;
     const qc_launch *launch;
+    const uint32_t *grid; /* or NULL */
     const qc_features *features;
     qc_diagnostics *diagnostics;
     uint64_t lds_used, kernarg_address;
@@ -64,27 +66,47 @@ bool qc_find_global(const qc_dispatch *dispatch, uint64_t address, qc_window *wi
 
 /* ---- The grid ---- */
 
+static bool plan_axis(planner *plan, unsigned axis) {
+    const qc_kernel_info *kernel = plan->kernel;
+    const uint32_t *required = kernel->required_threads;
+    uint32_t threads = plan->launch->threads[axis];
+    char name = "xyz"[axis];
+    if (threads == 0 || threads > QC_MOST_THREADS)
+        return REFUSE(plan, "a workgroup has 1 to %d threads along %c, not %u", QC_MOST_THREADS, name,
+                      threads);
+    if (required[axis] && required[axis] != threads)
+        return REFUSE(plan, "it was compiled for workgroups of %u,%u,%u threads", required[0], required[1],
+                      required[2]);
+    uint64_t items = plan->grid ? plan->grid[axis] : (uint64_t)plan->launch->groups[axis] * threads;
+    uint32_t groups = (uint32_t)(round_up(items, threads) / threads);
+    uint32_t most = plan->grid ? UINT32_MAX : UINT32_MAX / threads;
+    if (axis > 0 && plan->features->ids_in_ttmps && most > MOST_GROUPS_IN_HALF_A_TTMP)
+        most = MOST_GROUPS_IN_HALF_A_TTMP;
+    if (kernel->most_groups[axis] && kernel->most_groups[axis] < most)
+        most = kernel->most_groups[axis];
+    if (groups == 0 || groups > most)
+        return REFUSE(plan, "the grid can have 1 to %u such groups along %c, not %u", most, name, groups);
+    if (kernel->needs_whole_groups && items % threads)
+        return REFUSE(plan,
+                      "it was compiled for whole groups, and %" PRIu64
+                      " work-items along %c are no multiple of %u",
+                      items, name, threads);
+    plan->dispatch->grid[axis] = (uint32_t)items;
+    plan->dispatch->groups[axis] = groups;
+    plan->dispatch->threads[axis] = threads;
+    return true;
+}
+
 static bool plan_grid(planner *plan) {
     qc_dispatch *dispatch = plan->dispatch;
-    const uint32_t *groups = plan->launch->groups, *threads = plan->launch->threads;
-    const uint32_t *required = plan->kernel->required_threads;
     dispatch->group_count = dispatch->thread_count = 1;
     for (unsigned axis = 0; axis < 3; axis++) {
-        uint32_t most = axis && plan->features->ids_in_ttmps ? 0x10000 : UINT32_MAX;
-        if (threads[axis] == 0 || threads[axis] > QC_MOST_THREADS)
-            return REFUSE(plan, "a workgroup has 1 to %d threads along %c, not %u", QC_MOST_THREADS,
-                          "xyz"[axis], threads[axis]);
-        most = most < UINT32_MAX / threads[axis] ? most : UINT32_MAX / threads[axis];
-        if (groups[axis] == 0 || groups[axis] > most)
-            return REFUSE(plan, "the grid can have 1 to %u such groups along %c, not %u", most, "xyz"[axis],
-                          groups[axis]);
-        if (required[axis] && required[axis] != threads[axis])
-            return REFUSE(plan, "it was compiled for workgroups of %u,%u,%u threads", required[0],
-                          required[1], required[2]);
-        if (dispatch->group_count > INT64_MAX / groups[axis])
+        if (!plan_axis(plan, axis))
+            return false;
+        if (dispatch->group_count > INT64_MAX / dispatch->groups[axis])
             return REFUSE(plan, "the grid has more than %" PRId64 " groups", INT64_MAX);
-        dispatch->group_count *= dispatch->groups[axis] = groups[axis];
-        dispatch->thread_count *= dispatch->threads[axis] = threads[axis];
+        dispatch->group_count *= dispatch->groups[axis];
+        dispatch->thread_count *= dispatch->threads[axis];
     }
     uint32_t stated = plan->kernel->most_threads;
     uint32_t most = stated && stated < QC_MOST_THREADS ? stated : QC_MOST_THREADS;
@@ -147,16 +169,19 @@ static uint64_t end_of(const qc_parameter *parameters, size_t count, uint64_t en
     return end;
 }
 
-/* Those not listed are 0: there are no offsets, no partial groups, and no services such as printf. */
+/* Those not listed are 0: there are no offsets, and no services such as printf. */
 static uint64_t hidden_value(const planner *plan, const char *kind) {
     const qc_dispatch *dispatch = plan->dispatch;
     const struct {
         const char *kind;
         uint64_t value;
     } values[] = {
-        {"hidden_block_count_x", dispatch->groups[0]},
-        {"hidden_block_count_y", dispatch->groups[1]},
-        {"hidden_block_count_z", dispatch->groups[2]},
+        {"hidden_block_count_x", dispatch->grid[0] / dispatch->threads[0]},
+        {"hidden_block_count_y", dispatch->grid[1] / dispatch->threads[1]},
+        {"hidden_block_count_z", dispatch->grid[2] / dispatch->threads[2]},
+        {"hidden_remainder_x", dispatch->grid[0] % dispatch->threads[0]},
+        {"hidden_remainder_y", dispatch->grid[1] % dispatch->threads[1]},
+        {"hidden_remainder_z", dispatch->grid[2] % dispatch->threads[2]},
         {"hidden_group_size_x", dispatch->threads[0]},
         {"hidden_group_size_y", dispatch->threads[1]},
         {"hidden_group_size_z", dispatch->threads[2]},
@@ -184,10 +209,16 @@ static bool plan_arguments(planner *plan) {
     const qc_parameter *parameters = kernel->has_metadata ? kernel->explicit.items : pack_arguments(plan);
     if (count && !parameters)
         return false;
-    uint64_t size = end_of(kernel->hidden.items, kernel->hidden.count,
-                           end_of(parameters, count, kernel->descriptor.kernarg_size));
-    /* Compilers merge the loads of the last arguments into one that may reach past them. */
-    size = round_up(size + 1, 64);
+    /* The segment holds only what was given, so that reading any other argument is a fault. */
+    uint64_t size = round_up(end_of(parameters, count, 0), 4);
+    if (kernel->has_metadata) {
+        size = end_of(kernel->hidden.items, kernel->hidden.count, size);
+        if (kernel->descriptor.kernarg_size > size)
+            size = kernel->descriptor.kernarg_size;
+        /* Compilers widen a load of the last three words to four. With this word there, it takes no slow
+         * path. */
+        size = round_up(size, 8);
+    }
     plan->kernarg_address = QC_KERNARG_ADDRESS;
     plan->dispatch->kernarg = (qc_window){QC_KERNARG_ADDRESS, size, qc_allocate(plan->arena, 1, size), false};
     for (size_t i = 0; i < count; i++)
@@ -219,7 +250,9 @@ static bool plan_sizes(planner *plan) {
         return REFUSE(plan, "it needs %" PRIu64 " bytes of scratch, and a lane can have %d", scratch,
                       QC_MOST_SCRATCH);
     plan->dispatch->lds_size = (uint32_t)round_up(lds, plan->features->lds_unit);
-    plan->dispatch->scratch_size = (uint32_t)scratch;
+    plan->dispatch->scratch_disabled =
+        kernel->has_descriptor && !launch->registers && !bits(kernel->descriptor.resources2, 0, 1);
+    plan->dispatch->scratch_size = plan->dispatch->scratch_disabled ? 0 : (uint32_t)scratch;
     return true;
 }
 
@@ -237,7 +270,7 @@ static void plan_packet(planner *plan) {
                      .private_aperture = QC_PRIVATE_APERTURE};
     for (unsigned axis = 0; axis < 3; axis++) {
         made->threads[axis] = (uint16_t)dispatch->threads[axis];
-        made->grid[axis] = dispatch->groups[axis] * dispatch->threads[axis];
+        made->grid[axis] = dispatch->grid[axis];
     }
     dispatch->packet = (qc_window){QC_PACKET_ADDRESS, sizeof *made, (uint8_t *)made, false};
 }
@@ -252,14 +285,14 @@ static void add_sgprs(qc_dispatch *dispatch, uint64_t value, unsigned count) {
 static bool preload_arguments(planner *plan) {
     qc_dispatch *dispatch = plan->dispatch;
     uint32_t preload = plan->kernel->descriptor.preload, count = bits(preload, 0, 7);
-    if (dispatch->user_sgpr_count + count > QC_MOST_USER_SGPRS)
-        return REFUSE(plan, "it asks for %u words of arguments in SGPRs, which is too many", count);
+    assert(dispatch->user_sgpr_count + count <= QC_MOST_USER_SGPRS);
     uint64_t address = plan->kernarg_address + bits(preload, 7, 9) * 4;
     uint8_t *to = (uint8_t *)&dispatch->user_sgprs[dispatch->user_sgpr_count];
     for (uint32_t i = 0; i < count * 4; i++, address++) {
         qc_window window;
         if (!qc_find_global(dispatch, address, &window))
-            return REFUSE(plan, "the argument to preload from 0x%" PRIx64 " is not in memory", address);
+            return REFUSE(plan, "it preloads byte %" PRIu64 " of its arguments, which was not given",
+                          address - plan->kernarg_address);
         to[i] = window.bytes[address - window.base];
     }
     /* Such a kernel opens with code that loads the same arguments, for firmware that does not. */
@@ -275,14 +308,22 @@ static bool follow_descriptor(planner *plan) {
         uint64_t value;
         unsigned count;
     } kinds[USER_SGPR_KINDS] = {
-        {0, 4}, {QC_PACKET_ADDRESS, 2},     {QUEUE_ADDRESS, 2}, {plan->kernarg_address, 2}, {0, 2},
+        {0, 4}, {QC_PACKET_ADDRESS, 2},     {QUEUE_ADDRESS, 2}, {plan->kernarg_address, 2}, {dispatch->id, 2},
         {0, 2}, {dispatch->scratch_size, 1}};
     for (unsigned i = 0; i < USER_SGPR_KINDS; i++)
         if (descriptor->properties >> i & 1)
             add_sgprs(dispatch, kinds[i].value, kinds[i].count);
+    uint32_t counted = bits(descriptor->resources2, 1, 5);
+    uint32_t enabled = dispatch->user_sgpr_count + bits(descriptor->preload, 0, 7);
+    if (enabled > counted)
+        return REFUSE(plan, "its descriptor enables %u user SGPRs, but counts %u", enabled, counted);
+    if (bits(descriptor->resources2, 24, 7))
+        return REFUSE(plan,
+                      "its descriptor asks for traps on arithmetic exceptions (0x%x), which are not modelled",
+                      bits(descriptor->resources2, 24, 7));
     if (!preload_arguments(plan))
         return false;
-    dispatch->user_sgpr_count = bits(descriptor->resources2, 1, 5);
+    dispatch->user_sgpr_count = counted;
     dispatch->system_sgprs = bits(descriptor->resources2, 7, 4);
     uint32_t wishes = descriptor->resources1;
     dispatch->mode =
@@ -290,30 +331,41 @@ static bool follow_descriptor(planner *plan) {
     return true;
 }
 
-static void count_vgprs(planner *plan) {
+/* Where the descriptor has no say, v0 has all three ids. */
+static bool follow_vgpr_settings(planner *plan) {
+    enum { STATUS_DYNAMIC_VGPRS = 1 << 30 };
     qc_dispatch *dispatch = plan->dispatch;
-    const qc_descriptor *descriptor = &plan->kernel->descriptor;
-    bool split = plan->features->accumulators, described = plan->kernel->has_descriptor;
-    unsigned unit = split || dispatch->code->machine->lanes == 32 ? 8 : 4;
-    unsigned all = described ? (bits(descriptor->resources1, 0, 6) + 1) * unit : QC_VGPR_COUNT;
-    unsigned own = described && split ? (bits(descriptor->resources3, 0, 6) + 1) * 4 : QC_FIRST_ACCVGPR;
-    dispatch->vgpr_count = own < all ? own : all;
-    all = split ? all - dispatch->vgpr_count : 0;
-    dispatch->accumulator_count =
-        all < QC_VGPR_COUNT - QC_FIRST_ACCVGPR ? all : QC_VGPR_COUNT - QC_FIRST_ACCVGPR;
+    const qc_kernel_info *kernel = plan->kernel;
+    unsigned axes = kernel->has_descriptor ? bits(kernel->descriptor.resources2, 11, 2) + 1 : 3;
+    if (axes > 3)
+        return REFUSE(plan, "its descriptor asks for %u work-item ids", axes);
+    dispatch->id_mask = (1U << 10 * axes) - 1;
+    if (!qc_kernel_has_dynamic_vgprs(kernel, plan->features))
+        return true;
+    dispatch->status = STATUS_DYNAMIC_VGPRS;
+    return qc_kernel_lanes(kernel) == 32 || REFUSE(plan, "only waves of %d lanes can have dynamic VGPRs", 32);
+}
+
+static bool follow_caller(planner *plan, const qc_registers *given) {
+    qc_dispatch *dispatch = plan->dispatch;
+    if (given->user_sgpr_count > QC_MOST_USER_SGPRS)
+        return REFUSE(plan, "there are at most %d user SGPRs", QC_MOST_USER_SGPRS);
+    for (uint32_t i = 0; i < given->user_sgpr_count; i++)
+        add_sgprs(dispatch, given->user_sgprs[i], 1);
+    dispatch->system_sgprs = given->system_sgprs;
+    /* Ids in TTMPs are no system SGPRs, so a caller need not ask for them. */
+    if (plan->features->ids_in_ttmps && !(given->system_sgprs & QC_GROUP_ID_Y))
+        dispatch->system_sgprs |= QC_GROUP_ID_Y | QC_GROUP_ID_Z;
+    dispatch->mode = given->mode;
+    return true;
 }
 
 static bool plan_registers(planner *plan) {
     enum { MODE_DX10_CLAMP_AND_IEEE = 0x300 };
     qc_dispatch *dispatch = plan->dispatch;
-    const qc_registers *given = plan->launch->registers;
-    if (given) {
-        if (given->user_sgpr_count > QC_MOST_USER_SGPRS)
-            return REFUSE(plan, "there are at most %d user SGPRs", QC_MOST_USER_SGPRS);
-        for (uint32_t i = 0; i < given->user_sgpr_count; i++)
-            add_sgprs(dispatch, given->user_sgprs[i], 1);
-        dispatch->system_sgprs = given->system_sgprs;
-        dispatch->mode = given->mode;
+    if (plan->launch->registers) {
+        if (!follow_caller(plan, plan->launch->registers))
+            return false;
     } else if (!plan->kernel->has_descriptor) {
         add_sgprs(dispatch, plan->kernarg_address, 2);
         dispatch->system_sgprs = QC_GROUP_ID_X | QC_GROUP_ID_Y | QC_GROUP_ID_Z;
@@ -323,16 +375,16 @@ static bool plan_registers(planner *plan) {
     }
     if (!plan->features->ieee_mode)
         dispatch->mode &= ~(uint32_t)MODE_DX10_CLAMP_AND_IEEE;
-    count_vgprs(plan);
-    return true;
+    return follow_vgpr_settings(plan);
 }
 
-bool qc_plan_dispatch(qc_arena *arena, qc_dispatch *dispatch, const qc_launch *launch,
+bool qc_plan_dispatch(qc_arena *arena, qc_dispatch *dispatch, const qc_launch *launch, const uint32_t *grid,
                       qc_diagnostics *diagnostics) {
     planner plan = {.arena = arena,
                     .dispatch = dispatch,
                     .kernel = dispatch->kernel,
                     .launch = launch,
+                    .grid = grid,
                     .features = &dispatch->code->machine->isa->features,
                     .diagnostics = diagnostics,
                     .lds_used = (uint64_t)dispatch->kernel->descriptor.lds_size + launch->lds_size};

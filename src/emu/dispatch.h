@@ -24,17 +24,21 @@ typedef struct {
     const qc_wave_engine *engine;
     qc_observer *observer; /* or NULL */
     uint64_t most_steps;   /* of each wave */
+    uint64_t id;           /* counts the GPU's dispatches */
     /* Filled in by qc_plan_dispatch. */
+    uint32_t grid[3]; /* in work-items. Along each axis, the last group has only those that are left */
     uint32_t groups[3], threads[3];
     uint64_t entry, group_count;
-    unsigned thread_count, wave_count; /* of a workgroup */
+    unsigned thread_count, wave_count; /* of a whole workgroup */
     uint32_t lds_size, scratch_size;
+    bool scratch_disabled;
     qc_window kernarg, packet;
-    uint32_t user_sgprs[QC_MOST_USER_SGPRS], user_sgpr_count, system_sgprs, mode;
-    unsigned vgpr_count, accumulator_count;
+    uint32_t user_sgprs[QC_MOST_USER_SGPRS], user_sgpr_count, system_sgprs, mode, status;
+    uint32_t id_mask; /* the bits of v0 that get work-item ids */
 } qc_dispatch;
 
-bool qc_plan_dispatch(qc_arena *arena, qc_dispatch *dispatch, const qc_launch *launch,
+/* `grid` gives the size in work-items, in place of the launch's `groups`; or is NULL. */
+bool qc_plan_dispatch(qc_arena *arena, qc_dispatch *dispatch, const qc_launch *launch, const uint32_t *grid,
                       qc_diagnostics *diagnostics);
 /* The window of global memory that holds an address: the caller's, or else the dispatch's own. */
 bool qc_find_global(const qc_dispatch *dispatch, uint64_t address, qc_window *window);

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "emu/recover.h"
+
 /* The first is the default. */
 static const qc_wave_engine *const engines[] = {&qc_tiered_engine, &qc_region_engine, &qc_opcode_engine,
                                                 &qc_reference_engine};
@@ -85,9 +87,10 @@ qc_status qc_step(qc_worker *worker, qc_wave *wave, const qc_site *site, qc_perf
         status = run_part(worker, wave, site, 0, perform);
     if (status != QC_DONE) {
         wave->pc = address;
-        return status;
+        if (!qc_recover(worker, wave, site, status))
+            return status;
     }
-    if (site->skipped || !site->meanings[0]->writes_pc)
+    if (status != QC_DONE || site->skipped || !site->meanings[0]->writes_pc)
         wave->pc += site->decoded.size;
     wave->clock++;
     return QC_DONE;

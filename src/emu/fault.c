@@ -66,6 +66,12 @@ static const char *global_place(qc_arena *arena, const qc_dispatch *dispatch, co
     qc_window window;
     if (wave->fault.writing && qc_find_global(dispatch, address, &window) && !window.writable)
         return "which is read-only";
+    const qc_window *kernarg = &dispatch->kernarg;
+    if (kernarg->base && address - kernarg->base < NEAR)
+        return qc_format(
+            arena, "which is byte %" PRIu64 " of the arguments, of which the launch gave %" PRIu64 "%s",
+            address - kernarg->base, kernarg->size,
+            dispatch->kernel->has_metadata ? "" : " (hidden arguments are filled in only from metadata)");
     const qc_window *range = qc_range_below(dispatch->ranges, address);
     if (!range || address - range->base > range->size + NEAR)
         return "outside every buffer";
@@ -82,6 +88,8 @@ static bool report_memory(qc_group *group, unsigned wave) {
         place = global_place(arena, dispatch, state);
     else if (state->fault.space == QC_SPACE_LDS)
         place = qc_format(arena, "outside the group's %u bytes of LDS", dispatch->lds_size);
+    else if (state->fault.space == QC_SPACE_SCRATCH && dispatch->scratch_disabled)
+        place = "in scratch, which the descriptor does not enable";
     else if (state->fault.space == QC_SPACE_SCRATCH)
         place = qc_format(arena, "outside the lane's %u bytes of scratch (a deep stack needs --stack)",
                           dispatch->scratch_size);
@@ -109,6 +117,8 @@ static bool report_illegal(qc_group *group, unsigned wave) {
                                            address));
     if (site->decoded.part_count == 0)
         return report(group, wave, "illegal", qc_format(arena, "illegal instruction: %s", site->refusal));
+    if (site->lacks_register)
+        return report(group, wave, "operand", site->refusal);
     const char *refusal = site->refusal ? site->refusal : group->worker.refusal;
     if (refusal)
         return report(group, wave, "unsupported", qc_format(arena, "it cannot be run: %s", refusal));

@@ -51,18 +51,21 @@ static int find(void *context, qc_space space, uint64_t address, qc_window *wind
 
 /* ---- The first state of a wave ---- */
 
-static void plan_sgprs(const qc_dispatch *dispatch, unsigned number, uint32_t *sgprs) {
+static void plan_sgprs(const qc_group *group, unsigned number, uint32_t *sgprs) {
+    const qc_dispatch *dispatch = group->dispatch;
     const qc_features *features = &dispatch->code->machine->isa->features;
     uint32_t *next = sgprs + dispatch->user_sgpr_count, *ttmp = sgprs + QC_SGPR_TTMP;
     memcpy(sgprs, dispatch->user_sgprs, dispatch->user_sgpr_count * sizeof *next);
     if (!features->ids_in_ttmps)
         next += __builtin_popcount(dispatch->system_sgprs & 7);
     if (dispatch->system_sgprs & QC_GROUP_INFO)
-        *next = dispatch->wave_count |
-                (features->ids_in_ttmps ? 0 : (uint32_t)(number == 0) << 31 | number << 20);
+        *next =
+            group->wave_count | (features->ids_in_ttmps ? 0 : (uint32_t)(number == 0) << 31 | number << 20);
     if (features->ids_in_ttmps) {
         enum { HAS_Y_AND_Z = 1 << 30 };
-        ttmp[8] = HAS_Y_AND_Z | number << 25;
+        ttmp[8] = number << 25;
+        if (dispatch->system_sgprs & (QC_GROUP_ID_Y | QC_GROUP_ID_Z))
+            ttmp[8] |= HAS_Y_AND_Z;
     }
     if (features->debug_ttmps) {
         memcpy(ttmp + 6, &dispatch->packet.base, sizeof dispatch->packet.base);
@@ -79,20 +82,28 @@ static void give_group_id(const qc_group *group, qc_wave *wave) {
         if (dispatch->system_sgprs >> axis & 1)
             *next++ = id[axis];
     if (features->ids_in_ttmps) {
-        ttmp[7] = id[2] << 16 | id[1];
+        /* A kernel that does not ask for z takes all of TTMP7 as y. */
+        if (dispatch->system_sgprs & QC_GROUP_ID_Z)
+            ttmp[7] = id[2] << 16 | id[1];
+        else if (dispatch->system_sgprs & QC_GROUP_ID_Y)
+            ttmp[7] = id[1];
         ttmp[9] = id[0];
     }
     if (features->debug_ttmps)
         memcpy(ttmp + 8, id, sizeof group->id);
 }
 
-/* v0 has the three ids of a work-item, in 10 bits each. Returns the lanes that have one. */
-static uint64_t plan_lanes(const qc_dispatch *dispatch, unsigned number, uint32_t *ids) {
-    const uint32_t *threads = dispatch->threads;
-    unsigned lanes = dispatch->code->machine->lanes, lane = 0;
-    for (uint32_t item = number * lanes; lane < lanes && item < dispatch->thread_count; item++)
-        ids[lane++] =
-            item % threads[0] | item / threads[0] % threads[1] << 10 | item / threads[0] / threads[1] << 20;
+/* v0 has the ids of a work-item, in 10 bits each. Returns the lanes that have a work-item. */
+static uint64_t plan_lanes(const qc_group *group, unsigned number, uint32_t *ids) {
+    const uint32_t *threads = group->threads;
+    unsigned lanes = group->dispatch->code->machine->lanes, lane = 0;
+    uint32_t count = threads[0] * threads[1] * threads[2];
+    memset(ids, 0, lanes * sizeof *ids);
+    for (uint32_t item = number * lanes; lane < lanes && item < count; item++) {
+        uint32_t x = item % threads[0], y = item / threads[0] % threads[1],
+                 z = item / threads[0] / threads[1];
+        ids[lane++] = (x | y << 10 | z << 20) & group->dispatch->id_mask;
+    }
     return qc_mask(lane);
 }
 
@@ -100,17 +111,36 @@ static void plan_wave(qc_group *group, unsigned number) {
     const qc_dispatch *dispatch = group->dispatch;
     qc_member *member = &group->members[number];
     qc_wave *wave = &member->wave;
-    member->group = group;
-    member->scratch = qc_allocate(group->worker.arena, wave_scratch_size(dispatch), 1);
+    char *scalars = (char *)wave + offsetof(qc_wave, sgpr);
+    memset(scalars, 0, sizeof member->first_scalars);
     wave->pc = dispatch->entry;
     wave->mode = dispatch->mode;
+    wave->status = dispatch->status;
     wave->lds_size = dispatch->lds_size;
     wave->scratch_size = dispatch->scratch_size;
-    wave->host = (qc_host){.find = find, .context = member};
-    plan_sgprs(dispatch, number, wave->sgpr);
-    uint64_t active = plan_lanes(dispatch, number, member->first_ids);
+    plan_sgprs(group, number, wave->sgpr);
+    uint64_t active = plan_lanes(group, number, member->first_ids);
     memcpy(wave->sgpr + QC_SGPR_EXEC, &active, sizeof active);
-    memcpy(member->first_scalars, (char *)wave + offsetof(qc_wave, sgpr), sizeof member->first_scalars);
+    memcpy(member->first_scalars, scalars, sizeof member->first_scalars);
+}
+
+/* Plans the waves again if this group has another size than the last. */
+static void plan_size(qc_group *group) {
+    const qc_dispatch *dispatch = group->dispatch;
+    uint32_t threads[3];
+    for (unsigned axis = 0; axis < 3; axis++) {
+        uint32_t left = dispatch->grid[axis] - group->id[axis] * dispatch->threads[axis];
+        threads[axis] = left < dispatch->threads[axis] ? left : dispatch->threads[axis];
+    }
+    if (memcmp(threads, group->threads, sizeof threads) == 0)
+        return;
+    memcpy(group->threads, threads, sizeof threads);
+    unsigned lanes = dispatch->code->machine->lanes;
+    group->wave_count = (threads[0] * threads[1] * threads[2] + lanes - 1) / lanes;
+    for (unsigned i = 0; i < group->wave_count; i++)
+        plan_wave(group, i);
+    for (unsigned i = group->wave_count; i < dispatch->wave_count; i++)
+        group->members[i].ended = true;
 }
 
 static void *allocate_aligned(qc_arena *arena, size_t size) {
@@ -125,20 +155,28 @@ qc_group *qc_group_new(qc_arena *arena, const qc_dispatch *dispatch) {
                         .members = allocate_aligned(arena, dispatch->wave_count * sizeof(qc_member)),
                         .lds = allocate_aligned(arena, dispatch->lds_size),
                         .scalars_size = sizeof group->members->first_scalars};
-    for (unsigned i = 0; i < dispatch->wave_count; i++)
-        plan_wave(group, i);
+    for (qc_member *member = group->members; member < group->members + dispatch->wave_count; member++) {
+        member->group = group;
+        member->scratch = qc_allocate(arena, wave_scratch_size(dispatch), 1);
+        member->wave.host = (qc_host){.find = find, .context = member};
+    }
     return group;
 }
 
-/* Lists the VGPRs that must start as 0: those that the kernel has, less any that it is known not to read. */
-static void choose_cleared(qc_group *group, const uint64_t *read) {
-    const qc_dispatch *dispatch = group->dispatch;
+/* Lists the VGPRs that must start as 0: those that the kernel can write, less any that it is known not to
+ * read. An index can lead past those that it has, and what it leaves there must not reach the next group. */
+static void choose_cleared(qc_group *group, const uint64_t *read, bool indexes_vgprs) {
+    qc_register_counts counts = group->dispatch->code->registers;
     group->read_vgprs = read;
+    group->indexes_vgprs = indexes_vgprs;
     group->cleared_count = 0;
-    for (unsigned i = 1; i < QC_VGPR_COUNT; i++)
-        if ((i < dispatch->vgpr_count || i - QC_FIRST_ACCVGPR < dispatch->accumulator_count) &&
-            (!read || read[i / 64] >> i % 64 & 1))
+    for (unsigned i = 1; i < QC_VGPR_COUNT; i++) {
+        bool is_own = i < counts.vgprs || i - QC_FIRST_ACCVGPR < counts.accumulators;
+        bool is_in_reach = indexes_vgprs && (i < QC_FIRST_ACCVGPR || counts.accumulators);
+        bool may_be_read = !read || read[i / 64] >> i % 64 & 1;
+        if ((is_own || is_in_reach) && may_be_read)
             group->cleared[group->cleared_count++] = (uint16_t)i;
+    }
 }
 
 static void start_wave(const qc_group *group, qc_member *member, size_t row_size) {
@@ -157,12 +195,14 @@ void qc_group_start(qc_group *group, uint64_t number) {
     for (unsigned axis = 0; axis < 3; number /= dispatch->groups[axis++])
         group->id[axis] = (uint32_t)(number % dispatch->groups[axis]);
     const uint64_t *read = qc_vgprs_read_from(&group->worker, dispatch->entry, dispatch->mode);
-    if (read != group->read_vgprs || !group->started)
-        choose_cleared(group, read);
-    for (unsigned i = 0; i < dispatch->wave_count; i++)
+    bool indexes_vgprs = dispatch->code->indexes_vgprs;
+    if (read != group->read_vgprs || indexes_vgprs != group->indexes_vgprs || !group->started)
+        choose_cleared(group, read, indexes_vgprs);
+    plan_size(group);
+    for (unsigned i = 0; i < group->wave_count; i++)
         start_wave(group, &group->members[i], 4 * dispatch->code->machine->lanes);
     group->started = true;
-    group->live = dispatch->wave_count;
+    group->live = group->wave_count;
     group->arrivals = 0;
     if (group->uses_lds)
         open_lds(group);

@@ -15,7 +15,8 @@ typedef struct {
     bool arrived;  /* it has signalled the barrier */
     bool released; /* the barrier has completed, and the wave has not yet waited for it */
     bool waiting;  /* with PC at the instruction that waits */
-    /* What is the same at the start of every workgroup: v0, and the wave from its SGPRs up to its host. */
+    /* What is the same at the start of every workgroup of one size: v0, and the wave from its SGPRs up to its
+     * host. */
     _Alignas(64) uint32_t first_ids[QC_MAX_LANES];
     char first_scalars[offsetof(qc_wave, host) - offsetof(qc_wave, sgpr)];
 } qc_member;
@@ -26,12 +27,15 @@ struct qc_group {
     const qc_dispatch *dispatch;
     qc_worker worker;
     uint32_t id[3];
+    uint32_t threads[3]; /* fewer than the dispatch's in a partial group */
+    unsigned wave_count; /* likewise. The members after these count as ended */
     qc_member *members;
     unsigned live, arrivals;
     uint8_t *lds;
     bool started, uses_lds;
     size_t scalars_size;        /* a variable, so that the C library's wide moves copy them */
-    const uint64_t *read_vgprs; /* for which `cleared` was chosen */
+    const uint64_t *read_vgprs; /* `cleared` was chosen for this and the next */
+    bool indexes_vgprs;
     uint16_t cleared[QC_VGPR_COUNT];
     unsigned cleared_count;
     qc_fault fault; /* its text is in the worker's arena */

@@ -4,14 +4,44 @@
 #include <msgpack.h>
 #include <string.h>
 
+#include "base/guard.h"
 #include "base/map.h"
 
 _Static_assert(sizeof(qc_descriptor) == 64, "a descriptor is copied straight from the image");
 
-enum { PROPERTY_WAVE32 = 1 << 10 };
+enum { PROPERTY_WAVE32 = 1 << 10, RESOURCES2_DYNAMIC_VGPRS = 1 << 6 };
 
 unsigned qc_kernel_lanes(const qc_kernel_info *kernel) {
     return kernel->descriptor.properties & PROPERTY_WAVE32 ? 32 : 64;
+}
+
+bool qc_kernel_has_dynamic_vgprs(const qc_kernel_info *kernel, const qc_features *features) {
+    return features->dynamic_vgprs && kernel->descriptor.resources2 & RESOURCES2_DYNAMIC_VGPRS;
+}
+
+static unsigned least(unsigned a, unsigned b) {
+    return a < b ? a : b;
+}
+
+qc_register_counts qc_kernel_registers(const qc_kernel_info *kernel, const qc_features *features) {
+    enum { VGPRS_IN_FILE = QC_FIRST_ACCVGPR };
+    qc_register_counts counts = {.vgprs = VGPRS_IN_FILE,
+                                 .accumulators = features->accumulators ? VGPRS_IN_FILE : 0,
+                                 .sgprs = QC_SGPR_VCC};
+    if (!kernel->has_descriptor || qc_kernel_has_dynamic_vgprs(kernel, features))
+        return counts;
+    const qc_descriptor *descriptor = &kernel->descriptor;
+    unsigned unit = features->accumulators || qc_kernel_lanes(kernel) == 32 ? 8 : 4;
+    unsigned all = ((descriptor->resources1 & 0x3f) + 1) * unit;
+    counts.vgprs = least(all, VGPRS_IN_FILE);
+    if (features->accumulators) {
+        counts.vgprs = least(all, ((descriptor->resources3 & 0x3f) + 1) * 4);
+        counts.accumulators = least(all - counts.vgprs, VGPRS_IN_FILE);
+    }
+    /* The descriptor counts SGPRs in eights, and they are given out in sixteens. */
+    if (features->counted_sgprs)
+        counts.sgprs = least(((descriptor->resources1 >> 7 & 7) + 1) * 16, QC_SGPR_VCC);
+    return counts;
 }
 
 /* ---- Metadata ---- */
@@ -81,6 +111,10 @@ static bool read_entry(qc_arena *arena, msgpack_object entry, qc_kernel_info *ke
     return true;
 }
 
+static void destroy_document(void *document) {
+    msgpack_unpacked_destroy(document);
+}
+
 /* Calls `visit` with the entry of each kernel. Returns false if that does, or if a document is damaged. */
 static bool visit_entries(const qc_image *image, bool (*visit)(msgpack_object entry, void *context),
                           void *context) {
@@ -89,12 +123,14 @@ static bool visit_entries(const qc_image *image, bool (*visit)(msgpack_object en
         qc_extent extent = image->metadata.items[i];
         msgpack_unpacked document;
         msgpack_unpacked_init(&document);
+        qc_cleanup cleanup;
+        qc_cleanup_start(&cleanup, destroy_document, &document);
         sound = msgpack_unpack_next(&document, (const char *)image->file + extent.offset, extent.size,
                                     NULL) == MSGPACK_UNPACK_SUCCESS;
         msgpack_object_array list = items(member(document.data, "amdhsa.kernels"));
         for (uint32_t j = 0; sound && j < list.size; j++)
             sound = visit(list.ptr[j], context);
-        msgpack_unpacked_destroy(&document);
+        qc_cleanup_end(&cleanup);
     }
     return sound;
 }

@@ -3,6 +3,8 @@
 #define QC_EMU_KERNEL_H
 
 #include "emu/image.h"
+#include "isa/features.h"
+#include "qcode/wave.h"
 
 enum { QC_LARGEST_KERNARG = 1 << 20 };
 
@@ -39,6 +41,11 @@ typedef struct {
     bool needs_whole_groups;
 } qc_kernel_info;
 
+/* The registers that a kernel's waves have. VCC and the scalar registers after it are always there. */
+typedef struct {
+    unsigned vgprs, accumulators, sgprs;
+} qc_register_counts;
+
 /* The kernel of a name, or for NULL the only normal one. In code without descriptors or metadata the name is
  * any symbol's, and NULL or the file's own is the start of the code. Returns NULL on failure. */
 const qc_kernel_info *qc_find_kernel(qc_arena *arena, const qc_image *image, const char *name,
@@ -47,5 +54,8 @@ const qc_kernel_info *qc_find_kernel(qc_arena *arena, const qc_image *image, con
 qc_strings qc_kernels_of_kind(qc_arena *arena, const qc_image *image, qc_kernel_kind kind);
 /* 32 or 64. The kernel has a descriptor. */
 unsigned qc_kernel_lanes(const qc_kernel_info *kernel);
+bool qc_kernel_has_dynamic_vgprs(const qc_kernel_info *kernel, const qc_features *features);
+/* Bare code has every register, and so has a kernel with dynamic VGPRs. */
+qc_register_counts qc_kernel_registers(const qc_kernel_info *kernel, const qc_features *features);
 
 #endif

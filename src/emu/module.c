@@ -52,10 +52,14 @@ static const void *assemble(qc_module *module, const char *name, char *bytes, si
 static bool load_file(qc_module *module, const char *name, char *bytes, size_t size) {
     qc_diagnostics *diagnostics = &module->gpu->diagnostics;
     const void *file = qc_is_elf(bytes, size) ? bytes : assemble(module, name, bytes, &size);
-    module->image =
+    qc_image *image =
         file ? qc_image_load(module->arena, name, file, size, QC_IMAGE_ADDRESS, diagnostics) : NULL;
-    if (!module->image)
+    if (!image)
         return false;
+    /* The assembler ends its object with metadata of its own, which lists no kernel. */
+    if (file != bytes && image->metadata.count)
+        image->metadata.count--;
+    module->image = image;
     const qc_gpu_target *target = qc_target_of_machine(&module->targets, module->image->machine);
     if (!target)
         return module->isa ||
@@ -116,18 +120,6 @@ qc_module *qc_module_load_raw(qc_gpu *gpu, const char *name, const void *code, u
     return load(gpu, name, code, size, true);
 }
 
-void qc_module_free(qc_module *module) {
-    if (!module)
-        return;
-    qc_module **link = &module->gpu->modules;
-    while (*link != module)
-        link = &(*link)->next;
-    *link = module->next;
-    qc_code_free(module->codes[0]);
-    qc_code_free(module->codes[1]);
-    qc_arena_free(module->arena);
-}
-
 /* ---- Launching ---- */
 
 static const qc_kernel_info *find_kernel(qc_module *module, const char *name) {
@@ -157,31 +149,131 @@ static qc_machine *find_machine(qc_module *module, unsigned lanes) {
 static qc_code *find_code(qc_module *module, const qc_kernel_info *kernel) {
     unsigned asked = module->options.lanes, narrowest = module->isa->has_wave32 ? 32 : 64;
     unsigned lanes = kernel->has_descriptor ? qc_kernel_lanes(kernel) : asked ? asked : narrowest;
-    qc_code **code = &module->codes[lanes / 64];
-    qc_machine *machine = *code ? NULL : find_machine(module, lanes);
-    if (machine)
-        *code = qc_code_new(machine, module->image);
-    return *code;
+    qc_register_counts registers = qc_kernel_registers(kernel, &module->isa->features);
+    for (size_t i = 0; i < module->codes.count; i++) {
+        qc_code *code = module->codes.items[i];
+        if (code->machine->lanes == lanes && memcmp(&code->registers, &registers, sizeof registers) == 0)
+            return code;
+    }
+    qc_machine *machine = find_machine(module, lanes);
+    if (!machine)
+        return NULL;
+    qc_code *code = qc_code_new(machine, module->image, registers);
+    QC_PUSH(module->arena, &module->codes, code);
+    return code;
 }
 
-bool qc_module_dispatch(qc_module *module, qc_arena *arena, const qc_launch *launch, qc_dispatch *dispatch) {
+static bool plan(qc_module *module, qc_arena *arena, const qc_launch *launch, const uint32_t *grid,
+                 qc_dispatch *dispatch) {
     qc_gpu *gpu = module->gpu;
     *dispatch = (qc_dispatch){.image = module->image,
                               .kernel = find_kernel(module, launch->kernel),
                               .ranges = &gpu->ranges,
-                              .engine = gpu->observer ? &qc_reference_engine : module->options.engine,
-                              .observer = gpu->observer,
-                              .most_steps = gpu->most_steps};
+                              .engine = module->options.engine,
+                              .most_steps = gpu->most_steps,
+                              .id = gpu->dispatch_count++};
     dispatch->code = dispatch->kernel ? find_code(module, dispatch->kernel) : NULL;
-    return dispatch->code && qc_plan_dispatch(arena, dispatch, launch, &gpu->diagnostics);
+    return dispatch->code && qc_plan_dispatch(arena, dispatch, launch, grid, &gpu->diagnostics);
 }
 
-qc_result qc_module_launch(qc_module *module, const qc_launch *launch) {
+/* Runs init or fini kernels, each with one work-item. Returns false on a refusal or a fault. */
+static bool run_each(qc_module *module, qc_strings kernels) {
+    qc_arena *arena = module->gpu->diagnostics.arena;
+    for (size_t i = 0; i < kernels.count; i++) {
+        const qc_launch launch = {.kernel = kernels.items[i], .groups = {1, 1, 1}, .threads = {1, 1, 1}};
+        qc_dispatch dispatch;
+        if (!plan(module, arena, &launch, NULL, &dispatch))
+            return false;
+        module->gpu->fault = qc_run_grid(arena, &dispatch, 1);
+        if (module->gpu->fault)
+            return false;
+    }
+    return true;
+}
+
+static bool start(qc_module *module) {
+    qc_diagnostics *diagnostics = &module->gpu->diagnostics;
+    const qc_image *image = module->image;
+    switch (module->stage) {
+    case QC_MODULE_STARTED: return true;
+    case QC_MODULE_BROKEN:
+        return qc_error_in(diagnostics, image->path, 0, "its init kernel failed: load it again");
+    case QC_MODULE_FINISHED:
+        return qc_error_in(diagnostics, image->path, 0, "it has been finished: load it again");
+    case QC_MODULE_LOADED: break;
+    }
+    module->stage = QC_MODULE_BROKEN;
+    if (!run_each(module, qc_kernels_of_kind(diagnostics->arena, image, QC_KERNEL_INIT)))
+        return false;
+    module->stage = QC_MODULE_STARTED;
+    module->fini_kernels = qc_kernels_of_kind(module->arena, image, QC_KERNEL_FINI);
+    return true;
+}
+
+bool qc_module_dispatch(qc_module *module, qc_arena *arena, const qc_launch *launch, const uint32_t *grid,
+                        qc_dispatch *dispatch) {
+    qc_gpu *gpu = module->gpu;
+    if (!plan(module, arena, launch, grid, dispatch))
+        return false;
+    if (dispatch->kernel->kind != QC_KERNEL_NORMAL)
+        return qc_error(&gpu->diagnostics, "cannot launch '%s': an init or fini kernel runs by itself",
+                        dispatch->kernel->name);
+    dispatch->observer = gpu->observer;
+    if (gpu->observer)
+        dispatch->engine = &qc_reference_engine;
+    return start(module);
+}
+
+qc_result qc_module_launch_grid(qc_module *module, const qc_launch *launch, const uint32_t grid[3]) {
     qc_gpu *gpu = module->gpu;
     qc_arena *arena = qc_gpu_begin(gpu)->arena;
     qc_dispatch dispatch;
-    bool accepted = qc_module_dispatch(module, arena, launch, &dispatch);
-    if (accepted)
+    bool accepted = qc_module_dispatch(module, arena, launch, grid, &dispatch);
+    if (accepted) {
         gpu->fault = qc_run_grid(arena, &dispatch, gpu->jobs);
+        module->faulted = gpu->fault != NULL;
+    }
     return qc_gpu_end(gpu, accepted);
+}
+
+qc_result qc_module_launch(qc_module *module, const qc_launch *launch) {
+    return qc_module_launch_grid(module, launch, NULL);
+}
+
+/* ---- Unloading ---- */
+
+qc_result qc_module_finish(qc_module *module) {
+    qc_gpu_begin(module->gpu);
+    qc_strings kernels = module->fini_kernels;
+    module->fini_kernels = (qc_strings){0};
+    module->stage = QC_MODULE_FINISHED;
+    return qc_gpu_end(module->gpu, run_each(module, kernels));
+}
+
+/* Keeps the report of the last call that could fail. */
+static void finish_quietly(qc_module *module) {
+    qc_gpu *gpu = module->gpu;
+    qc_diagnostics diagnostics = gpu->diagnostics;
+    const char *error = gpu->error;
+    const qc_fault *fault = gpu->fault;
+    gpu->diagnostics = (qc_diagnostics){.arena = qc_arena_new()};
+    qc_module_finish(module);
+    qc_arena_free(gpu->diagnostics.arena);
+    gpu->diagnostics = diagnostics;
+    gpu->error = error;
+    gpu->fault = fault;
+}
+
+void qc_module_free(qc_module *module) {
+    if (!module)
+        return;
+    if (module->fini_kernels.count && !module->faulted)
+        finish_quietly(module);
+    qc_module **link = &module->gpu->modules;
+    while (*link != module)
+        link = &(*link)->next;
+    *link = module->next;
+    for (size_t i = 0; i < module->codes.count; i++)
+        qc_code_free(module->codes.items[i]);
+    qc_arena_free(module->arena);
 }

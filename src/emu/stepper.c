@@ -16,27 +16,34 @@ struct qc_stepper {
 static bool start(qc_stepper *stepper, const uint32_t *id) {
     qc_dispatch *dispatch = &stepper->dispatch;
     const uint32_t *groups = dispatch->groups;
-    if (id[0] >= groups[0] || id[1] >= groups[1] || id[2] >= groups[2] ||
-        stepper->wave >= dispatch->wave_count)
-        return qc_error(&stepper->gpu->diagnostics, "the launch has no wave %u in a group %u,%u,%u",
-                        stepper->wave, id[0], id[1], id[2]);
     dispatch->engine = &qc_reference_engine;
-    stepper->group = qc_group_new(stepper->arena, dispatch);
-    qc_group_start(stepper->group, id[0] + groups[0] * (id[1] + (uint64_t)groups[1] * id[2]));
-    return true;
+    if (id[0] < groups[0] && id[1] < groups[1] && id[2] < groups[2]) {
+        stepper->group = qc_group_new(stepper->arena, dispatch);
+        qc_group_start(stepper->group, id[0] + groups[0] * (id[1] + (uint64_t)groups[1] * id[2]));
+        if (stepper->wave < stepper->group->wave_count)
+            return true;
+    }
+    return qc_error(&stepper->gpu->diagnostics, "the launch has no wave %u in a group %u,%u,%u",
+                    stepper->wave, id[0], id[1], id[2]);
 }
 
-qc_stepper *qc_stepper_new(qc_module *module, const qc_launch *launch, const uint32_t group[3],
-                           uint32_t wave) {
+qc_stepper *qc_stepper_new_grid(qc_module *module, const qc_launch *launch, const uint32_t grid[3],
+                                const uint32_t group[3], uint32_t wave) {
     qc_gpu_begin(module->gpu);
     qc_arena *arena = qc_arena_new();
     qc_stepper *stepper = QC_NEW(arena, qc_stepper);
     *stepper = (qc_stepper){.arena = arena, .gpu = module->gpu, .wave = wave};
-    bool started = qc_module_dispatch(module, arena, launch, &stepper->dispatch) && start(stepper, group);
+    bool started =
+        qc_module_dispatch(module, arena, launch, grid, &stepper->dispatch) && start(stepper, group);
     if (qc_gpu_end(module->gpu, started) == QC_OK)
         return stepper;
     qc_arena_free(arena);
     return NULL;
+}
+
+qc_stepper *qc_stepper_new(qc_module *module, const qc_launch *launch, const uint32_t group[3],
+                           uint32_t wave) {
+    return qc_stepper_new_grid(module, launch, NULL, group, wave);
 }
 
 void qc_stepper_free(qc_stepper *stepper) {

@@ -7,11 +7,13 @@
 
 /* The words of @has that C code asks for, with their members. Other words only choose sections. */
 #define QC_FEATURE_FLAGS(X)                                                                                  \
-    X("ids-in-ttmps", ids_in_ttmps) /* workgroup ids are in TTMP7 and TTMP9, not after the user SGPRs */     \
-    X("debug-ttmps", debug_ttmps)   /* TTMP6 to TTMP11 hold the packet, the ids and the wave's number */     \
-    X("ieee-mode", ieee_mode)       /* MODE has the bits DX10_CLAMP and IEEE */                              \
-    X("vector-modes", vector_modes) /* MODE has the bits GPR_IDX_EN and VSKIP */                             \
-    X("accumulators", accumulators) /* a kernel's VGPRs are split into v and a registers */
+    X("ids-in-ttmps", ids_in_ttmps)   /* workgroup ids are in TTMP7 and TTMP9, not after the user SGPRs */   \
+    X("debug-ttmps", debug_ttmps)     /* TTMP6 to TTMP11 hold the packet, the ids and the wave's number */   \
+    X("ieee-mode", ieee_mode)         /* MODE has the bits DX10_CLAMP and IEEE */                            \
+    X("vector-modes", vector_modes)   /* MODE has the bits GPR_IDX_EN and VSKIP */                           \
+    X("dynamic-vgprs", dynamic_vgprs) /* a descriptor can let waves ask for VGPRs as they run */             \
+    X("counted-sgprs", counted_sgprs) /* a wave has only the SGPRs that its descriptor counts */             \
+    X("accumulators", accumulators)   /* a kernel's VGPRs are split into v and a registers */
 
 /* The definitions that C code reads, with their members. One that is not defined is 0. */
 #define QC_FEATURE_NUMBERS(X)                                                                                \
