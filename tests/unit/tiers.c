@@ -71,7 +71,8 @@ static runner start(const trial *self, qc_machine *machine, const qc_wave_engine
                         .bytes = qc_copy(arena, self->code.bytes, self->code.size),
                         .size = self->code.size,
                         .code = {0, self->code.size}};
-    return (runner){engine, {.arena = arena, .code = qc_code_new(machine, image)}};
+    qc_register_counts all = qc_kernel_registers(&(qc_kernel_info){0}, &machine->isa->features);
+    return (runner){engine, {.arena = arena, .code = qc_code_new(machine, image, all)}};
 }
 
 static void stop(runner *tier) {
