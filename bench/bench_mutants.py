@@ -4,7 +4,7 @@ import os
 from collections import Counter
 
 from frame import Bench
-from mutants import Mutation
+from mutants import Mutation, misspellings, other_callees, replacements
 
 
 def run(bench: Bench) -> None:
@@ -15,9 +15,11 @@ def run(bench: Bench) -> None:
     for seed, name in enumerate(("rdna4", "cdna4", "rdna3")):
         if not bench.isa(name):
             return
-        counts, wrong = mutation.round((home / "isa" / f"{name}.isa").read_text(), seed, share=0.8)
-        verdicts += counts
-        false_proofs += [f"{name}:{op}" for op in sorted(wrong)]
+        text = (home / "isa" / f"{name}.isa").read_text()
+        for mutator, share in ((replacements, 0.8), (misspellings, 0.05), (other_callees(text), 1)):
+            counts, wrong = mutation.round(text, seed, share, mutator)
+            verdicts += counts
+            false_proofs += [f"{name}:{op}" for op in sorted(wrong)]
     bench.report("mutants", verdicts.total(), "", at_least=2000)
     for verdict, count in verdicts.most_common():
         bench.report(f"  called {verdict}", count, "")

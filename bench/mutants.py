@@ -9,7 +9,7 @@ import random
 import re
 import subprocess
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,10 @@ OTHERS = (("S0", "S1", "S2"), ("DATA", "DATA2"), ("OFFSET0", "OFFSET1"), (".u32"
 EDGES = (0, 1, 2, 31, 32, 0xFF, 0x7FFF, 0x8000, 0x3C00, 0x7C01, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF, 0x3F800000, 0xBF800000,
          0x7F800000, 0x7FC00001, 0xFF800001, 0x00800000, 0x7FF00000, 0x3FF00000)  # fmt: skip
 ROWS = 48
+CALL = re.compile(r"\b([sv]_\w+)\(")
+KEYWORDS = {"if", "then", "else", "elsif", "endif", "for", "in", "do", "endfor", "while", "endwhile", "declare", "lambda",
+            "return", "break"}  # fmt: skip
+Mutator = Callable[[str], list[str]]  # what a token may become
 
 
 def replacements(token: str) -> list[str]:
@@ -33,15 +37,32 @@ def replacements(token: str) -> list[str]:
     return [token.replace(".0", ".5", 1)] if re.fullmatch(r"(\d+')?\d+\.0F?", token) else []
 
 
-def mutate(text: str, chance: random.Random) -> tuple[str, set[str]]:
+def misspellings(token: str) -> list[str]:
+    """A name with two letters exchanged, or with one doubled."""
+    if not re.fullmatch(r"[A-Za-z]\w*", token) or token in KEYWORDS:
+        return []
+    return sorted({token[:-2] + token[:-3:-1], token + token[-1]} - {token})
+
+
+def other_callees(text: str) -> Mutator:
+    """Replaces an instruction that an ISA file calls by another that it calls, of the same type."""
+    called = sorted(set(CALL.findall(text)))
+
+    def others(token: str) -> list[str]:
+        return [name for name in called if name != token and name[-3:] == token[-3:]] if token in called else []
+
+    return others
+
+
+def mutate(text: str, chance: random.Random, mutator: Mutator) -> tuple[str, set[str]]:
     """An ISA file with one change in the code of each entry, and the names of those that were changed."""
     parts, changed = re.split(r"(?m)^(?=instruction |encoding |end$)", text), set()
     for i, part in enumerate(parts):
         code = re.search(r"(?m)^  code\b(.*\n(?:(?:    .*)?\n)*)", part) if part.startswith("instruction ") else None
-        places = [token for token in TOKEN.finditer(part, *code.span(1)) if replacements(token[0])] if code else []
+        places = [token for token in TOKEN.finditer(part, *code.span(1)) if mutator(token[0])] if code else []
         if places:
             token = chance.choice(places)
-            parts[i] = part[: token.start()] + chance.choice(replacements(token[0])) + part[token.end() :]
+            parts[i] = part[: token.start()] + chance.choice(mutator(token[0])) + part[token.end() :]
             changed.add(part.split()[1])
     return "".join(parts), changed
 
@@ -89,16 +110,17 @@ class Mutation:
 
         return {a["op"] for a, b in zip(first, second, strict=True) if differ(a["out"], b["out"])}
 
-    def round(self, text: str, seed: int, share: float = 1) -> tuple[Counter[str], set[str]]:
+    def round(self, text: str, seed: int, share: float = 1, mutator: Mutator = replacements) -> tuple[Counter[str], set[str]]:
         """Mutates a share of an ISA file's instructions. Gives the verdicts, and any that are falsely equivalent."""
         chance = random.Random(seed)
-        called = {name.upper() for name in re.findall(r"\b([sv]_\w+)\(", text)}
+        called = {name.upper() for name in CALL.findall(text)}
         parts = re.split(r"(?m)^(?=instruction |encoding |end$)", text)
         last = {part.split()[1]: part for part in parts if part.startswith("instruction ")}
-        kept = [part for name, part in last.items() if name in called or chance.random() < share]
+        mutable = {name for name, part in last.items() if any(map(mutator, TOKEN.findall(part)))}
+        kept = [part for name, part in last.items() if name in called or (chance.random() < share and name in mutable)]
         # Under a core model's name no correction applies, so only the printed texts are compared.
         original = re.sub(r"(?m)^name .*", "name core-original", parts[0]) + "".join(kept) + "end\n"
-        mutant, changed = mutate(original, chance)
+        mutant, changed = mutate(original, chance, mutator)
         isas = (self.scratch / "original.isa", self.scratch / "mutant.isa")
         for path, content in zip(isas, (original, mutant)):
             path.write_text(content)
@@ -106,7 +128,7 @@ class Mutation:
         equivalent = [r["a"] for r in records if r["verdict"] == "equivalent"]
         # The check must be able to fail, so it also runs on some that are known to differ.
         different = [r["a"] for r in records if r["verdict"] == "different"][:20]
-        apart = self.told_apart(isas, equivalent + different, chance)
+        apart = self.told_apart(isas, equivalent + different, chance) if equivalent or different else set()
         if len(apart & set(different)) < len(different) / 2:
             raise RuntimeError("running the mutants does not show known differences")
         return Counter(r["verdict"] for r in records), apart & set(equivalent)

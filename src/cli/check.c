@@ -66,7 +66,7 @@ static void report(qc_cli *cli, const qc_subject *subject, qc_arena *scratch, to
 
 static bool check_argument(qc_cli *cli, const char *name, totals *total) {
     if (qc_cli_is_pseudocode_file(cli, name)) {
-        const qc_subject *subject = qc_cli_subject(cli, name);
+        const qc_subject *subject = qc_cli_file_subject(cli, name, NULL);
         if (subject)
             report(cli, subject, cli->arena, total);
         return subject != NULL;

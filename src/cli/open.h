@@ -14,10 +14,16 @@
 
 /* Each returns NULL, with a diagnostic, on failure. */
 const qc_isa *qc_cli_isa(qc_cli *cli, const char *name);
-/* ISA:OPCODE, or a file of pseudocode. */
+/* A file of pseudocode, as an instruction of `isa`; or if that is NULL, of --isa or the default. */
+qc_subject *qc_cli_file_subject(qc_cli *cli, const char *path, const qc_isa *isa);
+/* ISA:OPCODE, or a file of pseudocode, of which it also gives the warnings that `check` would. */
 qc_subject *qc_cli_subject(qc_cli *cli, const char *name);
+/* The first two arguments, likewise. Without --isa, a file is read in the ISA of the other subject. */
+bool qc_cli_subject_pair(qc_cli *cli, const qc_subject **a, const qc_subject **b);
 qc_runner *qc_cli_runner(qc_cli *cli);
 
+/* Gives the warnings that `check` would, and leaves any error to whatever lowers the file next. */
+void qc_cli_warn_of_file(qc_cli *cli, const qc_subject *subject);
 qc_reading qc_cli_reading(const qc_cli *cli);
 /* Whether an argument names a file of bare pseudocode. */
 bool qc_cli_is_pseudocode_file(const qc_cli *cli, const char *name);

@@ -34,11 +34,11 @@ static bool write_query(qc_cli *cli, const qc_pair *pair, const qc_prove_options
 
 static qc_exit run_prove(qc_cli *cli) {
     qc_diff_options options;
-    qc_pair pair = {.a = qc_cli_subject(cli, cli->arguments.items[0])};
-    pair.b = pair.a ? qc_cli_subject(cli, cli->arguments.items[1]) : NULL;
-    if (!pair.b || !qc_cli_proving_options(cli, &options) || !read_assumptions(cli, &options.prove))
+    qc_pair pair = {0};
+    if (!qc_cli_subject_pair(cli, &pair.a, &pair.b) || !qc_cli_proving_options(cli, &options) ||
+        !read_assumptions(cli, &options.prove))
         return QC_EXIT_BAD_INPUT;
-    options.prove.reading = QC_READING_PRINTED;
+    options.prove.reading = qc_first_reading(pair.a, pair.b);
     if (!qc_check_claim(pair.a, pair.b, &options.prove, &cli->diagnostics))
         return QC_EXIT_BAD_INPUT;
     qc_warn_if_stale(pair.a, &cli->diagnostics);
@@ -65,13 +65,14 @@ const qc_command qc_prove_command = {
     .example = "qcode prove core-rdna3:v_max_f32 core-rdna4:v_max_num_f32",
     .least_arguments = 2,
     .most_arguments = 2,
-    .options = (const qc_option[]){{"assume", 0, "EXPR",
-                                    "compare only inputs for which this holds; may be repeated"},
-                                   {"smt2", 0, "FILE", "also write the question as SMT-LIB 2"},
-                                   QC_SOLVER_ONLY_OPTION,
-                                   QC_TIMEOUT_OPTION,
-                                   QC_ISA_OPTION,
-                                   QC_CORPUS_OPTION,
-                                   {0}},
+    .options =
+        (const qc_option[]){
+            {"assume", 0, "EXPR", "compare only inputs for which this holds; may be repeated"},
+            {"smt2", 0, "FILE", "also write the question as SMT-LIB 2"},
+            QC_SOLVER_ONLY_OPTION,
+            QC_TIMEOUT_OPTION,
+            {"isa", 0, "ISA", "the ISA of a .qc file (default: the other subject's, or core-rdna4)"},
+            QC_CORPUS_OPTION,
+            {0}},
     .run = run_prove,
 };

@@ -4,7 +4,6 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/consult.h"
 #include "cli/proving.h"
@@ -41,12 +40,11 @@ static qc_matches search_behaviour(qc_cli *cli, const qc_isa *isa, const qc_stri
         return read_example(cli, words, &example)
                    ? qc_search_example(cli->arena, isa, &example, &cli->diagnostics)
                    : (qc_matches){0};
-    const char *path = cli->arguments.items[0];
-    const qc_source source = {path, qc_read_text(cli->arena, path, &cli->diagnostics), 1, 0};
-    if (!source.text || !qc_cli_proving_options(cli, &options))
+    const qc_subject *subject = qc_cli_file_subject(cli, cli->arguments.items[0], isa);
+    if (!subject || !qc_cli_proving_options(cli, &options))
         return (qc_matches){0};
-    return qc_search_equivalents(cli->arena, qc_subject_of_source(cli->arena, isa, &source),
-                                 options.prove.milliseconds, &cli->diagnostics);
+    qc_cli_warn_of_file(cli, subject);
+    return qc_search_equivalents(cli->arena, subject, options.prove.milliseconds, &cli->diagnostics);
 }
 
 static void print_match(qc_cli *cli, const qc_match *match, bool by_proof) {

@@ -7,6 +7,9 @@
 #include "ir/program.h"
 #include "isa/subject.h"
 
+/* An assumption of both the lowering and the prover, wherever they follow one lane's accesses alone. */
+#define QC_LANES_KEEP_APART "no lane stores to bytes that another lane loads or stores"
+
 /* How an instruction uses one operand. */
 typedef struct {
     bool read, written;
@@ -15,11 +18,13 @@ typedef struct {
     unsigned words;  /* registers; 0 if it is not used */
     qc_type element; /* the type that modifiers and inline constants act on */
     unsigned count;  /* of elements: 2 in a packed operand */
+    bool integer;    /* the text views it as .u or .i */
 } qc_operand_use;
 
 typedef struct {
     bool vector; /* it runs in every active lane */
     bool stores; /* to memory */
+    bool writes; /* some statement assigns a register or the wave's state */
     qc_operand_use operands[QC_OPERAND_COUNT];
     bool by_number[QC_OPERAND_COUNT];     /* the operand's register number is read */
     bool text_reads[QC_LOCATION_COUNT];   /* the fields that the pseudocode gives a meaning of its own */
@@ -74,13 +79,15 @@ typedef struct {
     qc_program program;
     qc_term enabled;         /* whether the lane takes part */
     qc_term condition;       /* the options' one, or QC_NO_TERM */
-    qc_strings helpers;      /* that the text calls */
+    qc_strings helpers;      /* that the text calls, or an instruction that it calls */
     qc_strings assumptions;  /* that the meaning rests on */
     qc_sections corrections; /* that were used, in the instruction or in those it calls */
+    bool reads_modifiers;    /* the text or the layer looked at one */
     QC_LIST(qc_note) notes;
 } qc_lowered;
 
-/* Types the tree and finds the signature, leaving the program empty. Reports errors and warnings. */
+/* Types the tree and finds the signature, leaving the program empty. Reports errors and warnings. In a file
+ * of bare pseudocode it also warns of whatever has no effect, which is usually a misspelling. */
 qc_lowered *qc_check(qc_arena *arena, const qc_subject *subject, const qc_lower_options *options,
                      qc_diagnostics *diagnostics);
 /* Reports errors only, and `diagnostics` may be NULL. Text that has no error may still have no support. */
@@ -92,6 +99,8 @@ void qc_fix(qc_lower_options *options, qc_location location, uint64_t value);
 void qc_fix_fields(qc_lower_options *options, const qc_instruction *instruction);
 bool qc_is_modifier(qc_location location);
 
+/* Whether a checked text has no statement that changes anything. */
+bool qc_writes_nothing(const qc_lowered *checked);
 /* Why a program's effects may depend on an undefined or opaque value, or NULL if they cannot. */
 const char *qc_unknown_in(const qc_lowered *lowered);
 /* The support of a kernel for all inputs: none, with a reason, also where its result may be undefined. */

@@ -7,6 +7,7 @@
 
 struct qc_spellings {
     qc_strings from, to;
+    qc_strings kinds;
 };
 
 const qc_spellings *qc_spellings_new(qc_arena *arena) {
@@ -16,10 +17,21 @@ const qc_spellings *qc_spellings_new(qc_arena *arena) {
         if (lines.items[i][0] == '#')
             continue;
         qc_strings words = qc_split(arena, lines.items[i], " ");
+        if (qc_equal(words.items[0], "!")) {
+            QC_PUSH(arena, &spellings->kinds, qc_format(arena, "_%s_", words.items[1]));
+            continue;
+        }
         QC_PUSH(arena, &spellings->from, qc_format(arena, "_%s_", words.items[0]));
         QC_PUSH(arena, &spellings->to, words.count > 1 ? qc_format(arena, "_%s_", words.items[1]) : "_");
     }
     return spellings;
+}
+
+bool qc_names_differ_in_kind(const qc_spellings *spellings, const char *a, const char *b) {
+    for (size_t i = 0; i < spellings->kinds.count; i++)
+        if (!strstr(a, spellings->kinds.items[i]) != !strstr(b, spellings->kinds.items[i]))
+            return true;
+    return false;
 }
 
 const char *qc_common_spelling(qc_arena *arena, const qc_spellings *spellings, const char *name) {

@@ -12,6 +12,7 @@ static const char mark[] = " ; qcode: ";
 typedef struct {
     qc_arena *arena;
     const qc_isa *isa;
+    bool ports;
     qc_syntax syntax;
     qc_map explainers; /* by mnemonic */
     qc_strings names;  /* of the instructions that were met */
@@ -40,6 +41,14 @@ static qc_annotation annotation_of(annotator *work, qc_arena *scratch, const qc_
     qc_strings roles = qc_operand_roles(scratch, explainer, operation);
     for (size_t i = 0; i < roles.count; i++)
         QC_PUSH(work->arena, &annotation.roles, qc_string(work->arena, roles.items[i]));
+    if (!work->ports)
+        return annotation;
+    qc_line_modifiers modifiers =
+        qc_read_modifiers(scratch, &work->syntax, explainer->subject, operation, &roles);
+    if (modifiers.unknown)
+        modifiers.unknown = qc_string(work->arena, modifiers.unknown);
+    if (modifiers.unknown || *qc_modifiers_key(scratch, &modifiers))
+        annotation.modifiers = qc_copy(work->arena, &modifiers, sizeof modifiers);
     return annotation;
 }
 
@@ -81,10 +90,25 @@ static void add_ports(annotator *work, const qc_counterparts *known, const qc_is
         }
 }
 
+/* A diff's verdict is for default modifiers, so a line that has others is proved again with its own. */
+static void add_modified_ports(const annotator *work, const qc_volume *volume, const qc_volume *port,
+                               qc_annotated_lines *lines) {
+    qc_modified_uses uses = {0};
+    for (size_t i = 0; i < lines->count; i++)
+        for (size_t j = 0; j < lines->items[i].annotations.count; j++) {
+            qc_annotation *annotation = &lines->items[i].annotations.items[j];
+            if (annotation->modifiers)
+                QC_PUSH(
+                    work->arena, &uses,
+                    (qc_modified_use){annotation->subject->name, annotation->modifiers, &annotation->port});
+        }
+    qc_judge_modified_uses(work->arena, volume, port, &uses);
+}
+
 qc_annotated_lines qc_annotate(qc_shelf *shelf, qc_volume *volume, qc_volume *port, const char *path,
                                const char *text, qc_diagnostics *diagnostics) {
     qc_arena *arena = shelf->arena;
-    annotator work = {arena, volume->isa, qc_syntax_new(arena), .explainers = {.arena = arena}};
+    annotator work = {arena, volume->isa, port != NULL, qc_syntax_new(arena), .explainers = {.arena = arena}};
     qc_assembly_reader reader = {.arena = arena};
     qc_annotated_lines lines = {0};
     while (*text) {
@@ -111,6 +135,7 @@ qc_annotated_lines qc_annotate(qc_shelf *shelf, qc_volume *volume, qc_volume *po
     if (port) {
         qc_counterparts known = qc_judged_counterparts(shelf, volume, port, &work.names);
         add_ports(&work, &known, port->isa, &lines);
+        add_modified_ports(&work, volume, port, &lines);
     }
     return lines;
 }

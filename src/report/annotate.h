@@ -4,6 +4,7 @@
 
 #include "report/counterpart.h"
 #include "report/explain.h"
+#include "report/modifiers.h"
 
 typedef struct {
     const char *mnemonic;
@@ -11,7 +12,8 @@ typedef struct {
     const char *computes;
     qc_errata_list errata;
     qc_strings roles;
-    qc_counterpart port; /* all zeros without a port */
+    const qc_line_modifiers *modifiers; /* NULL without a port, or if the line has none */
+    qc_counterpart port;                /* all zeros without a port */
 } qc_annotation;
 
 typedef struct {

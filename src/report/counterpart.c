@@ -19,7 +19,15 @@ static void add_row(qc_text *rows, const char *name, const char *other, qc_outco
         qc_text_add_char(rows, (char)(*details == '\n' ? ' ' : *details));
 }
 
-/* Takes the records. `sides` says whose value a counterexample gives first. */
+/* `sides` says whose value a counterexample gives first. */
+static const char *details_of(qc_arena *arena, const json_t *record, const char *sides) {
+    qc_text summary = {.arena = arena};
+    qc_summarise_record(record, &summary);
+    const char *colon = strstr(qc_text_string(&summary), ": "), *details = colon ? colon + 2 : "";
+    return qc_outcome_of(record) <= QC_OUTCOME_ERRATUM ? qc_format(arena, "%s: %s", sides, details) : details;
+}
+
+/* Takes the records. */
 static const char *rows_of_diff(qc_arena *arena, json_t *records, bool reversed, const char *sides) {
     qc_text rows = {.arena = arena};
     for (size_t i = 0; i < json_array_size(records); i++) {
@@ -28,12 +36,8 @@ static const char *rows_of_diff(qc_arena *arena, json_t *records, bool reversed,
                    *other = qc_record_text(record, reversed ? "a" : "b");
         if (!name)
             continue;
-        qc_text summary = {.arena = arena};
-        qc_summarise_record(record, &summary);
-        const char *colon = strstr(qc_text_string(&summary), ": "), *details = colon ? colon + 2 : "";
         qc_outcome outcome = other ? qc_outcome_of(record) : QC_OUTCOME_REMOVED;
-        add_row(&rows, name, other, outcome,
-                outcome <= QC_OUTCOME_ERRATUM ? qc_format(arena, "%s: %s", sides, details) : details);
+        add_row(&rows, name, other, outcome, details_of(arena, record, sides));
     }
     json_decref(records);
     return qc_text_string(&rows);
@@ -135,6 +139,59 @@ qc_counterparts qc_judged_counterparts(qc_shelf *shelf, qc_volume *from, qc_volu
         rows = rows_of_diff(arena, records, false, sides_of(arena, from, to));
     }
     return (qc_counterparts){to->name, rows, true};
+}
+
+static qc_pair modified_pair(qc_arena *arena, const qc_isa *from, const qc_isa *to,
+                             const qc_modified_use *use) {
+    qc_prove_options *options = QC_NEW(arena, qc_prove_options);
+    options->milliseconds = QC_DEFAULT_MILLISECONDS;
+    options->given = use->modifiers->given;
+    memcpy(options->open, use->modifiers->open, sizeof options->open);
+    return (qc_pair){.a = qc_subject_of(arena, from, qc_isa_find(from, use->name)),
+                     .b = qc_subject_of(arena, to, qc_isa_find(to, use->counterpart->name)),
+                     .options = options};
+}
+
+static void take_outcome(qc_arena *arena, const qc_modified_use *use, const json_t *record,
+                         const char *sides) {
+    qc_counterpart *counterpart = use->counterpart;
+    counterpart->outcome = qc_outcome_of(record);
+    counterpart->details = details_of(arena, record, sides);
+    if (counterpart->outcome != QC_OUTCOME_EQUIVALENT)
+        return;
+    if (use->modifiers->unknown) {
+        counterpart->outcome = QC_OUTCOME_UNKNOWN;
+        counterpart->details =
+            qc_format(arena, "the effect of '%s' is not modelled", use->modifiers->unknown);
+    } else if (!qc_equal(use->name, counterpart->name)) {
+        counterpart->outcome = QC_OUTCOME_RENAMED;
+    }
+}
+
+void qc_judge_modified_uses(qc_arena *arena, const qc_volume *from, const qc_volume *to,
+                            const qc_modified_uses *uses) {
+    qc_pair *pairs = QC_NEW_ARRAY(arena, qc_pair, uses->count);
+    const qc_pair **pair_of = QC_NEW_ARRAY(arena, const qc_pair *, uses->count);
+    qc_map known = {.arena = arena};
+    size_t count = 0;
+    for (size_t i = 0; i < uses->count; i++) {
+        const qc_modified_use *use = &uses->items[i];
+        const char *other = use->counterpart->name;
+        if (!other || !qc_isa_find(from->isa, use->name) || !qc_isa_find(to->isa, other))
+            continue;
+        const char *key = qc_format(arena, "%s%s", use->name, qc_modifiers_key(arena, use->modifiers));
+        if (!qc_map_get(&known, key)) {
+            pairs[count] = modified_pair(arena, from->isa, to->isa, use);
+            qc_map_put(&known, key, &pairs[count++]);
+        }
+        pair_of[i] = qc_map_get(&known, key);
+    }
+    qc_compare_pairs(pairs, count, &(qc_diff_options){.prove = {.milliseconds = QC_DEFAULT_MILLISECONDS}});
+    for (size_t i = 0; i < uses->count; i++)
+        if (pair_of[i])
+            take_outcome(arena, &uses->items[i], pair_of[i]->record, sides_of(arena, from, to));
+    for (size_t i = 0; i < count; i++)
+        json_decref(pairs[i].record);
 }
 
 qc_counterpart qc_counterpart_of(qc_arena *arena, const qc_counterparts *counterparts, const char *name) {

@@ -2,6 +2,7 @@
 #ifndef QC_REPORT_COUNTERPART_H
 #define QC_REPORT_COUNTERPART_H
 
+#include "report/modifiers.h"
 #include "report/shelf.h"
 #include "report/verdict.h"
 
@@ -26,6 +27,18 @@ qc_counterparts qc_known_counterparts(qc_shelf *shelf, qc_volume *from, qc_volum
 /* Proves what is needed to judge these instructions. Both ISAs must be open. */
 qc_counterparts qc_judged_counterparts(qc_shelf *shelf, qc_volume *from, qc_volume *to,
                                        const qc_strings *names);
+
+/* An instruction as one line of assembly uses it. */
+typedef struct {
+    const char *name;
+    const qc_line_modifiers *modifiers;
+    qc_counterpart *counterpart;
+} qc_modified_use;
+typedef QC_LIST(qc_modified_use) qc_modified_uses;
+
+/* Replaces each counterpart's outcome by that for the use's own modifiers. */
+void qc_judge_modified_uses(qc_arena *arena, const qc_volume *from, const qc_volume *to,
+                            const qc_modified_uses *uses);
 
 qc_counterpart qc_counterpart_of(qc_arena *arena, const qc_counterparts *counterparts, const char *name);
 /* Its name and verdict in words. */

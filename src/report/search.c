@@ -202,14 +202,17 @@ qc_matches qc_search_equivalents(qc_arena *arena, const qc_subject *subject, uns
                                  qc_diagnostics *diagnostics) {
     qc_matches matches = {0};
     const qc_isa *isa = subject->isa;
-    const qc_lowered *lowered = qc_lower_subject(arena, subject, &(qc_lower_options){0}, diagnostics);
+    const qc_lowered *lowered =
+        qc_lower_subject(arena, subject, &(qc_lower_options){.default_modifiers = true}, diagnostics);
     const char *reason;
     qc_support_of(lowered, &reason);
+    if (qc_writes_nothing(lowered))
+        reason = "it writes nothing";
     uint64_t fingerprint = reason ? 0 : qc_fingerprint(subject, QC_READING_CORRECTED);
     if (!fingerprint) {
         if (!diagnostics->errors)
             qc_error_in(diagnostics, subject->name, 0, "cannot search for this: %s",
-                        reason ? reason : "it changes nothing, or is too large");
+                        reason ? reason : "it is too large");
         return matches;
     }
     QC_LIST(qc_pair) pairs = {0};

@@ -69,6 +69,7 @@ typedef struct instruction {
 typedef struct {
     qc_arena *arena;
     const qc_diff_options *options;
+    const qc_spellings *spellings;
     QC_LIST(instruction) sides[2];
     QC_LIST(instruction *) single; /* of both sides, those with no namesake */
 } pairing;
@@ -98,13 +99,12 @@ static void pair_namesakes(pairing *diff) {
         if (namesake)
             join(&diff->sides[0].items[i], namesake);
     }
-    const qc_spellings *spellings = qc_spellings_new(diff->arena);
     for (unsigned side = 0; side < 2; side++)
         for (size_t i = 0; i < diff->sides[side].count; i++) {
             instruction *item = &diff->sides[side].items[i];
             if (item->partner)
                 continue;
-            item->spelling = qc_common_spelling(diff->arena, spellings, item->subject->name);
+            item->spelling = qc_common_spelling(diff->arena, diff->spellings, item->subject->name);
             QC_PUSH(diff->arena, &diff->single, item);
         }
 }
@@ -152,7 +152,8 @@ static void pair_nearest(pairing *diff, bool (*test)(const instruction *, const 
     for (size_t i = 0; i < diff->sides[0].count; i++)
         for (size_t j = 0; !diff->sides[0].items[i].partner && j < diff->sides[1].count; j++) {
             instruction *a = &diff->sides[0].items[i], *b = &diff->sides[1].items[j];
-            if (!b->partner && test(a, b))
+            if (!b->partner && test(a, b) &&
+                !qc_names_differ_in_kind(diff->spellings, a->subject->name, b->subject->name))
                 QC_PUSH(diff->arena, &all,
                         (candidate){a, b,
                                     qc_edit_distance(a->spelling, b->spelling) * 256 +
@@ -233,7 +234,7 @@ static json_t *collect_records(const pairing *diff) {
 }
 
 static json_t *compute(qc_arena *arena, const qc_isa *a, const qc_isa *b, const qc_diff_options *options) {
-    pairing diff = {.arena = arena, .options = options};
+    pairing diff = {.arena = arena, .options = options, .spellings = qc_spellings_new(arena)};
     gather(&diff, 0, a);
     gather(&diff, 1, b);
     pair_namesakes(&diff);

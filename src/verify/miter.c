@@ -9,14 +9,15 @@ enum { IEEE_BIT = 9, DEEPEST_SPLIT = 6 };
 
 /* ---- Lowering both sides under the same assumptions ---- */
 
-static qc_term assumed_input(const qc_miter *miter, qc_location location, unsigned word, bool varying) {
-    qc_terms *terms = miter->terms;
-    qc_term input = qc_input(terms, location, word, varying && !miter->uniform[location]);
-    if (location != QC_AT_MODE || !miter->forces_ieee)
-        return input;
+static qc_term with_ieee_bit(qc_terms *terms, qc_term mode, bool set) {
     qc_term low =
-        qc_binary(terms, QC_CONCATENATE, qc_constant(terms, 1, 1), qc_extract(terms, input, 0, IEEE_BIT));
-    return qc_binary(terms, QC_CONCATENATE, qc_extract(terms, input, IEEE_BIT + 1, 31 - IEEE_BIT), low);
+        qc_binary(terms, QC_CONCATENATE, qc_constant(terms, 1, set), qc_extract(terms, mode, 0, IEEE_BIT));
+    return qc_binary(terms, QC_CONCATENATE, qc_extract(terms, mode, IEEE_BIT + 1, 31 - IEEE_BIT), low);
+}
+
+static qc_term assumed_input(const qc_miter *miter, qc_location location, unsigned word, bool varying) {
+    qc_term input = qc_input(miter->terms, location, word, varying && !miter->uniform[location]);
+    return location == QC_AT_MODE && miter->forces_ieee ? with_ieee_bit(miter->terms, input, true) : input;
 }
 
 static qc_term assume_input(qc_terms *terms, qc_term original, const qc_node *node, void *context) {
@@ -29,6 +30,18 @@ static qc_term assume_input(qc_terms *terms, qc_term original, const qc_node *no
 
 static bool has_ieee_bit(const qc_subject *subject) {
     return qc_map_get(&subject->isa->definitions, "WAVE_MODE.IEEE") != NULL;
+}
+
+static qc_term put_ieee_bit(qc_terms *terms, qc_term original, const qc_node *node, void *set) {
+    bool is_mode = node->operation == QC_INPUT && qc_input_location(node) == QC_AT_MODE;
+    return is_mode ? with_ieee_bit(terms, original, *(bool *)set) : QC_NO_TERM;
+}
+
+static bool depends_on_ieee_bit(qc_terms *terms, qc_term term) {
+    qc_term when_set = term, when_clear = term;
+    qc_rebuild(terms, terms, &when_set, 1, put_ieee_bit, &(bool){true});
+    qc_rebuild(terms, terms, &when_clear, 1, put_ieee_bit, &(bool){false});
+    return when_set != when_clear;
 }
 
 /* The operands as an assumption sees them: as wide as it or either side takes them to be. */
@@ -50,32 +63,66 @@ static const qc_operand_use *assumed_operands(qc_arena *arena, const qc_signatur
     return uses;
 }
 
-static void lower_sides(qc_miter *miter, qc_diagnostics *diagnostics) {
+/* Checks the assumption by itself in one side's names, and says whether that side has them all. */
+static bool check_assumption(const qc_miter *miter, unsigned side, const qc_lowered **checked) {
+    qc_diagnostics diagnostics = {.arena = miter->arena};
+    const qc_lower_options alone = {.reading = miter->options->reading,
+                                    .terms = miter->terms,
+                                    .body = QC_NEW(miter->arena, qc_body),
+                                    .condition = miter->options->assumption};
+    *checked = qc_check(miter->arena, miter->subjects[side], &alone, &diagnostics);
+    for (size_t i = 0; i < diagnostics.list.count; i++) {
+        const char *kind = diagnostics.list.items[i].kind;
+        if (kind && qc_equal(kind, "undefined-name"))
+            return false;
+    }
+    return true;
+}
+
+static const qc_lowered *place_assumption(qc_miter *miter) {
+    const qc_lowered *in_first, *in_second;
+    if (check_assumption(miter, 0, &in_first) || !check_assumption(miter, 1, &in_second))
+        return in_first;
+    miter->assuming_side = 1;
+    return in_second;
+}
+
+/* Holds a modifier at its given value, or else at its default unless something asks for every value. */
+static void settle_modifier(qc_miter *miter, qc_location field, const qc_lowered *const *checked,
+                            const qc_lowered *assumed, qc_lower_options *options) {
+    const qc_given_modifiers *given = &miter->options->given;
+    bool is_read = checked[0]->signature.text_reads[field] || checked[1]->signature.text_reads[field] ||
+                   (assumed && assumed->signature.text_reads[field]);
+    miter->is_free[field] = !given->has[field] && (is_read || miter->options->open[field]);
+    if (miter->is_free[field])
+        return;
+    for (unsigned side = 0; side < 2; side++)
+        qc_fix(&options[side], field,
+               given->has[field] ? given->values[field] : checked[side]->signature.defaults[field]);
+}
+
+/* Gives the assumption as it was checked by itself, or NULL. */
+static const qc_lowered *lower_sides(qc_miter *miter, qc_diagnostics *diagnostics) {
     qc_arena *arena = miter->arena;
     const qc_lower_options plain = {.reading = miter->options->reading, .terms = miter->terms};
-    qc_lower_options options[] = {plain, plain}, alone = plain;
-    const qc_lowered *checked[3]; /* the two sides, and the assumption */
+    qc_lower_options options[] = {plain, plain};
+    const qc_lowered *checked[2];
     for (unsigned side = 0; side < 2; side++) {
         checked[side] = qc_check(arena, miter->subjects[side], &plain, NULL);
         options[side].signature = checked[side]->reason ? NULL : &checked[side]->signature;
     }
-    checked[2] = checked[0];
-    if (miter->options->assumption) {
-        alone.body = QC_NEW(arena, qc_body);
-        alone.condition = options[0].condition = miter->options->assumption;
-        checked[2] = qc_check(arena, miter->subjects[0], &alone, NULL);
-        options[0].condition_operands =
-            assumed_operands(arena, &checked[2]->signature, &checked[0]->signature, &checked[1]->signature);
-        if (checked[2]->reason)
-            options[0].signature = NULL; /* so that it is checked again, aloud */
+    const qc_lowered *assumed = miter->options->assumption ? place_assumption(miter) : NULL;
+    if (assumed) {
+        unsigned side = miter->assuming_side;
+        options[side].condition = miter->options->assumption;
+        options[side].condition_operands = assumed_operands(
+            arena, &assumed->signature, &checked[side]->signature, &checked[!side]->signature);
+        if (assumed->reason)
+            options[side].signature = NULL; /* so that it is checked again, aloud */
     }
-    for (qc_location field = 0; field < QC_LOCATION_COUNT; field++) {
-        miter->is_free[field] = miter->options->open[field];
-        for (size_t i = 0; i < QC_COUNT(checked); i++)
-            miter->is_free[field] |= checked[i]->signature.text_reads[field];
-        for (unsigned side = 0; side < 2 && qc_is_modifier(field) && !miter->is_free[field]; side++)
-            qc_fix(&options[side], field, checked[side]->signature.defaults[field]);
-    }
+    for (qc_location field = 0; field < QC_LOCATION_COUNT; field++)
+        if (qc_is_modifier(field))
+            settle_modifier(miter, field, checked, assumed, options);
     for (unsigned side = 0; side < 2; side++) {
         qc_lowered *lowered = qc_lower_subject(arena, miter->subjects[side], &options[side], diagnostics);
         /* A replay must also give values to what only the assumption reads. */
@@ -83,13 +130,14 @@ static void lower_sides(qc_miter *miter, qc_diagnostics *diagnostics) {
             lowered->signature.operands[i] = options[side].condition_operands[i];
         miter->lowered[side] = lowered;
     }
+    return assumed;
 }
 
 qc_miter *qc_miter_new(qc_arena *arena, const qc_subject *a, const qc_subject *b, unsigned lanes,
                        const qc_prove_options *options, qc_diagnostics *diagnostics) {
     qc_miter *miter = QC_NEW(arena, qc_miter);
     *miter = (qc_miter){arena, options, {a, b}, .terms = qc_terms_new(arena, lanes)};
-    lower_sides(miter, diagnostics);
+    const qc_lowered *assumed = lower_sides(miter, diagnostics);
     if (miter->lowered[0]->reason || miter->lowered[1]->reason)
         return miter;
     const qc_signature *first = &miter->lowered[0]->signature, *second = &miter->lowered[1]->signature;
@@ -99,9 +147,12 @@ qc_miter *qc_miter_new(qc_arena *arena, const qc_subject *a, const qc_subject *b
         miter->uniform[operand] = x->words && y->words && x->scalar != y->scalar;
         miter->one_lane |= miter->uniform[operand] && (x->written || y->written);
     }
-    miter->forces_ieee = has_ieee_bit(a) != has_ieee_bit(b) && !options->any_ieee_mode;
+    qc_term condition = miter->lowered[miter->assuming_side]->condition;
+    bool assumes_ieee_bit =
+        assumed && assumed->signature.text_reads[QC_AT_MODE] && depends_on_ieee_bit(miter->terms, condition);
+    miter->forces_ieee = has_ieee_bit(a) != has_ieee_bit(b) && !options->any_ieee_mode && !assumes_ieee_bit;
     qc_term shared[] = {qc_and(miter->terms, miter->lowered[0]->enabled, miter->lowered[1]->enabled),
-                        miter->lowered[0]->condition};
+                        condition};
     for (unsigned side = 0; side < 2; side++) {
         miter->programs[side] = miter->lowered[side]->program;
         qc_program_rewrite(arena, &miter->programs[side], shared, side == 0 ? QC_COUNT(shared) : 0,
@@ -110,6 +161,18 @@ qc_miter *qc_miter_new(qc_arena *arena, const qc_subject *a, const qc_subject *b
     miter->enabled = shared[0];
     miter->assumption = shared[1] ? shared[1] : qc_constant(miter->terms, 1, 1);
     return miter;
+}
+
+bool qc_miter_reads(const qc_miter *miter, qc_location location) {
+    for (unsigned side = 0; side < 2; side++) {
+        qc_term_list used = qc_program_terms(miter->arena, &miter->lowered[side]->program);
+        for (size_t i = 0; i < used.count; i++) {
+            const qc_node *node = qc_node_of(miter->terms, used.items[i]);
+            if (node->operation == QC_INPUT && qc_input_location(node) == location)
+                return true;
+        }
+    }
+    return false;
 }
 
 /* ---- Where two terms part ---- */

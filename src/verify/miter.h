@@ -12,6 +12,7 @@ typedef struct {
     qc_terms *terms;
     qc_program programs[2]; /* the lowered ones, under the assumptions below */
     qc_term enabled, assumption;
+    unsigned assuming_side; /* whose names the assumption is read in, and whose `lowered` has it */
     bool one_lane;    /* an operand is scalar on one side only, so one active lane stands for the wave */
     bool forces_ieee; /* MODE.IEEE is taken as set */
     bool uniform[QC_OPERAND_COUNT];  /* operands taken to be the same in every lane */
@@ -45,6 +46,8 @@ qc_question qc_miter_question(const qc_miter *miter, unsigned conditions);
 qc_term qc_miter_parts_question(const qc_miter *miter);
 /* Those of the conditions that could change a question. */
 unsigned qc_miter_conditions(const qc_miter *miter);
+/* Whether either program depends on a location. */
+bool qc_miter_reads(const qc_miter *miter, qc_location location);
 /* The float type of an operand on either side, or a type of kind none. */
 qc_type qc_miter_float_type(const qc_miter *miter, qc_location operand);
 

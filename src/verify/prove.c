@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "ir/build.h"
+#include "verify/assumptions.h"
 #include "verify/search.h"
 #include "verify/witness.h"
 
@@ -23,11 +24,6 @@ const char *qc_verdict_name(qc_verdict_kind kind) {
     return names[kind];
 }
 
-static void assume(qc_arena *arena, qc_verdict *verdict, const char *text) {
-    if (!qc_contains(&verdict->assumes, text))
-        QC_PUSH(arena, &verdict->assumes, text);
-}
-
 static bool has_any(const qc_miter *miter, qc_term term, bool (*test)(const qc_node *)) {
     qc_term_list used = qc_reachable(miter->arena, miter->terms, &term, 1);
     for (size_t i = 0; i < used.count; i++)
@@ -42,10 +38,6 @@ static bool program_has(const qc_miter *miter, unsigned side, bool (*test)(const
         if (test(qc_node_of(miter->terms, used.items[i])))
             return true;
     return false;
-}
-
-static bool is_mode(const qc_node *node) {
-    return node->operation == QC_INPUT && qc_input_location(node) == QC_AT_MODE;
 }
 
 static bool is_lane_read(const qc_node *node) {
@@ -72,7 +64,7 @@ static qc_verdict equivalent(const qc_miter *miter, const qc_question *question,
                              unsigned method) {
     qc_verdict verdict = {.kind = QC_EQUIVALENT, .method = methods[method]};
     if (asked != question->may_differ && question->by_lane_alone)
-        assume(miter->arena, &verdict, "no lane stores to bytes that another lane loads or stores");
+        qc_add_assumption(miter->arena, &verdict, QC_LANES_KEEP_APART);
     return verdict;
 }
 
@@ -220,47 +212,7 @@ static const char *find_equal_when(qc_miter *const *miters, size_t count) {
     return NULL;
 }
 
-/* ---- Assumptions ---- */
-
-static void list_assumptions(const qc_miter *miter, size_t wave_sizes, qc_verdict *verdict) {
-    qc_arena *arena = miter->arena;
-    const qc_lowered *const *lowered = miter->lowered;
-    bool vector = lowered[0]->signature.vector || lowered[1]->signature.vector;
-    qc_text free_fields = {.arena = arena}, helpers = {.arena = arena};
-    for (qc_location field = 0; field < QC_LOCATION_COUNT; field++)
-        if (qc_is_modifier(field) && miter->is_free[field])
-            qc_text_format(&free_fields, "%s%s", free_fields.length ? ", " : ", except ",
-                           qc_locations[field].name);
-    if (vector)
-        assume(arena, verdict, qc_format(arena, "default modifiers%s", qc_text_string(&free_fields)));
-    if (vector)
-        assume(arena, verdict, wave_sizes == 2 ? "the same wave size on both sides" : "wave64");
-    if (miter->forces_ieee && (program_has(miter, 0, is_mode) || program_has(miter, 1, is_mode)))
-        assume(arena, verdict, "MODE.IEEE=1, since only one side has the bit");
-    if (miter->one_lane)
-        assume(arena, verdict, "one active lane stands for the scalar side");
-    for (qc_location operand = 0; (int)operand < QC_OPERAND_COUNT; operand++)
-        if (miter->uniform[operand] && !miter->one_lane)
-            assume(arena, verdict,
-                   qc_format(arena, "%s is the same in every lane", qc_locations[operand].name));
-    for (unsigned side = 0; side < 2; side++) {
-        for (size_t i = 0; i < lowered[side]->helpers.count; i++)
-            if (side == 0 || !qc_contains(&lowered[0]->helpers, lowered[1]->helpers.items[i]))
-                qc_text_format(&helpers, "%s%s", helpers.length ? ", " : "", lowered[side]->helpers.items[i]);
-        for (size_t i = 0; i < lowered[side]->assumptions.count; i++)
-            assume(arena, verdict, lowered[side]->assumptions.items[i]);
-        for (size_t i = 0; i < lowered[side]->program.accesses.count; i++)
-            if (lowered[side]->program.accesses.items[i].store < QC_STORE_SGPR)
-                assume(arena, verdict, "no access faults");
-        if (lowered[side]->support == QC_SUPPORT_APPROXIMATE)
-            assume(arena, verdict, "approximations are computed as qcode does, on both sides");
-    }
-    if (helpers.length)
-        assume(arena, verdict, qc_format(arena, "helpers as the prelude defines them: %s", helpers.bytes));
-    if (miter->options->assumption)
-        assume(arena, verdict,
-               qc_format(arena, "in every active lane, %s", miter->options->assumption->place.source->text));
-}
+/* ---- Claims ---- */
 
 /* Why a pair cannot be compared at all, or NULL. */
 static const char *obstacle(const qc_miter *miter) {
@@ -276,14 +228,29 @@ static const char *obstacle(const qc_miter *miter) {
     return NULL;
 }
 
+static bool sees_other_lanes(const qc_node *node) {
+    return node->operation == QC_BALLOT || node->operation == QC_READ_LANE ||
+           (node->operation == QC_INPUT && qc_input_location(node) == QC_AT_EXEC);
+}
+
+/* Set in an active lane of a wave in which the assumption holds. Usually that lane can be the only active
+ * one. */
+static qc_term assumption_is_met(const qc_miter *miter) {
+    qc_terms *terms = miter->terms;
+    qc_term met = qc_and(terms, miter->assumption, miter->enabled);
+    if (!has_any(miter, miter->assumption, sees_other_lanes))
+        return met;
+    qc_term broken = qc_and(terms, miter->enabled, qc_not(terms, miter->assumption));
+    return qc_and(terms, met, qc_binary_with(terms, QC_EQUAL, qc_unary(terms, QC_BALLOT, broken), 0));
+}
+
 static bool assumption_can_hold(const qc_miter *miter, qc_diagnostics *diagnostics) {
     qc_place place = miter->options->assumption->place;
     if (has_any(miter, miter->assumption, is_unknown))
         return qc_error_at(diagnostics, place, "the assumption uses a name that is never defined");
     qc_solve_options limits = {.effort = miter->options->effort,
                                .milliseconds = miter->options->milliseconds};
-    qc_answer answer = qc_solve_isolated(miter->arena, miter->terms,
-                                         qc_and(miter->terms, miter->assumption, miter->enabled), limits, 0);
+    qc_answer answer = qc_solve_isolated(miter->arena, miter->terms, assumption_is_met(miter), limits, 0);
     if (answer.finding == QC_SOMETIMES)
         return true;
     return qc_error_at(diagnostics, place,
@@ -306,7 +273,7 @@ static qc_verdict combine(qc_arena *arena, qc_verdict narrow, qc_verdict wide) {
         return wide.kind == QC_DIFFERENT || narrow.kind == QC_EQUIVALENT ? wide : narrow;
     }
     for (size_t i = 0; i < wide.assumes.count; i++)
-        assume(arena, &narrow, wide.assumes.items[i]);
+        qc_add_assumption(arena, &narrow, wide.assumes.items[i]);
     if (narrow.kind == QC_EQUIVALENT && method_rank(wide.method) > method_rank(narrow.method))
         narrow.method = wide.method;
     return narrow;
@@ -324,10 +291,18 @@ static qc_miter *narrowest_miter(qc_arena *arena, const qc_subject *a, const qc_
     return qc_miter_new(arena, a, b, 64, options, diagnostics);
 }
 
+static bool writes_nothing(qc_arena *arena, const qc_subject *subject) {
+    return qc_writes_nothing(qc_check(arena, subject, &(qc_lower_options){0}, NULL));
+}
+
 bool qc_check_claim(const qc_subject *a, const qc_subject *b, const qc_prove_options *options,
                     qc_diagnostics *diagnostics) {
     qc_arena *arena = qc_arena_new();
     const qc_miter *miter = narrowest_miter(arena, a, b, options, diagnostics);
+    bool has_file = !a->entry || !b->entry;
+    if (has_file && writes_nothing(arena, a) && writes_nothing(arena, b))
+        qc_error(diagnostics, "neither %s nor %s writes anything, so there is nothing to prove",
+                 qc_subject_label(arena, a), qc_subject_label(arena, b));
     if (!diagnostics->errors && options->assumption && !obstacle(miter))
         assumption_can_hold(miter, diagnostics);
     qc_arena_free(arena);
@@ -376,6 +351,9 @@ qc_verdict qc_prove(qc_arena *arena, const qc_subject *a, const qc_subject *b,
     if (verdict.kind == QC_DIFFERENT && !verdict.equal_when && !options->brief && !options->assumption &&
         !options->in_bulk)
         verdict.equal_when = find_equal_when(miters, count);
-    list_assumptions(miters[0], count, &verdict);
+    verdict.one_side_approximates = miters[0]->lowered[0]->support != miters[0]->lowered[1]->support;
+    if (verdict.one_side_approximates)
+        verdict.equal_when = NULL;
+    qc_list_assumptions(miters, count, &verdict);
     return verdict;
 }

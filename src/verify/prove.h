@@ -36,12 +36,21 @@ typedef struct {
     qc_strings assumes;
     const char *equal_when; /* a condition under which two that differ are proved to agree, or NULL */
     const qc_counterexample *counterexample;
+    bool one_side_approximates; /* and qcode's value for that side need not be a card's */
 } qc_verdict;
+
+/* Modifiers at the values that one line of assembly gives them. */
+typedef struct {
+    bool has[QC_LOCATION_COUNT];
+    uint32_t values[QC_LOCATION_COUNT];
+} qc_given_modifiers;
 
 typedef struct {
     qc_reading reading;
-    qc_expression
-        *assumption; /* in the names of the first subject; it holds in every active lane. May be NULL */
+    /* It holds in every active lane, and is in the names of the first subject that has them all. May be NULL.
+     */
+    qc_expression *assumption;
+    qc_given_modifiers given;
     bool open[QC_LOCATION_COUNT]; /* modifiers to compare at every value, not just their defaults */
     bool any_ieee_mode;           /* do not assume MODE.IEEE where one side lacks the bit */
     bool solver_only;             /* no testing, and no shortcut for identical programs */
@@ -55,7 +64,7 @@ typedef struct {
 /* Reports an error, and gives `unsupported`, for a text or an assumption that is faulty. */
 qc_verdict qc_prove(qc_arena *arena, const qc_subject *a, const qc_subject *b,
                     const qc_prove_options *options, qc_diagnostics *diagnostics);
-/* Reports those errors without proving anything. */
+/* Reports those errors without proving anything, and a claim about a file in which neither side writes. */
 bool qc_check_claim(const qc_subject *a, const qc_subject *b, const qc_prove_options *options,
                     qc_diagnostics *diagnostics);
 /* The question for wave64, or else the narrowest common wave, as SMT-LIB 2, in the corrected reading if the

@@ -76,29 +76,53 @@ static json_t *correction_records(qc_arena *arena, const qc_sections *correction
     return records;
 }
 
+qc_reading qc_first_reading(const qc_subject *a, const qc_subject *b) {
+    return a->entry || b->entry ? QC_READING_PRINTED : QC_READING_CORRECTED;
+}
+
+/* The corrected reading speaks for the cards, so it withholds a proof that holds only of qcode's models. */
+static qc_verdict judge(qc_arena *arena, const qc_subject *a, const qc_subject *b, qc_reading reading,
+                        const qc_prove_options *options, qc_diagnostics *diagnostics) {
+    qc_prove_options asked = *options;
+    asked.reading = reading;
+    qc_verdict verdict = qc_prove(arena, a, b, &asked, diagnostics);
+    if (reading == QC_READING_PRINTED || verdict.kind != QC_EQUIVALENT)
+        return verdict;
+    /* Our own models of two descriptions leave things out, such as timing. */
+    if (a->printed.count + b->printed.count == 0)
+        return (qc_verdict){
+            .kind = QC_UNSUPPORTED,
+            .method = "none",
+            .reason = "neither manual gives pseudocode, though qcode's own models of the two agree"};
+    if (verdict.one_side_approximates)
+        return (qc_verdict){.kind = QC_UNKNOWN,
+                            .method = "none",
+                            .reason =
+                                "one side is exact and the other an approximation, whose bits on a card "
+                                "qcode does not model",
+                            .one_side_approximates = true};
+    return verdict;
+}
+
 json_t *qc_compare(const qc_subject *a, const qc_subject *b, const qc_prove_options *options,
                    qc_diagnostics *diagnostics) {
     qc_arena *arena = qc_arena_new();
     const qc_subject *subjects[] = {a, b};
-    qc_prove_options asked = *options;
-    asked.reading = QC_READING_PRINTED;
-    qc_verdict printed = qc_prove(arena, a, b, &asked, diagnostics);
+    qc_reading reading = qc_first_reading(a, b);
+    qc_verdict first = judge(arena, a, b, reading, options, diagnostics);
     json_t *record = json_pack("{so so}", "a", qc_json_text(a->name), "b", qc_json_text(b->name));
-    json_object_update_new(record, verdict_record(arena, subjects, QC_READING_PRINTED, &printed));
+    json_object_update_new(record, verdict_record(arena, subjects, reading, &first));
     /* A correction also touches every instruction that calls the corrected one. */
     qc_sections corrections[2];
     for (unsigned side = 0; side < 2; side++)
         corrections[side] = qc_check(arena, subjects[side], &(qc_lower_options){0}, NULL)->corrections;
-    if (corrections[0].count + corrections[1].count > 0 && !diagnostics->errors) {
-        asked.reading = QC_READING_CORRECTED;
-        qc_verdict corrected = qc_prove(arena, a, b, &asked, diagnostics);
-        /* Our own models of two descriptions leave things out, such as timing, so their agreeing proves
-         * nothing. */
-        if (corrected.kind == QC_EQUIVALENT && a->printed.count + b->printed.count == 0)
-            corrected = (qc_verdict){
-                .kind = QC_UNSUPPORTED,
-                .method = "none",
-                .reason = "neither manual gives pseudocode, though qcode's own models of the two agree"};
+    bool is_touched = corrections[0].count + corrections[1].count > 0;
+    if (reading == QC_READING_CORRECTED) {
+        if (is_touched || first.one_side_approximates)
+            json_object_set_new(record, "corrected", json_string(qc_verdict_name(first.kind)));
+    } else if (!diagnostics->errors &&
+               (is_touched || (first.one_side_approximates && first.kind == QC_EQUIVALENT))) {
+        qc_verdict corrected = judge(arena, a, b, QC_READING_CORRECTED, options, diagnostics);
         json_t *details = verdict_record(arena, subjects, QC_READING_CORRECTED, &corrected);
         json_object_set_new(details, "a_corrections", correction_records(arena, &corrections[0]));
         json_object_set_new(details, "b_corrections", correction_records(arena, &corrections[1]));

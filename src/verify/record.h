@@ -7,7 +7,10 @@
 
 #include "verify/prove.h"
 
-/* Judges the printed reading, and the corrected one too where a correction touches either side. */
+/* The reading that a record's `verdict` is on: the printed one, unless both sides are files. No manual is
+ * being judged then, so the instructions that they call mean what they do. */
+qc_reading qc_first_reading(const qc_subject *a, const qc_subject *b);
+/* Judges that reading, and the corrected one too where it could give another verdict. */
 json_t *qc_compare(const qc_subject *a, const qc_subject *b, const qc_prove_options *options,
                    qc_diagnostics *diagnostics);
 /* A record that nothing was proved for. Either name may be NULL, and so may the reason. */

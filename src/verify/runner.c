@@ -51,16 +51,21 @@ const char *qc_status_name(qc_status status) {
     return "unknown status";
 }
 
-static prepared *prepare(qc_runner *runner, const qc_subject *subject, unsigned lanes,
+/* Saturating takes the exact value of every sum and product, which in a user's long loop outgrows the limits.
+ * So a file is lowered for one value of CLAMP, and an instruction for both. */
+static prepared *prepare(qc_runner *runner, const qc_subject *subject, unsigned lanes, bool clamps,
                          qc_diagnostics *diagnostics) {
-    const char *key = qc_format(runner->arena, "%p %p %u", (const void *)subject->isa,
-                                subject->entry ? (const void *)subject->entry : (const void *)subject, lanes);
+    const char *key =
+        qc_format(runner->arena, "%p %p %u %d", (const void *)subject->isa,
+                  subject->entry ? (const void *)subject->entry : (const void *)subject, lanes, clamps);
     prepared *found = qc_map_get(&runner->prepared, key);
     if (found)
         return found;
     found = QC_NEW(runner->arena, prepared);
-    found->lowered = qc_lower_subject(
-        runner->arena, subject, &(qc_lower_options){.reading = runner->reading, .lanes = lanes}, diagnostics);
+    qc_lower_options options = {.reading = runner->reading, .lanes = lanes};
+    if (!subject->entry)
+        qc_fix(&options, QC_AT_CLAMP, clamps);
+    found->lowered = qc_lower_subject(runner->arena, subject, &options, diagnostics);
     found->unknown = qc_unknown_in(found->lowered);
     found->interpreter = qc_interpreter_new(runner->arena, &found->lowered->program);
     if (found->lowered->support != QC_SUPPORT_NONE)
@@ -105,11 +110,15 @@ qc_state *qc_runner_run(qc_runner *runner, qc_arena *arena, const qc_subject *su
     *undecided = false;
     size_t errors = diagnostics->errors;
     unsigned lanes = qc_inputs_wave_size(subject->isa, inputs, diagnostics);
-    prepared *ready = lanes ? prepare(runner, subject, lanes, diagnostics) : NULL;
+    prepared *ready = lanes ? prepare(runner, subject, lanes, false, diagnostics) : NULL;
     if (!ready || diagnostics->errors != errors)
         return NULL;
     qc_state *state = qc_state_new(arena, subject, ready->lowered, inputs, diagnostics);
-    if (!state)
+    if (state && !subject->entry && qc_field_read(&state->instruction, QC_AT_CLAMP)) {
+        ready = prepare(runner, subject, lanes, true, diagnostics);
+        state->lowered = ready->lowered;
+    }
+    if (!state || diagnostics->errors != errors)
         return NULL;
     *undecided = true;
     const char *reason = ready->lowered->reason;

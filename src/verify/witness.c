@@ -64,19 +64,26 @@ static bool states_differ(const qc_miter *miter, qc_state *const *states) {
     return false;
 }
 
-/* Whether inputs stay within what the verdict assumes. The first side has just run on them. */
+/* Whether inputs stay within what the verdict assumes. Both sides have just run on them. */
 static bool is_allowed(trial *test, qc_state *const *states) {
     const qc_miter *miter = test->miter;
-    const qc_lowered *first = miter->lowered[0];
+    const qc_given_modifiers *given = &miter->options->given;
     if (miter->forces_ieee && !(states[0]->before->mode & IEEE_MODE))
         return false;
-    for (qc_location field = 0; field < QC_LOCATION_COUNT; field++)
-        if (qc_is_modifier(field) && miter->is_free[field] &&
-            qc_field_read(&states[0]->instruction, field) != qc_field_read(&states[1]->instruction, field))
+    for (qc_location field = 0; field < QC_LOCATION_COUNT; field++) {
+        if (!miter->is_free[field] && !given->has[field])
+            continue;
+        uint32_t value = qc_field_read(&states[0]->instruction, field);
+        if (value != qc_field_read(&states[1]->instruction, field))
             return false;
-    for (unsigned lane = 0; first->condition && lane < miter->terms->lanes; lane++)
-        if (qc_interpreter_value(test->interpreters[0], first->enabled, lane) &&
-            !qc_interpreter_value(test->interpreters[0], first->condition, lane))
+        if (given->has[field] && value != given->values[field])
+            return false;
+    }
+    const qc_lowered *assuming = miter->lowered[miter->assuming_side];
+    qc_interpreter *interpreter = test->interpreters[miter->assuming_side];
+    for (unsigned lane = 0; assuming->condition && lane < miter->terms->lanes; lane++)
+        if (qc_interpreter_value(interpreter, assuming->enabled, lane) &&
+            !qc_interpreter_value(interpreter, assuming->condition, lane))
             return false;
     return !miter->one_lane ||
            states[0]->before->sgpr[QC_SGPR_EXEC + states[0]->lane / 32] >> states[0]->lane % 32 & 1;
@@ -235,6 +242,20 @@ static qc_model with_assumed_mode(const qc_miter *miter, const qc_model *model) 
     return copy;
 }
 
+/* A given modifier is a constant of the question, so the model has no value for it. */
+static qc_named_values inputs_of(const qc_miter *miter, const qc_model *model, qc_model_extent extent,
+                                 const bool *masks) {
+    const qc_given_modifiers *given = &miter->options->given;
+    qc_named_values inputs =
+        qc_model_inputs(miter->arena, miter->terms, model, extent, masks, miter->uniform);
+    for (qc_location field = 0; field < QC_LOCATION_COUNT; field++)
+        if (given->has[field])
+            QC_PUSH(miter->arena, &inputs,
+                    (qc_named_value){qc_locations[field].name,
+                                     qc_format(miter->arena, "0x%x", given->values[field])});
+    return inputs;
+}
+
 const qc_counterexample *qc_replay(const qc_miter *miter, const qc_model *model, const char **reason) {
     trial test = {.miter = miter};
     bool masks[QC_OPERAND_COUNT] = {0};
@@ -247,16 +268,16 @@ const qc_counterexample *qc_replay(const qc_miter *miter, const qc_model *model,
         for (unsigned operand = 0; operand < QC_OPERAND_COUNT; operand++)
             masks[operand] |= lowered->signature.operands[operand].mask;
     }
-    if (miter->lowered[0]->condition) {
-        qc_interpreter_watch(test.interpreters[0], miter->lowered[0]->condition);
-        qc_interpreter_watch(test.interpreters[0], miter->lowered[0]->enabled);
+    const qc_lowered *assuming = miter->lowered[miter->assuming_side];
+    if (assuming->condition) {
+        qc_interpreter_watch(test.interpreters[miter->assuming_side], assuming->condition);
+        qc_interpreter_watch(test.interpreters[miter->assuming_side], assuming->enabled);
     }
     qc_model assumed = with_assumed_mode(miter, model);
     /* A difference in the wave as a whole usually comes from one lane, though not from the model's own. */
     for (unsigned i = 0; i < miter->terms->lanes && size < SHRINKING_TERMS / QC_MAX_LANES; i++) {
         assumed.lane = (model->lane + i) % miter->terms->lanes;
-        qc_named_values inputs = qc_model_inputs(miter->arena, miter->terms, &assumed, QC_MODEL_AS_LANE_ZERO,
-                                                 masks, miter->uniform);
+        qc_named_values inputs = inputs_of(miter, &assumed, QC_MODEL_AS_LANE_ZERO, masks);
         if (tells_apart(&inputs, &test))
             break;
         assumed.lane = model->lane;
@@ -264,8 +285,7 @@ const qc_counterexample *qc_replay(const qc_miter *miter, const qc_model *model,
     const qc_counterexample *example = NULL;
     for (qc_model_extent extent = QC_MODEL_AS_LANE_ZERO; !example && extent <= QC_MODEL_WHOLE_WAVE;
          extent++) {
-        qc_named_values inputs =
-            qc_model_inputs(miter->arena, miter->terms, &assumed, extent, masks, miter->uniform);
+        qc_named_values inputs = inputs_of(miter, &assumed, extent, masks);
         if (!tells_apart(&inputs, &test))
             continue;
         qc_state *states[2];

@@ -96,7 +96,13 @@ qc_term qc_load_value(qc_run *run, qc_store store, qc_term address, unsigned wid
     add_load(run, (qc_access){QC_ACCESS_LOAD, store, guard_here(run), address, loaded, QC_NO_TERM});
     for (size_t i = 0; i < program->accesses.count; i++) {
         const qc_access *other = &program->accesses.items[i];
-        if (other->store == store && other->value && !are_apart(run, other, address, width / 8))
+        if (other->store != store || !other->value)
+            continue;
+        /* The load sees this lane's earlier stores, and would miss those of the others. */
+        if (signature->vector && store < QC_STORE_SGPR &&
+            !qc_is(terms, qc_and(terms, other->guard, run->path), 0))
+            qc_remember(run, &run->result->assumptions, QC_LANES_KEEP_APART);
+        if (!are_apart(run, other, address, width / 8))
             value = overlay(run, other, address, value);
     }
     return value;

@@ -31,9 +31,12 @@ static bool can_assign(qc_run *run, const qc_expression *target) {
     qc_expression *index;
     qc_meaning meaning;
     const char *name = qc_global_name(run, target);
-    if (name && qc_resolve(run, name, &meaning))
+    if (name && qc_resolve(run, name, &meaning)) {
+        if (meaning.variable)
+            return meaning.variable->passed;
         return meaning.is_location ? qc_is_writable(meaning.location)
                                    : can_assign_through(run, meaning.definition);
+    }
     if (qc_accessor(run, target, "write", &index) || qc_is_vgpr(run, target))
         return true;
     if (target->kind == QC_EXPRESSION_MEMBER)
@@ -104,6 +107,8 @@ static void assign_bits(qc_run *run, qc_expression *base, qc_value whole, qc_bit
         }
     }
     whole = qc_number(run, whole);
+    if (qc_node_of(run->terms, range.offset)->ones + range.width > whole.type.width)
+        qc_warn_of_waste(run, "this writes past the end of its target");
     bits = range.reversed ? qc_wide_reverse(run->terms, bits) : bits;
     assign(run, base, qc_typed(whole.type, qc_wide_insert_at(run->terms, whole.bits, range.offset, bits)));
 }

@@ -3,8 +3,7 @@
 
 #include "ir/lower/run.h"
 
-static qc_value run_frame(qc_run *run, qc_frame *frame, const qc_body *body, const char *const *names,
-                          const qc_value *arguments, size_t count) {
+qc_value qc_run_frame(qc_run *run, qc_frame *frame, const qc_body *body) {
     if (run->call_depth >= QC_DEEPEST_CALL)
         return qc_reject(run, "calls are nested past the limit of %d", QC_DEEPEST_CALL);
     qc_frame *caller = run->frame;
@@ -14,14 +13,10 @@ static qc_value run_frame(qc_run *run, qc_frame *frame, const qc_body *body, con
     run->peeking = false;
     run->call_depth++;
     run->helper_depth += !frame->own_text;
-    for (size_t i = 0; i < count; i++) {
-        qc_variable *parameter = qc_add_variable(run, names[i]);
-        parameter->value = arguments[i];
-        parameter->value.located = false;
-    }
+    size_t parameters = frame->variable_count;
     qc_run_body(run, body);
-    if (frame->own_text && frame->code == QC_CODE_PRINTED)
-        qc_refuse_lost_results(run, count);
+    if (frame->code == QC_CODE_PRINTED)
+        qc_report_unread(run, parameters);
     run->helper_depth -= !frame->own_text;
     run->call_depth--;
     run->peeking = peeking;
@@ -35,8 +30,9 @@ static qc_value call_inline(qc_run *run, const qc_closure *closure, const qc_val
     qc_frame *frame = QC_NEW(run->arena, qc_frame);
     qc_frame_init(run, frame, closure->frame, closure->frame->code);
     frame->lambda_body = &closure->lambda->lambda.body;
-    qc_value result =
-        run_frame(run, frame, frame->lambda_body, closure->lambda->lambda.parameters.items, arguments, count);
+    for (size_t i = 0; i < count; i++)
+        qc_add_parameter(run, frame, closure->lambda->lambda.parameters.items[i], arguments[i]);
+    qc_value result = qc_run_frame(run, frame, frame->lambda_body);
     qc_term returned = frame->returned.value.bits.low;
     if (qc_is(run->terms, returned, 1) ||
         (!qc_type_is_integer(result.type) && !qc_type_is_float(result.type)))
@@ -110,7 +106,9 @@ static qc_value call_outlined(qc_run *run, const qc_closure *closure, const qc_v
     if (closure->frame != &run->corpus)
         return qc_reject(run, "only a definition of the corpus can be outlined");
     passing passed = {.key = {.arena = run->arena}};
-    qc_text_format(&passed.key, "%p", (const void *)closure->lambda);
+    /* The helpers that the body calls may be others for another instruction. */
+    const qc_subject *instruction = run->callee ? run->callee->subject : run->subject;
+    qc_text_format(&passed.key, "%p %p", (const void *)closure->lambda, (const void *)instruction);
     qc_value *formals = QC_NEW_ARRAY(run->arena, qc_value, count);
     for (size_t i = 0; i < count; i++)
         formals[i] = formal_argument(run, arguments[i], &passed);
@@ -192,36 +190,14 @@ qc_value qc_call_hook(qc_run *run, const char *name, const qc_value *arguments, 
     return qc_call(run, qc_setting(run, name), arguments, count);
 }
 
-/* Another instruction's pseudocode, with the arguments as its sources. The result is its D0. */
-static qc_value call_instruction(qc_run *run, const qc_entry *entry, const qc_value *arguments,
-                                 size_t count) {
-    static const char *const names[] = {"D0", "S0", "S1", "S2"};
-    qc_value operands[QC_COUNT(names)] = {0};
-    if (count >= QC_COUNT(names))
-        return qc_reject(run, "an instruction has at most 3 sources");
-    for (size_t i = 0; i < count; i++)
-        operands[i + 1] = qc_number(run, arguments[i]);
-    const qc_subject *callee = qc_subject_of(run->result_arena, run->subject->isa, entry);
-    bool corrected = run->options->reading == QC_READING_CORRECTED && callee->correction;
-    const qc_body *body = qc_subject_parse(run->arena, callee, run->options->reading, run->diagnostics);
-    if (!body || (!corrected && callee->printed.count == 0))
-        return qc_give_up(run,
-                          qc_format(run->arena, "it calls %s, which has no usable pseudocode", entry->name));
-    if (corrected)
-        qc_use_correction(run, callee->correction);
-    qc_frame *frame = QC_NEW(run->arena, qc_frame);
-    qc_frame_init(run, frame, NULL, corrected ? QC_CODE_CORRECTION : QC_CODE_PRINTED);
-    run_frame(run, frame, body, names, operands, QC_COUNT(names));
-    const qc_variable *result = qc_find_variable(frame, names[0]);
-    return result && !run->failed ? result->value : qc_integer(run, 1);
-}
-
 static qc_value call_by_name(qc_run *run, const char *name, const qc_value *arguments, size_t count) {
-    const qc_variable *variable = qc_find_variable(run->frame, name);
-    if (variable && variable->value.type.kind == QC_TYPE_FUNCTION)
+    qc_variable *variable = qc_find_variable(run->frame, name);
+    if (variable && variable->value.type.kind == QC_TYPE_FUNCTION) {
+        variable->used = true;
         return qc_call(run, variable->value, arguments, count);
+    }
     const qc_definition *definition = qc_find_definition(run, name);
-    if (definition && run->frame->own_text)
+    if (definition && run->frame->code != QC_CODE_CORPUS)
         qc_remember(run, &run->result->helpers, name);
     if (definition)
         return qc_call(run, qc_evaluate_definition(run, definition), arguments, count);
@@ -233,7 +209,7 @@ static qc_value call_by_name(qc_run *run, const char *name, const qc_value *argu
     if (entry)
         return recall_type(run, key, &result)
                    ? result
-                   : keep_type(run, key, call_instruction(run, entry, arguments, count));
+                   : keep_type(run, key, qc_call_instruction(run, entry, arguments, count));
     const char *respelt = qc_respell(run, name);
     if (respelt && qc_find_definition(run, respelt))
         return call_by_name(run, respelt, arguments, count);

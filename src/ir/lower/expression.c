@@ -43,10 +43,15 @@ static qc_value evaluate_name(qc_run *run, const char *name) {
         return qc_evaluate_definition(run, meaning.definition);
     if (defined && !run->peeking)
         meaning.variable->used = true;
-    if (defined && (meaning.variable->value.type.kind != QC_TYPE_NONE || run->peeking))
-        return meaning.variable->value;
+    if (defined && (meaning.variable->value.type.kind != QC_TYPE_NONE || run->peeking)) {
+        qc_value value = meaning.variable->value;
+        value.passed = meaning.variable->passed;
+        return value;
+    }
     if (run->peeking)
         return (qc_value){0};
+    if (defined && meaning.variable->passed)
+        return qc_missing_operand(run, name);
     const char *respelt = defined ? NULL : qc_respell(run, name);
     if (respelt)
         return evaluate_name(run, respelt);
@@ -145,6 +150,10 @@ qc_value qc_evaluate_expression(qc_run *run, qc_expression *expression) {
     run->peeking = peeking;
     if (value.located && run->checking)
         value = qc_sight(run, value, false);
+    /* An operand with no suffix is the bits of its registers, whatever type the caller gave. */
+    if (value.passed && expression->kind == QC_EXPRESSION_NAME)
+        value = qc_convert(run, value, qc_integer_type(QC_TYPE_BITS, (value.type.width + 31U) / 32 * 32));
+    value.passed = false;
     value.located = false;
     return value;
 }

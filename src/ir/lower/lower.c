@@ -40,6 +40,12 @@ const char *qc_unknown_in(const qc_lowered *lowered) {
     return why;
 }
 
+bool qc_writes_nothing(const qc_lowered *checked) {
+    const qc_signature *signature = &checked->signature;
+    return !checked->reason && !signature->writes && !signature->stores &&
+           checked->support != QC_SUPPORT_HOST;
+}
+
 qc_support qc_support_of(const qc_lowered *lowered, const char **reason) {
     *reason = lowered->reason ? lowered->reason : qc_unknown_in(lowered);
     return *reason ? QC_SUPPORT_NONE : lowered->support;
@@ -49,44 +55,17 @@ static bool uses_correction(const qc_run *run) {
     return run->options->reading == QC_READING_CORRECTED && run->subject->correction;
 }
 
-/* Registers have upper-case names. One that is only ever assigned is a result, and dropping it would be
- * wrong. */
-void qc_refuse_lost_results(qc_run *run, size_t parameters) {
-    const qc_variable *variable = run->frame->variables;
-    for (size_t left = run->frame->variable_count; left > parameters; left--, variable = variable->next) {
-        if (variable->used || variable->declared || variable->value.type.kind == QC_TYPE_FUNCTION ||
-            !qc_equal(variable->name, qc_upper(run->arena, variable->name)))
-            continue;
-        const char *message =
-            qc_format(run->arena, "it writes '%s', which is no known place", variable->name);
-        run->place = variable->place;
-        qc_warn(run, "undefined-name", message);
-        if (!run->checking)
-            qc_give_up(run, message);
-    }
-}
-
-/* A correction's dead arms are not walked, so its uses are not all seen. */
-static void warn_of_unused(qc_run *run) {
-    for (const qc_variable *variable = run->frame->variables; variable && !uses_correction(run);
-         variable = variable->next) {
-        if (variable->used || variable->declared || variable->value.type.kind == QC_TYPE_FUNCTION)
-            continue;
-        run->place = variable->place;
-        qc_warn(run, "unused-value",
-                qc_format(run->arena, "'%s' is computed and never used", variable->name));
-    }
-}
-
 /* The condition has operands of its own, so that the views it takes do not change what the text means. */
 static void run_condition(qc_run *run) {
     qc_signature *signature = &run->result->signature, own = *signature;
     if (!run->checking && run->options->condition_operands)
         memcpy(signature->operands, run->options->condition_operands, sizeof signature->operands);
-    run->text_place = run->options->condition->place; /* so that a lone field counts as read */
+    run->place = run->text_place = run->options->condition->place; /* so that a lone field counts as read */
     run->in_condition = true;
     qc_term holds = qc_truth(run, qc_evaluate_expression(run, run->options->condition));
     run->in_condition = false;
+    if (signature->writes != own.writes || signature->stores != own.stores)
+        qc_reject(run, "an assumption must change nothing");
     if (run->checking)
         return;
     run->result->condition = holds;
@@ -99,6 +78,7 @@ static void run_text(qc_run *run) {
     run->stack_start = (uintptr_t)__builtin_frame_address(0);
     qc_begin_steps(run);
     run->outlines = (qc_map){.arena = run->arena};
+    run->callees = (qc_map){.arena = run->arena};
     run->path = run->result->enabled = qc_constant(run->terms, 1, 1);
     qc_frame_init(run, &run->corpus, NULL, QC_CODE_CORPUS);
     qc_frame_init(run, &text, NULL, uses_correction(run) ? QC_CODE_CORRECTION : QC_CODE_PRINTED);
@@ -116,9 +96,10 @@ static void run_text(qc_run *run) {
     if (run->options->condition)
         run_condition(run);
     qc_run_body(run, run->result->body);
-    qc_refuse_lost_results(run, 0);
-    if (run->options->audits)
-        warn_of_unused(run);
+    qc_report_unread(run, 0);
+    if (run->warns && !run->subject->entry && qc_writes_nothing(run->result))
+        qc_warning_at(run->diagnostics, (qc_place){.source = run->subject->printed.items[0]}, "no-effect",
+                      "this text writes nothing: a result goes to D0, VCC, SCC, EXEC or MEM");
     run->frame = &run->corpus;
     run->text_place = (qc_place){0};
     if (run->checking) {

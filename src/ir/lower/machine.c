@@ -103,7 +103,11 @@ qc_value qc_read_location(qc_run *run, qc_location location) {
     if (run->isolated)
         return qc_reject(run, "an outlined function cannot read %s: pass it as an argument",
                          qc_locations[location].name);
-    qc_value value = variable_at(run, location)->value;
+    qc_value value;
+    if (run->callee && qc_read_for_callee(run, location, &value))
+        return value;
+    run->result->reads_modifiers |= qc_is_modifier(location);
+    value = variable_at(run, location)->value;
     value.located = true;
     value.location = location;
     value.low = 0;
@@ -115,6 +119,7 @@ static void change(qc_run *run, qc_location location, qc_wide bits) {
     qc_variable *variable = variable_at(run, location);
     qc_set(run, variable, qc_typed(variable->value.type, bits));
     run->written[location] = true;
+    run->result->signature.writes = true;
     if (location == QC_AT_PC)
         qc_set(run, &run->branches, qc_integer(run, 1));
     qc_add_note(
@@ -149,7 +154,10 @@ typedef struct {
 static vgpr find_vgpr(qc_run *run, qc_expression *expression) {
     qc_expression *row = expression->subscript.base;
     vgpr found = {.lane = qc_as_index(run, qc_evaluate_expression(run, row->subscript.first))};
+    bool names_vgpr = run->names_vgpr;
+    run->names_vgpr = true;
     found.number = qc_as_index(run, qc_evaluate_expression(run, expression->subscript.first));
+    run->names_vgpr = names_vgpr;
     if (run->checking && run->frame->own_text)
         row->type = row->subscript.base->type = (qc_type){QC_TYPE_BITS, 32, 0, QC_VGPR_COUNT};
     const qc_node *number = qc_node_of(run->terms, found.number);
@@ -163,6 +171,8 @@ static vgpr find_vgpr(qc_run *run, qc_expression *expression) {
                        (int)field < 2 * QC_OPERAND_COUNT && word < QC_WIDEST_OPERAND / 32;
     found.operand = (qc_location)(field - QC_AT_S0_NUMBER);
     found.word = (unsigned)word;
+    if (run->callee && !found.is_operand)
+        qc_refuse_callee(run, "the number of a register");
     return found;
 }
 
@@ -173,6 +183,8 @@ qc_value qc_read_vgpr(qc_run *run, qc_expression *expression) {
                                       qc_term_value(run, QC_TYPE_UNSIGNED, at.number)};
         return qc_call_hook(run, "read_vgpr", arguments, 2);
     }
+    if (run->callee)
+        return qc_read_passed_word(run, at.operand, at.word, at.lane);
     qc_value whole = qc_read_location(run, at.operand);
     qc_term word = qc_wide_field(run->terms, whole.bits, at.word * 32, 32);
     qc_value value = qc_term_value(run, QC_TYPE_BITS, qc_binary(run->terms, QC_READ_LANE, word, at.lane));
@@ -194,6 +206,10 @@ void qc_write_vgpr(qc_run *run, qc_expression *expression, qc_value value) {
         const qc_value arguments[] = {qc_term_value(run, QC_TYPE_UNSIGNED, at.lane),
                                       qc_term_value(run, QC_TYPE_UNSIGNED, at.number), value};
         qc_call_hook(run, "write_vgpr", arguments, 3);
+        return;
+    }
+    if (run->callee) {
+        qc_write_passed_word(run, at.operand, at.word, at.lane, value.bits.low);
         return;
     }
     if (at.lane != qc_lane(terms) &&

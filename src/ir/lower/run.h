@@ -42,10 +42,13 @@ struct qc_value {
     };
     const char *undefined; /* why a name has no value, and so no known shape either; or NULL */
     bool flushed;          /* a float that has been through the input flush */
+    bool passed;           /* while a name and its suffixes are being read: it is a callee's operand */
     /* While a name and its suffixes are being read: which bits of which location they are. */
-    bool located;
-    qc_location location;
-    unsigned short low, extent;
+    struct {
+        bool located;
+        qc_location location;
+        unsigned short low, extent;
+    };
 };
 
 typedef struct qc_variable {
@@ -53,6 +56,7 @@ typedef struct qc_variable {
     qc_value value; /* of type none until it is assigned */
     bool declared;  /* its type is fixed */
     bool used;      /* it has been read */
+    bool passed;    /* it stands for an operand of an instruction that was called */
     qc_place place; /* of its first assignment */
     unsigned depth; /* of the branch that its frame began in */
     struct qc_variable *next;
@@ -79,6 +83,14 @@ typedef struct {
     qc_value before;
 } qc_change;
 
+/* An instruction that the text calls. While it runs, the sections of the corpus that hold are its own. */
+typedef struct {
+    const qc_subject *subject;
+    const qc_body *body;
+    signed char *covers; /* as in qc_run */
+    qc_frame *frame;     /* whose variables S0, S1, S2 and D0 stand for the operands */
+} qc_callee;
+
 /* What checking has seen of an operand. */
 typedef struct {
     unsigned extent;
@@ -104,15 +116,17 @@ typedef struct {
     bool checking, warns, failed;
 
     qc_frame *frame;
-    qc_frame corpus;     /* the parent of all helpers; it has no variables */
-    qc_place place;      /* of what is being run */
-    qc_place text_place; /* the last such place in the instruction's own text */
+    const qc_callee *callee; /* the innermost, or NULL */
+    qc_frame corpus;         /* the parent of all helpers; it has no variables */
+    qc_place place;          /* of what is being run */
+    qc_place text_place;     /* the last such place in the instruction's own text */
     unsigned call_depth, helper_depth, branch_depth, steps, unknown_calls;
     uintptr_t stack_start;
     uint64_t first_request; /* the table of terms and the arenas may have been in use before the run */
     size_t first_term, first_memory;
     bool peeking;      /* a target is being read only to be changed */
     bool in_condition; /* the options' one, which sees operands as the registers hold them */
+    bool names_vgpr;   /* the number in VGPR[lane][number] is being read */
     bool isolated;     /* inside an outlined function */
     qc_term path;      /* the condition under which this point is reached */
     qc_term saturates; /* integer results are clamped; QC_NO_TERM if never */
@@ -120,6 +134,7 @@ typedef struct {
 
     signed char *covers; /* by section: 1 if it holds for the subject, -1 if not, 0 if not yet known */
     qc_map outlines;
+    qc_map callees; /* by name, each with no frame */
     QC_LIST(uint32_t) warned;
     qc_variable machine[QC_LOCATION_COUNT];
     qc_variable branches; /* whether PC has been written on this path */
@@ -128,10 +143,12 @@ typedef struct {
     QC_LIST(qc_operand_name) operand_names;
 } qc_run;
 
-/* ---- lower.c ---- */
+/* ---- unused.c ---- */
 
-/* At the end of a frame of the instruction's own text; the first `parameters` variables made are exempt. */
-void qc_refuse_lost_results(qc_run *run, size_t parameters);
+/* At the end of a frame of an instruction's text; the first `parameters` variables made are exempt. */
+void qc_report_unread(qc_run *run, size_t parameters);
+/* Warns of what has no effect, if the text being run is a user's file. */
+void qc_warn_of_waste(qc_run *run, const char *message);
 
 /* ---- report.c ---- */
 
@@ -175,6 +192,7 @@ qc_value qc_with_exact(qc_run *run, qc_value value, qc_wide exact);
 void qc_frame_init(qc_run *run, qc_frame *frame, qc_frame *parent, qc_code code);
 qc_variable *qc_find_variable(const qc_frame *frame, const char *name);
 qc_variable *qc_add_variable(qc_run *run, const char *name);
+qc_variable *qc_add_parameter(qc_run *run, qc_frame *frame, const char *name, qc_value value);
 void qc_set(qc_run *run, qc_variable *variable, qc_value value);
 bool qc_section_holds(qc_run *run, size_t section);
 const qc_definition *qc_find_definition(qc_run *run, const char *name);
@@ -225,8 +243,21 @@ qc_value qc_apply_binary(qc_run *run, qc_operator operation, qc_value left, qc_v
 void qc_run_body(qc_run *run, const qc_body *body);
 void qc_run_assignment(qc_run *run, const qc_statement *statement);
 
-/* ---- call.c, builtin.c ---- */
+/* ---- call.c, callee.c, builtin.c ---- */
 
+/* Runs a body in a new frame whose first variables have been made, and gives the frame's result. */
+qc_value qc_run_frame(qc_run *run, qc_frame *frame, const qc_body *body);
+/* Runs another instruction with the arguments as its sources, and gives its D0. */
+qc_value qc_call_instruction(qc_run *run, const qc_entry *entry, const qc_value *arguments, size_t count);
+/* What a callee reads in the place of a location of the machine. False if it reads the machine's own. */
+bool qc_read_for_callee(qc_run *run, qc_location location, qc_value *value);
+/* The value of an operand that the callee reads and the call did not give. */
+qc_value qc_missing_operand(qc_run *run, const char *name);
+/* A word of one of the callee's operands, which its text reaches as VGPR[lane][SRC0] or the like. */
+qc_value qc_read_passed_word(qc_run *run, qc_location operand, unsigned word, qc_term lane);
+void qc_write_passed_word(qc_run *run, qc_location operand, unsigned word, qc_term lane, qc_term value);
+/* Gives up on a callee that needs more than the values of its arguments. */
+qc_value qc_refuse_callee(qc_run *run, const char *need);
 qc_value qc_evaluate_call(qc_run *run, qc_expression *expression);
 qc_value qc_call(qc_run *run, qc_value function, const qc_value *arguments, size_t count);
 /* Calls a helper that the lowering itself needs. */

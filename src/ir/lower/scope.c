@@ -23,16 +23,27 @@ qc_variable *qc_find_variable(const qc_frame *frame, const char *name) {
     return NULL;
 }
 
-qc_variable *qc_add_variable(qc_run *run, const char *name) {
-    if (++run->frame->variable_count > QC_MOST_VARIABLES)
+static qc_variable *add_to_frame(qc_run *run, qc_frame *frame, const char *name) {
+    if (++frame->variable_count > QC_MOST_VARIABLES)
         qc_reject(run, "there are more variables than the limit of %d", QC_MOST_VARIABLES);
     qc_variable *variable = QC_NEW(run->arena, qc_variable);
     variable->name = name;
     variable->place = run->place;
-    variable->depth = run->frame->result.depth;
-    variable->next = run->frame->variables;
-    run->frame->variables = variable;
+    variable->depth = frame->result.depth;
+    variable->next = frame->variables;
+    frame->variables = variable;
     return variable;
+}
+
+qc_variable *qc_add_variable(qc_run *run, const char *name) {
+    return add_to_frame(run, run->frame, name);
+}
+
+qc_variable *qc_add_parameter(qc_run *run, qc_frame *frame, const char *name, qc_value value) {
+    qc_variable *parameter = add_to_frame(run, frame, name);
+    parameter->value = value;
+    parameter->value.located = false;
+    return parameter;
 }
 
 void qc_set(qc_run *run, qc_variable *variable, qc_value value) {
@@ -43,13 +54,14 @@ void qc_set(qc_run *run, qc_variable *variable, qc_value value) {
 }
 
 bool qc_section_holds(qc_run *run, size_t section) {
-    const qc_subject *subject = run->subject;
+    const qc_subject *subject = run->callee ? run->callee->subject : run->subject;
+    signed char *covers = run->callee ? run->callee->covers : run->covers;
     /* A file's name is no opcode, whatever it looks like. */
     const char *op = subject->entry ? subject->name : "";
-    if (!run->covers[section])
-        run->covers[section] =
+    if (!covers[section])
+        covers[section] =
             qc_section_covers(subject->isa->sections.items[section], subject->format, op) ? 1 : -1;
-    return run->covers[section] > 0;
+    return covers[section] > 0;
 }
 
 const qc_definition *qc_find_definition(qc_run *run, const char *name) {
@@ -68,6 +80,10 @@ bool qc_resolve(qc_run *run, const char *name, qc_meaning *meaning) {
     if (meaning->definition && run->frame->code != QC_CODE_CORPUS)
         return true;
     meaning->is_location = qc_location_named(name, &meaning->location);
+    if (meaning->is_location && meaning->location <= QC_AT_D0 && run->callee) {
+        *meaning = (qc_meaning){.variable = qc_find_variable(run->callee->frame, name)};
+        return true;
+    }
     if (meaning->is_location)
         meaning->definition = NULL;
     return meaning->is_location || meaning->definition;

@@ -25,6 +25,7 @@ qc_value qc_sight(qc_run *run, qc_value value, bool writing) {
         seen->extent = (unsigned)value.low + value.extent;
     if (qc_type_is_float(value.type) && value.type.width >= 16 && seen->float_view.kind == QC_TYPE_NONE)
         seen->float_view = value.type;
+    use->integer |= value.type.kind == QC_TYPE_UNSIGNED || value.type.kind == QC_TYPE_SIGNED;
     seen->half_view |= value.extent == 16;
     seen->wide_view |= value.extent == 64;
     return value;
@@ -123,10 +124,14 @@ void qc_finish_signature(qc_run *run) {
         if (!use->read && !use->written)
             *use = (qc_operand_use){.scalar = use->scalar};
         else if (use->mask)
-            *use = (qc_operand_use){
-                use->read, use->written,           true,
-                true,      run->terms->lanes / 32, qc_integer_type(QC_TYPE_BITS, run->terms->lanes),
-                1};
+            *use = (qc_operand_use){use->read,
+                                    use->written,
+                                    true,
+                                    true,
+                                    run->terms->lanes / 32,
+                                    qc_integer_type(QC_TYPE_BITS, run->terms->lanes),
+                                    1,
+                                    false};
         else if (!run->sightings[operand].stated)
             infer_type(use, &run->sightings[operand]);
     }

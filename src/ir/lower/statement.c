@@ -95,6 +95,7 @@ static qc_value iteration(qc_run *run, bool taken, const void *context) {
     /* A lambda's loop must not move the counter of a loop that calls it. */
     qc_variable *counter = qc_find_variable(&(qc_frame){.variables = run->frame->variables}, name);
     counter = counter ? counter : qc_add_variable(run, name);
+    counter->used = true; /* by the loop itself */
     qc_type type = counter->declared ? counter->value.type : qc_type_common(at->first.type, at->last.type);
     qc_set(run, counter, qc_convert(run, qc_integer(run, at->next), type));
     qc_run_body(run, &at->statement->for_loop.body);
@@ -129,6 +130,9 @@ static void run_for(qc_run *run, const qc_statement *statement) {
     at.most = is_negative ? qc_known(run, at.last, "the end of a loop") : (int64_t)qc_largest(last);
     if (at.most - at.next >= QC_MOST_ITERATIONS)
         qc_reject(run, "this loop may run more than the limit of %d times", QC_MOST_ITERATIONS);
+    if (at.most < at.next && statement->for_loop.first->kind == QC_EXPRESSION_NUMBER &&
+        statement->for_loop.last->kind == QC_EXPRESSION_NUMBER)
+        qc_warn_of_waste(run, "this loop never runs: a loop only counts up");
     if (run->failed)
         return;
     iterate_from(run, at);
@@ -179,9 +183,11 @@ static void run_statement(qc_run *run, const qc_statement *statement) {
     case QC_STATEMENT_EMPTY: break;
     case QC_STATEMENT_EXPRESSION: {
         unsigned unknown_calls = run->unknown_calls;
-        qc_evaluate_expression(run, statement->expression);
+        qc_value value = qc_evaluate_expression(run, statement->expression);
         if (run->unknown_calls != unknown_calls && !run->checking)
             qc_give_up(run, "it calls a helper that is never defined, for its effect");
+        if (value.type.kind != QC_TYPE_NONE)
+            qc_warn_of_waste(run, "this value is never used");
         break;
     }
     case QC_STATEMENT_ASSIGNMENT: qc_run_assignment(run, statement); break;

@@ -65,6 +65,7 @@ static qc_value evaluate_field(qc_run *run, qc_expression *expression) {
 /* Gives a part of `whole` the location that it has within it. */
 static qc_value locate(qc_value part, qc_value whole, uint64_t low, unsigned width) {
     part.located = whole.located && low < whole.extent;
+    part.passed = whole.passed;
     part.location = whole.location;
     part.low = (unsigned short)(whole.low + low);
     part.extent = (unsigned short)(low + width < whole.extent ? width : whole.extent - low);
@@ -82,7 +83,7 @@ qc_value qc_evaluate_member(qc_run *run, qc_expression *expression) {
     if (base.type.kind == QC_TYPE_FUNCTION || (base.type.kind == QC_TYPE_NONE && run->peeking))
         return base;
     qc_value view = qc_convert(run, base, type);
-    if (base.located && !run->peeking)
+    if ((base.located || base.passed) && !run->peeking)
         view = qc_flushed(run, view);
     return locate(view, base, 0, type.width);
 }

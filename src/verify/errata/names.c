@@ -58,11 +58,7 @@ static void report_diagnostic(qc_audit *audit, const qc_signature *signature,
         /* So may a second result. */
         if (qc_starts_with(diagnostic->message, "it writes") && signature->operands[QC_AT_D0].written)
             erratum.confidence = QC_CONFIDENCE_MEDIUM;
-    } else if (qc_equal(erratum.check, "unused-value")) {
-        /* A loop need not use its counter. */
-        if (pieces.count > 1 && strstr(text, qc_format(audit->arena, "for %s in", pieces.items[1])))
-            return;
-    } else if (erratum.place.source) {
+    } else if (erratum.place.source && !qc_equal(erratum.check, "unused-value")) {
         erratum.key = qc_tokens_at(audit->arena, erratum.place);
     }
     qc_report_erratum(audit, erratum);

@@ -1,0 +1,172 @@
+#include "report/modifiers.h"
+
+#include <assert.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DESTINATION_BIT = 3 };
+
+typedef struct {
+    qc_arena *arena;
+    const qc_syntax *syntax;
+    const qc_subject *subject;
+    unsigned sources; /* how many of S0, S1 and S2 the line has */
+    qc_line_modifiers result;
+} reading;
+
+/* The words after the patterns of the first line of a kind that fits the format and a piece of text. */
+static bool find_rule(const reading *line, const char *kind, const char *text, qc_strings *settings) {
+    enum { HEAD = 3 };
+    for (size_t i = 0; i < line->syntax->count; i++) {
+        const qc_strings *words = &line->syntax->items[i];
+        if (words->count < HEAD || !qc_equal(words->items[0], kind) ||
+            fnmatch(words->items[1], line->subject->format, FNM_EXTMATCH) != 0 ||
+            fnmatch(words->items[2], text, FNM_EXTMATCH) != 0)
+            continue;
+        *settings = (qc_strings){words->items + HEAD, words->count - HEAD, words->count - HEAD};
+        return true;
+    }
+    return false;
+}
+
+static qc_location field_of(const reading *line, const char *setting) {
+    qc_location field = QC_LOCATION_COUNT;
+    qc_location_named(qc_substring(line->arena, setting, strcspn(setting, "=")), &field);
+    assert(qc_is_modifier(field));
+    return field;
+}
+
+static bool read_number(const char *text, uint32_t *number) {
+    char *end;
+    *number = (uint32_t)strtoul(text, &end, 0);
+    return end != text && !*end;
+}
+
+/* Packs a list such as "[1,0,3,2]", with its first element lowest. */
+static bool read_list(const reading *line, const char *text, unsigned bits, uint32_t *packed, size_t *count) {
+    qc_strings elements = qc_split(line->arena, text, "[], \t");
+    *packed = 0;
+    *count = elements.count;
+    if (elements.count * bits > 32)
+        return false;
+    for (size_t i = 0; i < elements.count; i++) {
+        uint32_t element;
+        if (!read_number(elements.items[i], &element))
+            return false;
+        *packed |= element << (i * bits);
+    }
+    return true;
+}
+
+static bool read_part(const reading *line, const char *name, uint32_t *number) {
+    for (size_t i = 0; i < line->syntax->count; i++) {
+        const qc_strings *words = &line->syntax->items[i];
+        if (!words->count || !qc_equal(words->items[0], "parts"))
+            continue;
+        for (*number = 0; *number + 1 < words->count; ++*number)
+            if (qc_equal(words->items[*number + 1], name))
+                return true;
+    }
+    return false;
+}
+
+/* The value that a rule's formula gives for the text after a modifier's colon. */
+static bool evaluate(const reading *line, const char *formula, const char *argument, uint32_t *value) {
+    size_t count;
+    if (qc_starts_with(formula, "list"))
+        return read_list(line, argument, (unsigned)(formula[strlen("list")] - '0'), value, &count);
+    if (qc_equal(formula, "part"))
+        return read_part(line, argument, value);
+    if (qc_equal(formula, "halves")) {
+        if (!read_list(line, argument, 1, value, &count))
+            return false;
+        uint32_t last = (uint32_t)1 << line->sources;
+        if (count == line->sources + 1 && *value & last)
+            *value = (*value & ~last) | 1U << DESTINATION_BIT;
+        return true;
+    }
+    char *rest;
+    *value = (uint32_t)strtoul(formula, &rest, 0);
+    uint32_t number = 0;
+    if (qc_equal(rest, "+n") && !read_number(argument, &number))
+        return false;
+    *value += number;
+    return true;
+}
+
+static void read_word(reading *line, const char *word) {
+    const char *lower = qc_lower(line->arena, word), *colon = strchr(lower, ':');
+    qc_strings settings;
+    if (!find_rule(line, "modifier", lower, &settings)) {
+        line->result.unknown = word;
+        return;
+    }
+    for (size_t i = 0; i < settings.count; i++) {
+        qc_location field = field_of(line, settings.items[i]);
+        const char *equals = strchr(settings.items[i], '=');
+        uint32_t value = 0;
+        /* A value that is a symbol or an expression is covered by proving every value. */
+        bool is_known = equals && evaluate(line, equals + 1, colon ? colon + 1 : "", &value) &&
+                        value <= qc_mask(qc_locations[field].width);
+        line->result.open[field] = !is_known;
+        line->result.given.has[field] = is_known;
+        line->result.given.values[field] = value;
+    }
+}
+
+/* An operand such as "-|v1.h|" sets its own bit of some fields. */
+static void read_operand(reading *line, const char *text, unsigned bit) {
+    static const char *const kinds[] = {"negation", "magnitude", "extension", "half"};
+    for (size_t i = 0; i < QC_COUNT(kinds); i++) {
+        qc_strings settings;
+        if (!find_rule(line, kinds[i], qc_lower(line->arena, text), &settings))
+            continue;
+        qc_location field = field_of(line, settings.items[0]);
+        if (bit >= qc_locations[field].width) {
+            line->result.unknown = text;
+        } else if (!line->result.open[field]) {
+            line->result.given.has[field] = true;
+            line->result.given.values[field] |= 1U << bit;
+        }
+    }
+}
+
+/* The text of an operand, or NULL if the line has none in that role. */
+static const char *in_role(const reading *line, const qc_strings *roles, qc_location operand) {
+    const char *start = qc_format(line->arena, "%s=", qc_locations[operand].name);
+    for (size_t i = 0; i < roles->count; i++)
+        if (qc_starts_with(roles->items[i], start))
+            return roles->items[i] + strlen(start);
+    return NULL;
+}
+
+qc_line_modifiers qc_read_modifiers(qc_arena *arena, const qc_syntax *syntax, const qc_subject *subject,
+                                    const qc_operation_text *operation, const qc_strings *roles) {
+    reading line = {.arena = arena, .syntax = syntax, .subject = subject};
+    for (qc_location source = QC_AT_S0; source <= QC_AT_S2; source++)
+        line.sources += in_role(&line, roles, source) != NULL;
+    for (size_t i = 0; i < operation->modifiers.count; i++)
+        read_word(&line, operation->modifiers.items[i]);
+    for (qc_location operand = QC_AT_S0; operand <= QC_AT_D0; operand++) {
+        const char *text = in_role(&line, roles, operand);
+        if (text)
+            read_operand(&line, text, operand);
+    }
+    /* Where the operands have no roles, it is not known whose modifiers they carry. */
+    if (!roles->count)
+        for (size_t i = 0; i < operation->operands.count; i++)
+            read_operand(&line, operation->operands.items[i], UINT32_MAX);
+    return line.result;
+}
+
+const char *qc_modifiers_key(qc_arena *arena, const qc_line_modifiers *modifiers) {
+    qc_text key = {.arena = arena};
+    for (qc_location field = 0; field < QC_LOCATION_COUNT; field++) {
+        if (modifiers->open[field])
+            qc_text_format(&key, " %s", qc_locations[field].name);
+        if (modifiers->given.has[field])
+            qc_text_format(&key, " %s=%x", qc_locations[field].name, modifiers->given.values[field]);
+    }
+    return qc_text_string(&key);
+}
