@@ -1,7 +1,6 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -122,11 +121,4 @@ const char *qc_shell_word(qc_arena *arena, const char *word) {
         qc_text_format(&quoted, *at == '\'' ? "'\\%c'" : "%c", *at);
     }
     return plain ? word : qc_format(arena, "'%s'", qc_text_string(&quoted));
-}
-
-bool qc_read_whole_number(const char *text, uint64_t least, uint64_t most, uint64_t *number) {
-    char *end;
-    errno = 0;
-    *number = strtoull(text, &end, qc_starts_with(text, "0x") ? 16 : 10);
-    return isdigit((unsigned char)*text) && !*end && !errno && *number >= least && *number <= most;
 }

@@ -31,8 +31,6 @@ qc_strings qc_split(qc_arena *arena, const char *text, const char *separators);
 bool qc_contains(const qc_strings *list, const char *text);
 /* The number of single-letter edits between two names, ignoring letter case. */
 size_t qc_edit_distance(const char *a, const char *b);
-/* Reads decimal, or hex after "0x". Returns whether the whole text is such a number, and in the range. */
-bool qc_read_whole_number(const char *text, uint64_t least, uint64_t most, uint64_t *number);
 /* A word as a POSIX shell must be given it. */
 const char *qc_shell_word(qc_arena *arena, const char *word);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/encoding.h"
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/consult.h"
@@ -56,15 +57,20 @@ static qc_exit print_lines(const qc_cli *cli, const qc_annotated_lines *lines) {
 static qc_exit run_annotate(qc_cli *cli) {
     const char *path = qc_equal(cli->arguments.items[0], "-") ? "/dev/stdin" : cli->arguments.items[0];
     size_t size;
-    const char *text = qc_read_file(cli->arena, path, &size, &cli->diagnostics);
-    if (!text)
+    const char *bytes = qc_read_file(cli->arena, path, &size, &cli->diagnostics);
+    if (!bytes)
         return QC_EXIT_BAD_INPUT;
+    const char *text = qc_decode_text(cli->arena, bytes, size, qc_cli_encoding(cli), path, &cli->diagnostics);
+    if (!text) {
+        qc_error_in(&cli->diagnostics, path, 0,
+                    "if this is not text but code, give annotate the output of 'llvm-objdump -d'");
+        return QC_EXIT_BAD_INPUT;
+    }
     const char *name = qc_cli_value(cli, "isa", qc_assembly_target(cli->arena, text)),
                *port_name = qc_cli_value(cli, "port-to", NULL);
-    if (strlen(text) != size || !name) {
-        qc_error_in(&cli->diagnostics, path, 0, "%s",
-                    strlen(text) != size ? "this is not text: give annotate the output of 'llvm-objdump -d'"
-                                         : "there is no .amdgcn_target line: name the ISA or GPU with --isa");
+    if (!name) {
+        qc_error_in(&cli->diagnostics, path, 0,
+                    "there is no .amdgcn_target line: name the ISA or GPU with --isa");
         return QC_EXIT_BAD_INPUT;
     }
     qc_shelf *shelf = qc_shelf_new(cli->arena, qc_cli_value(cli, "corpus", NULL));

@@ -3,12 +3,19 @@
 
 #include <getopt.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
+#include "base/file.h"
+#include "base/number.h"
+#include "isa/library.h"
 #include "report/style.h"
 
 const qc_option qc_common_options[] = {
+    {"encoding", 0, "NAME", "the encoding of the text files that you give (default UTF-8)"},
     {"json", 0, NULL, "print JSON Lines, and nothing else, on standard output"},
     {"help", 'h', NULL, "print this help"},
     {0},
@@ -97,6 +104,62 @@ bool qc_cli_number(qc_cli *cli, const char *name, uint64_t least, uint64_t most,
         return true;
     return qc_error(&cli->diagnostics, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
                     name, least, most, text);
+}
+
+const char *qc_cli_encoding(const qc_cli *cli) {
+    return qc_cli_value(cli, "encoding", NULL);
+}
+
+char *qc_cli_read_text(qc_cli *cli, const char *path) {
+    return qc_read_encoded_text(cli->arena, path, qc_cli_encoding(cli), &cli->diagnostics);
+}
+
+/* Adds a word of the command line, and the ISA file that it may name as PATH:OPCODE. */
+static void add_input(qc_arena *arena, const char *word, qc_strings *inputs) {
+    const char *colon = strrchr(word, ':');
+    QC_PUSH(arena, inputs, word);
+    if (colon)
+        QC_PUSH(arena, inputs, qc_substring(arena, word, (size_t)(colon - word)));
+}
+
+/* Every file that the command may read, but for its corpus folder. */
+static qc_strings possible_inputs(const qc_cli *cli, const char *output) {
+    qc_strings inputs = {0};
+    for (size_t i = 0; i < cli->arguments.count; i++)
+        add_input(cli->arena, cli->arguments.items[i], &inputs);
+    for (size_t i = 0; i < cli->options.count; i++)
+        if (cli->options.items[i].value != output)
+            add_input(cli->arena, cli->options.items[i].value, &inputs);
+    qc_strings imported = qc_library_names(cli->arena);
+    for (size_t i = 0; i < imported.count; i++) {
+        const char *path = qc_library_find(cli->arena, imported.items[i]);
+        if (path)
+            QC_PUSH(cli->arena, &inputs, path);
+    }
+    return inputs;
+}
+
+static bool is_in_corpus(const qc_cli *cli, const char *path) {
+    const char *corpus = qc_cli_value(cli, "corpus", NULL);
+    char folder[PATH_MAX], file[PATH_MAX];
+    return corpus && realpath(corpus, folder) && realpath(path, file) &&
+           qc_starts_with(file, qc_format(cli->arena, "%s/", folder)) &&
+           qc_ends_with(qc_lower(cli->arena, file), ".qc");
+}
+
+bool qc_cli_check_output(qc_cli *cli, const char *path) {
+    if (!path)
+        return true;
+    bool is_input = is_in_corpus(cli, path);
+    if (access(path, F_OK) == 0) {
+        qc_strings inputs = possible_inputs(cli, path);
+        for (size_t i = 0; i < inputs.count; i++)
+            is_input |= qc_would_overwrite(cli->arena, path, inputs.items[i]);
+    }
+    if (is_input)
+        return qc_error_in(&cli->diagnostics, path, 0,
+                           "this is an input, and the output would overwrite it. Choose another name");
+    return qc_may_write(path, &cli->diagnostics);
 }
 
 static void print_harmlessly(const qc_text *text, FILE *stream) {

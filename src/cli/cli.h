@@ -40,7 +40,7 @@ struct qc_command {
     const char *summary; /* one line */
     const char *example; /* a whole command line */
     size_t least_arguments, most_arguments;
-    const qc_option *options; /* ends with an all-zero one; --json and --help need not be listed */
+    const qc_option *options; /* ends with an all-zero one; the common ones are not listed */
     qc_exit (*run)(qc_cli *cli);
 };
 
@@ -57,6 +57,15 @@ const char *qc_cli_value(const qc_cli *cli, const char *name, const char *absent
 qc_strings qc_cli_values(const qc_cli *cli, const char *name);
 /* Leaves *number alone if the option is absent, and reports a value that is not a number in the range. */
 bool qc_cli_number(qc_cli *cli, const char *name, uint64_t least, uint64_t most, uint64_t *number);
+
+/* The value of --encoding, or NULL. */
+const char *qc_cli_encoding(const qc_cli *cli);
+/* Reads a text file that the user named, in that encoding. NULL, with a diagnostic, on failure. */
+char *qc_cli_read_text(qc_cli *cli, const char *path);
+/* Refuses an output that cannot be written, or that is one of the command's inputs. Call it before the work
+ * starts. `path` is NULL for no output, and if an option gave it, the very string that qc_cli_value returns.
+ */
+bool qc_cli_check_output(qc_cli *cli, const char *path);
 
 /* Prints text that may quote a file, so that it cannot act on a terminal. */
 void qc_cli_print(const qc_text *text);

@@ -75,6 +75,8 @@ static qc_exit run_diff(qc_cli *cli) {
     options.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
     bool only_modifiers = qc_cli_flag(cli, "modifiers");
     const char *html = qc_cli_value(cli, "html", NULL);
+    if (!qc_cli_check_output(cli, html))
+        return QC_EXIT_BAD_INPUT;
     json_t *records = only_modifiers ? json_array() : qc_diff(isas[0], isas[1], &options);
     json_t *modifiers =
         only_modifiers || html || !cli->json ? qc_diff_modifiers(isas[0], isas[1], &options) : NULL;

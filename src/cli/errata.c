@@ -19,7 +19,8 @@ static void show_progress(void *context, size_t ended, size_t total) {
 
 /* A baseline is the output of --json, or bare ids, one on each line. */
 static bool read_baseline(qc_cli *cli, const char *path, qc_map *ids) {
-    const char *text = qc_read_text(cli->arena, path, &cli->diagnostics);
+    const char *text = qc_cli_encoding(cli) ? qc_cli_read_text(cli, path)
+                                            : qc_read_text(cli->arena, path, &cli->diagnostics);
     for (unsigned number = 1; text && *text; number++) {
         size_t length = strcspn(text, "\n");
         const char *line = qc_substring(cli->arena, text, length);
@@ -55,6 +56,7 @@ static bool read_options(qc_cli *cli, const qc_isa *isa, qc_errata_options *opti
                                    .ops = qc_cli_values(cli, "op"),
                                    .checks = qc_cli_values(cli, "check"),
                                    .vectors = qc_cli_values(cli, "vectors"),
+                                   .encoding = qc_cli_encoding(cli),
                                    .jobs = proving.jobs,
                                    .uncached = qc_cli_flag(cli, "no-cache"),
                                    .progress = isatty(STDERR_FILENO) ? show_progress : NULL};
@@ -110,6 +112,8 @@ static qc_exit run_errata(qc_cli *cli) {
         qc_error(&cli->diagnostics, "--confidence takes low, medium or high, not '%s'", level);
     const qc_isa *isa = cli->diagnostics.errors ? NULL : qc_cli_isa(cli, cli->arguments.items[0]);
     if (!isa || !read_options(cli, isa, &options) || (path && !read_baseline(cli, path, &baseline)))
+        return QC_EXIT_BAD_INPUT;
+    if (!qc_cli_check_output(cli, qc_cli_value(cli, "html", NULL)))
         return QC_EXIT_BAD_INPUT;
     json_t *result = qc_errata(isa, &options, &cli->diagnostics);
     if (!result)

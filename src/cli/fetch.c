@@ -23,8 +23,7 @@ typedef QC_LIST(source) sources;
 
 static bool read_sources(qc_cli *cli, sources *known) {
     const char *path = qc_cli_value(cli, "sources", NULL);
-    const char *text =
-        path ? qc_read_text(cli->arena, path, &cli->diagnostics) : qc_embedded_text("sources.txt");
+    const char *text = path ? qc_cli_read_text(cli, path) : qc_embedded_text("sources.txt");
     if (!text)
         return false;
     for (unsigned line = 1; *text; line++) {
@@ -112,7 +111,8 @@ static bool fetch(qc_cli *cli, qc_arena *arena, source *manual, unsigned patienc
     size_t size = 0;
     char *bytes = read_kept(arena, manual, path, &size);
     bytes = bytes ? bytes : download_and_keep(cli, arena, manual, patience, path, &size);
-    qc_manual *imported = bytes ? qc_import(arena, path, bytes, size, &cli->diagnostics) : NULL;
+    qc_manual *imported =
+        bytes ? qc_import(arena, path, bytes, size, qc_cli_encoding(cli), &cli->diagnostics) : NULL;
     if (!imported)
         return false;
     imported->name = manual->name;

@@ -2,7 +2,6 @@
  */
 #include <stdio.h>
 
-#include "base/file.h"
 #include "cli/commands.h"
 #include "parse/format.h"
 
@@ -15,7 +14,7 @@ static uint32_t first_difference(const char *a, const char *b) {
 
 static qc_exit run(qc_cli *cli) {
     qc_source source = {.path = cli->arguments.items[0], .first_line = 1};
-    source.text = qc_read_text(cli->arena, source.path, &cli->diagnostics);
+    source.text = qc_cli_read_text(cli, source.path);
     qc_text out = {.arena = cli->arena};
     if (!source.text || !qc_format_file(&source, &out, &cli->diagnostics))
         return QC_EXIT_BAD_INPUT;
@@ -25,7 +24,7 @@ static qc_exit run(qc_cli *cli) {
         json_t *record =
             json_pack("{s:s, s:b, s:s}", "path", source.path, "formatted", formatted, "text", text);
         if (!record) {
-            qc_error_in(&cli->diagnostics, source.path, 0, "--json needs the file and its name to be UTF-8");
+            qc_error_in(&cli->diagnostics, source.path, 0, "--json needs the name of the file to be UTF-8");
             return QC_EXIT_BAD_INPUT;
         }
         qc_cli_record(record);

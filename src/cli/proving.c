@@ -1,14 +1,13 @@
 #include "cli/proving.h"
 
-#include <stdlib.h>
+#include "base/number.h"
 
 bool qc_cli_proving_options(qc_cli *cli, qc_diff_options *options) {
     enum { LONGEST_SECONDS = 100000, MOST_JOBS = 1024 };
     uint64_t jobs = 0;
     const char *timeout = qc_cli_value(cli, "timeout", NULL);
-    char *end = NULL;
-    double seconds = timeout ? strtod(timeout, &end) : QC_DEFAULT_MILLISECONDS / 1000.0;
-    if (timeout && (end == timeout || *end || !(seconds >= 0 && seconds <= LONGEST_SECONDS)))
+    double seconds = QC_DEFAULT_MILLISECONDS / 1000.0;
+    if (timeout && !qc_read_double(timeout, 0, LONGEST_SECONDS, &seconds))
         return qc_error(&cli->diagnostics, "--timeout takes a number of seconds from 0 to %d, not '%s'",
                         LONGEST_SECONDS, timeout);
     if (!qc_cli_number(cli, "jobs", 1, MOST_JOBS, &jobs))

@@ -4,10 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/encoding.h"
 #include "base/file.h"
+#include "base/number.h"
 #include "cli/commands.h"
 #include "cli/open.h"
 #include "cli/run_arguments.h"
+#include "cli/run_types.h"
 #include "decode/describe.h"
 #include "emu/gpu.h"
 #include "emu/observer.h"
@@ -156,15 +159,38 @@ static qc_exit report_fault(qc_cli *cli, const qc_fault *fault) {
     return qc_equal(fault->kind, "unsupported") ? QC_EXIT_UNDECIDED : QC_EXIT_FOUND;
 }
 
+/* A code object, or assembly in UTF-8. */
+static const char *read_code(qc_cli *cli, const char *path, size_t *size) {
+    const char *file = qc_read_file(cli->arena, path, size, &cli->diagnostics);
+    if (!file || qc_is_elf(file, *size))
+        return file;
+    const char *text = qc_decode_text(cli->arena, file, *size, qc_cli_encoding(cli), path, &cli->diagnostics);
+    if (text)
+        *size = strlen(text);
+    else
+        qc_error_in(&cli->diagnostics, path, 0, "this is neither an ELF code object nor assembly text");
+    return text;
+}
+
+/* A kernel that is not there is left for the launch to report. */
+static bool check_types(qc_cli *cli, const qc_module *module, const char *name,
+                        const qc_run_arguments *arguments) {
+    qc_diagnostics ignored = {.arena = cli->arena};
+    const qc_kernel_info *kernel = qc_find_kernel(cli->arena, module->image, name, &ignored);
+    return !kernel || qc_check_run_types(cli, arguments, kernel);
+}
+
 static qc_exit launch_on(qc_cli *cli, qc_gpu *gpu) {
     const char *path = cli->arguments.items[0];
     size_t size = 0;
-    const char *file = qc_read_file(cli->arena, path, &size, &cli->diagnostics);
+    const char *file = read_code(cli, path, &size);
     qc_launch launch = {0};
     qc_run_arguments arguments = {0};
     if (!file || !read_launch(cli, &launch, &arguments))
         return QC_EXIT_BAD_INPUT;
     qc_module *module = set_up(cli, gpu, &arguments) ? qc_module_load(gpu, path, file, size) : NULL;
+    if (module && !check_types(cli, module, launch.kernel, &arguments))
+        return QC_EXIT_BAD_INPUT;
     qc_result result = module ? qc_module_launch(module, &launch) : QC_REFUSED;
     if (result == QC_FAULTED)
         return report_fault(cli, qc_gpu_fault(gpu));

@@ -1,38 +1,78 @@
 /* A buffer lies inside the bytes of its file, after any .npy header, so writing it back is one call. */
 #include "cli/run_arguments.h"
 
-#include <errno.h>
-#include <libgen.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/file.h"
-#include "emu/npy.h"
-#include "verify/number.h"
+#include "base/number.h"
 
 /* No 32-bit index, even of 16-byte elements, reaches from one buffer into the next. */
 #define FIRST_ADDRESS UINT64_C(0x400000000000)
 #define SPACING (UINT64_C(1) << 37)
-#define LARGEST_OUTPUT (UINT64_C(4) << 30)
+#define LARGEST_BUFFER (UINT64_C(4) << 30)
+
+enum { ROOM_FOR_HEADER = 1 << 16 };
 
 static bool refuse(qc_cli *cli, const char *spec, const char *problem) {
     return qc_error(&cli->diagnostics, "--arg %s: %s", spec, problem);
 }
 
-static bool is_npy(qc_cli *cli, const char *path) {
-    return qc_ends_with(qc_lower(cli->arena, path), ".npy");
+static bool has_suffix(qc_cli *cli, const char *path, const char *suffix) {
+    return qc_ends_with(qc_lower(cli->arena, path), suffix);
 }
 
-static bool read_buffer(qc_cli *cli, qc_run_buffer *buffer) {
+/* The name of the first file in a ZIP archive (PKWARE's APPNOTE, 4.3.7), or "". */
+static const char *first_zip_member(qc_arena *arena, const char *file, size_t size) {
+    enum { LENGTH_OFFSET = 26, NAME_OFFSET = 30 };
+    uint16_t length;
+    if (size < NAME_OFFSET || !qc_starts_with(file, "PK\3\4"))
+        return "";
+    memcpy(&length, file + LENGTH_OFFSET, sizeof length);
+    return length <= size - NAME_OFFSET ? qc_substring(arena, file + NAME_OFFSET, length) : "";
+}
+
+/* Other formats in which people save arrays. Their headers must not pass for data. */
+static const char *other_array_format(qc_arena *arena, const char *file, size_t size) {
+    const char *member = first_zip_member(arena, file, size);
+    if (qc_ends_with(member, ".npy"))
+        return "a .npz archive";
+    if (qc_ends_with(member, "data.pkl"))
+        return "a file of torch.save";
+    if (qc_starts_with(file, "\x89HDF\r\n\x1a\n"))
+        return "an HDF5 file";
+    if (qc_starts_with(file, "MATLAB "))
+        return "a MATLAB file";
+    /* A 64-bit length, and then that much JSON. */
+    uint64_t length = size;
+    if (size > sizeof length)
+        memcpy(&length, file, sizeof length);
+    if (length < size && qc_starts_with(file + sizeof length, "{\"") &&
+        strstr(file + sizeof length, "\"dtype\""))
+        return "a safetensors file";
+    return NULL;
+}
+
+/* An array is known by its contents, so a pipe or a renamed copy is one too. */
+static bool read_buffer(qc_cli *cli, qc_run_buffer *buffer, qc_run_type *type) {
+    const char *path = buffer->path;
     size_t size = 0;
-    buffer->file = qc_read_file(cli->arena, buffer->path, &size, &cli->diagnostics);
-    if (!buffer->file ||
-        (is_npy(cli, buffer->path) && !qc_npy_read_header(cli->arena, buffer->path, buffer->file, size,
-                                                          &buffer->header_size, &cli->diagnostics)))
+    buffer->file =
+        qc_read_large_file(cli->arena, path, LARGEST_BUFFER + ROOM_FOR_HEADER, &size, &cli->diagnostics);
+    if (!buffer->file)
         return false;
-    buffer->size = size - buffer->header_size;
+    const char *format = other_array_format(cli->arena, buffer->file, size);
+    if (format)
+        return qc_error_in(&cli->diagnostics, path, 0, "this is %s: save the one array with numpy.save",
+                           format);
+    qc_npy_header header = {0};
+    type->is_array = qc_is_npy(buffer->file, size) || has_suffix(cli, path, ".npy");
+    if (type->is_array &&
+        !qc_npy_read_header(cli->arena, path, buffer->file, size, &header, &cli->diagnostics))
+        return false;
+    type->element = header.element;
+    buffer->header_size = header.size;
+    buffer->size = size - header.size;
     return true;
 }
 
@@ -46,18 +86,27 @@ static const char *cut_last(char *text) {
 }
 
 /* The buffer's `path` is still PATH:BYTES or PATH:BYTES:TYPE. */
-static bool make_buffer(qc_cli *cli, const char *spec, qc_run_buffer *buffer) {
+static bool make_buffer(qc_cli *cli, qc_run_buffer *buffer, qc_run_type *type) {
     char *path = qc_string(cli->arena, buffer->path);
-    const char *size = cut_last(path), *element = NULL;
-    if (*size && strchr("uif", *size)) {
-        element = size;
+    const char *size = cut_last(path);
+    qc_element element = {'u', 8};
+    bool is_typed = qc_element_named(qc_lower(cli->arena, size), &element);
+    if (is_typed)
         size = cut_last(path);
-    }
-    if (!*path || !qc_read_whole_number(size, 0, LARGEST_OUTPUT, &buffer->size))
-        return refuse(cli, spec, "an output is out:PATH:BYTES, with at most 4 GiB");
+    if (!*path || !qc_read_whole_number(size, 0, LARGEST_BUFFER, &buffer->size))
+        return refuse(cli, type->spec,
+                      "an output is out:PATH:BYTES or out:PATH:BYTES:f32, with at most 4 GiB");
+    if (has_suffix(cli, path, ".npz"))
+        return refuse(cli, type->spec, "an array is saved as .npy, not as .npz");
+    type->is_array = has_suffix(cli, path, ".npy");
+    if (is_typed && (!type->is_array || buffer->size % (element.width / 8)))
+        return refuse(cli, type->spec,
+                      "a type such as f32 or u16 is for a .npy file, and must divide its size");
+    if (element.width > 8 || element.kind != 'u')
+        type->element = element;
     qc_text header = {.arena = cli->arena};
-    if (is_npy(cli, path) ? !qc_npy_write_header(element ? element : "u8", buffer->size, &header) : !!element)
-        return refuse(cli, spec, "a type such as f32 or u16 is for a .npy file, and must divide its size");
+    if (type->is_array)
+        qc_npy_write_header(element, buffer->size, &header);
     buffer->path = path;
     buffer->header_size = header.length;
     buffer->file = qc_allocate(cli->arena, header.length + buffer->size + 1, 1);
@@ -65,102 +114,130 @@ static bool make_buffer(qc_cli *cli, const char *spec, qc_run_buffer *buffer) {
     return true;
 }
 
-/* The same for any two spellings of a file, which need not exist. NULL if its folder does not. */
-static const char *identity(qc_arena *arena, const char *path) {
+static bool is_pipe(const char *path) {
     struct stat status;
-    bool exists = stat(path, &status) == 0;
-    if (!exists && stat(dirname(qc_string(arena, path)), &status) != 0)
-        return NULL;
-    return qc_format(arena, "%lu %lu %s", status.st_dev, status.st_ino,
-                     exists ? "" : basename(qc_string(arena, path)));
+    return stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
 }
 
-/* A long run should not end in finding that its results have nowhere to go. */
-static bool check_output(qc_cli *cli, const char *spec, const qc_run_arguments *arguments, const char *path) {
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    if (exists && S_ISDIR(status.st_mode))
-        return refuse(cli, spec, "that is a folder");
-    if (exists && !S_ISREG(status.st_mode))
-        return true;
-    const char *own = identity(cli->arena, path);
-    if (!own || access(dirname(qc_string(cli->arena, path)), W_OK) != 0)
-        return refuse(cli, spec, qc_format(cli->arena, "cannot write there: %s", strerror(errno)));
-    for (size_t i = 0; i <= arguments->buffers.count; i++) {
-        const qc_run_buffer *other = i < arguments->buffers.count ? &arguments->buffers.items[i] : NULL;
-        const char *taken = identity(cli->arena, other ? other->path : cli->arguments.items[0]);
-        if ((!other || other->is_output) && taken && qc_equal(own, taken))
-            return refuse(cli, spec, other ? "another output goes to that file" : "that is the file of code");
-    }
-    return true;
-}
-
-static bool add_buffer(qc_cli *cli, const char *spec, const char *kind, const char *rest,
+static bool add_buffer(qc_cli *cli, const char *kind, const char *rest, qc_run_type *type,
                        qc_run_arguments *arguments) {
     qc_run_buffer buffer = {.path = rest,
                             .address = FIRST_ADDRESS + arguments->buffers.count * SPACING,
                             .is_output = !qc_equal(kind, "in")};
-    if (!(qc_equal(kind, "out") ? make_buffer(cli, spec, &buffer) : read_buffer(cli, &buffer)) ||
-        (buffer.is_output && !check_output(cli, spec, arguments, buffer.path)))
+    if (qc_equal(kind, "inout") && is_pipe(rest))
+        return refuse(cli, type->spec, "the result cannot go back into a pipe; use a file");
+    if (!(qc_equal(kind, "out") ? make_buffer(cli, &buffer, type) : read_buffer(cli, &buffer, type)))
         return false;
+    type->is_buffer = true;
+    if (!buffer.is_output)
+        QC_PUSH(cli->arena, &arguments->inputs, buffer.path);
     QC_PUSH(cli->arena, &arguments->buffers, buffer);
-    QC_PUSH(
-        cli->arena, &arguments->values,
-        (qc_argument){qc_copy(cli->arena, &buffer.address, sizeof buffer.address), sizeof buffer.address});
+    const void *address = qc_copy(cli->arena, &buffer.address, sizeof buffer.address);
+    QC_PUSH(cli->arena, &arguments->values, (qc_argument){address, sizeof buffer.address});
     return true;
 }
 
-static bool add_scalar(qc_cli *cli, const char *spec, const char *kind, const char *text,
-                       qc_run_arguments *arguments) {
-    unsigned width = (unsigned)strtoul(kind + 1, NULL, 10);
-    bool is_float = *kind == 'f', is_bits = strpbrk(text, "xX") && !strpbrk(text, "pP");
-    if (!is_float && !is_bits && text[strspn(text, "+-0123456789b")])
-        return refuse(cli, spec, "that is not a whole number");
-    /* f32:2 is the float 2.0, and only hex gives a float's bits. */
-    if (is_float && *text && !text[strspn(text, "+-0123456789")])
-        text = qc_format(cli->arena, "%s.0", text);
+static qc_number_status read_float(const char *text, unsigned width, qc_number_bits *bits) {
+    qc_float_format format = {width, width == 16 ? 10 : width == 32 ? 23 : 52};
+    uint64_t value;
+    qc_number_status status = qc_read_float(text, format, &value);
+    *bits = (qc_number_bits){{(uint32_t)value, (uint32_t)(value >> 32)}};
+    return status;
+}
+
+/* Hex and binary give bits, and any other notation gives a value, which the type must hold. */
+static qc_number_status read_scalar(const char *text, qc_run_type *type, qc_number_bits *bits) {
+    qc_element element = type->element;
+    bool is_bits = qc_number_form_of(text) == QC_FORM_BITS, is_negative = *text == '-';
+    if (element.kind == 'f' && !is_bits)
+        return read_float(text, element.width, bits);
+    if (element.kind == 'f' && is_negative)
+        return QC_NUMBER_MALFORMED;
+    qc_number_status status = qc_read_integer(text, element.width, bits);
+    if (status != QC_NUMBER_OK)
+        return status;
+    if (qc_number_width(bits) > element.width)
+        return QC_NUMBER_TOO_LARGE;
+    type->needs_its_sign = !is_bits && qc_number_width(bits) == element.width;
+    return type->needs_its_sign && is_negative != (element.kind == 'i') ? QC_NUMBER_TOO_LARGE : QC_NUMBER_OK;
+}
+
+static bool add_scalar(qc_cli *cli, const char *text, qc_run_type *type, qc_run_arguments *arguments) {
     qc_number_bits *bits = QC_NEW(cli->arena, qc_number_bits);
-    const char *problem = qc_number_read(text, (qc_type){.width = (uint16_t)width}, width, bits);
-    if (!problem && qc_number_width(bits) > width)
-        problem = "the value does not fit";
-    if (problem)
-        return refuse(cli, spec, problem);
-    QC_PUSH(cli->arena, &arguments->values, (qc_argument){bits->words, width / 8});
+    switch (read_scalar(text, type, bits)) {
+    case QC_NUMBER_OK: break;
+    case QC_NUMBER_MALFORMED: return refuse(cli, type->spec, "it is not a hex, decimal or float number");
+    case QC_NUMBER_NOT_WHOLE: return refuse(cli, type->spec, "that is not a whole number");
+    case QC_NUMBER_TOO_LARGE:
+        return refuse(cli, type->spec, "the value does not fit that type; hex gives bits");
+    case QC_NUMBER_TOO_SMALL:
+        return refuse(cli, type->spec, "the value is so small that it would become zero");
+    }
+    QC_PUSH(cli->arena, &arguments->values, (qc_argument){bits->words, type->element.width / 8});
     return true;
 }
 
-static bool add_argument(qc_cli *cli, const char *spec, qc_run_arguments *arguments) {
-    qc_strings buffers = qc_split(cli->arena, "in out inout", " ");
-    qc_strings scalars = qc_split(cli->arena, "u8 u16 u32 u64 i8 i16 i32 i64 f16 f32 f64", " ");
+static bool add_value(qc_cli *cli, const char *path, qc_run_type *type, qc_run_arguments *arguments) {
+    qc_run_buffer buffer = {.path = path};
+    if (!read_buffer(cli, &buffer, type))
+        return false;
+    QC_PUSH(cli->arena, &arguments->inputs, path);
+    QC_PUSH(cli->arena, &arguments->values, (qc_argument){buffer.file + buffer.header_size, buffer.size});
+    return true;
+}
+
+static bool add_argument(qc_cli *cli, qc_run_type *type, qc_run_arguments *arguments) {
+    const char *spec = type->spec;
     size_t length = strcspn(spec, ":");
     const char *kind = qc_lower(cli->arena, qc_substring(cli->arena, spec, spec[length] ? length : 0));
     const char *rest = spec + length + 1;
-    if (qc_contains(&buffers, kind))
-        return add_buffer(cli, spec, kind, rest, arguments);
-    if (qc_contains(&scalars, kind))
-        return add_scalar(cli, spec, kind, rest, arguments);
-    qc_argument value = {0};
-    if (qc_equal(kind, "local")) {
-        if (!qc_read_whole_number(rest, 0, UINT32_MAX, &value.size))
-            return refuse(cli, spec, "a pointer to LDS is local:BYTES");
-    } else if (qc_equal(kind, "value")) {
-        value.value = qc_read_file(cli->arena, rest, &value.size, &cli->diagnostics);
-        if (!value.value)
-            return false;
-    } else {
+    if (qc_equal(kind, "in") || qc_equal(kind, "out") || qc_equal(kind, "inout"))
+        return add_buffer(cli, kind, rest, type, arguments);
+    if (qc_element_named(kind, &type->element))
+        return add_scalar(cli, rest, type, arguments);
+    if (qc_equal(kind, "value"))
+        return add_value(cli, rest, type, arguments);
+    if (!qc_equal(kind, "local"))
         return refuse(
             cli, spec,
             "an argument is in:PATH, out:PATH:BYTES, inout:PATH, local:BYTES, value:PATH, or a scalar "
             "such as u32:7 or f32:1.5");
-    }
-    QC_PUSH(cli->arena, &arguments->values, value);
+    qc_argument local = {0};
+    if (!qc_read_whole_number(rest, 0, UINT32_MAX, &local.size))
+        return refuse(cli, spec, "a pointer to LDS is local:BYTES");
+    QC_PUSH(cli->arena, &arguments->values, local);
     return true;
+}
+
+/* A long run should not end in finding that its results have nowhere to go. */
+static bool check_output(qc_cli *cli, const qc_run_arguments *arguments, size_t index) {
+    const char *path = arguments->buffers.items[index].path, *problem = NULL;
+    for (size_t i = 0; i < arguments->inputs.count; i++)
+        if (qc_would_overwrite(cli->arena, path, arguments->inputs.items[i]))
+            problem =
+                "this is an input, and an output would overwrite it. To change it, give it once, as inout:";
+    for (size_t i = 0; i < index; i++) {
+        const qc_run_buffer *other = &arguments->buffers.items[i];
+        if (other->is_output && qc_would_overwrite(cli->arena, path, other->path))
+            problem = "another output goes to that file";
+    }
+    if (qc_would_overwrite(cli->arena, path, cli->arguments.items[0]))
+        problem = "an output would overwrite the file of code";
+    if (problem)
+        return qc_error_in(&cli->diagnostics, path, 0, "%s", problem);
+    return qc_cli_check_output(cli, path);
 }
 
 bool qc_read_run_arguments(qc_cli *cli, qc_run_arguments *arguments) {
     qc_strings specs = qc_cli_values(cli, "arg");
-    for (size_t i = 0; i < specs.count; i++)
-        if (!add_argument(cli, specs.items[i], arguments))
+    for (size_t i = 0; i < specs.count; i++) {
+        qc_run_type type = {.spec = specs.items[i]};
+        if (!add_argument(cli, &type, arguments))
+            return false;
+        QC_PUSH(cli->arena, &arguments->types, type);
+    }
+    for (size_t i = 0; i < arguments->buffers.count; i++)
+        if (arguments->buffers.items[i].is_output && !check_output(cli, arguments, i))
             return false;
     return true;
 }

@@ -3,6 +3,7 @@
 #define QC_CLI_RUN_ARGUMENTS_H
 
 #include "cli/cli.h"
+#include "emu/npy.h"
 #include "qcode/qcode.h"
 
 typedef struct {
@@ -13,9 +14,20 @@ typedef struct {
     bool is_output;
 } qc_run_buffer;
 
+/* What the user said of an argument's type. */
+typedef struct {
+    const char *spec;
+    qc_element element;  /* of a scalar or an array; its kind is 0 for plain bytes */
+    bool is_buffer;      /* the kernel gets an address */
+    bool is_array;       /* it is a .npy file */
+    bool needs_its_sign; /* it is a decimal integer that the type of the other signedness cannot hold */
+} qc_run_type;
+
 typedef struct {
     QC_LIST(qc_argument) values;
+    QC_LIST(qc_run_type) types;     /* one for each value */
     QC_LIST(qc_run_buffer) buffers; /* each far from the next, so that an overrun faults */
+    qc_strings inputs;              /* the files that must stay as they are */
 } qc_run_arguments;
 
 bool qc_read_run_arguments(qc_cli *cli, qc_run_arguments *arguments);

@@ -58,7 +58,8 @@ static void run_row(session *tests, const char *path, const qc_vector *vector) {
 static qc_exit run_test(qc_cli *cli) {
     qc_vectors *files = QC_NEW_ARRAY(cli->arena, qc_vectors, cli->arguments.count);
     for (size_t i = 0; i < cli->arguments.count; i++)
-        if (!qc_vectors_read(cli->arena, cli->arguments.items[i], &files[i], &cli->diagnostics))
+        if (!qc_vectors_read(cli->arena, cli->arguments.items[i], qc_cli_encoding(cli), &files[i],
+                             &cli->diagnostics))
             return QC_EXIT_BAD_INPUT;
     session tests = {cli, qc_cli_runner(cli), .isas = {.arena = cli->arena}};
     if (!tests.runner)

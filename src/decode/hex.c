@@ -1,11 +1,16 @@
 /* A text in which some line has a listing's encoding column is a listing, and only those columns are read.
- * Any other text is all hex, apart from separators, comments and an address before a colon. */
+ * Any other text is all hex, apart from separators, comments, an address before a colon, and the column of
+ * characters that xxd adds. */
 #include "decode/hex.h"
 
+#include <ctype.h>
 #include <string.h>
+
+#include "base/encoding.h"
 
 #define DIGITS "0123456789abcdefABCDEF"
 #define SEPARATORS " \t\r,[]{}()\"'\\"
+#define NO_BREAK_SPACE "\u00a0"
 
 typedef struct {
     qc_arena *arena;
@@ -42,7 +47,11 @@ static bool read_token(const reader *r, span token, qc_hex_order order) {
     bool prefixed = digits[0] == '0' && (digits[1] | 0x20) == 'x';
     digits += prefixed ? 2 : digits[0] == 'x'; /* as in \x7e */
     size_t count = strspn(digits, DIGITS);
-    if (count == 0 || digits + count != token.end)
+    const char *stray = digits + count;
+    if (stray < token.end && (unsigned char)*stray >= 0x80)
+        return refuse(r, token,
+                      qc_format(r->arena, "the character U+%04X is not hex", qc_take_character(&stray)));
+    if (count == 0 || stray != token.end)
         return refuse(r, token, "this is not hex");
     bool after_words = r->hex->bytes.count % 4 == 0;
     if (count <= 2) {
@@ -64,17 +73,6 @@ static bool read_token(const reader *r, span token, qc_hex_order order) {
     return true;
 }
 
-static bool read_tokens(const reader *r, span text, qc_hex_order order) {
-    for (const char *at = text.start; (at += strspn(at, SEPARATORS)) < text.end;) {
-        span token = {at, at + strcspn(at, SEPARATORS "\n")};
-        token.end = token.end < text.end ? token.end : text.end;
-        if (!read_token(r, token, order))
-            return false;
-        at = token.end;
-    }
-    return true;
-}
-
 static const char *find(span line, const char *text) {
     return memmem(line.start, (size_t)(line.end - line.start), text, strlen(text));
 }
@@ -82,6 +80,27 @@ static const char *find(span line, const char *text) {
 static span before(span line, const char *mark) {
     const char *end = find(line, mark);
     return (span){line.start, end ? end : line.end};
+}
+
+static const char *skip_separators(const char *at) {
+    at += strspn(at, SEPARATORS);
+    while (qc_starts_with(at, NO_BREAK_SPACE)) {
+        at += strlen(NO_BREAK_SPACE);
+        at += strspn(at, SEPARATORS);
+    }
+    return at;
+}
+
+static bool read_tokens(const reader *r, span text, qc_hex_order order) {
+    for (const char *at = text.start; (at = skip_separators(at)) < text.end;) {
+        span token = {at, at};
+        while (token.end < text.end && skip_separators(token.end) == token.end)
+            token.end++;
+        if (!read_token(r, token, order))
+            return false;
+        at = token.end;
+    }
+    return true;
 }
 
 /* What follows "ADDRESS:", or NULL. */
@@ -104,6 +123,53 @@ static span listing_column(span line) {
                : (span){0};
 }
 
+static span without_spaces(span text) {
+    while (text.start < text.end && *text.start == ' ')
+        text.start++;
+    while (text.start < text.end && text.end[-1] == ' ')
+        text.end--;
+    return text;
+}
+
+/* Whether a column of characters is the one that xxd prints for some groups of digits. */
+static bool spells(span column, span groups, bool are_words) {
+    enum { MOST_BYTES = 256 };
+    char characters[MOST_BYTES] = {0};
+    size_t count = 0;
+    for (const char *at = groups.start; (at += *at == ' ') < groups.end; at += 2, count++) {
+        if (count == MOST_BYTES || !isxdigit((unsigned char)at[0]) || !isxdigit((unsigned char)at[1]))
+            return false;
+        int byte = digit_value(at[0]) << 4 | digit_value(at[1]);
+        characters[are_words ? count ^ 3 : count] = (char)(byte >= ' ' && byte <= '~' ? byte : '.');
+    }
+    span expected = without_spaces((span){characters, characters + count});
+    size_t length = (size_t)(column.end - column.start);
+    return length == (size_t)(expected.end - expected.start) &&
+           memcmp(column.start, expected.start, length) == 0;
+}
+
+/* The groups of a line of xxd, "ADDRESS: GROUPS  CHARACTERS". Its start is NULL for any other line. */
+static span dump_column(span line) {
+    const char *start = after_address(line.start);
+    if (!start)
+        return (span){0};
+    span groups = before((span){start, line.end}, "  ");
+    span column = without_spaces((span){groups.end, line.end});
+    bool is_dump =
+        column.start < column.end && (spells(column, groups, false) || spells(column, groups, true));
+    return is_dump ? groups : (span){0};
+}
+
+/* xxd writes bytes in memory order, but `xxd -e` writes words, in groups that look like those of `xxd -g4`.
+ */
+static bool read_dump(const reader *r, span groups, qc_hex_order order) {
+    span first = before(without_spaces(groups), " ");
+    if (order == QC_HEX_USUAL && first.end - first.start == 8)
+        return refuse(r, first,
+                      "this is ambiguous: give --bytes for the output of xxd -g4, or --words for xxd -e");
+    return read_tokens(r, groups, order == QC_HEX_USUAL ? QC_HEX_BYTES : order);
+}
+
 static span line_at(const char *text) {
     return (span){text, text + strcspn(text, "\n")};
 }
@@ -120,7 +186,12 @@ bool qc_read_hex(qc_arena *arena, const qc_source *source, qc_hex_order order, q
     for (const char *at = source->text; *at && !is_listing; at = next_line(line_at(at)))
         is_listing = listing_column(line_at(at)).start != NULL;
     for (const char *at = source->text; *at; at = next_line(line_at(at))) {
-        span code = line_at(at);
+        span code = line_at(at), groups = dump_column(code);
+        if (groups.start && !is_listing) {
+            if (!read_dump(&r, groups, order))
+                return false;
+            continue;
+        }
         if (is_listing) {
             code = listing_column(code);
         } else {

@@ -1,4 +1,5 @@
-/* Machine code from the hex that people paste: words, bytes, and the listings of llvm-objdump and llvm-mc. */
+/* Machine code from the hex that people paste: words, bytes, and the output of xxd, llvm-objdump and llvm-mc.
+ */
 #ifndef QC_DECODE_HEX_H
 #define QC_DECODE_HEX_H
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/number.h"
 #include "ir/lower.h"
 #include "parse/parse.h"
 
@@ -23,10 +24,10 @@ static bool refuse(const builder *b, const qc_section *section, const qc_directi
 }
 
 static bool read_number(const char *text, unsigned limit, unsigned *number) {
-    char *end;
-    unsigned long value = strtoul(text, &end, 0);
+    uint64_t value = 0;
+    bool fits = qc_read_whole_number(text, 0, UINT32_MAX, &value) && value < limit;
     *number = (unsigned)value;
-    return end != text && *end == '\0' && value < limit;
+    return fits;
 }
 
 static int by_place(const void *a, const void *b) {

@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "base/number.h"
+
 qc_gpu *qc_gpu_new(void) {
     qc_arena *arena = qc_arena_new();
     qc_gpu *gpu = QC_NEW(arena, qc_gpu);

@@ -1,10 +1,12 @@
 /* The header is a magic string, a version, a length, and the text of a Python dictionary. */
 #include "emu/npy.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include "base/number.h"
 
 static const char magic[] = "\x93NUMPY";
 enum { MAGIC_SIZE = sizeof magic - 1, LENGTH_OFFSET = MAGIC_SIZE + 2, ALIGNMENT = 64 };
@@ -15,53 +17,83 @@ static const char *value_of(const char *dictionary, const char *key) {
     return found ? found + strlen(key) + strspn(found + strlen(key), "'\": ") : "";
 }
 
-static const char *check_array(const char *dictionary, uint64_t size) {
+bool qc_element_named(const char *name, qc_element *element) {
+    uint64_t width = 0;
+    if (!*name || !strchr("uif", *name) || name[1] == '0' || !qc_read_whole_number(name + 1, 8, 64, &width))
+        return false;
+    if ((width & (width - 1)) != 0 || (*name == 'f' && width == 8))
+        return false;
+    *element = (qc_element){*name, (unsigned)width};
+    return true;
+}
+
+bool qc_is_npy(const char *file, size_t size) {
+    return size >= MAGIC_SIZE && memcmp(file, magic, MAGIC_SIZE) == 0;
+}
+
+/* Moves past digits. UINT64_MAX if they are no number. */
+static uint64_t take_count(qc_arena *arena, const char **text) {
+    size_t digits = strspn(*text, "0123456789");
+    uint64_t count;
+    bool fits = qc_read_whole_number(qc_substring(arena, *text, digits), 0, UINT32_MAX + UINT64_C(1), &count);
+    *text += digits;
+    return fits ? count : UINT64_MAX;
+}
+
+static qc_element element_of(char kind, unsigned width, unsigned long_axes) {
+    if (kind == 'V' || (kind == 'u' && width == 8 && long_axes <= 1))
+        return (qc_element){0};
+    if (kind == 'c')
+        return (qc_element){'f', width / 2};
+    return kind == 'b' ? (qc_element){'u', width} : (qc_element){kind, width};
+}
+
+static const char *read_dictionary(qc_arena *arena, const char *dictionary, uint64_t size,
+                                   qc_element *element) {
     const char *type = value_of(dictionary, "descr"), *shape = value_of(dictionary, "shape");
     if (!*type || !strchr("<|=>", *type) || !type[1] || !strchr("biufcV", type[1]) || *shape != '(')
         return "its elements are not plain numbers";
     if (*type == '>')
         return "it is big-endian";
-    uint64_t needed = strtoull(type + 2, NULL, 10);
+    const char *digits = type + 2;
+    uint64_t element_size = take_count(arena, &digits), needed = element_size;
     unsigned long_axes = 0;
-    for (shape += strspn(shape, "( "); isdigit((unsigned char)*shape);) {
-        char *end;
-        uint64_t length = strtoull(shape, &end, 10);
+    for (shape += strspn(shape, "( "); isdigit((unsigned char)*shape); shape += strspn(shape, "L, ")) {
+        uint64_t length = take_count(arena, &shape);
         long_axes += length > 1;
         if (__builtin_mul_overflow(needed, length, &needed))
             needed = UINT64_MAX;
-        shape = end + strspn(end, "L, ");
     }
     if (long_axes > 1 && qc_starts_with(value_of(dictionary, "fortran_order"), "True"))
         return "it is in Fortran order; save numpy.ascontiguousarray of it";
+    *element = element_of(type[1], (unsigned)element_size * 8, long_axes);
     return needed == size ? NULL : "its size is not the one that its header gives";
 }
 
-bool qc_npy_read_header(qc_arena *arena, const char *path, const char *file, size_t size, size_t *header_size,
-                        qc_diagnostics *diagnostics) {
-    if (size < LENGTH_OFFSET + 4 || memcmp(file, magic, MAGIC_SIZE) != 0)
+bool qc_npy_read_header(qc_arena *arena, const char *path, const char *file, size_t size,
+                        qc_npy_header *header, qc_diagnostics *diagnostics) {
+    if (size < LENGTH_OFFSET + 4 || !qc_is_npy(file, size))
         return qc_error_in(diagnostics, path, 0, "this is not a .npy file");
     uint32_t length = 0;
     size_t start = LENGTH_OFFSET + (file[MAGIC_SIZE] == 1 ? 2 : 4);
     memcpy(&length, file + LENGTH_OFFSET, start - LENGTH_OFFSET);
-    *header_size = start + length;
-    const char *problem = *header_size > size
-                              ? "its header is cut off"
-                              : check_array(qc_substring(arena, file + start, length), size - *header_size);
+    header->size = start + length;
+    const char *problem = "its header is cut off";
+    if (header->size <= size)
+        problem = read_dictionary(arena, qc_substring(arena, file + start, length), size - header->size,
+                                  &header->element);
     return !problem || qc_error_in(diagnostics, path, 0, "cannot use the array: %s", problem);
 }
 
-bool qc_npy_write_header(const char *element, uint64_t size, qc_text *out) {
-    qc_strings known = qc_split(out->arena, "u8 u16 u32 u64 i8 i16 i32 i64 f16 f32 f64", " ");
-    uint64_t width = qc_contains(&known, element) ? strtoull(element + 1, NULL, 10) / 8 : 0;
-    if (width == 0 || size % width)
-        return false;
-    const char *dictionary = qc_format(
-        out->arena, "{'descr': '%c%c%" PRIu64 "', 'fortran_order': False, 'shape': (%" PRIu64 ",), }",
-        width == 1 ? '|' : '<', *element, width, size / width);
+void qc_npy_write_header(qc_element element, uint64_t size, qc_text *out) {
+    unsigned element_size = element.width / 8;
+    assert(element_size && size % element_size == 0);
+    const char *dictionary =
+        qc_format(out->arena, "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (%" PRIu64 ",), }",
+                  element_size == 1 ? '|' : '<', element.kind, element_size, size / element_size);
     uint16_t length = 2 * ALIGNMENT - LENGTH_OFFSET - 2;
     qc_text_add(out, magic);
     qc_text_add_bytes(out, "\1\0", 2);
     qc_text_add_bytes(out, &length, sizeof length);
     qc_text_format(out, "%-*s\n", length - 1, dictionary);
-    return true;
 }

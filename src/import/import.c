@@ -31,16 +31,17 @@ static void warn(const importer *state, const char *message) {
     qc_warning_at(state->diagnostics, (qc_place){.source = &source}, "partial-manual", "%s", message);
 }
 
-static bool read_lines(importer *state, char *bytes, size_t size) {
+static bool read_lines(importer *state, const char *bytes, size_t size, const char *encoding) {
     state->is_pdf = qc_is_pdf(bytes, size);
     if (state->is_pdf) {
         if (!qc_pdf_read(state->arena, state->path, bytes, size, &state->lines, state->diagnostics))
             return false;
     } else {
-        state->ends_in_mid_line = size && !strchr("\n\r\f", bytes[size - 1]);
-        const char *text = qc_bytes_to_text(bytes, size, state->path, state->diagnostics);
+        const char *text =
+            qc_encoded_to_text(state->arena, bytes, size, encoding, state->path, state->diagnostics);
         if (!text || !qc_layout_read(state->arena, state->path, text, &state->lines, state->diagnostics))
             return false;
+        state->ends_in_mid_line = *text && !qc_ends_with(text, "\n") && !qc_ends_with(text, "\f");
     }
     qc_lines_remove_furniture(state->arena, &state->lines);
     for (size_t i = 0; i < state->lines.list.count; i++)
@@ -196,12 +197,12 @@ static void warn_of_excerpt(const importer *state) {
         warn(state, "the text has no page numbers and its last line has no ending, so it may be cut off");
 }
 
-qc_manual *qc_import(qc_arena *arena, const char *path, char *bytes, size_t size,
+qc_manual *qc_import(qc_arena *arena, const char *path, const char *bytes, size_t size, const char *encoding,
                      qc_diagnostics *diagnostics) {
     qc_manual *manual = QC_NEW(arena, qc_manual);
     importer state = {.arena = arena, .path = path, .diagnostics = diagnostics, .manual = manual};
     manual->sha256 = qc_sha256(arena, bytes, size);
-    if (!read_lines(&state, bytes, size))
+    if (!read_lines(&state, bytes, size, encoding))
         return NULL;
     manual->title = state.lines.title;
     manual->date = state.lines.date;

@@ -7,28 +7,15 @@
 #include <limits.h>
 #include <string.h>
 
+#include "base/encoding.h"
+
 enum { TAB_WIDTH = 8, BOX_INDENT = 2, CODE_STEP = 4, TIP_INDENT = 12, SENTENCE_WORDS = 4 };
 
-/* A byte that is not part of a UTF-8 sequence is read as Windows-1252. */
-static uint32_t take_character(const unsigned char **at) {
-    unsigned char lead = *(*at)++;
-    int more = lead >= 0xf5 ? 0 : (lead >= 0xc2) + (lead >= 0xe0) + (lead >= 0xf0);
-    uint32_t character = lead & (0x3fU >> more);
-    for (int i = 0; i < more; i++) {
-        if (((*at)[i] & 0xc0) != 0x80)
-            return qc_windows_character(lead);
-        character = character << 6 | ((*at)[i] & 0x3fU);
-    }
-    *at += more;
-    return more ? character : qc_windows_character(lead);
-}
-
-static const char *read_line(const char *start, qc_text *text, qc_line *line) {
-    const unsigned char *at = (const unsigned char *)start;
+static const char *read_line(const char *at, qc_text *text, qc_line *line) {
     text->length = 0;
     for (size_t column = 0; *at && *at != '\n' && *at != '\f';) {
         size_t plain = 0;
-        while (at[plain] >= ' ' && at[plain] < 0x7f)
+        while (at[plain] >= ' ' && at[plain] <= '~')
             plain++;
         if (plain) {
             qc_text_add_bytes(text, at, plain);
@@ -36,7 +23,7 @@ static const char *read_line(const char *start, qc_text *text, qc_line *line) {
             column += plain;
             continue;
         }
-        uint32_t character = take_character(&at);
+        uint32_t character = qc_take_character(&at);
         size_t width = character == '\t' ? TAB_WIDTH - column % TAB_WIDTH : 1;
         line->has_icon |= qc_is_icon(character);
         for (size_t i = 0; i < width; i++)
@@ -44,7 +31,7 @@ static const char *read_line(const char *start, qc_text *text, qc_line *line) {
         column += width;
     }
     line->text = qc_text_string(text);
-    return (const char *)at;
+    return at;
 }
 
 bool qc_layout_read(qc_arena *arena, const char *path, const char *text, qc_lines *lines,

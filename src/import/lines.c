@@ -15,14 +15,6 @@ bool qc_is_icon(uint32_t character) {
     return character >= 0xe000 && character <= 0xf8ff;
 }
 
-uint32_t qc_windows_character(unsigned char byte) {
-    static const uint16_t from_0x80[32] = {0x20ac, 0,      0x201a, 0x0192, 0x201e, 0x2026, 0x2020, 0x2021,
-                                           0x02c6, 0x2030, 0x0160, 0x2039, 0x0152, 0,      0x017d, 0,
-                                           0,      0x2018, 0x2019, 0x201c, 0x201d, 0x2022, 0x2013, 0x2014,
-                                           0x02dc, 0x2122, 0x0161, 0x203a, 0x0153, 0,      0x017e, 0x0178};
-    return byte >= 0x80 && byte < 0xa0 ? from_0x80[byte - 0x80] : byte;
-}
-
 static const char *plain_spelling(uint32_t character) {
     static const char *const ligatures[] = {"ff", "fi", "fl", "ffi", "ffl"};
     if (character == 0xa0 || character == 0x202f || (character >= 0x2000 && character <= 0x200a))

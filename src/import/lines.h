@@ -31,8 +31,6 @@ typedef struct {
  * invisible characters and icons are dropped. */
 void qc_add_plain_character(qc_text *text, uint32_t character);
 bool qc_is_icon(uint32_t character);
-/* The character that a byte stands for in Windows-1252, which PDF calls WinAnsiEncoding. */
-uint32_t qc_windows_character(unsigned char byte);
 
 /* Adds a line, taking the spaces around `text` off it, unless it is blank. False past QC_MOST_LINES. */
 bool qc_lines_add(qc_arena *arena, qc_lines *lines, qc_line line, const char *path,

@@ -1,11 +1,11 @@
 /* Reads simple fonts and Identity-H composite fonts (ISO 32000-1, 9.6, 9.7 and 9.10). Characters come from
- * the ToUnicode map. Without one, a simple font's codes are taken as WinAnsi unless the font says otherwise.
+ * the ToUnicode map. Without one, they come from a simple font's /Encoding (9.6.6).
  */
 #include "import/pdf_font.h"
 
 #include <string.h>
 
-#include "import/lines.h"
+#include "base/encoding.h"
 
 static size_t glyph_count(const qc_pdf_font *font) {
     return (size_t)1 << (8 * font->code_size);
@@ -35,6 +35,24 @@ static void set_composite_widths(qc_pdf *pdf, qc_pdf_font *font, const qc_pdf_ob
              code++)
             font->glyphs[code].width = width;
     }
+}
+
+/* The other encodings, and those built into fonts, are known only where they agree with ASCII. */
+static void apply_base_encoding(qc_pdf *pdf, qc_pdf_font *font, const qc_pdf_object *encoding) {
+    if (encoding->token.kind == QC_PDF_DICTIONARY)
+        encoding = qc_pdf_get(pdf, encoding, "BaseEncoding");
+    const char *name = "ASCII";
+    if (qc_pdf_token_is(&encoding->token, QC_PDF_NAME, "WinAnsiEncoding"))
+        name = "WINDOWS-1252";
+    else if (qc_pdf_token_is(&encoding->token, QC_PDF_NAME, "MacRomanEncoding"))
+        name = "MACINTOSH";
+    uint32_t characters[256];
+    if (!qc_encoding_table(name, characters)) {
+        qc_pdf_fail(pdf, "a font of the PDF is in %s, which this system's iconv lacks", name);
+        return;
+    }
+    for (size_t code = 0; code < QC_COUNT(characters); code++)
+        font->glyphs[code].characters[0] = characters[code];
 }
 
 /* Of the glyph names, only a letter's own is understood. */
@@ -151,12 +169,14 @@ const qc_pdf_font *qc_pdf_load_font(qc_pdf *pdf, qc_pdf_object *dictionary) {
                                                            : 0.5F;
     font->glyphs = QC_NEW_ARRAY(pdf->arena, qc_pdf_glyph, glyph_count(font));
     for (size_t code = 0; code < glyph_count(font); code++)
-        font->glyphs[code] = (qc_pdf_glyph){
-            width, {composite ? QC_PDF_UNKNOWN_CHARACTER : qc_windows_character((unsigned char)code)}};
+        font->glyphs[code] = (qc_pdf_glyph){width, {QC_PDF_UNKNOWN_CHARACTER}};
     set_composite_widths(pdf, font, qc_pdf_get(pdf, descendant, "W"));
     set_widths(pdf, font, qc_pdf_get_index(pdf, dictionary, "FirstChar"),
                qc_pdf_get(pdf, dictionary, "Widths"));
-    apply_differences(pdf, font, qc_pdf_get(pdf, qc_pdf_get(pdf, dictionary, "Encoding"), "Differences"));
+    const qc_pdf_object *encoding = qc_pdf_get(pdf, dictionary, "Encoding");
+    if (!composite)
+        apply_base_encoding(pdf, font, encoding);
+    apply_differences(pdf, font, qc_pdf_get(pdf, encoding, "Differences"));
     const qc_pdf_object *map = qc_pdf_get(pdf, dictionary, "ToUnicode");
     if (map->stream)
         read_character_map(pdf, font, map);

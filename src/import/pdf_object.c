@@ -150,7 +150,10 @@ qc_pdf_object *qc_pdf_item(qc_pdf *pdf, const qc_pdf_object *array, size_t index
     if (index >= array->count || pdf->failed)
         return &pdf->absent;
     qc_pdf_object *item = &array->items[index];
-    return item->token.kind == QC_PDF_REFERENCE ? load(pdf, qc_pdf_index(&item->token)) : item;
+    if (item->token.kind == QC_PDF_REFERENCE)
+        item = load(pdf, qc_pdf_index(&item->token));
+    /* A null value is the same as none (7.3.9). */
+    return qc_pdf_token_is(&item->token, QC_PDF_KEYWORD, "null") ? &pdf->absent : item;
 }
 
 qc_pdf_object *qc_pdf_look_up(qc_pdf *pdf, const qc_pdf_object *dictionary, const char *key, size_t length) {

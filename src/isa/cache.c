@@ -12,6 +12,7 @@
 
 #include "base/file.h"
 #include "base/guard.h"
+#include "base/number.h"
 #include "isa/identity.h"
 #include "isa/library.h"
 

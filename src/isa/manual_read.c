@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/number.h"
 #include "isa/manual.h"
 
 typedef struct {
@@ -84,22 +85,18 @@ static bool take_name(reader *in, const char **name) {
 }
 
 /* Decimal, 0x or 0b. */
-static bool parse_number(const char *word, const char *end, unsigned *number) {
-    int mark = end - word > 2 && *word == '0' ? tolower((unsigned char)word[1]) : 0;
-    int base = mark == 'x' ? 16 : mark == 'b' ? 2 : 10;
-    const char *digits = base == 10 ? word : word + 2;
-    if (digits == end || !isxdigit((unsigned char)*digits))
-        return false;
-    char *stop;
-    unsigned long long value = strtoull(digits, &stop, base);
+static bool parse_number(reader *in, const char *word, const char *end, unsigned *number) {
+    uint64_t value = 0;
+    bool fits =
+        qc_read_whole_number(qc_substring(in->arena, word, (size_t)(end - word)), 0, UINT_MAX, &value);
     *number = (unsigned)value;
-    return stop == end && value <= UINT_MAX;
+    return fits;
 }
 
 static bool take_number(reader *in, unsigned *number) {
     const char *word;
     size_t length = take_word(in, &word);
-    return parse_number(word, word + length, number);
+    return parse_number(in, word, word + length, number);
 }
 
 static bool ends_as(reader *in, bool well_formed, const char *form) {
@@ -216,8 +213,8 @@ static bool take_field(reader *in) {
     const char *word;
     size_t length = take_word(in, &word);
     const char *colon = memchr(word, ':', length);
-    taken = taken && parse_number(word, colon ? colon : word + length, &field.high) &&
-            parse_number(colon ? colon + 1 : word, word + length, &field.low);
+    taken = taken && parse_number(in, word, colon ? colon : word + length, &field.high) &&
+            parse_number(in, colon ? colon + 1 : word, word + length, &field.low);
     field.fixed = in->at != in->line.end;
     if (field.fixed)
         taken = taken && take_word(in, &word) == 1 && *word == '=' && take_number(in, &field.value);

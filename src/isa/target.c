@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/embedded.h"
+#include "base/number.h"
 
 /* @gpu NAME MACHINE [FIRST-LLVM] */
 static bool read_target(qc_arena *arena, const qc_section *section, const qc_directive *directive,

@@ -182,6 +182,9 @@ static json_t *format_block(const qc_request *request, const qc_piece *piece) {
 json_t *qc_format_document(const qc_request *request) {
     const qc_document *document = request->document;
     json_t *edits = json_array();
+    /* These stand in for a NUL and for a lone surrogate, which an edit would lose. */
+    if (strchr(document->text, '\x7f') || strstr(document->text, "\ufffd"))
+        return edits;
     for (size_t i = 0; document->kind == QC_DOCUMENT_ISA && i < document->pieces.count; i++) {
         json_t *edit = format_block(request, &document->pieces.items[i]);
         if (edit)

@@ -9,9 +9,10 @@
 #include "lsp/services.h"
 #include "verify/json.h"
 
-json_t *qc_hover_json(const qc_text *markdown, json_t *range) {
-    return json_pack("{s{ss so} so}", "contents", "kind", "markdown", "value",
-                     qc_json_text(qc_text_string(markdown)), "range", range);
+json_t *qc_hover_json(const qc_page *page, json_t *range) {
+    const char *kind = page->markup == &qc_markdown_markup ? "markdown" : "plaintext";
+    return json_pack("{s{ss so} so}", "contents", "kind", kind, "value",
+                     qc_json_text(qc_text_string(page->out)), "range", range);
 }
 
 /* An editor opens only files, and the corpus is inside the program. */

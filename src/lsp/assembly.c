@@ -68,14 +68,14 @@ json_t *qc_assembly_hover(const qc_request *request) {
     qc_comparisons comparisons = qc_comparisons_of(shelf, at.volume, &(qc_diagnostics){.arena = arena});
     qc_add_counterparts(arena, reference, &comparisons);
     qc_text text = {.arena = arena};
-    qc_page page = {.markup = &qc_markdown_markup, .out = &text};
+    qc_page page = {.markup = request->workspace->hover_markup, .out = &text};
     page.markup->block(
         &page,
         qc_explain(arena, qc_explainer_new(arena, &request->workspace->syntax, at.subject), at.operation),
         false);
     qc_write_reference(reference, &page);
     qc_spot start = {request->spot.line, at.operation->start};
-    return qc_hover_json(&text,
+    return qc_hover_json(&page,
                          qc_range_json(request->document, start,
                                        (qc_spot){start.line, start.byte + strlen(at.operation->mnemonic)}));
 }

@@ -9,6 +9,8 @@
 #include "report/style.h"
 #include "verify/json.h"
 
+#define BYTE_ORDER_MARK "\ufeff"
+
 static qc_document_kind kind_of(const qc_document *document) {
     static const char *const assembly_ends[] = {".s", ".asm", ".amdgcn", ".dis"};
     const char *name = qc_lower(document->arena, document->uri);
@@ -41,6 +43,7 @@ qc_document *qc_document_new(const char *uri, const char *language, const char *
                               qc_string(arena, language),
                               plain_text(arena, text, size),
                               strstr(text, "\r\n") ? "\r\n" : "\n",
+                              qc_starts_with(text, BYTE_ORDER_MARK),
                               .diagnostics = {.arena = arena}};
     for (char *rest = qc_string(arena, document->text); rest;)
         QC_PUSH(arena, &document->lines, strsep(&rest, "\n"));
@@ -51,6 +54,11 @@ qc_document *qc_document_new(const char *uri, const char *language, const char *
 /* The lines lie in one copy of the text. */
 static size_t offset_in_text(const qc_document *document, qc_spot spot) {
     return (size_t)(document->lines.items[spot.line] - document->lines.items[0]) + spot.byte;
+}
+
+static bool is_before_mark(const qc_document *document, const json_t *position) {
+    return document->has_mark && json_integer_value(json_object_get(position, "line")) == 0 &&
+           json_integer_value(json_object_get(position, "character")) == 0;
 }
 
 qc_document *qc_document_changed(const qc_document *document, const json_t *change) {
@@ -66,8 +74,12 @@ qc_document *qc_document_changed(const qc_document *document, const json_t *chan
         offset_in_text(document, start) > offset_in_text(document, end))
         return NULL;
     qc_text whole = {.arena = document->arena};
+    if (document->has_mark && !is_before_mark(document, json_object_get(range, "start")))
+        qc_text_add(&whole, BYTE_ORDER_MARK);
     qc_text_add_bytes(&whole, document->text, offset_in_text(document, start));
     qc_text_add_bytes(&whole, json_string_value(text), json_string_length(text));
+    if (is_before_mark(document, json_object_get(range, "end")))
+        qc_text_add(&whole, BYTE_ORDER_MARK);
     qc_text_add(&whole, document->text + offset_in_text(document, end));
     qc_document *changed =
         qc_document_new(document->uri, document->language, qc_text_string(&whole), whole.length);
@@ -79,6 +91,10 @@ static size_t next_units(const char **at) {
     return qc_next_character(at) > 0xffff ? 2 : 1;
 }
 
+static size_t units_before_line(const qc_document *document, size_t line) {
+    return line == 0 && document->has_mark;
+}
+
 bool qc_spot_of_position(const qc_document *document, const json_t *position, qc_spot *spot) {
     json_int_t line, character;
     if (json_unpack((json_t *)position, "{sI sI}", "line", &line, "character", &character) || line < 0 ||
@@ -87,7 +103,8 @@ bool qc_spot_of_position(const qc_document *document, const json_t *position, qc
     bool is_past = (size_t)line >= document->lines.count;
     spot->line = is_past ? document->lines.count - 1 : (size_t)line;
     const char *start = document->lines.items[spot->line], *at = start;
-    for (size_t units = 0; *at && (is_past || units < (size_t)character);)
+    for (size_t units = units_before_line(document, spot->line);
+         *at && (is_past || units < (size_t)character);)
         units += next_units(&at);
     spot->byte = (size_t)(at - start);
     return true;
@@ -95,7 +112,7 @@ bool qc_spot_of_position(const qc_document *document, const json_t *position, qc
 
 static json_t *position_json(const qc_document *document, qc_spot spot) {
     spot = spot.line < document->lines.count ? spot : (qc_spot){document->lines.count - 1, SIZE_MAX};
-    size_t units = 0;
+    size_t units = units_before_line(document, spot.line);
     for (const char *start = document->lines.items[spot.line], *at = start;
          *at && (size_t)(at - start) < spot.byte;)
         units += next_units(&at);

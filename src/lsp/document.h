@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "report/assembly.h"
+#include "report/page.h"
 #include "report/shelf.h"
 
 typedef enum {
@@ -20,6 +21,7 @@ typedef struct {
     qc_volume *chosen; /* by the user, or NULL */
     qc_volume *core;   /* for pseudocode, if none was chosen */
     qc_syntax syntax;
+    const qc_markup *hover_markup; /* Markdown, or plain text if the client prefers that */
 } qc_workspace;
 
 /* A stretch of pseudocode in a document. */
@@ -34,6 +36,7 @@ typedef struct {
     const char *uri, *language;
     const char *text;     /* with lines that end in "\n" alone */
     const char *line_end; /* as the editor has it */
+    bool has_mark; /* the editor's text starts with U+FEFF, which counts as a column; `text` lacks it */
     qc_document_kind kind;
     qc_strings lines;
     QC_LIST(qc_piece) pieces;

@@ -85,7 +85,7 @@ json_t *qc_pseudocode_hover(const qc_request *request) {
     if (!find_cursor(request, &at) || at.tokens.items[at.index].kind == QC_TOKEN_COMMENT)
         return NULL;
     qc_text text = {.arena = request->arena}, echo = text;
-    qc_page page = {.markup = &qc_markdown_markup, .out = &text};
+    qc_page page = {.markup = request->workspace->hover_markup, .out = &text};
     expression_search search = {.offset = at.offset};
     if (at.piece->body)
         qc_visit_body(at.piece->body, note_if_around, &search);
@@ -108,7 +108,7 @@ json_t *qc_pseudocode_hover(const qc_request *request) {
         page.markup->block(&page, qc_subject_text(request->arena, callee, QC_READING_CORRECTED), true);
     }
     qc_place place = search.innermost ? search.innermost->place : at.tokens.items[at.index].place;
-    return text.length ? qc_hover_json(&text, qc_place_range(request->document, place)) : NULL;
+    return text.length ? qc_hover_json(&page, qc_place_range(request->document, place)) : NULL;
 }
 
 /* ---- Definitions ---- */

@@ -1,6 +1,9 @@
 /* JSON-RPC and the life of documents. A document is analysed whole at each change, in an arena of its own. */
 #include "lsp/server.h"
 
+#include <string.h>
+
+#include "base/number.h"
 #include "lsp/services.h"
 #include "verify/json.h"
 
@@ -11,6 +14,8 @@ enum {
     INVALID_PARAMS = -32602,
     NOT_INITIALIZED = -32002
 };
+
+enum { ESCAPE_LENGTH = sizeof "\\ud83d" - 1 };
 
 struct qc_server {
     qc_workspace workspace;
@@ -33,8 +38,8 @@ static const struct {
 
 qc_server *qc_server_new(qc_shelf *shelf, qc_volume *chosen) {
     qc_server *server = QC_NEW(shelf->arena, qc_server);
-    server->workspace =
-        (qc_workspace){shelf, chosen, qc_shelf_volume(shelf, "core-rdna4"), qc_syntax_new(shelf->arena)};
+    server->workspace = (qc_workspace){shelf, chosen, qc_shelf_volume(shelf, "core-rdna4"),
+                                       qc_syntax_new(shelf->arena), &qc_markdown_markup};
     return server;
 }
 
@@ -144,6 +149,16 @@ static json_t *capabilities(void) {
                      "serverInfo", "name", "qcode", "version", QC_VERSION);
 }
 
+/* The client lists its formats in order of preference. */
+static bool prefers_plain_text(const json_t *parameters) {
+    static const char *const path[] = {"capabilities", "textDocument", "hover", "contentFormat"};
+    const json_t *formats = parameters;
+    for (size_t i = 0; i < QC_COUNT(path); i++)
+        formats = json_object_get(formats, path[i]);
+    const char *first = json_string_value(json_array_get(formats, 0));
+    return json_is_array(formats) && !(first && qc_equal(first, "markdown"));
+}
+
 static json_t *use_feature(qc_server *server, json_t *id, size_t index, const json_t *parameters) {
     qc_document **document = find_document(server, document_member(parameters, "uri"));
     if (!document)
@@ -166,6 +181,8 @@ static json_t *take_request(qc_server *server, json_t *id, const char *method, c
                        server->shut_down ? "the server is shut down" : "the server is initialized already");
     if (!initializes && !server->initialized)
         return failure(id, NOT_INITIALIZED, "the first request must be 'initialize'");
+    if (initializes && prefers_plain_text(parameters))
+        server->workspace.hover_markup = &qc_terminal_markup;
     server->initialized = true;
     server->shut_down = qc_equal(method, "shutdown");
     if (initializes || server->shut_down)
@@ -176,9 +193,41 @@ static json_t *take_request(qc_server *server, json_t *id, const char *method, c
     return failure(id, METHOD_NOT_FOUND, "the server has no such method");
 }
 
+/* The UTF-16 unit of an escape such as \ud83d at the start of a text, or 0. */
+static uint64_t escaped_unit(const char *text) {
+    char hex[] = "0x....";
+    uint64_t unit;
+    if (!qc_starts_with(text, "\\u") || strnlen(text, ESCAPE_LENGTH) < ESCAPE_LENGTH)
+        return 0;
+    memcpy(hex + 2, text + 2, 4);
+    return qc_read_whole_number(hex, 0, UINT16_MAX, &unit) ? unit : 0;
+}
+
+/* An editor's text may hold half of a surrogate pair, which JSON allows and Jansson refuses. U+FFFD takes its
+ * place, and is one UTF-16 unit too. */
+static void replace_lone_surrogates(char *json) {
+    enum { HIGH = 0xd800 >> 10, LOW = 0xdc00 >> 10 };
+    for (char *at = json; (at = strchr(at, '\\')) && at[1]; at += 2) {
+        uint64_t half = escaped_unit(at) >> 10;
+        if (half == HIGH && escaped_unit(at + ESCAPE_LENGTH) >> 10 == LOW)
+            at += ESCAPE_LENGTH;
+        else if (half == HIGH || half == LOW)
+            memcpy(at, "\\ufffd", ESCAPE_LENGTH);
+    }
+}
+
+static json_t *parse_message(const char *bytes, size_t size, json_error_t *error) {
+    qc_arena *scratch = qc_arena_new();
+    char *json = qc_substring(scratch, bytes, size);
+    replace_lone_surrogates(json);
+    json_t *message = json_loadb(json, size, JSON_DECODE_ANY | JSON_ALLOW_NUL, error);
+    qc_arena_free(scratch);
+    return message;
+}
+
 json_t *qc_server_handle(qc_server *server, const char *bytes, size_t size) {
     json_error_t error;
-    json_t *message = json_loadb(bytes, size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
+    json_t *message = parse_message(bytes, size, &error);
     if (!message)
         return qc_server_refuse(error.text);
     json_t *id = json_object_get(message, "id"), *parameters = json_object_get(message, "params"),

@@ -24,8 +24,8 @@ json_t *qc_assembly_hover(const qc_request *request);
 json_t *qc_assembly_definition(const qc_request *request);
 json_t *qc_assembly_completion(const qc_request *request);
 
-/* A hover of Markdown. It takes the range. */
-json_t *qc_hover_json(const qc_text *markdown, json_t *range);
+/* A hover of a page in the workspace's markup. It takes the range. */
+json_t *qc_hover_json(const qc_page *page, json_t *range);
 /* A line, from 1, of the document, a file, or the built-in corpus, which is first copied to the cache. */
 json_t *qc_location_json(const qc_request *request, const char *path, unsigned line);
 

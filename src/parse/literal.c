@@ -1,12 +1,12 @@
 /* The scanner has checked a literal's shape, so what is left is its range. Integers are built up digit by
- * digit; floats are read by MPFR and rounded once, straight to their own format. */
+ * digit; floats are rounded once, straight to their own format. */
 #include "parse/literal.h"
 
 #include <ctype.h>
 #include <stdint.h>
 #include <string.h>
 
-#include <mpfr.h>
+#include "base/number.h"
 
 enum { LONGEST_NUMBER = 2048, WIDEST_WORDS = QC_WIDEST_TYPE / 64 };
 
@@ -61,26 +61,6 @@ static const char *read_integer(qc_arena *arena, const char *text, unsigned widt
     return NULL;
 }
 
-/* The nearest value of a format, ties to even. False if that is infinite. */
-static bool round_float(const char *text, qc_type type, uint64_t *bits) {
-    enum { PRECISION = 64 };
-    MPFR_DECL_INIT(value, PRECISION);
-    /* Rounding to odd, with bits to spare, leaves the second rounding as good as a single one. */
-    if (mpfr_strtofr(value, text, NULL, 0, MPFR_RNDZ) != 0 && mpfr_min_prec(value) < PRECISION)
-        mpfr_nextabove(value);
-    *bits = 0;
-    if (mpfr_zero_p(value))
-        return true;
-    long bias = (1L << (type.width - type.fraction - 2)) - 1, exponent = mpfr_get_exp(value) - 1;
-    if (exponent > bias)
-        return false;
-    exponent = exponent < 1 - bias ? 1 - bias : exponent;
-    mpfr_mul_2si(value, value, type.fraction - exponent, MPFR_RNDN);
-    /* The significand's leading bit, and any carry out of it, add to the exponent field. */
-    *bits = ((uint64_t)(exponent + bias - 1) << type.fraction) + mpfr_get_uj(value, MPFR_RNDN);
-    return *bits >> type.fraction <= (uint64_t)(2 * bias);
-}
-
 static const char *read_float(qc_arena *arena, const char *text, unsigned width, qc_expression *number) {
     bool single = (text[strlen(text) - 1] | ' ') == 'f';
     if (single && width && width != 32)
@@ -88,7 +68,8 @@ static const char *read_float(qc_arena *arena, const char *text, unsigned width,
     if (!qc_type_from_cast(width ? width : single ? 32 : 64, "F", &number->number.type))
         return "a float has 16, 32 or 64 bits";
     uint64_t bits;
-    if (!round_float(text, number->number.type, &bits))
+    qc_float_format format = {number->number.type.width, number->number.type.fraction};
+    if (qc_read_float(text, format, &bits) == QC_NUMBER_TOO_LARGE)
         return qc_format(arena, "this number is too large for %s", qc_type_name(arena, number->number.type));
     number->number.words = qc_copy(arena, &bits, sizeof bits);
     return NULL;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { REPLACEMENT = 0xfffd };
+#include "base/encoding.h"
 
 bool qc_wants_colour(int descriptor) {
     const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
@@ -18,26 +18,14 @@ static bool is_control(uint32_t code) {
 }
 
 uint32_t qc_next_character(const char **text) {
-    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)(*text)++;
-    unsigned more = *bytes >= 0xf0 ? 3 : *bytes >= 0xe0 ? 2 : *bytes >= 0xc0;
-    if (*bytes >= 0xf8 || (*bytes >= 0x80 && !more))
-        return REPLACEMENT;
-    uint32_t code = more ? *bytes & 0x3fU >> more : *bytes;
-    for (unsigned i = 1; i <= more; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return REPLACEMENT;
-        code = code << 6 | (bytes[i] & 0x3fU);
-    }
-    *text += more;
-    bool valid = code >= least[more] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
-    return valid && !is_control(code) ? code : REPLACEMENT;
+    uint32_t code = qc_take_character(text);
+    return is_control(code) ? QC_REPLACEMENT_CHARACTER : code;
 }
 
 void qc_add_harmless(qc_text *out, const char *text) {
     while (*text) {
         const char *start = text;
-        if (qc_next_character(&text) == REPLACEMENT)
+        if (qc_next_character(&text) == QC_REPLACEMENT_CHARACTER)
             qc_text_add(out, "\ufffd");
         else
             qc_text_add_bytes(out, start, (size_t)(text - start));

@@ -26,11 +26,12 @@ typedef QC_LIST(const qc_isa *) qc_isas;
 /* All zeros but for `reading` is every check on every instruction, with no other witness than LLVM. */
 typedef struct {
     qc_reading reading;
-    qc_strings ops;     /* shell patterns; none means all */
-    qc_strings checks;  /* likewise */
-    qc_isas others;     /* the manuals to compare with */
-    qc_strings vectors; /* paths of files of measurements */
-    unsigned jobs;      /* 0 is one for each processor */
+    qc_strings ops;       /* shell patterns; none means all */
+    qc_strings checks;    /* likewise */
+    qc_isas others;       /* the manuals to compare with */
+    qc_strings vectors;   /* paths of files of measurements */
+    const char *encoding; /* of those files, or NULL for UTF-8 */
+    unsigned jobs;        /* 0 is one for each processor */
     bool uncached;
     /* Called as the work goes on. May be NULL. */
     void (*progress)(void *context, size_t ended, size_t total);

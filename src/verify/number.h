@@ -3,17 +3,18 @@
 #define QC_VERIFY_NUMBER_H
 
 #include "ast/type.h"
+#include "base/number.h"
 #include "isa/location.h"
 
-typedef struct {
-    uint32_t words[QC_WIDEST_OPERAND / 32];
-} qc_number_bits;
+_Static_assert(sizeof(qc_number_bits) * 8 >= QC_WIDEST_OPERAND, "a number holds any operand");
 
-/* Reads hex, binary, decimal or a float. A float takes `type` if that is a float type, and otherwise the IEEE
- * format of its width. A negative integer is extended to `width` bits. Returns why it cannot, or NULL. */
+/* Reads a register of `width` bits, whose elements have `type`. A whole number gives the register's bits. One
+ * with a point or an exponent is a float of a float type, the IEEE float as wide as a type of plain bits, or
+ * the whole number that it equals for an integer type. Returns why it cannot be read, or NULL. */
 const char *qc_number_read(const char *text, qc_type type, unsigned width, qc_number_bits *bits);
-/* The bits up to the highest that is set. */
-unsigned qc_number_width(const qc_number_bits *bits);
+/* Whether a decimal whole number is so small that, as a float's bits, it is a denormal or, negated, a NaN.
+ * Whoever types 2 or -1 for a float rarely means these. */
+bool qc_is_unlikely_as_bits(const char *text, qc_type type);
 /* "0x" and a digit for every four of `width` bits. */
 const char *qc_number_hex(qc_arena *arena, const qc_number_bits *bits, unsigned width);
 /* The shortest decimal that reads back as this float, or "inf", "qNaN", "sNaN", with its sign. */

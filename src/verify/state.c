@@ -32,7 +32,7 @@ typedef struct {
 
 static bool read_small(const char *text, uint64_t *value) {
     qc_number_bits bits;
-    if (qc_number_read(text, qc_integer_type(QC_TYPE_BITS, 1), 64, &bits) || qc_number_width(&bits) > 64)
+    if (qc_number_read(text, qc_integer_type(QC_TYPE_UNSIGNED, 64), 64, &bits) || qc_number_width(&bits) > 64)
         return false;
     *value = (uint64_t)bits.words[1] << 32 | bits.words[0];
     return true;
@@ -201,6 +201,19 @@ static qc_type type_of(const qc_state *state, const target *at) {
     return qc_integer_type(QC_TYPE_BITS, width_of(state, at));
 }
 
+/* The type by which a value is read: a float, an integer, or plain bits that may be either. */
+static qc_type notation_type(const qc_state *state, const target *at) {
+    qc_type type = type_of(state, at);
+    if (type.kind != QC_TYPE_BITS || at->kind == STORE)
+        return type;
+    qc_location location = at->location == QC_AT_SIMM32 ? QC_AT_S0 : at->location;
+    bool holds_data = at->kind == LOCATION && is_operand(location) && location != QC_AT_VCC &&
+                      location != QC_AT_VCC_OUT && !use_of(state, location)->mask;
+    if (!holds_data)
+        type.kind = QC_TYPE_UNSIGNED;
+    return type;
+}
+
 /* The space that MEM means: the last that the instruction can write, or else the first that it reads. */
 static qc_space main_space(const qc_state *state, uint64_t address) {
     qc_memory_changes changes = qc_memory_changed(state->arena, state->memory);
@@ -241,21 +254,46 @@ static void set_location(qc_state *state, const target *at, const qc_number_bits
                 qc_location_write(state->wave, &state->instruction, location, word, lane, bits->words[word]);
 }
 
+static void warn_of_unread(const qc_state *state, const qc_named_value *input, qc_diagnostics *diagnostics) {
+    const qc_operand_use *result = use_of(state, QC_AT_D0);
+    bool accumulates = result->read && result->written;
+    qc_warning_at(diagnostics, (qc_place){0}, "unread-operand", "%s=%s is ignored: %s has no such operand%s",
+                  input->name, input->value, state->subject->name,
+                  accumulates ? ". It adds to D0 or builds on it, so give that value as D0" : "");
+}
+
+/* Warns of a value that is read as the docs say, but probably not as it was meant. */
+static void warn_of_slips(const qc_state *state, const target *at, const qc_named_value *input,
+                          qc_diagnostics *diagnostics) {
+    bool is_source = at->kind == LOCATION && at->location >= QC_AT_S0 && at->location <= QC_AT_S2;
+    if (is_source && !use_of(state, at->location)->words)
+        warn_of_unread(state, input, diagnostics);
+    else if (qc_is_unlikely_as_bits(input->value, type_of(state, at)))
+        qc_warning_at(diagnostics, (qc_place){0}, "whole-float",
+                      "%s=%s gives the bits of a denormal. For the float, write %s.0", input->name,
+                      input->value, input->value);
+}
+
 static bool set(qc_state *state, const target *at, const qc_named_value *input, qc_diagnostics *diagnostics) {
     qc_number_bits bits;
     unsigned width = at->kind == LOCATION && at->location == QC_AT_EXEC && !state->lowered->signature.vector
                          ? 64
                          : width_of(state, at);
-    const char *problem = qc_number_read(input->value, type_of(state, at), width, &bits);
+    const char *problem = qc_number_read(input->value, notation_type(state, at), width, &bits);
     /* An operand's further words are the next registers, which the instruction does not read. */
     bool may_be_wider = at->kind == LOCATION && (is_operand(at->location) || at->bound);
+    bool is_used = at->kind == LOCATION && is_operand(at->location) && use_of(state, at->location)->words;
+    bool is_cut = is_used && qc_number_width(&bits) > width && !use_of(state, at->location)->mask;
+    /* A file's operand is only as wide as the bits that it happens to use. */
+    if (!problem && is_cut && state->subject->entry && qc_number_form_of(input->value) != QC_FORM_BITS)
+        problem = qc_format(state->arena, "it does not fit in the operand's %u bits", width);
     if (!problem && !may_be_wider &&
         qc_number_width(&bits) > (at->kind == LOCATION ? qc_locations[at->location].width : width))
         problem = qc_format(state->arena, "it has more than %u bit%s", width, width == 1 ? "" : "s");
     if (problem)
         return qc_error(diagnostics, "%s=%s: %s", input->name, input->value, problem);
-    bool is_used = at->kind == LOCATION && is_operand(at->location) && use_of(state, at->location)->words;
-    if (is_used && qc_number_width(&bits) > width && !use_of(state, at->location)->mask)
+    warn_of_slips(state, at, input, diagnostics);
+    if (is_cut)
         qc_warning_at(diagnostics, (qc_place){0}, "wide-value", "%s=%s: only the low %u bits are read",
                       input->name, input->value, width);
     if (at->kind == STORE)
@@ -348,6 +386,12 @@ qc_type qc_state_type(const qc_state *state, const char *name) {
     qc_diagnostics ignored = {.arena = state->arena};
     target at;
     return resolve(state, name, &at, &ignored) ? type_of(state, &at) : (qc_type){0};
+}
+
+qc_type qc_state_notation_type(const qc_state *state, const char *name) {
+    qc_diagnostics ignored = {.arena = state->arena};
+    target at;
+    return resolve(state, name, &at, &ignored) ? notation_type(state, &at) : (qc_type){0};
 }
 
 bool qc_state_writes(const qc_state *state, const char *name) {

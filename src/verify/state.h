@@ -34,8 +34,10 @@ qc_state *qc_state_new(qc_arena *arena, const qc_subject *subject, const qc_lowe
 
 /* What a name holds now, in hex. NULL on failure. */
 const char *qc_state_get(const qc_state *state, const char *name, qc_diagnostics *diagnostics);
-/* The type by which a name's value is best shown and typed. */
+/* The type by which a name's value is best shown. */
 qc_type qc_state_type(const qc_state *state, const char *name);
+/* The type by which qc_number_read takes a name's value. It tells an integer from plain bits. */
+qc_type qc_state_notation_type(const qc_state *state, const char *name);
 /* Whether the instruction can write the register that a name stands for. */
 bool qc_state_writes(const qc_state *state, const char *name);
 /* After a run: everything that the instruction writes, and any other lane, register or memory that changed.

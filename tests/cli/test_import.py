@@ -171,7 +171,7 @@ class ImportCase(Case):
 
     def refused(self, content, message):
         result = self.qcode("import", self.write("bad", content), status=2)
-        self.assertRegex(result.stderr, f"bad: error: .*{message}")
+        self.assertRegex(result.stderr, f"bad(:1)?: error: .*{message}")
         self.assertFalse((self.folder / "home").exists())
 
     def convert(self, command, source):
@@ -198,7 +198,6 @@ class Shapes(ImportCase):
             "no-break spaces": TEXT.replace(" ", "\xa0"),
             "curly quotes": re.sub(r'"(\w+)"', "\u201c\\1\u201d", TEXT).replace("'", "\u2019"),
             "ligatures": TEXT.replace("fl", "\ufb02"),
-            "Windows-1252": TEXT.encode("cp1252"),
             "trailing spaces": TEXT.replace("\n", "  \n"),
         }
         for name, text in variants.items():

@@ -45,7 +45,7 @@ static void require_file_round_trip(qc_arena *arena, const qc_manual *manual) {
 }
 
 bool fuzz_manual(qc_arena *arena, char *bytes, size_t size, qc_diagnostics *diagnostics) {
-    qc_manual *manual = qc_import(arena, "input", bytes, size, diagnostics);
+    qc_manual *manual = qc_import(arena, "input", bytes, size, NULL, diagnostics);
     if (!manual)
         return false;
     manual->name = manual->like = "rdna4";

@@ -314,7 +314,8 @@ static bool prepare(survey *work, qc_diagnostics *diagnostics) {
     const qc_errata_options *options = work->plan.options;
     for (size_t i = 0; i < options->vectors.count; i++) {
         qc_vectors vectors = {0};
-        if (!qc_vectors_read(work->arena, options->vectors.items[i], &vectors, diagnostics))
+        if (!qc_vectors_read(work->arena, options->vectors.items[i], options->encoding, &vectors,
+                             diagnostics))
             return false;
         QC_PUSH(work->arena, &work->plan.vectors, vectors);
     }
