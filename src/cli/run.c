@@ -118,10 +118,18 @@ static bool read_sizes(qc_cli *cli, const char *option, uint32_t *sizes) {
                     "--%s takes one to three numbers from 1 up, such as 64 or 16,16, not '%s'", option, text);
 }
 
+/* Fills in either the launch's groups or `grid`. */
+static bool read_grid(qc_cli *cli, qc_launch *launch, uint32_t *grid) {
+    if (!qc_cli_value(cli, "grid", NULL))
+        return read_sizes(cli, "groups", launch->groups);
+    if (qc_cli_value(cli, "groups", NULL))
+        return qc_error(&cli->diagnostics, "give either --groups or --grid");
+    return read_sizes(cli, "grid", grid);
+}
+
 static bool read_launch(qc_cli *cli, qc_launch *launch, qc_run_arguments *arguments) {
     uint64_t lds = 0, stack = 0;
-    if (!read_sizes(cli, "groups", launch->groups) || !read_sizes(cli, "threads", launch->threads) ||
-        !qc_cli_number(cli, "lds", 0, UINT32_MAX, &lds) ||
+    if (!read_sizes(cli, "threads", launch->threads) || !qc_cli_number(cli, "lds", 0, UINT32_MAX, &lds) ||
         !qc_cli_number(cli, "stack", 0, UINT32_MAX, &stack) || !qc_read_run_arguments(cli, arguments))
         return false;
     launch->kernel = qc_cli_value(cli, "kernel", NULL);
@@ -180,18 +188,25 @@ static bool check_types(qc_cli *cli, const qc_module *module, const char *name,
     return !kernel || qc_check_run_types(cli, arguments, kernel);
 }
 
+static qc_result launch_and_finish(qc_module *module, const qc_launch *launch, const uint32_t *grid) {
+    qc_result result =
+        grid[0] ? qc_module_launch_grid(module, launch, grid) : qc_module_launch(module, launch);
+    return result == QC_OK ? qc_module_finish(module) : result;
+}
+
 static qc_exit launch_on(qc_cli *cli, qc_gpu *gpu) {
     const char *path = cli->arguments.items[0];
     size_t size = 0;
     const char *file = read_code(cli, path, &size);
     qc_launch launch = {0};
+    uint32_t grid[3] = {0};
     qc_run_arguments arguments = {0};
-    if (!file || !read_launch(cli, &launch, &arguments))
+    if (!file || !read_grid(cli, &launch, grid) || !read_launch(cli, &launch, &arguments))
         return QC_EXIT_BAD_INPUT;
     qc_module *module = set_up(cli, gpu, &arguments) ? qc_module_load(gpu, path, file, size) : NULL;
     if (module && !check_types(cli, module, launch.kernel, &arguments))
         return QC_EXIT_BAD_INPUT;
-    qc_result result = module ? qc_module_launch(module, &launch) : QC_REFUSED;
+    qc_result result = module ? launch_and_finish(module, &launch, grid) : QC_REFUSED;
     if (result == QC_FAULTED)
         return report_fault(cli, qc_gpu_fault(gpu));
     qc_cli_print_diagnostics(&gpu->diagnostics);
@@ -223,6 +238,8 @@ const qc_command qc_run_command = {
         (const qc_option[]){
             {"kernel", 0, "NAME", "the kernel, if the file has several"},
             {"groups", 0, "X[,Y,Z]", "the workgroups in the grid"},
+            {"grid", 0, "X[,Y,Z]",
+             "in place of --groups, the work-items in the grid: the last groups may be partial"},
             {"threads", 0, "X[,Y,Z]", "the work-items in a workgroup"},
             {"arg", 0, "SPEC",
              "in:PATH, out:PATH:BYTES, inout:PATH, local:BYTES, value:PATH, u32:7, f32:1.5..."},
