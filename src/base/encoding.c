@@ -1,5 +1,6 @@
 #include "base/encoding.h"
 
+#include <ctype.h>
 #include <iconv.h>
 #include <string.h>
 
@@ -21,8 +22,9 @@ char *qc_decode_text(qc_arena *arena, const char *bytes, size_t size, const char
     size_t left = size;
     char *text = qc_allocate(arena, room + 1, 1);
     /* An empty name would ask iconv for the locale's encoding, and "//IGNORE" to drop what it cannot read. */
-    iconv_t converter = iconv_open("UTF-8", *name && !strchr(name, '/') ? name : "?");
-    if (!is_open(converter)) {
+    bool is_name = isalnum((unsigned char)*name) && !strchr(name, '/');
+    iconv_t converter = is_name ? iconv_open("UTF-8", name) : NULL;
+    if (!is_name || !is_open(converter)) {
         qc_error(diagnostics, "'%s' is not an encoding; 'iconv -l' lists them", name);
         return NULL;
     }

@@ -128,7 +128,7 @@ static bool may_replace(const char *path, qc_diagnostics *diagnostics) {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return qc_error_in(diagnostics, path, 0, "cannot write: it is not a regular file");
-    return true;
+    return qc_may_write(path, diagnostics);
 }
 
 bool qc_publish(const qc_publication *publication, const qc_strings *names, qc_diagnostics *diagnostics) {

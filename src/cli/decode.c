@@ -1,5 +1,4 @@
 /* qcode decode: lists machine code, with LLVM's assembly text beside the operands that qcode would run. */
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -38,7 +37,7 @@ static bool read_hex(listing *l, const char *path, const char *text) {
     qc_hex_order order = qc_cli_flag(cli, "words")   ? QC_HEX_WORDS
                          : qc_cli_flag(cli, "bytes") ? QC_HEX_BYTES
                                                      : QC_HEX_USUAL;
-    if (!text || !qc_read_hex(cli->arena, &source, order, &l->hex, &cli->diagnostics))
+    if (!qc_read_hex(cli->arena, &source, order, &l->hex, &cli->diagnostics))
         return false;
     if (l->hex.has_long_run)
         qc_warning_at(
@@ -87,16 +86,15 @@ static bool read_code_object(listing *l, const char *path) {
     return true;
 }
 
-/* Every format's first word has a byte that is not plain text in all but a few short instructions. */
-static bool is_text(const char *bytes, size_t size) {
-    size_t start = qc_starts_with(bytes, "\xef\xbb\xbf") ? 3 : 0, others = 0;
-    for (size_t i = start; i < size; i++) {
-        unsigned char byte = (unsigned char)bytes[i];
-        if (byte < ' ' && !isspace(byte))
-            return false;
-        others += byte >= 0x80;
-    }
-    return others * 16 <= size; /* a comment may have a few letters of UTF-8 */
+/* Whether the file has a control code that text does not use. A NUL does not count, and nor does anything
+ * after the byte order mark of UTF-16, so that such text is refused by name and never listed as code. */
+static bool is_binary(const char *bytes, size_t size) {
+    if (qc_starts_with(bytes, "\xff\xfe") || qc_starts_with(bytes, "\xfe\xff"))
+        return false;
+    for (size_t i = 0; i < size; i++)
+        if ((unsigned char)bytes[i] < ' ' && !strchr("\t\n\v\f\r\x1a\x1b", bytes[i]))
+            return true;
+    return false;
 }
 
 static bool read_file(listing *l, const char *path) {
@@ -107,9 +105,13 @@ static bool read_file(listing *l, const char *path) {
         return bytes != NULL;
     if (qc_is_elf(bytes, l->size))
         return read_code_object(l, path);
-    if (!is_text(bytes, l->size))
+    const char *encoding = qc_cli_encoding(cli);
+    if (!encoding && is_binary(bytes, l->size))
         return true;
-    return read_hex(l, path, qc_bytes_to_text(bytes, l->size, path, &cli->diagnostics));
+    const char *text = qc_encoded_to_text(cli->arena, bytes, l->size, encoding, path, &cli->diagnostics);
+    if (!text)
+        return qc_error_in(&cli->diagnostics, path, 0, "if this is machine code, give --raw");
+    return read_hex(l, path, text);
 }
 
 static bool read_input(listing *l) {

@@ -4,8 +4,6 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "base/file.h"
-
 const qc_isa *qc_cli_isa(qc_cli *cli, const char *name) {
     return qc_isa_open(cli->arena, name, qc_cli_value(cli, "corpus", NULL), &cli->diagnostics);
 }
@@ -16,7 +14,7 @@ bool qc_cli_is_pseudocode_file(const qc_cli *cli, const char *name) {
 
 qc_subject *qc_cli_file_subject(qc_cli *cli, const char *path, const qc_isa *isa) {
     qc_source *source = QC_NEW(cli->arena, qc_source);
-    *source = (qc_source){path, qc_read_text(cli->arena, path, &cli->diagnostics), 1, 0};
+    *source = (qc_source){path, qc_cli_read_text(cli, path), 1, 0};
     if (!source->text)
         return NULL;
     if (!isa)

@@ -36,7 +36,7 @@ static qc_exit run_prove(qc_cli *cli) {
     qc_diff_options options;
     qc_pair pair = {0};
     if (!qc_cli_subject_pair(cli, &pair.a, &pair.b) || !qc_cli_proving_options(cli, &options) ||
-        !read_assumptions(cli, &options.prove))
+        !read_assumptions(cli, &options.prove) || !qc_cli_check_output(cli, qc_cli_value(cli, "smt2", NULL)))
         return QC_EXIT_BAD_INPUT;
     options.prove.reading = qc_first_reading(pair.a, pair.b);
     if (!qc_check_claim(pair.a, pair.b, &options.prove, &cli->diagnostics))

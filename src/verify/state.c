@@ -207,9 +207,11 @@ static qc_type notation_type(const qc_state *state, const target *at) {
     if (type.kind != QC_TYPE_BITS || at->kind == STORE)
         return type;
     qc_location location = at->location == QC_AT_SIMM32 ? QC_AT_S0 : at->location;
-    bool holds_data = at->kind == LOCATION && is_operand(location) && location != QC_AT_VCC &&
-                      location != QC_AT_VCC_OUT && !use_of(state, location)->mask;
-    if (!holds_data)
+    bool is_address = location == QC_AT_VADDR || location == QC_AT_SBASE || location == QC_AT_SOFFSET;
+    bool is_mask = location == QC_AT_VCC || location == QC_AT_VCC_OUT;
+    bool holds_data = at->kind == LOCATION && is_operand(location) && !is_address && !is_mask &&
+                      !use_of(state, location)->mask;
+    if (!holds_data || (use_of(state, location)->integer && !find_binding(state, "TAKES_ANY_BITS")))
         type.kind = QC_TYPE_UNSIGNED;
     return type;
 }

@@ -1,0 +1,126 @@
+"""What qcode run is given: arrays by their contents, arguments by their types, and assembly for the preprocessor."""
+
+import io
+import json
+import struct
+import subprocess
+import unittest
+import zipfile
+
+from harness import QCODE, Case, needs_manuals
+from kernel_suite import TARGETS, build_for_gpu
+
+ONE = ("--groups", "1", "--threads", "1")
+KERNELS = """
+typedef unsigned int uint32_t;
+typedef float float2 __attribute__((ext_vector_type(2)));
+__kernel void scale(GLOBAL float *out, GLOBAL const float *in, float by) { out[0] = (in[0] + in[1]) * by; }
+__kernel void pair(GLOBAL float *out, GLOBAL const float2 *in, float2 by) { out[0] = in->x * by.x + in->y * by.y; }
+__kernel void pick(GLOBAL uint32_t *out, GLOBAL const unsigned char *in, int at) { out[0] = in[at]; }
+"""
+
+
+def npy(descr, letter, *values, shape=None):
+    header = repr({"descr": descr, "fortran_order": False, "shape": shape or (len(values),)}).encode() + b"\n"
+    return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + struct.pack(f"<{len(values)}{letter}", *values)
+
+
+def archive(name, content):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as file:
+        file.writestr(name, content)
+    return data.getvalue()
+
+
+FLOATS = npy("<f4", "f", 3, 4)
+
+
+@needs_manuals
+class Arguments(Case):
+    def setUp(self):
+        super().setUp()
+        self.code = build_for_gpu(self.write("k.cl", KERNELS), self.folder / "k.hsaco", *TARGETS[0], "-O2")
+        self.write("in.npy", FLOATS)
+
+    def command(self, kernel, *specs):
+        return ["run", self.code, "--kernel", kernel, *ONE, "--engine", "interp", *(f"--arg={spec}" for spec in specs)]
+
+    def result(self, kernel, *specs, letter="f"):
+        self.qcode(*self.command(kernel, "out:o:4", *specs))
+        return struct.unpack(letter, (self.folder / "o").read_bytes())[0]
+
+    def refusal(self, kernel, *specs):
+        said = self.qcode(*self.command(kernel, *specs), status=2).stderr
+        self.assertFalse((self.folder / "o").exists())
+        return said
+
+    def test_an_array_is_known_under_any_name(self):
+        self.write("copy.old", FLOATS)
+        self.assertEqual(self.result("scale", "in:copy.old", "f32:3"), 21)
+        self.assertEqual(self.result("pair", "in:copy.old", "value:in.npy"), 25)
+        self.qcode(*self.command("scale", "inout:copy.old", "in:in.npy", "f32:2"))
+        self.assertEqual((self.folder / "copy.old").read_bytes(), npy("<f4", "f", 14, 4))
+
+    def test_an_array_from_a_pipe(self):
+        def piped(*specs):
+            return subprocess.run([QCODE, *self.command("scale", *specs)], input=FLOATS, capture_output=True)
+
+        done = piped("out:/dev/stdout:4", "in:/dev/stdin", "f32:3")
+        self.assertEqual((done.returncode, done.stdout), (0, struct.pack("f", 21)))
+        done = piped("inout:/dev/stdin", "in:/dev/null", "f32:3")
+        self.assertEqual(done.returncode, 2)
+        self.assertIn(b"cannot go back into a pipe", done.stderr)
+
+    def test_other_formats_of_arrays_are_named(self):
+        header = json.dumps({"x": {"dtype": "F32", "shape": [2], "data_offsets": [0, 8]}}).encode()
+        for content, name in (
+            (archive("arr_0.npy", FLOATS), ".npz"),
+            (archive("x/data.pkl", b""), "torch.save"),
+            (b"\x89HDF\r\n\x1a\n" + bytes(8), "HDF5"),
+            (struct.pack("<Q", len(header)) + header + bytes(8), "safetensors"),
+        ):
+            self.write("data", content)
+            self.assertRegex(self.refusal("scale", "out:o:4", "in:data", "f32:1"), f"data: error: this is .*{name}")
+        self.assertIn("not as .npz", self.refusal("scale", "out:o.npz:4", "in:in.npy", "f32:1"))
+
+    def test_types_are_held_against_the_metadata(self):
+        self.write("f64.npy", npy("<f8", "d", 3, 4))
+        self.write("i32.npy", npy("<i4", "i", 3, 4))
+        self.write("image.npy", npy("|u1", "B", *range(8), shape=(2, 4)))
+        for kernel, specs, message in (
+            ("scale", "out:o:4 in:f64.npy f32:1", "argument 2 of 'scale' is float*: the array holds f64"),
+            ("scale", "out:o:4 in:i32.npy f32:1", "the array holds i32"),
+            ("scale", "out:o:4 in:image.npy f32:1", "the array holds u8"),
+            ("scale", "out:o:4 in:in.npy i32:1", "argument 3 of 'scale' is float: give f32:VALUE"),
+            ("scale", "out:o:4 f64:1 f32:1", "give a buffer"),
+            ("scale", "out:o.npy:4:u32 in:in.npy f32:1", "argument 1 of 'scale' is float*: the array holds u32"),
+            ("pair", "out:o:4 in:f64.npy value:in.npy", "is float2*: the array holds f64"),
+            ("pair", "out:o:4 in:in.npy value:i32.npy", "is float2: the array holds i32"),
+            ("pick", "out:o.npy:4:f32 in:in.npy i32:0", "is uint32_t*: the array holds f32"),
+            ("pick", "out:o:4 in:in.npy f32:0", "give i32:VALUE"),
+            ("pick", "out:o:4 in:in.npy u32:4000000000", "does not fit in i32"),
+        ):
+            with self.subTest(specs):
+                self.assertIn(message, self.refusal(kernel, *specs.split()))
+
+    def test_bytes_pass_for_any_type(self):
+        self.write("bytes.npy", npy("|u1", "B", *struct.pack("2f", 3, 4)))
+        self.assertEqual(self.result("scale", "in:bytes.npy", "f32:0x40000000"), 14)
+        self.assertEqual(self.result("pick", "in:in.npy", "u32:6", letter="I"), 0x80)
+
+    def test_a_scalar_must_fit_its_type(self):
+        for spec in "f32:4e38", "f16:70000", "i32:2147483648", "i8:-129", "u32:-1", "u64:2e19", "i16:0x10000":
+            self.assertIn(f"--arg {spec}: the value does not fit", self.refusal("scale", spec))
+        self.assertIn("would become zero", self.refusal("scale", "f32:1e-50"))
+        self.assertEqual(self.result("pick", "in:in.npy", "i32:6e0", letter="I"), 0x80)
+        self.assertEqual(self.result("scale", "in:in.npy", "f32:-inf"), float("-inf"))
+
+    def test_an_input_may_be_as_large_as_an_output(self):
+        with open(self.folder / "large", "wb") as file:
+            file.seek(260 << 20)
+            file.write(b"\x2a")
+        self.assertEqual(self.result("pick", "in:large", f"i32:{260 << 20}", letter="I"), 42)
+
+
+if __name__ == "__main__":
+    unittest.main()
