@@ -52,6 +52,7 @@ set_target_properties(qcode_shared PROPERTIES OUTPUT_NAME qcode EXPORT_NAME qcod
                                               SOVERSION ${PROJECT_VERSION_MAJOR})
 target_include_directories(qcode_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(qcode_shared PRIVATE qcode_core)
+add_dependencies(qcode_shared qcode) # which it runs to assemble text
 target_link_options(qcode_shared PRIVATE LINKER:--as-needed LINKER:--no-undefined)
 
 add_subdirectory(bench)

@@ -21,7 +21,7 @@ from chart import bar_chart
 from frame import HERE, Bench, measure
 
 sys.path.insert(0, str(HERE.parent / "examples"))
-from qcode_ctypes import Gpu, make_launch
+from qcode_ctypes import OK, Gpu, Launch, make_launch
 
 SOURCES = HERE / "emulator"
 DOCS = HERE.parent / "docs"
@@ -67,6 +67,11 @@ class Row:
     at_most: float | None
     at_least: float | None
     values: list[float] = field(default_factory=list)  # one for each target
+
+
+def launch_directly(gpu: Gpu, module: int, launch: Launch) -> None:
+    """Gpu.run starts a thread, for Ctrl-C, which is no part of the emulator's time."""
+    gpu.check(gpu.api.qc_module_launch(module, launch) == OK)
 
 
 def least_times(actions: Sequence[Action], clock: Callable[[], float] = time.process_time) -> list[float]:
@@ -144,7 +149,7 @@ class Target:
         def run_once() -> None:
             addresses = [self.gpu.map(source), self.gpu.map(result)]
             values = [*addresses, ctypes.c_uint32(work.n)]
-            self.gpu.run(self.module, make_launch(work.name, work.groups, work.threads, values))
+            launch_directly(self.gpu, self.module, make_launch(work.name, work.groups, work.threads, values))
             for address in addresses:
                 self.gpu.unmap(address)
 
@@ -170,7 +175,8 @@ class Target:
         got, wanted = (buffer_of(bytes(8 * self.lanes)) for _ in range(2))
         module, launch = gpu.load(path.name, path.read_bytes()), make_launch(None, [1], [self.lanes], [gpu.map(got)])
         host = self.for_host(SOURCES / "alu_loop.c", f"-DLANES={self.lanes}")
-        ours, theirs = least_times([lambda: gpu.run(module, launch), lambda: host.alu_loop(wanted, 100000)])
+        ours, theirs = least_times([lambda: launch_directly(gpu, module, launch),
+                                    lambda: host.alu_loop(wanted, 100000)])
         require_same(path.name, got, wanted)
         gpu.close()
         self.add("ALU loop", "the same loop in C", ours / theirs, at_most=2)

@@ -5,6 +5,9 @@ include(CMakePackageConfigHelpers)
 # An LLVM outside the loader's own folders stays in reach.
 set_target_properties(qcode qcode_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS qcode)
+# The library runs the program to assemble text, and finds it from its own place.
+file(RELATIVE_PATH libdir_to_bindir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
+set_source_files_properties(src/base/command.c PROPERTIES COMPILE_DEFINITIONS QC_LIBDIR_TO_BINDIR="${libdir_to_bindir}")
 install(TARGETS qcode_shared EXPORT qcode INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/qcode TYPE INCLUDE)
 

@@ -6,11 +6,13 @@ Python's own memory, and then steps through it.
 
 import ctypes
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from ctypes import POINTER, Structure, byref, c_char_p, c_float, c_int, c_int32, c_uint32, c_uint64, c_void_p
 from typing import Any
 
-OK, REFUSED, FAULTED, ENDED = range(4)
+OK, REFUSED, FAULTED, ENDED, CANCELLED = range(5)
 Sizes = c_uint32 * 3
 
 
@@ -40,6 +42,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, then the parameters
     "qc_gpu_error": (c_char_p, c_void_p),
     "qc_gpu_fault": (POINTER(Fault), c_void_p),
     "qc_gpu_set": (c_int, c_void_p, c_char_p, c_char_p),
+    "qc_gpu_cancel": (None, c_void_p),
     "qc_gpu_map": (c_int, c_void_p, c_void_p, c_uint64, c_int),
     "qc_gpu_map_at": (c_int, c_void_p, c_uint64, c_void_p, c_uint64, c_int),
     "qc_gpu_unmap": (c_int, c_void_p, c_uint64),
@@ -64,11 +67,27 @@ class Gpu:
             function = getattr(self.api, name)
             function.restype, function.argtypes = result, parameters
         self.handle = self.api.qc_gpu_new()
+        if not self.handle:
+            raise MemoryError
         for name, value in options.items():
             self.check(self.api.qc_gpu_set(self.handle, name.replace("_", "-").encode(), value.encode()) == OK)
 
     def close(self) -> None:
         self.api.qc_gpu_free(self.handle)
+
+    def interruptibly(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Python handles Ctrl-C only between C calls, so the call runs on another thread while this one waits."""
+        with ThreadPoolExecutor(1) as thread:
+            call = thread.submit(function, *arguments)
+            try:
+                while not wait([call], 0.1).done:  # a signal that goes to another thread does not end a wait
+                    pass
+                return call.result()
+            finally:
+                while not call.done():  # a cancel that comes before the launch has started does nothing
+                    with suppress(KeyboardInterrupt):
+                        self.api.qc_gpu_cancel(self.handle)
+                        wait([call], 0.01)
 
     def check(self, good: Any) -> Any:
         if not good:
@@ -87,7 +106,7 @@ class Gpu:
         return int(self.check(self.api.qc_module_load(self.handle, name.encode(), code, len(code))))
 
     def run(self, module: int, launch: Launch) -> None:
-        self.check(self.api.qc_module_launch(module, launch) == OK)
+        self.check(self.interruptibly(self.api.qc_module_launch, module, launch) == OK)
 
 
 def make_launch(kernel: str | None, groups: Sequence[int], threads: Sequence[int], values: Sequence[Any]) -> Launch:

@@ -26,7 +26,8 @@ add_test(NAME setup COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/cli
 set_tests_properties(setup PROPERTIES ENVIRONMENT "${test_environment}" FIXTURES_SETUP library)
 
 # CI runs these again under the sanitizers.
-set(quick_tests api decoder interpreter isa_file native_programs pool syntax syntax_random test_annotate test_declarations
+set(quick_tests api cache guard guest publish
+    decoder interpreter isa_file native_programs pool syntax syntax_random test_annotate test_declarations
     test_decode test_eval test_fmt test_fuzz test_lsp test_prove test_run)
 
 set(run_test Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/support/run_test.py)
@@ -48,3 +49,7 @@ foreach(file ${test_files})
     set_tests_properties(${name} PROPERTIES LABELS quick)
   endif()
 endforeach()
+
+target_link_options(guest PRIVATE LINKER:--wrap=calloc)
+# The API, linked into a test, looks for the program beside that test.
+file(CREATE_LINK ../qcode ${CMAKE_CURRENT_BINARY_DIR}/qcode SYMBOLIC)

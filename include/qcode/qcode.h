@@ -1,7 +1,8 @@
 /* Runs AMD GPU code on the CPU, in the caller's own memory. Link with -lqcode, or load libqcode.so through a
  * foreign function interface. docs/api.md is the guide.
  *
- * A qc_gpu, with its modules and steppers, serves one thread at a time. Separate ones share nothing. */
+ * A qc_gpu, with its modules and steppers, serves one thread at a time. Separate ones share nothing.
+ * When memory runs out, a call gives QC_REFUSED or NULL, and the GPU can be used again. */
 #ifndef QCODE_QCODE_H
 #define QCODE_QCODE_H
 
@@ -19,13 +20,15 @@ typedef struct qc_stepper qc_stepper;
 
 typedef enum {
     QC_OK,
-    QC_REFUSED, /* nothing was run: qc_gpu_error says why */
-    QC_FAULTED, /* see qc_gpu_fault. What was stored before the fault stays stored */
-    QC_ENDED    /* the stepped wave has finished */
+    QC_REFUSED,  /* qc_gpu_error says why. Nothing was run, unless memory ran out or qcode itself failed */
+    QC_FAULTED,  /* see qc_gpu_fault. What was stored before the fault stays stored */
+    QC_ENDED,    /* the stepped wave has finished */
+    QC_CANCELLED /* by qc_gpu_cancel. What was stored until then stays stored */
 } qc_result;
 
 /* ---- The GPU and its memory ---- */
 
+/* NULL if there is no memory. */
 QC_PUBLIC qc_gpu *qc_gpu_new(void);
 /* Frees its modules too. Free its steppers first. */
 QC_PUBLIC void qc_gpu_free(qc_gpu *gpu);
@@ -50,7 +53,8 @@ QC_PUBLIC qc_module *qc_module_load(qc_gpu *gpu, const char *name, const void *b
 QC_PUBLIC qc_module *qc_module_load_raw(qc_gpu *gpu, const char *name, const void *code, uint64_t size);
 /* Runs the module's fini kernels, if it has been launched. It cannot be launched again. */
 QC_PUBLIC qc_result qc_module_finish(qc_module *module);
-/* Finishes the module first, unless its last launch faulted. A fault in a fini kernel is then not reported.
+/* Finishes the module first, unless its last launch was cut short. A fault in a fini kernel is then not
+ * reported.
  */
 QC_PUBLIC void qc_module_free(qc_module *module);
 
@@ -90,6 +94,9 @@ QC_PUBLIC qc_result qc_module_launch(qc_module *module, const qc_launch *launch)
 /* Likewise, for a grid of so many work-items, in place of the launch's `groups`. Along each axis, the last
  * workgroup has only those that are left. */
 QC_PUBLIC qc_result qc_module_launch_grid(qc_module *module, const qc_launch *launch, const uint32_t grid[3]);
+/* Makes the launch or step that is under way give QC_CANCELLED soon. It has no effect on later calls. Unlike
+ * the other functions, it may be called from any thread, and from a signal handler. */
+QC_PUBLIC void qc_gpu_cancel(qc_gpu *gpu);
 
 /* ---- Faults ---- */
 

@@ -29,6 +29,7 @@ struct qc_arena {
     void *resource;
     qc_owner *owner; /* or NULL */
     qc_arena *newer, *older;
+    qc_owner children;
 };
 
 /* ---- Owners ---- */
@@ -105,17 +106,30 @@ void qc_arena_on_free(qc_arena *arena, void (*release)(void *resource), void *re
     arena->resource = resource;
 }
 
-void qc_arena_free(qc_arena *arena) {
-    if (!arena)
-        return;
-    leave(arena);
+void qc_arena_adopt(qc_arena *parent, qc_arena *child) {
+    leave(child);
+    join(child, &parent->children);
+}
+
+void qc_arena_clear(qc_arena *arena) {
+    qc_owner_free_all(&arena->children);
     if (arena->release)
         arena->release(arena->resource);
+    arena->release = NULL;
     while (arena->chunks) {
         chunk *next = arena->chunks->next;
         free(arena->chunks);
         arena->chunks = next;
     }
+    arena->free_size = arena->size = 0;
+    arena->next_size = FIRST_CHUNK;
+}
+
+void qc_arena_free(qc_arena *arena) {
+    if (!arena)
+        return;
+    leave(arena);
+    qc_arena_clear(arena);
     free(arena);
 }
 

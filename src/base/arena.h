@@ -16,6 +16,11 @@ size_t qc_arena_size(const qc_arena *arena);
 /* Has `release` called just before the arena is freed. An arena takes one such resource. */
 void qc_arena_on_free(qc_arena *arena, void (*release)(void *resource), void *resource);
 
+/* Takes an arena from its owner, to be freed with `parent` at the latest. Does not allocate. */
+void qc_arena_adopt(qc_arena *parent, qc_arena *child);
+/* Frees all that it holds, and keeps it for further use. Does not allocate. */
+void qc_arena_clear(qc_arena *arena);
+
 /* The live arenas that were made under a guard (guard.h). Threads may share it. All zeros is empty. */
 typedef struct {
     pthread_mutex_t lock;

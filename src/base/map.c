@@ -36,3 +36,9 @@ void qc_map_put(qc_map *map, const char *key, const void *value) {
     map->count += !slot->key;
     *slot = (qc_map_slot){key, (void *)value};
 }
+
+void qc_map_clear(qc_map *map) {
+    if (map->count)
+        memset(map->slots, 0, map->capacity * sizeof *map->slots);
+    map->count = 0;
+}

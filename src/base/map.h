@@ -19,5 +19,6 @@ typedef struct {
 /* NULL if the key is absent. */
 void *qc_map_get(const qc_map *map, const char *key);
 void qc_map_put(qc_map *map, const char *key, const void *value);
+void qc_map_clear(qc_map *map);
 
 #endif

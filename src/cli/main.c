@@ -6,8 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/guard.h"
 #include "cli/commands.h"
+#include "emu/assemble.h"
 
 #define COMMAND_ADDRESS(name) &qc_##name##_command,
 const qc_command *const qc_commands[] = {QC_COMMANDS(COMMAND_ADDRESS) NULL};
@@ -33,6 +35,22 @@ static const qc_command *find_command(qc_cli *cli, const char *name) {
     return NULL;
 }
 
+static qc_exit assemble_for_library(qc_cli *cli, const char *gpu, const char *features) {
+    size_t size = 0;
+    const char *text = qc_read_file(cli->arena, "/proc/self/fd/0", &size, &cli->diagnostics);
+    if (!text)
+        return QC_EXIT_BAD_INPUT;
+    /* What the text prints with .print must stay out of the answer. */
+    int output = dup(STDOUT_FILENO);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    qc_text answer = {.arena = cli->arena};
+    qc_answer_assembly(text, gpu, features, &answer);
+    dup2(output, STDOUT_FILENO);
+    close(output);
+    fwrite(answer.bytes, 1, answer.length, stdout);
+    return QC_EXIT_OK;
+}
+
 static qc_exit run(qc_cli *cli, int count, char **words) {
     if (count == 0) {
         print_overview(stderr);
@@ -46,6 +64,8 @@ static qc_exit run(qc_cli *cli, int count, char **words) {
         puts("qcode " QC_VERSION);
         return QC_EXIT_OK;
     }
+    if (qc_equal(words[0], QC_ASSEMBLE_OPTION) && count == 3)
+        return assemble_for_library(cli, words[1], words[2]);
     cli->command = find_command(cli, words[0]);
     if (!cli->command || !qc_cli_parse(cli, count, words))
         return QC_EXIT_BAD_INPUT;

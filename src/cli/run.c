@@ -218,6 +218,8 @@ static qc_exit run_kernel(qc_cli *cli) {
     qc_observer observer = {.notice = notice, .context = &watch, .wants_changes = qc_cli_flag(cli, "trace")};
     bool counts = qc_cli_flag(cli, "count");
     qc_gpu *gpu = qc_gpu_new();
+    if (!gpu)
+        qc_out_of_memory();
     gpu->may_fork = true;
     gpu->observer = counts || observer.wants_changes ? &observer : NULL;
     qc_exit status = launch_on(cli, gpu);

@@ -1,14 +1,16 @@
 /* LLVM's C API has no assembler as such, so the text becomes the inline assembly of an empty module. The GPU
- * and the wave size must be known before that, and are looked up in the text's own directives. */
+ * and the wave size must be known before that, and are looked up in the text's own directives.
+ *
+ * Some texts make LLVM abort, or take any amount of time or memory, so it always runs in a worker process. */
 #include "emu/assemble.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/command.h"
 #include "base/pool.h"
 #include "emu/image.h"
 
@@ -74,6 +76,7 @@ static const char *read_target(qc_arena *arena, const char *stated, qc_text *fea
 static void emit(void *given, size_t item, qc_text *out) {
     (void)item;
     const job *work = given;
+    start_llvm();
     LLVMTargetMachineRef machine =
         LLVMCreateTargetMachine(LLVMGetTargetFromName("amdgcn"), triple, work->gpu, work->features,
                                 LLVMCodeGenLevelNone, LLVMRelocPIC, LLVMCodeModelDefault);
@@ -95,16 +98,10 @@ static void emit(void *given, size_t item, qc_text *out) {
     LLVMDisposeTargetMachine(machine);
 }
 
-static qc_pool_result run_job(qc_arena *arena, job *work, bool forks) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_llvm);
+static qc_pool_result run_job(qc_arena *arena, job *work) {
     const qc_pool pool = {
         .jobs = 1, .milliseconds = MOST_SECONDS * 1000, .memory = MOST_MEMORY, .work = emit, .context = work};
-    if (forks)
-        return *qc_pool_run(arena, &pool, 1);
-    qc_text out = {.arena = arena};
-    emit(work, 0, &out);
-    return (qc_pool_result){.status = QC_POOL_DONE, .bytes = qc_text_string(&out), .length = out.length};
+    return *qc_pool_run(arena, &pool, 1);
 }
 
 static size_t count_errors(qc_pool_result result) {
@@ -119,18 +116,57 @@ static size_t count_errors(qc_pool_result result) {
 /* A 16-bit operand is written either as a half, such as v3.l, or as a whole register, and which of these LLVM
  * takes depends on the GPU. Text that fails is tried in each style, and the attempt with fewest errors
  * counts. */
-static qc_pool_result run_in_any_style(qc_arena *arena, job work, bool forks) {
+static qc_pool_result run_in_any_style(qc_arena *arena, job work) {
     static const char *const styles[] = {"+real-true16", "-real-true16"};
     const char *features = work.features;
-    qc_pool_result best = run_job(arena, &work, forks);
+    qc_pool_result best = run_job(arena, &work);
     for (size_t i = 0; i < QC_COUNT(styles) && count_errors(best); i++) {
         work.features = qc_format(arena, "%s,%s", styles[i], features);
-        qc_pool_result result = run_job(arena, &work, forks);
+        qc_pool_result result = run_job(arena, &work);
         if (result.status == QC_POOL_DONE && count_errors(result) < count_errors(best))
             best = result;
     }
     return best;
 }
+
+/* ---- For the library, which must not fork its host ---- */
+
+/* The program writes this, and then the result's bytes, or else its reason. */
+typedef struct {
+    uint64_t status, length;
+} answer;
+
+void qc_answer_assembly(const char *text, const char *gpu, const char *features, qc_text *out) {
+    qc_pool_result result = run_in_any_style(out->arena, (job){text, gpu, features});
+    bool is_done = result.status == QC_POOL_DONE;
+    const answer head = {result.status, is_done ? result.length : strlen(result.reason)};
+    qc_text_add_bytes(out, &head, sizeof head);
+    qc_text_add_bytes(out, is_done ? result.bytes : result.reason, head.length);
+}
+
+static bool ask_program(qc_arena *arena, job work, qc_pool_result *result, qc_diagnostics *diagnostics) {
+    const char *const words[] = {QC_ASSEMBLE_OPTION, work.gpu, work.features, NULL};
+    qc_command_output said;
+    if (!qc_run_command(arena, words, work.text, &said, diagnostics))
+        return false;
+    answer head = {0};
+    if (said.output.length >= sizeof head)
+        memcpy(&head, said.output.bytes, sizeof head);
+    bool is_whole = said.output.length == sizeof head + head.length;
+    const char *rest = is_whole ? said.output.bytes + sizeof head : "the qcode program gave no answer";
+    if (is_whole && head.status == QC_POOL_DONE) {
+        *result = (qc_pool_result){.status = QC_POOL_DONE, .bytes = rest, .length = head.length};
+        return true;
+    }
+    /* LLVM's last words name the cause. */
+    const char *errors = qc_text_string(&said.errors);
+    if (*errors)
+        rest = qc_format(arena, "%s (%.*s)", rest, (int)strcspn(errors, "\n"), errors);
+    *result = (qc_pool_result){.status = QC_POOL_CRASHED, .reason = rest};
+    return true;
+}
+
+/* ---- The target ---- */
 
 static bool choose_target(qc_arena *arena, const qc_assembly_source *source, job *work,
                           qc_diagnostics *diagnostics) {
@@ -160,7 +196,11 @@ const void *qc_assemble(qc_arena *arena, const qc_assembly_source *source, size_
     job work = {"", "", ""};
     if (!choose_target(arena, source, &work, diagnostics))
         return NULL;
-    qc_pool_result result = run_in_any_style(arena, work, source->forks);
+    qc_pool_result result;
+    if (source->forks)
+        result = run_in_any_style(arena, work);
+    else if (!ask_program(arena, work, &result, diagnostics))
+        return NULL;
     if (result.status != QC_POOL_DONE) {
         qc_error_in(diagnostics, source->path, 0,
                     "LLVM's assembler, given %d s and %d MiB, did not finish: %s", MOST_SECONDS,

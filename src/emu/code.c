@@ -120,7 +120,7 @@ static void fill_site(qc_code *code, qc_site *site) {
 }
 
 qc_site *qc_add_site(qc_code *code, uint64_t offset, uint32_t mode) {
-    pthread_mutex_lock(&code->machine->lock);
+    qc_lock(&code->machine->lock);
     qc_site *first = code->sites[offset / 4], *site = first;
     while (site && site->mode != mode)
         site = site->next;
@@ -130,7 +130,7 @@ qc_site *qc_add_site(qc_code *code, uint64_t offset, uint32_t mode) {
         fill_site(code, site);
         code->sites[offset / 4] = site;
     }
-    pthread_mutex_unlock(&code->machine->lock);
+    qc_unlock(&code->machine->lock);
     return site;
 }
 

@@ -22,9 +22,10 @@ typedef struct {
     qc_code *code;
     const qc_ranges *ranges;
     const qc_wave_engine *engine;
-    qc_observer *observer; /* or NULL */
-    uint64_t most_steps;   /* of each wave */
-    uint64_t id;           /* counts the GPU's dispatches */
+    qc_observer *observer;        /* or NULL */
+    uint64_t most_steps;          /* of each wave */
+    const atomic_bool *cancelled; /* which any thread may set */
+    uint64_t id;                  /* counts the GPU's dispatches */
     /* Filled in by qc_plan_dispatch. */
     uint32_t grid[3]; /* in work-items. Along each axis, the last group has only those that are left */
     uint32_t groups[3], threads[3];

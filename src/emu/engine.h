@@ -13,8 +13,9 @@ typedef struct qc_tiers qc_tiers;
 typedef struct {
     qc_arena *arena;
     qc_code *code;
-    const char *refusal;   /* set with QC_ILLEGAL_INSTRUCTION where the site does not say why */
-    qc_observer *observer; /* or NULL; only the reference engine tells it anything */
+    const char *refusal;          /* set with QC_ILLEGAL_INSTRUCTION where the site does not say why */
+    qc_observer *observer;        /* or NULL; only the reference engine tells it anything */
+    const atomic_bool *cancelled; /* or NULL */
     QC_LIST(qc_interpreter *) interpreters; /* by the meaning's number */
     uint64_t pause;                         /* the clock from which a backward branch ends the wave's turn */
     qc_tiers *tiers;                        /* the default engine's; NULL at first */
@@ -52,10 +53,19 @@ qc_performer qc_perform_interpreted, qc_perform_compiled;
 /* Runs the site at the wave's PC, which may be NULL, as `run` does one instruction. */
 qc_status qc_step(qc_worker *worker, qc_wave *wave, const qc_site *site, qc_performer *perform);
 
+static inline bool qc_is_cancelled(const qc_worker *worker) {
+    return worker->cancelled && atomic_load_explicit(worker->cancelled, memory_order_relaxed);
+}
+
+/* For a wave at a backward branch. A region looks only at the clock, since its turns are short. */
+static inline bool qc_is_turn_over(const qc_worker *worker, const qc_wave *wave) {
+    return wave->clock >= worker->pause || qc_is_cancelled(worker);
+}
+
 /* For a wave that has just run the instruction at `address`. A turn ends only at a backward branch, since
  * that is where a region can stop at no cost. */
 static inline bool qc_ends_turn(const qc_worker *worker, const qc_wave *wave, uint64_t address) {
-    return wave->pc <= address && wave->clock >= worker->pause;
+    return wave->pc <= address && qc_is_turn_over(worker, wave);
 }
 
 #endif

@@ -53,10 +53,10 @@ static qc_kernel *compile(qc_machine *machine, const qc_program *program, qc_dia
 static qc_kernel *first_use(qc_worker *worker, qc_meaning *meaning) {
     qc_machine *machine = worker->code->machine;
     qc_diagnostics diagnostics = {.arena = qc_arena_new()};
-    pthread_mutex_lock(&machine->lock);
+    qc_lock(&machine->lock);
     if (!meaning->kernel)
         meaning->kernel = compile(machine, &meaning->lowered->program, &diagnostics);
-    pthread_mutex_unlock(&machine->lock);
+    qc_unlock(&machine->lock);
     if (diagnostics.errors)
         worker->refusal = qc_string(worker->arena, qc_first_error(&diagnostics));
     qc_arena_free(diagnostics.arena);

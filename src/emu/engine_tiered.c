@@ -26,10 +26,10 @@ struct qc_tiers {
 
 static qc_tiers *start_tiers(qc_worker *worker, bool eager) {
     qc_code *code = worker->code;
-    pthread_mutex_lock(&code->machine->lock);
+    qc_lock(&code->machine->lock);
     if (!code->catalogue)
         code->catalogue = qc_catalogue_new(code, eager);
-    pthread_mutex_unlock(&code->machine->lock);
+    qc_unlock(&code->machine->lock);
     qc_tiers *tiers = QC_NEW(worker->arena, qc_tiers);
     tiers->context.address = code->address;
     tiers->catalogue = code->catalogue;
@@ -150,7 +150,7 @@ static inline __attribute__((always_inline)) qc_status run(qc_worker *worker, qc
         }
         if (!entrance || status == QC_REGION_RETRY)
             status = run_slowly(worker, wave, until, entrance != NULL);
-        if (status == QC_REGION_JUMPED_BACK && wave->clock >= worker->pause)
+        if (status == QC_REGION_JUMPED_BACK && qc_is_turn_over(worker, wave))
             return QC_DONE;
         if (status != QC_DONE && status != QC_REGION_JUMPED_BACK)
             return (qc_status)status;

@@ -2,19 +2,29 @@
 #include "emu/gpu.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/number.h"
+#include "emu/grid.h"
 
-qc_gpu *qc_gpu_new(void) {
+static void make_gpu(void *made) {
     qc_arena *arena = qc_arena_new();
     qc_gpu *gpu = QC_NEW(arena, qc_gpu);
     *gpu = (qc_gpu){.arena = arena,
                     .diagnostics = {.arena = qc_arena_new()},
                     .error = "",
                     .most_steps = UINT64_MAX,
+                    .strings = {.arena = arena},
                     .isas = {.arena = arena},
                     .machines = {.arena = arena}};
     gpu->options.engine = qc_engine_named(NULL, &gpu->diagnostics);
+    *(qc_gpu **)made = gpu;
+}
+
+qc_gpu *qc_gpu_new(void) {
+    qc_gpu *gpu = NULL;
+    qc_failure failure;
+    qc_guard(NULL, make_gpu, (void *)&gpu, &failure);
     return gpu;
 }
 
@@ -30,20 +40,22 @@ void qc_gpu_free(qc_gpu *gpu) {
     qc_arena_free(gpu->arena);
 }
 
-/* ---- Failures ---- */
+/* ---- Calls and their failures ---- */
 
-qc_diagnostics *qc_gpu_begin(qc_gpu *gpu) {
-    qc_arena_free(gpu->diagnostics.arena);
-    gpu->diagnostics = (qc_diagnostics){.arena = qc_arena_new()};
-    gpu->error = "";
-    gpu->fault = NULL;
-    return &gpu->diagnostics;
-}
+typedef struct {
+    qc_gpu *gpu;
+    qc_call *call;
+    void *context;
+    qc_result result;
+} attempt;
 
-qc_result qc_gpu_end(qc_gpu *gpu, bool accepted) {
+static qc_result report(qc_gpu *gpu, bool accepted) {
     if (gpu->fault) {
         gpu->error = gpu->fault->message;
-        return QC_FAULTED;
+        if (gpu->fault != &qc_cancellation)
+            return QC_FAULTED;
+        gpu->fault = NULL;
+        return QC_CANCELLED;
     }
     if (accepted)
         return QC_OK;
@@ -52,6 +64,71 @@ qc_result qc_gpu_end(qc_gpu *gpu, bool accepted) {
         qc_diagnostic_render(&gpu->diagnostics.list.items[i], &text);
     gpu->error = qc_substring(text.arena, qc_text_string(&text), text.length - (text.length > 0));
     return QC_REFUSED;
+}
+
+static void forget_report(qc_gpu *gpu) {
+    qc_arena_clear(gpu->diagnostics.arena);
+    gpu->diagnostics = (qc_diagnostics){.arena = gpu->diagnostics.arena};
+    gpu->error = "";
+    gpu->fault = NULL;
+}
+
+static qc_result report_abandoned(qc_gpu *gpu) {
+    const char *message = gpu->abandoned.failure.message;
+    forget_report(gpu);
+    gpu->abandoned.diagnostic = (qc_diagnostic){.severity = QC_ERROR, .message = message};
+    gpu->diagnostics.list.items = &gpu->abandoned.diagnostic;
+    gpu->diagnostics.list.count = gpu->diagnostics.list.capacity = gpu->diagnostics.errors = 1;
+    snprintf(gpu->abandoned.text, sizeof gpu->abandoned.text, "qcode: error: %s", message);
+    gpu->error = gpu->abandoned.text;
+    return QC_REFUSED;
+}
+
+static void make_attempt(void *context) {
+    attempt *self = context;
+    self->result = report(self->gpu, self->call(self->gpu, self->context));
+}
+
+qc_result qc_gpu_call(qc_gpu *gpu, qc_call *call, void *context) {
+    forget_report(gpu);
+    attempt self = {.gpu = gpu, .call = call, .context = context};
+    return qc_guard(NULL, make_attempt, &self, &gpu->abandoned.failure) ? self.result : report_abandoned(gpu);
+}
+
+static bool finishes_run(attempt *self, qc_failure *failure) {
+    qc_gpu *gpu = self->gpu;
+    gpu->cancelled = false;
+    if (qc_guard(&gpu->running, make_attempt, self, failure))
+        return true;
+    qc_owner_free_all(&gpu->running);
+    qc_map_clear(&gpu->machines);
+    for (qc_module *module = gpu->modules; module; module = module->next)
+        module->codes.count = 0;
+    gpu->generation++;
+    return false;
+}
+
+qc_result qc_gpu_run(qc_gpu *gpu, qc_call *call, void *context) {
+    forget_report(gpu);
+    attempt self = {.gpu = gpu, .call = call, .context = context};
+    return finishes_run(&self, &gpu->abandoned.failure) ? self.result : report_abandoned(gpu);
+}
+
+void qc_gpu_run_quietly(qc_gpu *gpu, qc_call *call, void *context) {
+    qc_diagnostics diagnostics = gpu->diagnostics;
+    const char *error = gpu->error;
+    const qc_fault *fault = gpu->fault;
+    gpu->diagnostics = (qc_diagnostics){.arena = diagnostics.arena};
+    gpu->fault = NULL;
+    qc_failure failure;
+    finishes_run(&(attempt){.gpu = gpu, .call = call, .context = context}, &failure);
+    gpu->diagnostics = diagnostics;
+    gpu->error = error;
+    gpu->fault = fault;
+}
+
+void qc_gpu_cancel(qc_gpu *gpu) {
+    gpu->cancelled = true;
 }
 
 const char *qc_gpu_error(const qc_gpu *gpu) {
@@ -96,12 +173,28 @@ static bool set_number(qc_gpu *gpu, const char *option, const char *value) {
     return true;
 }
 
-qc_result qc_gpu_set(qc_gpu *gpu, const char *option, const char *value) {
-    qc_diagnostics *diagnostics = qc_gpu_begin(gpu);
+/* Modules point to the options that they were loaded with, so each value lasts, but is copied only once. */
+static const char *keep_string(qc_gpu *gpu, const char *value) {
+    const char *kept = value ? qc_map_get(&gpu->strings, value) : NULL;
+    if (value && !kept) {
+        kept = qc_string(gpu->arena, value);
+        qc_map_put(&gpu->strings, kept, kept);
+    }
+    return kept;
+}
+
+typedef struct {
+    const char *option, *value;
+} setting;
+
+static bool set_option(qc_gpu *gpu, void *context) {
+    const setting *given = context;
+    const char *option = given->option, *value = given->value;
+    qc_diagnostics *diagnostics = &gpu->diagnostics;
     if (qc_equal(option, "isa")) {
-        gpu->options.isa = value ? qc_string(gpu->arena, value) : NULL;
+        gpu->options.isa = keep_string(gpu, value);
     } else if (qc_equal(option, "corpus")) {
-        gpu->options.corpus = value ? qc_string(gpu->arena, value) : NULL;
+        gpu->options.corpus = keep_string(gpu, value);
     } else if (qc_equal(option, "cpu")) {
         static const char baseline[] = "x86-64-v3";
         if (!value || qc_equal(value, "native") || qc_equal(value, baseline))
@@ -114,14 +207,26 @@ qc_result qc_gpu_set(qc_gpu *gpu, const char *option, const char *value) {
     } else {
         set_number(gpu, option, value);
     }
-    return qc_gpu_end(gpu, diagnostics->errors == 0);
+    return diagnostics->errors == 0;
+}
+
+qc_result qc_gpu_set(qc_gpu *gpu, const char *option, const char *value) {
+    return qc_gpu_call(gpu, set_option, &(setting){option, value});
 }
 
 /* ---- Memory ---- */
 
+static bool add_range(qc_gpu *gpu, void *range) {
+    return qc_add_range(gpu->arena, &gpu->ranges, *(const qc_window *)range, &gpu->diagnostics);
+}
+
+static bool remove_range(qc_gpu *gpu, void *address) {
+    return qc_remove_range(&gpu->ranges, *(const uint64_t *)address, &gpu->diagnostics);
+}
+
 qc_result qc_gpu_map_at(qc_gpu *gpu, uint64_t address, void *bytes, uint64_t size, int writable) {
     qc_window range = {address, size, bytes, writable != 0};
-    return qc_gpu_end(gpu, qc_add_range(gpu->arena, &gpu->ranges, range, qc_gpu_begin(gpu)));
+    return qc_gpu_call(gpu, add_range, &range);
 }
 
 qc_result qc_gpu_map(qc_gpu *gpu, void *bytes, uint64_t size, int writable) {
@@ -129,5 +234,5 @@ qc_result qc_gpu_map(qc_gpu *gpu, void *bytes, uint64_t size, int writable) {
 }
 
 qc_result qc_gpu_unmap(qc_gpu *gpu, uint64_t address) {
-    return qc_gpu_end(gpu, qc_remove_range(&gpu->ranges, address, qc_gpu_begin(gpu)));
+    return qc_gpu_call(gpu, remove_range, &address);
 }

@@ -2,6 +2,7 @@
 #ifndef QC_EMU_GPU_H
 #define QC_EMU_GPU_H
 
+#include "base/guard.h"
 #include "emu/dispatch.h"
 
 enum { QC_MOST_JOBS = 1024 };
@@ -19,13 +20,21 @@ struct qc_gpu {
     qc_diagnostics diagnostics; /* of the last call, in an arena of their own, as are the next two */
     const char *error;
     const qc_fault *fault;
+    struct { /* the report of a call that was abandoned, which must need no memory */
+        qc_failure failure;
+        qc_diagnostic diagnostic;
+        char text[sizeof(qc_failure) + 32];
+    } abandoned;
+    atomic_bool cancelled;
     qc_module_options options;
     unsigned jobs;
     uint64_t most_steps, dispatch_count;
     qc_observer *observer; /* or NULL */
     bool may_fork;         /* the process is qcode's own */
     qc_ranges ranges;
-    qc_map isas, machines;
+    qc_map strings, isas, machines;
+    qc_owner running;    /* the arenas of machines, of codes, and of the launch that is under way */
+    unsigned generation; /* how often those have been dropped */
     qc_module *modules;
 };
 
@@ -48,13 +57,21 @@ struct qc_module {
     QC_LIST(qc_code *) codes; /* for each wave size and number of registers that has been launched */
     qc_module_stage stage;
     qc_strings fini_kernels; /* known once it has started */
-    bool faulted;            /* in its last launch */
+    bool cut_short;          /* its last launch did not run to its end */
 };
 
-/* Every call that can fail starts with the first, which forgets the last failure, and ends with the second.
+/* The work of a public call. Returns false after an error in the GPU's diagnostics, and may set its fault. */
+typedef bool qc_call(qc_gpu *gpu, void *context);
+
+/* Every public call that can fail goes through here or through qc_gpu_run. It forgets the last failure, does
+ * the work under a guard, and keeps the report. If the work is abandoned, the arenas that it made are freed.
  */
-qc_diagnostics *qc_gpu_begin(qc_gpu *gpu);
-qc_result qc_gpu_end(qc_gpu *gpu, bool accepted);
+qc_result qc_gpu_call(qc_gpu *gpu, qc_call *call, void *context);
+/* For work that uses machines and codes. If it is abandoned they may be half updated, so all are dropped, and
+ * later launches make them again. */
+qc_result qc_gpu_run(qc_gpu *gpu, qc_call *call, void *context);
+/* As qc_gpu_run, but it reports nothing and keeps the last call's report. */
+void qc_gpu_run_quietly(qc_gpu *gpu, qc_call *call, void *context);
 
 /* Plans a launch, with `grid` as for qc_plan_dispatch, and runs the init kernels if this is the first. */
 bool qc_module_dispatch(qc_module *module, qc_arena *arena, const qc_launch *launch, const uint32_t *grid,

@@ -1,11 +1,12 @@
 /* Threads take groups in order of their numbers, so a group that waits for an earlier one is never stuck
  * behind it. A fault stops only the groups after it, which makes the report the same for any number of
- * threads. */
+ * threads. Cancelling counts as a fault of each group that it stops. */
 #include "emu/grid.h"
 
 #include <fenv.h>
 #include <sched.h>
 
+#include "base/headroom.h"
 #include "emu/compile/catalogue.h"
 #include "emu/group.h"
 
@@ -16,10 +17,21 @@ typedef struct {
     uint64_t batch; /* the groups that a thread takes at once */
     _Alignas(64) _Atomic uint64_t next;
     _Alignas(64) _Atomic uint64_t end; /* the number of groups, or of the first that has faulted */
-    pthread_mutex_t lock;              /* for a fault */
+    atomic_bool abandoned;             /* by some thread, which stops them all */
+    qc_mutex lock;                     /* for a fault */
     qc_arena *arena;
     const qc_fault *fault;
+    qc_owner *owner; /* of the threads' arenas */
 } grid;
+
+typedef struct {
+    grid *shared;
+    pthread_t id;
+    bool abandoned;
+    qc_failure failure;
+} thread;
+
+const qc_fault qc_cancellation = {.message = "qcode: the call was cancelled"};
 
 const qc_fault *qc_copy_fault(qc_arena *arena, const qc_fault *fault) {
     qc_fault *copy = qc_copy(arena, fault, sizeof *fault);
@@ -30,35 +42,51 @@ const qc_fault *qc_copy_fault(qc_arena *arena, const qc_fault *fault) {
 }
 
 static void record_fault(grid *shared, uint64_t number, const qc_fault *fault) {
-    pthread_mutex_lock(&shared->lock);
+    qc_lock(&shared->lock);
     if (number < shared->end) {
         shared->end = number;
-        shared->fault = qc_copy_fault(shared->arena, fault);
+        shared->fault = fault == &qc_cancellation ? fault : qc_copy_fault(shared->arena, fault);
     }
-    pthread_mutex_unlock(&shared->lock);
+    qc_unlock(&shared->lock);
+}
+
+static bool is_wanted(const grid *shared, uint64_t number) {
+    return number < shared->end && !shared->abandoned;
 }
 
 static void run_group(grid *shared, qc_group *group, uint64_t number) {
     qc_group_start(group, number);
     qc_group_state state = QC_GROUP_RUNS;
-    while (state == QC_GROUP_RUNS && number < shared->end)
-        state = qc_group_turn(group, QC_MOST_THREADS);
+    while (state == QC_GROUP_RUNS && is_wanted(shared, number)) {
+        if (qc_is_cancelled(&group->worker))
+            record_fault(shared, number, &qc_cancellation);
+        else
+            state = qc_group_turn(group, QC_MOST_THREADS);
+    }
     if (state == QC_GROUP_FAULTED)
         record_fault(shared, number, &group->fault);
 }
 
-static void *work(void *context) {
+static void run_groups(void *context) {
     grid *shared = context;
     qc_arena *arena = qc_arena_new();
     qc_group *group = qc_group_new(arena, shared->dispatch);
+    for (uint64_t first; is_wanted(shared, first = atomic_fetch_add(&shared->next, shared->batch));)
+        for (uint64_t number = first; number < first + shared->batch && is_wanted(shared, number); number++)
+            run_group(shared, group, number);
+    qc_arena_free(arena);
+}
+
+static void *work(void *context) {
+    thread *self = context;
+    grid *shared = self->shared;
     fenv_t callers;
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
-    for (uint64_t first; (first = atomic_fetch_add(&shared->next, shared->batch)) < shared->end;)
-        for (uint64_t number = first; number < first + shared->batch && number < shared->end; number++)
-            run_group(shared, group, number);
+    self->abandoned = !qc_guard(shared->owner, run_groups, shared, &self->failure);
     fesetenv(&callers);
-    qc_arena_free(arena);
+    if (self->abandoned)
+        shared->abandoned = true;
     return NULL;
 }
 
@@ -67,23 +95,37 @@ static unsigned core_count(void) {
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
 }
 
+/* Under a limit on memory, the threads' stacks and heaps get at most half of what is left. */
+static unsigned thread_count(const qc_dispatch *dispatch, unsigned jobs) {
+    enum { STACK_AND_HEAP = 72 << 20 };
+    if (dispatch->observer || dispatch->group_count == 1)
+        return 1;
+    uint64_t count = jobs ? jobs : core_count();
+    uint64_t affordable = 1 + qc_headroom() / 2 / STACK_AND_HEAP;
+    if (count > affordable)
+        count = affordable;
+    return (unsigned)(count < dispatch->group_count ? count : dispatch->group_count);
+}
+
 const qc_fault *qc_run_grid(qc_arena *arena, const qc_dispatch *dispatch, unsigned jobs) {
-    grid shared = {.dispatch = dispatch,
-                   .end = dispatch->group_count,
-                   .lock = PTHREAD_MUTEX_INITIALIZER,
-                   .arena = arena};
-    jobs = dispatch->observer ? 1 : jobs ? jobs : core_count();
+    grid shared = {
+        .dispatch = dispatch, .end = dispatch->group_count, .arena = arena, .owner = qc_current_owner()};
+    jobs = thread_count(dispatch, jobs);
     uint64_t share = dispatch->group_count / jobs / LEAST_BATCHES;
     shared.batch = share < LARGEST_BATCH ? share + 1 : LARGEST_BATCH;
-    pthread_t *threads = QC_NEW_ARRAY(arena, pthread_t, jobs);
-    unsigned started = 0;
-    /* The calling thread works too, so the grid is run even if no other can be started. */
-    while (started + 1 < jobs && started + 1 < dispatch->group_count &&
-           pthread_create(&threads[started], NULL, work, &shared) == 0)
+    thread *threads = QC_NEW_ARRAY(arena, thread, jobs);
+    for (unsigned i = 0; i < jobs; i++)
+        threads[i].shared = &shared;
+    /* The calling thread is the first, so the grid is run even if no other can be started. */
+    unsigned started = 1;
+    while (started < jobs && pthread_create(&threads[started].id, NULL, work, &threads[started]) == 0)
         started++;
-    work(&shared);
-    while (started)
-        pthread_join(threads[--started], NULL);
+    work(&threads[0]);
+    for (unsigned i = 1; i < started; i++)
+        pthread_join(threads[i].id, NULL);
+    for (unsigned i = 0; i < started; i++)
+        if (threads[i].abandoned)
+            qc_abandon(&threads[i].failure);
     qc_free_replaced_regions(dispatch->code->catalogue);
     return shared.fault;
 }

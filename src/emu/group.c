@@ -151,7 +151,10 @@ static void *allocate_aligned(qc_arena *arena, size_t size) {
 qc_group *qc_group_new(qc_arena *arena, const qc_dispatch *dispatch) {
     qc_group *group = QC_NEW(arena, qc_group);
     *group = (qc_group){.dispatch = dispatch,
-                        .worker = {.arena = arena, .code = dispatch->code, .observer = dispatch->observer},
+                        .worker = {.arena = arena,
+                                   .code = dispatch->code,
+                                   .observer = dispatch->observer,
+                                   .cancelled = dispatch->cancelled},
                         .members = allocate_aligned(arena, dispatch->wave_count * sizeof(qc_member)),
                         .lds = allocate_aligned(arena, dispatch->lds_size),
                         .scalars_size = sizeof group->members->first_scalars};
@@ -279,7 +282,7 @@ static inline __attribute__((always_inline)) bool run_wave(qc_group *group, unsi
         dispatch->observer->wave = wave;
     }
     uint64_t end = steps ? member->wave.clock + steps : UINT64_MAX;
-    group->worker.pause = member->wave.clock + TURN;
+    group->worker.pause = member->wave.clock + (qc_is_cancelled(&group->worker) ? 0 : TURN);
     while (!member->ended && !member->waiting && member->wave.clock < end) {
         if (member->wave.clock >= dispatch->most_steps)
             return qc_report_steps(group, wave);

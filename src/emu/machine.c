@@ -24,7 +24,6 @@ qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading
                             .reading = reading,
                             .decoder = qc_decoder_new(arena, isa, lanes, diagnostics),
                             .cpu = cpu,
-                            .lock = PTHREAD_MUTEX_INITIALIZER,
                             .arena = arena,
                             .meanings = {.arena = arena},
                             .signatures = {.arena = arena},

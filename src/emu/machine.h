@@ -3,8 +3,7 @@
 #ifndef QC_EMU_MACHINE_H
 #define QC_EMU_MACHINE_H
 
-#include <pthread.h>
-
+#include "base/guard.h"
 #include "decode/decode.h"
 #include "ir/lower.h"
 
@@ -27,8 +26,8 @@ typedef struct {
     unsigned lanes;
     qc_reading reading;
     const qc_decoder *decoder;
-    const char *cpu;      /* that native code is for, as in qc_target */
-    pthread_mutex_t lock; /* guards the rest */
+    const char *cpu; /* that native code is for, as in qc_target */
+    qc_mutex lock;   /* guards the rest */
     qc_arena *arena;
     qc_map meanings, signatures, symbols;
     qc_jit *jit; /* of the meanings' kernels; NULL until there is one */

@@ -22,12 +22,17 @@ static const qc_isa *open_isa(qc_module *module, const char *name) {
     const qc_isa *isa = qc_map_get(&gpu->isas, key);
     if (isa)
         return isa;
-    isa = qc_isa_open(gpu->arena, name, corpus, &gpu->diagnostics);
-    if (isa)
-        qc_map_put(&gpu->isas, qc_string(gpu->arena, key), isa);
-    else if (target)
+    qc_arena *arena = qc_arena_new();
+    isa = qc_isa_open(arena, name, corpus, &gpu->diagnostics);
+    if (isa) {
+        qc_map_put(&gpu->isas, qc_string(arena, key), isa);
+        qc_arena_adopt(gpu->arena, arena);
+        return isa;
+    }
+    qc_arena_free(arena);
+    if (target)
         qc_error(&gpu->diagnostics, "code for %s needs the ISA %s", target->name, target->isa);
-    return isa;
+    return NULL;
 }
 
 static const void *assemble(qc_module *module, const char *name, char *bytes, size_t *size) {
@@ -96,8 +101,16 @@ static bool fill_module(qc_module *module, const char *name, const void *bytes, 
     return raw ? load_raw(module, name, (uintptr_t)bytes, copy, size) : load_file(module, name, copy, size);
 }
 
-static qc_module *load(qc_gpu *gpu, const char *name, const void *bytes, uint64_t size, bool raw) {
-    qc_gpu_begin(gpu);
+typedef struct {
+    const char *name;
+    const void *bytes;
+    uint64_t size;
+    bool raw;
+} load_request;
+
+/* Puts the new module first in the GPU's list. */
+static bool add_module(qc_gpu *gpu, void *context) {
+    const load_request *request = context;
     qc_arena *arena = qc_arena_new();
     qc_module *module = QC_NEW(arena, qc_module);
     *module = (qc_module){.arena = arena,
@@ -105,11 +118,18 @@ static qc_module *load(qc_gpu *gpu, const char *name, const void *bytes, uint64_
                           .next = gpu->modules,
                           .options = gpu->options,
                           .kernels = {.arena = arena}};
-    if (qc_gpu_end(gpu, fill_module(module, qc_string(arena, name ? name : "code"), bytes, size, raw)) ==
-        QC_OK)
-        return gpu->modules = module;
-    qc_arena_free(arena);
-    return NULL;
+    const char *name = qc_string(arena, request->name ? request->name : "code");
+    if (!fill_module(module, name, request->bytes, request->size, request->raw)) {
+        qc_arena_free(arena);
+        return false;
+    }
+    gpu->modules = module;
+    return true;
+}
+
+static qc_module *load(qc_gpu *gpu, const char *name, const void *bytes, uint64_t size, bool raw) {
+    load_request request = {name, bytes, size, raw};
+    return qc_gpu_call(gpu, add_module, &request) == QC_OK ? gpu->modules : NULL;
 }
 
 qc_module *qc_module_load(qc_gpu *gpu, const char *name, const void *bytes, uint64_t size) {
@@ -126,23 +146,28 @@ static const qc_kernel_info *find_kernel(qc_module *module, const char *name) {
     const qc_kernel_info *kernel = qc_map_get(&module->kernels, name ? name : "");
     if (kernel)
         return kernel;
-    kernel = qc_find_kernel(module->arena, module->image, name, &module->gpu->diagnostics);
-    if (kernel)
-        qc_map_put(&module->kernels, name ? qc_string(module->arena, name) : "", kernel);
+    qc_arena *arena = qc_arena_new();
+    kernel = qc_find_kernel(arena, module->image, name, &module->gpu->diagnostics);
+    if (!kernel) {
+        qc_arena_free(arena);
+        return NULL;
+    }
+    qc_map_put(&module->kernels, name ? qc_string(arena, name) : "", kernel);
+    qc_arena_adopt(module->arena, arena);
     return kernel;
 }
 
 static qc_machine *find_machine(qc_module *module, unsigned lanes) {
     qc_gpu *gpu = module->gpu;
     const qc_module_options *options = &module->options;
-    const char *key = qc_format(module->arena, "%p %u %u %s", (const void *)module->isa, lanes,
+    const char *key = qc_format(gpu->diagnostics.arena, "%p %u %u %s", (const void *)module->isa, lanes,
                                 options->reading, options->cpu ? options->cpu : "");
     qc_machine *machine = qc_map_get(&gpu->machines, key);
     if (machine)
         return machine;
     machine = qc_machine_new(module->isa, lanes, options->reading, options->cpu, &gpu->diagnostics);
     if (machine)
-        qc_map_put(&gpu->machines, qc_string(gpu->arena, key), machine);
+        qc_map_put(&gpu->machines, qc_string(machine->arena, key), machine);
     return machine;
 }
 
@@ -171,6 +196,7 @@ static bool plan(qc_module *module, qc_arena *arena, const qc_launch *launch, co
                               .ranges = &gpu->ranges,
                               .engine = module->options.engine,
                               .most_steps = gpu->most_steps,
+                              .cancelled = &gpu->cancelled,
                               .id = gpu->dispatch_count++};
     dispatch->code = dispatch->kernel ? find_code(module, dispatch->kernel) : NULL;
     return dispatch->code && qc_plan_dispatch(arena, dispatch, launch, grid, &gpu->diagnostics);
@@ -202,11 +228,13 @@ static bool start(qc_module *module) {
         return qc_error_in(diagnostics, image->path, 0, "it has been finished: load it again");
     case QC_MODULE_LOADED: break;
     }
+    qc_strings init_kernels = qc_kernels_of_kind(diagnostics->arena, image, QC_KERNEL_INIT);
+    qc_strings fini_kernels = qc_kernels_of_kind(module->arena, image, QC_KERNEL_FINI);
     module->stage = QC_MODULE_BROKEN;
-    if (!run_each(module, qc_kernels_of_kind(diagnostics->arena, image, QC_KERNEL_INIT)))
+    if (!run_each(module, init_kernels))
         return false;
     module->stage = QC_MODULE_STARTED;
-    module->fini_kernels = qc_kernels_of_kind(module->arena, image, QC_KERNEL_FINI);
+    module->fini_kernels = fini_kernels;
     return true;
 }
 
@@ -224,16 +252,27 @@ bool qc_module_dispatch(qc_module *module, qc_arena *arena, const qc_launch *lau
     return start(module);
 }
 
-qc_result qc_module_launch_grid(qc_module *module, const qc_launch *launch, const uint32_t grid[3]) {
-    qc_gpu *gpu = module->gpu;
-    qc_arena *arena = qc_gpu_begin(gpu)->arena;
+typedef struct {
+    qc_module *module;
+    const qc_launch *launch;
+    const uint32_t *grid;
+} launch_request;
+
+static bool run_launch(qc_gpu *gpu, void *context) {
+    const launch_request *request = context;
+    qc_module *module = request->module;
+    qc_arena *arena = gpu->diagnostics.arena;
     qc_dispatch dispatch;
-    bool accepted = qc_module_dispatch(module, arena, launch, grid, &dispatch);
-    if (accepted) {
-        gpu->fault = qc_run_grid(arena, &dispatch, gpu->jobs);
-        module->faulted = gpu->fault != NULL;
-    }
-    return qc_gpu_end(gpu, accepted);
+    if (!qc_module_dispatch(module, arena, request->launch, request->grid, &dispatch))
+        return false;
+    module->cut_short = true; /* and so it stays if the launch is abandoned */
+    gpu->fault = qc_run_grid(arena, &dispatch, gpu->jobs);
+    module->cut_short = gpu->fault != NULL;
+    return true;
+}
+
+qc_result qc_module_launch_grid(qc_module *module, const qc_launch *launch, const uint32_t grid[3]) {
+    return qc_gpu_run(module->gpu, run_launch, &(launch_request){module, launch, grid});
 }
 
 qc_result qc_module_launch(qc_module *module, const qc_launch *launch) {
@@ -242,33 +281,24 @@ qc_result qc_module_launch(qc_module *module, const qc_launch *launch) {
 
 /* ---- Unloading ---- */
 
-qc_result qc_module_finish(qc_module *module) {
-    qc_gpu_begin(module->gpu);
+static bool finish(qc_gpu *gpu, void *context) {
+    (void)gpu;
+    qc_module *module = context;
     qc_strings kernels = module->fini_kernels;
     module->fini_kernels = (qc_strings){0};
     module->stage = QC_MODULE_FINISHED;
-    return qc_gpu_end(module->gpu, run_each(module, kernels));
+    return run_each(module, kernels);
 }
 
-/* Keeps the report of the last call that could fail. */
-static void finish_quietly(qc_module *module) {
-    qc_gpu *gpu = module->gpu;
-    qc_diagnostics diagnostics = gpu->diagnostics;
-    const char *error = gpu->error;
-    const qc_fault *fault = gpu->fault;
-    gpu->diagnostics = (qc_diagnostics){.arena = qc_arena_new()};
-    qc_module_finish(module);
-    qc_arena_free(gpu->diagnostics.arena);
-    gpu->diagnostics = diagnostics;
-    gpu->error = error;
-    gpu->fault = fault;
+qc_result qc_module_finish(qc_module *module) {
+    return qc_gpu_run(module->gpu, finish, module);
 }
 
 void qc_module_free(qc_module *module) {
     if (!module)
         return;
-    if (module->fini_kernels.count && !module->faulted)
-        finish_quietly(module);
+    if (module->fini_kernels.count && !module->cut_short)
+        qc_gpu_run_quietly(module->gpu, finish, module);
     qc_module **link = &module->gpu->modules;
     while (*link != module)
         link = &(*link)->next;

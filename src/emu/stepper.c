@@ -9,7 +9,8 @@ struct qc_stepper {
     qc_gpu *gpu;
     qc_dispatch dispatch;
     qc_group *group;
-    unsigned wave;
+    unsigned wave, lanes;
+    unsigned generation; /* the GPU's, when the dispatch got its code */
     bool faulted;
 };
 
@@ -17,6 +18,7 @@ static bool start(qc_stepper *stepper, const uint32_t *id) {
     qc_dispatch *dispatch = &stepper->dispatch;
     const uint32_t *groups = dispatch->groups;
     dispatch->engine = &qc_reference_engine;
+    stepper->lanes = dispatch->code->machine->lanes;
     if (id[0] < groups[0] && id[1] < groups[1] && id[2] < groups[2]) {
         stepper->group = qc_group_new(stepper->arena, dispatch);
         qc_group_start(stepper->group, id[0] + groups[0] * (id[1] + (uint64_t)groups[1] * id[2]));
@@ -27,18 +29,34 @@ static bool start(qc_stepper *stepper, const uint32_t *id) {
                     stepper->wave, id[0], id[1], id[2]);
 }
 
-qc_stepper *qc_stepper_new_grid(qc_module *module, const qc_launch *launch, const uint32_t grid[3],
-                                const uint32_t group[3], uint32_t wave) {
-    qc_gpu_begin(module->gpu);
+typedef struct {
+    qc_module *module;
+    const qc_launch *launch;
+    const uint32_t *grid, *group;
+    uint32_t wave;
+    qc_stepper *made;
+} stepper_request;
+
+static bool make_stepper(qc_gpu *gpu, void *context) {
+    stepper_request *request = context;
     qc_arena *arena = qc_arena_new();
     qc_stepper *stepper = QC_NEW(arena, qc_stepper);
-    *stepper = (qc_stepper){.arena = arena, .gpu = module->gpu, .wave = wave};
-    bool started =
-        qc_module_dispatch(module, arena, launch, grid, &stepper->dispatch) && start(stepper, group);
-    if (qc_gpu_end(module->gpu, started) == QC_OK)
-        return stepper;
-    qc_arena_free(arena);
-    return NULL;
+    *stepper = (qc_stepper){.arena = arena, .gpu = gpu, .wave = request->wave, .generation = gpu->generation};
+    if (!qc_module_dispatch(request->module, arena, request->launch, request->grid, &stepper->dispatch) ||
+        !start(stepper, request->group)) {
+        qc_arena_free(arena);
+        return false;
+    }
+    qc_arena_adopt(gpu->arena, arena);
+    request->made = stepper;
+    return true;
+}
+
+qc_stepper *qc_stepper_new_grid(qc_module *module, const qc_launch *launch, const uint32_t grid[3],
+                                const uint32_t group[3], uint32_t wave) {
+    stepper_request request = {module, launch, grid, group, wave, NULL};
+    qc_gpu_run(module->gpu, make_stepper, &request);
+    return request.made;
 }
 
 qc_stepper *qc_stepper_new(qc_module *module, const qc_launch *launch, const uint32_t group[3],
@@ -51,36 +69,55 @@ void qc_stepper_free(qc_stepper *stepper) {
         qc_arena_free(stepper->arena);
 }
 
+/* Returns false on a fault. If it is cancelled, the wave is left waiting. */
 static bool step(qc_group *group, unsigned wave) {
     /* The caller may have unmapped a range since the last step. */
     for (unsigned i = 0; i < group->dispatch->wave_count; i++)
         group->members[i].wave.windows[QC_SPACE_GLOBAL] = (qc_window){0};
     if (!qc_group_step_wave(group, wave))
         return false;
-    while (group->members[wave].waiting)
+    while (group->members[wave].waiting && !qc_is_cancelled(&group->worker))
         if (qc_group_turn(group, wave) == QC_GROUP_FAULTED)
             return false;
     return true;
 }
 
-qc_result qc_stepper_step(qc_stepper *stepper) {
-    qc_gpu *gpu = stepper->gpu;
-    qc_arena *arena = qc_gpu_begin(gpu)->arena;
+static bool take_step(qc_gpu *gpu, void *context) {
+    qc_stepper *stepper = context;
+    if (stepper->generation != gpu->generation)
+        return qc_error(&gpu->diagnostics, "a launch or step on this GPU was abandoned: make a new stepper");
     stepper->faulted = stepper->faulted || !step(stepper->group, stepper->wave);
-    if (!stepper->faulted)
-        return stepper->group->members[stepper->wave].ended ? QC_ENDED : QC_OK;
-    gpu->fault = qc_copy_fault(arena, &stepper->group->fault);
-    return qc_gpu_end(gpu, true);
+    if (stepper->faulted)
+        gpu->fault = qc_copy_fault(gpu->diagnostics.arena, &stepper->group->fault);
+    else if (stepper->group->members[stepper->wave].waiting)
+        gpu->fault = &qc_cancellation;
+    return true;
+}
+
+qc_result qc_stepper_step(qc_stepper *stepper) {
+    qc_result result = qc_gpu_run(stepper->gpu, take_step, stepper);
+    return result == QC_OK && stepper->group->members[stepper->wave].ended ? QC_ENDED : result;
 }
 
 qc_wave *qc_stepper_wave(qc_stepper *stepper) {
     return &stepper->group->members[stepper->wave].wave;
 }
 
+typedef struct {
+    qc_stepper *stepper;
+    const char *name;
+    uint32_t lane;
+    uint64_t *value;
+} read_request;
+
+static bool read_register(qc_gpu *gpu, void *context) {
+    const read_request *request = context;
+    qc_stepper *stepper = request->stepper;
+    return qc_read_register(qc_stepper_wave(stepper), stepper->lanes, request->name, request->lane,
+                            request->value) ||
+           qc_error(&gpu->diagnostics, "there is no register '%s' in lane %u", request->name, request->lane);
+}
+
 qc_result qc_stepper_read(qc_stepper *stepper, const char *name, uint32_t lane, uint64_t *value) {
-    qc_diagnostics *diagnostics = qc_gpu_begin(stepper->gpu);
-    unsigned lanes = stepper->dispatch.code->machine->lanes;
-    return qc_gpu_end(stepper->gpu,
-                      qc_read_register(qc_stepper_wave(stepper), lanes, name, lane, value) ||
-                          qc_error(diagnostics, "there is no register '%s' in lane %u", name, lane));
+    return qc_gpu_call(stepper->gpu, read_register, &(read_request){stepper, name, lane, value});
 }

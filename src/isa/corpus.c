@@ -9,6 +9,7 @@
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "base/guard.h"
 
 enum { MOST_SECTIONS = 10000, LONGEST_PATTERN = 256, MOST_WAYS = 50000, WAYS_OF_A_STAR = 8 };
 
@@ -166,12 +167,18 @@ static int by_name(const FTSENT **a, const FTSENT **b) {
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
+static void close_walk(void *walk) {
+    fts_close(walk);
+}
+
 static bool load_folder(qc_arena *arena, const char *folder, qc_sections *sections,
                         qc_diagnostics *diagnostics) {
     char *roots[] = {qc_string(arena, folder), NULL};
     FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);
     if (!walk)
         return qc_error_in(diagnostics, folder, 0, "cannot read: %s", strerror(errno));
+    qc_cleanup cleanup;
+    qc_cleanup_start(&cleanup, close_walk, walk);
     bool ok = true, found = false;
     for (const FTSENT *file; ok && (file = fts_read(walk));) {
         const char *path = qc_string(arena, file->fts_path);
@@ -183,7 +190,7 @@ static bool load_folder(qc_arena *arena, const char *folder, qc_sections *sectio
             found = true;
         }
     }
-    fts_close(walk);
+    qc_cleanup_end(&cleanup);
     return ok && (found || qc_error_in(diagnostics, folder, 0, "the corpus folder holds no .qc file"));
 }
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/guard.h"
 #include "base/map.h"
 
 enum { LONGEST_NAME = 64 };
@@ -49,13 +50,20 @@ const char *qc_library_find(qc_arena *arena, const char *name) {
     return path && access(path, F_OK) == 0 ? path : NULL;
 }
 
+static void close_listing(void *listing) {
+    closedir(listing);
+}
+
 qc_strings qc_library_names(qc_arena *arena) {
     qc_strings names = {0};
     const char *library = qc_library_folder(arena);
-    struct dirent **files = NULL;
-    int count = library ? scandir(library, &files, NULL, NULL) : 0;
-    for (int i = 0; i < count; i++) {
-        const char *file = files[i]->d_name;
+    DIR *listing = library ? opendir(library) : NULL;
+    if (!listing)
+        return names;
+    qc_cleanup cleanup;
+    qc_cleanup_start(&cleanup, close_listing, listing);
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        const char *file = entry->d_name;
         const char *name = qc_ends_with(file, ".isa") ? qc_substring(arena, file, strlen(file) - 4) : "";
         if (qc_equal(name, qc_lower(arena, name)) && qc_library_find(arena, name)) {
             QC_PUSH(arena, &names, name);
@@ -64,9 +72,8 @@ qc_strings qc_library_names(qc_arena *arena) {
                 names.items[at - 1] = name;
             }
         }
-        free(files[i]);
     }
-    free(files);
+    qc_cleanup_end(&cleanup);
     return names;
 }
 
