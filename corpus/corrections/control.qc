@@ -1,7 +1,7 @@
 // Program control that the manuals give only as prose.
 
 @correction
-@op S_WAIT* S_SLEEP* S_WAKEUP S_DELAY_ALU S_CLAUSE S_SETPRIO S_SET_INST_PREFETCH_DISTANCE S_ICACHE_INV
+@op S_WAIT* S_SLEEP* S_WAKEUP S_DELAY_ALU S_CLAUSE S_SET_INST_PREFETCH_DISTANCE S_ICACHE_INV
 @op S_INCPERFLEVEL S_DECPERFLEVEL S_TTRACEDATA V_NOP V_PIPEFLUSH
 @reason There is no pseudocode. These affect only timing, caches and profiling, and here every instruction is
 @reason complete before the next one starts.
@@ -9,6 +9,15 @@
 @witness S_WAKEUP SIMM16=1 SCC=1 => SCC=1 EVENT=0
 @replaces none
 nop()
+
+@correction
+@op S_SETPRIO
+@reason There is no pseudocode. The priority changes only timing, but S_GETREG can read it.
+@evidence prose: the tables of hardware registers
+@witness rdna3:S_SETPRIO SIMM16=6 STATUS=0x8 => STATUS=0x10
+@witness cdna4:S_SETPRIO SIMM16=3 => STATUS=0x18
+@replaces none
+USER_PRIORITY = SIMM16[1 : 0]
 
 @correction
 @op S_ENDPGM*

@@ -34,6 +34,19 @@ SIMM32 = LITERAL
 @op S_BRANCH S_CBRANCH_* S_CALL_B64
 BRANCHES = 1
 
+// SIMM16 has the register's number, and then the lowest bit that is read. The flags are the register's lowest bits.
+@encoding
+@isa gfx11 cdna
+@format SOPK
+@op S_GETREG_B32
+READS_FLAGS = SIMM16[5 : 0] == 3 && SIMM16[10 : 6] < 9
+
+@encoding
+@isa gfx12
+@format SOPK
+@op S_GETREG_B32
+READS_FLAGS = (SIMM16[5 : 0] == 17 || SIMM16[5 : 0] == 18) && SIMM16[10 : 6] < 7
+
 // Source fields that hold a plain number.
 @encoding
 @format SOP1

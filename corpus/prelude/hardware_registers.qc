@@ -44,6 +44,7 @@ TRAPSTS_ID = 3U;
 SCC_REGISTER_ID = 2U;
 SCC_BIT = 0;
 HALTED = STATUS[13];
+USER_PRIORITY = STATUS[4 : 3];
 status_register = lambda() (32'U({ live_status()[31 : 1], SCC }));
 trap_id_bits = lambda(id) (32'U(id[7 : 0]) << 16U)
 
@@ -74,6 +75,7 @@ SCC_REGISTER_ID = 4U;
 SCC_BIT = 9;
 HAS_FATAL_HALT = 1'1U;
 HALTED = STATE_PRIV[4][14];
+USER_PRIORITY = STATE_PRIV[4][13 : 12];
 STATE_PRIV.read = lambda(id, width) (plain_register(id));
 STATE_PRIV.write = lambda(id, value) (store("HARDWARE", 32'U(id) * 4U, value.b32));
 status_register = lambda() (32'U({ STATUS[31 : 30], WAVE64, live_status()[28 : 0] }));

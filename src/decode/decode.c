@@ -248,6 +248,7 @@ qc_decode_status qc_decode(const qc_decoder *decoder, const uint8_t *code, size_
         return cut_off ? QC_DECODE_CUT_OFF : QC_DECODE_UNKNOWN;
     }
     decoded->reserved = slots.settings[QC_SETTING_RESERVED];
+    decoded->reads_flags = slots.settings[QC_SETTING_READS_FLAGS];
     decoded->has_target = slots.settings[QC_SETTING_BRANCHES];
     if (decoded->has_target)
         decoded->target =

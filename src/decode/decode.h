@@ -34,9 +34,10 @@ typedef struct {
     unsigned size; /* in bytes */
     unsigned part_count;
     qc_decoded_part parts[2];
-    bool reserved;   /* its DPP or SDWA word has a control with no stated meaning */
-    bool has_target; /* it is a branch or a call by a constant distance */
-    int64_t target;  /* as an offset in the code, which it may lie outside */
+    bool reserved;    /* its DPP or SDWA word has a control with no stated meaning */
+    bool reads_flags; /* it reads the exception flags */
+    bool has_target;  /* it is a branch or a call by a constant distance */
+    int64_t target;   /* as an offset in the code, which it may lie outside */
 } qc_decoded;
 
 typedef enum { QC_DECODED, QC_DECODE_UNKNOWN, QC_DECODE_CUT_OFF } qc_decode_status;

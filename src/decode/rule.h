@@ -25,6 +25,7 @@ enum { QC_CODE_NONE = -1, QC_CODE_VGPR = 256, QC_CODE_ACCVGPR = 512, QC_CODE_IMM
     SETTING(IS_PREFIX)    /* it only gives operands and fields to the next instruction */                    \
     SETTING(TAKES_PREFIX) /* */                                                                              \
     SETTING(ILLEGAL)      /* */                                                                              \
+    SETTING(READS_FLAGS)  /* it reads the exception flags, which arithmetic does not raise */                \
     SETTING(RESERVED)     /* its DPP or SDWA word has a control with no stated meaning */                    \
     SETTING(LANES)        /* this and the next are for rules to read */                                      \
     SETTING(PREFIXED)

@@ -109,6 +109,8 @@ static void fill_site(qc_code *code, qc_site *site) {
         return;
     }
     site->refusal = qc_reserved_control(code->arena, decoded);
+    if (decoded->reads_flags)
+        site->refusal = "it reads the exception flags, which qcode's arithmetic does not raise";
     if (machine->isa->features.vector_modes)
         apply_vector_modes(site);
     if (site->skipped)

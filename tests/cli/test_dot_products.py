@@ -2,6 +2,7 @@
 
 import re
 from random import Random
+import unittest
 
 from exact_floats import F32, FORMATS, check_rows, gfx11_step, gfx12_step, opcodes, packed, random_terms
 from harness import Case, needs_manuals
@@ -63,3 +64,7 @@ class DotProducts(Case):
                     ("cdna4", op, {"S0": one * 0x10001, "S1": one * 0x10001, addend: 0x3F800000}, {"D0": 0x40400000}),
                 ]
         check_rows(self, rows)
+
+
+if __name__ == "__main__":
+    unittest.main()

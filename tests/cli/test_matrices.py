@@ -9,6 +9,7 @@ from collections import defaultdict
 from itertools import product
 from operator import mul
 from random import Random
+import unittest
 
 from exact_floats import FORMATS, cdna_step, check_rows, gfx11_step, gfx12_step, opcodes, random_terms
 from harness import SHARED, Case, needs_manuals
@@ -300,3 +301,7 @@ class Matrices(Case):
         cases = (0, 255, 0x43000000), (1, 255, 0xFFC00000), (1, 0, 0x03800000), (1, 254, 0x7F800000)
         scales = [({"ABID": on, "SCALE_A[*]": scale, "SCALE_B[*]": 127}, want) for on, scale, want in cases]
         check_rows(self, [element_row("cdna4", op, 64, ones, ones, 0, want, **fields) for fields, want in scales])
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -3,6 +3,7 @@
 import math
 import re
 from random import Random
+import unittest
 
 from exact_floats import BF16, F32, FORMATS, check_rows, onto, opcodes, packed, random_code, two_to
 from harness import Case, needs_manuals
@@ -138,3 +139,7 @@ class ShortFloats(Case):
         random = Random(3)
         ops = opcodes(self, "cdna4", "V_CVT_SCALEF32_")
         check_rows(self, [scaled_row(random, op) for op in ops for _ in range(3 if re.search("PK(16|32)", op) else 16)])
+
+
+if __name__ == "__main__":
+    unittest.main()
