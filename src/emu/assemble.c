@@ -166,6 +166,46 @@ static bool ask_program(qc_arena *arena, job work, qc_pool_result *result, qc_di
     return true;
 }
 
+/* ---- Text for the C preprocessor, which the assembler would take for comments ---- */
+
+static bool is_one_of(const char *word, size_t length, const char *const *words) {
+    for (; *words; words++)
+        if (strlen(*words) == length && strncmp(word, *words, length) == 0)
+            return true;
+    return false;
+}
+
+/* With a space after the #, a line such as "# if v0 is zero" may be a comment. It counts only in a file named
+ * .S. Other files give themselves away by their "# endif". */
+static bool is_for_preprocessor(const char *line, bool named_so) {
+    static const char *const words[] = {"if",     "ifdef", "ifndef",  "elif",  "else", "endif",
+                                        "define", "undef", "include", "error", NULL};
+    line += strspn(line, " \t");
+    if (*line != '#')
+        return false;
+    const char *word = line + 1 + strspn(line + 1, " \t");
+    size_t length = strspn(word, "abcdefghijklmnopqrstuvwxyz_");
+    if (!is_one_of(word, length, words))
+        return false;
+    const char *rest = word + length + strspn(word + length, " \t");
+    bool names_file = qc_starts_with(word, "include") && (*rest == '"' || *rest == '<');
+    return named_so || word == line + 1 || names_file || qc_starts_with(word, "endif");
+}
+
+static bool check_not_for_preprocessor(const qc_assembly_source *source, qc_diagnostics *diagnostics) {
+    bool named_so = qc_ends_with(source->path, ".S");
+    unsigned number = 1;
+    for (const char *line = source->text; *line; number++) {
+        if (is_for_preprocessor(line, named_so))
+            return qc_error_in(diagnostics, source->path, number,
+                               "this line is for the C preprocessor, which qcode does not run. Run it first, "
+                               "with clang -E -x assembler-with-cpp, or start a comment with ;");
+        line += strcspn(line, "\n");
+        line += *line == '\n';
+    }
+    return true;
+}
+
 /* ---- The target ---- */
 
 static bool choose_target(qc_arena *arena, const qc_assembly_source *source, job *work,
@@ -194,7 +234,7 @@ static bool choose_target(qc_arena *arena, const qc_assembly_source *source, job
 const void *qc_assemble(qc_arena *arena, const qc_assembly_source *source, size_t *size,
                         qc_diagnostics *diagnostics) {
     job work = {"", "", ""};
-    if (!choose_target(arena, source, &work, diagnostics))
+    if (!check_not_for_preprocessor(source, diagnostics) || !choose_target(arena, source, &work, diagnostics))
         return NULL;
     qc_pool_result result;
     if (source->forks)

@@ -1,8 +1,8 @@
 """Dot products with their modifiers, against exact arithmetic."""
 
 import re
-from random import Random
 import unittest
+from random import Random
 
 from exact_floats import F32, FORMATS, check_rows, gfx11_step, gfx12_step, opcodes, packed, random_terms
 from harness import Case, needs_manuals

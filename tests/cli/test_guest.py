@@ -126,7 +126,9 @@ try:
 except RuntimeError as error:
     print(error)
 """
-        self.assertIn("qcode: error: the library cannot run this program: No such file", self.output(self.start(script)))
+        self.assertIn(
+            "qcode: error: the library cannot run this program: No such file", self.output(self.start(script))
+        )
 
 
 if __name__ == "__main__":

@@ -5,11 +5,11 @@ maps the other way."""
 import json
 import math
 import re
+import unittest
 from collections import defaultdict
 from itertools import product
 from operator import mul
 from random import Random
-import unittest
 
 from exact_floats import FORMATS, cdna_step, check_rows, gfx11_step, gfx12_step, opcodes, random_terms
 from harness import SHARED, Case, needs_manuals

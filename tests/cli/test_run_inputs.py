@@ -122,5 +122,26 @@ class Arguments(Case):
         self.assertEqual(self.result("pick", "in:large", f"i32:{260 << 20}", letter="I"), 42)
 
 
+@needs_manuals
+class Preprocessor(Case):
+    def run_text(self, name, text, status):
+        self.write(name, text + "\ns_endpgm\n")
+        return self.qcode("run", name, "--isa", "rdna3", "--groups", 1, "--threads", 1, status=status).stderr
+
+    def test_its_directives_are_refused(self):
+        for name, text, line in (
+            ("k.S", "s_nop 0\n#define A 1", 2),
+            ("k.S", "  #  if 0\r\ns_trap 2\r\n  #  endif", 1),
+            ("k.s", "#ifdef A\ns_trap 2\n#endif", 1),
+            ("k.s", "# if 0\ns_trap 2\n# endif", 3),
+            ("k.s", '# include "more.h"', 1),
+        ):
+            self.assertIn(f"{name}:{line}: error: this line is for the C preprocessor", self.run_text(name, text, 2))
+
+    def test_comments_and_its_output_are_run(self):
+        self.run_text("k.s", "# if v0 is zero, go on\n#iffy\n; #define A", 0)
+        self.run_text("k.S", '# 1 "k.S"\n# nothing to do', 0)
+
+
 if __name__ == "__main__":
     unittest.main()

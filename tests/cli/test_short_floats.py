@@ -2,8 +2,8 @@
 
 import math
 import re
-from random import Random
 import unittest
+from random import Random
 
 from exact_floats import BF16, F32, FORMATS, check_rows, onto, opcodes, packed, random_code, two_to
 from harness import Case, needs_manuals
