@@ -6,7 +6,7 @@
 #include <time.h>
 
 #include "codegen/jit.h"
-#include "verify/state.h"
+#include "eval/state.h"
 
 enum { BATCH = 64, ROUNDS = 5, MEMORY_BYTES = 1 << 16 };
 

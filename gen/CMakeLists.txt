@@ -20,11 +20,11 @@ add_custom_command(
 list(APPEND generated_sources ${PROJECT_BINARY_DIR}/lexer.c)
 
 # The run time of built libraries, as LLVM bitcode. `qcode build` also runs LLVM's archiver and linker.
-set_source_files_properties(src/codegen/library.c PROPERTIES COMPILE_DEFINITIONS QC_LLVM_BIN="${llvm_bindir}")
+set_source_files_properties(src/codegen/library/build.c PROPERTIES COMPILE_DEFINITIONS QC_LLVM_BIN="${llvm_bindir}")
 add_custom_command(
   OUTPUT ${PROJECT_BINARY_DIR}/runtime_bitcode.c
   COMMAND ${llvm_bindir}/clang -std=c17 -O2 -march=x86-64-v3 --target=x86_64-unknown-linux-gnu -fPIC -emit-llvm -c
-          -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include -include ir/access.c
+          -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include -include eval/access.c
           ${PROJECT_SOURCE_DIR}/src/codegen/runtime.c -o runtime.bc -MD -MF runtime.d -MT runtime_bitcode.c
   COMMAND ${CMAKE_COMMAND} -DNAME=qc_runtime_bitcode -DINPUT=runtime.bc -DOUTPUT=runtime_bitcode.c
           -P ${PROJECT_SOURCE_DIR}/gen/bytes.cmake
@@ -33,7 +33,7 @@ add_custom_command(
   VERBATIM)
 list(APPEND generated_sources ${PROJECT_BINARY_DIR}/runtime_bitcode.c)
 
-# What the cache knows this build by: see src/isa/identity.h.
+# What the cache knows this build by: see src/base/identity.h.
 file(GLOB_RECURSE identity_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} cmake/* corpus/* gen/* include/* src/*)
 list(APPEND identity_files CMakeLists.txt)
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
@@ -58,4 +58,4 @@ foreach(library ${llvm_library} ${pkgcfg_lib_LIBRARIES_z3} ${pkgcfg_lib_LIBRARIE
   get_filename_component(folder ${library} DIRECTORY)
   string(APPEND identity_libraries "\"${folder}/${CMAKE_MATCH_1}\",")
 endforeach()
-set_source_files_properties(src/isa/identity.c PROPERTIES COMPILE_DEFINITIONS QC_LIBRARIES=${identity_libraries})
+set_source_files_properties(src/base/identity.c PROPERTIES COMPILE_DEFINITIONS QC_LIBRARIES=${identity_libraries})

@@ -6,7 +6,7 @@
 #include "base/encoding.h"
 #include "base/file.h"
 #include "cli/commands.h"
-#include "cli/consult.h"
+#include "cli/look_up.h"
 #include "report/annotate.h"
 
 static void print_record(const qc_annotated_line *line, size_t number, const qc_annotation *annotation) {

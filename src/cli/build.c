@@ -4,7 +4,7 @@
 #include "cli/commands.h"
 #include "cli/open.h"
 #include "cli/progress.h"
-#include "codegen/library.h"
+#include "codegen/library/build.h"
 
 enum { MOST_JOBS = 1024 };
 

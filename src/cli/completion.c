@@ -6,7 +6,7 @@
 #include <strings.h>
 
 #include "cli/commands.h"
-#include "cli/consult.h"
+#include "cli/look_up.h"
 #include "isa/library.h"
 
 /* Bash parts words at colons, so the script takes the line whole and trims the candidates. */

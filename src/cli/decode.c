@@ -4,13 +4,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "asm/describe.h"
+#include "asm/hex.h"
+#include "asm/llvm/disassemble.h"
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/open.h"
-#include "decode/describe.h"
-#include "decode/disassemble.h"
-#include "decode/hex.h"
-#include "emu/kernel.h"
+#include "emu/loader/kernel.h"
 
 enum { INSTRUCTIONS_AT_ONCE = 16384 };
 

@@ -5,7 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/open.h"
-#include "verify/number.h"
+#include "eval/number.h"
 
 static bool read_inputs(qc_cli *cli, qc_named_values *inputs) {
     for (size_t i = 1; i < cli->arguments.count; i++) {

@@ -6,10 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "asm/llvm/assemble.h"
 #include "base/file.h"
 #include "base/guard.h"
 #include "cli/commands.h"
-#include "emu/assemble.h"
 
 #define COMMAND_ADDRESS(name) &qc_##name##_command,
 const qc_command *const qc_commands[] = {QC_COMMANDS(COMMAND_ADDRESS) NULL};

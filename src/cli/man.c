@@ -9,7 +9,7 @@
 
 #include "base/file.h"
 #include "cli/commands.h"
-#include "cli/consult.h"
+#include "cli/look_up.h"
 
 static const char *const program_parts[][3] = {
     {"Arguments", "ISA",

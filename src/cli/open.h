@@ -3,8 +3,8 @@
 #define QC_CLI_OPEN_H
 
 #include "cli/cli.h"
-#include "verify/json.h"
-#include "verify/runner.h"
+#include "eval/json.h"
+#include "prove/runner.h"
 
 #define QC_CORPUS_OPTION                                                                                     \
     {"corpus", 0, "DIR", "read a folder of helpers, bindings and corrections over the built-in ones"}

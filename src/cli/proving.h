@@ -3,7 +3,7 @@
 #define QC_CLI_PROVING_H
 
 #include "cli/open.h"
-#include "verify/diff.h"
+#include "prove/diff.h"
 
 // clang-format off
 #define QC_TIMEOUT_OPTION {"timeout", 0, "SECONDS", "of processor time for each question to the solver (default 20; 0 is no limit)"}

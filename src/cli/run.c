@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/describe.h"
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/number.h"
@@ -11,7 +12,6 @@
 #include "cli/open.h"
 #include "cli/run_arguments.h"
 #include "cli/run_types.h"
-#include "decode/describe.h"
 #include "emu/gpu.h"
 #include "emu/observer.h"
 

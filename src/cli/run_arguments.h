@@ -3,7 +3,7 @@
 #define QC_CLI_RUN_ARGUMENTS_H
 
 #include "cli/cli.h"
-#include "emu/npy.h"
+#include "cli/npy.h"
 #include "qcode/qcode.h"
 
 typedef struct {

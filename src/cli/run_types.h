@@ -3,7 +3,7 @@
 #define QC_CLI_RUN_TYPES_H
 
 #include "cli/run_arguments.h"
-#include "emu/kernel.h"
+#include "emu/loader/kernel.h"
 
 /* Refuses an argument whose bits the kernel would read as other numbers. The launch checks the number of
  * arguments and their sizes. */

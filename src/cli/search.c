@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/consult.h"
+#include "cli/look_up.h"
 #include "cli/proving.h"
 #include "report/search.h"
 

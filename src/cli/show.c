@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/consult.h"
+#include "cli/look_up.h"
 
 static qc_exit run_show(qc_cli *cli) {
     const qc_reference *reference = qc_cli_reference(cli, cli->arguments.items[0]);

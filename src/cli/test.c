@@ -3,7 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/open.h"
-#include "verify/vectors.h"
+#include "eval/vectors.h"
 
 typedef struct {
     qc_cli *cli;

@@ -4,7 +4,7 @@
 #include <llvm-c/LLJIT.h>
 
 #include "base/headroom.h"
-#include "codegen/kernel.h"
+#include "codegen/handler.h"
 #include "codegen/runtime.h"
 
 enum { ROOM_FOR_LINKER = 16 << 20 }; /* bytes of headroom, while LLVM is called */

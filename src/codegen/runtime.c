@@ -1,11 +1,11 @@
-/* This file and ir/access.c are also compiled to bitcode for built libraries, so they use nothing else of
+/* This file and eval/access.c are also compiled to bitcode for built libraries, so they use nothing else of
  * qcode. */
 #include "codegen/runtime.h"
 
 #include <pmmintrin.h>
 #include <string.h>
 
-#include "ir/access.h"
+#include "eval/access.h"
 
 static qc_status locate(qc_wave *wave, qc_access_shape shape, unsigned lane, uint64_t address, bool writing,
                         uint8_t **bytes) {

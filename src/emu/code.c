@@ -1,7 +1,7 @@
 /* Sites are added under the machine's lock and never move, so that finding one needs no lock. */
 #include "emu/code.h"
 
-#include "emu/compile/catalogue.h"
+#include "emu/jit/code_cache.h"
 
 enum { MODE_GPR_IDX_EN = 1 << 27, MODE_VSKIP = 1 << 28 };
 /* Where SGPRs are counted, the numbers from 102 on are special registers, which every wave has. */

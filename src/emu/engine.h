@@ -4,7 +4,7 @@
 #define QC_EMU_ENGINE_H
 
 #include "emu/code.h"
-#include "ir/interpret.h"
+#include "eval/interpret.h"
 
 typedef struct qc_observer qc_observer;
 typedef struct qc_tiers qc_tiers;

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/number.h"
-#include "emu/grid.h"
+#include "emu/scheduler/grid.h"
 
 static void make_gpu(void *made) {
     qc_arena *arena = qc_arena_new();

@@ -3,7 +3,7 @@
 #define QC_EMU_GPU_H
 
 #include "base/guard.h"
-#include "emu/dispatch.h"
+#include "emu/scheduler/dispatch.h"
 
 enum { QC_MOST_JOBS = 1024 };
 

@@ -3,9 +3,9 @@
 #ifndef QC_EMU_MACHINE_H
 #define QC_EMU_MACHINE_H
 
+#include "asm/decode.h"
 #include "base/guard.h"
-#include "decode/decode.h"
-#include "ir/lower.h"
+#include "lower/lower.h"
 
 /* What an opcode does with given modifiers and MODE, for any operands and immediates. */
 typedef struct {

@@ -2,10 +2,10 @@
  * GPU keeps each ISA and machine that it has opened, so a second module finds its instructions compiled. */
 #include <string.h>
 
+#include "asm/llvm/assemble.h"
 #include "base/file.h"
-#include "emu/assemble.h"
 #include "emu/gpu.h"
-#include "emu/grid.h"
+#include "emu/scheduler/grid.h"
 #include "isa/target.h"
 
 /* ---- Loading ---- */

@@ -1,8 +1,8 @@
 /* The public API's stepper: one workgroup, of which one wave moves an instruction at a time. */
 #include "emu/gpu.h"
-#include "emu/grid.h"
-#include "emu/group.h"
 #include "emu/observer.h"
+#include "emu/scheduler/grid.h"
+#include "emu/scheduler/group.h"
 
 struct qc_stepper {
     qc_arena *arena;

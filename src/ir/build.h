@@ -2,8 +2,8 @@
 #ifndef QC_IR_BUILD_H
 #define QC_IR_BUILD_H
 
+#include "ir/location.h"
 #include "ir/term.h"
-#include "isa/location.h"
 
 /* Any operation. Everything below is short for a call of this. */
 qc_term qc_make(qc_terms *terms, qc_node node);

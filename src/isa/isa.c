@@ -220,3 +220,22 @@ const qc_entry *qc_isa_require(const qc_isa *isa, const char *op, qc_diagnostics
              near.count ? "?" : "");
     return NULL;
 }
+
+const char *qc_isa_digest(qc_arena *arena, const qc_isa *isa) {
+    qc_text all = {.arena = qc_arena_new()};
+    if (isa->text)
+        qc_text_add(&all, isa->text);
+    else
+        qc_manual_write(isa->manual, &all);
+    qc_text_format(&all, "\n%s\n%s\n", isa->path, isa->corpus_folder ? isa->corpus_folder : "");
+    for (size_t i = 0; i < isa->sections.count; i++) {
+        const qc_section *section = isa->sections.items[i];
+        for (size_t j = 0; section->from_user && j < section->directives.count; j++)
+            qc_text_format(&all, "@%s %s\n", section->directives.items[j].key,
+                           section->directives.items[j].value);
+        qc_text_add(&all, section->from_user ? section->source.text : "");
+    }
+    const char *digest = qc_sha256(arena, all.bytes, all.length);
+    qc_arena_free(all.arena);
+    return digest;
+}

@@ -53,4 +53,8 @@ const qc_entry *qc_isa_find(const qc_isa *isa, const char *op);
 /* Likewise, with an error that suggests near names. */
 const qc_entry *qc_isa_require(const qc_isa *isa, const char *op, qc_diagnostics *diagnostics);
 
+/* A hash of all that an ISA's meaning depends on besides the program itself: its file and the user's corpus.
+ */
+const char *qc_isa_digest(qc_arena *arena, const qc_isa *isa);
+
 #endif

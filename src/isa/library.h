@@ -1,13 +1,9 @@
-/* The user's library: where imported ISAs and the cache live. Both are under $QCODE_HOME if that is set, and
- * otherwise in the XDG data and cache folders. Names are kept in lower case and found in any case. */
+/* The user's library of imported ISAs. Names are kept in lower case and found in any case. */
 #ifndef QC_ISA_LIBRARY_H
 #define QC_ISA_LIBRARY_H
 
+#include "base/home.h"
 #include "isa/manual.h"
-
-/* The folders, which need not exist yet. NULL if the environment names no home. */
-const char *qc_library_folder(qc_arena *arena);
-const char *qc_cache_folder(qc_arena *arena);
 
 /* The names of the imported ISAs, sorted. */
 qc_strings qc_library_names(qc_arena *arena);

@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "ast/print.h"
-#include "ir/lower.h"
+#include "eval/json.h"
+#include "lower/lower.h"
 #include "lsp/services.h"
 #include "parse/format.h"
 #include "parse/parse.h"
-#include "verify/json.h"
 
 /* The terms that checking makes are dropped. The types stay in the trees. */
 static void check(qc_document *document, const qc_subject *subject, qc_reading reading, qc_body *body) {

@@ -5,9 +5,9 @@
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "eval/json.h"
 #include "isa/library.h"
 #include "lsp/services.h"
-#include "verify/json.h"
 
 json_t *qc_hover_json(const qc_page *page, json_t *range) {
     const char *kind = page->markup == &qc_markdown_markup ? "markdown" : "plaintext";

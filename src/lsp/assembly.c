@@ -4,10 +4,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "eval/json.h"
 #include "lsp/services.h"
 #include "report/explain.h"
 #include "report/reference.h"
-#include "verify/json.h"
 
 enum { LONGEST_DETAIL = 100, KEYWORD_ITEM = 14 };
 

@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "eval/json.h"
 #include "report/style.h"
-#include "verify/json.h"
 
 #define BYTE_ORDER_MARK "\ufeff"
 

@@ -4,9 +4,9 @@
 
 #include <jansson.h>
 
-#include "report/assembly.h"
+#include "asm/text.h"
+#include "report/isa_set.h"
 #include "report/page.h"
-#include "report/shelf.h"
 
 typedef enum {
     QC_DOCUMENT_PSEUDOCODE,

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "ast/print.h"
+#include "eval/json.h"
 #include "lsp/services.h"
 #include "parse/token.h"
 #include "report/reference.h"
-#include "verify/json.h"
 
 enum { LONGEST_ECHO = 80, FUNCTION_ITEM = 3, VARIABLE_ITEM = 6 };
 

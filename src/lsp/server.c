@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "eval/json.h"
 #include "lsp/services.h"
-#include "verify/json.h"
 
 enum {
     PARSE_ERROR = -32700,

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "report/shelf.h"
+#include "report/isa_set.h"
 
 typedef struct qc_server qc_server;
 

@@ -7,10 +7,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "isa/cache.h"
+#include "base/cache.h"
 #include "isa/library.h"
 #include "isa/spelling.h"
-#include "verify/diff.h"
+#include "prove/diff.h"
 
 static void add_row(qc_text *rows, const char *name, const char *other, qc_outcome outcome,
                     const char *details) {

@@ -2,8 +2,8 @@
 #ifndef QC_REPORT_COUNTERPART_H
 #define QC_REPORT_COUNTERPART_H
 
+#include "report/isa_set.h"
 #include "report/modifiers.h"
-#include "report/shelf.h"
 #include "report/verdict.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "decode/table.h"
+#include "asm/table.h"
 
 static const char *binary(qc_arena *arena, const qc_field *field) {
     qc_text digits = {.arena = arena};

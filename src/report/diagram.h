@@ -3,7 +3,7 @@
 #ifndef QC_REPORT_DIAGRAM_H
 #define QC_REPORT_DIAGRAM_H
 
-#include "decode/decode.h"
+#include "asm/decode.h"
 
 /* Bits within one word that belong to the same fields. */
 typedef struct {

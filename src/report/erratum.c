@@ -1,7 +1,7 @@
 #include "report/erratum.h"
 
+#include "prove/record.h"
 #include "report/style.h"
-#include "verify/record.h"
 
 static void add_values(const char *label, json_t *values, const json_t *floats, qc_text *out) {
     const char *name;

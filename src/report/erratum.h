@@ -1,8 +1,8 @@
-/* Findings (verify/errata.h) in words, for a terminal. */
+/* Findings (errata/errata.h) in words, for a terminal. */
 #ifndef QC_REPORT_ERRATUM_H
 #define QC_REPORT_ERRATUM_H
 
-#include "verify/errata.h"
+#include "errata/errata.h"
 
 /* The whole of a finding, ending in a newline. */
 void qc_describe_erratum(const json_t *finding, bool colour, qc_text *out);

@@ -7,9 +7,9 @@
 #include <string.h>
 
 #include "ast/print.h"
+#include "eval/number.h"
 #include "parse/parse.h"
 #include "report/reference.h"
-#include "verify/number.h"
 
 enum { LONGEST_FORMULA = 170, LONGEST_SENTENCE = 110, DEEPEST_BINDING = 8 };
 

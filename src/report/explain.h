@@ -2,8 +2,8 @@
 #ifndef QC_REPORT_EXPLAIN_H
 #define QC_REPORT_EXPLAIN_H
 
-#include "ir/lower.h"
-#include "report/assembly.h"
+#include "asm/text.h"
+#include "lower/lower.h"
 
 /* What the lines of one instruction share. */
 typedef struct {

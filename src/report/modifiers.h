@@ -3,8 +3,8 @@
 #ifndef QC_REPORT_MODIFIERS_H
 #define QC_REPORT_MODIFIERS_H
 
-#include "report/assembly.h"
-#include "verify/prove.h"
+#include "asm/text.h"
+#include "prove/prove.h"
 
 typedef struct {
     qc_given_modifiers given;

@@ -2,7 +2,7 @@
 #ifndef QC_REPORT_REFERENCE_H
 #define QC_REPORT_REFERENCE_H
 
-#include "ir/lower.h"
+#include "lower/lower.h"
 #include "report/counterpart.h"
 #include "report/diagram.h"
 #include "report/page.h"

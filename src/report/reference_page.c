@@ -1,9 +1,9 @@
 /* A reference as a page in any markup, and as JSON. */
 #include <string.h>
 
+#include "eval/json.h"
 #include "parse/parse.h"
 #include "report/reference.h"
-#include "verify/json.h"
 
 static const char *origin(qc_arena *arena, const qc_subject *subject) {
     qc_text text = {.arena = arena};

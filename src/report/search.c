@@ -7,10 +7,10 @@
 #include <string.h>
 #include <strings.h>
 
-#include "report/assembly.h"
-#include "verify/diff.h"
-#include "verify/fingerprint.h"
-#include "verify/runner.h"
+#include "asm/text.h"
+#include "prove/diff.h"
+#include "prove/fingerprint.h"
+#include "prove/runner.h"
 
 /* ---- Words ---- */
 

@@ -2,8 +2,8 @@
 #ifndef QC_REPORT_SEARCH_H
 #define QC_REPORT_SEARCH_H
 
-#include "report/shelf.h"
-#include "verify/vectors.h"
+#include "eval/vectors.h"
+#include "report/isa_set.h"
 
 typedef struct {
     const qc_entry *entry; /* of the first ISA */

@@ -1,8 +1,8 @@
-/* Verdict records (verify/record.h) in words. */
+/* Verdict records (prove/record.h) in words. */
 #ifndef QC_REPORT_VERDICT_H
 #define QC_REPORT_VERDICT_H
 
-#include "verify/record.h"
+#include "prove/record.h"
 
 /* What a record comes to, once both readings are taken together. */
 typedef enum {

@@ -4,7 +4,7 @@
 
 #include <z3.h>
 
-#include "ir/interpret.h"
+#include "eval/interpret.h"
 #include "smt/solve.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* Turns a model into a wave, an instruction and a memory. Fields go first, since they say which registers the
  * operands are. */
-#include "ir/access.h"
+#include "eval/access.h"
 #include "ir/build.h"
 #include "smt/solve.h"
 

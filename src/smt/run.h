@@ -2,7 +2,7 @@
 #ifndef QC_SMT_RUN_H
 #define QC_SMT_RUN_H
 
-#include "ir/interpret.h"
+#include "eval/interpret.h"
 
 /* A Z3 context, which is slow to make and so serves many runs, on one thread at a time. */
 typedef struct qc_z3_runner qc_z3_runner;

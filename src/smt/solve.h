@@ -7,7 +7,7 @@
 #ifndef QC_SMT_SOLVE_H
 #define QC_SMT_SOLVE_H
 
-#include "ir/memory.h"
+#include "eval/memory.h"
 #include "ir/program.h"
 
 typedef struct {

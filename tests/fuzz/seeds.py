@@ -37,9 +37,9 @@ buffer_load_b32 v0, v1, s[0:3], null offen
 SOURCES_OF_WORDS = {
     "pdf": "src/import/pdf*.c",
     "manual": "src/import/[!p]*.c",
-    "pseudocode": "src/ir/lower/*.c",
+    "pseudocode": "src/lower/*.c",
     "isa_file": "src/isa/manual_*.c",
-    "loader": "src/emu/kernel.c",
+    "loader": "src/emu/loader/kernel.c",
 }
 
 
@@ -100,7 +100,7 @@ def write_seeds(qcode, llvm, folder):
         (folder / target).mkdir(parents=True, exist_ok=True)
         for number, content in enumerate(inputs):
             (folder / target / f"seed{number}").write_bytes(content)
-        files = [*SOURCE.glob(SOURCES_OF_WORDS.get(target, "src/decode/hex.c"))]
+        files = [*SOURCE.glob(SOURCES_OF_WORDS.get(target, "src/asm/hex.c"))]
         files += [SOURCE / "gen/lexer.re"] * (target == "pseudocode")
         words = {word for file in files for word in re.findall(r'"[^"\\\s%/]{1,24}"', file.read_text("ascii", "ignore"))}
         (folder / f"{target}.dict").write_text("".join(f"{word}\n" for word in sorted(words)))

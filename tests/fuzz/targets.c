@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/describe.h"
 #include "base/file.h"
-#include "decode/describe.h"
-#include "emu/kernel.h"
+#include "emu/loader/kernel.h"
 #include "import/import.h"
 #include "import/pdf.h"
-#include "ir/lower.h"
+#include "lower/lower.h"
 #include "parse/format.h"
 #include "parse/parse.h"
 

@@ -4,8 +4,8 @@
 
 #include "base/random.h"
 #include "codegen/jit.h"
-#include "ir/interpret.h"
-#include "ir/memory.h"
+#include "eval/interpret.h"
+#include "eval/memory.h"
 
 typedef struct {
     qc_arena *arena;

@@ -3,8 +3,8 @@
 #ifndef QC_TESTS_SUPPORT_ENCODER_H
 #define QC_TESTS_SUPPORT_ENCODER_H
 
+#include "asm/table.h"
 #include "base/random.h"
-#include "decode/table.h"
 
 enum { TEST_MOST_BIT_FIELDS = 64 };
 

@@ -4,7 +4,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "ir/sample.h"
+#include "eval/sample.h"
 
 /* Operands start in a few registers, so that they often meet. Wide ones reach further. */
 enum { DATA_REGISTERS = 6, DATA_VGPR_REACH = 16, DATA_SGPR_REACH = 24 };

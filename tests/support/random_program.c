@@ -3,8 +3,8 @@
 
 #include <string.h>
 
+#include "eval/sample.h"
 #include "ir/build.h"
-#include "ir/sample.h"
 
 typedef struct {
     qc_arena *arena;

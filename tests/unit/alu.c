@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "codegen/jit.h"
-#include "ir/interpret.h"
-#include "ir/lower.h"
+#include "eval/interpret.h"
 #include "isa/library.h"
+#include "lower/lower.h"
 #include "support/alu.h"
 #include "support/test.h"
 

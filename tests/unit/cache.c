@@ -1,5 +1,5 @@
 /* The disk cache's limit on size, and what it knows a library by. */
-#include "isa/cache.h"
+#include "base/cache.h"
 
 #include <dlfcn.h>
 #include <ftw.h>
@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "isa/identity.h"
+#include "base/identity.h"
 #include "support/folder.h"
 #include "support/test.h"
 

@@ -2,9 +2,9 @@
  * threads. */
 #include <pthread.h>
 
+#include "asm/decode.h"
 #include "base/random.h"
-#include "decode/decode.h"
-#include "ir/lower.h"
+#include "lower/lower.h"
 #include "support/test.h"
 
 enum { THREADS = 4, RANDOM_WORDS = 1500 };

@@ -10,8 +10,8 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "asm/llvm/assemble.h"
 #include "base/file.h"
-#include "emu/assemble.h"
 #include "emu/gpu.h"
 #include "support/folder.h"
 #include "support/test.h"

@@ -4,11 +4,11 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "eval/interpret.h"
+#include "eval/memory.h"
+#include "eval/sample.h"
 #include "ir/evaluate.h"
 #include "ir/float_format.h"
-#include "ir/interpret.h"
-#include "ir/memory.h"
-#include "ir/sample.h"
 #include "support/terms.h"
 #include "support/test.h"
 

@@ -7,8 +7,8 @@
 
 #include <stdlib.h>
 
-#include "codegen/specialise.h"
-#include "ir/sample.h"
+#include "codegen/library/specialise.h"
+#include "eval/sample.h"
 #include "isa/library.h"
 
 enum { BATCH = 32, RUNS = 12, ONE_IN = 16, USED_VGPRS = 64 };

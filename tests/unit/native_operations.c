@@ -6,8 +6,8 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "eval/sample.h"
 #include "ir/build.h"
-#include "ir/sample.h"
 
 static const qc_target targets[] = {
     {"native", QC_EFFORT_FULL}, {"x86-64-v3", QC_EFFORT_FULL}, {"native", QC_EFFORT_QUICK}};

@@ -1,8 +1,8 @@
 /* The simplifier's rules and known bits. Small random terms over few leaves meet every rule's pattern. Every
  * rewrite is run on a wave, and for each rule Z3 proves rewrites of several shapes for all inputs. */
-#include "ir/interpret.h"
+#include "eval/interpret.h"
+#include "eval/sample.h"
 #include "ir/rules.h"
-#include "ir/sample.h"
 #include "smt/solve.h"
 #include "support/random_program.h"
 #include "support/terms.h"

@@ -1,7 +1,7 @@
 /* Every operation's encoding against the interpreter's definition. Z3 has two implementations of each: one
  * works out constants, and one builds circuits for the solver. */
+#include "eval/sample.h"
 #include "ir/evaluate.h"
-#include "ir/sample.h"
 #include "smt/run.h"
 #include "smt/solve.h"
 #include "support/terms.h"

@@ -9,9 +9,9 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "eval/state.h"
 #include "isa/library.h"
 #include "smt/run.h"
-#include "verify/state.h"
 
 enum { BATCH = 48, ONE_IN = 4, NATIVE_RUNS = 6, LARGEST_FOR_Z3 = 20000 };
 

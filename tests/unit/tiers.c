@@ -11,9 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "decode/describe.h"
-#include "emu/compile/catalogue.h"
+#include "asm/describe.h"
 #include "emu/engine.h"
+#include "emu/jit/code_cache.h"
 #include "isa/library.h"
 
 enum { BATCH = 100 /* programs that share machines and a generator */, SAMPLE = 20, SWEEP = 5000 };

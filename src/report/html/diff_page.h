@@ -1,4 +1,4 @@
-/* A diff of two ISAs (verify/diff.h) as one HTML page. */
+/* A diff of two ISAs (prove/diff.h) as one HTML page. */
 #ifndef QC_REPORT_HTML_DIFF_PAGE_H
 #define QC_REPORT_HTML_DIFF_PAGE_H
 

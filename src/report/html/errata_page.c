@@ -1,9 +1,9 @@
 /* Findings are grouped by confidence. Each is a fold, with the text at fault and the witness. */
 #include "report/html/errata_page.h"
 
+#include "prove/record.h"
 #include "report/html/listing.h"
 #include "report/html/paths.h"
-#include "verify/record.h"
 
 enum { GROUP_COUNT = 4, CORRECTED = GROUP_COUNT, KIND_COUNT };
 

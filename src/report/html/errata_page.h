@@ -1,9 +1,9 @@
-/* Findings (verify/errata.h) in HTML. A `root` is as for qc_html_begin, and with one, names link to their
+/* Findings (errata/errata.h) in HTML. A `root` is as for qc_html_begin, and with one, names link to their
  * pages. */
 #ifndef QC_REPORT_HTML_ERRATA_PAGE_H
 #define QC_REPORT_HTML_ERRATA_PAGE_H
 
-#include "verify/errata.h"
+#include "errata/errata.h"
 
 typedef struct {
     const qc_isa *isa;

@@ -1,0 +1,288 @@
+/* Builds a decoder. Each of the manual's encodings that has rules becomes a format: the corpus corrects its
+ * fields, its rules are compiled, and the entries are filed by opcode. */
+#include "asm/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/number.h"
+#include "lower/lower.h"
+#include "parse/parse.h"
+
+typedef struct {
+    qc_arena *arena;
+    qc_decoder *decoder;
+    qc_diagnostics *diagnostics;
+    qc_sections sections; /* the @encoding ones, in the order of the files */
+    const qc_body **bodies;
+} builder;
+
+static bool refuse(const builder *b, const qc_section *section, const qc_directive *directive,
+                   const char *form) {
+    return qc_error_in(b->diagnostics, section->source.path, directive->line, "expected '@%s %s'",
+                       directive->key, form);
+}
+
+static bool read_number(const char *text, unsigned limit, unsigned *number) {
+    uint64_t value = 0;
+    bool fits = qc_read_whole_number(text, 0, UINT32_MAX, &value) && value < limit;
+    *number = (unsigned)value;
+    return fits;
+}
+
+static int by_place(const void *a, const void *b) {
+    const qc_section *first = *(const qc_section *const *)a, *second = *(const qc_section *const *)b;
+    int order = first->from_user - second->from_user;
+    order = order ? order : strcmp(first->source.path, second->source.path);
+    return order ? order : (int)first->source.first_line - (int)second->source.first_line;
+}
+
+static bool gather_sections(builder *b) {
+    const qc_sections *all = &b->decoder->isa->sections;
+    for (size_t i = 0; i < all->count; i++)
+        if (qc_equal(all->items[i]->kind, "encoding"))
+            QC_PUSH(b->arena, &b->sections, all->items[i]);
+    if (b->sections.count)
+        qsort((void *)b->sections.items, b->sections.count, sizeof *b->sections.items, by_place);
+    b->bodies = QC_NEW_ARRAY(b->arena, const qc_body *, b->sections.count);
+    for (size_t i = 0; i < b->sections.count; i++) {
+        b->bodies[i] = qc_parse(b->arena, &b->sections.items[i]->source, b->diagnostics);
+        if (!b->bodies[i])
+            return false;
+    }
+    return true;
+}
+
+static void drop_field(qc_encoding *encoding, const char *name) {
+    size_t kept = 0;
+    for (size_t i = 0; i < encoding->fields.count; i++)
+        if (!qc_equal(encoding->fields.items[i].name, name))
+            encoding->fields.items[kept++] = encoding->fields.items[i];
+    encoding->fields.count = kept;
+}
+
+static bool correct_fields(const builder *b, qc_encoding *encoding, const qc_section *section) {
+    for (size_t i = 0; i < section->directives.count; i++) {
+        const qc_directive *directive = &section->directives.items[i];
+        for (size_t j = 0; qc_equal(directive->key, "drop") && j < directive->words.count; j++)
+            drop_field(encoding, directive->words.items[j]);
+        if (!qc_equal(directive->key, "field"))
+            continue;
+        qc_strings words = qc_split(b->arena, directive->value, " \t:");
+        qc_field field = {.description = ""};
+        if (words.count != 3 || !read_number(words.items[1], QC_LONGEST_INSTRUCTION_BITS, &field.high) ||
+            !read_number(words.items[2], field.high + 1, &field.low))
+            return refuse(b, section, directive, "NAME HIGH:LOW");
+        field.name = words.items[0];
+        drop_field(encoding, field.name);
+        QC_PUSH(b->arena, &encoding->fields, field);
+    }
+    return true;
+}
+
+static bool lay_out(const builder *b, qc_format_table *format) {
+    bool fits = true;
+    for (size_t i = 0; i < format->encoding.fields.count; i++) {
+        const qc_field *field = &format->encoding.fields.items[i];
+        format->words = field->high / 32 + 1 > format->words ? field->high / 32 + 1 : format->words;
+        fits &= !field->fixed || field->high < 32;
+        if (field->fixed && fits) {
+            format->mask |= UINT32_MAX >> (31 - field->high) & UINT32_MAX << field->low;
+            format->value |= field->value << field->low;
+        }
+    }
+    const qc_field *opcode = qc_encoding_field(&format->encoding, "OP");
+    format->opcode_low = opcode ? opcode->low : 0;
+    format->opcode_width = opcode ? opcode->high - opcode->low + 1 : 0;
+    if (!fits || !format->mask || format->opcode_width > QC_WIDEST_OPCODE)
+        return qc_error_in(
+            b->diagnostics, b->decoder->isa->path, 0,
+            "encoding %s needs fixed bits, all in its first word, and an OP of at most %d bits",
+            format->encoding.name, QC_WIDEST_OPCODE);
+    format->opcodes = QC_NEW_ARRAY(b->arena, qc_opcode *, (size_t)1 << format->opcode_width);
+    return true;
+}
+
+static bool add_format(const builder *b, const qc_encoding *encoding) {
+    qc_format_table format = {.encoding = {.name = encoding->name}};
+    for (size_t i = 0; i < encoding->fields.count; i++)
+        QC_PUSH(b->arena, &format.encoding.fields, encoding->fields.items[i]);
+    QC_LIST(size_t) chosen = {0};
+    bool named = false;
+    for (size_t i = 0; i < b->sections.count; i++) {
+        const qc_section *section = b->sections.items[i];
+        if (!qc_section_selects(section, "format", encoding->name))
+            continue;
+        if (!correct_fields(b, &format.encoding, section))
+            return false;
+        named |= qc_section_has(section, "format");
+        if (b->bodies[i]->statements.count)
+            QC_PUSH(b->arena, &chosen, i);
+    }
+    if (!named) /* an extension, or a format that the corpus does not know */
+        return true;
+    if (chosen.count > QC_MOST_RULES)
+        return qc_error(b->diagnostics, "format %s has more than %d rules", encoding->name, QC_MOST_RULES);
+    if (!lay_out(b, &format))
+        return false;
+    const qc_rule_scope scope = {&format.encoding, format.words, b->decoder->isa->manual};
+    for (size_t i = 0; i < chosen.count; i++) {
+        const qc_rule *rule = qc_rule_compile(b->arena, &scope, b->bodies[chosen.items[i]], b->diagnostics);
+        if (!rule)
+            return false;
+        QC_PUSH(b->arena, &format.rules, (qc_format_rule){b->sections.items[chosen.items[i]], rule});
+    }
+    QC_PUSH(b->arena, &b->decoder->formats, format);
+    return true;
+}
+
+static int by_fixed_bits(const void *a, const void *b) {
+    const qc_format_table *first = a, *second = b;
+    int order = __builtin_popcount(second->mask) - __builtin_popcount(first->mask);
+    return order ? order : strcmp(first->encoding.name, second->encoding.name);
+}
+
+static qc_format_table *format_named(const builder *b, const char *name) {
+    for (size_t i = 0; i < b->decoder->formats.count; i++)
+        if (qc_equal(b->decoder->formats.items[i].encoding.name, name))
+            return &b->decoder->formats.items[i];
+    return NULL;
+}
+
+static void file_entry(const builder *b, qc_format_table *format, unsigned number, const qc_entry *entry) {
+    if (format && number >> format->opcode_width == 0 && !format->opcodes[number]) {
+        format->opcodes[number] = QC_NEW(b->arena, qc_opcode);
+        format->opcodes[number]->entry = entry;
+    }
+}
+
+/* Files a format's entries again: those that `from` also has go to their opcode there plus an offset. */
+static void promote(const builder *b, qc_format_table *format, const qc_format_table *from, unsigned offset) {
+    qc_map firsts = {.arena = b->arena};
+    for (size_t i = 0; i >> from->opcode_width == 0; i++)
+        if (from->opcodes[i])
+            qc_map_put(&firsts, from->opcodes[i]->entry->name, from->opcodes[i]->entry);
+    format->opcodes = QC_NEW_ARRAY(b->arena, qc_opcode *, (size_t)1 << format->opcode_width);
+    const qc_manual *manual = b->decoder->isa->manual;
+    for (size_t i = 0; i < manual->entries.count; i++) {
+        const qc_entry *entry = &manual->entries.items[i];
+        if (!qc_equal(entry->format, format->encoding.name))
+            continue;
+        const qc_entry *first = qc_map_get(&firsts, entry->name);
+        file_entry(b, format, first ? first->opcode + offset : entry->opcode, entry);
+    }
+}
+
+/* Applies @partner and @promotes, which do nothing where the ISA lacks the format that they name. */
+static bool relate_formats(const builder *b, qc_format_table *format, const qc_section *section) {
+    for (size_t i = 0; i < section->directives.count; i++) {
+        const qc_directive *directive = &section->directives.items[i];
+        bool pairs = qc_equal(directive->key, "partner"), promotes = qc_equal(directive->key, "promotes");
+        if ((!pairs && !promotes) || !qc_section_selects(section, "format", format->encoding.name))
+            continue;
+        unsigned offset = 0;
+        if (directive->words.count != (pairs ? 1 : 2) ||
+            (promotes && !read_number(directive->words.items[1], 1U << QC_WIDEST_OPCODE, &offset)))
+            return refuse(b, section, directive, pairs ? "FORMAT" : "FORMAT OFFSET");
+        qc_format_table *other = format_named(b, directive->words.items[0]);
+        if (other && promotes) {
+            promote(b, format, other, offset);
+        } else if (other) {
+            format->partner = other;
+            other->is_partner = true;
+        }
+    }
+    return true;
+}
+
+/* @instruction NAME FORMAT OPCODE. The manual's own entry for that opcode wins. */
+static bool add_instruction(const builder *b, const qc_section *section) {
+    const qc_directive *heading = &section->directives.items[0];
+    qc_entry *entry = QC_NEW(b->arena, qc_entry);
+    *entry = (qc_entry){.section = "", .description = "", .notes = ""};
+    if (heading->words.count != 3 ||
+        !read_number(heading->words.items[2], 1U << QC_WIDEST_OPCODE, &entry->opcode))
+        return refuse(b, section, heading, "NAME FORMAT OPCODE");
+    entry->name = qc_upper(b->arena, heading->words.items[0]);
+    entry->format = qc_upper(b->arena, heading->words.items[1]);
+    QC_PUSH(b->arena, &entry->blocks, (qc_block){QC_BLOCK_CODE, section->source});
+    file_entry(b, format_named(b, entry->format), entry->opcode, entry);
+    return true;
+}
+
+static bool add_entries(const builder *b) {
+    const qc_isa *isa = b->decoder->isa;
+    for (size_t i = 0; i < isa->manual->entries.count; i++) {
+        const qc_entry *entry = &isa->manual->entries.items[i];
+        file_entry(b, format_named(b, entry->format), entry->opcode, entry);
+    }
+    for (size_t i = 0; i < b->decoder->formats.count; i++)
+        for (size_t j = 0; j < b->sections.count; j++)
+            if (!relate_formats(b, &b->decoder->formats.items[i], b->sections.items[j]))
+                return false;
+    for (size_t i = isa->sections.count; i-- > 0;)
+        if (qc_equal(isa->sections.items[i]->kind, "instruction") &&
+            !add_instruction(b, isa->sections.items[i]))
+            return false;
+    return true;
+}
+
+const qc_decoder *qc_decoder_new(qc_arena *arena, const qc_isa *isa, unsigned lanes,
+                                 qc_diagnostics *diagnostics) {
+    if (lanes != 64 && (lanes != 32 || !isa->has_wave32)) {
+        qc_error(diagnostics, "%s has no waves of %u lanes", isa->name, lanes);
+        return NULL;
+    }
+    qc_decoder *decoder = QC_NEW(arena, qc_decoder);
+    *decoder = (qc_decoder){.isa = isa, .lanes = lanes};
+    builder b = {.arena = arena, .decoder = decoder, .diagnostics = diagnostics};
+    if (!gather_sections(&b))
+        return NULL;
+    for (size_t i = 0; i < isa->manual->encodings.count; i++)
+        if (!add_format(&b, &isa->manual->encodings.items[i]))
+            return NULL;
+    if (decoder->formats.count == 0) {
+        qc_error(diagnostics,
+                 "%s has no encoding tables, which decoding needs. Get a manual with 'qcode fetch'",
+                 isa->name);
+        return NULL;
+    }
+    qsort(decoder->formats.items, decoder->formats.count, sizeof *decoder->formats.items, by_fixed_bits);
+    return add_entries(&b) ? decoder : NULL;
+}
+
+/* ---- Shapes ---- */
+
+static qc_shape find_shape(const qc_decoder *decoder, const qc_format_table *format, const qc_entry *entry) {
+    qc_shape shape = {0};
+    for (size_t i = 0; i < format->rules.count; i++)
+        if (qc_section_covers(format->rules.items[i].section, entry->format, entry->name))
+            shape.rules |= UINT64_C(1) << i;
+    qc_arena *scratch = qc_arena_new();
+    const qc_lowered *checked = qc_check(scratch, qc_subject_of(scratch, decoder->isa, entry),
+                                         &(qc_lower_options){.lanes = decoder->lanes}, NULL);
+    for (size_t i = 0; i < QC_OPERAND_COUNT; i++) {
+        const qc_operand_use *use = &checked->signature.operands[i];
+        unsigned words = use->read || use->written ? use->words : checked->signature.by_number[i];
+        if (checked->reason && i <= QC_AT_D0) /* it cannot run, but a listing must still find its literal */
+            words = words ? words : 1;
+        shape.operands[i] = (qc_operand_shape){
+            use->element, (uint8_t)words, use->words && use->element.width * use->count <= 16, use->scalar};
+    }
+    qc_arena_free(scratch);
+    return shape;
+}
+
+qc_shape qc_shape_of(const qc_decoder *decoder, const qc_format_table *format, qc_opcode *opcode) {
+    enum { EMPTY, CLAIMED, READY };
+    if (atomic_load_explicit(&opcode->state, memory_order_acquire) == READY)
+        return opcode->shape;
+    /* Threads that come together each find the shape, and the first keeps it. */
+    qc_shape shape = find_shape(decoder, format, opcode->entry);
+    int expected = EMPTY;
+    if (atomic_compare_exchange_strong(&opcode->state, &expected, CLAIMED)) {
+        opcode->shape = shape;
+        atomic_store_explicit(&opcode->state, READY, memory_order_release);
+    }
+    return shape;
+}

@@ -1,0 +1,13 @@
+/* What tells one build of qcode, and of the libraries that its results depend on, from another. */
+#ifndef QC_BASE_IDENTITY_H
+#define QC_BASE_IDENTITY_H
+
+#include "base/text.h"
+
+/* Appends bytes that change with qcode's sources and compiler, and with LLVM, Z3 and MPFR. They are the same
+ * in every program and library of one build, whether or not it has loaded those, and whatever else it has. */
+void qc_add_identity(qc_text *out);
+/* Appends the build ID of the loaded library whose soname is the path's last part, or else of that file. */
+void qc_add_library_identity(qc_text *out, const char *path);
+
+#endif

@@ -1,0 +1,351 @@
+/* A kernel checks its operands, finds their registers, and is then the program itself:
+ *
+ *   premises -> operands -> float environment -> program -> exit -> the host's `perform` hook
+ *
+ * Whether the float environment matters is known only once the program has been emitted, so its block is
+ * filled in last. */
+#include "codegen/handler.h"
+
+#include <string.h>
+
+#include "codegen/emit.h"
+#include "codegen/operations.h"
+#include "codegen/reals.h"
+#include "ir/build.h"
+
+enum { ROW_BYTES = 4 * QC_MAX_LANES, MOST_WORDS = QC_WIDEST_OPERAND / 32 };
+/* In terms times host vectors. Past it, the wide form takes long to compile and overflows the registers. */
+enum { LARGEST_WIDE_PROGRAM = 2800, TERMS_FOR_AN_ACCESS = 30 };
+
+typedef struct {
+    unsigned words, read_words; /* that must exist, and that are read by lane */
+    bool no_sgpr, no_vgpr;
+    qc_value file, index;
+    qc_value rows;                /* in the looped form */
+    qc_value vectors[MOST_WORDS]; /* in the wide form */
+} operand;
+
+typedef struct {
+    qc_backing backing; /* first, so that its functions can find the rest */
+    const qc_program *program;
+    qc_value instruction, event;
+    operand operands[QC_OPERAND_COUNT];
+    bool may_be_quiet; /* every float operation has a quiet form, and no hook can run */
+    qc_label exit;
+    qc_value status; /* a phi at `exit` */
+} kernel;
+
+LLVMTypeRef qc_kernel_type(const qc_unit *unit) {
+    return LLVMFunctionType(unit->i32, (LLVMTypeRef[]){unit->pointer, unit->pointer}, 2, false);
+}
+
+/* ---- Operands ---- */
+
+static void note_use(kernel *self, qc_location location, unsigned word, bool varying, bool writing) {
+    if (qc_locations[location].kind != QC_LOCATION_OPERAND)
+        return;
+    operand *use = &self->operands[location];
+    use->words = word < use->words ? use->words : word + 1;
+    use->no_vgpr |= !varying;
+    use->no_sgpr |= varying && writing;
+    if (varying && !writing) {
+        use->read_words = word < use->read_words ? use->read_words : word + 1;
+    }
+}
+
+/* Returns the number of terms. */
+static size_t note_uses(kernel *self) {
+    qc_arena *scratch = qc_arena_new();
+    qc_term_list terms = qc_program_terms(scratch, self->program);
+    for (size_t i = 0; i < terms.count; i++) {
+        const qc_node *node = qc_node_of(self->program->terms, terms.items[i]);
+        self->may_be_quiet &= qc_has_quiet_form(self->program->terms, node);
+        if (node->operation == QC_INPUT)
+            note_use(self, qc_input_location(node), qc_input_word(node), node->varying, false);
+    }
+    for (size_t i = 0; i < self->program->writes.count; i++) {
+        const qc_write *write = &self->program->writes.items[i];
+        self->may_be_quiet &= write->location != QC_AT_EVENT;
+        note_use(self, write->location, write->word, write->varying, true);
+    }
+    qc_arena_free(scratch);
+    return terms.count;
+}
+
+static qc_value operand_member(const kernel *self, qc_location location, size_t member) {
+    return qc_offset(self->backing.unit, self->instruction, qc_locations[location].offset + member);
+}
+
+static qc_value is_in(const kernel *self, const operand *use, qc_file file) {
+    return qc_test_with(self->backing.unit, LLVMIntEQ, use->file, file);
+}
+
+static qc_value fits_in(const kernel *self, const operand *use, qc_file file) {
+    qc_unit *unit = self->backing.unit;
+    unsigned count = file == QC_FILE_VGPR ? QC_VGPR_COUNT : QC_SGPR_COUNT;
+    if (file == QC_FILE_VGPR ? use->no_vgpr : use->no_sgpr)
+        return LLVMConstNull(unit->i1);
+    return qc_apply(unit, LLVMAnd, is_in(self, use, file),
+                    qc_test_with(unit, LLVMIntULE, use->index, count - use->words));
+}
+
+static qc_value register_address(const kernel *self, const operand *use, qc_file file, unsigned word) {
+    qc_unit *unit = self->backing.unit;
+    size_t array = file == QC_FILE_VGPR ? offsetof(qc_wave, vgpr) : offsetof(qc_wave, sgpr);
+    size_t size = file == QC_FILE_VGPR ? ROW_BYTES : 4;
+    qc_value bytes = qc_apply_with(unit, LLVMMul, qc_fit(unit, use->index, unit->i64), size);
+    return qc_offset(unit, qc_index(unit, unit->i8, self->backing.wave, bytes), array + word * size);
+}
+
+/* Of an operand that is not in a VGPR. */
+static qc_value read_scalar(const kernel *self, qc_location location, unsigned word) {
+    qc_unit *unit = self->backing.unit;
+    const operand *use = &self->operands[location];
+    qc_value constant = operand_member(self, location, offsetof(qc_operand, value) + word % 2 * 4);
+    qc_value sgpr = register_address(self, use, QC_FILE_SGPR, word);
+    return qc_load(unit, unit->i32, qc_choose(unit, is_in(self, use, QC_FILE_SGPR), sgpr, constant));
+}
+
+static void check_operand(kernel *self, qc_location location, qc_label refused) {
+    qc_unit *unit = self->backing.unit;
+    operand *use = &self->operands[location];
+    use->file = qc_load(unit, unit->i32, operand_member(self, location, offsetof(qc_operand, file)));
+    use->index = qc_load(unit, unit->i32, operand_member(self, location, offsetof(qc_operand, index)));
+    qc_value usual = fits_in(self, use, use->no_vgpr ? QC_FILE_SGPR : QC_FILE_VGPR);
+    qc_label other = qc_new_label(unit), good = qc_new_label(unit);
+    qc_branch(unit, usual, QC_LIKELY, good, other);
+    qc_continue_at(unit, other);
+    qc_value allowed =
+        qc_apply(unit, LLVMOr, is_in(self, use, QC_FILE_CONSTANT), fits_in(self, use, QC_FILE_SGPR));
+    qc_branch(unit, allowed, QC_LIKELY, good, refused);
+    qc_continue_at(unit, good);
+}
+
+static void read_vectors(kernel *self, qc_location location) {
+    qc_unit *unit = self->backing.unit;
+    operand *use = &self->operands[location];
+    unsigned lanes = self->program->terms->lanes;
+    qc_value values[MOST_WORDS][2];
+    qc_label from[] = {qc_new_label(unit), qc_new_label(unit)}, joined = qc_new_label(unit);
+    qc_branch(unit, is_in(self, use, QC_FILE_VGPR), QC_LIKELY, from[0], from[1]);
+    for (unsigned way = 0; way < 2; way++) {
+        qc_continue_at(unit, from[way]);
+        for (unsigned word = 0; word < use->read_words; word++)
+            values[word][way] = way ? qc_spread(unit, read_scalar(self, location, word), lanes)
+                                    : qc_load(unit, qc_shaped(unit->i32, lanes),
+                                              register_address(self, use, QC_FILE_VGPR, word));
+        qc_jump(unit, joined);
+    }
+    qc_continue_at(unit, joined);
+    for (unsigned word = 0; word < use->read_words; word++)
+        use->vectors[word] = qc_merge(unit, values[word], from, 2);
+}
+
+static void find_rows(kernel *self, qc_location location) {
+    qc_unit *unit = self->backing.unit;
+    operand *use = &self->operands[location];
+    qc_value arguments[] = {
+        self->backing.wave, operand_member(self, location, 0), qc_i32(unit, use->read_words),
+        qc_local(unit, LLVMArrayType2(qc_shaped(unit->i32, QC_MAX_LANES), use->read_words))};
+    use->rows = qc_call_runtime(unit, "qc_runtime_rows", unit->pointer, arguments, 4);
+}
+
+/* ---- The backing ---- */
+
+static qc_value member_address(const kernel *self, qc_location location, unsigned word) {
+    const qc_location_info *info = &qc_locations[location];
+    qc_value holder = info->kind == QC_LOCATION_FIELD ? self->instruction : self->backing.wave;
+    return qc_offset(self->backing.unit, holder, info->offset + 4 * word);
+}
+
+static qc_value read_member(const kernel *self, qc_location location, unsigned word) {
+    qc_unit *unit = self->backing.unit;
+    size_t size = qc_locations[location].size;
+    LLVMTypeRef type = size == 1 ? unit->i8 : size == 2 ? unit->i16 : unit->i32;
+    qc_value value = qc_fit(unit, qc_load(unit, type, member_address(self, location, word)), unit->i32);
+    unsigned width = qc_location_word_width(location);
+    return width < 32 ? qc_apply_with(unit, LLVMAnd, value, qc_mask(width)) : value;
+}
+
+static qc_value read_input(qc_backing *backing, const qc_node *input, qc_span span) {
+    const kernel *self = (const kernel *)backing;
+    qc_unit *unit = backing->unit;
+    qc_location location = qc_input_location(input);
+    unsigned word = qc_input_word(input);
+    if (location == QC_AT_EVENT)
+        return qc_i32(unit, QC_DONE);
+    if (qc_locations[location].kind != QC_LOCATION_OPERAND)
+        return qc_fit(unit, read_member(self, location, word), qc_holder(unit, input->width));
+    if (!input->varying)
+        return read_scalar(self, location, word);
+    if (!backing->looped)
+        return self->operands[location].vectors[word];
+    qc_value row = qc_offset(unit, self->operands[location].rows, word * ROW_BYTES);
+    return qc_load(unit, qc_shaped(unit->i32, span.count), qc_index(unit, unit->i32, row, span.first));
+}
+
+static void write_output(qc_backing *backing, const qc_write *write, qc_value guard, qc_value value,
+                         qc_span span) {
+    kernel *self = (kernel *)backing;
+    qc_unit *unit = backing->unit;
+    if (write->location == QC_AT_EVENT) {
+        self->event = qc_choose(unit, guard, value, self->event);
+        return;
+    }
+    if (qc_locations[write->location].kind != QC_LOCATION_OPERAND) {
+        qc_put_where(unit, guard, value, member_address(self, write->location, write->word));
+        return;
+    }
+    const operand *use = &self->operands[write->location];
+    qc_file file = write->varying ? QC_FILE_VGPR : QC_FILE_SGPR;
+    qc_label done = qc_new_label(unit);
+    qc_require(unit, is_in(self, use, file), done);
+    qc_value address = register_address(self, use, file, write->word);
+    if (span.first)
+        address = qc_index(unit, unit->i32, address, span.first);
+    qc_put_where(unit, guard, qc_spread(unit, value, write->varying ? span.count : 0), address);
+    qc_jump(unit, done);
+    qc_continue_at(unit, done);
+}
+
+static void leave(qc_backing *backing, qc_value status) {
+    kernel *self = (kernel *)backing;
+    qc_label from = qc_jump(backing->unit, self->exit);
+    LLVMAddIncoming(self->status, &status, &from, 1);
+}
+
+/* ---- The frame around a program ---- */
+
+/* Fields lie side by side, so one comparison covers eight bytes of them. */
+static qc_value premises_hold(const kernel *self, const qc_specialisation *specialisation) {
+    qc_unit *unit = self->backing.unit;
+    uint64_t masks[sizeof(qc_instruction) / 8] = {0}, values[QC_COUNT(masks)] = {0};
+    qc_value differences = qc_i64(unit, 0);
+    for (size_t i = 0; i < specialisation->premises.count; i++) {
+        qc_premise premise = specialisation->premises.items[i];
+        const qc_location_info *info = &qc_locations[premise.location];
+        uint64_t mask = premise.mask & qc_mask(info->width);
+        if (info->kind == QC_LOCATION_FIELD) {
+            masks[info->offset / 8] |= mask << (info->offset % 8 * 8);
+            values[info->offset / 8] |= (premise.value & mask) << (info->offset % 8 * 8);
+            continue;
+        }
+        qc_value wrong = qc_apply_with(unit, LLVMXor, read_member(self, premise.location, 0), premise.value);
+        differences = qc_apply(unit, LLVMOr, differences,
+                               qc_fit(unit, qc_apply_with(unit, LLVMAnd, wrong, mask), unit->i64));
+    }
+    for (size_t i = 0; i < QC_COUNT(masks); i++) {
+        if (!masks[i])
+            continue;
+        qc_value fields = qc_load(unit, unit->i64, qc_offset(unit, self->instruction, 8 * i));
+        qc_value wrong =
+            qc_apply_with(unit, LLVMAnd, qc_apply_with(unit, LLVMXor, fields, values[i]), masks[i]);
+        differences = qc_apply(unit, LLVMOr, differences, wrong);
+    }
+    return qc_test_with(unit, LLVMIntEQ, differences, 0);
+}
+
+static void check_premises(const kernel *self, const qc_specialisation *specialisation) {
+    qc_unit *unit = self->backing.unit;
+    qc_label special = qc_new_label(unit), other = qc_new_label(unit);
+    qc_branch(unit, premises_hold(self, specialisation), QC_LIKELY, special, other);
+    qc_continue_at(unit, other);
+    qc_value general = qc_unit_function(unit, specialisation->general, qc_kernel_type(unit));
+    LLVMSetVisibility(general, LLVMHiddenVisibility);
+    qc_value status = LLVMBuildCall2(unit->builder, qc_kernel_type(unit), general,
+                                     (qc_value[]){self->backing.wave, self->instruction}, 2, "");
+    LLVMSetTailCall(status, true);
+    LLVMBuildRet(unit->builder, status);
+    qc_continue_at(unit, special);
+}
+
+static void check_operands(kernel *self) {
+    qc_unit *unit = self->backing.unit;
+    qc_label start = qc_here(unit), refused = qc_new_label(unit);
+    qc_continue_at(unit, refused);
+    LLVMBuildRet(unit->builder, qc_i32(unit, QC_FAULT_OPERAND));
+    qc_continue_at(unit, start);
+    for (unsigned i = 0; i < QC_OPERAND_COUNT; i++)
+        if (self->operands[i].words)
+            check_operand(self, (qc_location)i, refused);
+}
+
+static void offer_to_host(const kernel *self, qc_value status) {
+    qc_unit *unit = self->backing.unit;
+    qc_value wave = self->backing.wave;
+    qc_value perform = qc_load(unit, unit->pointer, qc_offset(unit, wave, offsetof(qc_wave, host.perform)));
+    qc_value wanted = qc_test_with(unit, LLVMIntEQ, status, QC_NEEDS_HOST);
+    qc_label plain = qc_new_label(unit);
+    qc_require(unit, qc_apply(unit, LLVMAnd, wanted, LLVMBuildIsNotNull(unit->builder, perform, "")), plain);
+    qc_value arguments[] = {
+        qc_load(unit, unit->pointer, qc_offset(unit, wave, offsetof(qc_wave, host.context))),
+        LLVMBuildGlobalString(unit->builder, self->program->name ? self->program->name : "", ""), wave,
+        self->instruction};
+    LLVMTypeRef types[] = {unit->pointer, unit->pointer, unit->pointer, unit->pointer};
+    LLVMBuildRet(unit->builder, LLVMBuildCall2(unit->builder, LLVMFunctionType(unit->i32, types, 4, false),
+                                               perform, arguments, 4, ""));
+    qc_continue_at(unit, plain);
+}
+
+/* For a caller that flushes denormals, the kernel calls itself again in the default environment. */
+static void require_denormals(const kernel *self) {
+    qc_unit *unit = self->backing.unit;
+    qc_label kept = qc_new_label(unit), flushed = qc_new_label(unit);
+    qc_branch(unit, qc_real_keeps_denormals(unit), QC_LIKELY, kept, flushed);
+    qc_continue_at(unit, flushed);
+    qc_value arguments[] = {self->backing.wave, self->instruction, LLVMGetBasicBlockParent(kept)};
+    qc_value status = qc_call_runtime(unit, "qc_runtime_run_unflushed", unit->i32, arguments, 3);
+    LLVMSetTailCall(status, true);
+    LLVMBuildRet(unit->builder, status);
+    qc_continue_at(unit, kept);
+}
+
+static void emit_body(kernel *self) {
+    qc_unit *unit = self->backing.unit;
+    qc_label environment = qc_here(unit), body = qc_new_label(unit);
+    self->exit = qc_new_label(unit);
+    qc_continue_at(unit, self->exit);
+    qc_value status = self->status = LLVMBuildPhi(unit->builder, unit->i32, "");
+    qc_continue_at(unit, body);
+    for (unsigned i = 0; i < QC_OPERAND_COUNT; i++)
+        if (self->operands[i].read_words)
+            (self->backing.looped ? find_rows : read_vectors)(self, (qc_location)i);
+    qc_emit_program(&self->backing, self->program);
+    leave(&self->backing, self->event);
+    qc_continue_at(unit, environment);
+    qc_value saved = self->backing.uses_floats && !unit->quiet_floats ? qc_emit_enter_floats(unit) : NULL;
+    if (self->backing.uses_floats && unit->quiet_floats)
+        require_denormals(self);
+    qc_jump(unit, body);
+    qc_continue_at(unit, self->exit);
+    if (saved)
+        status = qc_emit_leave_floats(unit, saved, status);
+    if (self->event != qc_i32(unit, QC_DONE))
+        offer_to_host(self, status);
+    LLVMBuildRet(unit->builder, status);
+}
+
+qc_value qc_add_kernel(qc_unit *unit, const char *symbol, const qc_program *program,
+                       const qc_specialisation *specialisation) {
+    qc_value function = qc_unit_function(unit, symbol, qc_kernel_type(unit));
+    kernel self = {.backing = {.unit = unit,
+                               .wave = LLVMGetParam(function, 0),
+                               .read = read_input,
+                               .write = write_output,
+                               .fault = leave},
+                   .program = program,
+                   .instruction = LLVMGetParam(function, 1),
+                   .event = qc_i32(unit, QC_DONE),
+                   .may_be_quiet = unit->avx512 && unit->effort == QC_EFFORT_FULL};
+    size_t size = (note_uses(&self) + TERMS_FOR_AN_ACCESS * program->accesses.count) * program->terms->lanes /
+                  unit->native_lanes;
+    self.backing.looped = unit->effort != QC_EFFORT_FULL || size > LARGEST_WIDE_PROGRAM;
+    qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));
+    if (specialisation)
+        check_premises(&self, specialisation);
+    check_operands(&self);
+    unit->quiet_floats = self.may_be_quiet;
+    emit_body(&self);
+    unit->quiet_floats = false;
+    return function;
+}

@@ -1,0 +1,222 @@
+/* Workers lower every chosen entry once, and send back a survey followed by its record for the manifest. */
+#include "codegen/library/plan.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/pool.h"
+#include "ir/build.h"
+#include "lower/lower.h"
+
+static const qc_level levels[] = {[QC_SUPPORT_NONE] = QC_LEVEL_NONE,
+                                  [QC_SUPPORT_HOST] = QC_LEVEL_HOST,
+                                  [QC_SUPPORT_APPROXIMATE] = QC_LEVEL_APPROXIMATE,
+                                  [QC_SUPPORT_EXACT] = QC_LEVEL_EXACT};
+
+/* ---- The choice of entries ---- */
+
+static int by_format_and_opcode(const void *left, const void *right) {
+    const qc_entry *a = ((const qc_planned *)left)->entry, *b = ((const qc_planned *)right)->entry;
+    int order = strcmp(a->format, b->format);
+    return order                    ? order
+           : a->opcode != b->opcode ? (a->opcode > b->opcode) - (a->opcode < b->opcode)
+                                    : strcmp(a->name, b->name);
+}
+
+static bool choose_entries(qc_plan *plan, qc_diagnostics *diagnostics) {
+    const qc_isa *isa = plan->options.isa;
+    const qc_strings *patterns = &plan->options.patterns;
+    bool *matched = QC_NEW_ARRAY(plan->arena, bool, patterns->count), good = true;
+    for (size_t i = 0; i < isa->manual->entries.count; i++) {
+        const qc_entry *entry = &isa->manual->entries.items[i];
+        bool wanted = patterns->count == 0;
+        for (size_t j = 0; j < patterns->count; j++)
+            if (fnmatch(patterns->items[j], entry->name, FNM_CASEFOLD) == 0)
+                wanted = matched[j] = true;
+        if (wanted)
+            QC_PUSH(plan->arena, &plan->entries, (qc_planned){.entry = entry});
+    }
+    for (size_t j = 0; j < patterns->count; j++)
+        if (!matched[j])
+            good = qc_error(diagnostics, "no opcode of %s matches '%s'", isa->name, patterns->items[j]);
+    if (!good || !plan->entries.count)
+        return good && qc_error(diagnostics, "%s has no instructions", isa->name);
+    qsort(plan->entries.items, plan->entries.count, sizeof(qc_planned), by_format_and_opcode);
+    return true;
+}
+
+/* ---- One entry ---- */
+
+static qc_operand_type public_type(const qc_operand_use *use) {
+    qc_type type = use->element;
+    qc_element element = type.kind == QC_TYPE_SIGNED  ? QC_ELEMENT_SIGNED
+                         : type.kind != QC_TYPE_FLOAT ? QC_ELEMENT_UNSIGNED
+                         : type.fraction == 7         ? QC_ELEMENT_BFLOAT
+                                                      : QC_ELEMENT_FLOAT;
+    unsigned flags = use->read * QC_USE_READ | use->written * QC_USE_WRITTEN | use->scalar * QC_USE_SCALAR |
+                     use->mask * QC_USE_MASK;
+    return (qc_operand_type){(uint8_t)use->words, (uint8_t)flags, (uint8_t)element,
+                             (uint8_t)(type.width < 64 ? type.width : 64)};
+}
+
+/* Two entries share a kernel if their listings and their usual modifiers agree. A name counts where the host
+ * may be told it, and the wave's size where there are lanes. */
+static void survey_program(qc_arena *arena, const qc_lowered *lowered, unsigned size, qc_survey *survey) {
+    const qc_program *program = &lowered->program;
+    qc_term_list terms = qc_program_terms(arena, program);
+    qc_text key = {.arena = arena};
+    bool varying = false;
+    for (size_t i = 0; i < terms.count; i++) {
+        const qc_node *node = qc_node_of(program->terms, terms.items[i]);
+        qc_location at = node->operation == QC_INPUT ? qc_input_location(node) : QC_AT_EVENT;
+        varying |= node->varying;
+        if (qc_is_modifier(at))
+            qc_text_format(&key, "%u %d\n", lowered->signature.defaults[at],
+                           lowered->signature.text_reads[at]);
+    }
+    for (size_t i = 0; i < program->writes.count; i++) {
+        varying |= program->writes.items[i].varying;
+        survey->opcode.sets_pc |= program->writes.items[i].location == QC_AT_PC;
+        if (program->writes.items[i].location == QC_AT_EVENT)
+            qc_text_format(&key, "%s\n", program->name);
+    }
+    qc_text_format(&key, "%u\n", varying ? program->terms->lanes : 0);
+    qc_program_print(program, &key);
+    memcpy(survey->digests[size], qc_sha256(arena, key.bytes, key.length), QC_DIGEST_LENGTH);
+    survey->terms[size] = terms.count;
+}
+
+static void add_name(json_t *list, const char *name) {
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (qc_equal(json_string_value(json_array_get(list, i)), name))
+            return;
+    json_array_append_new(list, json_string(name));
+}
+
+static void describe_effects(qc_arena *arena, const qc_lowered *lowered, json_t *record) {
+    const qc_program *program = &lowered->program;
+    json_t *reads = json_array(), *writes = json_array(), *fields = json_object();
+    qc_term_list terms = qc_program_terms(arena, program);
+    for (size_t i = 0; i < terms.count; i++) {
+        const qc_node *node = qc_node_of(program->terms, terms.items[i]);
+        if (node->operation != QC_INPUT)
+            continue;
+        qc_location at = qc_input_location(node);
+        if (qc_locations[at].kind == QC_LOCATION_FIELD)
+            json_object_set_new(fields, qc_locations[at].name, json_integer(lowered->signature.defaults[at]));
+        else
+            add_name(reads, qc_locations[at].name);
+    }
+    for (size_t i = 0; i < program->accesses.count; i++) {
+        const qc_access *access = &program->accesses.items[i];
+        if (access->loaded)
+            add_name(reads, qc_store_name(access->store));
+        if (access->value)
+            add_name(writes, qc_store_name(access->store));
+    }
+    for (size_t i = 0; i < program->writes.count; i++)
+        add_name(writes, qc_locations[program->writes.items[i].location].name);
+    json_object_update_new(record,
+                           json_pack("{so so so}", "reads", reads, "writes", writes, "fields", fields));
+}
+
+static void describe_operands(qc_arena *arena, const qc_signature *signature, json_t *record) {
+    json_t *operands = json_array();
+    for (unsigned i = 0; i < QC_OPERAND_COUNT; i++) {
+        const qc_operand_use *use = &signature->operands[i];
+        if (use->words)
+            json_array_append_new(operands,
+                                  json_pack("{ss ss si si sb sb sb sb}", "name", qc_locations[i].name, "type",
+                                            qc_type_name(arena, use->element), "count", use->count, "words",
+                                            use->words, "scalar", use->scalar, "mask", use->mask, "read",
+                                            use->read, "written", use->written));
+    }
+    json_object_set_new(record, "operands", operands);
+}
+
+static bool builds_size(const qc_library_options *options, unsigned size) {
+    return options->lanes ? options->lanes == 32U << size : size == 1 || options->isa->has_wave32;
+}
+
+/* Of the wave sizes that have a kernel, the level is the least, and the rest describes the widest. */
+static void survey_entry(void *context, size_t item, qc_text *out) {
+    const qc_plan *plan = context;
+    const qc_entry *entry = plan->entries.items[item].entry;
+    const qc_subject *subject = qc_subject_of(out->arena, plan->options.isa, entry);
+    qc_survey survey = {.opcode = {.opcode = entry->opcode}};
+    json_t *record =
+        json_pack("{ss ss si}", "op", entry->name, "format", entry->format, "opcode", entry->opcode);
+    json_t *waves = json_array();
+    const qc_lowered *described = NULL;
+    const char *reason = NULL;
+    qc_support least = QC_SUPPORT_NONE;
+    for (unsigned size = 0; size < QC_WAVE_SIZES; size++) {
+        if (!builds_size(&plan->options, size))
+            continue;
+        qc_lower_options options = {.reading = plan->options.reading, .lanes = 32U << size};
+        const qc_lowered *lowered = qc_lower_subject(out->arena, subject, &options, NULL);
+        const char *why = NULL;
+        qc_support support = qc_support_of(lowered, &why);
+        reason = why ? why : reason;
+        if (support == QC_SUPPORT_NONE)
+            continue;
+        described = lowered;
+        least = least == QC_SUPPORT_NONE || support < least ? support : least;
+        survey.opcode.level = (uint16_t)levels[least];
+        survey_program(out->arena, lowered, size, &survey);
+        json_array_append_new(waves, json_integer(options.lanes));
+    }
+    json_object_update_new(record, json_pack("{ss so sb so*}", "support", qc_support_name(least), "waves",
+                                             waves, "corrected", described && described->corrections.count,
+                                             "reason", json_string(reason)));
+    if (described) {
+#define OPERAND_TYPE(name, member)                                                                           \
+    survey.opcode.member = public_type(&described->signature.operands[QC_AT_##name]);
+        QC_OPERANDS(OPERAND_TYPE)
+        describe_operands(out->arena, &described->signature, record);
+        describe_effects(out->arena, described, record);
+    }
+    char *text = json_dumps(record, JSON_COMPACT);
+    qc_text_add_bytes(out, &survey, sizeof survey);
+    qc_text_add(out, text ? text : "");
+    free(text);
+    json_decref(record);
+}
+
+static void report_progress(void *context, size_t item, const qc_pool_result *result, size_t ended) {
+    const qc_plan *plan = context;
+    (void)item, (void)result;
+    if (plan->options.progress)
+        plan->options.progress("reading", ended, plan->entries.count);
+}
+
+bool qc_make_plan(qc_plan *plan, qc_diagnostics *diagnostics) {
+    const qc_library_options *options = &plan->options;
+    if (!choose_entries(plan, diagnostics))
+        return false;
+    qc_pool pool = {
+        .jobs = options->jobs, .work = survey_entry, .progress = report_progress, .context = plan};
+    const qc_pool_result *results = qc_pool_run(plan->arena, &pool, plan->entries.count);
+    json_t *records = json_array();
+    plan->manifest = json_pack(
+        "{ss so? ss ss ss ss sO}", "qcode", QC_VERSION, "isa", json_string(options->isa->name), "sha256",
+        options->isa->manual->sha256, "name", options->name, "cpu", options->cpu, "reading",
+        options->reading == QC_READING_PRINTED ? "printed" : "corrected", "opcodes", records);
+    bool good = plan->manifest ||
+                qc_error_in(diagnostics, options->isa->path, 0, "the ISA file's heading is not UTF-8");
+    for (size_t i = 0; good && i < plan->entries.count; i++) {
+        qc_planned *planned = &plan->entries.items[i];
+        if (results[i].status != QC_POOL_DONE)
+            good = qc_error(diagnostics, "cannot lower %s: %s", planned->entry->name, results[i].reason);
+        else if (json_array_append_new(records, json_loads(results[i].bytes + sizeof(qc_survey), 0, NULL)) !=
+                 0)
+            good = qc_error_in(diagnostics, options->isa->path, 0, "the name %s is not UTF-8",
+                               planned->entry->name);
+        else
+            memcpy(&planned->survey, results[i].bytes, sizeof(qc_survey));
+    }
+    json_decref(records);
+    return good;
+}

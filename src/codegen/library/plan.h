@@ -1,0 +1,41 @@
+/* The inside of qc_build_library: what it learns of each entry (plan.c), the table and the header made from
+ * that (table.c), and the files (library.c). */
+#ifndef QC_CODEGEN_LIBRARY_PLAN_H
+#define QC_CODEGEN_LIBRARY_PLAN_H
+
+#include <jansson.h>
+
+#include "codegen/library/build.h"
+#include "codegen/unit.h"
+#include "qcode/library.h"
+
+enum { QC_WAVE_SIZES = 2 /* 32 << size lanes */, QC_DIGEST_LENGTH = 20 };
+
+/* It holds no pointer that matters, so that a worker can send it. */
+typedef struct {
+    qc_opcode opcode;                                  /* without its names and kernels */
+    char digests[QC_WAVE_SIZES][QC_DIGEST_LENGTH + 1]; /* equal for equal programs; "" for no kernel */
+    size_t terms[QC_WAVE_SIZES];
+} qc_survey;
+
+typedef struct {
+    const qc_entry *entry;
+    qc_survey survey;
+} qc_planned;
+
+typedef struct {
+    qc_arena *arena;
+    qc_library_options options;  /* with a name */
+    QC_LIST(qc_planned) entries; /* in the table's order */
+    json_t *manifest;            /* the caller releases it */
+} qc_plan;
+
+/* Chooses the entries, and lowers each to fill in the rest. */
+bool qc_make_plan(qc_plan *plan, qc_diagnostics *diagnostics);
+
+char *qc_kernel_symbol(qc_arena *arena, const qc_plan *plan, const char *digest);
+/* Defines the library's one public symbol. */
+void qc_add_table(qc_unit *unit, const qc_plan *plan);
+char *qc_library_header(const qc_plan *plan);
+
+#endif

@@ -1,0 +1,85 @@
+/* Each meaning is compiled into a native kernel when a wave first needs it. The disk cache keeps the objects
+ * by their programs, so they serve any code. */
+#include "base/cache.h"
+#include "base/file.h"
+#include "codegen/handler.h"
+#include "codegen/jit.h"
+#include "emu/engine.h"
+
+static const char cache_kind[] = "kernels";
+
+static qc_status do_nothing(qc_wave *wave, const qc_instruction *instruction) {
+    (void)wave, (void)instruction;
+    return QC_DONE;
+}
+
+static const void *make_object(const qc_machine *machine, const qc_program *program, const char *symbol,
+                               size_t *size, qc_diagnostics *diagnostics) {
+    const void *object = qc_cache_read(diagnostics->arena, cache_kind, symbol, size);
+    qc_unit *unit = object ? NULL : qc_unit_new((qc_target){machine->cpu, QC_EFFORT_QUICK}, diagnostics);
+    if (!unit)
+        return object;
+    qc_add_kernel(unit, symbol, program, NULL);
+    if (qc_unit_optimise(unit, diagnostics))
+        object = qc_unit_object(diagnostics->arena, unit, size, diagnostics);
+    qc_unit_free(unit);
+    if (object)
+        qc_cache_write(cache_kind, symbol, object, *size);
+    return object;
+}
+
+static qc_kernel *compile(qc_machine *machine, const qc_program *program, qc_diagnostics *diagnostics) {
+    if (program->accesses.count == 0 && program->writes.count == 0)
+        return do_nothing;
+    qc_text key = {.arena = diagnostics->arena};
+    qc_text_format(&key, "%s %s %u\n", qc_cpu_identity(key.arena, machine->cpu), program->name,
+                   machine->lanes);
+    qc_program_print(program, &key);
+    const char *symbol = qc_format(machine->arena, "kernel.%s", qc_sha256(key.arena, key.bytes, key.length));
+    if (!machine->jit)
+        machine->jit = qc_jit_new(diagnostics);
+    if (!machine->jit)
+        return NULL;
+    if (!qc_map_get(&machine->symbols, symbol)) {
+        size_t size = 0;
+        const void *object = make_object(machine, program, symbol, &size, diagnostics);
+        if (!object || !qc_jit_load(machine->jit, object, size, diagnostics))
+            return NULL;
+        qc_map_put(&machine->symbols, symbol, symbol);
+    }
+    return (qc_kernel *)qc_jit_find(machine->jit, symbol, diagnostics);
+}
+
+static qc_kernel *first_use(qc_worker *worker, qc_meaning *meaning) {
+    qc_machine *machine = worker->code->machine;
+    qc_diagnostics diagnostics = {.arena = qc_arena_new()};
+    qc_lock(&machine->lock);
+    if (!meaning->kernel)
+        meaning->kernel = compile(machine, &meaning->lowered->program, &diagnostics);
+    qc_unlock(&machine->lock);
+    if (diagnostics.errors)
+        worker->refusal = qc_string(worker->arena, qc_first_error(&diagnostics));
+    qc_arena_free(diagnostics.arena);
+    return meaning->kernel;
+}
+
+qc_status qc_perform_compiled(qc_worker *worker, qc_meaning *meaning, qc_wave *wave,
+                              const qc_instruction *instruction) {
+    qc_kernel *kernel = atomic_load_explicit(&meaning->kernel, memory_order_acquire);
+    if (!kernel)
+        kernel = first_use(worker, meaning);
+    return kernel ? kernel(wave, instruction) : QC_ILLEGAL_INSTRUCTION;
+}
+
+static qc_status run(qc_worker *worker, qc_wave *wave, uint64_t until) {
+    qc_status status = QC_DONE;
+    while (status == QC_DONE && wave->clock < until) {
+        uint64_t address = wave->pc;
+        status = qc_step(worker, wave, qc_fetch(worker->code, address, wave->mode), qc_perform_compiled);
+        if (qc_ends_turn(worker, wave, address))
+            break;
+    }
+    return status;
+}
+
+const qc_wave_engine qc_opcode_engine = {.name = "opcodes", .run = run};

@@ -1,0 +1,170 @@
+/* The default engine. An instruction is interpreted at first, gets a quickly compiled kernel once its meaning
+ * has run often, and becomes part of an optimised region once its neighbourhood has. Each step up is taken
+ * when the tier below has cost about as much time as the step will. */
+#include "emu/engine.h"
+#include "emu/jit/code_cache.h"
+#include "emu/jit/pattern.h"
+
+enum {
+    COST_OF_KERNEL = 100000, /* in terms interpreted for one lane */
+    FIRST_SAMPLES = 4,       /* of an access's pattern; then one run in SAMPLE_PERIOD */
+    SAMPLE_PERIOD = 127,
+    LAST_SAMPLE = 1 << 14,
+    WARM = 64,             /* runs of a site at which a region may be considered */
+    THOUGHT_PERIOD = 8192, /* the least work in the lower tiers between two considerations */
+};
+
+struct qc_tiers {
+    qc_region_context context;
+    qc_catalogue *catalogue;
+    _Atomic(qc_entrance *) *entrances; /* the catalogue's */
+    uint64_t code_size;
+    bool eager;
+    qc_site *start;
+    uint64_t work, next_thought;
+};
+
+static qc_tiers *start_tiers(qc_worker *worker, bool eager) {
+    qc_code *code = worker->code;
+    qc_lock(&code->machine->lock);
+    if (!code->catalogue)
+        code->catalogue = qc_catalogue_new(code, eager);
+    qc_unlock(&code->machine->lock);
+    qc_tiers *tiers = QC_NEW(worker->arena, qc_tiers);
+    tiers->context.address = code->address;
+    tiers->catalogue = code->catalogue;
+    tiers->entrances = code->catalogue->entrances;
+    tiers->code_size = code->size;
+    tiers->eager = eager;
+    tiers->next_thought = THOUGHT_PERIOD;
+    return worker->tiers = tiers;
+}
+
+/* ---- The lower tiers ---- */
+
+/* Threads may lose each other's counts, which does no harm. */
+static uint64_t add_to(_Atomic uint64_t *counter, uint64_t amount) {
+    uint64_t before = atomic_load_explicit(counter, memory_order_relaxed);
+    atomic_store_explicit(counter, before + amount, memory_order_relaxed);
+    return before;
+}
+
+static qc_status perform(qc_worker *worker, qc_meaning *meaning, qc_wave *wave,
+                         const qc_instruction *instruction) {
+    bool is_hot = atomic_load_explicit(&meaning->kernel, memory_order_relaxed) ||
+                  add_to(&meaning->interpreted, meaning->weight) + meaning->weight >= COST_OF_KERNEL;
+    return (is_hot && !worker->tiers->eager ? qc_perform_compiled
+                                            : qc_perform_interpreted)(worker, meaning, wave, instruction);
+}
+
+static qc_status step(qc_worker *worker, qc_wave *wave, qc_site *site) {
+    uint64_t runs = add_to(&site->profile.runs, 1);
+    if (!site->profile.seen)
+        site->profile.seen = true;
+    if (!site->plain)
+        return qc_step(worker, wave, site, perform);
+    const qc_meaning *meaning = site->meanings[0];
+    worker->tiers->work += meaning->weight / (64 * QC_MAX_LANES);
+    bool samples = meaning->lowered->program.accesses.count && meaning->lowered->signature.vector &&
+                   (runs < FIRST_SAMPLES || (runs < LAST_SAMPLE && runs % SAMPLE_PERIOD == 0));
+    qc_status status = qc_step(worker, wave, site, samples ? qc_perform_interpreted : perform);
+    if (samples && status == QC_DONE)
+        qc_note_pattern(worker->interpreters.items[meaning->number], &site->profile);
+    return status;
+}
+
+/* Returns false if an eager compile failed. Otherwise the lower tiers just carry on. */
+static bool think(qc_worker *worker, qc_site *site) {
+    qc_tiers *tiers = worker->tiers;
+    qc_diagnostics diagnostics = {.arena = qc_arena_new()};
+    qc_consider_region(tiers->catalogue, tiers->start, site, &diagnostics);
+    tiers->next_thought = tiers->work + THOUGHT_PERIOD + tiers->work / 8;
+    bool good = !tiers->eager || !diagnostics.errors;
+    if (!good)
+        worker->refusal = qc_string(worker->arena, qc_first_error(&diagnostics));
+    qc_arena_free(diagnostics.arena);
+    return good;
+}
+
+static inline const qc_entrance *entrance_at(const qc_tiers *tiers, uint64_t address, uint32_t mode) {
+    uint64_t offset = address - tiers->context.address;
+    if (offset >= tiers->code_size || offset % 4)
+        return NULL;
+    const qc_entrance *entrance = atomic_load_explicit(&tiers->entrances[offset / 4], memory_order_acquire);
+    while (entrance && entrance->mode != mode)
+        entrance = atomic_load_explicit(&entrance->next, memory_order_acquire);
+    return entrance;
+}
+
+const uint64_t *qc_vgprs_read_from(const qc_worker *worker, uint64_t address, uint32_t mode) {
+    const qc_entrance *entrance = worker->tiers ? entrance_at(worker->tiers, address, mode) : NULL;
+    return entrance ? entrance->live_vgprs : NULL;
+}
+
+static inline const qc_entrance *find_entrance(const qc_worker *worker, const qc_wave *wave, uint64_t until) {
+    const qc_entrance *entrance = entrance_at(worker->tiers, wave->pc, wave->mode);
+    return entrance && until - wave->clock > entrance->length ? entrance : NULL;
+}
+
+/* Runs at least one instruction, and goes on until a region can take over. Returns as a region does. */
+__attribute__((noinline)) static uint32_t run_slowly(qc_worker *worker, qc_wave *wave, uint64_t until,
+                                                     bool retrying) {
+    qc_tiers *tiers = worker->tiers;
+    for (bool is_head = true; wave->clock < until; retrying = false) {
+        uint64_t address = wave->pc;
+        qc_site *site = qc_fetch(worker->code, address, wave->mode);
+        if (!site)
+            return QC_ILLEGAL_INSTRUCTION;
+        if (retrying)
+            site->profile.retried = true;
+        if (wave->clock == 0)
+            tiers->start = site;
+        bool is_due =
+            tiers->eager || (++tiers->work >= tiers->next_thought && is_head && site->profile.runs >= WARM);
+        if (is_due && !think(worker, site))
+            return QC_ILLEGAL_INSTRUCTION;
+        if (tiers->eager && !retrying && find_entrance(worker, wave, until))
+            return QC_DONE;
+        qc_status status = step(worker, wave, site);
+        if (status != QC_DONE || wave->pc <= address)
+            return status == QC_DONE ? QC_REGION_JUMPED_BACK : status;
+        if (find_entrance(worker, wave, until))
+            return QC_DONE;
+        is_head = !site->skipped && site->meanings[0]->writes_pc;
+    }
+    return QC_DONE;
+}
+
+/* ---- Running ---- */
+
+static inline __attribute__((always_inline)) qc_status run(qc_worker *worker, qc_wave *wave, uint64_t until,
+                                                           bool eager) {
+    qc_tiers *tiers = worker->tiers ? worker->tiers : start_tiers(worker, eager);
+    while (wave->clock < until) {
+        const qc_entrance *entrance = find_entrance(worker, wave, until);
+        uint32_t status = QC_DONE;
+        if (entrance) {
+            uint64_t last_start = until - entrance->length;
+            tiers->context.limit = worker->pause < last_start ? worker->pause : last_start;
+            status = entrance->region(wave, &tiers->context, entrance->number);
+        }
+        if (!entrance || status == QC_REGION_RETRY)
+            status = run_slowly(worker, wave, until, entrance != NULL);
+        if (status == QC_REGION_JUMPED_BACK && qc_is_turn_over(worker, wave))
+            return QC_DONE;
+        if (status != QC_DONE && status != QC_REGION_JUMPED_BACK)
+            return (qc_status)status;
+    }
+    return QC_DONE;
+}
+
+static qc_status run_tiered(qc_worker *worker, qc_wave *wave, uint64_t until) {
+    return run(worker, wave, until, false);
+}
+
+static qc_status run_eagerly(qc_worker *worker, qc_wave *wave, uint64_t until) {
+    return run(worker, wave, until, true);
+}
+
+const qc_wave_engine qc_tiered_engine = {.name = "native", .run = run_tiered};
+const qc_wave_engine qc_region_engine = {.name = "regions", .run = run_eagerly};

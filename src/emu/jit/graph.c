@@ -1,0 +1,220 @@
+/* Compilers lay a loop out in one piece, so a loop here is the instructions from a backward branch's target
+ * to the branch. Only speed depends on that being so. */
+#include "emu/jit/graph.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "codegen/target.h"
+
+enum { LARGEST_GRAPH = 6000, LONGEST_LOOP = 400 }; /* in instructions */
+/* LLVM's time grows faster than the size of a function. */
+enum { HEAVIEST_REGION = 16000, WEIGHT_OF_ACCESS = 12, WEIGHT_OF_CALL = 8 };
+
+typedef struct {
+    qc_arena *arena, *lasting;
+    qc_graph graph;
+    qc_map by_site;
+} finder;
+
+static qc_vertex *vertex_of(finder *self, qc_site *site) {
+    if (!site)
+        return NULL;
+    const char *key = qc_format(self->arena, "%p", (void *)site);
+    qc_vertex *vertex = qc_map_get(&self->by_site, key);
+    if (vertex || self->graph.vertices.count == LARGEST_GRAPH)
+        return vertex;
+    vertex = QC_NEW(self->arena, qc_vertex);
+    *vertex = (qc_vertex){.site = site, .facts = qc_facts_of(self->graph.code, self->lasting, site)};
+    qc_map_put(&self->by_site, key, vertex);
+    QC_PUSH(self->arena, &self->graph.vertices, vertex);
+    return vertex;
+}
+
+static qc_vertex *vertex_at(finder *self, uint64_t offset, uint32_t mode) {
+    qc_code *code = self->graph.code;
+    return vertex_of(self, qc_fetch(code, code->address + offset, mode));
+}
+
+/* After a call, or an instruction that the region leaves to others, control most likely comes back. */
+static bool may_reach_next(const qc_vertex *vertex) {
+    const qc_facts *facts = vertex->facts;
+    const qc_site *site = vertex->site;
+    if (facts->kind == QC_SITE_FOREIGN)
+        return !site->refusal && site->profile.seen;
+    if (facts->flow == QC_FLOW_COMPUTED)
+        return site->meanings[0]->lowered->signature.operands[QC_AT_D0].written;
+    return facts->flow != QC_FLOW_JUMP && facts->flow != QC_FLOW_END;
+}
+
+static int by_address(const void *left, const void *right) {
+    const qc_site *a = (*(qc_vertex *const *)left)->site, *b = (*(qc_vertex *const *)right)->site;
+    return a->offset != b->offset ? (a->offset > b->offset) - (a->offset < b->offset)
+                                  : (a->mode > b->mode) - (a->mode < b->mode);
+}
+
+static size_t weight_of(const qc_vertex *vertex, unsigned vectors) {
+    const qc_facts *facts = vertex->facts;
+    if (facts->kind == QC_SITE_CALLED)
+        return WEIGHT_OF_CALL;
+    size_t weight = 1 + facts->size / 8 + (facts->loads || facts->stores ? WEIGHT_OF_ACCESS : 0);
+    return vertex->site->meanings[0]->lowered->signature.vector ? weight * vectors : weight;
+}
+
+qc_graph qc_find_graph(qc_arena *arena, qc_arena *lasting, qc_code *code, qc_site *root, bool everything) {
+    finder self = {arena, lasting, {.code = code}, {.arena = arena}};
+    qc_graph *graph = &self.graph;
+    unsigned vectors = code->machine->lanes / qc_native_lanes(code->machine->cpu);
+    vertex_of(&self, root)->is_head = true;
+    for (size_t i = 0; i < graph->vertices.count; i++) {
+        qc_vertex *vertex = graph->vertices.items[i];
+        const qc_site *site = vertex->site;
+        const qc_facts *facts = vertex->facts;
+        bool foreign = facts->kind == QC_SITE_FOREIGN;
+        vertex->included = !foreign && (everything || site->profile.seen) && graph->weight < HEAVIEST_REGION;
+        graph->weight += vertex->included ? weight_of(vertex, vectors) : 0;
+        graph->included += vertex->included;
+        if (may_reach_next(vertex))
+            vertex->next = vertex_at(&self, site->offset + site->decoded.size, facts->next_mode);
+        if (!foreign && (facts->flow == QC_FLOW_JUMP || facts->flow == QC_FLOW_BRANCH))
+            vertex->target = vertex_at(&self, (uint64_t)site->decoded.target, facts->next_mode);
+    }
+    if (graph->vertices.count > 1)
+        qsort(graph->vertices.items, graph->vertices.count, sizeof *graph->vertices.items, by_address);
+    for (size_t i = 0; i < graph->vertices.count; i++)
+        graph->vertices.items[i]->number = i;
+    return *graph;
+}
+
+/* ---- Liveness ---- */
+
+static void unite(qc_cells *into, const qc_cells *other) {
+    for (size_t i = 0; i < QC_COUNT(into->words); i++)
+        into->words[i] |= other->words[i];
+}
+
+static void take_out(qc_cells *from, const qc_cells *other) {
+    for (size_t i = 0; i < QC_COUNT(from->words); i++)
+        from->words[i] &= ~other->words[i];
+}
+
+static void add_live_at(qc_liveness *live, const qc_vertex *vertex) {
+    if (!vertex) {
+        memset(live, 0xff, sizeof *live);
+        return;
+    }
+    unite(&live->active, &vertex->before.active);
+    unite(&live->inactive, &vertex->before.inactive);
+}
+
+qc_liveness qc_live_after(const qc_vertex *vertex) {
+    const qc_facts *facts = vertex->facts;
+    qc_liveness live = {0};
+    if (facts->kind == QC_SITE_FOREIGN || facts->flow == QC_FLOW_COMPUTED)
+        add_live_at(&live, NULL);
+    if (facts->flow == QC_FLOW_JUMP || facts->flow == QC_FLOW_BRANCH)
+        add_live_at(&live, vertex->target);
+    if (facts->flow != QC_FLOW_JUMP && facts->flow != QC_FLOW_END)
+        add_live_at(&live, vertex->next);
+    if (facts->writes_exec) {
+        unite(&live.active, &live.inactive);
+        if (!facts->narrows_exec)
+            live.inactive = live.active;
+    }
+    return live;
+}
+
+static qc_liveness live_before(const qc_vertex *vertex) {
+    const qc_facts *facts = vertex->facts;
+    qc_liveness live = qc_live_after(vertex);
+    if (facts->kind == QC_SITE_FOREIGN)
+        return live;
+    take_out(&live.active, &facts->sets_active);
+    take_out(&live.inactive, &facts->sets_all);
+    unite(&live.active, &facts->reads);
+    if (!facts->lane_local)
+        unite(&live.inactive, &facts->reads);
+    /* The report of a fault names an active lane. */
+    qc_add_cell(&live.active, QC_CELL_EXEC);
+    qc_add_cell(&live.active, QC_CELL_EXEC + 1);
+    return live;
+}
+
+static void find_liveness(const qc_graph *graph) {
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t i = graph->vertices.count; i-- > 0;) {
+            qc_vertex *vertex = graph->vertices.items[i];
+            qc_liveness live = live_before(vertex);
+            changed |= memcmp(&live, &vertex->before, sizeof live) != 0;
+            vertex->before = live;
+        }
+    }
+}
+
+bool qc_is_live(const qc_vertex *vertex, unsigned cell) {
+    return !vertex || qc_has_cell(&vertex->before.active, cell) ||
+           qc_has_cell(&vertex->before.inactive, cell);
+}
+
+/* ---- Heads and loops ---- */
+
+static void find_heads(qc_arena *arena, const qc_graph *graph) {
+    bool *reached = QC_NEW_ARRAY(arena, bool, graph->vertices.count);
+    for (size_t i = 0; i < graph->vertices.count; i++) {
+        const qc_vertex *vertex = graph->vertices.items[i];
+        if (vertex->target)
+            vertex->target->is_head = true;
+        if (!vertex->next)
+            continue;
+        vertex->next->is_head |=
+            !vertex->included || vertex->facts->flow != QC_FLOW_NEXT || reached[vertex->next->number];
+        reached[vertex->next->number] = true;
+    }
+}
+
+static bool branches_back(const qc_vertex *vertex) {
+    return vertex->included && vertex->target && vertex->target->included &&
+           vertex->target->number <= vertex->number;
+}
+
+/* Takes the vertices up to `last`, unless they hold the head of another loop or a way out to the caller. A
+ * loop is entered only at its head, so it must not hold an instruction that the lower tiers are known to run:
+ * they could not hand the rest of the round back. */
+static void try_loop(qc_arena *arena, const qc_graph *graph, const qc_vertex *last) {
+    size_t first = last->target->number;
+    qc_loop loop = {0};
+    if (last->number - first > LONGEST_LOOP)
+        return;
+    for (size_t i = first; i <= last->number; i++) {
+        const qc_vertex *vertex = graph->vertices.items[i];
+        if (!vertex->included && vertex->site->profile.seen)
+            return;
+        if (!vertex->included)
+            continue;
+        if (vertex->loop || vertex->facts->kind != QC_SITE_JOINED || vertex->facts->flow > QC_FLOW_BRANCH ||
+            (branches_back(vertex) && vertex->target->number > first))
+            return;
+        unite(&loop.writes, &vertex->facts->writes);
+    }
+    const qc_loop *kept = qc_copy(arena, &loop, sizeof loop);
+    for (size_t i = first; i <= last->number; i++)
+        graph->vertices.items[i]->loop = graph->vertices.items[i]->included ? kept : NULL;
+}
+
+void qc_analyse_graph(qc_arena *arena, qc_graph *graph) {
+    find_liveness(graph);
+    find_heads(arena, graph);
+    for (size_t i = graph->vertices.count; i-- > 0;)
+        if (branches_back(graph->vertices.items[i]))
+            try_loop(arena, graph, graph->vertices.items[i]);
+    /* A second way into a loop would make it harder to optimise. */
+    for (size_t i = 0; i < graph->vertices.count; i++) {
+        qc_vertex *vertex = graph->vertices.items[i];
+        vertex->is_entry |= vertex->included && vertex->is_head && !vertex->loop;
+        if (branches_back(vertex))
+            vertex->target->is_entry = true;
+        if (vertex->next && vertex->next->loop != vertex->loop)
+            vertex->next->is_head = true;
+    }
+}

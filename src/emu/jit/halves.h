@@ -1,0 +1,12 @@
+/* A 64-bit value lives in two VGPRs, and joining them costs the host more than most operations on the pair.
+ */
+#ifndef QC_EMU_JIT_HALVES_H
+#define QC_EMU_JIT_HALVES_H
+
+#include "ir/term.h"
+
+/* The node's value, on 32-bit halves if it is varying and whole if not; or QC_NO_TERM where that gains
+ * nothing. */
+qc_term qc_in_halves(qc_terms *terms, const qc_node *node);
+
+#endif

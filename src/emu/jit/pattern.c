@@ -1,0 +1,69 @@
+/* Only active lanes count here. A region takes the address of a piece's first lane, active or not, so where
+ * that lane is inactive it also gets the general way. */
+#include "emu/jit/pattern.h"
+
+typedef struct {
+    unsigned lanes;
+    uint64_t mask, addresses[QC_MAX_LANES];
+} sample;
+
+static bool is_active(const sample *seen, unsigned lane) {
+    return seen->mask >> lane & 1;
+}
+
+/* Whether, in each piece, the addresses less `stride` for each lane agree in the bits of `kept`. */
+static bool is_regular(const sample *seen, unsigned piece, uint64_t stride, uint64_t kept) {
+    for (unsigned lane = 0, last = 0; lane < seen->lanes; lane++) {
+        if (!is_active(seen, lane))
+            continue;
+        if (is_active(seen, last) && last / piece == lane / piece &&
+            ((seen->addresses[last] + (lane - last) * stride) ^ seen->addresses[lane]) & kept)
+            return false;
+        last = lane;
+    }
+    return true;
+}
+
+static unsigned with_doubt(const sample *seen, unsigned piece, unsigned pattern) {
+    for (unsigned first = 0; first < seen->lanes; first += piece)
+        if (!is_active(seen, first) && seen->mask >> first & qc_mask(piece))
+            return pattern | QC_PATTERN_SCATTERED;
+    return pattern;
+}
+
+static unsigned classify(const sample *seen, qc_profile *profile) {
+    unsigned first = (unsigned)__builtin_ctzll(seen->mask),
+             second = (unsigned)__builtin_ctzll(seen->mask & (seen->mask - 1));
+    uint64_t stride = (seen->addresses[second] - seen->addresses[first]) / (second - first);
+    bool may_run = stride && stride <= QC_WIDEST_STRIDE && (!profile->stride || profile->stride == stride);
+    for (unsigned size = 0; size < QC_PIECE_SIZES; size++) {
+        unsigned piece = qc_piece_lanes(size, seen->lanes);
+        if (piece < 16 && is_regular(seen, 16, 0, ~(uint64_t)(QC_NEAR_BYTES - 1)))
+            return with_doubt(seen, 16, QC_PATTERN_NEAR);
+        if (is_regular(seen, piece, 0, UINT64_MAX))
+            return with_doubt(seen, piece, QC_PATTERN_SAME << size);
+        if (may_run && is_regular(seen, piece, stride, UINT64_MAX)) {
+            profile->stride = (uint8_t)stride;
+            return with_doubt(seen, piece, QC_PATTERN_RUN << size);
+        }
+    }
+    return QC_PATTERN_SCATTERED;
+}
+
+void qc_note_pattern(qc_interpreter *interpreter, qc_profile *profile) {
+    const qc_program *program = qc_interpreter_program(interpreter);
+    sample seen = {.lanes = program->terms->lanes};
+    for (size_t i = 0; i < program->accesses.count && !seen.mask; i++) {
+        const qc_access *access = &program->accesses.items[i];
+        for (unsigned lane = 0; lane < seen.lanes; lane++) {
+            if (!qc_interpreter_value(interpreter, access->guard, lane))
+                continue;
+            seen.mask |= (uint64_t)1 << lane;
+            seen.addresses[lane] = qc_interpreter_value(interpreter, access->address, lane);
+        }
+    }
+    if (seen.mask & (seen.mask - 1))
+        profile->patterns |= (uint8_t)classify(&seen, profile);
+    else if (seen.mask > 1)
+        profile->patterns |= QC_PATTERN_SCATTERED;
+}

@@ -1,0 +1,241 @@
+/* Between segments, registers are in the wave, so any head can be an entry and leaving costs little. An
+ * innermost loop moves those that it writes into locals, which LLVM keeps in the host's registers. */
+#include "emu/jit/builder.h"
+
+#include <inttypes.h>
+
+#include "emu/jit/runtime.h"
+
+LLVMTypeRef qc_cell_type(const qc_region_builder *builder, unsigned cell) {
+    return qc_shaped(builder->unit->i32, cell < QC_CELL_SGPR ? builder->graph->code->machine->lanes : 0);
+}
+
+static qc_value in_wave(const qc_region_builder *builder, size_t offset) {
+    return qc_offset(builder->unit, builder->backing.wave, offset);
+}
+
+static qc_value home_in_wave(const qc_region_builder *builder, unsigned cell) {
+    return in_wave(builder, cell == QC_CELL_SCC   ? offsetof(qc_wave, scc)
+                            : cell < QC_CELL_SGPR ? offsetof(qc_wave, vgpr) + cell * 4 * QC_MAX_LANES
+                                                  : offsetof(qc_wave, sgpr) + (cell - QC_CELL_SGPR) * 4);
+}
+
+static qc_value home_in_loop(qc_region_builder *builder, unsigned cell) {
+    if (!builder->locals[cell])
+        builder->locals[cell] = qc_local(builder->unit, qc_cell_type(builder, cell));
+    return builder->locals[cell];
+}
+
+qc_value qc_home_of(qc_region_builder *builder, unsigned cell) {
+    const qc_loop *loop = builder->at->loop;
+    return loop && qc_has_cell(&loop->writes, cell) ? home_in_loop(builder, cell)
+                                                    : home_in_wave(builder, cell);
+}
+
+static void copy_cell(const qc_region_builder *builder, unsigned cell, qc_value from, qc_value to) {
+    qc_put(builder->unit, qc_load(builder->unit, qc_cell_type(builder, cell), from), to);
+}
+
+/* Moves registers for a step from one loop, or none, to a vertex that is in `to`. */
+static void change_homes(qc_region_builder *builder, const qc_loop *from, const qc_loop *to,
+                         const qc_vertex *vertex) {
+    for (unsigned cell = 0; from != to && cell < QC_CELL_COUNT; cell++) {
+        if (from && qc_has_cell(&from->writes, cell) && qc_is_live(vertex, cell))
+            copy_cell(builder, cell, home_in_loop(builder, cell), home_in_wave(builder, cell));
+        if (to && qc_has_cell(&to->writes, cell))
+            copy_cell(builder, cell, home_in_wave(builder, cell), home_in_loop(builder, cell));
+    }
+}
+
+/* ---- Leaving ---- */
+
+static qc_value read_context(const qc_region_builder *builder, size_t offset) {
+    return qc_load(builder->unit, builder->unit->i64, qc_offset(builder->unit, builder->context, offset));
+}
+
+qc_value qc_code_address(const qc_region_builder *builder) {
+    return read_context(builder, offsetof(qc_region_context, address));
+}
+
+static qc_value address_of(const qc_region_builder *builder, uint64_t offset) {
+    return qc_apply_with(builder->unit, LLVMAdd, qc_code_address(builder), offset);
+}
+
+static qc_value read_clock(const qc_region_builder *builder) {
+    return qc_load(builder->unit, builder->unit->i64, builder->clock);
+}
+
+void qc_count_steps(const qc_region_builder *builder, unsigned count) {
+    qc_put(builder->unit, qc_apply_with(builder->unit, LLVMAdd, read_clock(builder), count), builder->clock);
+}
+
+static void leave(const qc_region_builder *builder, qc_value pc, qc_value status) {
+    qc_put(builder->unit, pc, in_wave(builder, offsetof(qc_wave, pc)));
+    qc_put(builder->unit, read_clock(builder), in_wave(builder, offsetof(qc_wave, clock)));
+    LLVMBuildRet(builder->unit->builder, status);
+}
+
+void qc_leave_before(qc_region_builder *builder, unsigned status) {
+    change_homes(builder, builder->at->loop, NULL, builder->at);
+    leave(builder, address_of(builder, builder->at->site->offset), qc_i32(builder->unit, status));
+}
+
+void qc_leave_faulted(qc_backing *backing, qc_value status) {
+    const qc_region_builder *builder = (qc_region_builder *)backing;
+    qc_count_steps(builder, builder->ahead);
+    leave(builder, address_of(builder, builder->at->site->offset), status);
+}
+
+/* ---- Edges ---- */
+
+/* `to` is the vertex at `offset`, if the graph has one. */
+static void go_to(qc_region_builder *builder, const qc_vertex *to, uint64_t offset) {
+    qc_unit *unit = builder->unit;
+    const qc_vertex *from = builder->at;
+    bool back = (int64_t)offset <= (int64_t)from->site->offset;
+    if (to && to->included) {
+        qc_label paused = back ? qc_new_label(unit) : NULL;
+        if (back) {
+            qc_value limit = read_context(builder, offsetof(qc_region_context, limit));
+            qc_require(unit, qc_test(unit, LLVMIntULT, read_clock(builder), limit), paused);
+        }
+        change_homes(builder, from->loop, to->loop, to);
+        qc_jump(unit, builder->labels[to->number]);
+        if (!back)
+            return;
+        qc_continue_at(unit, paused);
+    }
+    change_homes(builder, from->loop, NULL, to);
+    leave(builder, address_of(builder, offset), qc_i32(unit, back ? QC_REGION_JUMPED_BACK : QC_DONE));
+}
+
+/* The odds guide LLVM's choice of what to spill. */
+static qc_odds odds_of_target(const qc_vertex *at) {
+    bool to_target = at->target && at->target->included, to_next = at->next && at->next->included;
+    return to_target == to_next ? QC_EITHER : to_target ? QC_LIKELY : QC_UNLIKELY;
+}
+
+/* Whether straight code that cannot leave the region, or see the barrier, leads from a signal to its wait. */
+static bool soon_waits(const qc_vertex *signal) {
+    for (const qc_vertex *at = signal->next; at && at->included; at = at->next) {
+        const qc_facts *facts = at->facts;
+        if ((at->is_head && at != signal->next) || at->loop || facts->kind != QC_SITE_JOINED ||
+            facts->loads || facts->stores || facts->has_rare_case || facts->reads_state)
+            return false;
+        if (facts->flow != QC_FLOW_NEXT)
+            return facts->flow == QC_FLOW_BARRIER && facts->event == QC_BARRIER_WAIT;
+    }
+    return false;
+}
+
+/* No other wave runs between a signal and a wait that follows it so, and the two leave the region once. */
+static void meet_barrier(qc_region_builder *builder) {
+    const qc_vertex *at = builder->at;
+    if (at->facts->event == QC_BARRIER_SIGNAL && soon_waits(at)) {
+        qc_count_steps(builder, 1);
+        builder->owes_signal = true;
+        qc_emit_block(builder, at->next);
+        return;
+    }
+    qc_status event = builder->owes_signal ? QC_BARRIER : at->facts->event;
+    builder->owes_signal = false;
+    leave(builder, address_of(builder, at->site->offset), qc_i32(builder->unit, event));
+}
+
+void qc_follow_flow(qc_region_builder *builder, qc_value pc) {
+    qc_unit *unit = builder->unit;
+    const qc_vertex *at = builder->at;
+    uint64_t next = at->site->offset + at->site->decoded.size, target = (uint64_t)at->site->decoded.target;
+    switch (at->facts->flow) {
+    case QC_FLOW_NEXT: go_to(builder, at->next, next); return;
+    case QC_FLOW_JUMP: go_to(builder, at->target, target); return;
+    case QC_FLOW_BRANCH: {
+        qc_label taken = qc_new_label(unit), passed = qc_new_label(unit);
+        qc_value is_target = qc_test_with(unit, LLVMIntEQ, qc_fit(unit, pc, unit->i32),
+                                          builder->graph->code->address + target);
+        qc_branch(unit, is_target, odds_of_target(at), taken, passed);
+        qc_continue_at(unit, taken);
+        go_to(builder, at->target, target);
+        qc_continue_at(unit, passed);
+        go_to(builder, at->next, next);
+        return;
+    }
+    case QC_FLOW_COMPUTED: {
+        qc_value back = qc_test(unit, LLVMIntULE, pc, address_of(builder, at->site->offset));
+        leave(builder, pc, qc_choose(unit, back, qc_i32(unit, QC_REGION_JUMPED_BACK), qc_i32(unit, QC_DONE)));
+        return;
+    }
+    case QC_FLOW_BARRIER: meet_barrier(builder); return;
+    case QC_FLOW_END:
+        leave(builder, address_of(builder, at->site->offset), qc_i32(unit, at->facts->event));
+        return;
+    }
+}
+
+/* ---- The function ---- */
+
+static qc_value read_input(qc_backing *backing, const qc_node *input, qc_span span) {
+    qc_region_builder *builder = (qc_region_builder *)backing;
+    qc_unit *unit = builder->unit;
+    unsigned cell = (unsigned)input->value;
+    (void)span;
+    if (cell == QC_CELL_PC)
+        return qc_code_address(builder);
+    if (cell >= QC_CELL_LOADED) /* by an access that no lane makes */
+        return LLVMConstNull(qc_holder(unit, input->width));
+    qc_value value = cell < QC_CELL_COUNT
+                         ? qc_load(unit, qc_cell_type(builder, cell), qc_home_of(builder, cell))
+                         : qc_load(unit, unit->i32, in_wave(builder, cell - QC_CELL_STATE));
+    return qc_fit(unit, value, qc_holder(unit, input->width));
+}
+
+static void emit_entries(qc_region_builder *builder, qc_value number) {
+    qc_unit *unit = builder->unit;
+    qc_label never = qc_new_label(unit);
+    qc_value choice = LLVMBuildSwitch(unit->builder, number, never, 0);
+    qc_continue_at(unit, never);
+    LLVMBuildUnreachable(unit->builder);
+    for (size_t i = 0, count = 0; i < builder->graph->vertices.count; i++) {
+        const qc_vertex *vertex = builder->graph->vertices.items[i];
+        if (!vertex->is_entry)
+            continue;
+        qc_label start = qc_new_label(unit);
+        LLVMAddCase(choice, qc_i32(unit, count++), start);
+        qc_continue_at(unit, start);
+        change_homes(builder, NULL, vertex->loop, vertex);
+        qc_jump(unit, builder->labels[i]);
+    }
+}
+
+bool qc_add_region(qc_unit *unit, const char *symbol, const qc_graph *graph, qc_diagnostics *diagnostics) {
+    LLVMTypeRef parameters[] = {unit->pointer, unit->pointer, unit->i32};
+    qc_value function = qc_unit_function(unit, symbol, LLVMFunctionType(unit->i32, parameters, 3, false));
+    qc_region_builder builder = {.backing = {.unit = unit,
+                                             .wave = LLVMGetParam(function, 0),
+                                             .owns_lds = true,
+                                             .read = read_input,
+                                             .fault = qc_leave_faulted},
+                                 .unit = unit,
+                                 .graph = graph,
+                                 .context = LLVMGetParam(function, 1),
+                                 .labels = QC_NEW_ARRAY(unit->arena, qc_label, graph->vertices.count)};
+    qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));
+    qc_value now = qc_load(unit, unit->i64, in_wave(&builder, offsetof(qc_wave, clock)));
+    builder.clock = qc_local(unit, unit->i64);
+    qc_put(unit, now, builder.clock);
+    for (size_t i = 0; i < graph->vertices.count; i++)
+        if (graph->vertices.items[i]->included && graph->vertices.items[i]->is_head)
+            builder.labels[i] = qc_new_label(unit);
+    emit_entries(&builder, LLVMGetParam(function, 2));
+    for (size_t i = 0; i < graph->vertices.count; i++) {
+        if (!builder.labels[i])
+            continue;
+        qc_continue_at(unit, builder.labels[i]);
+        qc_emit_block(&builder, graph->vertices.items[i]);
+    }
+    if (builder.unsafe_retry)
+        return qc_error(diagnostics,
+                        "internal error: the compiled code could retry after an effect, at offset 0x%" PRIx64,
+                        builder.unsafe_retry->offset);
+    return true;
+}

@@ -1,0 +1,42 @@
+/* An ELF file as it lies in a GPU's memory: laid out and relocated. Both shared objects, as lld links them,
+ * and relocatable objects, as compilers and assemblers leave them, are read. No field of the file is trusted.
+ */
+#ifndef QC_EMU_LOADER_IMAGE_H
+#define QC_EMU_LOADER_IMAGE_H
+
+#include "base/diagnostic.h"
+#include "base/elf.h"
+
+enum { QC_LARGEST_IMAGE = 1 << 30 };
+
+/* Bytes of an image, or of a file. */
+typedef struct {
+    uint64_t offset, size;
+} qc_extent;
+
+typedef struct {
+    const char *name;
+    uint64_t offset; /* in the image */
+    uint64_t size;   /* 0 if it is not stated */
+} qc_symbol;
+
+typedef struct {
+    const char *path;
+    unsigned machine; /* as in a qc_target */
+    /* What the code was compiled for, such as "Mesa", if that starts kernels otherwise than HSA; or NULL. */
+    const char *other_system;
+    uint64_t address; /* of the first byte */
+    uint8_t *bytes;
+    uint64_t size;
+    qc_extent code; /* from the first executable byte to the last */
+    QC_LIST(qc_extent) writable;
+    QC_LIST(qc_symbol) symbols;
+    const uint8_t *file;
+    QC_LIST(qc_extent) metadata; /* MessagePack documents, in `file` */
+} qc_image;
+
+/* The file must last as long as the arena. NULL on failure. */
+qc_image *qc_image_load(qc_arena *arena, const char *path, const void *file, size_t size, uint64_t address,
+                        qc_diagnostics *diagnostics);
+
+#endif

@@ -1,0 +1,320 @@
+/* Waves take turns whose ends do not depend on time, so a group runs the same way every time, and a wave that
+ * spins on another does not starve it. LDS and scratch are cleared when they are first touched, since most
+ * kernels have none.
+ *
+ * S_BARRIER is a signal and then a wait. As on the cards, a wave that has ended is not waited for. */
+#include "emu/scheduler/group.h"
+
+#include <string.h>
+
+#include "emu/observer.h"
+#include "emu/scheduler/fault.h"
+
+enum { TURN = 1 << 16 /* instructions */ };
+
+/* ---- Memory ---- */
+
+static void open_lds(qc_group *group) {
+    const qc_dispatch *dispatch = group->dispatch;
+    memset(group->lds, 0, dispatch->lds_size);
+    for (unsigned i = 0; !group->uses_lds && i < dispatch->wave_count; i++)
+        group->members[i].wave.windows[QC_SPACE_LDS] = (qc_window){0, dispatch->lds_size, group->lds, true};
+    group->uses_lds = true;
+}
+
+static uint64_t wave_scratch_size(const qc_dispatch *dispatch) {
+    return (uint64_t)dispatch->scratch_size * dispatch->code->machine->lanes;
+}
+
+static int find(void *context, qc_space space, uint64_t address, qc_window *window) {
+    qc_member *member = context;
+    qc_group *group = member->group;
+    const qc_dispatch *dispatch = group->dispatch;
+    switch (space) {
+    case QC_SPACE_GLOBAL: return qc_find_global(dispatch, address, window);
+    case QC_SPACE_LDS:
+        if (!group->uses_lds)
+            open_lds(group);
+        *window = (qc_window){0, dispatch->lds_size, group->lds, true};
+        return address < window->size;
+    case QC_SPACE_SCRATCH:
+        *window = (qc_window){0, wave_scratch_size(dispatch), member->scratch, true};
+        if (!member->scratch_cleared)
+            memset(member->scratch, 0, window->size);
+        member->scratch_cleared = true;
+        return address < window->size;
+    case QC_SPACE_GDS:
+    case QC_SPACE_COUNT: break;
+    }
+    return false;
+}
+
+/* ---- The first state of a wave ---- */
+
+static void plan_sgprs(const qc_group *group, unsigned number, uint32_t *sgprs) {
+    const qc_dispatch *dispatch = group->dispatch;
+    const qc_features *features = &dispatch->code->machine->isa->features;
+    uint32_t *next = sgprs + dispatch->user_sgpr_count, *ttmp = sgprs + QC_SGPR_TTMP;
+    memcpy(sgprs, dispatch->user_sgprs, dispatch->user_sgpr_count * sizeof *next);
+    if (!features->ids_in_ttmps)
+        next += __builtin_popcount(dispatch->system_sgprs & 7);
+    if (dispatch->system_sgprs & QC_GROUP_INFO)
+        *next =
+            group->wave_count | (features->ids_in_ttmps ? 0 : (uint32_t)(number == 0) << 31 | number << 20);
+    if (features->ids_in_ttmps) {
+        enum { HAS_Y_AND_Z = 1 << 30 };
+        ttmp[8] = number << 25;
+        if (dispatch->system_sgprs & (QC_GROUP_ID_Y | QC_GROUP_ID_Z))
+            ttmp[8] |= HAS_Y_AND_Z;
+    }
+    if (features->debug_ttmps) {
+        memcpy(ttmp + 6, &dispatch->packet.base, sizeof dispatch->packet.base);
+        ttmp[11] = number;
+    }
+}
+
+static void give_group_id(const qc_group *group, qc_wave *wave) {
+    const qc_dispatch *dispatch = group->dispatch;
+    const qc_features *features = &dispatch->code->machine->isa->features;
+    const uint32_t *id = group->id;
+    uint32_t *next = wave->sgpr + dispatch->user_sgpr_count, *ttmp = wave->sgpr + QC_SGPR_TTMP;
+    for (unsigned axis = 0; axis < 3 && !features->ids_in_ttmps; axis++)
+        if (dispatch->system_sgprs >> axis & 1)
+            *next++ = id[axis];
+    if (features->ids_in_ttmps) {
+        /* A kernel that does not ask for z takes all of TTMP7 as y. */
+        if (dispatch->system_sgprs & QC_GROUP_ID_Z)
+            ttmp[7] = id[2] << 16 | id[1];
+        else if (dispatch->system_sgprs & QC_GROUP_ID_Y)
+            ttmp[7] = id[1];
+        ttmp[9] = id[0];
+    }
+    if (features->debug_ttmps)
+        memcpy(ttmp + 8, id, sizeof group->id);
+}
+
+/* v0 has the ids of a work-item, in 10 bits each. Returns the lanes that have a work-item. */
+static uint64_t plan_lanes(const qc_group *group, unsigned number, uint32_t *ids) {
+    const uint32_t *threads = group->threads;
+    unsigned lanes = group->dispatch->code->machine->lanes, lane = 0;
+    uint32_t count = threads[0] * threads[1] * threads[2];
+    memset(ids, 0, lanes * sizeof *ids);
+    for (uint32_t item = number * lanes; lane < lanes && item < count; item++) {
+        uint32_t x = item % threads[0], y = item / threads[0] % threads[1],
+                 z = item / threads[0] / threads[1];
+        ids[lane++] = (x | y << 10 | z << 20) & group->dispatch->id_mask;
+    }
+    return qc_mask(lane);
+}
+
+static void plan_wave(qc_group *group, unsigned number) {
+    const qc_dispatch *dispatch = group->dispatch;
+    qc_member *member = &group->members[number];
+    qc_wave *wave = &member->wave;
+    char *scalars = (char *)wave + offsetof(qc_wave, sgpr);
+    memset(scalars, 0, sizeof member->first_scalars);
+    wave->pc = dispatch->entry;
+    wave->mode = dispatch->mode;
+    wave->status = dispatch->status;
+    wave->lds_size = dispatch->lds_size;
+    wave->scratch_size = dispatch->scratch_size;
+    plan_sgprs(group, number, wave->sgpr);
+    uint64_t active = plan_lanes(group, number, member->first_ids);
+    memcpy(wave->sgpr + QC_SGPR_EXEC, &active, sizeof active);
+    memcpy(member->first_scalars, scalars, sizeof member->first_scalars);
+}
+
+/* Plans the waves again if this group has another size than the last. */
+static void plan_size(qc_group *group) {
+    const qc_dispatch *dispatch = group->dispatch;
+    uint32_t threads[3];
+    for (unsigned axis = 0; axis < 3; axis++) {
+        uint32_t left = dispatch->grid[axis] - group->id[axis] * dispatch->threads[axis];
+        threads[axis] = left < dispatch->threads[axis] ? left : dispatch->threads[axis];
+    }
+    if (memcmp(threads, group->threads, sizeof threads) == 0)
+        return;
+    memcpy(group->threads, threads, sizeof threads);
+    unsigned lanes = dispatch->code->machine->lanes;
+    group->wave_count = (threads[0] * threads[1] * threads[2] + lanes - 1) / lanes;
+    for (unsigned i = 0; i < group->wave_count; i++)
+        plan_wave(group, i);
+    for (unsigned i = group->wave_count; i < dispatch->wave_count; i++)
+        group->members[i].ended = true;
+}
+
+static void *allocate_aligned(qc_arena *arena, size_t size) {
+    char *room = qc_allocate(arena, size + _Alignof(qc_member), 1);
+    return room + -(uintptr_t)room % _Alignof(qc_member);
+}
+
+qc_group *qc_group_new(qc_arena *arena, const qc_dispatch *dispatch) {
+    qc_group *group = QC_NEW(arena, qc_group);
+    *group = (qc_group){.dispatch = dispatch,
+                        .worker = {.arena = arena,
+                                   .code = dispatch->code,
+                                   .observer = dispatch->observer,
+                                   .cancelled = dispatch->cancelled},
+                        .members = allocate_aligned(arena, dispatch->wave_count * sizeof(qc_member)),
+                        .lds = allocate_aligned(arena, dispatch->lds_size),
+                        .scalars_size = sizeof group->members->first_scalars};
+    for (qc_member *member = group->members; member < group->members + dispatch->wave_count; member++) {
+        member->group = group;
+        member->scratch = qc_allocate(arena, wave_scratch_size(dispatch), 1);
+        member->wave.host = (qc_host){.find = find, .context = member};
+    }
+    return group;
+}
+
+/* Lists the VGPRs that must start as 0: those that the kernel can write, less any that it is known not to
+ * read. An index can lead past those that it has, and what it leaves there must not reach the next group. */
+static void choose_cleared(qc_group *group, const uint64_t *read, bool indexes_vgprs) {
+    qc_register_counts counts = group->dispatch->code->registers;
+    group->read_vgprs = read;
+    group->indexes_vgprs = indexes_vgprs;
+    group->cleared_count = 0;
+    for (unsigned i = 1; i < QC_VGPR_COUNT; i++) {
+        bool is_own = i < counts.vgprs || i - QC_FIRST_ACCVGPR < counts.accumulators;
+        bool is_in_reach = indexes_vgprs && (i < QC_FIRST_ACCVGPR || counts.accumulators);
+        bool may_be_read = !read || read[i / 64] >> i % 64 & 1;
+        if ((is_own || is_in_reach) && may_be_read)
+            group->cleared[group->cleared_count++] = (uint16_t)i;
+    }
+}
+
+static void start_wave(const qc_group *group, qc_member *member, size_t row_size) {
+    qc_wave *wave = &member->wave;
+    memcpy(wave->vgpr[0], member->first_ids, row_size);
+    for (unsigned i = 0; i < group->cleared_count; i++)
+        memset(wave->vgpr[group->cleared[i]], 0, row_size);
+    memcpy((char *)wave + offsetof(qc_wave, sgpr), member->first_scalars, group->scalars_size);
+    wave->windows[QC_SPACE_SCRATCH].size = 0;
+    member->scratch_cleared = member->ended = member->arrived = member->released = member->waiting = false;
+    give_group_id(group, wave);
+}
+
+void qc_group_start(qc_group *group, uint64_t number) {
+    const qc_dispatch *dispatch = group->dispatch;
+    for (unsigned axis = 0; axis < 3; number /= dispatch->groups[axis++])
+        group->id[axis] = (uint32_t)(number % dispatch->groups[axis]);
+    const uint64_t *read = qc_vgprs_read_from(&group->worker, dispatch->entry, dispatch->mode);
+    bool indexes_vgprs = dispatch->code->indexes_vgprs;
+    if (read != group->read_vgprs || indexes_vgprs != group->indexes_vgprs || !group->started)
+        choose_cleared(group, read, indexes_vgprs);
+    plan_size(group);
+    for (unsigned i = 0; i < group->wave_count; i++)
+        start_wave(group, &group->members[i], 4 * dispatch->code->machine->lanes);
+    group->started = true;
+    group->live = group->wave_count;
+    group->arrivals = 0;
+    if (group->uses_lds)
+        open_lds(group);
+}
+
+/* ---- The barrier ---- */
+
+static inline void pass_instruction(qc_group *group, qc_wave *wave) {
+    wave->pc += qc_fetch(group->worker.code, wave->pc, wave->mode)->decoded.size;
+    wave->clock++;
+}
+
+static inline void wait_for_barrier(qc_group *group, qc_member *member) {
+    member->waiting = !member->released;
+    member->released = false;
+    if (!member->waiting)
+        pass_instruction(group, &member->wave);
+}
+
+static void release_all(qc_group *group) {
+    group->arrivals = 0;
+    for (qc_member *each = group->members; each < group->members + group->dispatch->wave_count; each++) {
+        each->arrived = false;
+        each->released = true;
+        if (each->waiting)
+            wait_for_barrier(group, each);
+    }
+}
+
+static inline void set_arrived(qc_group *group, qc_member *member, bool arrived) {
+    group->arrivals += (unsigned)arrived - member->arrived;
+    member->arrived = arrived;
+    if (group->arrivals != 0 && group->arrivals >= group->live)
+        release_all(group);
+}
+
+/* ---- Running ---- */
+
+/* Returns false for a status that is a fault. */
+static inline __attribute__((always_inline)) bool handle(qc_group *group, qc_member *member,
+                                                         qc_status status) {
+    switch (status) {
+    case QC_DONE: return true;
+    case QC_END_PROGRAM:
+        member->ended = true;
+        group->live--;
+        set_arrived(group, member, false);
+        return true;
+    case QC_BARRIER:
+        set_arrived(group, member, true);
+        wait_for_barrier(group, member);
+        return true;
+    case QC_BARRIER_SIGNAL:
+        set_arrived(group, member, true);
+        pass_instruction(group, &member->wave);
+        return true;
+    case QC_BARRIER_WAIT: wait_for_barrier(group, member); return true;
+    case QC_TRAP:
+    case QC_HALT:
+    case QC_NEEDS_HOST:
+    case QC_ILLEGAL_INSTRUCTION:
+    case QC_FAULT_MEMORY:
+    case QC_FAULT_OPERAND: break;
+    }
+    return false;
+}
+
+/* For at most so many instructions, or with 0 for one turn. */
+static inline __attribute__((always_inline)) bool run_wave(qc_group *group, unsigned wave, uint64_t steps) {
+    const qc_dispatch *dispatch = group->dispatch;
+    qc_member *member = &group->members[wave];
+    if (dispatch->observer) {
+        memcpy(dispatch->observer->group, group->id, sizeof group->id);
+        dispatch->observer->wave = wave;
+    }
+    uint64_t end = steps ? member->wave.clock + steps : UINT64_MAX;
+    group->worker.pause = member->wave.clock + (qc_is_cancelled(&group->worker) ? 0 : TURN);
+    while (!member->ended && !member->waiting && member->wave.clock < end) {
+        if (member->wave.clock >= dispatch->most_steps)
+            return qc_report_steps(group, wave);
+        /* As S_GET_BARRIER_STATE gives it: valid, the members, the signals. */
+        member->wave.barriers = 1 | group->live << 4 | group->arrivals << 16;
+        qc_status status = dispatch->engine->run(&group->worker, &member->wave,
+                                                 end < dispatch->most_steps ? end : dispatch->most_steps);
+        if (!handle(group, member, status))
+            return qc_report_status(group, wave, status);
+        if (status == QC_DONE && member->wave.clock < dispatch->most_steps)
+            break;
+    }
+    return true;
+}
+
+bool qc_group_step_wave(qc_group *group, unsigned wave) {
+    return run_wave(group, wave, 1);
+}
+
+qc_group_state qc_group_turn(qc_group *group, unsigned resting) {
+    unsigned count = group->dispatch->wave_count, first_waiting = count;
+    for (unsigned i = 0; i < count; i++)
+        if (i != resting && !run_wave(group, i, 0))
+            return QC_GROUP_FAULTED;
+    for (unsigned i = count; i-- > 0;) {
+        if (group->members[i].waiting)
+            first_waiting = i;
+        else if (!group->members[i].ended)
+            return QC_GROUP_RUNS;
+    }
+    if (first_waiting == count)
+        return QC_GROUP_ENDED;
+    qc_report_barrier(group, first_waiting);
+    return QC_GROUP_FAULTED;
+}

@@ -1,0 +1,52 @@
+/* One workgroup at a time, on one thread: its waves, LDS, scratch and barrier. */
+#ifndef QC_EMU_SCHEDULER_GROUP_H
+#define QC_EMU_SCHEDULER_GROUP_H
+
+#include "emu/scheduler/dispatch.h"
+
+typedef struct qc_group qc_group;
+
+typedef struct {
+    _Alignas(64) qc_wave wave;
+    qc_group *group;
+    uint8_t *scratch;
+    bool scratch_cleared;
+    bool ended;
+    bool arrived;  /* it has signalled the barrier */
+    bool released; /* the barrier has completed, and the wave has not yet waited for it */
+    bool waiting;  /* with PC at the instruction that waits */
+    /* What is the same at the start of every workgroup of one size: v0, and the wave from its SGPRs up to its
+     * host. */
+    _Alignas(64) uint32_t first_ids[QC_MAX_LANES];
+    char first_scalars[offsetof(qc_wave, host) - offsetof(qc_wave, sgpr)];
+} qc_member;
+
+typedef enum { QC_GROUP_RUNS, QC_GROUP_ENDED, QC_GROUP_FAULTED } qc_group_state;
+
+struct qc_group {
+    const qc_dispatch *dispatch;
+    qc_worker worker;
+    uint32_t id[3];
+    uint32_t threads[3]; /* fewer than the dispatch's in a partial group */
+    unsigned wave_count; /* likewise. The members after these count as ended */
+    qc_member *members;
+    unsigned live, arrivals;
+    uint8_t *lds;
+    bool started, uses_lds;
+    size_t scalars_size;        /* a variable, so that the C library's wide moves copy them */
+    const uint64_t *read_vgprs; /* `cleared` was chosen for this and the next */
+    bool indexes_vgprs;
+    uint16_t cleared[QC_VGPR_COUNT];
+    unsigned cleared_count;
+    qc_fault fault; /* its text is in the worker's arena */
+};
+
+qc_group *qc_group_new(qc_arena *arena, const qc_dispatch *dispatch);
+/* Gives every wave its first state, as the workgroup of that number. x runs fastest. */
+void qc_group_start(qc_group *group, uint64_t number);
+/* Runs one instruction of a wave that neither waits nor has ended. Returns false on a fault. */
+bool qc_group_step_wave(qc_group *group, unsigned wave);
+/* Gives each wave a turn, but for `resting`, which may be a number that none has. */
+qc_group_state qc_group_turn(qc_group *group, unsigned resting);
+
+#endif

@@ -1,0 +1,111 @@
+/* What the families of checks share. Each family looks at one instruction, or at the whole manual, in one
+ * reading, and reports what it finds. It runs in a worker process, so it may be slow or crash. */
+#ifndef QC_ERRATA_AUDIT_H
+#define QC_ERRATA_AUDIT_H
+
+#include "errata/errata.h"
+#include "eval/vectors.h"
+#include "isa/spelling.h"
+#include "prove/prove.h"
+
+/* Z3's rlimit for one question. It does not depend on the load, so the clock is only a last resort. */
+enum { QC_AUDIT_EFFORT = 2000000, QC_AUDIT_MILLISECONDS = 30000 };
+
+typedef enum { QC_CONFIDENCE_LOW, QC_CONFIDENCE_MEDIUM, QC_CONFIDENCE_HIGH } qc_confidence;
+
+/* A @law section, ready to be matched. */
+typedef struct qc_law qc_law;
+typedef QC_LIST(qc_law *) qc_laws;
+
+/* An @encoding section, and the operands that it decodes. */
+typedef struct {
+    const qc_section *section;
+    bool decodes[QC_OPERAND_COUNT];
+} qc_operand_rule;
+
+/* What a run prepares once. */
+typedef struct {
+    const qc_isa *isa;
+    const qc_errata_options *options;
+    qc_laws laws;
+    QC_LIST(qc_vectors) vectors; /* by file */
+    const qc_spellings *spellings;
+    const qc_manual *corrected_tables; /* the manual, with the fields and opcodes that the decoder uses */
+    QC_LIST(qc_operand_rule) operand_rules;
+    qc_map *namesakes; /* for each other manual: common spelling to entry */
+} qc_audit_plan;
+
+typedef struct {
+    qc_arena *arena;
+    const qc_audit_plan *plan;
+    qc_reading reading;
+    const qc_subject *subject; /* NULL for a family that looks at the whole manual */
+    json_t *findings, *undecided;
+    bool ignores_flags;
+    bool is_recheck; /* no witness will be shown, and a hard proof is not worth its time */
+} qc_audit;
+
+typedef struct {
+    const char *check;
+    qc_confidence confidence;
+    const char *key; /* tells it from the others of its check and instruction, or NULL. It is in the id */
+    const char *message;
+    qc_place place;              /* in the subject's text, or none */
+    json_t *witness;             /* taken over; NULL if the message says it all */
+    const qc_entry *entry;       /* if not the subject's */
+    const qc_encoding *encoding; /* in place of an entry */
+    qc_strings ops;
+} qc_erratum;
+
+/* ---- finding.c ---- */
+
+void qc_report_erratum(qc_audit *audit, qc_erratum erratum);
+void qc_report_undecided(qc_audit *audit, const char *check, const char *reason);
+/* The text at a place as one line, without comments or layout. */
+const char *qc_tokens_at(qc_arena *arena, qc_place place);
+const char *qc_text_at(qc_arena *arena, qc_place place);
+/* The witness of a run of the subject. `state` is the one after it, or NULL if it has no defined result. */
+json_t *qc_run_witness(const qc_audit *audit, const qc_named_values *inputs, const qc_state *state);
+/* The witness of a proof whose first side was the subject. Appends the first difference, in words. */
+json_t *qc_proof_witness(const qc_audit *audit, const qc_counterexample *example, qc_text *difference);
+/* The statement of the first side that wrote that difference, or no place. */
+qc_place qc_first_writer(const qc_counterexample *example);
+/* The subject, with its bindings and operands, but with another text in the audit's reading. */
+const qc_subject *qc_subject_with_text(const qc_audit *audit, const qc_source *source);
+/* Whether a subject has pseudocode in a reading. */
+bool qc_has_text(const qc_subject *subject, qc_reading reading);
+
+/* Proves the subject against another, within the audit's effort. */
+qc_verdict qc_audit_proof(const qc_audit *audit, const qc_subject *other, qc_diagnostics *diagnostics);
+
+/* Calls `visit` on every statement, each before those inside it. */
+typedef void qc_statement_visitor(const qc_statement *statement, void *context);
+void qc_visit_statements(const qc_body *body, qc_statement_visitor *visit, void *context);
+
+/* ---- Preparing a plan ---- */
+
+/* Fails on a law that cannot be read. */
+bool qc_read_laws(qc_arena *arena, const qc_isa *isa, qc_laws *laws, qc_diagnostics *diagnostics);
+void qc_free_laws(const qc_laws *laws);
+void qc_plan_editions(qc_arena *arena, qc_audit_plan *plan);
+void qc_plan_encodings(qc_arena *arena, qc_audit_plan *plan);
+/* The manual whose fields and opcodes the audit's reading has. */
+const qc_manual *qc_audited_tables(const qc_audit *audit);
+
+/* ---- The families ---- */
+
+void qc_audit_names(qc_audit *audit);
+void qc_audit_operands(qc_audit *audit);
+void qc_audit_widths(qc_audit *audit);
+void qc_audit_paths(qc_audit *audit);
+void qc_audit_copies(qc_audit *audit);
+void qc_audit_editions(qc_audit *audit);
+void qc_audit_laws(qc_audit *audit);
+void qc_audit_tables(qc_audit *audit);
+void qc_audit_llvm(qc_audit *audit);
+void qc_audit_examples(qc_audit *audit);
+void qc_audit_vectors(qc_audit *audit);
+/* The subject's correction, as something that is known without a check. */
+void qc_audit_known(qc_audit *audit);
+
+#endif

@@ -1,0 +1,185 @@
+/* An instruction against its other printings: its copy in another encoding, and those in other manuals.
+ *
+ * Generations differ in their modifiers, registers and memory, which says nothing about the text. So another
+ * manual's text agrees if it does the same either in its own ISA or when it is read as this one's. */
+#include "errata/audit.h"
+#include "eval/json.h"
+#include "ir/build.h"
+#include "prove/miter.h"
+#include "prove/runner.h"
+
+void qc_plan_editions(qc_arena *arena, qc_audit_plan *plan) {
+    const qc_isas *others = &plan->options->others;
+    plan->spellings = qc_spellings_new(arena);
+    plan->namesakes = QC_NEW_ARRAY(arena, qc_map, others->count);
+    for (size_t i = 0; i < others->count; i++) {
+        const qc_manual *manual = others->items[i]->manual;
+        plan->namesakes[i].arena = arena;
+        for (size_t j = 0; j < manual->entries.count; j++)
+            qc_map_put(&plan->namesakes[i],
+                       qc_common_spelling(arena, plan->spellings, manual->entries.items[j].name),
+                       &manual->entries.items[j]);
+    }
+}
+
+static bool is_same_text(const qc_audit *audit, const qc_subject *a, const qc_subject *b) {
+    if (audit->reading == QC_READING_CORRECTED && (a->correction || b->correction))
+        return qc_equal(qc_subject_text(audit->arena, a, audit->reading),
+                        qc_subject_text(audit->arena, b, audit->reading));
+    return qc_equal(qc_subject_hash(audit->arena, a), qc_subject_hash(audit->arena, b));
+}
+
+/* The other's text, read as the subject's own. NULL if it is not at home here. */
+static const qc_subject *transplant(const qc_audit *audit, const qc_subject *other) {
+    qc_source *source = QC_NEW(audit->arena, qc_source);
+    *source = (qc_source){other->isa->path, qc_subject_text(audit->arena, other, audit->reading), 1, 0};
+    const qc_subject *guest = qc_subject_with_text(audit, source);
+    const qc_lowered *checked =
+        qc_check(audit->arena, guest, &(qc_lower_options){.reading = audit->reading}, NULL);
+    return checked->reason ? NULL : guest;
+}
+
+static void report_difference(qc_audit *audit, qc_erratum erratum, const qc_subject *other,
+                              const qc_verdict *verdict) {
+    qc_text message = {.arena = audit->arena};
+    const qc_counterexample *example = verdict->counterexample;
+    qc_text_add(&message, erratum.message);
+    erratum.witness = qc_proof_witness(audit, example, &message);
+    erratum.message = message.bytes;
+    erratum.place = qc_first_writer(example);
+    json_object_set_new(
+        erratum.witness, "other_command",
+        qc_json_text(qc_eval_command_line(audit->arena, other, audit->reading, &example->inputs)));
+    qc_report_erratum(audit, erratum);
+}
+
+void qc_audit_copies(qc_audit *audit) {
+    const qc_subject *subject = audit->subject;
+    const qc_subject *last =
+        qc_subject_of(audit->arena, subject->isa, qc_isa_find(subject->isa, subject->name));
+    if (last->entry == subject->entry || is_same_text(audit, subject, last) ||
+        !qc_has_text(subject, audit->reading) || !qc_has_text(last, audit->reading))
+        return;
+    qc_diagnostics ignored = {.arena = audit->arena};
+    qc_verdict verdict = qc_audit_proof(audit, last, &ignored);
+    qc_erratum erratum = {"copies", QC_CONFIDENCE_HIGH, NULL,
+                          qc_format(audit->arena, "the %s and %s copies of the pseudocode differ",
+                                    subject->format, last->format),
+                          .entry = NULL};
+    if (verdict.kind == QC_DIFFERENT) {
+        report_difference(audit, erratum, last, &verdict);
+    } else if (verdict.kind != QC_EQUIVALENT) {
+        erratum.confidence = QC_CONFIDENCE_MEDIUM;
+        erratum.message =
+            qc_format(audit->arena, "%s as text, and cannot be proved the same", erratum.message);
+        qc_report_erratum(audit, erratum);
+    }
+}
+
+typedef QC_LIST(const qc_subject *) subjects;
+
+static bool is_described_alike(const qc_subject *subject, const qc_subject *other) {
+    return qc_equal(subject->name, other->name) && *subject->entry->description &&
+           qc_equal(subject->entry->description, other->entry->description);
+}
+
+/* The same name counts most, then the same description, and then the same architecture. */
+static unsigned closeness(const qc_subject *subject, const qc_subject *other) {
+    return 4U * qc_equal(subject->name, other->name) + 2U * is_described_alike(subject, other) +
+           (subject->isa->has_wave32 == other->isa->has_wave32);
+}
+
+static subjects other_printings(const qc_audit *audit) {
+    const qc_audit_plan *plan = audit->plan;
+    const char *name = audit->subject->name,
+               *spelling = qc_common_spelling(audit->arena, plan->spellings, name);
+    subjects found = {0};
+    for (size_t i = 0; i < plan->options->others.count; i++) {
+        const qc_isa *isa = plan->options->others.items[i];
+        const qc_entry *entry = qc_isa_find(isa, name);
+        entry = entry ? entry : qc_map_get(&plan->namesakes[i], spelling);
+        const qc_subject *other = entry ? qc_subject_of(audit->arena, isa, entry) : NULL;
+        if (!other || other->printed.count == 0)
+            continue;
+        QC_PUSH(audit->arena, &found, other);
+        for (size_t at = found.count - 1;
+             at > 0 && closeness(audit->subject, found.items[at - 1]) < closeness(audit->subject, other);
+             at--) {
+            found.items[at] = found.items[at - 1];
+            found.items[at - 1] = other;
+        }
+    }
+    return found;
+}
+
+static bool is_identical(const qc_audit *audit, const qc_subject *other) {
+    const qc_prove_options options = {.reading = audit->reading};
+    qc_diagnostics ignored = {.arena = audit->arena};
+    for (unsigned lanes = audit->subject->isa->has_wave32 && other->isa->has_wave32 ? 32 : 64; lanes <= 64;
+         lanes *= 2) {
+        const qc_miter *miter = qc_miter_new(audit->arena, audit->subject, other, lanes, &options, &ignored);
+        if (miter->lowered[0]->reason || miter->lowered[1]->reason ||
+            !qc_is(miter->terms, qc_miter_question(miter, 0).may_differ, 0))
+            return false;
+    }
+    return true;
+}
+
+/* Each try is cheaper than the next, and the last gives a counterexample that both manuals can replay. */
+static bool finds_agreement(const qc_audit *audit, const subjects *others, qc_verdict *verdicts) {
+    qc_diagnostics ignored = {.arena = audit->arena};
+    qc_audit hasty = *audit;
+    hasty.is_recheck = true;
+    for (size_t i = 0; i < others->count; i++)
+        if (is_same_text(audit, audit->subject, others->items[i]))
+            return true;
+    subjects guests = {0};
+    for (size_t i = 0; i < others->count; i++) {
+        const qc_subject *guest = transplant(audit, others->items[i]);
+        if ((guest && is_identical(audit, guest)) || is_identical(audit, others->items[i]))
+            return true;
+        QC_PUSH(audit->arena, &guests, guest);
+    }
+    bool has_example = false;
+    for (size_t i = 0; i < others->count; i++) {
+        /* The closest speaks for all that have its text, and for all that have another name. */
+        bool repeats = has_example && !qc_equal(audit->subject->name, others->items[i]->name);
+        for (size_t j = 0; j < i; j++)
+            repeats |= is_same_text(audit, others->items[j], others->items[i]);
+        verdicts[i].kind = QC_UNSUPPORTED;
+        if (repeats)
+            continue;
+        if (guests.items[i] && qc_audit_proof(&hasty, guests.items[i], &ignored).kind == QC_EQUIVALENT)
+            return true;
+        verdicts[i] = qc_audit_proof(has_example ? &hasty : audit, others->items[i], &ignored);
+        has_example |= verdicts[i].kind == QC_DIFFERENT;
+        if (verdicts[i].kind == QC_EQUIVALENT)
+            return true;
+    }
+    return false;
+}
+
+void qc_audit_editions(qc_audit *audit) {
+    subjects others = audit->subject->printed.count ? other_printings(audit) : (subjects){0};
+    qc_verdict *verdicts = QC_NEW_ARRAY(audit->arena, qc_verdict, others.count);
+    if (finds_agreement(audit, &others, verdicts))
+        return;
+    for (size_t i = 0; i < others.count; i++) {
+        if (verdicts[i].kind != QC_DIFFERENT)
+            continue;
+        /* The hardware may have changed, so a difference is never sure to be a mistake. */
+        const qc_subject *other = others.items[i];
+        report_difference(
+            audit,
+            (qc_erratum){"edition",
+                         is_described_alike(audit->subject, other) ? QC_CONFIDENCE_MEDIUM : QC_CONFIDENCE_LOW,
+                         NULL,
+                         qc_format(audit->arena, "no other manual agrees, and %s:%s differs",
+                                   other->isa->name, other->name),
+                         .entry = NULL},
+            other, &verdicts[i]);
+        return;
+    }
+    if (others.count && verdicts[0].kind == QC_UNKNOWN)
+        qc_report_undecided(audit, "edition", verdicts[0].reason);
+}

@@ -1,0 +1,163 @@
+/* The paths through a text: branches that never run, and outputs or variables that some path leaves out. */
+#include <string.h>
+
+#include "errata/inquiry.h"
+#include "ir/build.h"
+
+static bool is_same_place(qc_place a, qc_place b) {
+    return a.source == b.source && a.offset == b.offset && a.length == b.length;
+}
+
+static bool is_inside(qc_place inner, qc_place outer) {
+    return inner.source == outer.source && inner.offset >= outer.offset &&
+           inner.offset + inner.length <= outer.offset + outer.length;
+}
+
+/* ---- Dead branches ---- */
+
+typedef struct {
+    qc_place place; /* that the notes give */
+    qc_place shown, whole;
+    bool is_else;
+} branch;
+
+typedef struct {
+    qc_arena *arena;
+    QC_LIST(branch) list;
+} branches;
+
+static void add_arms(const qc_statement *statement, void *context) {
+    branches *found = context;
+    qc_place test = statement->place;
+    for (size_t i = 0; statement->kind == QC_STATEMENT_IF && i < statement->arms.count; i++) {
+        const qc_arm *arm = &statement->arms.items[i];
+        qc_place whole = arm->place;
+        uint32_t end = i + 1 < statement->arms.count ? arm[1].place.offset
+                                                     : statement->place.offset + statement->place.length;
+        whole.length = end - whole.offset;
+        /* An `else` is known by the test before it. */
+        test = arm->condition ? arm->condition->place : test;
+        QC_PUSH(found->arena, &found->list, (branch){arm->place, test, whole, !arm->condition});
+    }
+}
+
+static void add_choices(qc_expression *expression, void *context) {
+    branches *found = context;
+    for (int is_else = 0; expression->kind == QC_EXPRESSION_CONDITIONAL && is_else < 2; is_else++) {
+        qc_place place = (is_else ? expression->conditional.otherwise : expression->conditional.then)->place;
+        QC_PUSH(found->arena, &found->list,
+                (branch){place, expression->conditional.condition->place, place, is_else});
+    }
+}
+
+/* QC_NO_TERM if the lowering never came there. */
+static qc_term when_taken(const qc_miter *inquiry, qc_place place) {
+    qc_term taken = QC_NO_TERM;
+    for (size_t i = 0; i < inquiry->lowered[0]->notes.count; i++) {
+        const qc_note *note = &inquiry->lowered[0]->notes.items[i];
+        if (note->kind == QC_NOTE_ARM && is_same_place(note->place, place))
+            taken = taken ? qc_or(inquiry->terms, taken, note->term) : note->term;
+    }
+    return taken;
+}
+
+static bool is_dead(qc_audit *audit, qc_miter **inquiries, qc_place place) {
+    for (unsigned i = 0; i < 2; i++) {
+        /* A manual with one wave size may share its text with those that have both, so both are tried. */
+        if (!inquiries[i])
+            inquiries[i] =
+                qc_inquiry_new(audit, (qc_lower_options){.lanes = 96 - inquiries[0]->terms->lanes});
+        qc_term taken = inquiries[i] ? when_taken(inquiries[i], place) : QC_NO_TERM;
+        qc_answer answer = taken ? qc_inquire(inquiries[i], taken) : (qc_answer){.finding = QC_SOMETIMES};
+        if (answer.finding == QC_UNDECIDED)
+            qc_report_undecided(audit, "dead-branch", answer.reason);
+        if (answer.finding != QC_NEVER)
+            return false;
+    }
+    return true;
+}
+
+static void find_dead_branches(qc_audit *audit, qc_miter *inquiry) {
+    qc_miter *inquiries[2] = {inquiry, NULL};
+    branches all = {.arena = audit->arena}, dead = all;
+    qc_visit_statements(inquiry->lowered[0]->body, add_arms, &all);
+    qc_visit_body(inquiry->lowered[0]->body, add_choices, &all);
+    for (size_t i = 0; i < all.list.count; i++) {
+        const branch *arm = &all.list.items[i];
+        /* A helper with no arguments asks about the machine, and qcode's own may have a fixed answer. */
+        bool is_covered = strstr(qc_text_at(audit->arena, arm->shown), "()") != NULL;
+        for (size_t j = 0; j < dead.list.count; j++)
+            is_covered |= is_inside(arm->place, dead.list.items[j].whole);
+        if (is_covered || !is_dead(audit, inquiries, arm->place))
+            continue;
+        QC_PUSH(audit->arena, &dead.list, *arm);
+        /* What a macro leaves behind, such as a test of two literals, is dead on purpose. */
+        bool is_constant = qc_is(inquiry->terms, when_taken(inquiry, arm->place), 0);
+        qc_report_erratum(
+            audit,
+            (qc_erratum){
+                "dead-branch", is_constant ? QC_CONFIDENCE_MEDIUM : QC_CONFIDENCE_HIGH,
+                qc_format(audit->arena, "%d %s", arm->is_else, qc_tokens_at(audit->arena, arm->shown)),
+                qc_format(audit->arena, "a branch can never run: where it is tested, `%s` is %s",
+                          qc_text_at(audit->arena, arm->shown), arm->is_else ? "always true" : "never true"),
+                .place = arm->place});
+    }
+}
+
+/* ---- What is left out ---- */
+
+static void find_unwritten(qc_audit *audit, const qc_miter *inquiry, qc_location output) {
+    qc_term written = qc_constant(inquiry->terms, 1, 0);
+    const qc_note *first = NULL;
+    bool has_cases = false;
+    for (size_t i = 0; i < inquiry->lowered[0]->notes.count; i++) {
+        const qc_note *note = &inquiry->lowered[0]->notes.items[i];
+        if (note->kind != QC_NOTE_WRITE || note->location != output || !note->place.source)
+            continue;
+        first = first ? first : note;
+        has_cases |= !is_same_place(first->place, note->place) && first->term != note->term;
+        written = qc_or(inquiry->terms, written, note->term);
+    }
+    /* What only a helper writes is not the text's output. */
+    if (first && output != QC_AT_D0 &&
+        !strstr(qc_text_at(audit->arena, first->place), qc_locations[output].name))
+        return;
+    /* Text that names its lanes writes only some of them. */
+    if (!first || inquiry->lowered[0]->signature.by_number[QC_AT_D0])
+        return;
+    json_t *witness = qc_find_witness(audit, inquiry, "unwritten-output", qc_not(inquiry->terms, written),
+                                      QC_SHOW_TERM_SET);
+    /* One write under one condition is how a conditional move is written. */
+    if (witness)
+        qc_report_erratum(audit,
+                          (qc_erratum){"unwritten-output", has_cases ? QC_CONFIDENCE_HIGH : QC_CONFIDENCE_LOW,
+                                       qc_locations[output].name,
+                                       qc_format(audit->arena, "%s is left unwritten on some inputs",
+                                                 qc_locations[output].name),
+                                       first->place, witness, .entry = NULL});
+}
+
+/* Two lowerings differ only in their undefined values, so they part exactly where one reaches a result. */
+static void find_unassigned(qc_audit *audit, qc_miter *inquiry) {
+    const char *why = qc_unknown_in(inquiry->lowered[0]);
+    if (!why || !strstr(why, "assigned") || !qc_inquiry_lower_again(audit, inquiry, (qc_lower_options){0}))
+        return;
+    json_t *witness = qc_find_witness(audit, inquiry, "unassigned", qc_miter_question(inquiry, 0).differs,
+                                      QC_SHOW_UNDEFINED_RESULT);
+    if (witness)
+        qc_report_erratum(audit,
+                          (qc_erratum){"unassigned", QC_CONFIDENCE_HIGH, why,
+                                       qc_format(audit->arena, "a result is undefined, because %s", why),
+                                       .witness = witness});
+}
+
+void qc_audit_paths(qc_audit *audit) {
+    static const qc_location outputs[] = {QC_AT_D0, QC_AT_VCC, QC_AT_SCC};
+    qc_miter *inquiry = audit->subject->printed.count ? qc_inquiry_new(audit, (qc_lower_options){0}) : NULL;
+    if (!inquiry)
+        return;
+    find_dead_branches(audit, inquiry);
+    for (size_t i = 0; i < QC_COUNT(outputs); i++)
+        find_unwritten(audit, inquiry, outputs[i]);
+    find_unassigned(audit, inquiry);
+}

@@ -1,0 +1,130 @@
+/* The text against results that are given: the entry's own examples, the user's measurements, and the
+ * witnesses of corrections. */
+#include <string.h>
+#include <strings.h>
+
+#include "errata/audit.h"
+#include "eval/examples.h"
+#include "eval/json.h"
+#include "prove/runner.h"
+
+/* What is wrong with the text's result for a row, and a witness; or NULL. A row that cannot be run is
+ * undecided. */
+static const char *try_row(qc_audit *audit, qc_runner *runner, const qc_vector *row, const char *check,
+                           json_t **witness) {
+    qc_diagnostics diagnostics = {.arena = audit->arena};
+    bool undecided;
+    const qc_state *state =
+        qc_runner_run(runner, audit->arena, audit->subject, &row->inputs, &undecided, &diagnostics);
+    const char *mismatch = state ? qc_vector_mismatch(row, state, &diagnostics) : NULL;
+    if (!mismatch)
+        qc_report_undecided(audit, check, qc_first_error(&diagnostics));
+    if (!mismatch || !*mismatch)
+        return NULL;
+    *witness = qc_run_witness(audit, &row->inputs, state);
+    json_object_set_new(*witness, "want", qc_json_values(&row->wanted));
+    return mismatch;
+}
+
+void qc_audit_examples(qc_audit *audit) {
+    qc_examples examples = qc_examples_of(audit->arena, audit->subject->entry);
+    if (examples.count == 0 || !qc_has_text(audit->subject, audit->reading))
+        return;
+    qc_runner *runner = qc_runner_new(audit->arena, QC_ENGINE_INTERPRETER, audit->reading);
+    for (size_t i = 0; i < examples.count; i++) {
+        const char *example = qc_text_at(audit->arena, examples.items[i].place);
+        json_t *witness;
+        const char *mismatch = try_row(audit, runner, &examples.items[i].vector, "example", &witness);
+        if (mismatch)
+            qc_report_erratum(
+                audit, (qc_erratum){"example", QC_CONFIDENCE_HIGH, example,
+                                    qc_format(audit->arena, "the pseudocode contradicts the example %s: %s",
+                                              example, mismatch),
+                                    .witness = witness});
+    }
+    qc_runner_free(runner);
+}
+
+static bool is_about(const qc_audit *audit, const qc_vector *row) {
+    const qc_isa *isa = audit->plan->isa;
+    const qc_entry *entry = qc_isa_find(isa, row->op);
+    return entry && qc_equal(entry->name, audit->subject->name) &&
+           (!row->isa || strcasecmp(row->isa, isa->name) == 0 ||
+            strcasecmp(row->isa, isa->manual->like) == 0);
+}
+
+void qc_audit_vectors(qc_audit *audit) {
+    if (audit->plan->vectors.count == 0 || !qc_has_text(audit->subject, audit->reading))
+        return;
+    qc_runner *runner = qc_runner_new(audit->arena, QC_ENGINE_INTERPRETER, audit->reading);
+    qc_erratum erratum = {"measurement", QC_CONFIDENCE_HIGH, .key = NULL};
+    size_t rows = 0, failures = 0;
+    for (size_t file = 0; file < audit->plan->vectors.count; file++)
+        for (size_t i = 0; i < audit->plan->vectors.items[file].count; i++) {
+            const qc_vector *row = &audit->plan->vectors.items[file].items[i];
+            if (!is_about(audit, row))
+                continue;
+            rows++;
+            json_t *witness = NULL;
+            const char *mismatch = try_row(audit, runner, row, erratum.check, &witness);
+            if (!mismatch || failures++ > 0) {
+                json_decref(witness);
+                continue;
+            }
+            erratum.witness = witness;
+            erratum.message = qc_format(audit->arena, "%s:%u, where %s",
+                                        audit->plan->options->vectors.items[file], row->line, mismatch);
+        }
+    qc_runner_free(runner);
+    if (failures == 0)
+        return;
+    erratum.message = qc_format(audit->arena, "the pseudocode contradicts %zu of %zu measurements, first %s",
+                                failures, rows, erratum.message);
+    qc_report_erratum(audit, erratum);
+}
+
+/* Reads `[ISA:][OP] NAME=VALUE... => NAME=VALUE...`. False if the witness is for another instruction. */
+static bool read_witness(const qc_audit *audit, const qc_strings *words, qc_vector *row) {
+    qc_named_values *values = &row->inputs;
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i], *equals = strchr(word, '='), *colon = strchr(word, ':');
+        if (qc_equal(word, "=>")) {
+            values = &row->wanted;
+        } else if (equals) {
+            QC_PUSH(audit->arena, values,
+                    (qc_named_value){qc_substring(audit->arena, word, (size_t)(equals - word)), equals + 1});
+        } else {
+            row->isa = colon ? qc_substring(audit->arena, word, (size_t)(colon - word)) : NULL;
+            row->op = !colon ? word : colon[1] ? colon + 1 : row->op;
+        }
+    }
+    return is_about(audit, row);
+}
+
+/* A correction counts as an erratum once one of its witnesses tells it from the printed text. */
+void qc_audit_known(qc_audit *audit) {
+    const qc_section *correction = audit->subject->correction;
+    if (!correction || audit->subject->printed.count == 0 || audit->reading != QC_READING_PRINTED)
+        return;
+    qc_runner *runner = qc_runner_new(audit->arena, QC_ENGINE_INTERPRETER, audit->reading);
+    json_t *witness = NULL;
+    for (size_t i = 0; i < correction->directives.count && !witness; i++) {
+        const qc_directive *directive = &correction->directives.items[i];
+        qc_vector row = {.op = audit->subject->name};
+        if (qc_equal(directive->key, "witness") && read_witness(audit, &directive->words, &row))
+            try_row(audit, runner, &row, "known", &witness);
+    }
+    qc_runner_free(runner);
+    json_array_clear(audit->undecided);
+    const char *reason = qc_section_value(audit->arena, correction, "reason"),
+               *evidence = qc_section_value(audit->arena, correction, "evidence");
+    if (witness)
+        qc_report_erratum(
+            audit, (qc_erratum){"known",
+                                evidence && qc_starts_with(evidence, "measured") ? QC_CONFIDENCE_HIGH
+                                                                                 : QC_CONFIDENCE_MEDIUM,
+                                NULL,
+                                qc_format(audit->arena, "%s (%s)", reason ? reason : "No reason is given.",
+                                          evidence ? evidence : "no evidence is given"),
+                                .witness = witness});
+}

@@ -1,0 +1,95 @@
+/* Lists what a run wrote, by the names that qc_state_get takes. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "eval/state.h"
+
+typedef struct {
+    const qc_state *state;
+    qc_named_values list;
+    qc_wave *explained; /* the wave before the run, with each change applied once it is listed */
+} listing;
+
+static void add(listing *outputs, const char *name) {
+    for (size_t i = 0; i < outputs->list.count; i++)
+        if (qc_equal(outputs->list.items[i].name, name))
+            return;
+    qc_diagnostics ignored = {.arena = outputs->state->arena};
+    const char *value = qc_state_get(outputs->state, name, &ignored);
+    if (value)
+        QC_PUSH(outputs->state->arena, &outputs->list, (qc_named_value){name, value});
+}
+
+static void add_write(listing *outputs, const qc_write *write) {
+    const qc_state *state = outputs->state;
+    const char *name = qc_locations[write->location == QC_AT_VCC_OUT ? QC_AT_VCC : write->location].name;
+    add(outputs, name);
+    for (unsigned lane = 0; write->location != QC_AT_EVENT && lane < (write->varying ? QC_MAX_LANES : 1);
+         lane++) {
+        uint32_t now = qc_location_read(state->wave, &state->instruction, write->location, write->word, lane);
+        if (write->varying && lane != state->lane &&
+            now != qc_location_read(state->before, &state->instruction, write->location, write->word, lane))
+            add(outputs, qc_format(state->arena, "%s[%u]", name, lane));
+        qc_location_write(outputs->explained, &state->instruction, write->location, write->word, lane, now);
+    }
+}
+
+/* The text's own names for what it assigns, such as D1 or RETURN_DATA. */
+static void add_bound_name(listing *outputs, const qc_expression *target) {
+    if (target->kind == QC_EXPRESSION_MEMBER)
+        add_bound_name(outputs, target->member.base);
+    else if (target->kind >= QC_EXPRESSION_INDEX && target->kind <= QC_EXPRESSION_PART)
+        add_bound_name(outputs, target->subscript.base);
+    for (size_t i = 0; target->kind == QC_EXPRESSION_CONCATENATION && i < target->parts.count; i++)
+        add_bound_name(outputs, target->parts.items[i]);
+    qc_location location;
+    if (target->kind == QC_EXPRESSION_NAME && !qc_location_named(target->name, &location) &&
+        qc_state_writes(outputs->state, target->name) &&
+        qc_equal(target->name, qc_upper(outputs->state->arena, target->name)))
+        add(outputs, target->name);
+}
+
+static void add_registers(listing *outputs) {
+    const qc_state *state = outputs->state;
+    for (unsigned i = 0; i < QC_SGPR_COUNT; i++)
+        if (state->wave->sgpr[i] != outputs->explained->sgpr[i])
+            add(outputs, qc_format(state->arena, "SGPR[%u]", i));
+    for (unsigned i = 0; i < QC_COUNT(state->wave->hardware); i++)
+        if (state->wave->hardware[i] != outputs->explained->hardware[i])
+            add(outputs, qc_format(state->arena, "HARDWARE[%u]", i));
+    if (memcmp(state->wave->vgpr, outputs->explained->vgpr, sizeof state->wave->vgpr) == 0)
+        return;
+    for (unsigned i = 0; i < QC_VGPR_COUNT; i++)
+        for (unsigned lane = 0; lane < QC_MAX_LANES; lane++)
+            if (state->wave->vgpr[i][lane] != outputs->explained->vgpr[i][lane])
+                add(outputs, qc_format(state->arena, "VGPR[%u][%u]", lane, i));
+}
+
+static void add_memory(listing *outputs) {
+    const qc_state *state = outputs->state;
+    qc_memory_changes changes = qc_memory_changed(state->arena, state->memory);
+    bool one_space = changes.count == 0 || changes.items[0].space == changes.items[changes.count - 1].space;
+    for (size_t i = 0; i < changes.count; i++)
+        add(outputs, qc_format(state->arena, "%s[0x%" PRIx64 "]",
+                               one_space ? "MEM" : qc_store_name((qc_store)changes.items[i].space),
+                               changes.items[i].address & ~(uint64_t)3));
+}
+
+qc_named_values qc_state_outputs(const qc_state *state) {
+    listing outputs = {state, .explained = qc_copy(state->arena, state->before, sizeof *state->before)};
+    const qc_program *program = &state->lowered->program;
+    for (size_t i = 0; state->status < QC_FAULT_MEMORY && i < program->writes.count; i++)
+        add_write(&outputs, &program->writes.items[i]);
+    if (state->status != QC_DONE)
+        add(&outputs, "EVENT");
+    const qc_body *body = state->lowered->body;
+    for (size_t i = 0; i < body->statements.count; i++) {
+        const qc_statement *statement = body->statements.items[i];
+        for (size_t j = 0;
+             statement->kind == QC_STATEMENT_ASSIGNMENT && j < statement->assignment.targets.count; j++)
+            add_bound_name(&outputs, statement->assignment.targets.items[j]);
+    }
+    add_registers(&outputs);
+    add_memory(&outputs);
+    return outputs.list;
+}

@@ -1,0 +1,168 @@
+/* The two runs over an instruction: one to check it and find its signature, and one to make its program. */
+#include <string.h>
+
+#include "ir/idioms.h"
+#include "lower/run.h"
+
+void qc_fix(qc_lower_options *options, qc_location location, uint64_t value) {
+    options->fixed[location] = true;
+    options->values[location] = value;
+}
+
+void qc_fix_fields(qc_lower_options *options, const qc_instruction *instruction) {
+    for (qc_location field = 2 * QC_OPERAND_COUNT; qc_locations[field].kind == QC_LOCATION_FIELD; field++)
+        qc_fix(options, field, qc_field_read(instruction, field));
+}
+
+bool qc_is_modifier(qc_location location) {
+    return (location >= QC_AT_ABS && location <= QC_AT_BLGP) || location == QC_AT_TO_LDS ||
+           location == QC_AT_GDS;
+}
+
+const char *qc_support_name(qc_support support) {
+    static const char *const names[] = {"none", "host", "approximate", "exact"};
+    return names[support];
+}
+
+const char *qc_unknown_in(const qc_lowered *lowered) {
+    qc_arena *scratch = qc_arena_new();
+    const char *why = NULL;
+    qc_term_list used = qc_program_terms(scratch, &lowered->program);
+    for (size_t i = 0; i < used.count && !why; i++) {
+        qc_operation operation = qc_node_of(lowered->program.terms, used.items[i])->operation;
+        for (size_t j = 0; (operation == QC_UNDEFINED || operation == QC_OPAQUE) && j < lowered->notes.count;
+             j++)
+            if (lowered->notes.items[j].kind == QC_NOTE_UNKNOWN &&
+                lowered->notes.items[j].term == used.items[i])
+                why = lowered->notes.items[j].text;
+    }
+    qc_arena_free(scratch);
+    return why;
+}
+
+bool qc_writes_nothing(const qc_lowered *checked) {
+    const qc_signature *signature = &checked->signature;
+    return !checked->reason && !signature->writes && !signature->stores &&
+           checked->support != QC_SUPPORT_HOST;
+}
+
+qc_support qc_support_of(const qc_lowered *lowered, const char **reason) {
+    *reason = lowered->reason ? lowered->reason : qc_unknown_in(lowered);
+    return *reason ? QC_SUPPORT_NONE : lowered->support;
+}
+
+static bool uses_correction(const qc_run *run) {
+    return run->options->reading == QC_READING_CORRECTED && run->subject->correction;
+}
+
+/* The condition has operands of its own, so that the views it takes do not change what the text means. */
+static void run_condition(qc_run *run) {
+    qc_signature *signature = &run->result->signature, own = *signature;
+    if (!run->checking && run->options->condition_operands)
+        memcpy(signature->operands, run->options->condition_operands, sizeof signature->operands);
+    run->place = run->text_place = run->options->condition->place; /* so that a lone field counts as read */
+    run->in_condition = true;
+    qc_term holds = qc_truth(run, qc_evaluate_expression(run, run->options->condition));
+    run->in_condition = false;
+    if (signature->writes != own.writes || signature->stores != own.stores)
+        qc_reject(run, "an assumption must change nothing");
+    if (run->checking)
+        return;
+    run->result->condition = holds;
+    *signature = own;
+    memset(run->machine, 0, sizeof run->machine);
+}
+
+static void run_text(qc_run *run) {
+    qc_frame text;
+    run->stack_start = (uintptr_t)__builtin_frame_address(0);
+    qc_begin_steps(run);
+    run->outlines = (qc_map){.arena = run->arena};
+    run->callees = (qc_map){.arena = run->arena};
+    run->path = run->result->enabled = qc_constant(run->terms, 1, 1);
+    qc_frame_init(run, &run->corpus, NULL, QC_CODE_CORPUS);
+    qc_frame_init(run, &text, NULL, uses_correction(run) ? QC_CODE_CORRECTION : QC_CODE_PRINTED);
+    text.own_text = true;
+    run->branches.value = qc_integer(run, 0);
+    run->frame = &run->corpus;
+    if (run->checking) {
+        qc_begin_signature(run);
+    } else {
+        run->result->enabled = qc_truth(run, qc_setting(run, "LANE_ENABLED"));
+        qc_term saturates = qc_truth(run, qc_setting(run, "SATURATES"));
+        run->saturates = qc_is(run->terms, saturates, 0) ? QC_NO_TERM : saturates;
+    }
+    run->frame = &text;
+    if (run->options->condition)
+        run_condition(run);
+    qc_run_body(run, run->result->body);
+    qc_report_unread(run, 0);
+    if (run->warns && !run->subject->entry && qc_writes_nothing(run->result))
+        qc_warning_at(run->diagnostics, (qc_place){.source = run->subject->printed.items[0]}, "no-effect",
+                      "this text writes nothing: a result goes to D0, VCC, SCC, EXEC or MEM");
+    run->frame = &run->corpus;
+    run->text_place = (qc_place){0};
+    if (run->checking) {
+        qc_finish_signature(run);
+    } else if (!run->failed) {
+        qc_finish_writes(run);
+        qc_finish_accesses(run);
+        qc_replace_idioms(run->result_arena, &run->result->program);
+    }
+}
+
+static qc_lowered *lower(qc_arena *arena, const qc_subject *subject, const qc_lower_options *options,
+                         qc_diagnostics *diagnostics, bool check_only) {
+    qc_arena *scratch = qc_arena_new();
+    qc_diagnostics ignored = {.arena = scratch};
+    unsigned lanes = options->terms             ? options->terms->lanes
+                     : options->lanes           ? options->lanes
+                     : subject->isa->has_wave32 ? 32
+                                                : 64;
+    qc_lowered *result = QC_NEW(arena, qc_lowered);
+    result->program = (qc_program){.name = subject->name,
+                                   .terms = options->terms ? options->terms : qc_terms_new(arena, lanes)};
+    const qc_run start = {.arena = scratch,
+                          .result_arena = arena,
+                          .subject = subject,
+                          .options = options,
+                          .diagnostics = diagnostics ? diagnostics : &ignored,
+                          .result = result,
+                          .covers = QC_NEW_ARRAY(scratch, signed char, subject->isa->sections.count)};
+    result->body =
+        options->body ? options->body : qc_subject_parse(arena, subject, options->reading, start.diagnostics);
+    if (!result->body)
+        result->reason = "its pseudocode has a syntax error";
+    else if (!uses_correction(&start) && subject->printed.count == 0)
+        result->reason = "it has no pseudocode";
+    if (options->signature)
+        result->signature = *options->signature;
+    for (int pass = options->signature && !check_only; pass < 2 - check_only && !result->reason; pass++) {
+        qc_run *run = qc_copy(scratch, &start, sizeof start);
+        run->checking = pass == 0;
+        run->warns = check_only;
+        run->terms = run->checking ? qc_terms_new(scratch, lanes) : result->program.terms;
+        result->support = QC_SUPPORT_EXACT;
+        if (uses_correction(run))
+            qc_use_correction(run, subject->correction);
+        run_text(run);
+    }
+    if (result->reason || check_only) {
+        result->program = (qc_program){.name = subject->name, .terms = result->program.terms};
+        result->enabled = qc_constant(result->program.terms, 1, 1);
+    }
+    if (result->reason)
+        result->support = QC_SUPPORT_NONE;
+    qc_arena_free(scratch);
+    return result;
+}
+
+qc_lowered *qc_check(qc_arena *arena, const qc_subject *subject, const qc_lower_options *options,
+                     qc_diagnostics *diagnostics) {
+    return lower(arena, subject, options, diagnostics, true);
+}
+
+qc_lowered *qc_lower_subject(qc_arena *arena, const qc_subject *subject, const qc_lower_options *options,
+                             qc_diagnostics *diagnostics) {
+    return lower(arena, subject, options, diagnostics, false);
+}

@@ -1,0 +1,295 @@
+/* What the files of the lowering share. A run walks the tree with symbolic values. Both arms of a condition
+ * are walked, and the variables that they change are merged by selects; loops are unrolled and calls inlined.
+ * After an error a run goes on with dummy values until it can stop, so callers need not test each result. */
+#ifndef QC_LOWER_RUN_H
+#define QC_LOWER_RUN_H
+
+#include "lower/lower.h"
+#include "lower/wide.h"
+
+enum {
+    QC_DEEPEST_CALL = 64,
+    QC_DEEPEST_BRANCH = 1024,
+    QC_MOST_ITERATIONS = 4096,
+    QC_MOST_STEPS = 2000000,
+    QC_MOST_OPERATIONS = 10000000,
+    QC_MOST_TERMS = 100000,
+    QC_MOST_ACCESSES = 1024,
+    QC_MOST_WARNINGS = 100,
+    QC_MOST_VARIABLES = 1000,
+    QC_MOST_LOWERING_MEMORY = 256 << 20,
+    QC_DEEPEST_STACK = 3 << 20 /* bytes */
+};
+
+typedef struct qc_frame qc_frame;
+typedef struct qc_value qc_value;
+
+typedef struct {
+    const qc_expression *lambda;
+    qc_frame *frame; /* where it was written */
+    bool outlined;   /* its calls stay calls in the IR */
+} qc_closure;
+
+struct qc_value {
+    qc_type type;
+    qc_wide bits; /* of a number */
+    union {
+        const qc_value *origin;   /* the narrower float that a float is an exact copy of, or NULL */
+        const qc_wide *exact;     /* an integer's signed value had nothing wrapped, or NULL: for CLAMP */
+        const qc_value *elements; /* of an array */
+        const qc_closure *function;
+        const char *string;
+    };
+    const char *undefined; /* why a name has no value, and so no known shape either; or NULL */
+    bool flushed;          /* a float that has been through the input flush */
+    bool passed;           /* while a name and its suffixes are being read: it is a callee's operand */
+    /* While a name and its suffixes are being read: which bits of which location they are. */
+    struct {
+        bool located;
+        qc_location location;
+        unsigned short low, extent;
+    };
+};
+
+typedef struct qc_variable {
+    const char *name;
+    qc_value value; /* of type none until it is assigned */
+    bool declared;  /* its type is fixed */
+    bool used;      /* it has been read */
+    bool passed;    /* it stands for an operand of an instruction that was called */
+    qc_place place; /* of its first assignment */
+    unsigned depth; /* of the branch that its frame began in */
+    struct qc_variable *next;
+} qc_variable;
+
+typedef enum {
+    QC_CODE_PRINTED,    /* a manual's or a user's text */
+    QC_CODE_CORRECTION, /* sees the same bindings, but dead arms are not walked */
+    QC_CODE_CORPUS,
+} qc_code;
+
+struct qc_frame {
+    qc_frame *parent; /* for names: where the lambda was written */
+    qc_code code;
+    bool own_text;              /* it is the instruction's own, not a helper's or another instruction's */
+    const qc_body *lambda_body; /* or NULL */
+    qc_variable *variables;
+    unsigned variable_count;
+    qc_variable stopped, returned, result; /* `stopped` is set by `break` and `return` */
+};
+
+typedef struct {
+    qc_variable *variable;
+    qc_value before;
+} qc_change;
+
+/* An instruction that the text calls. While it runs, the sections of the corpus that hold are its own. */
+typedef struct {
+    const qc_subject *subject;
+    const qc_body *body;
+    signed char *covers; /* as in qc_run */
+    qc_frame *frame;     /* whose variables S0, S1, S2 and D0 stand for the operands */
+} qc_callee;
+
+/* What checking has seen of an operand. */
+typedef struct {
+    unsigned extent;
+    qc_type float_view;
+    bool half_view, wide_view;
+    bool stated; /* by @operand, which then decides */
+} qc_sighting;
+
+/* An operand's name in the text, whose type is known only when checking ends. */
+typedef struct {
+    qc_expression *expression;
+    qc_location operand;
+} qc_operand_name;
+
+typedef struct {
+    qc_arena *arena; /* for what does not outlive the run */
+    qc_arena *result_arena;
+    qc_terms *terms;
+    const qc_subject *subject;
+    const qc_lower_options *options;
+    qc_diagnostics *diagnostics;
+    qc_lowered *result;
+    bool checking, warns, failed;
+
+    qc_frame *frame;
+    const qc_callee *callee; /* the innermost, or NULL */
+    qc_frame corpus;         /* the parent of all helpers; it has no variables */
+    qc_place place;          /* of what is being run */
+    qc_place text_place;     /* the last such place in the instruction's own text */
+    unsigned call_depth, helper_depth, branch_depth, steps, unknown_calls;
+    uintptr_t stack_start;
+    uint64_t first_request; /* the table of terms and the arenas may have been in use before the run */
+    size_t first_term, first_memory;
+    bool peeking;      /* a target is being read only to be changed */
+    bool in_condition; /* the options' one, which sees operands as the registers hold them */
+    bool names_vgpr;   /* the number in VGPR[lane][number] is being read */
+    bool isolated;     /* inside an outlined function */
+    qc_term path;      /* the condition under which this point is reached */
+    qc_term saturates; /* integer results are clamped; QC_NO_TERM if never */
+    QC_LIST(qc_change) trail;
+
+    signed char *covers; /* by section: 1 if it holds for the subject, -1 if not, 0 if not yet known */
+    qc_map outlines;
+    qc_map callees; /* by name, each with no frame */
+    QC_LIST(uint32_t) warned;
+    qc_variable machine[QC_LOCATION_COUNT];
+    qc_variable branches; /* whether PC has been written on this path */
+    bool written[QC_LOCATION_COUNT], written_by_lane[QC_OPERAND_COUNT];
+    qc_sighting sightings[QC_OPERAND_COUNT];
+    QC_LIST(qc_operand_name) operand_names;
+} qc_run;
+
+/* ---- unused.c ---- */
+
+/* At the end of a frame of an instruction's text; the first `parameters` variables made are exempt. */
+void qc_report_unread(qc_run *run, size_t parameters);
+/* Warns of what has no effect, if the text being run is a user's file. */
+void qc_warn_of_waste(qc_run *run, const char *message);
+
+/* ---- report.c ---- */
+
+/* Each returns a dummy value. An error is the text's fault; lack of support is not. */
+qc_value qc_reject(qc_run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
+qc_value qc_give_up(qc_run *run, const char *reason);
+/* Sets the marks that the limits count from. */
+void qc_begin_steps(qc_run *run);
+/* Counts a step, and rejects a run that is past a limit on work or memory. */
+void qc_count_step(qc_run *run);
+void qc_warn(qc_run *run, const char *kind, const char *message);
+void qc_add_note(qc_run *run, qc_note note);
+void qc_remember(qc_run *run, qc_strings *list, const char *text);
+void qc_use_correction(qc_run *run, const qc_section *correction);
+/* A number of that type with no defined value. */
+qc_value qc_unknown(qc_run *run, qc_type type, const char *why);
+/* The value of a name that is never defined: an error in the corpus, and a warning in printed text. */
+qc_value qc_undefined_name(qc_run *run, const char *why);
+
+/* ---- value.c ---- */
+
+qc_value qc_typed(qc_type type, qc_wide bits);
+qc_value qc_term_value(const qc_run *run, qc_type_kind kind, qc_term term);
+qc_value qc_integer(qc_run *run, int64_t number); /* an i32 */
+qc_value qc_zero_of(qc_run *run, qc_type type);
+/* These five fail on a value of the wrong sort. */
+qc_value qc_number(qc_run *run, qc_value value);
+qc_term qc_truth(qc_run *run, qc_value value);
+qc_term qc_as_index(qc_run *run, qc_value value); /* 32 bits, and all ones if it does not fit */
+int64_t qc_known(qc_run *run, qc_value value, const char *what);
+unsigned qc_known_width(qc_run *run, int64_t width);
+/* A cast: floats are converted to floats, and all else keeps its bits. */
+qc_value qc_convert(qc_run *run, qc_value value, qc_type type);
+qc_value qc_flushed(qc_run *run, qc_value value);
+qc_value qc_merge_values(qc_run *run, qc_term condition, qc_value then, qc_value otherwise);
+qc_wide qc_exact(qc_run *run, qc_value value, unsigned least_width);
+qc_value qc_with_exact(qc_run *run, qc_value value, qc_wide exact);
+
+/* ---- scope.c ---- */
+
+void qc_frame_init(qc_run *run, qc_frame *frame, qc_frame *parent, qc_code code);
+qc_variable *qc_find_variable(const qc_frame *frame, const char *name);
+qc_variable *qc_add_variable(qc_run *run, const char *name);
+qc_variable *qc_add_parameter(qc_run *run, qc_frame *frame, const char *name, qc_value value);
+void qc_set(qc_run *run, qc_variable *variable, qc_value value);
+bool qc_section_holds(qc_run *run, size_t section);
+const qc_definition *qc_find_definition(qc_run *run, const char *name);
+
+/* What a name stands for. */
+typedef struct {
+    qc_variable *variable;
+    const qc_definition *definition;
+    bool is_location;
+    qc_location location;
+} qc_meaning;
+bool qc_resolve(qc_run *run, const char *name, qc_meaning *meaning);
+/* The defined name that differs from this one only in letter case, with a warning; or NULL. */
+const char *qc_respell(qc_run *run, const char *name);
+/* NAME or NAME.FIELD, where NAME is no variable; otherwise NULL. */
+const char *qc_global_name(qc_run *run, const qc_expression *expression);
+
+/* Runs `arm` with true and with false under a condition, and merges the variables and the two results. */
+typedef qc_value qc_arm_runner(qc_run *run, bool taken, const void *context);
+qc_value qc_run_branch(qc_run *run, qc_term condition, qc_arm_runner *arm, const void *context);
+
+/* ---- expression.c, subscript.c, operator.c ---- */
+
+qc_value qc_evaluate_expression(qc_run *run, qc_expression *expression);
+/* Keeps the value's location, for a suffix or a subscript to narrow. */
+qc_value qc_evaluate_chain(qc_run *run, qc_expression *expression);
+qc_value qc_evaluate_definition(qc_run *run, const qc_definition *definition);
+/* A definition that the lowering itself needs. */
+qc_value qc_setting(qc_run *run, const char *name);
+
+typedef struct {
+    qc_term offset;
+    unsigned width;
+    bool reversed;
+} qc_bit_range;
+qc_bit_range qc_evaluate_range(qc_run *run, qc_expression *subscript);
+qc_value qc_evaluate_subscript(qc_run *run, qc_expression *expression);
+qc_value qc_evaluate_member(qc_run *run, qc_expression *expression);
+/* The NAME.read or NAME.write that `NAME[index]` or `NAME[index].FIELD` stands for, or NULL. */
+const char *qc_accessor(qc_run *run, const qc_expression *expression, const char *action,
+                        qc_expression **index);
+
+qc_value qc_apply_unary(qc_run *run, qc_operator operation, qc_value operand);
+qc_value qc_apply_binary(qc_run *run, qc_operator operation, qc_value left, qc_value right);
+
+/* ---- statement.c, assign.c ---- */
+
+void qc_run_body(qc_run *run, const qc_body *body);
+void qc_run_assignment(qc_run *run, const qc_statement *statement);
+
+/* ---- call.c, callee.c, builtin.c ---- */
+
+/* Runs a body in a new frame whose first variables have been made, and gives the frame's result. */
+qc_value qc_run_frame(qc_run *run, qc_frame *frame, const qc_body *body);
+/* Runs another instruction with the arguments as its sources, and gives its D0. */
+qc_value qc_call_instruction(qc_run *run, const qc_entry *entry, const qc_value *arguments, size_t count);
+/* What a callee reads in the place of a location of the machine. False if it reads the machine's own. */
+bool qc_read_for_callee(qc_run *run, qc_location location, qc_value *value);
+/* The value of an operand that the callee reads and the call did not give. */
+qc_value qc_missing_operand(qc_run *run, const char *name);
+/* A word of one of the callee's operands, which its text reaches as VGPR[lane][SRC0] or the like. */
+qc_value qc_read_passed_word(qc_run *run, qc_location operand, unsigned word, qc_term lane);
+void qc_write_passed_word(qc_run *run, qc_location operand, unsigned word, qc_term lane, qc_term value);
+/* Gives up on a callee that needs more than the values of its arguments. */
+qc_value qc_refuse_callee(qc_run *run, const char *need);
+qc_value qc_evaluate_call(qc_run *run, qc_expression *expression);
+qc_value qc_call(qc_run *run, qc_value function, const qc_value *arguments, size_t count);
+/* Calls a helper that the lowering itself needs. */
+qc_value qc_call_hook(qc_run *run, const char *name, const qc_value *arguments, size_t count);
+/* False if there is no such built-in function. */
+bool qc_call_builtin(qc_run *run, const char *name, const qc_value *arguments, size_t count,
+                     qc_value *result);
+
+/* ---- access.c ---- */
+
+qc_term qc_load_value(qc_run *run, qc_store store, qc_term address, unsigned width);
+void qc_store_value(qc_run *run, qc_store store, qc_term address, qc_term value);
+/* Puts the accesses in the order that program.h asks for. */
+void qc_finish_accesses(qc_run *run);
+
+/* ---- machine.c, signature.c ---- */
+
+qc_value qc_read_location(qc_run *run, qc_location location);
+bool qc_is_writable(qc_location location);
+void qc_write_location(qc_run *run, qc_location location, qc_value value);
+/* Whether an expression is VGPR[lane][number]. */
+bool qc_is_vgpr(qc_run *run, const qc_expression *expression);
+qc_value qc_read_vgpr(qc_run *run, qc_expression *expression);
+void qc_write_vgpr(qc_run *run, qc_expression *expression, qc_value value);
+/* Turns what the run left in the machine's variables into the program's writes. */
+void qc_finish_writes(qc_run *run);
+
+/* Records, while checking, that some bits of a location are used. Returns the value, cut to one register or
+ * its stated size if it is a whole operand. */
+qc_value qc_sight(qc_run *run, qc_value value, bool writing);
+/* Before and after checking. */
+void qc_begin_signature(qc_run *run);
+void qc_finish_signature(qc_run *run);
+
+#endif

@@ -1,0 +1,54 @@
+/* A miter: two programs over one table of terms, and the terms that are set where they part. */
+#ifndef QC_PROVE_MITER_H
+#define QC_PROVE_MITER_H
+
+#include "prove/prove.h"
+
+typedef struct {
+    qc_arena *arena;
+    const qc_prove_options *options;
+    const qc_subject *subjects[2];
+    const qc_lowered *lowered[2];
+    qc_terms *terms;
+    qc_program programs[2]; /* the lowered ones, under the assumptions below */
+    qc_term enabled, assumption;
+    unsigned assuming_side; /* whose names the assumption is read in, and whose `lowered` has it */
+    bool one_lane;    /* an operand is scalar on one side only, so one active lane stands for the wave */
+    bool forces_ieee; /* MODE.IEEE is taken as set */
+    bool uniform[QC_OPERAND_COUNT];  /* operands taken to be the same in every lane */
+    bool is_free[QC_LOCATION_COUNT]; /* modifiers that are not held at their defaults */
+} qc_miter;
+
+/* The conditions that `equal_when` may name. */
+enum {
+    QC_IGNORE_FLAGS = 1,
+    QC_NO_NANS = 2,
+    QC_NO_ZEROS = 4,
+    QC_NO_DENORMALS = 8,
+    QC_EXCHANGE_SOURCES = 16, /* S0 and S1 of the second program */
+    QC_EXCHANGE_DATA = 32,    /* DATA and DATA2 */
+};
+
+/* Both terms are clear wherever the assumptions do not hold. */
+typedef struct {
+    qc_term differs;    /* in some register or event, or in a byte that either stores to */
+    bool by_lane_alone; /* `differs` compares stores as if no other lane touched the same bytes */
+    /* Set wherever the two differ, and perhaps elsewhere. It is cheaper, and compares accesses one by one, so
+     * it also speaks for lanes that touch the same bytes. QC_NO_TERM if the accesses do not pair up. */
+    qc_term may_differ;
+} qc_question;
+
+/* If either side has no support, only `lowered` is set. */
+qc_miter *qc_miter_new(qc_arena *arena, const qc_subject *a, const qc_subject *b, unsigned lanes,
+                       const qc_prove_options *options, qc_diagnostics *diagnostics);
+qc_question qc_miter_question(const qc_miter *miter, unsigned conditions);
+/* Another term like `may_differ`, by prove/congruence.h; or QC_NO_TERM. */
+qc_term qc_miter_parts_question(const qc_miter *miter);
+/* Those of the conditions that could change a question. */
+unsigned qc_miter_conditions(const qc_miter *miter);
+/* Whether either program depends on a location. */
+bool qc_miter_reads(const qc_miter *miter, qc_location location);
+/* The float type of an operand on either side, or a type of kind none. */
+qc_type qc_miter_float_type(const qc_miter *miter, qc_location operand);
+
+#endif

@@ -1,0 +1,303 @@
+/* Shrinking runs the miter's own programs in the interpreter, which is cheap. The last word is the native
+ * kernels', lowered afresh with nothing assumed, exactly as `qcode eval` does it. */
+#include "prove/witness.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "eval/interpret.h"
+#include "eval/number.h"
+#include "ir/build.h"
+#include "prove/model_inputs.h"
+#include "prove/runner.h"
+
+enum { SHRINKING_TRIES = 400, SHRINKING_TERMS = 150000, IEEE_MODE = 0x200 };
+
+typedef struct {
+    const qc_miter *miter;
+    qc_interpreter *interpreters[2];
+    bool met_unknown[2]; /* in the last run */
+    const char *reason;
+} trial;
+
+static const qc_write *write_like(const qc_state *state, const qc_write *like) {
+    const qc_program *program = &state->lowered->program;
+    for (size_t i = 0; i < program->writes.count; i++)
+        if (program->writes.items[i].location == like->location &&
+            program->writes.items[i].word == like->word)
+            return &program->writes.items[i];
+    return NULL;
+}
+
+/* Whether a word that one side writes ends up otherwise on the other, which may not have the operand at all.
+ */
+static bool word_differs(const qc_miter *miter, const qc_state *writer, const qc_state *other,
+                         const qc_write *write) {
+    bool both = write_like(other, write) != NULL;
+    for (unsigned lane = 0; write->location != QC_AT_EVENT && lane < miter->terms->lanes; lane++) {
+        if (miter->one_lane && lane != writer->lane)
+            continue;
+        uint32_t theirs =
+            both ? qc_location_read(other->wave, &other->instruction, write->location, write->word, lane)
+                 : qc_location_read(writer->before, &writer->instruction, write->location, write->word, lane);
+        if (qc_location_read(writer->wave, &writer->instruction, write->location, write->word, lane) !=
+            theirs)
+            return true;
+    }
+    return false;
+}
+
+static bool states_differ(const qc_miter *miter, qc_state *const *states) {
+    if (states[0]->status != states[1]->status ||
+        !qc_memory_equal(states[0]->memory, states[1]->memory, NULL))
+        return true;
+    for (unsigned side = 0; side < 2; side++) {
+        const qc_program *program = &states[side]->lowered->program;
+        for (size_t i = 0; i < program->writes.count; i++)
+            if (word_differs(miter, states[side], states[!side], &program->writes.items[i]))
+                return true;
+        for (size_t i = 0; i < program->accesses.count; i++)
+            if (program->accesses.items[i].store >= QC_STORE_SGPR && program->accesses.items[i].value &&
+                !miter->one_lane && memcmp(states[0]->wave, states[1]->wave, offsetof(qc_wave, host)) != 0)
+                return true;
+    }
+    return false;
+}
+
+/* Whether inputs stay within what the verdict assumes. Both sides have just run on them. */
+static bool is_allowed(trial *test, qc_state *const *states) {
+    const qc_miter *miter = test->miter;
+    const qc_given_modifiers *given = &miter->options->given;
+    if (miter->forces_ieee && !(states[0]->before->mode & IEEE_MODE))
+        return false;
+    for (qc_location field = 0; field < QC_LOCATION_COUNT; field++) {
+        if (!miter->is_free[field] && !given->has[field])
+            continue;
+        uint32_t value = qc_field_read(&states[0]->instruction, field);
+        if (value != qc_field_read(&states[1]->instruction, field))
+            return false;
+        if (given->has[field] && value != given->values[field])
+            return false;
+    }
+    const qc_lowered *assuming = miter->lowered[miter->assuming_side];
+    qc_interpreter *interpreter = test->interpreters[miter->assuming_side];
+    for (unsigned lane = 0; assuming->condition && lane < miter->terms->lanes; lane++)
+        if (qc_interpreter_value(interpreter, assuming->enabled, lane) &&
+            !qc_interpreter_value(interpreter, assuming->condition, lane))
+            return false;
+    return !miter->one_lane ||
+           states[0]->before->sgpr[QC_SGPR_EXEC + states[0]->lane / 32] >> states[0]->lane % 32 & 1;
+}
+
+static bool run_sides(trial *test, qc_arena *arena, const qc_named_values *inputs, qc_state **states) {
+    const qc_miter *miter = test->miter;
+    qc_diagnostics ignored = {.arena = arena};
+    for (unsigned side = 0; side < 2; side++) {
+        const qc_subject *subject = miter->subjects[side];
+        if (qc_inputs_wave_size(subject->isa, inputs, &ignored) != miter->terms->lanes)
+            return false;
+        states[side] = qc_state_new(arena, subject, miter->lowered[side], inputs, &ignored);
+        if (!states[side])
+            return false;
+        states[side]->status =
+            qc_interpret(test->interpreters[side], states[side]->wave, &states[side]->instruction);
+        test->met_unknown[side] = qc_interpreter_met_unknown(test->interpreters[side]);
+        if (states[side]->status >= QC_FAULT_MEMORY)
+            return false;
+    }
+    return is_allowed(test, states) && states_differ(miter, states);
+}
+
+static bool tells_apart(const qc_named_values *inputs, void *context) {
+    trial *test = context;
+    qc_arena *scratch = qc_arena_new();
+    qc_state *states[2];
+    bool tells = run_sides(test, scratch, inputs, states);
+    for (unsigned side = 0; tells && side < 2; side++)
+        if (test->met_unknown[side]) {
+            test->reason = qc_unknown_in(test->miter->lowered[side]);
+            tells = false;
+        }
+    qc_arena_free(scratch);
+    return tells;
+}
+
+/* ---- Explaining ---- */
+
+static const char *value_in(const qc_named_values *values, const char *name) {
+    for (size_t i = 0; i < values->count; i++)
+        if (qc_equal(values->items[i].name, name))
+            return values->items[i].value;
+    return NULL;
+}
+
+static bool note_writes(const qc_note *note, const char *name) {
+    size_t length = strcspn(name, "[");
+    qc_location location = QC_LOCATION_COUNT;
+    for (qc_location i = 0; i < QC_LOCATION_COUNT; i++)
+        if (strlen(qc_locations[i].name) == length && strncmp(qc_locations[i].name, name, length) == 0)
+            location = i;
+    return location == QC_LOCATION_COUNT ? note->kind == QC_NOTE_STORE
+                                         : note->kind == QC_NOTE_WRITE && note->location == location;
+}
+
+static void find_writers(const trial *test, unsigned side, unsigned lane, qc_difference *difference) {
+    const qc_lowered *lowered = test->miter->lowered[side];
+    for (size_t i = 0; i < lowered->notes.count; i++) {
+        const qc_note *note = &lowered->notes.items[i];
+        bool is_new = note_writes(note, difference->name) && note->place.source;
+        for (size_t j = 0; is_new && j < difference->writers[side].count; j++)
+            is_new = difference->writers[side].items[j].offset != note->place.offset;
+        if (is_new && qc_interpreter_value(test->interpreters[side], note->term, lane))
+            QC_PUSH(test->miter->arena, &difference->writers[side], note->place);
+    }
+}
+
+/* The lane that a name such as D0[7] speaks of. */
+static unsigned lane_in(const char *name, unsigned own) {
+    const char *bracket = strchr(name, '[');
+    return bracket && !qc_starts_with(bracket, "[0x") && !qc_starts_with(name, "SGPR") &&
+                   !qc_starts_with(name, "HARD")
+               ? (unsigned)strtoul(bracket + 1, NULL, 10)
+               : own;
+}
+
+static void add_difference(const trial *test, qc_counterexample *example, qc_state *const *states,
+                           unsigned side, const char *name) {
+    qc_arena *arena = test->miter->arena;
+    qc_diagnostics ignored = {.arena = arena};
+    qc_location location;
+    if ((side == 1 && value_in(&example->outputs[0], name)) ||
+        (!strchr(name, '[') && !qc_location_named(name, &location)))
+        return;
+    qc_difference difference = {.name = name};
+    qc_number_bits bits[2];
+    for (unsigned i = 0; i < 2; i++) {
+        /* A side that does not write a register leaves what the writer found there. */
+        qc_state untouched = *states[side];
+        untouched.wave = untouched.before;
+        bool writes = value_in(&example->outputs[i], name) || strchr(name, '[') || qc_equal(name, "EVENT");
+        difference.values[i] = qc_state_get(writes ? states[i] : &untouched, name, &ignored);
+        difference.types[i] = qc_state_type(states[i], name);
+        qc_number_read(difference.values[i], difference.types[i], 32, &bits[i]);
+        find_writers(test, i, lane_in(name, states[i]->lane), &difference);
+    }
+    if (memcmp(&bits[0], &bits[1], sizeof bits[0]) != 0 ||
+        strlen(difference.values[0]) != strlen(difference.values[1]))
+        QC_PUSH(arena, &example->differences, difference);
+}
+
+static const qc_counterexample *explain(trial *test, const qc_named_values *inputs, qc_state *const *states) {
+    qc_arena *arena = test->miter->arena;
+    qc_counterexample *example = QC_NEW(arena, qc_counterexample);
+    example->inputs = *inputs;
+    for (size_t i = 0; i < inputs->count; i++) {
+        qc_type type = qc_state_type(states[0], inputs->items[i].name);
+        QC_PUSH(arena, &example->input_types,
+                qc_type_is_float(type) ? type : qc_state_type(states[1], inputs->items[i].name));
+    }
+    for (unsigned side = 0; side < 2; side++) {
+        example->outputs[side] = qc_state_outputs(states[side]);
+        const qc_lowered *lowered = test->miter->lowered[side];
+        for (size_t i = 0; i < lowered->notes.count; i++)
+            if (lowered->notes.items[i].kind == QC_NOTE_WRITE ||
+                lowered->notes.items[i].kind == QC_NOTE_STORE)
+                qc_interpreter_watch(test->interpreters[side], lowered->notes.items[i].term);
+    }
+    qc_state *watched[2];
+    run_sides(test, arena, inputs, watched);
+    for (unsigned side = 0; side < 2; side++)
+        for (size_t i = 0; i < example->outputs[side].count; i++)
+            add_difference(test, example, states, side, example->outputs[side].items[i].name);
+    return example;
+}
+
+static const qc_counterexample *replay_natively(trial *test, const qc_named_values *inputs) {
+    const qc_miter *miter = test->miter;
+    qc_diagnostics diagnostics = {.arena = miter->arena};
+    qc_runner *runner =
+        qc_runner_new(miter->arena, miter->options->in_bulk ? QC_ENGINE_INTERPRETER : QC_ENGINE_NATIVE,
+                      miter->options->reading);
+    qc_state *states[2];
+    bool undecided;
+    for (unsigned side = 0; side < 2; side++)
+        states[side] =
+            qc_runner_run(runner, miter->arena, miter->subjects[side], inputs, &undecided, &diagnostics);
+    qc_runner_free(runner);
+    if (states[0] && states[1] && states_differ(miter, states))
+        return explain(test, inputs, states);
+    test->reason = diagnostics.errors ? qc_first_error(&diagnostics)
+                                      : "a difference in the interpreter did not show on the native kernels";
+    return NULL;
+}
+
+/* MODE.IEEE is set wherever the question took it to be. */
+static qc_model with_assumed_mode(const qc_miter *miter, const qc_model *model) {
+    qc_model copy = *model;
+    copy.values.items =
+        qc_copy(miter->arena, model->values.items, model->values.count * sizeof(qc_model_value));
+    for (size_t i = 0; miter->forces_ieee && i < copy.values.count; i++)
+        if (copy.values.items[i].term == qc_input(miter->terms, QC_AT_MODE, 0, false))
+            copy.values.items[i].lanes[0] |= IEEE_MODE;
+    return copy;
+}
+
+/* A given modifier is a constant of the question, so the model has no value for it. */
+static qc_named_values inputs_of(const qc_miter *miter, const qc_model *model, qc_model_extent extent,
+                                 const bool *masks) {
+    const qc_given_modifiers *given = &miter->options->given;
+    qc_named_values inputs =
+        qc_model_inputs(miter->arena, miter->terms, model, extent, masks, miter->uniform);
+    for (qc_location field = 0; field < QC_LOCATION_COUNT; field++)
+        if (given->has[field])
+            QC_PUSH(miter->arena, &inputs,
+                    (qc_named_value){qc_locations[field].name,
+                                     qc_format(miter->arena, "0x%x", given->values[field])});
+    return inputs;
+}
+
+const qc_counterexample *qc_replay(const qc_miter *miter, const qc_model *model, const char **reason) {
+    trial test = {.miter = miter};
+    bool masks[QC_OPERAND_COUNT] = {0};
+    size_t size = 100;
+    for (unsigned side = 0; side < 2; side++) {
+        const qc_lowered *lowered = miter->lowered[side];
+        test.interpreters[side] = qc_interpreter_new(miter->arena, &lowered->program);
+
+        size += qc_program_size(&lowered->program);
+        for (unsigned operand = 0; operand < QC_OPERAND_COUNT; operand++)
+            masks[operand] |= lowered->signature.operands[operand].mask;
+    }
+    const qc_lowered *assuming = miter->lowered[miter->assuming_side];
+    if (assuming->condition) {
+        qc_interpreter_watch(test.interpreters[miter->assuming_side], assuming->condition);
+        qc_interpreter_watch(test.interpreters[miter->assuming_side], assuming->enabled);
+    }
+    qc_model assumed = with_assumed_mode(miter, model);
+    /* A difference in the wave as a whole usually comes from one lane, though not from the model's own. */
+    for (unsigned i = 0; i < miter->terms->lanes && size < SHRINKING_TERMS / QC_MAX_LANES; i++) {
+        assumed.lane = (model->lane + i) % miter->terms->lanes;
+        qc_named_values inputs = inputs_of(miter, &assumed, QC_MODEL_AS_LANE_ZERO, masks);
+        if (tells_apart(&inputs, &test))
+            break;
+        assumed.lane = model->lane;
+    }
+    const qc_counterexample *example = NULL;
+    for (qc_model_extent extent = QC_MODEL_AS_LANE_ZERO; !example && extent <= QC_MODEL_WHOLE_WAVE;
+         extent++) {
+        qc_named_values inputs = inputs_of(miter, &assumed, extent, masks);
+        if (!tells_apart(&inputs, &test))
+            continue;
+        qc_state *states[2];
+        run_sides(&test, miter->arena, &inputs, states);
+        unsigned tries =
+            SHRINKING_TERMS / size < SHRINKING_TRIES ? (unsigned)(SHRINKING_TERMS / size) : SHRINKING_TRIES;
+        tries /= miter->options->in_bulk ? 2 : 1;
+        qc_shrink_inputs(miter->arena, &inputs, states[0], miter->options->brief ? 0 : tries, tells_apart,
+                         &test);
+        example = replay_natively(&test, &inputs);
+    }
+    if (!example && test.reason)
+        *reason = test.reason;
+    return example;
+}

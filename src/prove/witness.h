@@ -1,0 +1,11 @@
+/* From a model to a counterexample: named inputs, made small, and replayed as `qcode eval` would run them. */
+#ifndef QC_PROVE_WITNESS_H
+#define QC_PROVE_WITNESS_H
+
+#include "prove/miter.h"
+#include "smt/solve.h"
+
+/* NULL if the model does not tell the two apart on the native kernels. `reason` may then say why. */
+const qc_counterexample *qc_replay(const qc_miter *miter, const qc_model *model, const char **reason);
+
+#endif
