@@ -1,4 +1,4 @@
-# Each unit/*.c is a cmocka program, and each cli/test_*.py drives the built program as a user does.
+# Each C file in a folder of tests is a cmocka program, and each test_*.py drives the built program as a user does.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
@@ -6,7 +6,8 @@ set(QCODE_SHARED "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH "Folder with manua
 set(test_environment
     "QCODE=$<TARGET_FILE:qcode>" "QCODE_LIBRARY=$<TARGET_FILE:qcode_shared>"
     "QCODE_SHARED=${QCODE_SHARED}" "QCODE_SOURCE=${PROJECT_SOURCE_DIR}"
-    "QCODE_HOME=${CMAKE_CURRENT_BINARY_DIR}/home" "QCODE_LLVM_BIN=${llvm_bindir}" "PYTHONDONTWRITEBYTECODE=1")
+    "QCODE_HOME=${CMAKE_CURRENT_BINARY_DIR}/home" "QCODE_LLVM_BIN=${llvm_bindir}" "PYTHONDONTWRITEBYTECODE=1"
+    "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${CMAKE_CURRENT_SOURCE_DIR}/semantics:${CMAKE_CURRENT_SOURCE_DIR}/cli")
 if(QCODE_SANITIZE)
   # Python can load a sanitized library only if the sanitizer's runtime came first.
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE sanitizer_runtime
@@ -22,7 +23,7 @@ target_link_libraries(test_support PUBLIC qcode_core PkgConfig::CMOCKA)
 add_subdirectory(fuzz)
 
 # Imports the manuals, where they are present, into the library that every other test reads.
-add_test(NAME setup COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/cli/setup_library.py)
+add_test(NAME setup COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/support/setup_library.py)
 set_tests_properties(setup PROPERTIES ENVIRONMENT "${test_environment}" FIXTURES_SETUP library)
 
 # CI runs these again under the sanitizers.
@@ -31,7 +32,7 @@ set(quick_tests api cache guard guest publish
     test_decode test_eval test_fmt test_fuzz test_lsp test_prove test_run)
 
 set(run_test Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/support/run_test.py)
-file(GLOB test_files CONFIGURE_DEPENDS unit/*.c cli/test_*.py)
+file(GLOB test_files CONFIGURE_DEPENDS unit/*.c semantics/*.c emulator/*.c */test_*.py)
 foreach(file ${test_files})
   get_filename_component(program ${file} NAME_WE)
   cmake_path(GET file PARENT_PATH folder)

@@ -10,7 +10,7 @@ import zlib
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(SOURCE / "tests/cli"))
+sys.path.insert(0, str(SOURCE / "tests/support"))
 import toy_manual  # noqa: E402
 
 KERNEL = """

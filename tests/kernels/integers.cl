@@ -1,4 +1,4 @@
-// Integer arithmetic. Each "case:" line says how the kernel after it is launched: see tests/cli/kernel_suite.py.
+// Integer arithmetic. Each "case:" line says how the kernel after it is launched: see tests/support/kernel_suite.py.
 
 // case: in=words out=16
 KERNEL(divide_32, u32, u32) {
