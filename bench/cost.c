@@ -69,7 +69,7 @@ static bool run_batch(const qc_isa *isa, size_t first, qc_wave *wave, qc_diagnos
         count += entry == qc_isa_find(isa, entry->name) && lowered[count]->support > QC_SUPPORT_HOST;
     }
     qc_jit *jit = qc_jit_new(diagnostics);
-    bool compiled = jit && qc_jit_compile(jit, (qc_target){.effort = QC_EFFORT_FULL}, programs, count,
+    bool compiled = jit && qc_jit_compile(jit, (qc_host_target){.effort = QC_EFFORT_FULL}, programs, count,
                                           kernels, diagnostics);
     void *memory = qc_allocate(arena, 1, MEMORY_BYTES);
     for (size_t i = 0; compiled && i < count; i++) {

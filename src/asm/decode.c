@@ -163,7 +163,7 @@ static void load_words(qc_slots *slots, const uint8_t *code, size_t size) {
     memcpy(slots->words, code, size < sizeof slots->words ? size : sizeof slots->words);
 }
 
-static qc_opcode *opcode_in(const qc_format_table *format, const qc_slots *slots) {
+static qc_opcode_slot *opcode_in(const qc_format_table *format, const qc_slots *slots) {
     return format->opcodes[qc_instruction_bits(slots->words, format->opcode_low, format->opcode_width)];
 }
 
@@ -183,7 +183,7 @@ static const qc_format_table *find_format(const qc_decoder *decoder, const qc_sl
 
 static bool decode_part(const qc_decoder *decoder, const qc_format_table *format, qc_slots *slots,
                         qc_decoded_part *part) {
-    qc_opcode *opcode = opcode_in(format, slots);
+    qc_opcode_slot *opcode = opcode_in(format, slots);
     if (!opcode)
         return false;
     const qc_shape shape = qc_shape_of(decoder, format, opcode);

@@ -7,14 +7,14 @@
 typedef enum { NUMBER, BITS, SLOT, SIGN_EXTEND, BINARY, CHOICE, ASSIGN, SEQUENCE } rule_kind;
 typedef enum { IN_FORMAT, IN_LITERAL, IN_EXTENSION } word_role;
 
-struct qc_rule {
+struct qc_decode_rule {
     rule_kind kind;
     qc_operator operation;
     word_role role;
     unsigned low, width; /* of BITS, or of the bits that ASSIGN changes; a width of 0 is unknown, or all */
     int64_t number;
     size_t slot; /* an offset in qc_slots */
-    const qc_rule *first, *second, *third;
+    const qc_decode_rule *first, *second, *third;
 };
 
 typedef struct {
@@ -52,20 +52,21 @@ uint32_t qc_instruction_bits(const uint32_t *words, unsigned low, unsigned width
 
 /* ---- Compiling ---- */
 
-static const qc_rule *make(const compiler *c, qc_rule rule) {
+static const qc_decode_rule *make(const compiler *c, qc_decode_rule rule) {
     return qc_copy(c->arena, &rule, sizeof rule);
 }
 
-static const qc_rule *number(const compiler *c, int64_t value) {
-    return make(c, (qc_rule){NUMBER, .number = value});
+static const qc_decode_rule *number(const compiler *c, int64_t value) {
+    return make(c, (qc_decode_rule){NUMBER, .number = value});
 }
 
-static const qc_rule *binary(const compiler *c, qc_operator operation, const qc_rule *a, const qc_rule *b) {
-    return make(c, (qc_rule){BINARY, operation, .first = a, .second = b});
+static const qc_decode_rule *binary(const compiler *c, qc_operator operation, const qc_decode_rule *a,
+                                    const qc_decode_rule *b) {
+    return make(c, (qc_decode_rule){BINARY, operation, .first = a, .second = b});
 }
 
 /* Compiling goes on with a stand-in, and the caller sees the count of errors. */
-static const qc_rule *refuse(const compiler *c, qc_place place, const char *why) {
+static const qc_decode_rule *refuse(const compiler *c, qc_place place, const char *why) {
     qc_error_at(c->diagnostics, place, "in a rule for %s: %s", c->scope->encoding->name, why);
     return number(c, 0);
 }
@@ -101,14 +102,15 @@ static bool find_slot(const qc_expression *expression, size_t *slot) {
     return !has_property && qc_locations[location].kind == QC_LOCATION_FIELD;
 }
 
-static const qc_rule *field_bits(const compiler *c, qc_place place, const qc_field *field, word_role role) {
+static const qc_decode_rule *field_bits(const compiler *c, qc_place place, const qc_field *field,
+                                        word_role role) {
     if (field->high - field->low >= 32 || (role == IN_EXTENSION && field->low / 32 != field->high / 32))
         return refuse(c, place, "the field is wider than a word");
     unsigned low = role == IN_FORMAT ? field->low : c->scope->words * 32 + field->low % 32;
-    return make(c, (qc_rule){BITS, .role = role, .low = low, .width = field->high - field->low + 1});
+    return make(c, (qc_decode_rule){BITS, .role = role, .low = low, .width = field->high - field->low + 1});
 }
 
-static const qc_rule *compile_name(const compiler *c, const qc_expression *expression) {
+static const qc_decode_rule *compile_name(const compiler *c, const qc_expression *expression) {
     const qc_field *field = qc_encoding_field(c->scope->encoding, expression->name);
     if (field)
         return field_bits(c, expression->place, field, IN_FORMAT);
@@ -119,15 +121,15 @@ static const qc_rule *compile_name(const compiler *c, const qc_expression *expre
             return number(c, constants[i].value);
     size_t slot;
     if (find_slot(expression, &slot) && slot >= offsetof(qc_slots, settings))
-        return make(c, (qc_rule){SLOT, .slot = slot});
+        return make(c, (qc_decode_rule){SLOT, .slot = slot});
     return refuse(c, expression->place, "the encoding has no such field");
 }
 
 /* OPERAND.PROPERTY, or EXTENSION.FIELD. */
-static const qc_rule *compile_member(const compiler *c, const qc_expression *expression) {
+static const qc_decode_rule *compile_member(const compiler *c, const qc_expression *expression) {
     size_t slot;
     if (find_slot(expression, &slot))
-        return make(c, (qc_rule){SLOT, .slot = slot});
+        return make(c, (qc_decode_rule){SLOT, .slot = slot});
     const qc_expression *base = expression->member.base;
     for (size_t i = 0; base->kind == QC_EXPRESSION_NAME && i < c->scope->manual->encodings.count; i++) {
         const qc_encoding *extension = &c->scope->manual->encodings.items[i];
@@ -153,10 +155,10 @@ static bool find_range(const qc_expression *expression, unsigned limit, unsigned
     return true;
 }
 
-static const qc_rule *compile(const compiler *c, const qc_expression *expression);
+static const qc_decode_rule *compile(const compiler *c, const qc_expression *expression);
 
-static const qc_rule *compile_slice(const compiler *c, const qc_expression *expression) {
-    qc_rule bits = *compile(c, expression->subscript.base);
+static const qc_decode_rule *compile_slice(const compiler *c, const qc_expression *expression) {
+    qc_decode_rule bits = *compile(c, expression->subscript.base);
     unsigned low;
     if (bits.kind != BITS || !find_range(expression, bits.width, &low, &bits.width))
         return refuse(c, expression->place, "a slice takes constant bits of a field");
@@ -164,37 +166,38 @@ static const qc_rule *compile_slice(const compiler *c, const qc_expression *expr
     return make(c, bits);
 }
 
-static const qc_rule *compile_concatenation(const compiler *c, const qc_expression *expression) {
-    qc_rule whole = {NUMBER, .number = 0};
+static const qc_decode_rule *compile_concatenation(const compiler *c, const qc_expression *expression) {
+    qc_decode_rule whole = {NUMBER, .number = 0};
     for (size_t i = 0; i < expression->parts.count; i++) {
-        const qc_rule *part = compile(c, expression->parts.items[i]);
+        const qc_decode_rule *part = compile(c, expression->parts.items[i]);
         unsigned width = whole.width + part->width;
         if (part->width == 0 || width > 32)
             return refuse(c, expression->place, "braces join fields, up to 32 bits");
-        const qc_rule *above =
+        const qc_decode_rule *above =
             binary(c, QC_OPERATOR_TIMES, make(c, whole), number(c, INT64_C(1) << part->width));
-        whole = (qc_rule){BINARY, QC_OPERATOR_PLUS, .width = width, .first = above, .second = part};
+        whole = (qc_decode_rule){BINARY, QC_OPERATOR_PLUS, .width = width, .first = above, .second = part};
     }
     return make(c, whole);
 }
 
-static const qc_rule *compile_call(const compiler *c, const qc_expression *expression) {
-    const qc_rule *argument =
+static const qc_decode_rule *compile_call(const compiler *c, const qc_expression *expression) {
+    const qc_decode_rule *argument =
         qc_equal(expression->call.name, "signext") && expression->call.arguments.count == 1
             ? compile(c, expression->call.arguments.items[0])
             : NULL;
     if (!argument || argument->width == 0)
         return refuse(c, expression->place, "the only call is signext(FIELD)");
-    return make(c, (qc_rule){SIGN_EXTEND, .first = argument});
+    return make(c, (qc_decode_rule){SIGN_EXTEND, .first = argument});
 }
 
-static const qc_rule *compile_binary(const compiler *c, const qc_expression *expression) {
-    const qc_rule *left = compile(c, expression->binary.left), *right = compile(c, expression->binary.right);
+static const qc_decode_rule *compile_binary(const compiler *c, const qc_expression *expression) {
+    const qc_decode_rule *left = compile(c, expression->binary.left),
+                         *right = compile(c, expression->binary.right);
     switch (expression->binary.operation) {
     case QC_OPERATOR_LOGICAL_OR:
-        return make(c, (qc_rule){CHOICE, .first = left, .second = left, .third = right});
+        return make(c, (qc_decode_rule){CHOICE, .first = left, .second = left, .third = right});
     case QC_OPERATOR_LOGICAL_AND:
-        return make(c, (qc_rule){CHOICE, .first = left, .second = right, .third = left});
+        return make(c, (qc_decode_rule){CHOICE, .first = left, .second = right, .third = left});
     case QC_OPERATOR_EQUAL:
     case QC_OPERATOR_NOT_EQUAL:
     case QC_OPERATOR_LESS:
@@ -206,7 +209,7 @@ static const qc_rule *compile_binary(const compiler *c, const qc_expression *exp
     }
 }
 
-static const qc_rule *compile(const compiler *c, const qc_expression *expression) {
+static const qc_decode_rule *compile(const compiler *c, const qc_expression *expression) {
     switch (expression->kind) {
     case QC_EXPRESSION_NUMBER:
         if (qc_type_is_integer(expression->number.type))
@@ -220,9 +223,9 @@ static const qc_rule *compile(const compiler *c, const qc_expression *expression
         break;
     case QC_EXPRESSION_BINARY: return compile_binary(c, expression);
     case QC_EXPRESSION_CONDITIONAL:
-        return make(c, (qc_rule){CHOICE, .first = compile(c, expression->conditional.condition),
-                                 .second = compile(c, expression->conditional.then),
-                                 .third = compile(c, expression->conditional.otherwise)});
+        return make(c, (qc_decode_rule){CHOICE, .first = compile(c, expression->conditional.condition),
+                                        .second = compile(c, expression->conditional.then),
+                                        .third = compile(c, expression->conditional.otherwise)});
     case QC_EXPRESSION_CALL: return compile_call(c, expression);
     case QC_EXPRESSION_MEMBER: return compile_member(c, expression);
     case QC_EXPRESSION_INDEX:
@@ -236,11 +239,11 @@ static const qc_rule *compile(const compiler *c, const qc_expression *expression
     return refuse(c, expression->place, "rules have no such expression");
 }
 
-static const qc_rule *compile_assignment(const compiler *c, const qc_statement *statement) {
-    const qc_rule *value = compile(c, statement->assignment.value);
+static const qc_decode_rule *compile_assignment(const compiler *c, const qc_statement *statement) {
+    const qc_decode_rule *value = compile(c, statement->assignment.value);
     for (size_t i = statement->assignment.targets.count; i-- > 0;) {
         const qc_expression *target = statement->assignment.targets.items[i];
-        qc_rule assign = {ASSIGN, .first = value};
+        qc_decode_rule assign = {ASSIGN, .first = value};
         bool is_part = target->kind == QC_EXPRESSION_INDEX || target->kind == QC_EXPRESSION_SLICE;
         if ((is_part && !find_range(target, 32, &assign.low, &assign.width)) ||
             !find_slot(is_part ? target->subscript.base : target, &assign.slot))
@@ -250,34 +253,36 @@ static const qc_rule *compile_assignment(const compiler *c, const qc_statement *
     return value;
 }
 
-static const qc_rule *compile_body(const compiler *c, const qc_body *body);
+static const qc_decode_rule *compile_body(const compiler *c, const qc_body *body);
 
-static const qc_rule *compile_statement(const compiler *c, const qc_statement *statement) {
+static const qc_decode_rule *compile_statement(const compiler *c, const qc_statement *statement) {
     if (statement->kind == QC_STATEMENT_ASSIGNMENT && !statement->assignment.compound)
         return compile_assignment(c, statement);
     if (statement->kind != QC_STATEMENT_IF)
         return refuse(c, statement->place, "rules have only '=' and 'if'");
-    const qc_rule *rest = number(c, 0);
+    const qc_decode_rule *rest = number(c, 0);
     for (size_t i = statement->arms.count; i-- > 0;) {
         const qc_arm *arm = &statement->arms.items[i];
-        const qc_rule *body = compile_body(c, &arm->body);
-        rest = arm->condition ? make(c, (qc_rule){CHOICE, .first = compile(c, arm->condition), body, rest})
-                              : body;
+        const qc_decode_rule *body = compile_body(c, &arm->body);
+        rest = arm->condition
+                   ? make(c, (qc_decode_rule){CHOICE, .first = compile(c, arm->condition), body, rest})
+                   : body;
     }
     return rest;
 }
 
-static const qc_rule *compile_body(const compiler *c, const qc_body *body) {
-    const qc_rule *rest = number(c, 0);
+static const qc_decode_rule *compile_body(const compiler *c, const qc_body *body) {
+    const qc_decode_rule *rest = number(c, 0);
     for (size_t i = body->statements.count; i-- > 0;)
-        rest = make(c, (qc_rule){SEQUENCE, .first = compile_statement(c, body->statements.items[i]), rest});
+        rest = make(
+            c, (qc_decode_rule){SEQUENCE, .first = compile_statement(c, body->statements.items[i]), rest});
     return rest;
 }
 
-const qc_rule *qc_rule_compile(qc_arena *arena, const qc_rule_scope *scope, const qc_body *body,
-                               qc_diagnostics *diagnostics) {
+const qc_decode_rule *qc_rule_compile(qc_arena *arena, const qc_rule_scope *scope, const qc_body *body,
+                                      qc_diagnostics *diagnostics) {
     size_t errors = diagnostics->errors;
-    const qc_rule *rule = compile_body(&(compiler){arena, scope, diagnostics}, body);
+    const qc_decode_rule *rule = compile_body(&(compiler){arena, scope, diagnostics}, body);
     return diagnostics->errors == errors ? rule : NULL;
 }
 
@@ -295,13 +300,13 @@ static int64_t operate(qc_operator operation, int64_t a, int64_t b) {
     }
 }
 
-static uint64_t read_slot(const qc_rule *rule, const qc_slots *slots) {
+static uint64_t read_slot(const qc_decode_rule *rule, const qc_slots *slots) {
     uint64_t value;
     memcpy(&value, (const char *)slots + rule->slot, sizeof value);
     return value;
 }
 
-static int64_t run(const qc_rule *rule, qc_slots *slots) {
+static int64_t run(const qc_decode_rule *rule, qc_slots *slots) {
     switch (rule->kind) {
     case NUMBER: return rule->number;
     case BITS:
@@ -331,6 +336,6 @@ static int64_t run(const qc_rule *rule, qc_slots *slots) {
     return 0;
 }
 
-void qc_rule_run(const qc_rule *rule, qc_slots *slots) {
+void qc_rule_run(const qc_decode_rule *rule, qc_slots *slots) {
     run(rule, slots);
 }

@@ -46,7 +46,7 @@ typedef struct {
     int64_t settings[QC_SETTING_COUNT];
 } qc_slots;
 
-typedef struct qc_rule qc_rule;
+typedef struct qc_decode_rule qc_decode_rule;
 
 /* What the names in a rule are looked up in. */
 typedef struct {
@@ -56,9 +56,9 @@ typedef struct {
 } qc_rule_scope;
 
 /* NULL, with a diagnostic, if the text is not a rule or names what the scope lacks. */
-const qc_rule *qc_rule_compile(qc_arena *arena, const qc_rule_scope *scope, const qc_body *body,
-                               qc_diagnostics *diagnostics);
-void qc_rule_run(const qc_rule *rule, qc_slots *slots);
+const qc_decode_rule *qc_rule_compile(qc_arena *arena, const qc_rule_scope *scope, const qc_body *body,
+                                      qc_diagnostics *diagnostics);
+void qc_rule_run(const qc_decode_rule *rule, qc_slots *slots);
 
 /* NULL if there is no such field. Of two with one name, the later. */
 const qc_field *qc_encoding_field(const qc_encoding *encoding, const char *name);

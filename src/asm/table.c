@@ -99,7 +99,7 @@ static bool lay_out(const builder *b, qc_format_table *format) {
             b->diagnostics, b->decoder->isa->path, 0,
             "encoding %s needs fixed bits, all in its first word, and an OP of at most %d bits",
             format->encoding.name, QC_WIDEST_OPCODE);
-    format->opcodes = QC_NEW_ARRAY(b->arena, qc_opcode *, (size_t)1 << format->opcode_width);
+    format->opcodes = QC_NEW_ARRAY(b->arena, qc_opcode_slot *, (size_t)1 << format->opcode_width);
     return true;
 }
 
@@ -127,7 +127,8 @@ static bool add_format(const builder *b, const qc_encoding *encoding) {
         return false;
     const qc_rule_scope scope = {&format.encoding, format.words, b->decoder->isa->manual};
     for (size_t i = 0; i < chosen.count; i++) {
-        const qc_rule *rule = qc_rule_compile(b->arena, &scope, b->bodies[chosen.items[i]], b->diagnostics);
+        const qc_decode_rule *rule =
+            qc_rule_compile(b->arena, &scope, b->bodies[chosen.items[i]], b->diagnostics);
         if (!rule)
             return false;
         QC_PUSH(b->arena, &format.rules, (qc_format_rule){b->sections.items[chosen.items[i]], rule});
@@ -151,7 +152,7 @@ static qc_format_table *format_named(const builder *b, const char *name) {
 
 static void file_entry(const builder *b, qc_format_table *format, unsigned number, const qc_entry *entry) {
     if (format && number >> format->opcode_width == 0 && !format->opcodes[number]) {
-        format->opcodes[number] = QC_NEW(b->arena, qc_opcode);
+        format->opcodes[number] = QC_NEW(b->arena, qc_opcode_slot);
         format->opcodes[number]->entry = entry;
     }
 }
@@ -162,7 +163,7 @@ static void promote(const builder *b, qc_format_table *format, const qc_format_t
     for (size_t i = 0; i >> from->opcode_width == 0; i++)
         if (from->opcodes[i])
             qc_map_put(&firsts, from->opcodes[i]->entry->name, from->opcodes[i]->entry);
-    format->opcodes = QC_NEW_ARRAY(b->arena, qc_opcode *, (size_t)1 << format->opcode_width);
+    format->opcodes = QC_NEW_ARRAY(b->arena, qc_opcode_slot *, (size_t)1 << format->opcode_width);
     const qc_manual *manual = b->decoder->isa->manual;
     for (size_t i = 0; i < manual->entries.count; i++) {
         const qc_entry *entry = &manual->entries.items[i];
@@ -203,8 +204,8 @@ static bool add_instruction(const builder *b, const qc_section *section) {
     if (heading->words.count != 3 ||
         !read_number(heading->words.items[2], 1U << QC_WIDEST_OPCODE, &entry->opcode))
         return refuse(b, section, heading, "NAME FORMAT OPCODE");
-    entry->name = qc_upper(b->arena, heading->words.items[0]);
-    entry->format = qc_upper(b->arena, heading->words.items[1]);
+    entry->name = qc_upper_case(b->arena, heading->words.items[0]);
+    entry->format = qc_upper_case(b->arena, heading->words.items[1]);
     QC_PUSH(b->arena, &entry->blocks, (qc_block){QC_BLOCK_CODE, section->source});
     file_entry(b, format_named(b, entry->format), entry->opcode, entry);
     return true;
@@ -273,7 +274,7 @@ static qc_shape find_shape(const qc_decoder *decoder, const qc_format_table *for
     return shape;
 }
 
-qc_shape qc_shape_of(const qc_decoder *decoder, const qc_format_table *format, qc_opcode *opcode) {
+qc_shape qc_shape_of(const qc_decoder *decoder, const qc_format_table *format, qc_opcode_slot *opcode) {
     enum { EMPTY, CLAIMED, READY };
     if (atomic_load_explicit(&opcode->state, memory_order_acquire) == READY)
         return opcode->shape;

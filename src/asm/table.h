@@ -27,11 +27,11 @@ typedef struct {
     const qc_entry *entry;
     atomic_int state;
     qc_shape shape;
-} qc_opcode;
+} qc_opcode_slot;
 
 typedef struct {
     const qc_section *section;
-    const qc_rule *rule;
+    const qc_decode_rule *rule;
 } qc_format_rule;
 
 typedef struct qc_format_table {
@@ -39,7 +39,7 @@ typedef struct qc_format_table {
     unsigned words;
     uint32_t mask, value; /* the fixed bits, which are all in the first word */
     unsigned opcode_low, opcode_width;
-    qc_opcode **opcodes; /* by number */
+    qc_opcode_slot **opcodes; /* by number */
     QC_LIST(qc_format_rule) rules;
     const struct qc_format_table *partner; /* decodes the second operation from the same bits */
     bool is_partner;
@@ -52,6 +52,6 @@ struct qc_decoder {
 };
 
 /* Safe to call from several threads. */
-qc_shape qc_shape_of(const qc_decoder *decoder, const qc_format_table *format, qc_opcode *opcode);
+qc_shape qc_shape_of(const qc_decoder *decoder, const qc_format_table *format, qc_opcode_slot *opcode);
 
 #endif

@@ -147,7 +147,7 @@ qc_strings qc_syntax_rule(const qc_syntax *syntax, const char *kind, const qc_su
 
 const char *qc_bare_mnemonic(qc_arena *arena, const char *mnemonic) {
     static const char *const suffixes[] = {"_DPP", "_SDWA", "_E32", "_E64"};
-    char *name = qc_upper(arena, mnemonic);
+    char *name = qc_upper_case(arena, mnemonic);
     for (size_t i = 0; i < QC_COUNT(suffixes); i++)
         if (qc_ends_with(name, suffixes[i]))
             name[strlen(name) - strlen(suffixes[i])] = '\0';
@@ -175,7 +175,7 @@ static const qc_entry *added_entry(qc_arena *arena, const qc_isa *isa, const cha
 
 const qc_subject *qc_mnemonic_subject(qc_arena *arena, const qc_syntax *syntax, const qc_isa *isa,
                                       const char *mnemonic) {
-    const char *name = qc_bare_mnemonic(arena, mnemonic), *whole = qc_upper(arena, mnemonic);
+    const char *name = qc_bare_mnemonic(arena, mnemonic), *whole = qc_upper_case(arena, mnemonic);
     const char *encoding = !qc_equal(name, whole) && !strstr(whole + strlen(name), "_E64") ? "_E32" : "";
     const qc_entry *entry = qc_isa_find(isa, qc_format(arena, "%s%s", name, encoding));
     for (size_t i = 0; !entry && i < syntax->count; i++) {

@@ -113,7 +113,7 @@ static qc_text read_stream(qc_arena *arena, int stream) {
     return text;
 }
 
-bool qc_run_command(qc_arena *arena, const char *const *words, const char *input, qc_command_output *result,
+bool qc_run_program(qc_arena *arena, const char *const *words, const char *input, qc_command_output *result,
                     qc_diagnostics *diagnostics) {
     const char *program = program_path(arena, diagnostics);
     if (!program)

@@ -13,7 +13,7 @@ typedef struct {
  * end in NULL, and `input` is its standard input. The exit status is not given, since the host may have
  * reaped the process: the output must show that it is whole. Returns false if the program cannot be started.
  */
-bool qc_run_command(qc_arena *arena, const char *const *words, const char *input, qc_command_output *result,
+bool qc_run_program(qc_arena *arena, const char *const *words, const char *input, qc_command_output *result,
                     qc_diagnostics *diagnostics);
 
 #endif

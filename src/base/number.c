@@ -104,12 +104,12 @@ qc_number_status qc_read_integer(const char *text, unsigned width, qc_number_bit
     return status;
 }
 
-long qc_float_bias(qc_float_format format) {
+long qc_float_bias(qc_float_shape format) {
     return (1L << (format.width - format.fraction - 2)) - 1;
 }
 
 /* `value` is positive and finite. The result has an exponent field of all ones, or more, on overflow. */
-static uint64_t round_magnitude(mpfr_t value, qc_float_format format) {
+static uint64_t round_magnitude(mpfr_t value, qc_float_shape format) {
     long bias = qc_float_bias(format);
     long field = mpfr_get_exp(value) - 1 + bias;
     if (field > 2 * bias)
@@ -121,7 +121,7 @@ static uint64_t round_magnitude(mpfr_t value, qc_float_format format) {
     return ((uint64_t)(field - 1) << format.fraction) + mpfr_get_uj(value, MPFR_RNDN);
 }
 
-qc_number_status qc_read_float(const char *text, qc_float_format format, uint64_t *bits) {
+qc_number_status qc_read_float(const char *text, qc_float_shape format, uint64_t *bits) {
     enum { PRECISION = 64 };
     assert(format.width <= 64 && format.fraction > 0 && format.fraction + 2 <= format.width);
     *bits = 0;
@@ -150,7 +150,7 @@ qc_number_status qc_read_float(const char *text, qc_float_format format, uint64_
 
 bool qc_read_double(const char *text, double least, double most, double *number) {
     uint64_t bits;
-    if (qc_read_float(text, (qc_float_format){64, 52}, &bits) != QC_NUMBER_OK)
+    if (qc_read_float(text, (qc_float_shape){64, 52}, &bits) != QC_NUMBER_OK)
         return false;
     memcpy(number, &bits, sizeof *number);
     return *number >= least && *number <= most;

@@ -14,7 +14,7 @@ typedef struct {
 /* A binary format with a sign, an exponent and a fraction, as in IEEE 754. */
 typedef struct {
     unsigned width, fraction;
-} qc_float_format;
+} qc_float_shape;
 
 /* Each may have a sign. A leading zero does not mean octal. */
 typedef enum {
@@ -41,12 +41,12 @@ bool qc_read_whole_number(const char *text, uint64_t least, uint64_t most, uint6
  * becomes their two's complement. A positive one may have up to QC_WIDEST_NUMBER bits. */
 qc_number_status qc_read_integer(const char *text, unsigned width, qc_number_bits *bits);
 /* Reads a value in any notation, and rounds it once, to nearest even. The format has up to 64 bits. */
-qc_number_status qc_read_float(const char *text, qc_float_format format, uint64_t *bits);
+qc_number_status qc_read_float(const char *text, qc_float_shape format, uint64_t *bits);
 /* Reads a finite value. Returns whether the whole text is one, and in the range. */
 bool qc_read_double(const char *text, double least, double most, double *number);
 
 /* The bits up to the highest that is set. */
 unsigned qc_number_width(const qc_number_bits *bits);
-long qc_float_bias(qc_float_format format);
+long qc_float_bias(qc_float_shape format);
 
 #endif

@@ -71,11 +71,11 @@ static char *map_letters(qc_arena *arena, const char *text, int (*change)(int)) 
     return copy;
 }
 
-char *qc_upper(qc_arena *arena, const char *text) {
+char *qc_upper_case(qc_arena *arena, const char *text) {
     return map_letters(arena, text, toupper);
 }
 
-char *qc_lower(qc_arena *arena, const char *text) {
+char *qc_lower_case(qc_arena *arena, const char *text) {
     return map_letters(arena, text, tolower);
 }
 

@@ -24,8 +24,8 @@ const char *qc_text_string(const qc_text *text);
 bool qc_equal(const char *a, const char *b);
 bool qc_starts_with(const char *text, const char *prefix);
 bool qc_ends_with(const char *text, const char *suffix);
-char *qc_upper(qc_arena *arena, const char *text);
-char *qc_lower(qc_arena *arena, const char *text);
+char *qc_upper_case(qc_arena *arena, const char *text);
+char *qc_lower_case(qc_arena *arena, const char *text);
 /* The non-empty pieces of text between any of the separators. */
 qc_strings qc_split(qc_arena *arena, const char *text, const char *separators);
 bool qc_contains(const qc_strings *list, const char *text);

@@ -73,14 +73,14 @@ static qc_exit run_annotate(qc_cli *cli) {
                     "there is no .amdgcn_target line: name the ISA or GPU with --isa");
         return QC_EXIT_BAD_INPUT;
     }
-    qc_shelf *shelf = qc_shelf_new(cli->arena, qc_cli_value(cli, "corpus", NULL));
-    qc_volume *volume = qc_shelf_volume(shelf, name),
-              *port = port_name ? qc_shelf_volume(shelf, port_name) : NULL;
-    if (!qc_volume_isa(shelf, volume, &cli->diagnostics) ||
-        (port && !qc_volume_isa(shelf, port, &cli->diagnostics)))
+    qc_isa_set *isas = qc_isa_set_new(cli->arena, qc_cli_value(cli, "corpus", NULL));
+    qc_lazy_isa *member = qc_isa_set_member(isas, name),
+                *port = port_name ? qc_isa_set_member(isas, port_name) : NULL;
+    if (!qc_member_isa(isas, member, &cli->diagnostics) ||
+        (port && !qc_member_isa(isas, port, &cli->diagnostics)))
         return QC_EXIT_BAD_INPUT;
     text += qc_starts_with(text, "\ufeff") ? strlen("\ufeff") : 0;
-    qc_annotated_lines lines = qc_annotate(shelf, volume, port, path, text, &cli->diagnostics);
+    qc_annotated_lines lines = qc_annotate(isas, member, port, path, text, &cli->diagnostics);
     return print_lines(cli, &lines);
 }
 

@@ -42,12 +42,12 @@ static qc_exit run_build(qc_cli *cli) {
     if (cli->json) {
         qc_cli_record(json_pack("{so sI sI sI so}", "isa", qc_json_text(options.isa->name), "entries",
                                 (json_int_t)built.entries, "unsupported", (json_int_t)built.unsupported,
-                                "kernels", (json_int_t)built.kernels, "files",
+                                "kernels", (json_int_t)built.handlers, "files",
                                 qc_json_strings(&built.files)));
         return QC_EXIT_OK;
     }
     printf("%s: %zu entries in %zu kernels for %s", options.isa->name, built.entries - built.unsupported,
-           built.kernels, options.cpu);
+           built.handlers, options.cpu);
     if (built.unsupported)
         printf("; %zu more have none, and the manifest says why", built.unsupported);
     putchar('\n');

@@ -144,7 +144,7 @@ static bool is_in_corpus(const qc_cli *cli, const char *path) {
     char folder[PATH_MAX], file[PATH_MAX];
     return corpus && realpath(corpus, folder) && realpath(path, file) &&
            qc_starts_with(file, qc_format(cli->arena, "%s/", folder)) &&
-           qc_ends_with(qc_lower(cli->arena, file), ".qc");
+           qc_ends_with(qc_lower_case(cli->arena, file), ".qc");
 }
 
 bool qc_cli_check_output(qc_cli *cli, const char *path) {

@@ -59,21 +59,21 @@ static void offer_isas(completer *work, const char *suffix) {
 static void offer_opcodes(completer *work) {
     qc_arena *arena = work->cli->arena;
     qc_diagnostics ignored = {.arena = arena};
-    qc_shelf *shelf = qc_shelf_new(arena, NULL);
+    qc_isa_set *isas = qc_isa_set_new(arena, NULL);
     const char *colon = strrchr(work->word, ':'), *begun = colon ? colon + 1 : work->word;
     if (colon) {
-        qc_volume *volume =
-            qc_shelf_volume(shelf, qc_substring(arena, work->word, (size_t)(colon - work->word)));
-        shelf->volumes.items[0] = volume;
-        shelf->volumes.count = 1;
+        qc_lazy_isa *member =
+            qc_isa_set_member(isas, qc_substring(arena, work->word, (size_t)(colon - work->word)));
+        isas->members.items[0] = member;
+        isas->members.count = 1;
     }
-    for (size_t i = 0; i < shelf->volumes.count; i++) {
-        const qc_manual *manual = qc_volume_manual(shelf, shelf->volumes.items[i], &ignored);
+    for (size_t i = 0; i < isas->members.count; i++) {
+        const qc_manual *manual = qc_member_manual(isas, isas->members.items[i], &ignored);
         for (size_t j = 0; manual && j < manual->entries.count; j++) {
             const char *name = manual->entries.items[j].name;
             if (strncasecmp(name, begun, strlen(begun)) == 0)
                 offer(work, qc_format(arena, "%s%s", work->word,
-                                      (isupper((unsigned char)*begun) ? name : qc_lower(arena, name)) +
+                                      (isupper((unsigned char)*begun) ? name : qc_lower_case(arena, name)) +
                                           strlen(begun)));
         }
     }

@@ -18,7 +18,7 @@ typedef struct {
     qc_cli *cli;
     const qc_isa *isa;
     qc_targets targets;
-    const qc_gpu_target *target; /* or NULL, if LLVM knows no GPU of the ISA */
+    const qc_target *target; /* or NULL, if LLVM knows no GPU of the ISA */
     unsigned lanes;
     const uint8_t *code;
     size_t size;
@@ -55,7 +55,7 @@ static bool read_code_object(listing *l, const char *path) {
     const qc_image *image = qc_image_load(cli->arena, path, l->code, l->size, 0, &cli->diagnostics);
     if (!image)
         return false;
-    const qc_gpu_target *target = qc_target_of_machine(&l->targets, image->machine);
+    const qc_target *target = qc_target_of_machine(&l->targets, image->machine);
     if (!target)
         return qc_error_in(&cli->diagnostics, path, 0,
                            "it is for a GPU that qcode does not know (machine 0x%x)", image->machine);

@@ -30,7 +30,7 @@ static bool read_baseline(qc_cli *cli, const char *path, qc_map *ids) {
             continue;
         json_t *record = json_loads(line, 0, NULL);
         const char *id = words.items[0][0] == '{' ? qc_record_text(record, "id") : words.items[0];
-        id = id && strchr(id, '/') ? qc_upper(cli->arena, id) : NULL;
+        id = id && strchr(id, '/') ? qc_upper_case(cli->arena, id) : NULL;
         json_decref(record);
         if (!id)
             return qc_error_in(&cli->diagnostics, path, number,
@@ -107,7 +107,7 @@ static qc_exit run_errata(qc_cli *cli) {
     qc_errata_options options;
     qc_map baseline = {.arena = cli->arena};
     const char *path = qc_cli_value(cli, "baseline", NULL), *level = qc_cli_value(cli, "confidence", "low");
-    size_t least = confidence_rank(qc_lower(cli->arena, level)), accepted = 0;
+    size_t least = confidence_rank(qc_lower_case(cli->arena, level)), accepted = 0;
     if (least == QC_COUNT(confidences))
         qc_error(&cli->diagnostics, "--confidence takes low, medium or high, not '%s'", level);
     const qc_isa *isa = cli->diagnostics.errors ? NULL : qc_cli_isa(cli, cli->arguments.items[0]);
@@ -123,7 +123,7 @@ static qc_exit run_errata(qc_cli *cli) {
     json_t *findings = json_array();
     for (size_t i = 0; i < json_array_size(all); i++) {
         json_t *finding = json_array_get(all, i);
-        if (qc_map_get(&baseline, qc_upper(cli->arena, qc_record_text(finding, "id"))))
+        if (qc_map_get(&baseline, qc_upper_case(cli->arena, qc_record_text(finding, "id"))))
             accepted++;
         else if (confidence_rank(qc_record_text(finding, "confidence")) >= least)
             json_array_append(findings, finding);

@@ -32,12 +32,12 @@ static bool read_sources(qc_cli *cli, sources *known) {
         text += length + (text[length] == '\n');
         if (!words.count || *words.items[0] == '#')
             continue;
-        const char *hash = words.count == 3 ? qc_lower(cli->arena, words.items[1]) : "";
+        const char *hash = words.count == 3 ? qc_lower_case(cli->arena, words.items[1]) : "";
         if (strlen(hash) != HASH_DIGITS || strspn(hash, "0123456789abcdef") != HASH_DIGITS)
             return qc_error_in(&cli->diagnostics, path, line, "expected 'ISA SHA256 ADDRESS'");
         if (!qc_library_check_name(words.items[0], &cli->diagnostics))
             return false;
-        QC_PUSH(cli->arena, known, (source){qc_lower(cli->arena, words.items[0]), hash, words.items[2]});
+        QC_PUSH(cli->arena, known, (source){qc_lower_case(cli->arena, words.items[0]), hash, words.items[2]});
     }
     return known->count || qc_error_in(&cli->diagnostics, path, 0, "the file lists no manuals");
 }

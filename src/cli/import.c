@@ -38,7 +38,7 @@ bool qc_cli_store_manual(qc_cli *cli, qc_arena *arena, const qc_manual *manual) 
 
 /* An imported ISA passes on what it is like itself, and a core model the ISA that it models. */
 static const char *resolve_like(qc_cli *cli, const char *given) {
-    const char *like = qc_lower(cli->arena, given), *path = qc_library_find(cli->arena, like);
+    const char *like = qc_lower_case(cli->arena, given), *path = qc_library_find(cli->arena, like);
     if (!path) {
         like += qc_starts_with(like, "core-") ? sizeof "core-" - 1 : 0;
         const qc_manual empty = {.name = like, .like = like};
@@ -60,7 +60,7 @@ static bool import_file(qc_cli *cli, qc_arena *arena, const char *path, const ch
         bytes ? qc_import(arena, path, bytes, size, qc_cli_encoding(cli), &cli->diagnostics) : NULL;
     if (!manual)
         return false;
-    manual->name = qc_lower(cli->arena, qc_cli_value(cli, "isa", manual->name));
+    manual->name = qc_lower_case(cli->arena, qc_cli_value(cli, "isa", manual->name));
     manual->like = like ? like : *manual->like ? manual->like : manual->name;
     if (!*manual->name)
         return qc_error_in(&cli->diagnostics, path, 0,

@@ -15,12 +15,12 @@ static void send_all(json_t *messages) {
 }
 
 static qc_exit run_lsp(qc_cli *cli) {
-    qc_shelf *shelf = qc_shelf_new(cli->arena, qc_cli_value(cli, "corpus", NULL));
+    qc_isa_set *isas = qc_isa_set_new(cli->arena, qc_cli_value(cli, "corpus", NULL));
     const char *name = qc_cli_value(cli, "isa", NULL);
-    qc_volume *chosen = name ? qc_shelf_volume(shelf, name) : NULL;
-    if (chosen && !qc_volume_isa(shelf, chosen, &cli->diagnostics))
+    qc_lazy_isa *chosen = name ? qc_isa_set_member(isas, name) : NULL;
+    if (chosen && !qc_member_isa(isas, chosen, &cli->diagnostics))
         return QC_EXIT_BAD_INPUT;
-    qc_server *server = qc_server_new(shelf, chosen);
+    qc_server *server = qc_server_new(isas, chosen);
     signal(SIGPIPE, SIG_IGN);
     for (bool open = true; open && !qc_server_has_exited(server) && !ferror(stdout);) {
         qc_arena *scratch = qc_arena_new();

@@ -85,7 +85,8 @@ static bool deliver(qc_cli *cli, const char *name, const qc_page *page) {
     const char *root = qc_cli_value(cli, "output", NULL), *path = NULL;
     if (root) {
         const char *folder = qc_format(arena, "%s/man%u", root, page->section), *slash = strrchr(name, '/');
-        path = qc_format(arena, "%s/%s.%u", folder, qc_lower(arena, slash ? slash + 1 : name), page->section);
+        path = qc_format(arena, "%s/%s.%u", folder, qc_lower_case(arena, slash ? slash + 1 : name),
+                         page->section);
         if (!qc_make_folder(folder, &cli->diagnostics) ||
             !qc_write_file(path, page->out->bytes, page->out->length, &cli->diagnostics))
             return false;
@@ -112,16 +113,16 @@ static bool make_page(qc_cli *cli, qc_arena *arena, const qc_reference *referenc
 }
 
 static bool make_all_pages(qc_cli *cli) {
-    qc_shelf *whole = qc_shelf_new(cli->arena, qc_cli_value(cli, "corpus", NULL)),
-             *chosen = qc_cli_shelf(cli);
+    qc_isa_set *whole = qc_isa_set_new(cli->arena, qc_cli_value(cli, "corpus", NULL)),
+               *chosen = qc_cli_isa_set(cli);
     qc_map done = {.arena = cli->arena};
     bool good = make_page(cli, cli->arena, NULL);
-    for (size_t i = 0; good && i < chosen->volumes.count; i++) {
-        qc_volume *volume = qc_shelf_volume(whole, chosen->volumes.items[i]->name);
-        const qc_isa *isa = qc_volume_isa(whole, volume, &cli->diagnostics);
+    for (size_t i = 0; good && i < chosen->members.count; i++) {
+        qc_lazy_isa *member = qc_isa_set_member(whole, chosen->members.items[i]->name);
+        const qc_isa *isa = qc_member_isa(whole, member, &cli->diagnostics);
         if (!isa)
             return false;
-        qc_comparisons comparisons = qc_comparisons_of(whole, volume, &cli->diagnostics);
+        qc_comparisons comparisons = qc_comparisons_of(whole, member, &cli->diagnostics);
         for (size_t j = 0; good && j < isa->manual->entries.count; j++) {
             const char *name = isa->manual->entries.items[j].name;
             if (qc_map_get(&done, name))
@@ -129,7 +130,7 @@ static bool make_all_pages(qc_cli *cli) {
             qc_map_put(&done, name, name);
             qc_arena *scratch = qc_arena_new();
             qc_reference *reference =
-                qc_reference_of(scratch, whole, volume, qc_subject_of(scratch, isa, qc_isa_find(isa, name)));
+                qc_reference_of(scratch, whole, member, qc_subject_of(scratch, isa, qc_isa_find(isa, name)));
             qc_add_counterparts(scratch, reference, &comparisons);
             good = make_page(cli, scratch, reference);
             qc_arena_free(scratch);

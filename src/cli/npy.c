@@ -17,13 +17,13 @@ static const char *value_of(const char *dictionary, const char *key) {
     return found ? found + strlen(key) + strspn(found + strlen(key), "'\": ") : "";
 }
 
-bool qc_element_named(const char *name, qc_element *element) {
+bool qc_element_named(const char *name, qc_array_element *element) {
     uint64_t width = 0;
     if (!*name || !strchr("uif", *name) || name[1] == '0' || !qc_read_whole_number(name + 1, 8, 64, &width))
         return false;
     if ((width & (width - 1)) != 0 || (*name == 'f' && width == 8))
         return false;
-    *element = (qc_element){*name, (unsigned)width};
+    *element = (qc_array_element){*name, (unsigned)width};
     return true;
 }
 
@@ -40,16 +40,16 @@ static uint64_t take_count(qc_arena *arena, const char **text) {
     return fits ? count : UINT64_MAX;
 }
 
-static qc_element element_of(char kind, unsigned width, unsigned long_axes) {
+static qc_array_element element_of(char kind, unsigned width, unsigned long_axes) {
     if (kind == 'V' || (kind == 'u' && width == 8 && long_axes <= 1))
-        return (qc_element){0};
+        return (qc_array_element){0};
     if (kind == 'c')
-        return (qc_element){'f', width / 2};
-    return kind == 'b' ? (qc_element){'u', width} : (qc_element){kind, width};
+        return (qc_array_element){'f', width / 2};
+    return kind == 'b' ? (qc_array_element){'u', width} : (qc_array_element){kind, width};
 }
 
 static const char *read_dictionary(qc_arena *arena, const char *dictionary, uint64_t size,
-                                   qc_element *element) {
+                                   qc_array_element *element) {
     const char *type = value_of(dictionary, "descr"), *shape = value_of(dictionary, "shape");
     if (!*type || !strchr("<|=>", *type) || !type[1] || !strchr("biufcV", type[1]) || *shape != '(')
         return "its elements are not plain numbers";
@@ -85,7 +85,7 @@ bool qc_npy_read_header(qc_arena *arena, const char *path, const char *file, siz
     return !problem || qc_error_in(diagnostics, path, 0, "cannot use the array: %s", problem);
 }
 
-void qc_npy_write_header(qc_element element, uint64_t size, qc_text *out) {
+void qc_npy_write_header(qc_array_element element, uint64_t size, qc_text *out) {
     unsigned element_size = element.width / 8;
     assert(element_size && size % element_size == 0);
     const char *dictionary =

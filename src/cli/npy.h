@@ -8,15 +8,15 @@
 typedef struct {
     char kind;
     unsigned width; /* in bits */
-} qc_element;
+} qc_array_element;
 
 typedef struct {
     size_t size; /* of the header, in bytes */
-    qc_element element;
+    qc_array_element element;
 } qc_npy_header;
 
 /* Reads a name such as "f32" or "u8". */
-bool qc_element_named(const char *name, qc_element *element);
+bool qc_element_named(const char *name, qc_array_element *element);
 
 bool qc_is_npy(const char *file, size_t size);
 /* Reads the header, and checks that the rest is a whole little-endian array in C order. A row of u8 counts as
@@ -24,6 +24,6 @@ bool qc_is_npy(const char *file, size_t size);
 bool qc_npy_read_header(qc_arena *arena, const char *path, const char *file, size_t size,
                         qc_npy_header *header, qc_diagnostics *diagnostics);
 /* Appends the header for `size` bytes as a row of elements. The size is a multiple of theirs. */
-void qc_npy_write_header(qc_element element, uint64_t size, qc_text *out);
+void qc_npy_write_header(qc_array_element element, uint64_t size, qc_text *out);
 
 #endif

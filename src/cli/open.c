@@ -9,7 +9,7 @@ const qc_isa *qc_cli_isa(qc_cli *cli, const char *name) {
 }
 
 bool qc_cli_is_pseudocode_file(const qc_cli *cli, const char *name) {
-    return qc_ends_with(qc_lower(cli->arena, name), ".qc");
+    return qc_ends_with(qc_lower_case(cli->arena, name), ".qc");
 }
 
 qc_subject *qc_cli_file_subject(qc_cli *cli, const char *path, const qc_isa *isa) {

@@ -19,7 +19,7 @@ static bool refuse(qc_cli *cli, const char *spec, const char *problem) {
 }
 
 static bool has_suffix(qc_cli *cli, const char *path, const char *suffix) {
-    return qc_ends_with(qc_lower(cli->arena, path), suffix);
+    return qc_ends_with(qc_lower_case(cli->arena, path), suffix);
 }
 
 /* The name of the first file in a ZIP archive (PKWARE's APPNOTE, 4.3.7), or "". */
@@ -89,8 +89,8 @@ static const char *cut_last(char *text) {
 static bool make_buffer(qc_cli *cli, qc_run_buffer *buffer, qc_run_type *type) {
     char *path = qc_string(cli->arena, buffer->path);
     const char *size = cut_last(path);
-    qc_element element = {'u', 8};
-    bool is_typed = qc_element_named(qc_lower(cli->arena, size), &element);
+    qc_array_element element = {'u', 8};
+    bool is_typed = qc_element_named(qc_lower_case(cli->arena, size), &element);
     if (is_typed)
         size = cut_last(path);
     if (!*path || !qc_read_whole_number(size, 0, LARGEST_BUFFER, &buffer->size))
@@ -138,7 +138,7 @@ static bool add_buffer(qc_cli *cli, const char *kind, const char *rest, qc_run_t
 }
 
 static qc_number_status read_float(const char *text, unsigned width, qc_number_bits *bits) {
-    qc_float_format format = {width, width == 16 ? 10 : width == 32 ? 23 : 52};
+    qc_float_shape format = {width, width == 16 ? 10 : width == 32 ? 23 : 52};
     uint64_t value;
     qc_number_status status = qc_read_float(text, format, &value);
     *bits = (qc_number_bits){{(uint32_t)value, (uint32_t)(value >> 32)}};
@@ -147,7 +147,7 @@ static qc_number_status read_float(const char *text, unsigned width, qc_number_b
 
 /* Hex and binary give bits, and any other notation gives a value, which the type must hold. */
 static qc_number_status read_scalar(const char *text, qc_run_type *type, qc_number_bits *bits) {
-    qc_element element = type->element;
+    qc_array_element element = type->element;
     bool is_bits = qc_number_form_of(text) == QC_FORM_BITS, is_negative = *text == '-';
     if (element.kind == 'f' && !is_bits)
         return read_float(text, element.width, bits);
@@ -189,7 +189,7 @@ static bool add_value(qc_cli *cli, const char *path, qc_run_type *type, qc_run_a
 static bool add_argument(qc_cli *cli, qc_run_type *type, qc_run_arguments *arguments) {
     const char *spec = type->spec;
     size_t length = strcspn(spec, ":");
-    const char *kind = qc_lower(cli->arena, qc_substring(cli->arena, spec, spec[length] ? length : 0));
+    const char *kind = qc_lower_case(cli->arena, qc_substring(cli->arena, spec, spec[length] ? length : 0));
     const char *rest = spec + length + 1;
     if (qc_equal(kind, "in") || qc_equal(kind, "out") || qc_equal(kind, "inout"))
         return add_buffer(cli, kind, rest, type, arguments);

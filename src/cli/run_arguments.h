@@ -17,10 +17,10 @@ typedef struct {
 /* What the user said of an argument's type. */
 typedef struct {
     const char *spec;
-    qc_element element;  /* of a scalar or an array; its kind is 0 for plain bytes */
-    bool is_buffer;      /* the kernel gets an address */
-    bool is_array;       /* it is a .npy file */
-    bool needs_its_sign; /* it is a decimal integer that the type of the other signedness cannot hold */
+    qc_array_element element; /* of a scalar or an array; its kind is 0 for plain bytes */
+    bool is_buffer;           /* the kernel gets an address */
+    bool is_array;            /* it is a .npy file */
+    bool needs_its_sign;      /* it is a decimal integer that the type of the other signedness cannot hold */
 } qc_run_type;
 
 typedef struct {

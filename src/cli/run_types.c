@@ -5,18 +5,18 @@
 #include <string.h>
 
 /* The element of "uint32_t" and the other exact-width names of stdint.h. */
-static qc_element exact_width_element(qc_arena *arena, const char *name) {
+static qc_array_element exact_width_element(qc_arena *arena, const char *name) {
     for (unsigned width = 8; width <= 64; width *= 2)
         if (qc_equal(name + (*name == 'u'), qc_format(arena, "int%u_t", width)))
-            return (qc_element){*name, width};
-    return (qc_element){0};
+            return (qc_array_element){*name, width};
+    return (qc_array_element){0};
 }
 
 /* The element of a type such as "float", "float4" or "float4*". Its kind is 0 if that is not known. */
-static qc_element element_of(qc_arena *arena, const char *type_name) {
+static qc_array_element element_of(qc_arena *arena, const char *type_name) {
     static const struct {
         const char *name;
-        qc_element element;
+        qc_array_element element;
     } types[] = {
         {"char", {'i', 8}},  {"uchar", {'u', 8}},  {"short", {'i', 16}},  {"ushort", {'u', 16}},
         {"int", {'i', 32}},  {"uint", {'u', 32}},  {"long", {'i', 64}},   {"ulong", {'u', 64}},
@@ -24,7 +24,7 @@ static qc_element element_of(qc_arena *arena, const char *type_name) {
     };
     qc_strings lengths = qc_split(arena, "2 3 4 8 16", " ");
     const char *name = qc_substring(arena, type_name, strlen(type_name) - qc_ends_with(type_name, "*"));
-    qc_element exact = exact_width_element(arena, name);
+    qc_array_element exact = exact_width_element(arena, name);
     if (exact.kind)
         return exact;
     for (size_t i = 0; i < QC_COUNT(types); i++) {
@@ -34,15 +34,15 @@ static qc_element element_of(qc_arena *arena, const char *type_name) {
         if (!*length || qc_contains(&lengths, length))
             return types[i].element;
     }
-    return (qc_element){0};
+    return (qc_array_element){0};
 }
 
-static bool is_float(qc_element element) {
+static bool is_float(qc_array_element element) {
     return element.kind == 'f';
 }
 
 /* An array's sign is not checked, and a pointer to char may point at anything, as in C. */
-static bool array_fits(qc_element given, qc_element wanted) {
+static bool array_fits(qc_array_element given, qc_array_element wanted) {
     return wanted.width == 8 || (is_float(given) == is_float(wanted) && given.width == wanted.width);
 }
 
@@ -51,7 +51,7 @@ static const char *mismatch(qc_arena *arena, const qc_run_type *given, const qc_
     bool is_pointer = qc_equal(parameter->kind, "global_buffer");
     if (is_pointer && !given->is_buffer)
         return is_float(given->element) ? "give a buffer" : NULL;
-    qc_element wanted = element_of(arena, parameter->type_name ? parameter->type_name : "");
+    qc_array_element wanted = element_of(arena, parameter->type_name ? parameter->type_name : "");
     if (!wanted.kind || (!is_pointer && !qc_equal(parameter->kind, "by_value")))
         return NULL;
     const char *name = qc_format(arena, "%c%u", wanted.kind, wanted.width);

@@ -98,11 +98,11 @@ static qc_exit run_search(qc_cli *cli) {
     if (!qc_cli_number(cli, "limit", 0, UINT32_MAX, &limit) ||
         !(words.count || qc_error(&cli->diagnostics, "there is no word to search for")))
         return QC_EXIT_BAD_INPUT;
-    qc_shelf *shelf = qc_cli_shelf(cli);
-    qc_matches matches = by_words ? qc_search_words(shelf, &words, &cli->diagnostics) : (qc_matches){0};
-    size_t searched = by_words ? 0 : qc_cli_flag(cli, "isa") ? shelf->volumes.count : 1;
+    qc_isa_set *isas = qc_cli_isa_set(cli);
+    qc_matches matches = by_words ? qc_search_words(isas, &words, &cli->diagnostics) : (qc_matches){0};
+    size_t searched = by_words ? 0 : qc_cli_flag(cli, "isa") ? isas->members.count : 1;
     for (size_t i = 0; i < searched && !cli->diagnostics.errors; i++) {
-        const qc_isa *isa = qc_volume_isa(shelf, shelf->volumes.items[i], &cli->diagnostics);
+        const qc_isa *isa = qc_member_isa(isas, isas->members.items[i], &cli->diagnostics);
         qc_matches found = isa ? search_behaviour(cli, isa, &words, by_proof) : (qc_matches){0};
         for (size_t j = 0; j < found.count; j++)
             QC_PUSH(cli->arena, &matches, found.items[j]);
@@ -110,8 +110,8 @@ static qc_exit run_search(qc_cli *cli) {
     if (cli->diagnostics.errors && !matches.count)
         return QC_EXIT_BAD_INPUT;
     qc_exit status = print_matches(cli, &matches, limit, by_proof);
-    if (searched && searched < shelf->volumes.count)
-        fprintf(stderr, "Searched %s; --isa chooses others.\n", shelf->volumes.items[0]->name);
+    if (searched && searched < isas->members.count)
+        fprintf(stderr, "Searched %s; --isa chooses others.\n", isas->members.items[0]->name);
     return cli->diagnostics.errors ? QC_EXIT_BAD_INPUT : status;
 }
 

@@ -10,27 +10,27 @@
 #include "cli/progress.h"
 #include "cli/proving.h"
 
-static bool add_isa(qc_cli *cli, qc_site *site, qc_volume *volume) {
-    if (!qc_volume_isa(site->shelf, volume, &cli->diagnostics))
+static bool add_isa(qc_cli *cli, qc_web_site *site, qc_lazy_isa *member) {
+    if (!qc_member_isa(site->isa_set, member, &cli->diagnostics))
         return false;
     for (size_t i = 0; i < site->isas.count; i++) {
-        const qc_volume *earlier = site->isas.items[i].volume;
-        if (strcasecmp(earlier->isa->name, volume->isa->name) == 0)
-            return qc_equal(earlier->name, volume->name) ||
+        const qc_lazy_isa *earlier = site->isas.items[i].member;
+        if (strcasecmp(earlier->isa->name, member->isa->name) == 0)
+            return qc_equal(earlier->name, member->name) ||
                    qc_error(&cli->diagnostics,
                             "'%s' and '%s' are both named %s, and a site needs a name for each",
-                            earlier->name, volume->name, volume->isa->name);
+                            earlier->name, member->name, member->isa->name);
     }
-    QC_PUSH(cli->arena, &site->isas, (qc_site_isa){.volume = volume});
+    QC_PUSH(cli->arena, &site->isas, (qc_site_isa){.member = member});
     return true;
 }
 
-static bool add_isas(qc_cli *cli, qc_site *site) {
+static bool add_isas(qc_cli *cli, qc_web_site *site) {
     bool ok = true;
     for (size_t i = 0; ok && i < cli->arguments.count; i++)
-        ok = add_isa(cli, site, qc_shelf_volume(site->shelf, cli->arguments.items[i]));
-    for (size_t i = 0; ok && !cli->arguments.count && i < site->shelf->volumes.count; i++)
-        ok = add_isa(cli, site, site->shelf->volumes.items[i]);
+        ok = add_isa(cli, site, qc_isa_set_member(site->isa_set, cli->arguments.items[i]));
+    for (size_t i = 0; ok && !cli->arguments.count && i < site->isa_set->members.count; i++)
+        ok = add_isa(cli, site, site->isa_set->members.items[i]);
     return ok;
 }
 
@@ -39,10 +39,10 @@ static void show_progress(void *stage, size_t ended, size_t total) {
 }
 
 /* Each pair once, in the order of their names: that is from old to new, as users run and so cache it. */
-static void add_diffs(qc_cli *cli, qc_site *site, qc_diff_options options) {
+static void add_diffs(qc_cli *cli, qc_web_site *site, qc_diff_options options) {
     for (size_t i = 0; i < site->isas.count; i++)
         for (size_t j = 0; j < site->isas.count; j++) {
-            const qc_isa *a = site->isas.items[i].volume->isa, *b = site->isas.items[j].volume->isa;
+            const qc_isa *a = site->isas.items[i].member->isa, *b = site->isas.items[j].member->isa;
             if (strcmp(a->name, b->name) >= 0)
                 continue;
             options.progress = show_progress;
@@ -52,9 +52,9 @@ static void add_diffs(qc_cli *cli, qc_site *site, qc_diff_options options) {
         }
 }
 
-static bool add_errata(qc_cli *cli, qc_site *site, unsigned jobs) {
+static bool add_errata(qc_cli *cli, qc_web_site *site, unsigned jobs) {
     for (size_t i = 0; i < site->isas.count; i++) {
-        const qc_isa *isa = site->isas.items[i].volume->isa;
+        const qc_isa *isa = site->isas.items[i].member->isa;
         qc_arena *scratch = qc_arena_new();
         const qc_errata_options options = {.reading = QC_READING_PRINTED,
                                            .others = qc_other_manuals(scratch, isa),
@@ -69,7 +69,7 @@ static bool add_errata(qc_cli *cli, qc_site *site, unsigned jobs) {
     return true;
 }
 
-static void release(const qc_site *site) {
+static void release(const qc_web_site *site) {
     for (size_t i = 0; i < site->diffs.count; i++) {
         json_decref(site->diffs.items[i].records);
         json_decref(site->diffs.items[i].modifiers);
@@ -85,8 +85,8 @@ static qc_exit run_site(qc_cli *cli) {
         return QC_EXIT_BAD_INPUT;
     }
     qc_diff_options options;
-    qc_site site = {.shelf = qc_shelf_new(cli->arena, qc_cli_value(cli, "corpus", NULL)),
-                    .progress = qc_cli_progress};
+    qc_web_site site = {.isa_set = qc_isa_set_new(cli->arena, qc_cli_value(cli, "corpus", NULL)),
+                        .progress = qc_cli_progress};
     /* The likeliest mistakes are caught before the slow part. */
     if (!qc_cli_proving_options(cli, &options) || !add_isas(cli, &site) ||
         !qc_make_folder(folder, &cli->diagnostics) ||

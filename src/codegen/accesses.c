@@ -22,11 +22,10 @@ typedef struct {
     unsigned lanes;       /* 0 if the group happens once */
     bool writing;
     LLVMTypeRef element; /* as it is in memory */
-    qc_value guard, mask, address, values[LARGEST_GROUP];
-    qc_value offset, room,
-        bytes; /* the address in the window; its size, or 0 if it forbids this; its start */
+    qc_llvm guard, mask, address, values[LARGEST_GROUP];
+    qc_llvm offset, room, bytes; /* the address in the window; its size, or 0 if it forbids this; its start */
     qc_label done, from[MOST_WAYS];
-    qc_value results[LARGEST_GROUP][MOST_WAYS];
+    qc_llvm results[LARGEST_GROUP][MOST_WAYS];
     unsigned ways;
 } group;
 
@@ -40,10 +39,10 @@ static bool is_varying(const qc_terms *terms, const qc_access *access) {
 }
 
 static bool is_deferred(const qc_access *access) {
-    return access->kind == QC_ACCESS_STORE && access->store >= QC_STORE_SGPR;
+    return access->kind == QC_ACCESS_STORE && access->store >= QC_IN_SGPR;
 }
 
-static qc_value shape_of(const qc_emitter *emitter, const qc_access *access, unsigned count, unsigned lanes) {
+static qc_llvm shape_of(const qc_emitter *emitter, const qc_access *access, unsigned count, unsigned lanes) {
     qc_access_shape shape = {(uint8_t)access->store, (uint8_t)(qc_width(emitter->terms, data_of(access)) / 8),
                              (uint8_t)count, (uint8_t)(lanes ? lanes : 1)};
     uint32_t packed = 0;
@@ -52,14 +51,14 @@ static qc_value shape_of(const qc_emitter *emitter, const qc_access *access, uns
 }
 
 /* The lanes that take part. An access that happens once counts as lane 0's. */
-static qc_value mask_of(qc_emitter *emitter, const qc_access *access, unsigned lanes) {
+static qc_llvm mask_of(qc_emitter *emitter, const qc_access *access, unsigned lanes) {
     return lanes ? qc_mask_of(emitter, access->guard)
                  : qc_fit(emitter->unit, qc_value_of(emitter, access->guard), emitter->unit->i64);
 }
 
-static void call_or_fault(qc_emitter *emitter, const char *name, qc_value *arguments, unsigned count) {
+static void call_or_fault(qc_emitter *emitter, const char *name, qc_llvm *arguments, unsigned count) {
     qc_unit *unit = emitter->unit;
-    qc_value status = qc_call_runtime(unit, name, unit->i32, arguments, count);
+    qc_llvm status = qc_call_runtime(unit, name, unit->i32, arguments, count);
     qc_label failed = qc_new_label(unit);
     qc_require(unit, qc_test_with(unit, LLVMIntEQ, status, QC_DONE), failed);
     qc_label next = qc_here(unit);
@@ -69,41 +68,41 @@ static void call_or_fault(qc_emitter *emitter, const char *name, qc_value *argum
 }
 
 /* Gives a load the value that the run time left in a row. */
-static void bind_row(qc_emitter *emitter, qc_term loaded, qc_value row, unsigned lanes) {
+static void bind_row(qc_emitter *emitter, qc_term loaded, qc_llvm row, unsigned lanes) {
     if (lanes && emitter->backing->looped)
         emitter->rows[loaded] = row;
     else
-        qc_bind(emitter, loaded, qc_load_row(emitter, loaded, row, (qc_span){lanes, NULL}));
+        qc_bind(emitter, loaded, qc_load_row(emitter, loaded, row, (qc_lane_span){lanes, NULL}));
 }
 
 /* ---- Through the run time alone ---- */
 
-static qc_value row_or_word(qc_emitter *emitter, qc_term term, unsigned lanes) {
+static qc_llvm row_or_word(qc_emitter *emitter, qc_term term, unsigned lanes) {
     if (lanes)
         return qc_row_of(emitter, term);
-    qc_value word = qc_local(emitter->unit, qc_row_element(emitter, term));
+    qc_llvm word = qc_local(emitter->unit, qc_row_element(emitter, term));
     qc_put(emitter->unit, qc_value_of(emitter, term), word);
     return word;
 }
 
 /* A uniform load is made once, whichever lanes ask for it, so each lane's place in its row is as good. */
-static qc_value first_lane_of(qc_emitter *emitter, qc_term loaded, qc_value row, qc_value mask) {
+static qc_llvm first_lane_of(qc_emitter *emitter, qc_term loaded, qc_llvm row, qc_llvm mask) {
     qc_unit *unit = emitter->unit;
-    qc_value nonzero = qc_apply_with(unit, LLVMOr, mask, (uint64_t)1 << (emitter->terms->lanes - 1));
-    qc_value lane = qc_intrinsic_on(unit, "llvm.cttz", (qc_value[]){nonzero, LLVMConstAllOnes(unit->i1)}, 2);
+    qc_llvm nonzero = qc_apply_with(unit, LLVMOr, mask, (uint64_t)1 << (emitter->terms->lanes - 1));
+    qc_llvm lane = qc_intrinsic_on(unit, "llvm.cttz", (qc_llvm[]){nonzero, LLVMConstAllOnes(unit->i1)}, 2);
     return qc_index(unit, qc_row_element(emitter, loaded), row, lane);
 }
 
 static void access_slowly(qc_emitter *emitter, const qc_access *access, const char *function) {
     unsigned lanes = is_varying(emitter->terms, access) ? emitter->terms->lanes : 0;
-    qc_value mask = mask_of(emitter, access, lanes), addresses = row_or_word(emitter, access->address, lanes);
-    qc_value arguments[] = {emitter->backing->wave, shape_of(emitter, access, 1, lanes), mask, addresses,
-                            NULL};
+    qc_llvm mask = mask_of(emitter, access, lanes), addresses = row_or_word(emitter, access->address, lanes);
+    qc_llvm arguments[] = {emitter->backing->wave, shape_of(emitter, access, 1, lanes), mask, addresses,
+                           NULL};
     if (!function) {
         call_or_fault(emitter, "qc_runtime_check", arguments, 4);
         return;
     }
-    qc_value row = arguments[4] =
+    qc_llvm row = arguments[4] =
         access->loaded ? qc_new_row(emitter, access->loaded) : row_or_word(emitter, access->value, lanes);
     if (is_deferred(access))
         qc_call_runtime(emitter->unit, function, emitter->unit->i32, arguments, 5);
@@ -154,38 +153,38 @@ static qc_term_list atomic_inputs(qc_emitter *emitter, const qc_access *access) 
 }
 
 /* Repeats until no other thread has come between the read and the write. Returns the old value. */
-static qc_value exchange_in_lane(qc_emitter *emitter, const qc_access *access, qc_value lane) {
+static qc_llvm exchange_in_lane(qc_emitter *emitter, const qc_access *access, qc_llvm lane) {
     qc_unit *unit = emitter->unit;
-    qc_value shape = shape_of(emitter, access, 1, 0);
-    qc_value atomic = qc_local(unit, LLVMArrayType2(unit->i64, sizeof(qc_atomic) / 8));
-    qc_value arguments[] = {emitter->backing->wave, shape, lane, qc_value_of(emitter, access->address),
-                            atomic};
+    qc_llvm shape = shape_of(emitter, access, 1, 0);
+    qc_llvm atomic = qc_local(unit, LLVMArrayType2(unit->i64, sizeof(qc_atomic) / 8));
+    qc_llvm arguments[] = {emitter->backing->wave, shape, lane, qc_value_of(emitter, access->address),
+                           atomic};
     call_or_fault(emitter, "qc_runtime_begin_atomic", arguments, 5);
     qc_label again = qc_new_label(unit);
     qc_jump(unit, again);
     qc_continue_at(unit, again);
-    qc_value old = qc_load(unit, qc_row_element(emitter, access->loaded), atomic);
+    qc_llvm old = qc_emit_load(unit, qc_row_element(emitter, access->loaded), atomic);
     qc_bind(emitter, access->loaded, old);
-    qc_value value = qc_fit(unit, qc_value_of(emitter, access->value), unit->i64);
-    qc_value written =
-        qc_call_runtime(unit, "qc_runtime_end_atomic", unit->i32, (qc_value[]){shape, value, atomic}, 3);
+    qc_llvm value = qc_fit(unit, qc_value_of(emitter, access->value), unit->i64);
+    qc_llvm written =
+        qc_call_runtime(unit, "qc_runtime_end_atomic", unit->i32, (qc_llvm[]){shape, value, atomic}, 3);
     qc_require(unit, qc_test_with(unit, LLVMIntNE, written, 0), again);
     return old;
 }
 
 /* Returns the old value. */
-static qc_value update_in_lane(qc_emitter *emitter, const qc_access *access, qc_value lane,
-                               const qc_value *window) {
+static qc_llvm update_in_lane(qc_emitter *emitter, const qc_access *access, qc_llvm lane,
+                              const qc_llvm *window) {
     qc_unit *unit = emitter->unit;
     if (!window)
         return exchange_in_lane(emitter, access, lane);
     qc_label slow = qc_new_label(unit), done = qc_new_label(unit), from[2];
     LLVMTypeRef element = LLVMIntTypeInContext(unit->context, qc_width(emitter->terms, access->loaded));
-    qc_value address = qc_value_of(emitter, access->address), olds[2];
+    qc_llvm address = qc_value_of(emitter, access->address), olds[2];
     qc_require(unit, qc_test(unit, LLVMIntULT, address, window[1]), slow);
-    qc_value place = qc_index(unit, unit->i8, window[0], address);
+    qc_llvm place = qc_index(unit, unit->i8, window[0], address);
     size_t bound = emitter->bindings.count;
-    olds[0] = qc_fit(unit, qc_load(unit, element, place), qc_row_element(emitter, access->loaded));
+    olds[0] = qc_fit(unit, qc_emit_load(unit, element, place), qc_row_element(emitter, access->loaded));
     qc_bind(emitter, access->loaded, olds[0]);
     qc_put(unit, qc_fit(unit, qc_value_of(emitter, access->value), element), place);
     qc_unbind(emitter, bound);
@@ -198,14 +197,14 @@ static qc_value update_in_lane(qc_emitter *emitter, const qc_access *access, qc_
 }
 
 /* Fills in the bytes of an LDS that the wave owns, and the first address at which the access does not fit. */
-static const qc_value *own_window(qc_emitter *emitter, const qc_access *access, qc_value *window) {
+static const qc_llvm *own_window(qc_emitter *emitter, const qc_access *access, qc_llvm *window) {
     qc_unit *unit = emitter->unit;
-    if (!emitter->backing->owns_lds || access->store != QC_STORE_LDS)
+    if (!emitter->backing->owns_lds || access->store != QC_IN_LDS)
         return NULL;
-    qc_value lds = qc_offset(unit, emitter->backing->wave, offsetof(qc_wave, windows[QC_SPACE_LDS]));
-    qc_value sizes[] = {qc_load(unit, unit->i64, qc_offset(unit, lds, offsetof(qc_window, size))),
-                        qc_i64(unit, qc_width(emitter->terms, access->loaded) / 8 - 1)};
-    window[0] = qc_load(unit, unit->pointer, qc_offset(unit, lds, offsetof(qc_window, bytes)));
+    qc_llvm lds = qc_offset(unit, emitter->backing->wave, offsetof(qc_wave, windows[QC_SPACE_LDS]));
+    qc_llvm sizes[] = {qc_emit_load(unit, unit->i64, qc_offset(unit, lds, offsetof(qc_window, size))),
+                       qc_i64(unit, qc_width(emitter->terms, access->loaded) / 8 - 1)};
+    window[0] = qc_emit_load(unit, unit->pointer, qc_offset(unit, lds, offsetof(qc_window, bytes)));
     window[1] = qc_intrinsic_on(unit, "llvm.usub.sat", sizes, 2);
     return window;
 }
@@ -216,27 +215,27 @@ static void emit_atomic(qc_emitter *emitter, const qc_access *access) {
     qc_term_list inputs = atomic_inputs(emitter, access);
     qc_stage(emitter, inputs.items, inputs.count);
     unsigned lanes = is_varying(emitter->terms, access) ? emitter->terms->lanes : 0;
-    qc_value *rows = QC_NEW_ARRAY(emitter->arena, qc_value, inputs.count),
-             olds = qc_new_row(emitter, access->loaded);
+    qc_llvm *rows = QC_NEW_ARRAY(emitter->arena, qc_llvm, inputs.count),
+            olds = qc_new_row(emitter, access->loaded);
     for (size_t i = 0; i < inputs.count; i++)
         if (emitter->rows[inputs.items[i]] || qc_lanes_of(qc_value_of(emitter, inputs.items[i])))
             rows[i] = qc_row_of(emitter, inputs.items[i]);
     qc_put(unit, LLVMConstNull(qc_shaped(qc_row_element(emitter, access->loaded), lanes)), olds);
-    qc_value mask = mask_of(emitter, access, lanes), room[2];
-    const qc_value *window = own_window(emitter, access, room);
+    qc_llvm mask = mask_of(emitter, access, lanes), room[2];
+    const qc_llvm *window = own_window(emitter, access, room);
     qc_label test = qc_new_label(unit), done = qc_new_label(unit), before = qc_jump(unit, test);
     qc_continue_at(unit, test);
-    qc_value rest = qc_merge(unit, &mask, &before, 1);
+    qc_llvm rest = qc_merge(unit, &mask, &before, 1);
     qc_require(unit, qc_test_with(unit, LLVMIntNE, rest, 0), done);
-    qc_value lowest = qc_intrinsic_on(unit, "llvm.cttz", (qc_value[]){rest, LLVMConstAllOnes(unit->i1)}, 2);
-    qc_span lane = {0, qc_fit(unit, lowest, unit->i32)};
+    qc_llvm lowest = qc_intrinsic_on(unit, "llvm.cttz", (qc_llvm[]){rest, LLVMConstAllOnes(unit->i1)}, 2);
+    qc_lane_span lane = {0, qc_fit(unit, lowest, unit->i32)};
     size_t bound = emitter->bindings.count;
     for (size_t i = 0; i < inputs.count; i++)
         if (rows[i])
             qc_bind(emitter, inputs.items[i], qc_load_row(emitter, inputs.items[i], rows[i], lane));
     qc_put_row(emitter, access->loaded, olds, lane, update_in_lane(emitter, access, lane.first, window));
     qc_unbind(emitter, bound);
-    qc_value others = qc_apply(unit, LLVMAnd, rest, qc_apply_with(unit, LLVMSub, rest, 1));
+    qc_llvm others = qc_apply(unit, LLVMAnd, rest, qc_apply_with(unit, LLVMSub, rest, 1));
     qc_label last = qc_jump(unit, test);
     LLVMAddIncoming(rest, &others, &last, 1);
     qc_continue_at(unit, done);
@@ -291,9 +290,10 @@ static void find_members(group *task, size_t most) {
     }
 }
 
-static qc_value window_member(const group *task, LLVMTypeRef type, size_t member) {
+static qc_llvm window_member(const group *task, LLVMTypeRef type, size_t member) {
     size_t window = offsetof(qc_wave, windows) + task->accesses->store * sizeof(qc_window);
-    return qc_load(task->unit, type, qc_offset(task->unit, task->emitter->backing->wave, window + member));
+    return qc_emit_load(task->unit, type,
+                        qc_offset(task->unit, task->emitter->backing->wave, window + member));
 }
 
 static void read_window(group *task) {
@@ -303,45 +303,45 @@ static void read_window(group *task) {
     task->room = window_member(task, unit->i64, offsetof(qc_window, size));
     task->bytes = window_member(task, unit->pointer, offsetof(qc_window, bytes));
     if (task->writing) {
-        qc_value writable = window_member(task, unit->i64, offsetof(qc_window, writable));
+        qc_llvm writable = window_member(task, unit->i64, offsetof(qc_window, writable));
         task->room = qc_choose(unit, qc_test_with(unit, LLVMIntNE, writable, 0), task->room, qc_i64(unit, 0));
     }
 }
 
 /* Whether some bytes at an offset leave the window. */
-static qc_value outside(const group *task, qc_value offset, uint64_t length) {
-    qc_value arguments[] = {task->room, qc_i64(task->unit, length - 1)};
+static qc_llvm outside(const group *task, qc_llvm offset, uint64_t length) {
+    qc_llvm arguments[] = {task->room, qc_i64(task->unit, length - 1)};
     return qc_test(task->unit, LLVMIntUGE, offset,
                    qc_intrinsic_on(task->unit, "llvm.usub.sat", arguments, 2));
 }
 
-static void refuse_if(const group *task, qc_value condition, qc_label next_way) {
+static void refuse_if(const group *task, qc_llvm condition, qc_label next_way) {
     qc_require(task->unit, LLVMBuildNot(task->unit->builder, condition, ""), next_way);
 }
 
 /* Masks meet as integers: without AVX-512, vectors of bits from elements of two sizes are costly to join. */
-static void refuse_if_active(const group *task, qc_value condition, qc_label next_way) {
+static void refuse_if_active(const group *task, qc_llvm condition, qc_label next_way) {
     qc_unit *unit = task->unit;
-    qc_value failing =
+    qc_llvm failing =
         qc_apply(unit, LLVMAnd, qc_fit(unit, qc_pack_bits(unit, condition), unit->i64), task->mask);
     refuse_if(task, qc_test_with(unit, LLVMIntNE, failing, 0), next_way);
 }
 
-static qc_value active_lanes(const group *task) {
+static qc_llvm active_lanes(const group *task) {
     return qc_lanes_of(task->guard) ? qc_unpack_bits(task->unit, task->mask, task->lanes) : task->guard;
 }
 
 /* Ends a way, whose loads are in `values`, and goes on to the next. */
 static void finish_way(group *task, qc_label next_way) {
     for (unsigned i = 0; !task->writing && i < task->count; i++) {
-        qc_value value = qc_fit(task->unit, task->values[i], qc_holder(task->unit, 8 * task->size));
+        qc_llvm value = qc_fit(task->unit, task->values[i], qc_holder(task->unit, 8 * task->size));
         task->results[i][task->ways] = qc_spread(task->unit, value, qc_lanes_of(task->address));
     }
     task->from[task->ways++] = qc_jump(task->unit, task->done);
     qc_continue_at(task->unit, next_way);
 }
 
-static qc_value first_offset(const group *task) {
+static qc_llvm first_offset(const group *task) {
     return qc_lanes_of(task->offset)
                ? LLVMBuildExtractElement(task->unit->builder, task->offset, qc_i32(task->unit, 0), "")
                : task->offset;
@@ -350,25 +350,25 @@ static qc_value first_offset(const group *task) {
 static void try_one_address(group *task) {
     qc_unit *unit = task->unit;
     qc_label next_way = qc_new_label(unit);
-    qc_value offset = first_offset(task);
+    qc_llvm offset = first_offset(task);
     if (qc_lanes_of(task->offset))
         refuse_if_active(task, qc_test(unit, LLVMIntNE, task->offset, offset), next_way);
     refuse_if(task, outside(task, offset, task->count * task->size), next_way);
     if (task->writing)
         qc_require(unit, task->guard, next_way);
     for (unsigned i = 0; i < task->count; i++) {
-        qc_value place = qc_offset(unit, qc_index(unit, unit->i8, task->bytes, offset), i * task->size);
+        qc_llvm place = qc_offset(unit, qc_index(unit, unit->i8, task->bytes, offset), i * task->size);
         if (task->writing)
             qc_put(unit, qc_fit(unit, task->values[i], task->element), place);
         else
-            task->values[i] = qc_load(unit, task->element, place);
+            task->values[i] = qc_emit_load(unit, task->element, place);
     }
     finish_way(task, next_way);
 }
 
-static void load_run(group *task, qc_value start) {
+static void load_run(group *task, qc_llvm start) {
     unsigned picks[QC_MAX_LANES];
-    qc_value run = qc_load(task->unit, qc_shaped(task->element, task->lanes * task->count), start);
+    qc_llvm run = qc_emit_load(task->unit, qc_shaped(task->element, task->lanes * task->count), start);
     for (unsigned i = 0; i < task->count; i++) {
         for (unsigned lane = 0; lane < task->lanes; lane++)
             picks[lane] = lane * task->count + i;
@@ -377,10 +377,10 @@ static void load_run(group *task, qc_value start) {
 }
 
 /* Memory between the active lanes may be another thread's, so it is never written back. */
-static void store_run(group *task, qc_value start, qc_label next_way) {
+static void store_run(group *task, qc_llvm start, qc_label next_way) {
     qc_unit *unit = task->unit;
     unsigned picks[LARGEST_GROUP * QC_MAX_LANES];
-    qc_value parts[LARGEST_GROUP];
+    qc_llvm parts[LARGEST_GROUP];
     bool masked = unit->avx512 && task->count == 1 && qc_lanes_of(task->guard);
     if (!masked)
         qc_require(unit, qc_test_with(unit, LLVMIntEQ, task->mask, qc_mask(task->lanes)), next_way);
@@ -389,8 +389,8 @@ static void store_run(group *task, qc_value start, qc_label next_way) {
             qc_spread(unit, qc_fit(unit, task->values[i < task->count ? i : 0], task->element), task->lanes);
     for (unsigned i = 0; i < task->count * task->lanes; i++)
         picks[i] = i % task->count * task->lanes + i / task->count;
-    qc_value joined = qc_join(unit, parts, task->count == 3 ? 4 : task->count);
-    qc_value run = qc_shuffle(unit, joined, NULL, picks, task->count * task->lanes);
+    qc_llvm joined = qc_join(unit, parts, task->count == 3 ? 4 : task->count);
+    qc_llvm run = qc_shuffle(unit, joined, NULL, picks, task->count * task->lanes);
     qc_put_where(unit, masked ? task->guard : LLVMConstAllOnes(unit->i1), run, start);
 }
 
@@ -398,11 +398,11 @@ static void try_one_run(group *task) {
     qc_unit *unit = task->unit;
     qc_label next_way = qc_new_label(unit);
     uint64_t stride = task->count * task->size;
-    qc_value offset = first_offset(task);
-    qc_value expected = qc_apply(unit, LLVMAdd, offset, qc_steps(unit->i64, task->lanes, stride));
+    qc_llvm offset = first_offset(task);
+    qc_llvm expected = qc_apply(unit, LLVMAdd, offset, qc_steps(unit->i64, task->lanes, stride));
     refuse_if_active(task, qc_test(unit, LLVMIntNE, task->offset, expected), next_way);
     refuse_if(task, outside(task, offset, stride * task->lanes), next_way);
-    qc_value start = qc_index(unit, unit->i8, task->bytes, offset);
+    qc_llvm start = qc_index(unit, unit->i8, task->bytes, offset);
     if (task->writing)
         store_run(task, start, next_way);
     else
@@ -418,10 +418,9 @@ static void try_each_lane(group *task) {
     refuse_if_active(task, outside(task, task->offset, task->count * task->size + (task->size < 4 ? 3 : 0)),
                      next_way);
     for (unsigned i = 0; i < task->count; i++) {
-        qc_value places =
-            qc_index(unit, unit->i8, qc_offset(unit, task->bytes, i * task->size), task->offset);
+        qc_llvm places = qc_index(unit, unit->i8, qc_offset(unit, task->bytes, i * task->size), task->offset);
         if (task->writing) {
-            qc_value arguments[] = {task->values[i], places, active_lanes(task)};
+            qc_llvm arguments[] = {task->values[i], places, active_lanes(task)};
             qc_match_shapes(unit, arguments, 3);
             LLVMTypeRef types[] = {LLVMTypeOf(arguments[0]), LLVMTypeOf(places)};
             qc_masked_intrinsic(unit, "llvm.masked.scatter", types, arguments, 2);
@@ -443,21 +442,21 @@ static void use_runtime(group *task) {
     }
     qc_term data = data_of(task->accesses);
     LLVMTypeRef row = qc_shaped(qc_row_element(emitter, data), task->lanes);
-    qc_value mask = task->mask, rows[LARGEST_GROUP];
+    qc_llvm mask = task->mask, rows[LARGEST_GROUP];
     qc_put(unit, qc_spread(unit, task->address, task->lanes), backing->spare_addresses);
     for (unsigned i = 0; i < task->count; i++) {
         rows[i] = qc_index(unit, row, backing->spare_values, qc_i32(unit, i));
         if (task->writing)
             qc_put(unit, qc_spread(unit, task->values[i], task->lanes), rows[i]);
     }
-    qc_value arguments[] = {backing->wave, shape_of(emitter, task->accesses, task->count, task->lanes), mask,
-                            backing->spare_addresses, backing->spare_values};
+    qc_llvm arguments[] = {backing->wave, shape_of(emitter, task->accesses, task->count, task->lanes), mask,
+                           backing->spare_addresses, backing->spare_values};
     call_or_fault(emitter, task->writing ? "qc_runtime_store" : "qc_runtime_load", arguments, 5);
     for (unsigned i = 0; !task->writing && i < task->count; i++)
-        task->values[i] =
-            qc_lanes_of(task->address) || !task->lanes
-                ? qc_load(unit, row, rows[i])
-                : qc_load(unit, qc_row_element(emitter, data), first_lane_of(emitter, data, rows[i], mask));
+        task->values[i] = qc_lanes_of(task->address) || !task->lanes
+                              ? qc_emit_load(unit, row, rows[i])
+                              : qc_emit_load(unit, qc_row_element(emitter, data),
+                                             first_lane_of(emitter, data, rows[i], mask));
     finish_way(task, task->done);
 }
 
@@ -498,7 +497,7 @@ static void emit_members(group *task) {
     for (unsigned i = 0; !task->writing && i < task->count; i++)
         task->values[i] = qc_merge(unit, task->results[i], task->from, task->ways);
     for (unsigned i = 0; !task->writing && i < task->count; i++) {
-        qc_value value = task->values[i];
+        qc_llvm value = task->values[i];
         if (task->emitter->crosses_lanes &&
             qc_node_of(task->emitter->terms, task->members[i]->loaded)->varying)
             value = qc_choose(unit, task->guard, value, qc_like(unit, value, 0));
@@ -519,7 +518,7 @@ static void emit_with_rare_accesses(group *task) {
     qc_emitter *emitter = task->emitter;
     qc_unit *unit = task->unit;
     qc_label starts[] = {qc_new_label(unit), qc_new_label(unit)}, joined = qc_new_label(unit), from[2];
-    qc_value *loaded = QC_NEW_ARRAY(emitter->arena, qc_value, 2 * task->taken);
+    qc_llvm *loaded = QC_NEW_ARRAY(emitter->arena, qc_llvm, 2 * task->taken);
     qc_branch(unit, qc_any(unit, qc_value_of(emitter, task->rare)), QC_UNLIKELY, starts[0], starts[1]);
     for (unsigned way = 0; way < 2; way++) {
         size_t bound = emitter->bindings.count;
@@ -544,7 +543,7 @@ static void emit_with_rare_accesses(group *task) {
 size_t qc_emit_accesses(qc_emitter *emitter, const qc_access *accesses, size_t count) {
     if (accesses->kind == QC_ACCESS_ATOMIC) {
         emit_atomic(emitter, accesses);
-    } else if (emitter->backing->looped || accesses->store >= QC_STORE_SGPR ||
+    } else if (emitter->backing->looped || accesses->store >= QC_IN_SGPR ||
                rare_part(emitter->terms, accesses->guard, RARE_DEPTH)) {
         access_alone(emitter, accesses);
     } else {

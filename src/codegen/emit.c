@@ -9,44 +9,44 @@ LLVMTypeRef qc_row_element(const qc_emitter *emitter, qc_term term) {
     return qc_width(emitter->terms, term) > 32 ? emitter->unit->i64 : emitter->unit->i32;
 }
 
-qc_value qc_new_row(qc_emitter *emitter, qc_term term) {
+qc_llvm qc_new_row(qc_emitter *emitter, qc_term term) {
     return qc_local(emitter->unit, qc_shaped(qc_row_element(emitter, term), emitter->terms->lanes));
 }
 
-static qc_value place_in_row(qc_emitter *emitter, qc_term term, qc_value row, qc_span span) {
+static qc_llvm place_in_row(qc_emitter *emitter, qc_term term, qc_llvm row, qc_lane_span span) {
     return span.first ? qc_index(emitter->unit, qc_row_element(emitter, term), row, span.first) : row;
 }
 
-qc_value qc_load_row(qc_emitter *emitter, qc_term term, qc_value row, qc_span span) {
-    qc_value value = qc_load(emitter->unit, qc_shaped(qc_row_element(emitter, term), span.count),
-                             place_in_row(emitter, term, row, span));
+qc_llvm qc_load_row(qc_emitter *emitter, qc_term term, qc_llvm row, qc_lane_span span) {
+    qc_llvm value = qc_emit_load(emitter->unit, qc_shaped(qc_row_element(emitter, term), span.count),
+                                 place_in_row(emitter, term, row, span));
     return qc_width(emitter->terms, term) == 1 ? qc_test_with(emitter->unit, LLVMIntNE, value, 0) : value;
 }
 
-void qc_put_row(qc_emitter *emitter, qc_term term, qc_value row, qc_span span, qc_value value) {
+void qc_put_row(qc_emitter *emitter, qc_term term, qc_llvm row, qc_lane_span span, qc_llvm value) {
     if (qc_width(emitter->terms, term) == 1)
         value = qc_cast(emitter->unit, LLVMSExt, value, emitter->unit->i32);
     qc_put(emitter->unit, qc_spread(emitter->unit, value, span.count),
            place_in_row(emitter, term, row, span));
 }
 
-qc_value qc_row_of(qc_emitter *emitter, qc_term term) {
+qc_llvm qc_row_of(qc_emitter *emitter, qc_term term) {
     if (emitter->rows[term])
         return emitter->rows[term];
-    qc_value row = qc_new_row(emitter, term);
-    qc_put_row(emitter, term, row, (qc_span){emitter->terms->lanes, NULL}, qc_value_of(emitter, term));
+    qc_llvm row = qc_new_row(emitter, term);
+    qc_put_row(emitter, term, row, (qc_lane_span){emitter->terms->lanes, NULL}, qc_value_of(emitter, term));
     return row;
 }
 
-qc_value qc_mask_of(qc_emitter *emitter, qc_term term) {
+qc_llvm qc_mask_of(qc_emitter *emitter, qc_term term) {
     qc_unit *unit = emitter->unit;
     unsigned lanes = emitter->terms->lanes;
     const qc_node *node = qc_node_of(emitter->terms, term);
     if (node->operation == QC_LANE_BIT && !emitter->backing->looped)
         return qc_fit(unit, qc_value_of(emitter, node->operands[0]), unit->i64);
-    qc_value bits = emitter->rows[term]
-                        ? qc_load_row(emitter, term, emitter->rows[term], (qc_span){lanes, NULL})
-                        : qc_value_of(emitter, term);
+    qc_llvm bits = emitter->rows[term]
+                       ? qc_load_row(emitter, term, emitter->rows[term], (qc_lane_span){lanes, NULL})
+                       : qc_value_of(emitter, term);
     if (!qc_lanes_of(bits))
         return qc_choose(unit, bits, qc_i64(unit, qc_mask(lanes)), qc_i64(unit, 0));
     return qc_fit(unit, qc_pack_bits(unit, bits), unit->i64);
@@ -58,24 +58,24 @@ size_t qc_begin_lanes(qc_emitter *emitter) {
         qc_label loop = qc_new_label(unit), before = qc_jump(unit, loop);
         qc_continue_at(unit, loop);
         emitter->span =
-            (qc_span){unit->native_lanes, qc_merge(unit, (qc_value[]){qc_i32(unit, 0)}, &before, 1)};
+            (qc_lane_span){unit->native_lanes, qc_merge(unit, (qc_llvm[]){qc_i32(unit, 0)}, &before, 1)};
     }
     return emitter->bindings.count;
 }
 
 void qc_end_lanes(qc_emitter *emitter, size_t begun) {
     qc_unit *unit = emitter->unit;
-    qc_value first = emitter->span.first;
+    qc_llvm first = emitter->span.first;
     if (!first)
         return;
-    qc_value next = qc_apply_with(unit, LLVMAdd, first, emitter->span.count);
+    qc_llvm next = qc_apply_with(unit, LLVMAdd, first, emitter->span.count);
     qc_label last = qc_here(unit), after = qc_new_label(unit);
     LLVMAddIncoming(first, &next, &last, 1);
     qc_branch(unit, qc_test_with(unit, LLVMIntNE, next, emitter->terms->lanes), QC_EITHER,
               LLVMGetInstructionParent(first), after);
     qc_continue_at(unit, after);
     qc_unbind(emitter, begun);
-    emitter->span = (qc_span){emitter->terms->lanes, NULL};
+    emitter->span = (qc_lane_span){emitter->terms->lanes, NULL};
 }
 
 static bool lacks_row(const qc_emitter *emitter, qc_term term) {
@@ -110,7 +110,7 @@ static void fill_rows(qc_emitter *emitter, qc_term_list filled) {
     size_t begun = qc_begin_lanes(emitter);
     for (size_t i = 0; i < filled.count; i++) {
         qc_term term = filled.items[i];
-        qc_value row = qc_new_row(emitter, term);
+        qc_llvm row = qc_new_row(emitter, term);
         qc_put_row(emitter, term, row, emitter->span, qc_value_of(emitter, term));
         emitter->rows[term] = row;
     }
@@ -161,8 +161,8 @@ static void make_writes(qc_emitter *emitter, const qc_program *program) {
             qc_end_lanes(emitter, begun);
         else if (!emitter->span.first)
             begun = qc_begin_lanes(emitter);
-        qc_value guard = qc_value_of(emitter, write->guard);
-        qc_value value = qc_fit(emitter->unit, qc_value_of(emitter, write->value), emitter->unit->i32);
+        qc_llvm guard = qc_value_of(emitter, write->guard);
+        qc_llvm value = qc_fit(emitter->unit, qc_value_of(emitter, write->value), emitter->unit->i32);
         emitter->backing->write(emitter->backing, write, guard, value, emitter->span);
     }
     qc_end_lanes(emitter, begun);

@@ -1,5 +1,5 @@
 /* Emits a program into the function that a unit's builder is in. Where registers live is the business of a
- * `qc_backing`: a kernel's finds them through a decoded instruction, and one that compiles many instructions
+ * `qc_backing`: a handler's finds them through a decoded instruction, and one that compiles many instructions
  * together can keep them in LLVM values.
  *
  * Code has one of two forms. In the wide form, a varying value is a vector of the whole wave, or a scalar if
@@ -14,27 +14,28 @@
 /* The lanes that a vector stands for. */
 typedef struct {
     unsigned count;
-    qc_value first; /* an i32; NULL in the wide form, and outside loops */
-} qc_span;
+    qc_llvm first; /* an i32; NULL in the wide form, and outside loops */
+} qc_lane_span;
 
 typedef struct qc_backing qc_backing;
 struct qc_backing {
     qc_unit *unit;
-    qc_value wave; /* the qc_wave, for memory windows and for accesses to its own arrays */
+    qc_llvm wave; /* the qc_wave, for memory windows and for accesses to its own arrays */
     bool looped;
     bool owns_lds; /* it starts at 0, may be written, and is reached by no other thread */
     /* The value of an input as it was before the program, in the holder of its width. It may be asked for
      * more than once, in any block, and always before the first write. */
-    qc_value (*read)(qc_backing *backing, const qc_node *input, qc_span span);
+    qc_llvm (*read)(qc_backing *backing, const qc_node *input, qc_lane_span span);
     /* Makes a write. `guard` is an i1 and `value` an i32; in a varying write, either may be a vector. */
-    void (*write)(qc_backing *backing, const qc_write *write, qc_value guard, qc_value value, qc_span span);
+    void (*write)(qc_backing *backing, const qc_write *write, qc_llvm guard, qc_llvm value,
+                  qc_lane_span span);
     /* Ends the current block, in which an access has failed with the i32 `status`. Nothing has been written
      * to a register by then. */
-    void (*fault)(qc_backing *backing, qc_value status);
+    void (*fault)(qc_backing *backing, qc_llvm status);
 
     /* The rest starts as zeros for each function. */
     bool uses_floats; /* the code needs qc_emit_enter_floats around it */
-    qc_value spare_addresses, spare_values;
+    qc_llvm spare_addresses, spare_values;
 };
 
 /* Leaves the builder in the block where all went well. */

@@ -5,8 +5,8 @@
 #include "codegen/emit.h"
 
 typedef struct {
-    qc_value raw;   /* right, except that a NaN may be any NaN */
-    qc_value exact; /* NULL until something needs it */
+    qc_llvm raw;   /* right, except that a NaN may be any NaN */
+    qc_llvm exact; /* NULL until something needs it */
 } qc_emitted;
 
 typedef struct {
@@ -19,12 +19,12 @@ typedef struct {
     qc_unit *unit;
     qc_backing *backing;
     const qc_terms *terms;
-    qc_span span;
+    qc_lane_span span;
     qc_emitted *emitted;          /* by handle: the values that the current block can use */
     QC_LIST(qc_binding) bindings; /* the changes to `emitted`, to undo where a branch or a loop ends */
-    qc_value *rows;               /* by handle: memory that holds a term for every lane */
+    qc_llvm *rows;                /* by handle: memory that holds a term for every lane */
     const char **hashes;          /* by handle: of the bodies of calls */
-    qc_value function;            /* whose parameters a body reads */
+    qc_llvm function;             /* whose parameters a body reads */
     bool in_rare_arm;
     bool crosses_lanes; /* so what a load gives in an inactive lane could be seen, and must be 0 */
 } qc_emitter;
@@ -32,8 +32,8 @@ typedef struct {
 qc_emitter qc_new_emitter(qc_arena *arena, qc_backing *backing, const qc_terms *terms);
 
 /* A term's value for the current span. In the looped form, the term must have been staged. */
-qc_value qc_value_of(qc_emitter *emitter, qc_term term);
-void qc_bind(qc_emitter *emitter, qc_term term, qc_value value);
+qc_llvm qc_value_of(qc_emitter *emitter, qc_term term);
+void qc_bind(qc_emitter *emitter, qc_term term, qc_llvm value);
 /* Forgets the values emitted since `bindings` had this count. */
 void qc_unbind(qc_emitter *emitter, size_t count);
 /* Computes terms now, for every lane. In the looped form, the varying ones go to `rows`. */
@@ -41,14 +41,14 @@ void qc_stage(qc_emitter *emitter, const qc_term *roots, size_t count);
 
 /* A row holds single bits as i32. */
 LLVMTypeRef qc_row_element(const qc_emitter *emitter, qc_term term);
-qc_value qc_new_row(qc_emitter *emitter, qc_term term);
+qc_llvm qc_new_row(qc_emitter *emitter, qc_term term);
 /* Loads or stores the lanes of a span, or with a count of 0 the one lane `first`. */
-qc_value qc_load_row(qc_emitter *emitter, qc_term term, qc_value row, qc_span span);
-void qc_put_row(qc_emitter *emitter, qc_term term, qc_value row, qc_span span, qc_value value);
+qc_llvm qc_load_row(qc_emitter *emitter, qc_term term, qc_llvm row, qc_lane_span span);
+void qc_put_row(qc_emitter *emitter, qc_term term, qc_llvm row, qc_lane_span span, qc_llvm value);
 /* Memory that holds a staged term for every lane, in either form. */
-qc_value qc_row_of(qc_emitter *emitter, qc_term term);
+qc_llvm qc_row_of(qc_emitter *emitter, qc_term term);
 /* A staged 1-bit term as an i64 with a bit for each lane. */
-qc_value qc_mask_of(qc_emitter *emitter, qc_term term);
+qc_llvm qc_mask_of(qc_emitter *emitter, qc_term term);
 
 /* The code between these two runs for every lane. They do nothing in the wide form. */
 size_t qc_begin_lanes(qc_emitter *emitter);

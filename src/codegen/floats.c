@@ -19,24 +19,24 @@ typedef struct {
     qc_operation operation;
     unsigned width, from; /* of the result, and of the operands */
     unsigned count;       /* of operands, without the mode */
-    qc_value operands[3]; /* singles or doubles, or signed integers */
+    qc_llvm operands[3];  /* singles or doubles, or signed integers */
 } computation;
 
-static qc_value as_real(qc_unit *unit, qc_value bits, unsigned width) {
+static qc_llvm as_real(qc_unit *unit, qc_llvm bits, unsigned width) {
     return width == 16 ? qc_real_from_half(unit, bits)
                        : qc_cast(unit, LLVMBitCast, bits, qc_real_type(unit, width));
 }
 
-static qc_value as_bits(qc_unit *unit, qc_value real) {
+static qc_llvm as_bits(qc_unit *unit, qc_llvm real) {
     return qc_cast(unit, LLVMBitCast, real,
                    qc_element_of(real) == qc_real_type(unit, 64) ? unit->i64 : unit->i32);
 }
 
-static qc_value real_like(qc_unit *unit, qc_value value, double number) {
+static qc_llvm real_like(qc_unit *unit, qc_llvm value, double number) {
     return qc_spread(unit, LLVMConstReal(qc_element_of(value), number), qc_lanes_of(value));
 }
 
-static qc_value magnitude(qc_unit *unit, qc_value real) {
+static qc_llvm magnitude(qc_unit *unit, qc_llvm real) {
     return qc_intrinsic_on(unit, "llvm.fabs", &real, 1);
 }
 
@@ -45,35 +45,35 @@ static qc_host_mode host_mode(uint64_t mode) {
 }
 
 /* Of the two singles around an inexact result, the odd one. */
-static qc_value to_odd(qc_unit *unit, qc_value single, qc_value inexact, qc_value too_large) {
-    qc_value bits = as_bits(unit, single);
-    qc_value lower = qc_apply(unit, LLVMSub, bits, qc_fit(unit, too_large, unit->i32));
+static qc_llvm to_odd(qc_unit *unit, qc_llvm single, qc_llvm inexact, qc_llvm too_large) {
+    qc_llvm bits = as_bits(unit, single);
+    qc_llvm lower = qc_apply(unit, LLVMSub, bits, qc_fit(unit, too_large, unit->i32));
     return as_real(unit, qc_choose(unit, inexact, qc_apply_with(unit, LLVMOr, lower, 1), bits), 32);
 }
 
-static qc_value double_to_odd(qc_unit *unit, qc_value real) {
-    qc_value single = qc_real_cast(unit, LLVMFPTrunc, real, qc_real_type(unit, 32));
-    qc_value back = qc_real_cast(unit, LLVMFPExt, single, qc_real_type(unit, 64));
+static qc_llvm double_to_odd(qc_unit *unit, qc_llvm real) {
+    qc_llvm single = qc_real_cast(unit, LLVMFPTrunc, real, qc_real_type(unit, 32));
+    qc_llvm back = qc_real_cast(unit, LLVMFPExt, single, qc_real_type(unit, 64));
     return to_odd(unit, single, qc_real_compare(unit, LLVMRealONE, back, real),
                   qc_real_compare(unit, LLVMRealOGT, magnitude(unit, back), magnitude(unit, real)));
 }
 
 /* The product is exact, and Knuth's two-sum gives the error of a sum that was rounded to nearest. Two
  * roundings in one direction need no help. */
-static qc_value half_fma(qc_unit *unit, const qc_value *operands, qc_value mode) {
-    qc_value product = qc_real_apply(unit, LLVMFMul, operands[0], operands[1]), addend = operands[2];
-    qc_value sum = qc_real_apply(unit, LLVMFAdd, product, addend),
-             part = qc_real_apply(unit, LLVMFSub, sum, product);
-    qc_value error = qc_real_apply(
+static qc_llvm half_fma(qc_unit *unit, const qc_llvm *operands, qc_llvm mode) {
+    qc_llvm product = qc_real_apply(unit, LLVMFMul, operands[0], operands[1]), addend = operands[2];
+    qc_llvm sum = qc_real_apply(unit, LLVMFAdd, product, addend),
+            part = qc_real_apply(unit, LLVMFSub, sum, product);
+    qc_llvm error = qc_real_apply(
         unit, LLVMFAdd, qc_real_apply(unit, LLVMFSub, product, qc_real_apply(unit, LLVMFSub, sum, part)),
         qc_real_apply(unit, LLVMFSub, addend, part));
-    qc_value signs = qc_apply(unit, LLVMXor, as_bits(unit, sum), as_bits(unit, error));
-    qc_value odd = to_odd(unit, sum, qc_real_compare(unit, LLVMRealONE, error, real_like(unit, error, 0)),
-                          qc_test_with(unit, LLVMIntSLT, signs, 0));
+    qc_llvm signs = qc_apply(unit, LLVMXor, as_bits(unit, sum), as_bits(unit, error));
+    qc_llvm odd = to_odd(unit, sum, qc_real_compare(unit, LLVMRealONE, error, real_like(unit, error, 0)),
+                         qc_test_with(unit, LLVMIntSLT, signs, 0));
     return qc_choose(unit, qc_test_with(unit, LLVMIntEQ, mode, QC_ROUND_NEAREST), odd, sum);
 }
 
-static qc_value convert(const computation *task, qc_value real) {
+static qc_llvm convert(const computation *task, qc_llvm real) {
     qc_unit *unit = task->unit;
     bool is_double = qc_element_of(real) == qc_real_type(unit, 64);
     if (task->width == 64)
@@ -84,7 +84,7 @@ static qc_value convert(const computation *task, qc_value real) {
 }
 
 /* A single or a double, when MXCSR rounds by `mode`. */
-static qc_value compute(const computation *task, qc_value *operands, qc_value mode) {
+static qc_llvm compute(const computation *task, qc_llvm *operands, qc_llvm mode) {
     qc_unit *unit = task->unit;
     switch (task->operation) {
     case QC_FLOAT_ADD: return qc_real_apply(unit, LLVMFAdd, operands[0], operands[1]);
@@ -103,18 +103,18 @@ static qc_value compute(const computation *task, qc_value *operands, qc_value mo
     }
 }
 
-static qc_value result_bits(const computation *task, qc_value real, qc_host_mode mode) {
+static qc_llvm result_bits(const computation *task, qc_llvm real, qc_host_mode mode) {
     return task->width == 16 ? qc_real_to_half(task->unit, real, mode) : as_bits(task->unit, real);
 }
 
 /* Loads MXCSR from the start of `room`, unless the mode is nearest. */
-static void switch_rounding(qc_unit *unit, qc_value room, qc_value mode, qc_value control) {
+static void switch_rounding(qc_unit *unit, qc_llvm room, qc_llvm mode, qc_llvm control) {
     qc_put(unit, control, room);
-    qc_assembly(unit, "testl $1, $1; jz 1f; vldmxcsr ($0); 1:", "r,r", unit->nothing,
-                (qc_value[]){room, mode}, 2);
+    qc_assembly(unit, "testl $1, $1; jz 1f; vldmxcsr ($0); 1:", "r,r", unit->nothing, (qc_llvm[]){room, mode},
+                2);
 }
 
-static qc_value between_switches(computation task, qc_value mode) {
+static qc_llvm between_switches(computation task, qc_llvm mode) {
     qc_unit *unit = task.unit;
     if (task.operation == QC_FLOAT_FROM_UNSIGNED) {
         /* LLVM converts by adding constants, which would give -0 when rounding down. */
@@ -122,25 +122,26 @@ static qc_value between_switches(computation task, qc_value mode) {
         task.operation = QC_FLOAT_CONVERT;
     }
     unsigned lanes = qc_lanes_of(task.operands[0]), slot = 8 * (lanes ? lanes : 1);
-    qc_value room = qc_local(unit, LLVMArrayType2(qc_shaped(unit->i64, lanes), task.count + 1));
+    qc_llvm room = qc_local(unit, LLVMArrayType2(qc_shaped(unit->i64, lanes), task.count + 1));
     for (unsigned i = 0; i < task.count; i++)
         qc_put(unit, task.operands[i], qc_offset(unit, room, (i + 1) * slot));
-    qc_value bits = qc_apply(unit, LLVMLShr, qc_i32(unit, HOST_MODES), qc_apply_with(unit, LLVMShl, mode, 1));
+    qc_llvm bits = qc_apply(unit, LLVMLShr, qc_i32(unit, HOST_MODES), qc_apply_with(unit, LLVMShl, mode, 1));
     bits = qc_apply_with(unit, LLVMShl, qc_apply_with(unit, LLVMAnd, bits, 3), MXCSR_ROUNDING_SHIFT);
     switch_rounding(unit, room, mode, qc_apply_with(unit, LLVMOr, bits, DEFAULT_MXCSR));
     for (unsigned i = 0; i < task.count; i++)
-        task.operands[i] = qc_load(unit, LLVMTypeOf(task.operands[i]), qc_offset(unit, room, (i + 1) * slot));
-    qc_value result = result_bits(&task, compute(&task, task.operands, mode), QC_HOST_BY_MXCSR);
+        task.operands[i] =
+            qc_emit_load(unit, LLVMTypeOf(task.operands[i]), qc_offset(unit, room, (i + 1) * slot));
+    qc_llvm result = result_bits(&task, compute(&task, task.operands, mode), QC_HOST_BY_MXCSR);
     qc_put(unit, result, qc_offset(unit, room, slot));
     switch_rounding(unit, room, mode, qc_i32(unit, DEFAULT_MXCSR));
-    return qc_load(unit, LLVMTypeOf(result), qc_offset(unit, room, slot));
+    return qc_emit_load(unit, LLVMTypeOf(result), qc_offset(unit, room, slot));
 }
 
 /* In a function of its own, since LLVM would move other arithmetic in between the switches. */
-static qc_value under_mxcsr(computation task, qc_value mode) {
+static qc_llvm under_mxcsr(computation task, qc_llvm mode) {
     qc_unit *unit = task.unit;
     unsigned lanes = qc_lanes_of(task.operands[0]);
-    qc_value arguments[QC_MOST_OPERANDS] = {mode};
+    qc_llvm arguments[QC_MOST_OPERANDS] = {mode};
     LLVMTypeRef types[QC_MOST_OPERANDS] = {unit->i32};
     for (unsigned i = 0; i < task.count; i++) {
         arguments[i + 1] = task.operands[i];
@@ -150,7 +151,7 @@ static qc_value under_mxcsr(computation task, qc_value mode) {
         LLVMFunctionType(qc_shaped(qc_holder(unit, task.width), lanes), types, task.count + 1, false);
     const char *name = qc_format(unit->arena, "%s.%u.%u.%u", qc_operations[task.operation].name, task.width,
                                  task.from, lanes);
-    qc_value function = qc_unit_function(unit, name, type);
+    qc_llvm function = qc_unit_function(unit, name, type);
     if (LLVMIsDeclaration(function)) {
         qc_label resume = qc_here(unit);
         LLVMSetLinkage(function, LLVMInternalLinkage);
@@ -164,7 +165,7 @@ static qc_value under_mxcsr(computation task, qc_value mode) {
     return LLVMBuildCall2(unit->builder, type, function, arguments, task.count + 1, "");
 }
 
-static qc_value with_fixed_mode(computation task, uint64_t mode) {
+static qc_llvm with_fixed_mode(computation task, uint64_t mode) {
     qc_unit *unit = task.unit;
     if (task.operation == QC_FLOAT_INTEGRAL)
         return result_bits(&task, qc_real_integral(unit, task.operands[0], host_mode(mode)), QC_HOST_NEAREST);
@@ -177,7 +178,7 @@ static qc_value with_fixed_mode(computation task, uint64_t mode) {
     return under_mxcsr(task, qc_i32(unit, mode));
 }
 
-static qc_value rounded(computation task, qc_value mode) {
+static qc_llvm rounded(computation task, qc_llvm mode) {
     qc_unit *unit = task.unit;
     bool converts = task.operation == QC_FLOAT_CONVERT || task.operation == QC_FLOAT_FROM_SIGNED ||
                     task.operation == QC_FLOAT_FROM_UNSIGNED;
@@ -186,7 +187,7 @@ static qc_value rounded(computation task, qc_value mode) {
     if (!qc_lanes_of(mode))
         return LLVMIsAConstantInt(mode) ? with_fixed_mode(task, LLVMConstIntGetZExtValue(mode))
                                         : under_mxcsr(task, mode);
-    qc_value result = with_fixed_mode(task, QC_ROUND_NEAREST);
+    qc_llvm result = with_fixed_mode(task, QC_ROUND_NEAREST);
     for (unsigned other = QC_ROUND_UP; other <= QC_ROUND_TO_ZERO; other++)
         result =
             qc_choose(unit, qc_test_with(unit, LLVMIntEQ, mode, other), with_fixed_mode(task, other), result);
@@ -194,11 +195,11 @@ static qc_value rounded(computation task, qc_value mode) {
 }
 
 /* LLVM would scalarise its saturating conversions. */
-static qc_value to_integer(qc_unit *unit, qc_value real, bool is_signed) {
-    qc_value least = real_like(unit, real, is_signed ? -0x1p31 : 0),
-             limit = real_like(unit, real, is_signed ? 0x1p31 : 0x1p32);
-    qc_value raised = qc_choose(unit, qc_real_compare(unit, LLVMRealOGT, real, least), real, least);
-    qc_value number = qc_real_cast(unit, is_signed ? LLVMFPToSI : LLVMFPToUI, raised, unit->i32);
+static qc_llvm to_integer(qc_unit *unit, qc_llvm real, bool is_signed) {
+    qc_llvm least = real_like(unit, real, is_signed ? -0x1p31 : 0),
+            limit = real_like(unit, real, is_signed ? 0x1p31 : 0x1p32);
+    qc_llvm raised = qc_choose(unit, qc_real_compare(unit, LLVMRealOGT, real, least), real, least);
+    qc_llvm number = qc_real_cast(unit, is_signed ? LLVMFPToSI : LLVMFPToUI, raised, unit->i32);
     number = qc_choose(unit, qc_real_compare(unit, LLVMRealOGE, real, limit),
                        qc_i32(unit, is_signed ? INT32_MAX : UINT32_MAX), number);
     return is_signed
@@ -206,19 +207,19 @@ static qc_value to_integer(qc_unit *unit, qc_value real, bool is_signed) {
                : number;
 }
 
-static qc_value is_nan(qc_unit *unit, qc_value bits, unsigned width) {
+static qc_llvm is_nan(qc_unit *unit, qc_llvm bits, unsigned width) {
     if (width == 16)
         return qc_test_with(unit, LLVMIntSGT, qc_apply_with(unit, LLVMAnd, bits, 0x7fff), 0x7c00);
-    qc_value real = as_real(unit, bits, width);
+    qc_llvm real = as_real(unit, bits, width);
     return qc_real_compare(unit, LLVMRealUNO, real, real);
 }
 
-qc_value qc_emit_default_nan(qc_unit *unit, qc_value bits, unsigned width) {
+qc_llvm qc_emit_default_nan(qc_unit *unit, qc_llvm bits, unsigned width) {
     uint64_t nan = width == 16 ? 0xfe00 : width == 32 ? 0xffc00000 : 0xfff8000000000000;
     return qc_choose(unit, is_nan(unit, bits, width), qc_like(unit, bits, nan), bits);
 }
 
-qc_value qc_emit_float(qc_unit *unit, const qc_terms *terms, const qc_node *node, const qc_value *operands) {
+qc_llvm qc_emit_float(qc_unit *unit, const qc_terms *terms, const qc_node *node, const qc_llvm *operands) {
     const qc_operation_info *info = &qc_operations[node->operation];
     qc_operation operation = node->operation;
     bool rounds = info->flags & QC_ROUNDS;
@@ -238,10 +239,11 @@ qc_value qc_emit_float(qc_unit *unit, const qc_terms *terms, const qc_node *node
                            task.operands[1]);
 }
 
-qc_value qc_emit_enter_floats(qc_unit *unit) {
-    qc_value saved = qc_local(unit, LLVMArrayType2(unit->i32, 2));
+qc_llvm qc_emit_enter_floats(qc_unit *unit) {
+    qc_llvm saved = qc_local(unit, LLVMArrayType2(unit->i32, 2));
     qc_assembly(unit, "vstmxcsr ($0)", "r", unit->nothing, &saved, 1);
-    qc_value controls = qc_apply_with(unit, LLVMAnd, qc_load(unit, unit->i32, saved), ~(uint64_t)MXCSR_FLAGS);
+    qc_llvm controls =
+        qc_apply_with(unit, LLVMAnd, qc_emit_load(unit, unit->i32, saved), ~(uint64_t)MXCSR_FLAGS);
     qc_label change = qc_new_label(unit), done = qc_new_label(unit);
     qc_branch(unit, qc_test_with(unit, LLVMIntEQ, controls, DEFAULT_MXCSR), QC_LIKELY, done, change);
     qc_continue_at(unit, change);
@@ -252,8 +254,8 @@ qc_value qc_emit_enter_floats(qc_unit *unit) {
     return saved;
 }
 
-qc_value qc_emit_leave_floats(qc_unit *unit, qc_value saved, qc_value result) {
-    return qc_assembly(unit, "vldmxcsr ($1)", "=r,r,0", unit->i32, (qc_value[]){saved, result}, 2);
+qc_llvm qc_emit_leave_floats(qc_unit *unit, qc_llvm saved, qc_llvm result) {
+    return qc_assembly(unit, "vldmxcsr ($1)", "=r,r,0", unit->i32, (qc_llvm[]){saved, result}, 2);
 }
 
 bool qc_has_quiet_form(const qc_terms *terms, const qc_node *node) {

@@ -1,4 +1,4 @@
-/* A kernel checks its operands, finds their registers, and is then the program itself:
+/* A handler checks its operands, finds their registers, and is then the program itself:
  *
  *   premises -> operands -> float environment -> program -> exit -> the host's `perform` hook
  *
@@ -20,28 +20,28 @@ enum { LARGEST_WIDE_PROGRAM = 2800, TERMS_FOR_AN_ACCESS = 30 };
 typedef struct {
     unsigned words, read_words; /* that must exist, and that are read by lane */
     bool no_sgpr, no_vgpr;
-    qc_value file, index;
-    qc_value rows;                /* in the looped form */
-    qc_value vectors[MOST_WORDS]; /* in the wide form */
+    qc_llvm file, index;
+    qc_llvm rows;                /* in the looped form */
+    qc_llvm vectors[MOST_WORDS]; /* in the wide form */
 } operand;
 
 typedef struct {
     qc_backing backing; /* first, so that its functions can find the rest */
     const qc_program *program;
-    qc_value instruction, event;
+    qc_llvm instruction, event;
     operand operands[QC_OPERAND_COUNT];
     bool may_be_quiet; /* every float operation has a quiet form, and no hook can run */
     qc_label exit;
-    qc_value status; /* a phi at `exit` */
-} kernel;
+    qc_llvm status; /* a phi at `exit` */
+} handler;
 
-LLVMTypeRef qc_kernel_type(const qc_unit *unit) {
+LLVMTypeRef qc_handler_type(const qc_unit *unit) {
     return LLVMFunctionType(unit->i32, (LLVMTypeRef[]){unit->pointer, unit->pointer}, 2, false);
 }
 
 /* ---- Operands ---- */
 
-static void note_use(kernel *self, qc_location location, unsigned word, bool varying, bool writing) {
+static void note_use(handler *self, qc_location location, unsigned word, bool varying, bool writing) {
     if (qc_locations[location].kind != QC_LOCATION_OPERAND)
         return;
     operand *use = &self->operands[location];
@@ -54,7 +54,7 @@ static void note_use(kernel *self, qc_location location, unsigned word, bool var
 }
 
 /* Returns the number of terms. */
-static size_t note_uses(kernel *self) {
+static size_t note_uses(handler *self) {
     qc_arena *scratch = qc_arena_new();
     qc_term_list terms = qc_program_terms(scratch, self->program);
     for (size_t i = 0; i < terms.count; i++) {
@@ -72,15 +72,15 @@ static size_t note_uses(kernel *self) {
     return terms.count;
 }
 
-static qc_value operand_member(const kernel *self, qc_location location, size_t member) {
+static qc_llvm operand_member(const handler *self, qc_location location, size_t member) {
     return qc_offset(self->backing.unit, self->instruction, qc_locations[location].offset + member);
 }
 
-static qc_value is_in(const kernel *self, const operand *use, qc_file file) {
+static qc_llvm is_in(const handler *self, const operand *use, qc_file file) {
     return qc_test_with(self->backing.unit, LLVMIntEQ, use->file, file);
 }
 
-static qc_value fits_in(const kernel *self, const operand *use, qc_file file) {
+static qc_llvm fits_in(const handler *self, const operand *use, qc_file file) {
     qc_unit *unit = self->backing.unit;
     unsigned count = file == QC_FILE_VGPR ? QC_VGPR_COUNT : QC_SGPR_COUNT;
     if (file == QC_FILE_VGPR ? use->no_vgpr : use->no_sgpr)
@@ -89,51 +89,51 @@ static qc_value fits_in(const kernel *self, const operand *use, qc_file file) {
                     qc_test_with(unit, LLVMIntULE, use->index, count - use->words));
 }
 
-static qc_value register_address(const kernel *self, const operand *use, qc_file file, unsigned word) {
+static qc_llvm register_address(const handler *self, const operand *use, qc_file file, unsigned word) {
     qc_unit *unit = self->backing.unit;
     size_t array = file == QC_FILE_VGPR ? offsetof(qc_wave, vgpr) : offsetof(qc_wave, sgpr);
     size_t size = file == QC_FILE_VGPR ? ROW_BYTES : 4;
-    qc_value bytes = qc_apply_with(unit, LLVMMul, qc_fit(unit, use->index, unit->i64), size);
+    qc_llvm bytes = qc_apply_with(unit, LLVMMul, qc_fit(unit, use->index, unit->i64), size);
     return qc_offset(unit, qc_index(unit, unit->i8, self->backing.wave, bytes), array + word * size);
 }
 
 /* Of an operand that is not in a VGPR. */
-static qc_value read_scalar(const kernel *self, qc_location location, unsigned word) {
+static qc_llvm read_scalar(const handler *self, qc_location location, unsigned word) {
     qc_unit *unit = self->backing.unit;
     const operand *use = &self->operands[location];
-    qc_value constant = operand_member(self, location, offsetof(qc_operand, value) + word % 2 * 4);
-    qc_value sgpr = register_address(self, use, QC_FILE_SGPR, word);
-    return qc_load(unit, unit->i32, qc_choose(unit, is_in(self, use, QC_FILE_SGPR), sgpr, constant));
+    qc_llvm constant = operand_member(self, location, offsetof(qc_operand, value) + word % 2 * 4);
+    qc_llvm sgpr = register_address(self, use, QC_FILE_SGPR, word);
+    return qc_emit_load(unit, unit->i32, qc_choose(unit, is_in(self, use, QC_FILE_SGPR), sgpr, constant));
 }
 
-static void check_operand(kernel *self, qc_location location, qc_label refused) {
+static void check_operand(handler *self, qc_location location, qc_label refused) {
     qc_unit *unit = self->backing.unit;
     operand *use = &self->operands[location];
-    use->file = qc_load(unit, unit->i32, operand_member(self, location, offsetof(qc_operand, file)));
-    use->index = qc_load(unit, unit->i32, operand_member(self, location, offsetof(qc_operand, index)));
-    qc_value usual = fits_in(self, use, use->no_vgpr ? QC_FILE_SGPR : QC_FILE_VGPR);
+    use->file = qc_emit_load(unit, unit->i32, operand_member(self, location, offsetof(qc_operand, file)));
+    use->index = qc_emit_load(unit, unit->i32, operand_member(self, location, offsetof(qc_operand, index)));
+    qc_llvm usual = fits_in(self, use, use->no_vgpr ? QC_FILE_SGPR : QC_FILE_VGPR);
     qc_label other = qc_new_label(unit), good = qc_new_label(unit);
     qc_branch(unit, usual, QC_LIKELY, good, other);
     qc_continue_at(unit, other);
-    qc_value allowed =
+    qc_llvm allowed =
         qc_apply(unit, LLVMOr, is_in(self, use, QC_FILE_CONSTANT), fits_in(self, use, QC_FILE_SGPR));
     qc_branch(unit, allowed, QC_LIKELY, good, refused);
     qc_continue_at(unit, good);
 }
 
-static void read_vectors(kernel *self, qc_location location) {
+static void read_vectors(handler *self, qc_location location) {
     qc_unit *unit = self->backing.unit;
     operand *use = &self->operands[location];
     unsigned lanes = self->program->terms->lanes;
-    qc_value values[MOST_WORDS][2];
+    qc_llvm values[MOST_WORDS][2];
     qc_label from[] = {qc_new_label(unit), qc_new_label(unit)}, joined = qc_new_label(unit);
     qc_branch(unit, is_in(self, use, QC_FILE_VGPR), QC_LIKELY, from[0], from[1]);
     for (unsigned way = 0; way < 2; way++) {
         qc_continue_at(unit, from[way]);
         for (unsigned word = 0; word < use->read_words; word++)
             values[word][way] = way ? qc_spread(unit, read_scalar(self, location, word), lanes)
-                                    : qc_load(unit, qc_shaped(unit->i32, lanes),
-                                              register_address(self, use, QC_FILE_VGPR, word));
+                                    : qc_emit_load(unit, qc_shaped(unit->i32, lanes),
+                                                   register_address(self, use, QC_FILE_VGPR, word));
         qc_jump(unit, joined);
     }
     qc_continue_at(unit, joined);
@@ -141,10 +141,10 @@ static void read_vectors(kernel *self, qc_location location) {
         use->vectors[word] = qc_merge(unit, values[word], from, 2);
 }
 
-static void find_rows(kernel *self, qc_location location) {
+static void find_rows(handler *self, qc_location location) {
     qc_unit *unit = self->backing.unit;
     operand *use = &self->operands[location];
-    qc_value arguments[] = {
+    qc_llvm arguments[] = {
         self->backing.wave, operand_member(self, location, 0), qc_i32(unit, use->read_words),
         qc_local(unit, LLVMArrayType2(qc_shaped(unit->i32, QC_MAX_LANES), use->read_words))};
     use->rows = qc_call_runtime(unit, "qc_runtime_rows", unit->pointer, arguments, 4);
@@ -152,23 +152,23 @@ static void find_rows(kernel *self, qc_location location) {
 
 /* ---- The backing ---- */
 
-static qc_value member_address(const kernel *self, qc_location location, unsigned word) {
+static qc_llvm member_address(const handler *self, qc_location location, unsigned word) {
     const qc_location_info *info = &qc_locations[location];
-    qc_value holder = info->kind == QC_LOCATION_FIELD ? self->instruction : self->backing.wave;
+    qc_llvm holder = info->kind == QC_LOCATION_FIELD ? self->instruction : self->backing.wave;
     return qc_offset(self->backing.unit, holder, info->offset + 4 * word);
 }
 
-static qc_value read_member(const kernel *self, qc_location location, unsigned word) {
+static qc_llvm read_member(const handler *self, qc_location location, unsigned word) {
     qc_unit *unit = self->backing.unit;
     size_t size = qc_locations[location].size;
     LLVMTypeRef type = size == 1 ? unit->i8 : size == 2 ? unit->i16 : unit->i32;
-    qc_value value = qc_fit(unit, qc_load(unit, type, member_address(self, location, word)), unit->i32);
+    qc_llvm value = qc_fit(unit, qc_emit_load(unit, type, member_address(self, location, word)), unit->i32);
     unsigned width = qc_location_word_width(location);
     return width < 32 ? qc_apply_with(unit, LLVMAnd, value, qc_mask(width)) : value;
 }
 
-static qc_value read_input(qc_backing *backing, const qc_node *input, qc_span span) {
-    const kernel *self = (const kernel *)backing;
+static qc_llvm read_input(qc_backing *backing, const qc_node *input, qc_lane_span span) {
+    const handler *self = (const handler *)backing;
     qc_unit *unit = backing->unit;
     qc_location location = qc_input_location(input);
     unsigned word = qc_input_word(input);
@@ -180,13 +180,13 @@ static qc_value read_input(qc_backing *backing, const qc_node *input, qc_span sp
         return read_scalar(self, location, word);
     if (!backing->looped)
         return self->operands[location].vectors[word];
-    qc_value row = qc_offset(unit, self->operands[location].rows, word * ROW_BYTES);
-    return qc_load(unit, qc_shaped(unit->i32, span.count), qc_index(unit, unit->i32, row, span.first));
+    qc_llvm row = qc_offset(unit, self->operands[location].rows, word * ROW_BYTES);
+    return qc_emit_load(unit, qc_shaped(unit->i32, span.count), qc_index(unit, unit->i32, row, span.first));
 }
 
-static void write_output(qc_backing *backing, const qc_write *write, qc_value guard, qc_value value,
-                         qc_span span) {
-    kernel *self = (kernel *)backing;
+static void write_output(qc_backing *backing, const qc_write *write, qc_llvm guard, qc_llvm value,
+                         qc_lane_span span) {
+    handler *self = (handler *)backing;
     qc_unit *unit = backing->unit;
     if (write->location == QC_AT_EVENT) {
         self->event = qc_choose(unit, guard, value, self->event);
@@ -200,7 +200,7 @@ static void write_output(qc_backing *backing, const qc_write *write, qc_value gu
     qc_file file = write->varying ? QC_FILE_VGPR : QC_FILE_SGPR;
     qc_label done = qc_new_label(unit);
     qc_require(unit, is_in(self, use, file), done);
-    qc_value address = register_address(self, use, file, write->word);
+    qc_llvm address = register_address(self, use, file, write->word);
     if (span.first)
         address = qc_index(unit, unit->i32, address, span.first);
     qc_put_where(unit, guard, qc_spread(unit, value, write->varying ? span.count : 0), address);
@@ -208,8 +208,8 @@ static void write_output(qc_backing *backing, const qc_write *write, qc_value gu
     qc_continue_at(unit, done);
 }
 
-static void leave(qc_backing *backing, qc_value status) {
-    kernel *self = (kernel *)backing;
+static void leave(qc_backing *backing, qc_llvm status) {
+    handler *self = (handler *)backing;
     qc_label from = qc_jump(backing->unit, self->exit);
     LLVMAddIncoming(self->status, &status, &from, 1);
 }
@@ -217,10 +217,10 @@ static void leave(qc_backing *backing, qc_value status) {
 /* ---- The frame around a program ---- */
 
 /* Fields lie side by side, so one comparison covers eight bytes of them. */
-static qc_value premises_hold(const kernel *self, const qc_specialisation *specialisation) {
+static qc_llvm premises_hold(const handler *self, const qc_specialisation *specialisation) {
     qc_unit *unit = self->backing.unit;
     uint64_t masks[sizeof(qc_instruction) / 8] = {0}, values[QC_COUNT(masks)] = {0};
-    qc_value differences = qc_i64(unit, 0);
+    qc_llvm differences = qc_i64(unit, 0);
     for (size_t i = 0; i < specialisation->premises.count; i++) {
         qc_premise premise = specialisation->premises.items[i];
         const qc_location_info *info = &qc_locations[premise.location];
@@ -230,36 +230,36 @@ static qc_value premises_hold(const kernel *self, const qc_specialisation *speci
             values[info->offset / 8] |= (premise.value & mask) << (info->offset % 8 * 8);
             continue;
         }
-        qc_value wrong = qc_apply_with(unit, LLVMXor, read_member(self, premise.location, 0), premise.value);
+        qc_llvm wrong = qc_apply_with(unit, LLVMXor, read_member(self, premise.location, 0), premise.value);
         differences = qc_apply(unit, LLVMOr, differences,
                                qc_fit(unit, qc_apply_with(unit, LLVMAnd, wrong, mask), unit->i64));
     }
     for (size_t i = 0; i < QC_COUNT(masks); i++) {
         if (!masks[i])
             continue;
-        qc_value fields = qc_load(unit, unit->i64, qc_offset(unit, self->instruction, 8 * i));
-        qc_value wrong =
+        qc_llvm fields = qc_emit_load(unit, unit->i64, qc_offset(unit, self->instruction, 8 * i));
+        qc_llvm wrong =
             qc_apply_with(unit, LLVMAnd, qc_apply_with(unit, LLVMXor, fields, values[i]), masks[i]);
         differences = qc_apply(unit, LLVMOr, differences, wrong);
     }
     return qc_test_with(unit, LLVMIntEQ, differences, 0);
 }
 
-static void check_premises(const kernel *self, const qc_specialisation *specialisation) {
+static void check_premises(const handler *self, const qc_specialisation *specialisation) {
     qc_unit *unit = self->backing.unit;
     qc_label special = qc_new_label(unit), other = qc_new_label(unit);
     qc_branch(unit, premises_hold(self, specialisation), QC_LIKELY, special, other);
     qc_continue_at(unit, other);
-    qc_value general = qc_unit_function(unit, specialisation->general, qc_kernel_type(unit));
+    qc_llvm general = qc_unit_function(unit, specialisation->general, qc_handler_type(unit));
     LLVMSetVisibility(general, LLVMHiddenVisibility);
-    qc_value status = LLVMBuildCall2(unit->builder, qc_kernel_type(unit), general,
-                                     (qc_value[]){self->backing.wave, self->instruction}, 2, "");
+    qc_llvm status = LLVMBuildCall2(unit->builder, qc_handler_type(unit), general,
+                                    (qc_llvm[]){self->backing.wave, self->instruction}, 2, "");
     LLVMSetTailCall(status, true);
     LLVMBuildRet(unit->builder, status);
     qc_continue_at(unit, special);
 }
 
-static void check_operands(kernel *self) {
+static void check_operands(handler *self) {
     qc_unit *unit = self->backing.unit;
     qc_label start = qc_here(unit), refused = qc_new_label(unit);
     qc_continue_at(unit, refused);
@@ -270,15 +270,16 @@ static void check_operands(kernel *self) {
             check_operand(self, (qc_location)i, refused);
 }
 
-static void offer_to_host(const kernel *self, qc_value status) {
+static void offer_to_host(const handler *self, qc_llvm status) {
     qc_unit *unit = self->backing.unit;
-    qc_value wave = self->backing.wave;
-    qc_value perform = qc_load(unit, unit->pointer, qc_offset(unit, wave, offsetof(qc_wave, host.perform)));
-    qc_value wanted = qc_test_with(unit, LLVMIntEQ, status, QC_NEEDS_HOST);
+    qc_llvm wave = self->backing.wave;
+    qc_llvm perform =
+        qc_emit_load(unit, unit->pointer, qc_offset(unit, wave, offsetof(qc_wave, host.perform)));
+    qc_llvm wanted = qc_test_with(unit, LLVMIntEQ, status, QC_NEEDS_HOST);
     qc_label plain = qc_new_label(unit);
     qc_require(unit, qc_apply(unit, LLVMAnd, wanted, LLVMBuildIsNotNull(unit->builder, perform, "")), plain);
-    qc_value arguments[] = {
-        qc_load(unit, unit->pointer, qc_offset(unit, wave, offsetof(qc_wave, host.context))),
+    qc_llvm arguments[] = {
+        qc_emit_load(unit, unit->pointer, qc_offset(unit, wave, offsetof(qc_wave, host.context))),
         LLVMBuildGlobalString(unit->builder, self->program->name ? self->program->name : "", ""), wave,
         self->instruction};
     LLVMTypeRef types[] = {unit->pointer, unit->pointer, unit->pointer, unit->pointer};
@@ -287,25 +288,25 @@ static void offer_to_host(const kernel *self, qc_value status) {
     qc_continue_at(unit, plain);
 }
 
-/* For a caller that flushes denormals, the kernel calls itself again in the default environment. */
-static void require_denormals(const kernel *self) {
+/* For a caller that flushes denormals, the handler calls itself again in the default environment. */
+static void require_denormals(const handler *self) {
     qc_unit *unit = self->backing.unit;
     qc_label kept = qc_new_label(unit), flushed = qc_new_label(unit);
     qc_branch(unit, qc_real_keeps_denormals(unit), QC_LIKELY, kept, flushed);
     qc_continue_at(unit, flushed);
-    qc_value arguments[] = {self->backing.wave, self->instruction, LLVMGetBasicBlockParent(kept)};
-    qc_value status = qc_call_runtime(unit, "qc_runtime_run_unflushed", unit->i32, arguments, 3);
+    qc_llvm arguments[] = {self->backing.wave, self->instruction, LLVMGetBasicBlockParent(kept)};
+    qc_llvm status = qc_call_runtime(unit, "qc_runtime_run_unflushed", unit->i32, arguments, 3);
     LLVMSetTailCall(status, true);
     LLVMBuildRet(unit->builder, status);
     qc_continue_at(unit, kept);
 }
 
-static void emit_body(kernel *self) {
+static void emit_body(handler *self) {
     qc_unit *unit = self->backing.unit;
     qc_label environment = qc_here(unit), body = qc_new_label(unit);
     self->exit = qc_new_label(unit);
     qc_continue_at(unit, self->exit);
-    qc_value status = self->status = LLVMBuildPhi(unit->builder, unit->i32, "");
+    qc_llvm status = self->status = LLVMBuildPhi(unit->builder, unit->i32, "");
     qc_continue_at(unit, body);
     for (unsigned i = 0; i < QC_OPERAND_COUNT; i++)
         if (self->operands[i].read_words)
@@ -313,7 +314,7 @@ static void emit_body(kernel *self) {
     qc_emit_program(&self->backing, self->program);
     leave(&self->backing, self->event);
     qc_continue_at(unit, environment);
-    qc_value saved = self->backing.uses_floats && !unit->quiet_floats ? qc_emit_enter_floats(unit) : NULL;
+    qc_llvm saved = self->backing.uses_floats && !unit->quiet_floats ? qc_emit_enter_floats(unit) : NULL;
     if (self->backing.uses_floats && unit->quiet_floats)
         require_denormals(self);
     qc_jump(unit, body);
@@ -325,18 +326,18 @@ static void emit_body(kernel *self) {
     LLVMBuildRet(unit->builder, status);
 }
 
-qc_value qc_add_kernel(qc_unit *unit, const char *symbol, const qc_program *program,
+qc_llvm qc_add_handler(qc_unit *unit, const char *symbol, const qc_program *program,
                        const qc_specialisation *specialisation) {
-    qc_value function = qc_unit_function(unit, symbol, qc_kernel_type(unit));
-    kernel self = {.backing = {.unit = unit,
-                               .wave = LLVMGetParam(function, 0),
-                               .read = read_input,
-                               .write = write_output,
-                               .fault = leave},
-                   .program = program,
-                   .instruction = LLVMGetParam(function, 1),
-                   .event = qc_i32(unit, QC_DONE),
-                   .may_be_quiet = unit->avx512 && unit->effort == QC_EFFORT_FULL};
+    qc_llvm function = qc_unit_function(unit, symbol, qc_handler_type(unit));
+    handler self = {.backing = {.unit = unit,
+                                .wave = LLVMGetParam(function, 0),
+                                .read = read_input,
+                                .write = write_output,
+                                .fault = leave},
+                    .program = program,
+                    .instruction = LLVMGetParam(function, 1),
+                    .event = qc_i32(unit, QC_DONE),
+                    .may_be_quiet = unit->avx512 && unit->effort == QC_EFFORT_FULL};
     size_t size = (note_uses(&self) + TERMS_FOR_AN_ACCESS * program->accesses.count) * program->terms->lanes /
                   unit->native_lanes;
     self.backing.looped = unit->effort != QC_EFFORT_FULL || size > LARGEST_WIDE_PROGRAM;

@@ -1,4 +1,4 @@
-/* Kernels: functions that run one program on a wave, for any decoded instruction. */
+/* Handlers: functions that run one program on a wave, for any decoded instruction. */
 #ifndef QC_CODEGEN_HANDLER_H
 #define QC_CODEGEN_HANDLER_H
 
@@ -11,15 +11,15 @@ typedef struct {
     uint32_t mask, value;
 } qc_premise;
 
-/* A program that holds under some premises, and the kernel that takes every other case. */
+/* A program that holds under some premises, and the handler that takes every other case. */
 typedef struct {
     QC_LIST(qc_premise) premises;
     const char *general; /* a symbol */
 } qc_specialisation;
 
-LLVMTypeRef qc_kernel_type(const qc_unit *unit);
+LLVMTypeRef qc_handler_type(const qc_unit *unit);
 /* Defines a function of the type qc_kernel. `specialisation` may be NULL. */
-qc_value qc_add_kernel(qc_unit *unit, const char *symbol, const qc_program *program,
+qc_llvm qc_add_handler(qc_unit *unit, const char *symbol, const qc_program *program,
                        const qc_specialisation *specialisation);
 
 #endif

@@ -5,45 +5,44 @@
 #include "base/guard.h"
 #include "qcode/wave.h"
 
-static unsigned held_width(qc_value value) {
+static unsigned held_width(qc_llvm value) {
     return LLVMGetIntTypeWidth(qc_element_of(value));
 }
 
 /* Puts the low `width` bits of a value in their holder. */
-static qc_value cut(qc_unit *unit, qc_value value, unsigned width) {
+static qc_llvm cut(qc_unit *unit, qc_llvm value, unsigned width) {
     value = qc_fit(unit, value, qc_holder(unit, width));
     return width < held_width(value) ? qc_apply_with(unit, LLVMAnd, value, qc_mask(width)) : value;
 }
 
-static qc_value shifted(qc_unit *unit, LLVMOpcode opcode, qc_value value, uint64_t amount) {
+static qc_llvm shifted(qc_unit *unit, LLVMOpcode opcode, qc_llvm value, uint64_t amount) {
     return amount ? qc_apply_with(unit, opcode, value, amount) : value;
 }
 
 /* Copies bit `width` - 1 into the rest of the holder. */
-static qc_value with_sign(qc_unit *unit, qc_value value, unsigned width) {
+static qc_llvm with_sign(qc_unit *unit, qc_llvm value, unsigned width) {
     unsigned spare = held_width(value) - width;
     return shifted(unit, LLVMAShr, shifted(unit, LLVMShl, value, spare), spare);
 }
 
-static qc_value shift(qc_unit *unit, LLVMOpcode opcode, qc_value value, qc_value amount,
-                      const qc_node *bounds) {
+static qc_llvm shift(qc_unit *unit, LLVMOpcode opcode, qc_llvm value, qc_llvm amount, const qc_node *bounds) {
     unsigned held = held_width(value);
     if ((~bounds->zeros & qc_mask(bounds->width)) < held)
         return qc_apply(unit, opcode, value, amount);
-    qc_value fits = qc_test_with(unit, LLVMIntULT, amount, held);
+    qc_llvm fits = qc_test_with(unit, LLVMIntULT, amount, held);
     if (opcode == LLVMAShr)
         return qc_apply(unit, opcode, value, qc_choose(unit, fits, amount, qc_like(unit, amount, held - 1)));
     return qc_choose(unit, fits, qc_apply(unit, opcode, value, amount), qc_like(unit, value, 0));
 }
 
-static qc_value divide(qc_unit *unit, qc_value a, qc_value b, bool remainder) {
-    qc_value by_zero = qc_test_with(unit, LLVMIntEQ, b, 0);
-    qc_value divisor = qc_choose(unit, by_zero, qc_like(unit, b, 1), b), result = NULL;
+static qc_llvm divide(qc_unit *unit, qc_llvm a, qc_llvm b, bool remainder) {
+    qc_llvm by_zero = qc_test_with(unit, LLVMIntEQ, b, 0);
+    qc_llvm divisor = qc_choose(unit, by_zero, qc_like(unit, b, 1), b), result = NULL;
     if (held_width(a) == 32 && !LLVMIsConstant(b) && (qc_lanes_of(a) || qc_lanes_of(b))) {
         /* The host has no vector division of integers. A double's quotient truncates to the right one. */
         LLVMTypeRef real = LLVMDoubleTypeInContext(unit->context);
-        qc_value ratio = qc_apply(unit, LLVMFDiv, qc_cast(unit, LLVMUIToFP, a, real),
-                                  qc_cast(unit, LLVMUIToFP, divisor, real));
+        qc_llvm ratio = qc_apply(unit, LLVMFDiv, qc_cast(unit, LLVMUIToFP, a, real),
+                                 qc_cast(unit, LLVMUIToFP, divisor, real));
         result = qc_cast(unit, LLVMFPToUI, ratio, unit->i32);
         if (remainder)
             result = qc_apply(unit, LLVMSub, a, qc_apply(unit, LLVMMul, result, divisor));
@@ -54,8 +53,7 @@ static qc_value divide(qc_unit *unit, qc_value a, qc_value b, bool remainder) {
 }
 
 /* Operations whose operands have the result's width. Bits above it may be left set. */
-static qc_value arithmetic(qc_unit *unit, const qc_terms *terms, const qc_node *node, qc_value a,
-                           qc_value b) {
+static qc_llvm arithmetic(qc_unit *unit, const qc_terms *terms, const qc_node *node, qc_llvm a, qc_llvm b) {
     const qc_node *second = qc_node_of(terms, node->operands[1]);
     unsigned spare = held_width(a) - node->width;
     qc_operation operation = node->operation;
@@ -75,13 +73,12 @@ static qc_value arithmetic(qc_unit *unit, const qc_terms *terms, const qc_node *
         return qc_intrinsic_on(unit, "llvm.ctpop", &a, 1);
     if (operation == QC_REVERSE)
         return shifted(unit, LLVMLShr, qc_intrinsic_on(unit, "llvm.bitreverse", &a, 1), spare);
-    qc_value zeros = qc_intrinsic_on(unit, "llvm.ctlz", (qc_value[]){a, LLVMConstNull(unit->i1)}, 2);
+    qc_llvm zeros = qc_intrinsic_on(unit, "llvm.ctlz", (qc_llvm[]){a, LLVMConstNull(unit->i1)}, 2);
     return qc_apply_with(unit, LLVMSub, zeros, spare);
 }
 
-qc_value qc_emit_integer(qc_unit *unit, const qc_terms *terms, const qc_node *node,
-                         const qc_value *operands) {
-    qc_value a = operands[0], b = operands[1];
+qc_llvm qc_emit_integer(qc_unit *unit, const qc_terms *terms, const qc_node *node, const qc_llvm *operands) {
+    qc_llvm a = operands[0], b = operands[1];
     unsigned width = node->width, from = qc_width(terms, node->operands[0]);
     LLVMTypeRef holder = qc_holder(unit, width);
     switch (node->operation) {
@@ -126,9 +123,9 @@ qc_value qc_emit_integer(qc_unit *unit, const qc_terms *terms, const qc_node *no
 
 /* ---- Permutes ---- */
 
-static bool constant_picks(qc_value index, unsigned *picks) {
+static bool constant_picks(qc_llvm index, unsigned *picks) {
     for (unsigned i = 0; i < qc_lanes_of(index); i++) {
-        qc_value pick = LLVMIsConstant(index) ? LLVMGetAggregateElement(index, i) : NULL;
+        qc_llvm pick = LLVMIsConstant(index) ? LLVMGetAggregateElement(index, i) : NULL;
         if (!pick || !LLVMIsAConstantInt(pick))
             return false;
         picks[i] = (unsigned)LLVMConstIntGetZExtValue(pick);
@@ -137,15 +134,15 @@ static bool constant_picks(qc_value index, unsigned *picks) {
 }
 
 /* AVX-512 picks from 32 words in one instruction. */
-static qc_value permute_words(qc_unit *unit, qc_value source, qc_value index) {
-    qc_value parts[QC_MAX_LANES / 16];
+static qc_llvm permute_words(qc_unit *unit, qc_llvm source, qc_llvm index) {
+    qc_llvm parts[QC_MAX_LANES / 16];
     unsigned count = qc_lanes_of(index) / 16;
     for (unsigned i = 0; i < count; i++) {
-        qc_value picks = qc_slice(unit, index, 16 * i, 16);
+        qc_llvm picks = qc_slice(unit, index, 16 * i, 16);
         for (unsigned first = 0; first < qc_lanes_of(source); first += 32) {
-            qc_value arguments[] = {qc_slice(unit, source, first, 16), picks,
-                                    qc_slice(unit, source, first + 16, 16)};
-            qc_value picked = qc_intrinsic(unit, "llvm.x86.avx512.vpermi2var.d.512", NULL, 0, arguments, 3);
+            qc_llvm arguments[] = {qc_slice(unit, source, first, 16), picks,
+                                   qc_slice(unit, source, first + 16, 16)};
+            qc_llvm picked = qc_intrinsic(unit, "llvm.x86.avx512.vpermi2var.d.512", NULL, 0, arguments, 3);
             parts[i] = first ? qc_choose(unit, qc_test_with(unit, LLVMIntULT, picks, first), parts[i], picked)
                              : picked;
         }
@@ -153,16 +150,16 @@ static qc_value permute_words(qc_unit *unit, qc_value source, qc_value index) {
     return qc_join(unit, parts, count);
 }
 
-qc_value qc_emit_permute_stored(qc_unit *unit, LLVMTypeRef element, qc_value source, unsigned lanes,
-                                qc_value index) {
+qc_llvm qc_emit_permute_stored(qc_unit *unit, LLVMTypeRef element, qc_llvm source, unsigned lanes,
+                               qc_llvm index) {
     if (!qc_lanes_of(index))
-        return qc_load(unit, element, qc_index(unit, element, source, index));
+        return qc_emit_load(unit, element, qc_index(unit, element, source, index));
     if (unit->avx512 && element == unit->i32)
-        return permute_words(unit, qc_load(unit, qc_shaped(element, lanes), source), index);
+        return permute_words(unit, qc_emit_load(unit, qc_shaped(element, lanes), source), index);
     return qc_gather(unit, element, qc_index(unit, element, source, index), LLVMConstAllOnes(unit->i1));
 }
 
-qc_value qc_emit_permute(qc_unit *unit, qc_value source, qc_value index) {
+qc_llvm qc_emit_permute(qc_unit *unit, qc_llvm source, qc_llvm index) {
     unsigned picks[QC_MAX_LANES], lanes = qc_lanes_of(source);
     LLVMTypeRef element = qc_element_of(source);
     if (!lanes)
@@ -176,7 +173,7 @@ qc_value qc_emit_permute(qc_unit *unit, qc_value source, qc_value index) {
         return qc_shuffle(unit, source, NULL, picks, qc_lanes_of(index));
     if (unit->avx512 && element == unit->i32)
         return permute_words(unit, source, index);
-    qc_value room = qc_local(unit, LLVMTypeOf(source));
+    qc_llvm room = qc_local(unit, LLVMTypeOf(source));
     qc_put(unit, source, room);
     return qc_emit_permute_stored(unit, element, room, lanes, index);
 }

@@ -12,7 +12,7 @@ enum { ROOM_FOR_LINKER = 16 << 20 }; /* bytes of headroom, while LLVM is called 
 struct qc_jit {
     qc_arena *arena;
     LLVMOrcLLJITRef linker;
-    size_t kernel_count;
+    size_t handler_count;
 };
 
 bool qc_jit_define(qc_jit *jit, const char *symbol, uintptr_t function, qc_diagnostics *diagnostics) {
@@ -94,23 +94,23 @@ uintptr_t qc_jit_find(qc_jit *jit, const char *symbol, qc_diagnostics *diagnosti
     return qc_llvm_succeeded(error, diagnostics) ? address : 0;
 }
 
-bool qc_jit_compile(qc_jit *jit, qc_target target, const qc_program *const *programs, size_t count,
-                    qc_kernel **kernels, qc_diagnostics *diagnostics) {
+bool qc_jit_compile(qc_jit *jit, qc_host_target target, const qc_program *const *programs, size_t count,
+                    qc_kernel **handlers, qc_diagnostics *diagnostics) {
     qc_unit *unit = qc_unit_new(target, diagnostics);
     if (!unit)
         return false;
     const char **symbols = QC_NEW_ARRAY(unit->arena, const char *, count);
     for (size_t i = 0; i < count; i++) {
-        symbols[i] = qc_format(unit->arena, "kernel.%zu", jit->kernel_count++);
-        qc_add_kernel(unit, symbols[i], programs[i], NULL);
+        symbols[i] = qc_format(unit->arena, "kernel.%zu", jit->handler_count++);
+        qc_add_handler(unit, symbols[i], programs[i], NULL);
     }
     size_t size = 0;
     const void *object =
         qc_unit_optimise(unit, diagnostics) ? qc_unit_object(unit->arena, unit, &size, diagnostics) : NULL;
     bool good = object && qc_jit_load(jit, object, size, diagnostics);
     for (size_t i = 0; good && i < count; i++) {
-        kernels[i] = (qc_kernel *)qc_jit_find(jit, symbols[i], diagnostics);
-        good = kernels[i] != NULL;
+        handlers[i] = (qc_kernel *)qc_jit_find(jit, symbols[i], diagnostics);
+        good = handlers[i] != NULL;
     }
     qc_unit_free(unit);
     return good;

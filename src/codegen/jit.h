@@ -12,10 +12,10 @@ typedef struct qc_jit qc_jit;
 qc_jit *qc_jit_new(qc_diagnostics *diagnostics);
 void qc_jit_free(qc_jit *jit);
 
-/* Compiles programs into kernels, which do what qc_interpret does and no longer need the programs. Many at
+/* Compiles programs into handlers, which do what qc_interpret does and no longer need the programs. Many at
  * once cost less than each by itself. */
-bool qc_jit_compile(qc_jit *jit, qc_target target, const qc_program *const *programs, size_t count,
-                    qc_kernel **kernels, qc_diagnostics *diagnostics);
+bool qc_jit_compile(qc_jit *jit, qc_host_target target, const qc_program *const *programs, size_t count,
+                    qc_kernel **handlers, qc_diagnostics *diagnostics);
 
 /* Lets the objects that follow call a function of this program. */
 bool qc_jit_define(qc_jit *jit, const char *symbol, uintptr_t function, qc_diagnostics *diagnostics);

@@ -6,26 +6,26 @@
 #include "ir/term.h"
 
 /* For the operations from QC_NOT to QC_SIGN_EXTEND. */
-qc_value qc_emit_integer(qc_unit *unit, const qc_terms *terms, const qc_node *node, const qc_value *operands);
+qc_llvm qc_emit_integer(qc_unit *unit, const qc_terms *terms, const qc_node *node, const qc_llvm *operands);
 
 /* For those flagged QC_FLOAT. Where the result is a NaN, it may be any NaN. */
-qc_value qc_emit_float(qc_unit *unit, const qc_terms *terms, const qc_node *node, const qc_value *operands);
+qc_llvm qc_emit_float(qc_unit *unit, const qc_terms *terms, const qc_node *node, const qc_llvm *operands);
 /* Makes any NaN the default NaN. */
-qc_value qc_emit_default_nan(qc_unit *unit, qc_value bits, unsigned width);
+qc_llvm qc_emit_default_nan(qc_unit *unit, qc_llvm bits, unsigned width);
 
 /* Emitted code assumes the host's default floating-point environment, and may raise its exception flags.
  * These two go around it. The first returns where it kept the caller's environment. The second puts that
  * back once the i32 `result` and all stores are done, and returns `result`. */
-qc_value qc_emit_enter_floats(qc_unit *unit);
-qc_value qc_emit_leave_floats(qc_unit *unit, qc_value saved, qc_value result);
+qc_llvm qc_emit_enter_floats(qc_unit *unit);
+qc_llvm qc_emit_leave_floats(qc_unit *unit, qc_llvm saved, qc_llvm result);
 
 /* Whether a term can be emitted while the unit's `quiet_floats` is set. */
 bool qc_has_quiet_form(const qc_terms *terms, const qc_node *node);
 
 /* The elements of a vector that the lanes of `index`, an i32 below its length, name. */
-qc_value qc_emit_permute(qc_unit *unit, qc_value source, qc_value index);
+qc_llvm qc_emit_permute(qc_unit *unit, qc_llvm source, qc_llvm index);
 /* The same for `lanes` elements in memory. */
-qc_value qc_emit_permute_stored(qc_unit *unit, LLVMTypeRef element, qc_value source, unsigned lanes,
-                                qc_value index);
+qc_llvm qc_emit_permute_stored(qc_unit *unit, LLVMTypeRef element, qc_llvm source, unsigned lanes,
+                               qc_llvm index);
 
 #endif

@@ -9,8 +9,8 @@
 
 static qc_status locate(qc_wave *wave, qc_access_shape shape, unsigned lane, uint64_t address, bool writing,
                         uint8_t **bytes) {
-    if (shape.store >= QC_STORE_SGPR) {
-        uint8_t *first = qc_access_in_wave(wave, (qc_store)shape.store, address, shape.size);
+    if (shape.store >= QC_IN_SGPR) {
+        uint8_t *first = qc_access_in_wave(wave, (qc_address_space)shape.store, address, shape.size);
         for (unsigned i = 0; first && i < shape.size; i++)
             bytes[i] = first + i;
         return first ? QC_DONE : QC_FAULT_OPERAND;
@@ -27,8 +27,8 @@ static qc_status locate(qc_wave *wave, qc_access_shape shape, unsigned lane, uin
 
 /* The host's bytes, if they are in the wave itself or all in the window that it has. */
 static inline uint8_t *at_hand(qc_wave *wave, unsigned store, uint64_t address, unsigned size, bool writing) {
-    if (store >= QC_STORE_SGPR)
-        return qc_access_in_wave(wave, (qc_store)store, address, size);
+    if (store >= QC_IN_SGPR)
+        return qc_access_in_wave(wave, (qc_address_space)store, address, size);
     const qc_window *window = &wave->windows[store];
     uint64_t offset = address - window->base;
     bool inside = offset < window->size && window->size - offset >= size && (!writing || window->writable);
@@ -38,7 +38,7 @@ static inline uint8_t *at_hand(qc_wave *wave, unsigned store, uint64_t address, 
 /* Whether the wave's window holds all that the active lanes ask for. */
 static bool all_in_window(const qc_wave *wave, qc_access_shape shape, uint64_t mask,
                           const uint64_t *addresses, bool writing) {
-    if (shape.store >= QC_STORE_SGPR)
+    if (shape.store >= QC_IN_SGPR)
         return false;
     const qc_window *window = &wave->windows[shape.store];
     uint64_t farthest = 0, length = (uint64_t)shape.size * shape.count;
@@ -115,7 +115,8 @@ qc_status qc_runtime_store(qc_wave *wave, qc_access_shape shape, uint64_t mask, 
 
 qc_status qc_runtime_check(qc_wave *wave, qc_access_shape shape, uint64_t mask, const uint64_t *addresses) {
     for (; mask; mask &= mask - 1)
-        if (!qc_access_in_wave(wave, (qc_store)shape.store, addresses[__builtin_ctzll(mask)], shape.size))
+        if (!qc_access_in_wave(wave, (qc_address_space)shape.store, addresses[__builtin_ctzll(mask)],
+                               shape.size))
             return QC_FAULT_OPERAND;
     return QC_DONE;
 }
@@ -162,10 +163,10 @@ const void *qc_runtime_rows(const qc_wave *wave, const qc_operand *operand, uint
     return rows;
 }
 
-qc_status qc_runtime_run_unflushed(qc_wave *wave, const qc_instruction *instruction, qc_kernel *kernel) {
+qc_status qc_runtime_run_unflushed(qc_wave *wave, const qc_instruction *instruction, qc_kernel *handler) {
     unsigned saved = _mm_getcsr(), flushing = _MM_FLUSH_ZERO_MASK | _MM_DENORMALS_ZERO_MASK;
     _mm_setcsr(saved & ~flushing);
-    qc_status status = kernel(wave, instruction);
+    qc_status status = handler(wave, instruction);
     _mm_setcsr(saved);
     return status;
 }

@@ -36,8 +36,8 @@ uint32_t qc_runtime_end_atomic(qc_access_shape shape, uint64_t value, qc_atomic 
 const void *qc_runtime_rows(const qc_wave *wave, const qc_operand *operand, uint32_t words,
                             uint32_t (*rows)[QC_MAX_LANES]);
 
-/* Runs a kernel with the host's flushing of denormals turned off. */
-qc_status qc_runtime_run_unflushed(qc_wave *wave, const qc_instruction *instruction, qc_kernel *kernel);
+/* Runs a handler with the host's flushing of denormals turned off. */
+qc_status qc_runtime_run_unflushed(qc_wave *wave, const qc_instruction *instruction, qc_kernel *handler);
 
 #define QC_RUNTIME_FUNCTIONS(FUNCTION)                                                                       \
     FUNCTION(qc_runtime_load)                                                                                \

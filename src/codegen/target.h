@@ -14,7 +14,7 @@ typedef enum {
 typedef struct {
     const char *cpu; /* "native" or NULL, "x86-64-v3", "x86-64-v4", or a name such as "znver4" */
     qc_effort effort;
-} qc_target;
+} qc_host_target;
 
 /* Whether code can be made for a CPU. The error lists the names that are known. */
 bool qc_check_cpu(const char *cpu, qc_diagnostics *diagnostics);

@@ -10,7 +10,7 @@
 #include "codegen/operations.h"
 
 typedef struct {
-    qc_value function;
+    qc_llvm function;
     bool uses_floats;
 } body;
 
@@ -22,7 +22,7 @@ qc_emitter qc_new_emitter(qc_arena *arena, qc_backing *backing, const qc_terms *
                         .terms = terms,
                         .span = {terms->lanes, NULL},
                         .emitted = QC_NEW_ARRAY(arena, qc_emitted, count),
-                        .rows = QC_NEW_ARRAY(arena, qc_value, count),
+                        .rows = QC_NEW_ARRAY(arena, qc_llvm, count),
                         .hashes = QC_NEW_ARRAY(arena, const char *, count)};
 }
 
@@ -31,7 +31,7 @@ static void set_emitted(qc_emitter *emitter, qc_term term, qc_emitted emitted) {
     emitter->emitted[term] = emitted;
 }
 
-void qc_bind(qc_emitter *emitter, qc_term term, qc_value value) {
+void qc_bind(qc_emitter *emitter, qc_term term, qc_llvm value) {
     set_emitted(emitter, term, (qc_emitted){value, value});
 }
 
@@ -70,8 +70,8 @@ static body *define_body(qc_emitter *caller, qc_term root, LLVMTypeRef type, uns
 }
 
 /* A body works on one host vector, and has a function for each mix of scalar and vector arguments. */
-static qc_value call_body(qc_emitter *emitter, qc_term root, qc_value *arguments, unsigned count,
-                          unsigned lanes) {
+static qc_llvm call_body(qc_emitter *emitter, qc_term root, qc_llvm *arguments, unsigned count,
+                         unsigned lanes) {
     qc_unit *unit = emitter->unit;
     LLVMTypeRef types[QC_MOST_ARGUMENTS];
     qc_text key = {.arena = emitter->arena};
@@ -92,10 +92,10 @@ static qc_value call_body(qc_emitter *emitter, qc_term root, qc_value *arguments
     return LLVMBuildCall2(unit->builder, type, callee->function, arguments, count, "");
 }
 
-static qc_value emit_call(qc_emitter *emitter, const qc_node *node) {
+static qc_llvm emit_call(qc_emitter *emitter, const qc_node *node) {
     qc_unit *unit = emitter->unit;
     qc_term terms[QC_MOST_ARGUMENTS];
-    qc_value whole[QC_MOST_ARGUMENTS], sliced[QC_MOST_ARGUMENTS], parts[QC_MAX_LANES / 8] = {0};
+    qc_llvm whole[QC_MOST_ARGUMENTS], sliced[QC_MOST_ARGUMENTS], parts[QC_MAX_LANES / 8] = {0};
     unsigned count = qc_arguments_of(emitter->terms, node->operands[0], terms), lanes = 0;
     for (unsigned i = 0; i < count; i++) {
         whole[i] = qc_value_of(emitter, terms[i]);
@@ -129,14 +129,14 @@ static bool branches(const qc_emitter *emitter, const qc_node *node) {
            emitter->unit->effort != QC_EFFORT_QUICK;
 }
 
-static qc_value branch_around(qc_emitter *emitter, qc_value condition, qc_term rare_arm, qc_value usual) {
+static qc_llvm branch_around(qc_emitter *emitter, qc_llvm condition, qc_term rare_arm, qc_llvm usual) {
     qc_unit *unit = emitter->unit;
     qc_label rare = qc_new_label(unit), plain = qc_new_label(unit), joined = qc_new_label(unit), from[2];
     qc_branch(unit, qc_any(unit, condition), QC_UNLIKELY, rare, plain);
     qc_continue_at(unit, rare);
     size_t bound = emitter->bindings.count;
     emitter->in_rare_arm = true;
-    qc_value chosen = qc_choose(unit, condition, qc_value_of(emitter, rare_arm), usual);
+    qc_llvm chosen = qc_choose(unit, condition, qc_value_of(emitter, rare_arm), usual);
     emitter->in_rare_arm = false;
     qc_unbind(emitter, bound);
     from[0] = qc_jump(unit, joined);
@@ -144,15 +144,15 @@ static qc_value branch_around(qc_emitter *emitter, qc_value condition, qc_term r
     usual = qc_spread(unit, usual, qc_lanes_of(chosen));
     from[1] = qc_jump(unit, joined);
     qc_continue_at(unit, joined);
-    return qc_merge(unit, (qc_value[]){chosen, usual}, from, 2);
+    return qc_merge(unit, (qc_llvm[]){chosen, usual}, from, 2);
 }
 
-static qc_value emit_select(qc_emitter *emitter, const qc_node *node) {
-    qc_value condition = qc_value_of(emitter, node->operands[0]);
+static qc_llvm emit_select(qc_emitter *emitter, const qc_node *node) {
+    qc_llvm condition = qc_value_of(emitter, node->operands[0]);
     qc_term then = node->operands[1], otherwise = node->operands[2];
-    qc_value usual = catches_nan(emitter->terms, node->operands[0], otherwise, 4)
-                         ? emitter->emitted[otherwise].raw
-                         : qc_value_of(emitter, otherwise);
+    qc_llvm usual = catches_nan(emitter->terms, node->operands[0], otherwise, 4)
+                        ? emitter->emitted[otherwise].raw
+                        : qc_value_of(emitter, otherwise);
     if (branches(emitter, node) && !emitter->emitted[then].exact && !LLVMIsConstant(condition))
         return branch_around(emitter, condition, then, usual);
     return qc_choose(emitter->unit, condition, qc_value_of(emitter, then), usual);
@@ -160,12 +160,12 @@ static qc_value emit_select(qc_emitter *emitter, const qc_node *node) {
 
 /* ---- Lanes ---- */
 
-static qc_value lane_numbers(const qc_emitter *emitter) {
-    qc_value steps = qc_steps(emitter->unit->i32, emitter->span.count, 1);
+static qc_llvm lane_numbers(const qc_emitter *emitter) {
+    qc_llvm steps = qc_steps(emitter->unit->i32, emitter->span.count, 1);
     return emitter->span.first ? qc_apply(emitter->unit, LLVMAdd, steps, emitter->span.first) : steps;
 }
 
-static qc_value lane_bits(const qc_emitter *emitter, qc_value mask) {
+static qc_llvm lane_bits(const qc_emitter *emitter, qc_llvm mask) {
     qc_unit *unit = emitter->unit;
     if (LLVMIsAConstantInt(mask) && LLVMConstIntGetSExtValue(mask) == -1)
         return LLVMConstAllOnes(unit->i1);
@@ -174,24 +174,24 @@ static qc_value lane_bits(const qc_emitter *emitter, qc_value mask) {
     return qc_unpack_bits(unit, mask, emitter->span.count);
 }
 
-static qc_value read_lane(qc_emitter *emitter, qc_term source, qc_term lane) {
+static qc_llvm read_lane(qc_emitter *emitter, qc_term source, qc_term lane) {
     qc_unit *unit = emitter->unit;
     unsigned lanes = emitter->terms->lanes;
-    qc_value index = qc_apply_with(unit, LLVMAnd, qc_value_of(emitter, lane), lanes - 1);
+    qc_llvm index = qc_apply_with(unit, LLVMAnd, qc_value_of(emitter, lane), lanes - 1);
     if (!emitter->rows[source])
         return qc_emit_permute(unit, qc_value_of(emitter, source), index);
-    qc_value value =
+    qc_llvm value =
         qc_emit_permute_stored(unit, qc_row_element(emitter, source), emitter->rows[source], lanes, index);
     return qc_fit(unit, value, qc_holder(unit, qc_width(emitter->terms, source)));
 }
 
 /* ---- Any term ---- */
 
-static qc_value emit_operation(qc_emitter *emitter, const qc_node *node) {
+static qc_llvm emit_operation(qc_emitter *emitter, const qc_node *node) {
     bool is_float = qc_operations[node->operation].flags & QC_FLOAT;
     bool takes_floats =
         is_float && node->operation != QC_FLOAT_FROM_SIGNED && node->operation != QC_FLOAT_FROM_UNSIGNED;
-    qc_value operands[QC_MOST_OPERANDS] = {0};
+    qc_llvm operands[QC_MOST_OPERANDS] = {0};
     for (unsigned i = 0; i < qc_operations[node->operation].operand_count; i++)
         operands[i] =
             takes_floats ? emitter->emitted[node->operands[i]].raw : qc_value_of(emitter, node->operands[i]);
@@ -200,7 +200,7 @@ static qc_value emit_operation(qc_emitter *emitter, const qc_node *node) {
     return (is_float ? qc_emit_float : qc_emit_integer)(emitter->unit, emitter->terms, node, operands);
 }
 
-static qc_value emit_node(qc_emitter *emitter, const qc_node *node) {
+static qc_llvm emit_node(qc_emitter *emitter, const qc_node *node) {
     LLVMTypeRef holder = qc_holder(emitter->unit, node->width);
     switch (node->operation) {
     case QC_CONSTANT: return LLVMConstInt(holder, node->value, false);
@@ -295,12 +295,12 @@ static void emit_term(qc_emitter *emitter, qc_term root) {
             qc_bind(emitter, term, qc_load_row(emitter, term, emitter->rows[term], emitter->span));
             continue;
         }
-        qc_value value = emit_node(emitter, node);
+        qc_llvm value = emit_node(emitter, node);
         set_emitted(emitter, term, (qc_emitted){value, may_be_nan(node) ? NULL : value});
     }
 }
 
-qc_value qc_value_of(qc_emitter *emitter, qc_term term) {
+qc_llvm qc_value_of(qc_emitter *emitter, qc_term term) {
     assert(term != QC_NO_TERM);
     if (!emitter->emitted[term].raw)
         emit_term(emitter, term);

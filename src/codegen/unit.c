@@ -91,7 +91,7 @@ const char *qc_cpu_identity(qc_arena *arena, const char *cpu) {
                           : cpu;
 }
 
-static LLVMTargetMachineRef new_machine(qc_arena *arena, qc_target target) {
+static LLVMTargetMachineRef new_machine(qc_arena *arena, qc_host_target target) {
     /* Without fast-gather, LLVM turns a gather into a branch for each lane. */
     const char *cpu = target.cpu, *features = "+fast-gather";
     if (is_native(cpu)) {
@@ -136,7 +136,7 @@ static void release_unit(void *released) {
     qc_release_headroom(unit->room);
 }
 
-qc_unit *qc_unit_new(qc_target target, qc_diagnostics *diagnostics) {
+qc_unit *qc_unit_new(qc_host_target target, qc_diagnostics *diagnostics) {
     bool avx512 = false;
     if (!describe_cpu(target.cpu, &avx512, diagnostics))
         return NULL;

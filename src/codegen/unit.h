@@ -26,7 +26,7 @@ typedef struct {
 } qc_unit;
 
 /* NULL on failure. */
-qc_unit *qc_unit_new(qc_target target, qc_diagnostics *diagnostics);
+qc_unit *qc_unit_new(qc_host_target target, qc_diagnostics *diagnostics);
 void qc_unit_free(qc_unit *unit);
 
 /* Declares a function of this unit's target, or finds the one with that name. */

@@ -13,7 +13,7 @@ LLVMTypeRef qc_holder(const qc_unit *unit, unsigned width) {
     return width == 1 ? unit->i1 : width <= 32 ? unit->i32 : unit->i64;
 }
 
-unsigned qc_lanes_of(qc_value value) {
+unsigned qc_lanes_of(qc_llvm value) {
     LLVMTypeRef type = LLVMTypeOf(value);
     return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 0;
 }
@@ -22,20 +22,20 @@ LLVMTypeRef qc_shaped(LLVMTypeRef element, unsigned lanes) {
     return lanes ? LLVMVectorType(element, lanes) : element;
 }
 
-LLVMTypeRef qc_element_of(qc_value value) {
+LLVMTypeRef qc_element_of(qc_llvm value) {
     return qc_lanes_of(value) ? LLVMGetElementType(LLVMTypeOf(value)) : LLVMTypeOf(value);
 }
 
-qc_value qc_spread(qc_unit *unit, qc_value value, unsigned lanes) {
+qc_llvm qc_spread(qc_unit *unit, qc_llvm value, unsigned lanes) {
     if (qc_lanes_of(value) || !lanes)
         return value;
-    qc_value poison = LLVMGetPoison(LLVMVectorType(LLVMTypeOf(value), lanes));
-    qc_value first = LLVMBuildInsertElement(unit->builder, poison, value, qc_i64(unit, 0), "");
+    qc_llvm poison = LLVMGetPoison(LLVMVectorType(LLVMTypeOf(value), lanes));
+    qc_llvm first = LLVMBuildInsertElement(unit->builder, poison, value, qc_i64(unit, 0), "");
     return LLVMBuildShuffleVector(unit->builder, first, poison, LLVMConstNull(qc_shaped(unit->i32, lanes)),
                                   "");
 }
 
-void qc_match_shapes(qc_unit *unit, qc_value *values, unsigned count) {
+void qc_match_shapes(qc_unit *unit, qc_llvm *values, unsigned count) {
     unsigned lanes = 0;
     for (unsigned i = 0; i < count && !lanes; i++)
         lanes = qc_lanes_of(values[i]);
@@ -43,80 +43,80 @@ void qc_match_shapes(qc_unit *unit, qc_value *values, unsigned count) {
         values[i] = qc_spread(unit, values[i], lanes);
 }
 
-qc_value qc_i32(const qc_unit *unit, uint64_t number) {
+qc_llvm qc_i32(const qc_unit *unit, uint64_t number) {
     return LLVMConstInt(unit->i32, (uint32_t)number, false);
 }
 
-qc_value qc_i64(const qc_unit *unit, uint64_t number) {
+qc_llvm qc_i64(const qc_unit *unit, uint64_t number) {
     return LLVMConstInt(unit->i64, number, false);
 }
 
-qc_value qc_like(qc_unit *unit, qc_value value, uint64_t number) {
+qc_llvm qc_like(qc_unit *unit, qc_llvm value, uint64_t number) {
     LLVMTypeRef element = qc_element_of(value);
-    qc_value scalar = LLVMConstInt(element, number & qc_mask(LLVMGetIntTypeWidth(element)), false);
+    qc_llvm scalar = LLVMConstInt(element, number & qc_mask(LLVMGetIntTypeWidth(element)), false);
     return qc_spread(unit, scalar, qc_lanes_of(value));
 }
 
-qc_value qc_steps(LLVMTypeRef element, unsigned lanes, uint64_t step) {
-    qc_value numbers[QC_MAX_LANES];
+qc_llvm qc_steps(LLVMTypeRef element, unsigned lanes, uint64_t step) {
+    qc_llvm numbers[QC_MAX_LANES];
     for (unsigned i = 0; i < lanes; i++)
         numbers[i] = LLVMConstInt(element, i * step, false);
     return LLVMConstVector(numbers, lanes);
 }
 
-qc_value qc_apply(qc_unit *unit, LLVMOpcode opcode, qc_value a, qc_value b) {
-    qc_value pair[] = {a, b};
+qc_llvm qc_apply(qc_unit *unit, LLVMOpcode opcode, qc_llvm a, qc_llvm b) {
+    qc_llvm pair[] = {a, b};
     qc_match_shapes(unit, pair, 2);
     return LLVMBuildBinOp(unit->builder, opcode, pair[0], pair[1], "");
 }
 
-qc_value qc_apply_with(qc_unit *unit, LLVMOpcode opcode, qc_value a, uint64_t b) {
+qc_llvm qc_apply_with(qc_unit *unit, LLVMOpcode opcode, qc_llvm a, uint64_t b) {
     return qc_apply(unit, opcode, a, qc_like(unit, a, b));
 }
 
-qc_value qc_test(qc_unit *unit, LLVMIntPredicate predicate, qc_value a, qc_value b) {
-    qc_value pair[] = {a, b};
+qc_llvm qc_test(qc_unit *unit, LLVMIntPredicate predicate, qc_llvm a, qc_llvm b) {
+    qc_llvm pair[] = {a, b};
     qc_match_shapes(unit, pair, 2);
     return LLVMBuildICmp(unit->builder, predicate, pair[0], pair[1], "");
 }
 
-qc_value qc_test_with(qc_unit *unit, LLVMIntPredicate predicate, qc_value a, uint64_t b) {
+qc_llvm qc_test_with(qc_unit *unit, LLVMIntPredicate predicate, qc_llvm a, uint64_t b) {
     return qc_test(unit, predicate, a, qc_like(unit, a, b));
 }
 
-qc_value qc_choose(qc_unit *unit, qc_value condition, qc_value then, qc_value otherwise) {
+qc_llvm qc_choose(qc_unit *unit, qc_llvm condition, qc_llvm then, qc_llvm otherwise) {
     if (LLVMIsAConstantInt(condition) && !qc_lanes_of(condition))
         return LLVMIsNull(condition) ? otherwise : then;
-    qc_value values[] = {then, otherwise, condition};
+    qc_llvm values[] = {then, otherwise, condition};
     qc_match_shapes(unit, values, 3);
     return LLVMBuildSelect(unit->builder, condition, values[0], values[1], "");
 }
 
-qc_value qc_cast(qc_unit *unit, LLVMOpcode opcode, qc_value value, LLVMTypeRef element) {
+qc_llvm qc_cast(qc_unit *unit, LLVMOpcode opcode, qc_llvm value, LLVMTypeRef element) {
     return LLVMBuildCast(unit->builder, opcode, value, qc_shaped(element, qc_lanes_of(value)), "");
 }
 
-qc_value qc_fit(qc_unit *unit, qc_value value, LLVMTypeRef element) {
+qc_llvm qc_fit(qc_unit *unit, qc_llvm value, LLVMTypeRef element) {
     return LLVMBuildIntCast2(unit->builder, value, qc_shaped(element, qc_lanes_of(value)), false, "");
 }
 
-qc_value qc_intrinsic(qc_unit *unit, const char *name, LLVMTypeRef *types, unsigned type_count,
-                      qc_value *arguments, unsigned count) {
+qc_llvm qc_intrinsic(qc_unit *unit, const char *name, LLVMTypeRef *types, unsigned type_count,
+                     qc_llvm *arguments, unsigned count) {
     unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
     assert(id);
-    qc_value function = LLVMGetIntrinsicDeclaration(unit->module, id, types, type_count);
+    qc_llvm function = LLVMGetIntrinsicDeclaration(unit->module, id, types, type_count);
     return LLVMBuildCall2(unit->builder, LLVMGlobalGetValueType(function), function, arguments, count, "");
 }
 
-qc_value qc_intrinsic_on(qc_unit *unit, const char *name, qc_value *arguments, unsigned count) {
+qc_llvm qc_intrinsic_on(qc_unit *unit, const char *name, qc_llvm *arguments, unsigned count) {
     LLVMTypeRef type = LLVMTypeOf(arguments[0]);
     return qc_intrinsic(unit, name, &type, 1, arguments, count);
 }
 
-qc_value qc_masked_intrinsic(qc_unit *unit, const char *name, LLVMTypeRef types[2], qc_value arguments[3],
-                             unsigned mask) {
+qc_llvm qc_masked_intrinsic(qc_unit *unit, const char *name, LLVMTypeRef types[2], qc_llvm arguments[3],
+                            unsigned mask) {
     /* Before LLVM 22 the alignment is an argument, in front of the mask. */
-    qc_value all[4];
+    qc_llvm all[4];
     unsigned count = 0;
     for (unsigned i = 0; i < 3; i++) {
         if (i == mask && LLVM_VERSION_MAJOR < 22)
@@ -126,7 +126,7 @@ qc_value qc_masked_intrinsic(qc_unit *unit, const char *name, LLVMTypeRef types[
     return qc_intrinsic(unit, name, types, 2, all, count);
 }
 
-static LLVMTypeRef signature(LLVMTypeRef result, const qc_value *arguments, unsigned count) {
+static LLVMTypeRef signature(LLVMTypeRef result, const qc_llvm *arguments, unsigned count) {
     LLVMTypeRef types[MOST_ARGUMENTS];
     assert(count <= MOST_ARGUMENTS);
     for (unsigned i = 0; i < count; i++)
@@ -134,24 +134,24 @@ static LLVMTypeRef signature(LLVMTypeRef result, const qc_value *arguments, unsi
     return LLVMFunctionType(result, types, count, false);
 }
 
-qc_value qc_call_runtime(qc_unit *unit, const char *name, LLVMTypeRef result, qc_value *arguments,
-                         unsigned count) {
+qc_llvm qc_call_runtime(qc_unit *unit, const char *name, LLVMTypeRef result, qc_llvm *arguments,
+                        unsigned count) {
     LLVMTypeRef type = signature(result, arguments, count);
-    qc_value function = qc_unit_function(unit, name, type);
+    qc_llvm function = qc_unit_function(unit, name, type);
     return LLVMBuildCall2(unit->builder, type, function, arguments, count, "");
 }
 
-qc_value qc_assembly(qc_unit *unit, const char *text, const char *constraints, LLVMTypeRef result,
-                     qc_value *arguments, unsigned count) {
+qc_llvm qc_assembly(qc_unit *unit, const char *text, const char *constraints, LLVMTypeRef result,
+                    qc_llvm *arguments, unsigned count) {
     LLVMTypeRef type = signature(result, arguments, count);
     const char *all = qc_format(unit->arena, "%s,~{memory},~{flags}", constraints);
-    qc_value code = LLVMGetInlineAsm(type, text, strlen(text), all, strlen(all), true, false,
-                                     LLVMInlineAsmDialectATT, false);
+    qc_llvm code = LLVMGetInlineAsm(type, text, strlen(text), all, strlen(all), true, false,
+                                    LLVMInlineAsmDialectATT, false);
     return LLVMBuildCall2(unit->builder, type, code, arguments, count, "");
 }
 
-qc_value qc_shuffle(qc_unit *unit, qc_value a, qc_value b, const unsigned *picks, unsigned count) {
-    qc_value numbers[MOST_ELEMENTS];
+qc_llvm qc_shuffle(qc_unit *unit, qc_llvm a, qc_llvm b, const unsigned *picks, unsigned count) {
+    qc_llvm numbers[MOST_ELEMENTS];
     assert(count <= MOST_ELEMENTS);
     for (unsigned i = 0; i < count; i++)
         numbers[i] = qc_i32(unit, picks[i]);
@@ -159,18 +159,18 @@ qc_value qc_shuffle(qc_unit *unit, qc_value a, qc_value b, const unsigned *picks
                                   LLVMConstVector(numbers, count), "");
 }
 
-static qc_value consecutive(qc_unit *unit, qc_value a, qc_value b, unsigned first, unsigned count) {
+static qc_llvm consecutive(qc_unit *unit, qc_llvm a, qc_llvm b, unsigned first, unsigned count) {
     unsigned picks[MOST_ELEMENTS];
     for (unsigned i = 0; i < count; i++)
         picks[i] = first + i;
     return qc_shuffle(unit, a, b, picks, count);
 }
 
-qc_value qc_slice(qc_unit *unit, qc_value value, unsigned first, unsigned count) {
+qc_llvm qc_slice(qc_unit *unit, qc_llvm value, unsigned first, unsigned count) {
     return qc_lanes_of(value) > count ? consecutive(unit, value, NULL, first, count) : value;
 }
 
-qc_value qc_join(qc_unit *unit, qc_value *parts, unsigned count) {
+qc_llvm qc_join(qc_unit *unit, qc_llvm *parts, unsigned count) {
     assert(count > 0);
     for (; count > 1; count /= 2)
         for (unsigned i = 0; i < count; i += 2)
@@ -178,38 +178,37 @@ qc_value qc_join(qc_unit *unit, qc_value *parts, unsigned count) {
     return parts[0];
 }
 
-qc_value qc_pack_bits(qc_unit *unit, qc_value bits) {
+qc_llvm qc_pack_bits(qc_unit *unit, qc_llvm bits) {
     unsigned lanes = qc_lanes_of(bits);
     LLVMTypeRef whole = LLVMIntTypeInContext(unit->context, lanes);
     if (unit->avx512 || lanes <= 32 || LLVMIsConstant(bits))
         return LLVMBuildBitCast(unit->builder, bits, whole, "");
     /* AVX2 takes the signs of 32 bytes at a time, and LLVM would take 64 bits one by one. */
-    qc_value bytes = qc_cast(unit, LLVMSExt, bits, unit->i8), mask = LLVMConstNull(whole);
+    qc_llvm bytes = qc_cast(unit, LLVMSExt, bits, unit->i8), mask = LLVMConstNull(whole);
     for (unsigned first = 0; first < lanes; first += 32) {
-        qc_value half = qc_slice(unit, bytes, first, 32);
-        qc_value part = qc_intrinsic(unit, "llvm.x86.avx2.pmovmskb", NULL, 0, &half, 1);
+        qc_llvm half = qc_slice(unit, bytes, first, 32);
+        qc_llvm part = qc_intrinsic(unit, "llvm.x86.avx2.pmovmskb", NULL, 0, &half, 1);
         mask = qc_apply(unit, LLVMOr, qc_apply_with(unit, LLVMShl, qc_fit(unit, part, whole), first), mask);
     }
     return mask;
 }
 
-qc_value qc_unpack_bits(qc_unit *unit, qc_value mask, unsigned lanes) {
+qc_llvm qc_unpack_bits(qc_unit *unit, qc_llvm mask, unsigned lanes) {
     if (unit->avx512) {
         mask = qc_fit(unit, mask, LLVMIntTypeInContext(unit->context, lanes));
         return LLVMBuildBitCast(unit->builder, mask, qc_shaped(unit->i1, lanes), "");
     }
     /* AVX2 blends by the signs of 32-bit elements, and LLVM's own expansion would go through bytes. */
     unsigned group = lanes < 32 ? lanes : 32;
-    qc_value parts[2] = {0},
-             shifts = qc_apply(unit, LLVMSub, qc_i32(unit, 31), qc_steps(unit->i32, group, 1));
+    qc_llvm parts[2] = {0}, shifts = qc_apply(unit, LLVMSub, qc_i32(unit, 31), qc_steps(unit->i32, group, 1));
     for (unsigned i = 0; i < lanes / group; i++) {
-        qc_value word = qc_fit(unit, i ? qc_apply_with(unit, LLVMLShr, mask, 32) : mask, unit->i32);
+        qc_llvm word = qc_fit(unit, i ? qc_apply_with(unit, LLVMLShr, mask, 32) : mask, unit->i32);
         parts[i] = qc_apply(unit, LLVMShl, word, shifts);
     }
     return qc_test_with(unit, LLVMIntSLT, qc_join(unit, parts, lanes / group), 0);
 }
 
-qc_value qc_any(qc_unit *unit, qc_value condition) {
+qc_llvm qc_any(qc_unit *unit, qc_llvm condition) {
     if (!qc_lanes_of(condition))
         return condition;
     for (unsigned half = qc_lanes_of(condition) / 2; half >= unit->native_lanes; half /= 2)
@@ -218,52 +217,52 @@ qc_value qc_any(qc_unit *unit, qc_value condition) {
     return qc_test_with(unit, LLVMIntNE, qc_pack_bits(unit, condition), 0);
 }
 
-qc_value qc_local(qc_unit *unit, LLVMTypeRef type) {
+qc_llvm qc_local(qc_unit *unit, LLVMTypeRef type) {
     qc_label here = qc_here(unit), entry = LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(here));
     LLVMPositionBuilder(unit->builder, entry, LLVMGetFirstInstruction(entry));
-    qc_value room = LLVMBuildAlloca(unit->builder, type, "");
+    qc_llvm room = LLVMBuildAlloca(unit->builder, type, "");
     if (LLVMGetAlignment(room) > 4 * unit->native_lanes)
         LLVMSetAlignment(room, 4 * unit->native_lanes);
     qc_continue_at(unit, here);
     return room;
 }
 
-qc_value qc_offset(qc_unit *unit, qc_value pointer, size_t bytes) {
+qc_llvm qc_offset(qc_unit *unit, qc_llvm pointer, size_t bytes) {
     return bytes ? qc_index(unit, unit->i8, pointer, qc_i64(unit, bytes)) : pointer;
 }
 
-qc_value qc_index(qc_unit *unit, LLVMTypeRef element, qc_value pointer, qc_value index) {
+qc_llvm qc_index(qc_unit *unit, LLVMTypeRef element, qc_llvm pointer, qc_llvm index) {
     return LLVMBuildGEP2(unit->builder, element, pointer, &index, 1, "");
 }
 
-qc_value qc_load(qc_unit *unit, LLVMTypeRef type, qc_value pointer) {
-    qc_value value = LLVMBuildLoad2(unit->builder, type, pointer, "");
+qc_llvm qc_emit_load(qc_unit *unit, LLVMTypeRef type, qc_llvm pointer) {
+    qc_llvm value = LLVMBuildLoad2(unit->builder, type, pointer, "");
     LLVMSetAlignment(value, 1);
     return value;
 }
 
-void qc_put(qc_unit *unit, qc_value value, qc_value pointer) {
+void qc_put(qc_unit *unit, qc_llvm value, qc_llvm pointer) {
     LLVMSetAlignment(LLVMBuildStore(unit->builder, value, pointer), 1);
 }
 
-void qc_put_where(qc_unit *unit, qc_value guard, qc_value value, qc_value pointer) {
+void qc_put_where(qc_unit *unit, qc_llvm guard, qc_llvm value, qc_llvm pointer) {
     if (LLVMIsAConstantInt(guard) && !LLVMIsNull(guard)) {
         qc_put(unit, value, pointer);
     } else if (unit->avx512 && qc_lanes_of(guard)) {
         LLVMTypeRef types[] = {LLVMTypeOf(value), unit->pointer};
-        qc_masked_intrinsic(unit, "llvm.masked.store", types, (qc_value[]){value, pointer, guard}, 2);
+        qc_masked_intrinsic(unit, "llvm.masked.store", types, (qc_llvm[]){value, pointer, guard}, 2);
     } else {
         /* Volatile, or LLVM would make AVX2's masked store of this, which is slow on AMD's CPUs. */
-        qc_value old = qc_load(unit, LLVMTypeOf(value), pointer);
+        qc_llvm old = qc_emit_load(unit, LLVMTypeOf(value), pointer);
         LLVMSetVolatile(old, qc_lanes_of(guard) != 0);
         qc_put(unit, qc_choose(unit, guard, value, old), pointer);
     }
 }
 
-qc_value qc_gather(qc_unit *unit, LLVMTypeRef element, qc_value pointers, qc_value guard) {
+qc_llvm qc_gather(qc_unit *unit, LLVMTypeRef element, qc_llvm pointers, qc_llvm guard) {
     unsigned lanes = qc_lanes_of(pointers);
     LLVMTypeRef types[] = {qc_shaped(element, lanes), LLVMTypeOf(pointers)};
-    qc_value arguments[] = {pointers, qc_spread(unit, guard, lanes), LLVMConstNull(types[0])};
+    qc_llvm arguments[] = {pointers, qc_spread(unit, guard, lanes), LLVMConstNull(types[0])};
     return qc_masked_intrinsic(unit, "llvm.masked.gather", types, arguments, 1);
 }
 
@@ -279,9 +278,9 @@ void qc_continue_at(qc_unit *unit, qc_label label) {
     LLVMPositionBuilderAtEnd(unit->builder, label);
 }
 
-void qc_branch(qc_unit *unit, qc_value condition, qc_odds odds, qc_label then, qc_label otherwise) {
+void qc_branch(qc_unit *unit, qc_llvm condition, qc_odds odds, qc_label then, qc_label otherwise) {
     static const char kind[] = "prof", weights[] = "branch_weights";
-    qc_value branch = LLVMBuildCondBr(unit->builder, condition, then, otherwise);
+    qc_llvm branch = LLVMBuildCondBr(unit->builder, condition, then, otherwise);
     if (odds == QC_EITHER)
         return;
     LLVMMetadataRef parts[] = {LLVMMDStringInContext2(unit->context, weights, sizeof weights - 1),
@@ -291,7 +290,7 @@ void qc_branch(qc_unit *unit, qc_value condition, qc_odds odds, qc_label then, q
                     LLVMMetadataAsValue(unit->context, LLVMMDNodeInContext2(unit->context, parts, 3)));
 }
 
-void qc_require(qc_unit *unit, qc_value condition, qc_label otherwise) {
+void qc_require(qc_unit *unit, qc_llvm condition, qc_label otherwise) {
     qc_label next = qc_new_label(unit);
     qc_branch(unit, condition, QC_LIKELY, next, otherwise);
     qc_continue_at(unit, next);
@@ -302,8 +301,8 @@ qc_label qc_jump(qc_unit *unit, qc_label label) {
     return qc_here(unit);
 }
 
-qc_value qc_merge(qc_unit *unit, qc_value *values, qc_label *from, unsigned count) {
-    qc_value merged = LLVMBuildPhi(unit->builder, LLVMTypeOf(values[0]), "");
+qc_llvm qc_merge(qc_unit *unit, qc_llvm *values, qc_label *from, unsigned count) {
+    qc_llvm merged = LLVMBuildPhi(unit->builder, LLVMTypeOf(values[0]), "");
     LLVMAddIncoming(merged, values, from, count);
     return merged;
 }

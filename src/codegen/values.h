@@ -8,78 +8,78 @@
 
 #include "codegen/unit.h"
 
-typedef LLVMValueRef qc_value;
+typedef LLVMValueRef qc_llvm;
 typedef LLVMBasicBlockRef qc_label;
 
 /* ---- Types and shapes ---- */
 
 LLVMTypeRef qc_holder(const qc_unit *unit, unsigned width);
 /* 0 for a scalar; the next two take such a count. */
-unsigned qc_lanes_of(qc_value value);
+unsigned qc_lanes_of(qc_llvm value);
 LLVMTypeRef qc_shaped(LLVMTypeRef element, unsigned lanes);
-qc_value qc_spread(qc_unit *unit, qc_value value, unsigned lanes);
-LLVMTypeRef qc_element_of(qc_value value);
+qc_llvm qc_spread(qc_unit *unit, qc_llvm value, unsigned lanes);
+LLVMTypeRef qc_element_of(qc_llvm value);
 /* Spreads the scalars, if any of the values is a vector. */
-void qc_match_shapes(qc_unit *unit, qc_value *values, unsigned count);
+void qc_match_shapes(qc_unit *unit, qc_llvm *values, unsigned count);
 
-qc_value qc_i32(const qc_unit *unit, uint64_t number);
-qc_value qc_i64(const qc_unit *unit, uint64_t number);
+qc_llvm qc_i32(const qc_unit *unit, uint64_t number);
+qc_llvm qc_i64(const qc_unit *unit, uint64_t number);
 /* An integer constant of a value's type and shape. */
-qc_value qc_like(qc_unit *unit, qc_value value, uint64_t number);
+qc_llvm qc_like(qc_unit *unit, qc_llvm value, uint64_t number);
 /* The vector 0, step, 2 * step... */
-qc_value qc_steps(LLVMTypeRef element, unsigned lanes, uint64_t step);
+qc_llvm qc_steps(LLVMTypeRef element, unsigned lanes, uint64_t step);
 
 /* ---- Arithmetic ---- */
 
-qc_value qc_apply(qc_unit *unit, LLVMOpcode opcode, qc_value a, qc_value b);
-qc_value qc_apply_with(qc_unit *unit, LLVMOpcode opcode, qc_value a, uint64_t b);
-qc_value qc_test(qc_unit *unit, LLVMIntPredicate predicate, qc_value a, qc_value b);
-qc_value qc_test_with(qc_unit *unit, LLVMIntPredicate predicate, qc_value a, uint64_t b);
-qc_value qc_choose(qc_unit *unit, qc_value condition, qc_value then, qc_value otherwise);
-qc_value qc_cast(qc_unit *unit, LLVMOpcode opcode, qc_value value, LLVMTypeRef element);
+qc_llvm qc_apply(qc_unit *unit, LLVMOpcode opcode, qc_llvm a, qc_llvm b);
+qc_llvm qc_apply_with(qc_unit *unit, LLVMOpcode opcode, qc_llvm a, uint64_t b);
+qc_llvm qc_test(qc_unit *unit, LLVMIntPredicate predicate, qc_llvm a, qc_llvm b);
+qc_llvm qc_test_with(qc_unit *unit, LLVMIntPredicate predicate, qc_llvm a, uint64_t b);
+qc_llvm qc_choose(qc_unit *unit, qc_llvm condition, qc_llvm then, qc_llvm otherwise);
+qc_llvm qc_cast(qc_unit *unit, LLVMOpcode opcode, qc_llvm value, LLVMTypeRef element);
 /* Truncates, or extends with zeros. */
-qc_value qc_fit(qc_unit *unit, qc_value value, LLVMTypeRef element);
+qc_llvm qc_fit(qc_unit *unit, qc_llvm value, LLVMTypeRef element);
 /* Calls an intrinsic. `types` are those that it is overloaded on. */
-qc_value qc_intrinsic(qc_unit *unit, const char *name, LLVMTypeRef *types, unsigned type_count,
-                      qc_value *arguments, unsigned count);
+qc_llvm qc_intrinsic(qc_unit *unit, const char *name, LLVMTypeRef *types, unsigned type_count,
+                     qc_llvm *arguments, unsigned count);
 /* Likewise, overloaded on the type of its first argument. */
-qc_value qc_intrinsic_on(qc_unit *unit, const char *name, qc_value *arguments, unsigned count);
+qc_llvm qc_intrinsic_on(qc_unit *unit, const char *name, qc_llvm *arguments, unsigned count);
 /* An unaligned llvm.masked access, whose mask is the argument numbered `mask`. */
-qc_value qc_masked_intrinsic(qc_unit *unit, const char *name, LLVMTypeRef types[2], qc_value arguments[3],
-                             unsigned mask);
+qc_llvm qc_masked_intrinsic(qc_unit *unit, const char *name, LLVMTypeRef types[2], qc_llvm arguments[3],
+                            unsigned mask);
 /* Calls a function of runtime.h. */
-qc_value qc_call_runtime(qc_unit *unit, const char *name, LLVMTypeRef result, qc_value *arguments,
-                         unsigned count);
+qc_llvm qc_call_runtime(qc_unit *unit, const char *name, LLVMTypeRef result, qc_llvm *arguments,
+                        unsigned count);
 /* Assembly with side effects, which nothing that touches memory moves across. */
-qc_value qc_assembly(qc_unit *unit, const char *text, const char *constraints, LLVMTypeRef result,
-                     qc_value *arguments, unsigned count);
+qc_llvm qc_assembly(qc_unit *unit, const char *text, const char *constraints, LLVMTypeRef result,
+                    qc_llvm *arguments, unsigned count);
 
 /* ---- Lanes ---- */
 
-qc_value qc_shuffle(qc_unit *unit, qc_value a, qc_value b, const unsigned *picks, unsigned count);
+qc_llvm qc_shuffle(qc_unit *unit, qc_llvm a, qc_llvm b, const unsigned *picks, unsigned count);
 /* Consecutive lanes of a vector. A scalar stays as it is. */
-qc_value qc_slice(qc_unit *unit, qc_value value, unsigned first, unsigned count);
+qc_llvm qc_slice(qc_unit *unit, qc_llvm value, unsigned first, unsigned count);
 /* Joins vectors, whose count is a power of two. It overwrites `parts`. */
-qc_value qc_join(qc_unit *unit, qc_value *parts, unsigned count);
+qc_llvm qc_join(qc_unit *unit, qc_llvm *parts, unsigned count);
 /* A vector of i1 as an integer with a bit for each lane, and the low bits of an integer as such a vector. */
-qc_value qc_pack_bits(qc_unit *unit, qc_value bits);
-qc_value qc_unpack_bits(qc_unit *unit, qc_value mask, unsigned lanes);
+qc_llvm qc_pack_bits(qc_unit *unit, qc_llvm bits);
+qc_llvm qc_unpack_bits(qc_unit *unit, qc_llvm mask, unsigned lanes);
 /* Whether a condition holds in any lane. */
-qc_value qc_any(qc_unit *unit, qc_value condition);
+qc_llvm qc_any(qc_unit *unit, qc_llvm condition);
 
 /* ---- Memory ---- */
 
 /* Room in the frame of the function being built. */
-qc_value qc_local(qc_unit *unit, LLVMTypeRef type);
-qc_value qc_offset(qc_unit *unit, qc_value pointer, size_t bytes);
-qc_value qc_index(qc_unit *unit, LLVMTypeRef element, qc_value pointer, qc_value index);
+qc_llvm qc_local(qc_unit *unit, LLVMTypeRef type);
+qc_llvm qc_offset(qc_unit *unit, qc_llvm pointer, size_t bytes);
+qc_llvm qc_index(qc_unit *unit, LLVMTypeRef element, qc_llvm pointer, qc_llvm index);
 /* These two assume no alignment. */
-qc_value qc_load(qc_unit *unit, LLVMTypeRef type, qc_value pointer);
-void qc_put(qc_unit *unit, qc_value value, qc_value pointer);
+qc_llvm qc_emit_load(qc_unit *unit, LLVMTypeRef type, qc_llvm pointer);
+void qc_put(qc_unit *unit, qc_llvm value, qc_llvm pointer);
 /* Stores in the lanes where `guard` is set. It may write the others' values back. */
-void qc_put_where(qc_unit *unit, qc_value guard, qc_value value, qc_value pointer);
+void qc_put_where(qc_unit *unit, qc_llvm guard, qc_llvm value, qc_llvm pointer);
 /* Loads through a vector of pointers where `guard` is set, and gives 0 elsewhere. */
-qc_value qc_gather(qc_unit *unit, LLVMTypeRef element, qc_value pointers, qc_value guard);
+qc_llvm qc_gather(qc_unit *unit, LLVMTypeRef element, qc_llvm pointers, qc_llvm guard);
 
 /* ---- Control ---- */
 
@@ -88,11 +88,11 @@ typedef enum { QC_EITHER, QC_LIKELY, QC_UNLIKELY } qc_odds;
 qc_label qc_new_label(qc_unit *unit);
 qc_label qc_here(const qc_unit *unit);
 void qc_continue_at(qc_unit *unit, qc_label label);
-void qc_branch(qc_unit *unit, qc_value condition, qc_odds odds, qc_label then, qc_label otherwise);
+void qc_branch(qc_unit *unit, qc_llvm condition, qc_odds odds, qc_label then, qc_label otherwise);
 /* Goes on in a new block if the condition holds, as is likely, and otherwise jumps. */
-void qc_require(qc_unit *unit, qc_value condition, qc_label otherwise);
+void qc_require(qc_unit *unit, qc_llvm condition, qc_label otherwise);
 /* Jumps, and returns the block that it left. */
 qc_label qc_jump(qc_unit *unit, qc_label label);
-qc_value qc_merge(qc_unit *unit, qc_value *values, qc_label *from, unsigned count);
+qc_llvm qc_merge(qc_unit *unit, qc_llvm *values, qc_label *from, unsigned count);
 
 #endif

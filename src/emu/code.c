@@ -23,7 +23,7 @@ qc_code *qc_code_new(qc_machine *machine, const qc_image *image, qc_register_cou
 void qc_code_free(qc_code *code) {
     if (!code)
         return;
-    qc_catalogue_free(code->catalogue);
+    qc_code_cache_free(code->code_cache);
     qc_arena_free(code->arena);
 }
 
@@ -79,24 +79,24 @@ static bool writes_ttmp(const qc_program *program, const qc_instruction *instruc
 
 static bool writes_vgprs_by_number(const qc_program *program) {
     for (size_t i = 0; i < program->accesses.count; i++)
-        if (program->accesses.items[i].store == QC_STORE_VGPR &&
+        if (program->accesses.items[i].store == QC_IN_VGPR &&
             program->accesses.items[i].kind != QC_ACCESS_LOAD)
             return true;
     return false;
 }
 
-static void add_meaning(qc_code *code, qc_site *site, unsigned number) {
+static void add_variant(qc_code *code, qc_site *site, unsigned number) {
     const qc_decoded_part *part = &site->decoded.parts[number];
-    qc_meaning *meaning = qc_meaning_of(code->machine, part, site->mode);
-    site->meanings[number] = meaning;
+    qc_variant *variant = qc_variant_of(code->machine, part, site->mode);
+    site->variants[number] = variant;
     if (site->refusal)
         return;
-    site->refusal = meaning->refusal;
+    site->refusal = variant->refusal;
     check_registers(code, site, part);
     if (site->refusal)
         return;
-    site->skipped = writes_ttmp(&meaning->lowered->program, &part->instruction);
-    if (site->indexed || writes_vgprs_by_number(&meaning->lowered->program))
+    site->skipped = writes_ttmp(&variant->lowered->program, &part->instruction);
+    if (site->indexed || writes_vgprs_by_number(&variant->lowered->program))
         code->indexes_vgprs = true;
 }
 
@@ -116,7 +116,7 @@ static void fill_site(qc_code *code, qc_site *site) {
     if (site->skipped)
         return;
     for (unsigned i = 0; i < decoded->part_count; i++)
-        add_meaning(code, site, i);
+        add_variant(code, site, i);
     site->plain = decoded->part_count == 1 && !site->refusal && !site->skipped && !site->indexed &&
                   !decoded->parts[0].reads_conditions;
 }

@@ -18,7 +18,7 @@ typedef struct {
 } qc_profile;
 
 typedef struct qc_facts qc_facts;
-typedef struct qc_catalogue qc_catalogue;
+typedef struct qc_code_cache qc_code_cache;
 
 /* The instruction at one address, as it runs under one MODE. */
 typedef struct qc_site {
@@ -28,13 +28,13 @@ typedef struct qc_site {
     bool indexed;        /* M0 is added to its VGPR numbers */
     bool
         plain; /* one part, run just as it was decoded: none of these, no refusal, no condition as a source */
-    qc_meaning *meanings[2];
+    qc_variant *variants[2];
     const char *refusal; /* why it must not run, or NULL. With no parts, the word is no instruction */
     uint64_t offset;     /* in the code */
     qc_decoded decoded;
     struct qc_site *next; /* at the same address, for another MODE */
     qc_profile profile;
-    const qc_facts *facts; /* NULL until the catalogue needs them */
+    const qc_facts *facts; /* NULL until the code cache needs them */
 } qc_site;
 
 typedef struct {
@@ -45,7 +45,7 @@ typedef struct {
     const uint8_t *bytes;
     _Atomic(qc_site *) *sites; /* for each word */
     qc_arena *arena;           /* guarded by the machine's lock */
-    qc_catalogue *catalogue;   /* likewise; NULL until an engine needs it */
+    qc_code_cache *code_cache; /* likewise; NULL until an engine needs it */
 } qc_code;
 
 /* The machine and the image must outlive the code. */

@@ -27,11 +27,11 @@ const qc_wave_engine *qc_engine_named(const char *name, qc_diagnostics *diagnost
 }
 
 /* M0 has the index in its low byte, and from bit 12 a bit for each operand that takes it. */
-static qc_status index_operands(qc_worker *worker, const qc_meaning *meaning, const qc_decoded_part *part,
+static qc_status index_operands(qc_worker *worker, const qc_variant *variant, const qc_decoded_part *part,
                                 uint32_t m0, qc_instruction *instruction) {
     static const qc_location operands[] = {QC_AT_S0, QC_AT_S1, QC_AT_S2, QC_AT_D0};
     /* Beside a literal, the second VGPR follows one bit in some opcodes and the next in others. */
-    if (meaning->lowered->signature.text_reads[QC_AT_SIMM32] && (m0 >> 13 ^ m0 >> 14) & 1) {
+    if (variant->lowered->signature.text_reads[QC_AT_SIMM32] && (m0 >> 13 ^ m0 >> 14) & 1) {
         worker->refusal = "indexing only one of its last two sources is not modelled";
         return QC_ILLEGAL_INSTRUCTION;
     }
@@ -49,13 +49,13 @@ static qc_status index_operands(qc_worker *worker, const qc_meaning *meaning, co
 static qc_status run_part(qc_worker *worker, qc_wave *wave, const qc_site *site, unsigned number,
                           qc_performer *perform) {
     const qc_decoded_part *part = &site->decoded.parts[number];
-    qc_meaning *meaning = site->meanings[number];
+    qc_variant *variant = site->variants[number];
     qc_instruction instruction = part->instruction;
     if (part->reads_conditions)
         qc_resolve_conditions(&instruction, wave, worker->code->machine->lanes);
     qc_status status =
-        site->indexed ? index_operands(worker, meaning, part, wave->sgpr[QC_SGPR_M0], &instruction) : QC_DONE;
-    return status == QC_DONE ? perform(worker, meaning, wave, &instruction) : status;
+        site->indexed ? index_operands(worker, variant, part, wave->sgpr[QC_SGPR_M0], &instruction) : QC_DONE;
+    return status == QC_DONE ? perform(worker, variant, wave, &instruction) : status;
 }
 
 /* Each half writes one VGPR, and never the other's. The first one's is held back until the second has read.
@@ -80,7 +80,7 @@ qc_status qc_step(qc_worker *worker, qc_wave *wave, const qc_site *site, qc_perf
     uint64_t address = wave->pc;
     qc_status status = QC_DONE;
     if (site->plain)
-        status = perform(worker, site->meanings[0], wave, &site->decoded.parts[0].instruction);
+        status = perform(worker, site->variants[0], wave, &site->decoded.parts[0].instruction);
     else if (site->decoded.part_count == 2)
         status = run_dual(worker, wave, site, perform);
     else if (!site->skipped)
@@ -90,7 +90,7 @@ qc_status qc_step(qc_worker *worker, qc_wave *wave, const qc_site *site, qc_perf
         if (!qc_recover(worker, wave, site, status))
             return status;
     }
-    if (status != QC_DONE || site->skipped || !site->meanings[0]->writes_pc)
+    if (status != QC_DONE || site->skipped || !site->variants[0]->writes_pc)
         wave->pc += site->decoded.size;
     wave->clock++;
     return QC_DONE;

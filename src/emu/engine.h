@@ -16,7 +16,7 @@ typedef struct {
     const char *refusal;          /* set with QC_ILLEGAL_INSTRUCTION where the site does not say why */
     qc_observer *observer;        /* or NULL; only the reference engine tells it anything */
     const atomic_bool *cancelled; /* or NULL */
-    QC_LIST(qc_interpreter *) interpreters; /* by the meaning's number */
+    QC_LIST(qc_interpreter *) interpreters; /* by the variant's number */
     uint64_t pause;                         /* the clock from which a backward branch ends the wave's turn */
     qc_tiers *tiers;                        /* the default engine's; NULL at first */
 } qc_worker;
@@ -45,8 +45,8 @@ const uint64_t *qc_vgprs_read_from(const qc_worker *worker, uint64_t address, ui
 
 /* ---- For engines ---- */
 
-/* Runs one meaning's program. */
-typedef qc_status qc_performer(qc_worker *worker, qc_meaning *meaning, qc_wave *wave,
+/* Runs one variant's program. */
+typedef qc_status qc_performer(qc_worker *worker, qc_variant *variant, qc_wave *wave,
                                const qc_instruction *instruction);
 qc_performer qc_perform_interpreted, qc_perform_compiled;
 

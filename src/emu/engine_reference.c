@@ -2,13 +2,13 @@
  * worker has its own. */
 #include "emu/observer.h"
 
-qc_status qc_perform_interpreted(qc_worker *worker, qc_meaning *meaning, qc_wave *wave,
+qc_status qc_perform_interpreted(qc_worker *worker, qc_variant *variant, qc_wave *wave,
                                  const qc_instruction *instruction) {
-    while (worker->interpreters.count <= meaning->number)
+    while (worker->interpreters.count <= variant->number)
         QC_PUSH(worker->arena, &worker->interpreters, NULL);
-    qc_interpreter **interpreter = &worker->interpreters.items[meaning->number];
+    qc_interpreter **interpreter = &worker->interpreters.items[variant->number];
     if (!*interpreter)
-        *interpreter = qc_interpreter_new(worker->arena, &meaning->lowered->program);
+        *interpreter = qc_interpreter_new(worker->arena, &variant->lowered->program);
     return qc_interpret(*interpreter, wave, instruction);
 }
 

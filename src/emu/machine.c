@@ -1,5 +1,5 @@
-/* Meanings are lowered once for each opcode, MODE and set of fields. Immediates stay inputs of the program,
- * so that a thousand offsets are not a thousand programs, unless it has a meaning only for some of their
+/* Variants are lowered once for each opcode, MODE and set of fields. Immediates stay inputs of the program,
+ * so that a thousand offsets are not a thousand programs, unless it has a variant only for some of their
  * values. */
 #include "emu/machine.h"
 
@@ -25,7 +25,7 @@ qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading
                             .decoder = qc_decoder_new(arena, isa, lanes, diagnostics),
                             .cpu = cpu,
                             .arena = arena,
-                            .meanings = {.arena = arena},
+                            .variants = {.arena = arena},
                             .signatures = {.arena = arena},
                             .symbols = {.arena = arena}};
     if (machine->decoder)
@@ -49,48 +49,48 @@ static const char *key_of(qc_arena *arena, const qc_entry *entry, const qc_lower
     return qc_text_string(&key);
 }
 
-static void inspect(qc_meaning *meaning) {
-    const qc_program *program = &meaning->lowered->program;
-    qc_support_of(meaning->lowered, &meaning->refusal);
-    if (!meaning->refusal)
-        meaning->weight =
-            qc_program_size(program) * (meaning->lowered->signature.vector ? program->terms->lanes : 1);
+static void inspect(qc_variant *variant) {
+    const qc_program *program = &variant->lowered->program;
+    qc_support_of(variant->lowered, &variant->refusal);
+    if (!variant->refusal)
+        variant->weight =
+            qc_program_size(program) * (variant->lowered->signature.vector ? program->terms->lanes : 1);
     for (size_t i = 0; i < program->writes.count; i++) {
         const qc_write *write = &program->writes.items[i];
         if (write->location != QC_AT_PC)
             continue;
-        meaning->writes_pc = true;
+        variant->writes_pc = true;
         if (qc_node_of(program->terms, write->guard)->operation != QC_CONSTANT)
-            meaning->refusal = "its pseudocode sets PC in some cases and not in others";
+            variant->refusal = "its pseudocode sets PC in some cases and not in others";
     }
 }
 
-static qc_meaning *lower_once(qc_machine *machine, const qc_entry *entry, qc_lower_options *options) {
+static qc_variant *lower_once(qc_machine *machine, const qc_entry *entry, qc_lower_options *options) {
     qc_arena *arena = machine->arena, *scratch = qc_arena_new();
     const char *key = key_of(scratch, entry, options),
                *opcode = qc_format(scratch, "%p", (const void *)entry);
-    qc_meaning *meaning = qc_map_get(&machine->meanings, key);
-    if (!meaning) {
-        meaning = QC_NEW(arena, qc_meaning);
-        meaning->number = machine->meanings.count;
-        meaning->subject = qc_subject_of(arena, machine->isa, entry);
+    qc_variant *variant = qc_map_get(&machine->variants, key);
+    if (!variant) {
+        variant = QC_NEW(arena, qc_variant);
+        variant->number = machine->variants.count;
+        variant->subject = qc_subject_of(arena, machine->isa, entry);
         options->signature = qc_map_get(&machine->signatures, opcode);
-        meaning->lowered = qc_lower_subject(arena, meaning->subject, options, NULL);
-        inspect(meaning);
-        if (!options->signature && !meaning->refusal)
-            qc_map_put(&machine->signatures, qc_string(arena, opcode), &meaning->lowered->signature);
-        qc_map_put(&machine->meanings, qc_string(arena, key), meaning);
+        variant->lowered = qc_lower_subject(arena, variant->subject, options, NULL);
+        inspect(variant);
+        if (!options->signature && !variant->refusal)
+            qc_map_put(&machine->signatures, qc_string(arena, opcode), &variant->lowered->signature);
+        qc_map_put(&machine->variants, qc_string(arena, key), variant);
     }
     qc_arena_free(scratch);
-    return meaning;
+    return variant;
 }
 
-qc_meaning *qc_meaning_of(qc_machine *machine, const qc_decoded_part *part, uint32_t mode) {
+qc_variant *qc_variant_of(qc_machine *machine, const qc_decoded_part *part, uint32_t mode) {
     qc_lower_options exact = {.reading = machine->reading, .lanes = machine->lanes};
     qc_fix_fields(&exact, &part->instruction);
     qc_fix(&exact, QC_AT_MODE, mode);
     qc_lower_options general = exact;
     general.fixed[QC_AT_SIMM16] = general.fixed[QC_AT_SIMM32] = general.fixed[QC_AT_OFFSET] = false;
-    qc_meaning *meaning = lower_once(machine, part->entry, &general);
-    return meaning->refusal ? lower_once(machine, part->entry, &exact) : meaning;
+    qc_variant *variant = lower_once(machine, part->entry, &general);
+    return variant->refusal ? lower_once(machine, part->entry, &exact) : variant;
 }

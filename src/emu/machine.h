@@ -16,8 +16,8 @@ typedef struct {
     bool writes_pc;               /* it then always does, and otherwise PC is for the emulator to advance */
     uint64_t weight;              /* about how many terms one run interprets */
     _Atomic uint64_t interpreted; /* the sum of that so far */
-    _Atomic(qc_kernel *) kernel;  /* for the engine; NULL until it has compiled one */
-} qc_meaning;
+    _Atomic(qc_kernel *) handler; /* for the engine; NULL until it has compiled one */
+} qc_variant;
 
 typedef struct qc_jit qc_jit;
 
@@ -26,11 +26,11 @@ typedef struct {
     unsigned lanes;
     qc_reading reading;
     const qc_decoder *decoder;
-    const char *cpu; /* that native code is for, as in qc_target */
+    const char *cpu; /* that native code is for, as in qc_host_target */
     qc_mutex lock;   /* guards the rest */
     qc_arena *arena;
-    qc_map meanings, signatures, symbols;
-    qc_jit *jit; /* of the meanings' kernels; NULL until there is one */
+    qc_map variants, signatures, symbols;
+    qc_jit *jit; /* of the variants' handlers; NULL until there is one */
 } qc_machine;
 
 /* NULL on failure. */
@@ -39,6 +39,6 @@ qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading
 void qc_machine_free(qc_machine *machine);
 
 /* The caller holds the lock. */
-qc_meaning *qc_meaning_of(qc_machine *machine, const qc_decoded_part *part, uint32_t mode);
+qc_variant *qc_variant_of(qc_machine *machine, const qc_decoded_part *part, uint32_t mode);
 
 #endif

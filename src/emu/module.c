@@ -13,7 +13,7 @@
 /* `name` is an ISA's or a GPU's. */
 static const qc_isa *open_isa(qc_module *module, const char *name) {
     qc_gpu *gpu = module->gpu;
-    const qc_gpu_target *target = qc_target_named(&module->targets, name);
+    const qc_target *target = qc_target_named(&module->targets, name);
     if (target && !qc_target_require_isa(target, NULL, &gpu->diagnostics))
         return NULL;
     const char *corpus = module->options.corpus;
@@ -42,7 +42,7 @@ static const void *assemble(qc_module *module, const char *name, char *bytes, si
         qc_error_in(diagnostics, name, 0, "this is neither an ELF code object nor assembly text in UTF-8");
         return NULL;
     }
-    const qc_gpu_target *target = module->isa ? qc_target_named(&module->targets, module->options.isa) : NULL;
+    const qc_target *target = module->isa ? qc_target_named(&module->targets, module->options.isa) : NULL;
     if (module->isa && !target)
         target = module->isa->target;
     const qc_assembly_source source = {name,
@@ -65,7 +65,7 @@ static bool load_file(qc_module *module, const char *name, char *bytes, size_t s
     if (file != bytes && image->metadata.count)
         image->metadata.count--;
     module->image = image;
-    const qc_gpu_target *target = qc_target_of_machine(&module->targets, module->image->machine);
+    const qc_target *target = qc_target_of_machine(&module->targets, module->image->machine);
     if (!target)
         return module->isa ||
                qc_error_in(

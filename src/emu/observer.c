@@ -90,12 +90,12 @@ static void list_stores(qc_observation *seen, qc_interpreter *interpreter) {
     const qc_terms *terms = program->terms;
     for (size_t i = 0; i < program->accesses.count; i++) {
         const qc_access *access = &program->accesses.items[i];
-        if (access->kind == QC_ACCESS_LOAD || access->store >= QC_STORE_SGPR)
+        if (access->kind == QC_ACCESS_LOAD || access->store >= QC_IN_SGPR)
             continue;
         bool varying = qc_node_of(terms, access->guard)->varying ||
                        qc_node_of(terms, access->address)->varying ||
                        qc_node_of(terms, access->value)->varying;
-        const char *space = qc_lower(seen->arena, qc_store_name(access->store));
+        const char *space = qc_lower_case(seen->arena, qc_address_space_name(access->store));
         for (unsigned lane = 0; lane < (varying ? terms->lanes : 1); lane++)
             if (qc_interpreter_value(interpreter, access->guard, lane))
                 add_change(seen,
@@ -110,14 +110,14 @@ static void find_changes(qc_observation *seen, const qc_worker *worker, qc_wave 
                          const qc_wave *after) {
     unsigned lanes = worker->code->machine->lanes;
     /* Going on to the next instruction is no change worth listing. */
-    if (before->pc != after->pc || (seen->site->meanings[0] && seen->site->meanings[0]->writes_pc))
+    if (before->pc != after->pc || (seen->site->variants[0] && seen->site->variants[0]->writes_pc))
         before->pc += seen->site->decoded.size;
     compare_files(seen, before, after, lanes);
     for (size_t i = 0; i < QC_COUNT(specials); i++)
         if (special_value(before, i, lanes) != special_value(after, i, lanes))
             add_change(seen, specials[i].name, special_value(after, i, lanes), special_size(i, lanes));
     if (!seen->site->skipped)
-        list_stores(seen, worker->interpreters.items[seen->site->meanings[0]->number]);
+        list_stores(seen, worker->interpreters.items[seen->site->variants[0]->number]);
 }
 
 qc_status qc_step_observed(qc_worker *worker, qc_wave *wave, const qc_site *site) {

@@ -43,7 +43,7 @@ static bool was_widened(const probe *seen) {
 
 /* Runs the load again through a probe, and takes it back unless it turns out to have been widened. */
 static bool finish_widened_load(qc_worker *worker, qc_wave *wave, const qc_site *site) {
-    if (!site->plain || site->meanings[0]->lowered->signature.vector || wave->fault.writing ||
+    if (!site->plain || site->variants[0]->lowered->signature.vector || wave->fault.writing ||
         wave->fault.space != QC_SPACE_GLOBAL)
         return false;
     uint32_t sgprs[QC_SGPR_COUNT];
@@ -52,7 +52,7 @@ static bool finish_widened_load(qc_worker *worker, qc_wave *wave, const qc_site 
     wave->host = (qc_host){.find = find_byte, .context = &seen};
     wave->windows[QC_SPACE_GLOBAL] = (qc_window){0};
     qc_status status =
-        qc_perform_interpreted(worker, site->meanings[0], wave, &site->decoded.parts[0].instruction);
+        qc_perform_interpreted(worker, site->variants[0], wave, &site->decoded.parts[0].instruction);
     wave->host = seen.host;
     wave->windows[QC_SPACE_GLOBAL] = (qc_window){0};
     if (status == QC_DONE && was_widened(&seen))

@@ -18,7 +18,7 @@ struct qc_law {
 /* $0 is the instruction's name and $1 to $9 are the groups of @match, in lower case. */
 static const char *substitute(qc_arena *arena, const char *text, const char *name, const regmatch_t *groups) {
     qc_text out = {.arena = arena};
-    name = qc_lower(arena, name);
+    name = qc_lower_case(arena, name);
     for (; *text; text++) {
         /* The pattern's own first group is the parentheses that anchor it. */
         const regmatch_t *group =

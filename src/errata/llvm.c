@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     qc_audit *audit;
-    const qc_gpu_target *target;
+    const qc_target *target;
     const qc_encoding *encoding;
     QC_LIST(const qc_entry *) entries;
     qc_field opcode;
@@ -49,7 +49,7 @@ static const char **disassemble(const probe *format, const code *codes, size_t c
 }
 
 static const char *mnemonic(qc_arena *arena, const char *text) {
-    char *name = qc_upper(arena, qc_substring(arena, text, strcspn(text, " ")));
+    char *name = qc_upper_case(arena, qc_substring(arena, text, strcspn(text, " ")));
     if (qc_ends_with(name, "_E32") || qc_ends_with(name, "_E64"))
         name[strlen(name) - 4] = '\0';
     return name;
@@ -175,7 +175,7 @@ static const qc_field *flag_gained(const probe *format, const char *before, cons
     qc_arena *arena = format->audit->arena;
     qc_strings old = qc_split(arena, before, " ,"), words = qc_split(arena, after, " ,");
     for (size_t i = 0; i < words.count; i++) {
-        const qc_field *field = qc_encoding_field(format->encoding, qc_upper(arena, words.items[i]));
+        const qc_field *field = qc_encoding_field(format->encoding, qc_upper_case(arena, words.items[i]));
         if (field && field->high == field->low && !qc_contains(&old, words.items[i]) && i + 1 == words.count)
             return field;
     }
@@ -208,7 +208,7 @@ static void check_bits(const probe *format, const qc_entry *sample) {
     }
 }
 
-static void check_format(qc_audit *audit, const qc_gpu_target *target, const qc_manual *manual,
+static void check_format(qc_audit *audit, const qc_target *target, const qc_manual *manual,
                          const qc_encoding *encoding) {
     const qc_field *opcode = qc_encoding_field(encoding, "OP");
     probe format = {audit, target, encoding, .bits = 0};
@@ -244,7 +244,7 @@ static void check_format(qc_audit *audit, const qc_gpu_target *target, const qc_
 
 void qc_audit_llvm(qc_audit *audit) {
     const qc_manual *manual = qc_audited_tables(audit);
-    const qc_gpu_target *target = audit->plan->isa->target;
+    const qc_target *target = audit->plan->isa->target;
     for (size_t i = 0; target && i < manual->encodings.count; i++)
         check_format(audit, target, manual, &manual->encodings.items[i]);
 }

@@ -323,7 +323,7 @@ static qc_status access_lane(qc_interpreter *interpreter, qc_wave *wave, const q
         qc_width(interpreter->program->terms, access->loaded ? access->loaded : access->value) / 8;
     bool writing = access->kind != QC_ACCESS_LOAD;
     uint8_t *bytes[8] = {0};
-    if (access->store >= QC_STORE_SGPR) {
+    if (access->store >= QC_IN_SGPR) {
         if (!locate_in_wave(interpreter, wave, access, address, size, bytes))
             return QC_FAULT_OPERAND;
     } else if (!qc_access_locate(wave, (qc_space)access->store, address, size, writing, bytes)) {

@@ -9,8 +9,8 @@
 #include "base/text.h"
 #include "ir/term.h"
 
-static qc_float_format format_of(qc_type type) {
-    return (qc_float_format){type.width, type.fraction};
+static qc_float_shape format_of(qc_type type) {
+    return (qc_float_shape){type.width, type.fraction};
 }
 
 static const char *read_float(const char *text, qc_type type, qc_number_bits *bits) {

@@ -8,7 +8,7 @@
 #include "eval/number.h"
 #include "ir/build.h"
 
-enum { EVERY_LANE = QC_MAX_LANES, EVERY_SPACE = QC_STORE_COUNT };
+enum { EVERY_LANE = QC_MAX_LANES, EVERY_SPACE = QC_ADDRESS_SPACE_COUNT };
 
 typedef struct {
     enum { LOCATION, LANE_BIT, FIELD_BITS, STORE, SETTING } kind;
@@ -40,7 +40,7 @@ static bool read_small(const char *text, uint64_t *value) {
 
 static bool parse_name(qc_arena *arena, const char *name, parsed_name *parsed) {
     size_t length = strcspn(name, "[");
-    *parsed = (parsed_name){.base = qc_upper(arena, qc_substring(arena, name, length))};
+    *parsed = (parsed_name){.base = qc_upper_case(arena, qc_substring(arena, name, length))};
     for (name += length; *name == '[' && parsed->count < 2; name += length + 2) {
         length = strcspn(name + 1, "]");
         uint64_t *subscript = &parsed->subscripts[parsed->count++];
@@ -103,7 +103,7 @@ static bool resolve_binding(const qc_state *state, const char *name, target *fou
     if (!value)
         value = find_binding(state, name);
     if (!value)
-        value = find_binding(state, qc_lower(state->arena, name));
+        value = find_binding(state, qc_lower_case(state->arena, name));
     if (!value)
         return false;
     const qc_expression *slice = value->kind == QC_EXPRESSION_SLICE ? value : NULL;
@@ -133,17 +133,17 @@ static bool resolve_binding(const qc_state *state, const char *name, target *fou
 
 static bool resolve_store(const parsed_name *parsed, target *found) {
     found->kind = STORE;
-    for (found->store = 0; found->store < QC_STORE_COUNT; found->store++)
-        if (qc_equal(qc_store_name((qc_store)found->store), parsed->base))
+    for (found->store = 0; found->store < QC_ADDRESS_SPACE_COUNT; found->store++)
+        if (qc_equal(qc_address_space_name((qc_address_space)found->store), parsed->base))
             break;
-    found->address = parsed->subscripts[found->store == QC_STORE_VGPR];
-    if (found->store == QC_STORE_VGPR) {
+    found->address = parsed->subscripts[found->store == QC_IN_VGPR];
+    if (found->store == QC_IN_VGPR) {
         found->lane = (unsigned)parsed->subscripts[0];
         return parsed->count == 2 && parsed->subscripts[0] < QC_MAX_LANES && found->address < QC_VGPR_COUNT;
     }
-    uint64_t limit = found->store == QC_STORE_SGPR       ? QC_SGPR_COUNT - 1
-                     : found->store == QC_STORE_HARDWARE ? 63
-                                                         : UINT64_MAX;
+    uint64_t limit = found->store == QC_IN_SGPR       ? QC_SGPR_COUNT - 1
+                     : found->store == QC_IN_HARDWARE ? 63
+                                                      : UINT64_MAX;
     return parsed->count == 1 && found->address <= limit &&
            (found->store != EVERY_SPACE || qc_equal(parsed->base, "MEM"));
 }
@@ -226,13 +226,13 @@ static qc_space main_space(const qc_state *state, uint64_t address) {
 }
 
 static uint32_t *register_word(qc_wave *wave, const target *at) {
-    return at->store == QC_STORE_VGPR   ? &wave->vgpr[at->address][at->lane]
-           : at->store == QC_STORE_SGPR ? &wave->sgpr[at->address]
-                                        : &wave->hardware[at->address];
+    return at->store == QC_IN_VGPR   ? &wave->vgpr[at->address][at->lane]
+           : at->store == QC_IN_SGPR ? &wave->sgpr[at->address]
+                                     : &wave->hardware[at->address];
 }
 
 static void set_store(qc_state *state, const target *at, uint32_t value) {
-    if (at->store >= QC_STORE_SGPR && at->store != EVERY_SPACE)
+    if (at->store >= QC_IN_SGPR && at->store != EVERY_SPACE)
         *register_word(state->wave, at) = value;
     for (unsigned space = 0; space < QC_SPACE_COUNT; space++)
         if (at->store == space || at->store == EVERY_SPACE)
@@ -352,7 +352,7 @@ qc_state *qc_state_new(qc_arena *arena, const qc_subject *subject, const qc_lowe
 static const char *get(const qc_state *state, const target *at) {
     qc_number_bits bits = {0};
     unsigned width = width_of(state, at), lane = at->lane == EVERY_LANE ? state->lane : at->lane;
-    if (at->kind == STORE && at->store >= QC_STORE_SGPR && at->store != EVERY_SPACE) {
+    if (at->kind == STORE && at->store >= QC_IN_SGPR && at->store != EVERY_SPACE) {
         bits.words[0] = *register_word(state->wave, at);
     } else if (at->kind == STORE) {
         qc_space space = at->store == EVERY_SPACE ? main_space(state, at->address) : (qc_space)at->store;

@@ -109,7 +109,7 @@ static bool explain_no_entries(const importer *state) {
                        "qcode reads those for RDNA3, CDNA3 and later");
 }
 
-static bool has_section(const qc_sections *sections, const char *number) {
+static bool has_section(const qc_chapters *sections, const char *number) {
     for (size_t i = 0; i < sections->count; i++)
         if (qc_equal(sections->items[i].number, number))
             return true;
@@ -117,10 +117,10 @@ static bool has_section(const qc_sections *sections, const char *number) {
 }
 
 /* Pages may be left out between chapters, and in chapters that are not imported. */
-static bool check_page_order(const importer *state, const qc_sections *sections) {
+static bool check_page_order(const importer *state, const qc_chapters *sections) {
     const qc_line *last = &state->lines.list.items[state->lines.list.count - 1];
     for (size_t i = 0; i < sections->count; i++) {
-        const qc_section *section = &sections->items[i];
+        const qc_chapter *section = &sections->items[i];
         for (const qc_line *line = section->lines; line <= last && line <= section->lines + section->count;
              line++)
             if (line->after_missing_page && !qc_starts_with(line->text, "Chapter "))

@@ -15,7 +15,7 @@ typedef struct {
     qc_manual *manual;
     const char *path;
     qc_diagnostics *diagnostics;
-    const qc_section *section;
+    const qc_chapter *section;
     size_t at;          /* the section's next line */
     qc_encoding shared; /* holds the latest table of fields */
 } scanner;
@@ -53,7 +53,7 @@ static const char *read_field_row(qc_arena *arena, const qc_line *line, qc_field
     if ((bracket && *end != ']') || (end[bracket] && end[bracket] != ' ') ||
         (first | second) >= QC_LONGEST_INSTRUCTION_BITS)
         return NULL;
-    char *name = qc_upper(arena, qc_substring(arena, line->text, length));
+    char *name = qc_upper_case(arena, qc_substring(arena, line->text, length));
     *field = (qc_field){name,
                         (unsigned)(first > second ? first : second),
                         (unsigned)(first > second ? second : first),
@@ -117,7 +117,7 @@ static void fix_encoding_field(qc_arena *arena, qc_field *field, const char *var
 
 /* A field that tells apart the formats of a shared table reads "0 = flat, 1 = scratch, 2 = global". */
 static void fix_selector_field(qc_arena *arena, qc_field *field, const char *variant) {
-    const char *label = qc_format(arena, " = %s", qc_lower(arena, variant));
+    const char *label = qc_format(arena, " = %s", qc_lower_case(arena, variant));
     const char *found = strstr(field->description, label);
     if (!found || found - field->description < 2 || !isdigit((unsigned char)found[-1]) || found[-2] != ' ' ||
         !strchr(",.", found[strlen(label)]))
@@ -200,7 +200,7 @@ static bool read_opcodes(scanner *scan, qc_encoding *encoding) {
 
 /* The section's title if that is one word, and else the caption's first word. NULL for a shared table. */
 static const char *table_name(const scanner *scan, const char *caption) {
-    const char *title = qc_upper(scan->arena, scan->section->title);
+    const char *title = qc_upper_case(scan->arena, scan->section->title);
     if (*title && qc_name_length(title) == strlen(title))
         return title;
     size_t length = qc_name_length(caption);
@@ -254,7 +254,7 @@ static bool read_section(scanner *scan) {
     return true;
 }
 
-bool qc_scan_encodings(qc_arena *arena, const qc_sections *sections, qc_manual *manual, const char *path,
+bool qc_scan_encodings(qc_arena *arena, const qc_chapters *sections, qc_manual *manual, const char *path,
                        qc_diagnostics *diagnostics) {
     scanner scan = {.arena = arena, .manual = manual, .path = path, .diagnostics = diagnostics};
     for (size_t i = 0; i < sections->count; i++) {

@@ -105,7 +105,7 @@ static void read_body(qc_arena *arena, qc_entry *entry, const qc_line *lines, si
 
 /* The formats that a heading names: "VOP3 & VOP3SD Instructions" two, and "VOPD X-Instructions" VOPDX. */
 static qc_strings heading_formats(qc_arena *arena, const char *title) {
-    qc_strings words = qc_split(arena, qc_upper(arena, title), " &,"), formats = {0};
+    qc_strings words = qc_split(arena, qc_upper_case(arena, title), " &,"), formats = {0};
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
         if (formats.count && qc_equal(word + 1, "-INSTRUCTIONS") && isupper((unsigned char)*word))
@@ -158,7 +158,7 @@ static void set_formats(qc_arena *arena, const qc_map *index, qc_strings named, 
 
 /* Without opcode tables, the section's introduction lists the opcodes of its second format, and
  * corpus/headings.txt has what the chapter does not say. */
-static void set_formats_without_tables(qc_arena *arena, const qc_section *section, size_t introduction,
+static void set_formats_without_tables(qc_arena *arena, const qc_chapter *section, size_t introduction,
                                        qc_strings named, qc_entry *entries, size_t count) {
     for (qc_entry *entry = entries; entry < entries + count; entry++)
         entry->format = named.items[named.count == 2 && mentions(section->lines, introduction, entry->name)];
@@ -173,16 +173,16 @@ static void set_formats_without_tables(qc_arena *arena, const qc_section *sectio
     }
 }
 
-static size_t next_heading(const qc_section *section, size_t from) {
+static size_t next_heading(const qc_chapter *section, size_t from) {
     while (from < section->count && !qc_is_entry_heading(&section->lines[from]))
         from++;
     return from;
 }
 
-void qc_scan_entries(qc_arena *arena, const qc_sections *sections, qc_manual *manual) {
+void qc_scan_entries(qc_arena *arena, const qc_chapters *sections, qc_manual *manual) {
     qc_map index = index_encodings(arena, manual);
     for (size_t i = 0; i < sections->count; i++) {
-        const qc_section *section = &sections->items[i];
+        const qc_chapter *section = &sections->items[i];
         size_t first = manual->entries.count, introduction = next_heading(section, 0);
         for (size_t start = introduction, end; start < section->count; start = end) {
             const qc_line *heading = &section->lines[start];

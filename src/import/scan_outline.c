@@ -11,7 +11,7 @@ typedef struct {
     qc_arena *arena;
     qc_outline *outline;
     unsigned long chapter;   /* 0 before the first heading */
-    qc_sections *sections;   /* where this chapter's sections go, or NULL */
+    qc_chapters *sections;   /* where this chapter's sections go, or NULL */
     unsigned long listed[2]; /* the two chapters' numbers in the table of contents */
 } outliner;
 
@@ -73,7 +73,7 @@ static bool read_heading(outliner *state, const qc_line *line) {
     if (depth < 2 || chapter != state->chapter || !state->sections)
         return false;
     const char *number = qc_substring(state->arena, text, strcspn(text, " ") - 1);
-    QC_PUSH(state->arena, state->sections, (qc_section){number, title, line->page, line + 1, 0});
+    QC_PUSH(state->arena, state->sections, (qc_chapter){number, title, line->page, line + 1, 0});
     return true;
 }
 

@@ -4,9 +4,9 @@
 
 #include "ir/build.h"
 
-const char *qc_store_name(qc_store store) {
-    static const char *const names[QC_STORE_COUNT] = {"GLOBAL", "LDS",  "SCRATCH", "GDS",
-                                                      "SGPR",   "VGPR", "HARDWARE"};
+const char *qc_address_space_name(qc_address_space store) {
+    static const char *const names[QC_ADDRESS_SPACE_COUNT] = {"GLOBAL", "LDS",  "SCRATCH", "GDS",
+                                                              "SGPR",   "VGPR", "HARDWARE"};
     return names[store];
 }
 
@@ -57,7 +57,7 @@ static void print_value(const qc_node *node, const listing *list) {
     if (node->operation == QC_INPUT)
         qc_text_format(list->out, " %s.%u", qc_locations[qc_input_location(node)].name, qc_input_word(node));
     else if (node->operation == QC_LOAD)
-        qc_text_format(list->out, " %s", qc_store_name((qc_store)node->value));
+        qc_text_format(list->out, " %s", qc_address_space_name((qc_address_space)node->value));
     else if (node->operation == QC_CALL)
         qc_text_format(list->out, " t%u", list->numbers[node->value]);
     else if (node->operation == QC_CONSTANT || node->operation == QC_OPAQUE)
@@ -104,7 +104,7 @@ void qc_program_print(const qc_program *program, qc_text *out) {
         unsigned address = list_term(&list, scratch, access->address);
         unsigned loaded = list_term(&list, scratch, access->loaded);
         unsigned value = list_term(&list, scratch, access->value);
-        qc_text_format(out, "if t%u: %s[t%u]", guard, qc_store_name(access->store), address);
+        qc_text_format(out, "if t%u: %s[t%u]", guard, qc_address_space_name(access->store), address);
         if (loaded)
             qc_text_format(out, " gives t%u", loaded);
         if (value)

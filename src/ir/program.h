@@ -11,15 +11,15 @@
 /* What an access can reach: the spaces of qc_space, with the same numbers, and then the arrays of the wave
  * itself, by byte offset, for registers whose number is computed. */
 typedef enum {
-    QC_STORE_GLOBAL = QC_SPACE_GLOBAL,
-    QC_STORE_LDS = QC_SPACE_LDS,
-    QC_STORE_SCRATCH = QC_SPACE_SCRATCH,
-    QC_STORE_GDS = QC_SPACE_GDS,
-    QC_STORE_SGPR,
-    QC_STORE_VGPR,
-    QC_STORE_HARDWARE,
-    QC_STORE_COUNT
-} qc_store;
+    QC_IN_GLOBAL = QC_SPACE_GLOBAL,
+    QC_IN_LDS = QC_SPACE_LDS,
+    QC_IN_SCRATCH = QC_SPACE_SCRATCH,
+    QC_IN_GDS = QC_SPACE_GDS,
+    QC_IN_SGPR,
+    QC_IN_VGPR,
+    QC_IN_HARDWARE,
+    QC_ADDRESS_SPACE_COUNT
+} qc_address_space;
 
 typedef enum {
     QC_ACCESS_LOAD,   /* gives `loaded` its value. Loads come before all else that writes their store */
@@ -33,7 +33,7 @@ typedef enum {
  * `loaded`. An access depends only on the `loaded` terms of earlier ones. */
 typedef struct {
     qc_access_kind kind;
-    qc_store store;
+    qc_address_space store;
     qc_term guard, address;
     qc_term loaded; /* the QC_LOAD term, or QC_NO_TERM. In an atomic it is varying if any part is */
     qc_term value;  /* or QC_NO_TERM */
@@ -55,7 +55,7 @@ typedef struct {
     QC_LIST(qc_write) writes;
 } qc_program;
 
-const char *qc_store_name(qc_store store);
+const char *qc_address_space_name(qc_address_space store);
 /* Every term that the program needs, operands first. */
 qc_term_list qc_program_terms(qc_arena *arena, const qc_program *program);
 /* Passes a program, and `extras` more terms of its table, through qc_rebuild. The program gets lists of its

@@ -54,7 +54,7 @@ static qc_directive read_directive(qc_arena *arena, const char *text, size_t len
     while (length > start && (text[length - 1] == ' ' || text[length - 1] == '\t'))
         length--;
     const char *value = qc_substring(arena, text + start, length - start);
-    const char *key = qc_lower(arena, qc_substring(arena, text + 1, key_length));
+    const char *key = qc_lower_case(arena, qc_substring(arena, text + 1, key_length));
     return (qc_directive){
         key, value, takes_patterns(key) ? split_patterns(arena, value) : qc_split(arena, value, " \t"), line};
 }
@@ -184,7 +184,7 @@ static bool load_folder(qc_arena *arena, const char *folder, qc_sections *sectio
         const char *path = qc_string(arena, file->fts_path);
         if (file->fts_info == FTS_NS || file->fts_info == FTS_DNR || file->fts_info == FTS_ERR) {
             ok = qc_error_in(diagnostics, path, 0, "cannot read: %s", strerror(file->fts_errno));
-        } else if (file->fts_info == FTS_F && qc_ends_with(qc_lower(arena, path), ".qc")) {
+        } else if (file->fts_info == FTS_F && qc_ends_with(qc_lower_case(arena, path), ".qc")) {
             const char *text = qc_read_text(arena, path, diagnostics);
             ok = text && qc_corpus_read(arena, path, text, sections, diagnostics);
             found = true;

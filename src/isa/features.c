@@ -47,7 +47,7 @@ bool qc_features_read(qc_arena *arena, const qc_sections *corpus, const qc_manua
             if (!qc_equal(directive->key, "has"))
                 continue;
             for (size_t k = 0; k < directive->words.count; k++)
-                if (!add_feature(arena, corpus, qc_lower(arena, directive->words.items[k]), features))
+                if (!add_feature(arena, corpus, qc_lower_case(arena, directive->words.items[k]), features))
                     return qc_error_in(diagnostics, section->source.path, directive->line,
                                        "'%s' is no feature that qcode knows, and no @isa line names it",
                                        directive->words.items[k]);

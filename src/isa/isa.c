@@ -128,7 +128,7 @@ const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const
     return isa;
 }
 
-bool qc_isa_has_target(const qc_isa *isa, const qc_gpu_target *target) {
+bool qc_isa_has_target(const qc_isa *isa, const qc_target *target) {
     if (!target->isa)
         return false;
     if (target->from_user && strcasecmp(target->isa, isa->name) == 0)
@@ -162,7 +162,7 @@ static void report_missing(qc_arena *arena, const char *name, qc_diagnostics *di
 
 const qc_isa *qc_isa_open(qc_arena *arena, const char *name, const char *corpus_folder,
                           qc_diagnostics *diagnostics) {
-    const char *lower = qc_lower(arena, name), *text = NULL, *path = NULL;
+    const char *lower = qc_lower_case(arena, name), *text = NULL, *path = NULL;
     if (qc_starts_with(lower, "core-")) {
         path = qc_format(arena, "corpus/core/%s.isa", lower + 5);
         text = qc_embedded_text(path + strlen("corpus/"));

@@ -25,9 +25,9 @@ typedef struct {
     bool is_core;
     bool has_wave32;
     qc_features features;
-    const qc_gpu_target *target; /* the GPU that stands for it, or NULL */
-    const char *corpus_folder;   /* the user's, or NULL */
-    qc_sections sections;        /* those for this ISA; of two that hold for an instruction, the later wins */
+    const qc_target *target;   /* the GPU that stands for it, or NULL */
+    const char *corpus_folder; /* the user's, or NULL */
+    qc_sections sections;      /* those for this ISA; of two that hold for an instruction, the later wins */
     QC_LIST(size_t) operand_sections; /* the places of the @define sections with @operand or @reads */
     qc_map definitions;               /* name to qc_definition */
     qc_map entries;                   /* name to the qc_entry that a bare name means: its last encoding */
@@ -42,7 +42,7 @@ const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const
                                  qc_diagnostics *diagnostics);
 
 /* Whether code for a GPU is code of this ISA. */
-bool qc_isa_has_target(const qc_isa *isa, const qc_gpu_target *target);
+bool qc_isa_has_target(const qc_isa *isa, const qc_target *target);
 
 /* A copy of an ISA with those of some further sections that are for it. They win over its own. */
 const qc_isa *qc_isa_extended(qc_arena *arena, const qc_isa *isa, const qc_sections *sections,

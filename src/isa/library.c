@@ -23,7 +23,7 @@ static bool is_safe_name(const char *name) {
 
 static const char *path_of(qc_arena *arena, const char *name) {
     const char *library = qc_library_folder(arena);
-    return library ? qc_format(arena, "%s/%s.isa", library, qc_lower(arena, name)) : NULL;
+    return library ? qc_format(arena, "%s/%s.isa", library, qc_lower_case(arena, name)) : NULL;
 }
 
 const char *qc_library_find(qc_arena *arena, const char *name) {
@@ -46,7 +46,7 @@ qc_strings qc_library_names(qc_arena *arena) {
     for (const struct dirent *entry; (entry = readdir(listing));) {
         const char *file = entry->d_name;
         const char *name = qc_ends_with(file, ".isa") ? qc_substring(arena, file, strlen(file) - 4) : "";
-        if (qc_equal(name, qc_lower(arena, name)) && qc_library_find(arena, name)) {
+        if (qc_equal(name, qc_lower_case(arena, name)) && qc_library_find(arena, name)) {
             QC_PUSH(arena, &names, name);
             for (size_t at = names.count - 1; at && strcmp(names.items[at - 1], name) > 0; at--) {
                 names.items[at] = names.items[at - 1];

@@ -20,8 +20,8 @@ static bool read_target(qc_arena *arena, const qc_section *section, const qc_dir
                            "expected '@gpu NAME MACHINE [FIRST-LLVM]', such as '@gpu gfx1100 0x41'");
     const char *isa = section->directives.items[0].value;
     QC_PUSH(arena, targets,
-            (qc_gpu_target){qc_lower(arena, words->items[0]), *isa ? qc_lower(arena, isa) : NULL,
-                            (unsigned)machine, (unsigned)first_llvm, section->from_user});
+            (qc_target){qc_lower_case(arena, words->items[0]), *isa ? qc_lower_case(arena, isa) : NULL,
+                        (unsigned)machine, (unsigned)first_llvm, section->from_user});
     return true;
 }
 
@@ -52,28 +52,28 @@ qc_targets qc_targets_load(qc_arena *arena, const char *corpus_folder) {
     return targets;
 }
 
-const qc_gpu_target *qc_target_named(const qc_targets *targets, const char *name) {
+const qc_target *qc_target_named(const qc_targets *targets, const char *name) {
     for (size_t i = 0; i < targets->count; i++)
         if (strcasecmp(targets->items[i].name, name) == 0)
             return &targets->items[i];
     return NULL;
 }
 
-const qc_gpu_target *qc_target_of_machine(const qc_targets *targets, unsigned machine) {
+const qc_target *qc_target_of_machine(const qc_targets *targets, unsigned machine) {
     for (size_t i = 0; i < targets->count; i++)
         if (targets->items[i].machine == machine)
             return &targets->items[i];
     return NULL;
 }
 
-const qc_gpu_target *qc_target_of_isa(const qc_targets *targets, const char *isa) {
+const qc_target *qc_target_of_isa(const qc_targets *targets, const char *isa) {
     for (size_t i = 0; i < targets->count; i++)
         if (targets->items[i].isa && strcasecmp(targets->items[i].isa, isa) == 0)
             return &targets->items[i];
     return NULL;
 }
 
-bool qc_target_require_isa(const qc_gpu_target *target, const char *path, qc_diagnostics *diagnostics) {
+bool qc_target_require_isa(const qc_target *target, const char *path, qc_diagnostics *diagnostics) {
     return target->isa ||
            qc_error_in(
                diagnostics, path, 0,
@@ -81,7 +81,7 @@ bool qc_target_require_isa(const qc_gpu_target *target, const char *path, qc_dia
                target->name);
 }
 
-const char *qc_target_beyond_llvm(qc_arena *arena, const qc_gpu_target *target) {
+const char *qc_target_beyond_llvm(qc_arena *arena, const qc_target *target) {
     if (target->first_llvm <= LLVM_VERSION_MAJOR)
         return NULL;
     return qc_format(arena,

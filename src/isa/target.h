@@ -10,10 +10,10 @@ typedef struct {
     unsigned machine;    /* the low byte of an ELF header's flags */
     unsigned first_llvm; /* the first version of LLVM to know it, or 0 for one older than qcode supports */
     bool from_user;
-} qc_gpu_target;
+} qc_target;
 
 /* The user's come first, so that they win. */
-typedef QC_LIST(qc_gpu_target) qc_targets;
+typedef QC_LIST(qc_target) qc_targets;
 
 /* Appends the GPUs of some sections. */
 bool qc_targets_read(qc_arena *arena, const qc_sections *sections, qc_targets *targets,
@@ -23,14 +23,14 @@ bool qc_targets_read(qc_arena *arena, const qc_sections *sections, qc_targets *t
 qc_targets qc_targets_load(qc_arena *arena, const char *corpus_folder);
 
 /* Each returns NULL if there is none. */
-const qc_gpu_target *qc_target_named(const qc_targets *targets, const char *name);
-const qc_gpu_target *qc_target_of_machine(const qc_targets *targets, unsigned machine);
+const qc_target *qc_target_named(const qc_targets *targets, const char *name);
+const qc_target *qc_target_of_machine(const qc_targets *targets, unsigned machine);
 /* The GPU that stands for an ISA: the first that it declares. */
-const qc_gpu_target *qc_target_of_isa(const qc_targets *targets, const char *isa);
+const qc_target *qc_target_of_isa(const qc_targets *targets, const char *isa);
 
 /* Whether qcode has the GPU's ISA. If not, the error names the GPU. `path` may be NULL. */
-bool qc_target_require_isa(const qc_gpu_target *target, const char *path, qc_diagnostics *diagnostics);
+bool qc_target_require_isa(const qc_target *target, const char *path, qc_diagnostics *diagnostics);
 /* Why the LLVM in use cannot assemble or disassemble for a GPU, or NULL if it can. */
-const char *qc_target_beyond_llvm(qc_arena *arena, const qc_gpu_target *target);
+const char *qc_target_beyond_llvm(qc_arena *arena, const qc_target *target);
 
 #endif

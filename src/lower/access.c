@@ -69,10 +69,10 @@ static void add_load(qc_run *run, qc_access load) {
     QC_PUSH(run->result_arena, &program->accesses, load);
 }
 
-qc_term qc_load_value(qc_run *run, qc_store store, qc_term address, unsigned width) {
+qc_term qc_load_value(qc_run *run, qc_address_space store, qc_term address, unsigned width) {
     qc_terms *terms = run->terms;
     const qc_signature *signature = &run->result->signature;
-    bool may_be_atomic = signature->stores && store < QC_STORE_SGPR;
+    bool may_be_atomic = signature->stores && store < QC_IN_SGPR;
     qc_term loaded = qc_intern(terms, (qc_node){.operation = QC_LOAD,
                                                 .width = (unsigned char)width,
                                                 .varying = signature->vector && may_be_atomic,
@@ -99,7 +99,7 @@ qc_term qc_load_value(qc_run *run, qc_store store, qc_term address, unsigned wid
         if (other->store != store || !other->value)
             continue;
         /* The load sees this lane's earlier stores, and would miss those of the others. */
-        if (signature->vector && store < QC_STORE_SGPR &&
+        if (signature->vector && store < QC_IN_SGPR &&
             !qc_is(terms, qc_and(terms, other->guard, run->path), 0))
             qc_remember(run, &run->result->assumptions, QC_LANES_KEEP_APART);
         if (!are_apart(run, other, address, width / 8))
@@ -112,7 +112,7 @@ qc_term qc_load_value(qc_run *run, qc_store store, qc_term address, unsigned wid
 static qc_access *load_to_join(qc_run *run, const qc_access *store) {
     const qc_program *program = &run->result->program;
     unsigned bytes = bytes_of(run, store);
-    for (size_t i = program->accesses.count; store->store < QC_STORE_SGPR && i-- > 0;) {
+    for (size_t i = program->accesses.count; store->store < QC_IN_SGPR && i-- > 0;) {
         qc_access *other = &program->accesses.items[i];
         if (other->store != store->store)
             continue;
@@ -124,7 +124,7 @@ static qc_access *load_to_join(qc_run *run, const qc_access *store) {
     return NULL;
 }
 
-void qc_store_value(qc_run *run, qc_store store, qc_term address, qc_term value) {
+void qc_store_value(qc_run *run, qc_address_space store, qc_term address, qc_term value) {
     if (run->checking)
         return;
     qc_add_note(run, (qc_note){.kind = QC_NOTE_STORE, .place = run->text_place, .term = run->path});

@@ -29,7 +29,7 @@ static bool can_assign_through(qc_run *run, const qc_definition *definition) {
 /* Whether the value of a binding is a place that an instruction may write. */
 static bool can_assign(qc_run *run, const qc_expression *target) {
     qc_expression *index;
-    qc_meaning meaning;
+    qc_referent meaning;
     const char *name = qc_global_name(run, target);
     if (name && qc_resolve(run, name, &meaning)) {
         if (meaning.variable)
@@ -59,7 +59,7 @@ static void assign_through(qc_run *run, const qc_definition *definition, qc_valu
 /* The manuals use many names of operands and fields for variables of their own. So a name that cannot be
  * written becomes a variable, which starts with the name's value. */
 static void assign_name(qc_run *run, qc_expression *target, qc_value value) {
-    qc_meaning meaning;
+    qc_referent meaning;
     bool defined = qc_resolve(run, target->name, &meaning);
     if (meaning.is_location && qc_is_writable(meaning.location)) {
         qc_write_location(run, meaning.location, qc_number(run, value));

@@ -147,13 +147,14 @@ static qc_value builtin_read_lane(const invocation *call) {
 /* load(store, address, width) and store(store, address, value). */
 static qc_value builtin_access(const invocation *call) {
     qc_run *run = call->run;
-    qc_store store = 0;
-    while (store < QC_STORE_COUNT && !qc_equal(qc_store_name(store), call->arguments[0].string))
+    qc_address_space store = 0;
+    while (store < QC_ADDRESS_SPACE_COUNT &&
+           !qc_equal(qc_address_space_name(store), call->arguments[0].string))
         store++;
     bool loads = call->detail == QC_ACCESS_LOAD;
     unsigned width = loads ? qc_known_width(run, qc_known(run, call->arguments[2], "the width of a load"))
                            : call->arguments[2].type.width;
-    if (store == QC_STORE_COUNT || (width != 8 && width != 16 && width % 32 != 0))
+    if (store == QC_ADDRESS_SPACE_COUNT || (width != 8 && width != 16 && width % 32 != 0))
         return qc_reject(run, "there is no access of %u bits to %s", width, call->arguments[0].string);
     qc_term address = qc_convert(run, call->arguments[1], qc_integer_type(QC_TYPE_UNSIGNED, 64)).bits.low;
     qc_wide bits = qc_wide_constant(call->terms, width, 0);

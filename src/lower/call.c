@@ -170,7 +170,7 @@ static qc_value keep_type(qc_run *run, const char *key, qc_value result) {
     return result;
 }
 
-qc_value qc_call(qc_run *run, qc_value function, const qc_value *arguments, size_t count) {
+qc_value qc_call_function(qc_run *run, qc_value function, const qc_value *arguments, size_t count) {
     if (function.type.kind != QC_TYPE_FUNCTION)
         return qc_reject(run, "%s cannot be called", qc_type_name(run->arena, function.type));
     const qc_closure *closure = function.function;
@@ -187,20 +187,20 @@ qc_value qc_call(qc_run *run, qc_value function, const qc_value *arguments, size
 }
 
 qc_value qc_call_hook(qc_run *run, const char *name, const qc_value *arguments, size_t count) {
-    return qc_call(run, qc_setting(run, name), arguments, count);
+    return qc_call_function(run, qc_setting(run, name), arguments, count);
 }
 
 static qc_value call_by_name(qc_run *run, const char *name, const qc_value *arguments, size_t count) {
     qc_variable *variable = qc_find_variable(run->frame, name);
     if (variable && variable->value.type.kind == QC_TYPE_FUNCTION) {
         variable->used = true;
-        return qc_call(run, variable->value, arguments, count);
+        return qc_call_function(run, variable->value, arguments, count);
     }
     const qc_definition *definition = qc_find_definition(run, name);
     if (definition && run->frame->code != QC_CODE_CORPUS)
         qc_remember(run, &run->result->helpers, name);
     if (definition)
-        return qc_call(run, qc_evaluate_definition(run, definition), arguments, count);
+        return qc_call_function(run, qc_evaluate_definition(run, definition), arguments, count);
     qc_value result;
     if (qc_call_builtin(run, name, arguments, count, &result))
         return result;

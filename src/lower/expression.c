@@ -35,7 +35,7 @@ qc_value qc_setting(qc_run *run, const char *name) {
 }
 
 static qc_value evaluate_name(qc_run *run, const char *name) {
-    qc_meaning meaning;
+    qc_referent meaning;
     bool defined = qc_resolve(run, name, &meaning);
     if (meaning.is_location)
         return qc_read_location(run, meaning.location);

@@ -193,9 +193,9 @@ qc_value qc_read_vgpr(qc_run *run, qc_expression *expression) {
     value.low = (unsigned short)(at.word * 32);
     value.extent = 32;
     /* The text picks the half or the byte itself, so the operand is a whole register. */
-    if (run->checking && run->sightings[at.operand].extent < value.low + 32U &&
+    if (run->checking && run->inferred_uses[at.operand].extent < value.low + 32U &&
         run->result->signature.text_reads[QC_AT_OPSEL])
-        run->sightings[at.operand].extent = value.low + 32U;
+        run->inferred_uses[at.operand].extent = value.low + 32U;
     return value;
 }
 

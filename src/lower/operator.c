@@ -226,7 +226,7 @@ qc_value qc_apply_binary(qc_run *run, qc_operator operation, qc_value left, qc_v
     /* `x == DENORM` asks a test about x. */
     if (right.type.kind == QC_TYPE_FUNCTION &&
         (operation == QC_OPERATOR_EQUAL || operation == QC_OPERATOR_NOT_EQUAL)) {
-        qc_term holds = qc_truth(run, qc_call(run, right, &left, 1));
+        qc_term holds = qc_truth(run, qc_call_function(run, right, &left, 1));
         return truth(run, operation == QC_OPERATOR_EQUAL ? holds : qc_not(run->terms, holds));
     }
     left = qc_number(run, left);

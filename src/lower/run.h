@@ -66,11 +66,11 @@ typedef enum {
     QC_CODE_PRINTED,    /* a manual's or a user's text */
     QC_CODE_CORRECTION, /* sees the same bindings, but dead arms are not walked */
     QC_CODE_CORPUS,
-} qc_code;
+} qc_origin;
 
 struct qc_frame {
     qc_frame *parent; /* for names: where the lambda was written */
-    qc_code code;
+    qc_origin code;
     bool own_text;              /* it is the instruction's own, not a helper's or another instruction's */
     const qc_body *lambda_body; /* or NULL */
     qc_variable *variables;
@@ -81,7 +81,7 @@ struct qc_frame {
 typedef struct {
     qc_variable *variable;
     qc_value before;
-} qc_change;
+} qc_undo;
 
 /* An instruction that the text calls. While it runs, the sections of the corpus that hold are its own. */
 typedef struct {
@@ -97,7 +97,7 @@ typedef struct {
     qc_type float_view;
     bool half_view, wide_view;
     bool stated; /* by @operand, which then decides */
-} qc_sighting;
+} qc_inferred_use;
 
 /* An operand's name in the text, whose type is known only when checking ends. */
 typedef struct {
@@ -130,7 +130,7 @@ typedef struct {
     bool isolated;     /* inside an outlined function */
     qc_term path;      /* the condition under which this point is reached */
     qc_term saturates; /* integer results are clamped; QC_NO_TERM if never */
-    QC_LIST(qc_change) trail;
+    QC_LIST(qc_undo) trail;
 
     signed char *covers; /* by section: 1 if it holds for the subject, -1 if not, 0 if not yet known */
     qc_map outlines;
@@ -139,7 +139,7 @@ typedef struct {
     qc_variable machine[QC_LOCATION_COUNT];
     qc_variable branches; /* whether PC has been written on this path */
     bool written[QC_LOCATION_COUNT], written_by_lane[QC_OPERAND_COUNT];
-    qc_sighting sightings[QC_OPERAND_COUNT];
+    qc_inferred_use inferred_uses[QC_OPERAND_COUNT];
     QC_LIST(qc_operand_name) operand_names;
 } qc_run;
 
@@ -189,7 +189,7 @@ qc_value qc_with_exact(qc_run *run, qc_value value, qc_wide exact);
 
 /* ---- scope.c ---- */
 
-void qc_frame_init(qc_run *run, qc_frame *frame, qc_frame *parent, qc_code code);
+void qc_frame_init(qc_run *run, qc_frame *frame, qc_frame *parent, qc_origin code);
 qc_variable *qc_find_variable(const qc_frame *frame, const char *name);
 qc_variable *qc_add_variable(qc_run *run, const char *name);
 qc_variable *qc_add_parameter(qc_run *run, qc_frame *frame, const char *name, qc_value value);
@@ -203,8 +203,8 @@ typedef struct {
     const qc_definition *definition;
     bool is_location;
     qc_location location;
-} qc_meaning;
-bool qc_resolve(qc_run *run, const char *name, qc_meaning *meaning);
+} qc_referent;
+bool qc_resolve(qc_run *run, const char *name, qc_referent *referent);
 /* The defined name that differs from this one only in letter case, with a warning; or NULL. */
 const char *qc_respell(qc_run *run, const char *name);
 /* NAME or NAME.FIELD, where NAME is no variable; otherwise NULL. */
@@ -259,7 +259,7 @@ void qc_write_passed_word(qc_run *run, qc_location operand, unsigned word, qc_te
 /* Gives up on a callee that needs more than the values of its arguments. */
 qc_value qc_refuse_callee(qc_run *run, const char *need);
 qc_value qc_evaluate_call(qc_run *run, qc_expression *expression);
-qc_value qc_call(qc_run *run, qc_value function, const qc_value *arguments, size_t count);
+qc_value qc_call_function(qc_run *run, qc_value function, const qc_value *arguments, size_t count);
 /* Calls a helper that the lowering itself needs. */
 qc_value qc_call_hook(qc_run *run, const char *name, const qc_value *arguments, size_t count);
 /* False if there is no such built-in function. */
@@ -268,8 +268,8 @@ bool qc_call_builtin(qc_run *run, const char *name, const qc_value *arguments, s
 
 /* ---- access.c ---- */
 
-qc_term qc_load_value(qc_run *run, qc_store store, qc_term address, unsigned width);
-void qc_store_value(qc_run *run, qc_store store, qc_term address, qc_term value);
+qc_term qc_load_value(qc_run *run, qc_address_space store, qc_term address, unsigned width);
+void qc_store_value(qc_run *run, qc_address_space store, qc_term address, qc_term value);
 /* Puts the accesses in the order that program.h asks for. */
 void qc_finish_accesses(qc_run *run);
 

@@ -4,7 +4,7 @@
 
 #include "lower/run.h"
 
-void qc_frame_init(qc_run *run, qc_frame *frame, qc_frame *parent, qc_code code) {
+void qc_frame_init(qc_run *run, qc_frame *frame, qc_frame *parent, qc_origin code) {
     qc_variable clear = {.value = qc_zero_of(run, qc_integer_type(QC_TYPE_UNSIGNED, 1)),
                          .depth = run->branch_depth};
     *frame = (qc_frame){.parent = parent,
@@ -48,7 +48,7 @@ qc_variable *qc_add_parameter(qc_run *run, qc_frame *frame, const char *name, qc
 
 void qc_set(qc_run *run, qc_variable *variable, qc_value value) {
     if (variable->depth < run->branch_depth)
-        QC_PUSH(run->arena, &run->trail, (qc_change){variable, variable->value});
+        QC_PUSH(run->arena, &run->trail, (qc_undo){variable, variable->value});
     variable->value = value;
     variable->value.located = false;
 }
@@ -72,8 +72,8 @@ const qc_definition *qc_find_definition(qc_run *run, const char *name) {
 }
 
 /* A binding renames a location for an instruction's text only: the corpus always sees the machine. */
-bool qc_resolve(qc_run *run, const char *name, qc_meaning *meaning) {
-    *meaning = (qc_meaning){.variable = qc_find_variable(run->frame, name)};
+bool qc_resolve(qc_run *run, const char *name, qc_referent *meaning) {
+    *meaning = (qc_referent){.variable = qc_find_variable(run->frame, name)};
     if (meaning->variable)
         return true;
     meaning->definition = qc_find_definition(run, name);
@@ -81,7 +81,7 @@ bool qc_resolve(qc_run *run, const char *name, qc_meaning *meaning) {
         return true;
     meaning->is_location = qc_location_named(name, &meaning->location);
     if (meaning->is_location && meaning->location <= QC_AT_D0 && run->callee) {
-        *meaning = (qc_meaning){.variable = qc_find_variable(run->callee->frame, name)};
+        *meaning = (qc_referent){.variable = qc_find_variable(run->callee->frame, name)};
         return true;
     }
     if (meaning->is_location)
@@ -126,7 +126,7 @@ typedef QC_LIST(outcome) outcomes;
 /* Undoes the changes since `mark`, keeping each variable's last value as the outcome of one arm. */
 static void undo(qc_run *run, size_t mark, bool taken, outcomes *changed) {
     for (size_t i = mark; i < run->trail.count; i++) {
-        const qc_change *change = &run->trail.items[i];
+        const qc_undo *change = &run->trail.items[i];
         size_t at = 0;
         while (at < changed->count && changed->items[at].variable != change->variable)
             at++;
@@ -135,7 +135,7 @@ static void undo(qc_run *run, size_t mark, bool taken, outcomes *changed) {
         changed->items[at].values[taken] = change->variable->value;
     }
     while (run->trail.count > mark) {
-        const qc_change *change = &run->trail.items[--run->trail.count];
+        const qc_undo *change = &run->trail.items[--run->trail.count];
         change->variable->value = change->before;
     }
 }

@@ -14,7 +14,7 @@ qc_value qc_sight(qc_run *run, qc_value value, bool writing) {
         return value;
     }
     qc_operand_use *use = &signature->operands[value.location];
-    qc_sighting *seen = &run->sightings[value.location];
+    qc_inferred_use *seen = &run->inferred_uses[value.location];
     *(writing ? &use->written : &use->read) = true;
     if (value.extent == QC_WIDEST_OPERAND && value.type.width == QC_WIDEST_OPERAND && !writing) {
         unsigned width = use->mask ? 64 : seen->stated ? use->words * 32 : (seen->extent + 31) / 32 * 32;
@@ -45,7 +45,7 @@ static bool state_type(qc_run *run, qc_location operand, const char *word) {
         return false;
     use->count = (unsigned)count;
     use->words = (use->element.width * use->count + 31) / 32;
-    run->sightings[operand].stated = true;
+    run->inferred_uses[operand].stated = true;
     return true;
 }
 
@@ -106,7 +106,7 @@ void qc_begin_signature(qc_run *run) {
         (uint32_t)qc_known(run, qc_setting(run, "DEFAULT_OPSEL_HI"), "a default");
 }
 
-static void infer_type(qc_operand_use *use, const qc_sighting *seen) {
+static void infer_type(qc_operand_use *use, const qc_inferred_use *seen) {
     unsigned extent = seen->extent < QC_WIDEST_OPERAND ? seen->extent : QC_WIDEST_OPERAND;
     use->words = (extent + 31) / 32;
     use->element = seen->float_view;
@@ -132,8 +132,8 @@ void qc_finish_signature(qc_run *run) {
                                     qc_integer_type(QC_TYPE_BITS, run->terms->lanes),
                                     1,
                                     false};
-        else if (!run->sightings[operand].stated)
-            infer_type(use, &run->sightings[operand]);
+        else if (!run->inferred_uses[operand].stated)
+            infer_type(use, &run->inferred_uses[operand]);
     }
     /* The text has one VCC, but an instruction may read one pair of registers and write another. */
     if (operands[QC_AT_VCC].written) {

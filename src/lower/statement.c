@@ -166,7 +166,7 @@ static qc_value unassigned(qc_run *run, qc_type type, const char *name) {
 /* The manuals also declare names that the instruction supplies. Those keep their values. */
 static void run_declaration(qc_run *run, const qc_statement *statement) {
     const char *name = statement->declaration.name;
-    qc_meaning meaning;
+    qc_referent meaning;
     bool supplied = (qc_resolve(run, name, &meaning) && !meaning.variable) ||
                     qc_find_definition(run, qc_format(run->arena, "%s.read", name));
     bool is_helper = meaning.definition && meaning.definition->value->kind == QC_EXPRESSION_LAMBDA;

@@ -19,7 +19,7 @@ static void refuse_lost_result(qc_run *run, const char *name) {
 static void report_variable(qc_run *run, const qc_variable *variable) {
     const qc_frame *frame = run->frame;
     bool is_plain = !variable->declared && variable->value.type.kind != QC_TYPE_FUNCTION;
-    if (is_plain && qc_equal(variable->name, qc_upper(run->arena, variable->name)))
+    if (is_plain && qc_equal(variable->name, qc_upper_case(run->arena, variable->name)))
         refuse_lost_result(run, variable->name);
     /* A correction's dead arms are not walked, so its uses are not all seen. */
     if (!run->warns || frame->code != QC_CODE_PRINTED)

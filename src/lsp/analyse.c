@@ -23,7 +23,7 @@ static qc_body *add_piece(qc_document *document, const qc_source *source, const 
 }
 
 static const qc_isa *default_isa(qc_workspace *workspace, qc_diagnostics *diagnostics) {
-    return qc_volume_isa(workspace->shelf, workspace->chosen ? workspace->chosen : workspace->core,
+    return qc_member_isa(workspace->isas, workspace->chosen ? workspace->chosen : workspace->core,
                          diagnostics);
 }
 
@@ -57,7 +57,7 @@ static void analyse_entry(qc_document *document, const qc_isa *isa, const qc_ent
 static void analyse_isa(const qc_workspace *workspace, qc_document *document) {
     const qc_manual *manual =
         qc_manual_read(document->arena, document->uri, document->text, &document->diagnostics);
-    const qc_isa *isa = manual ? qc_isa_from_manual(document->arena, manual, workspace->shelf->corpus_folder,
+    const qc_isa *isa = manual ? qc_isa_from_manual(document->arena, manual, workspace->isas->corpus_folder,
                                                     &document->diagnostics)
                                : NULL;
     for (size_t i = 0; manual && i < manual->entries.count; i++)
@@ -66,7 +66,7 @@ static void analyse_isa(const qc_workspace *workspace, qc_document *document) {
 
 /* The ISAs that a corpus file may be meant for, each with the file's own sections once it is needed. */
 typedef struct {
-    qc_volume *volume;
+    qc_lazy_isa *member;
     const qc_isa *extended;
 } candidate;
 typedef QC_LIST(candidate) candidates;
@@ -84,7 +84,7 @@ static qc_subject *subject_for(qc_workspace *workspace, qc_document *document, c
     qc_diagnostics ignored = {.arena = document->arena};
     for (size_t i = 0; i < isas->count; i++) {
         candidate *next = &isas->items[i];
-        const qc_isa *isa = qc_volume_isa(workspace->shelf, next->volume, &ignored);
+        const qc_isa *isa = qc_member_isa(workspace->isas, next->member, &ignored);
         if (!isa || !qc_section_is_for(section, isa->manual, &isa->features))
             continue;
         const qc_entry *entry = first_covered(isa->manual, section);
@@ -113,8 +113,8 @@ static void analyse_corpus(qc_workspace *workspace, qc_document *document) {
     candidates isas = {0};
     if (workspace->chosen)
         QC_PUSH(arena, &isas, (candidate){workspace->chosen, NULL});
-    for (size_t i = 0; i < workspace->shelf->volumes.count; i++)
-        QC_PUSH(arena, &isas, (candidate){workspace->shelf->volumes.items[i], NULL});
+    for (size_t i = 0; i < workspace->isas->members.count; i++)
+        QC_PUSH(arena, &isas, (candidate){workspace->isas->members.items[i], NULL});
     for (size_t i = 0, errors = 0; i < sections.count && document->diagnostics.errors == errors; i++) {
         qc_subject *subject = subject_for(workspace, document, &sections, sections.items[i], &isas);
         document->pieces.items[i].subject = subject;

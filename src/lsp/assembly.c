@@ -11,22 +11,22 @@
 
 enum { LONGEST_DETAIL = 100, KEYWORD_ITEM = 14 };
 
-/* The volume that the document or the user names, or NULL. */
-static qc_volume *named_volume(const qc_request *request) {
+/* The member that the document or the user names, or NULL. */
+static qc_lazy_isa *named_member(const qc_request *request) {
     qc_workspace *workspace = request->workspace;
     const char *gpu = qc_assembly_target(request->arena, request->document->text);
-    const qc_gpu_target *target = gpu ? qc_target_named(&workspace->shelf->targets, gpu) : NULL;
-    for (size_t i = 0; target && target->isa && i < workspace->shelf->volumes.count; i++) {
-        const char *name = workspace->shelf->volumes.items[i]->name;
-        if (qc_equal(name + (workspace->shelf->is_core ? strlen("core-") : 0), target->isa))
-            return workspace->shelf->volumes.items[i];
+    const qc_target *target = gpu ? qc_target_named(&workspace->isas->targets, gpu) : NULL;
+    for (size_t i = 0; target && target->isa && i < workspace->isas->members.count; i++) {
+        const char *name = workspace->isas->members.items[i]->name;
+        if (qc_equal(name + (workspace->isas->is_core ? strlen("core-") : 0), target->isa))
+            return workspace->isas->members.items[i];
     }
     return workspace->chosen;
 }
 
 typedef struct {
     const qc_operation_text *operation;
-    qc_volume *volume;
+    qc_lazy_isa *member;
     const qc_subject *subject;
 } instruction;
 
@@ -44,13 +44,13 @@ static const qc_operation_text *operation_at(const qc_request *request) {
 }
 
 static instruction instruction_at(const qc_request *request) {
-    qc_shelf *shelf = request->workspace->shelf;
+    qc_isa_set *isas = request->workspace->isas;
     qc_diagnostics ignored = {.arena = request->arena};
-    qc_volume *named = named_volume(request);
+    qc_lazy_isa *named = named_member(request);
     instruction found = {.operation = operation_at(request)};
-    for (size_t i = 0; found.operation && !found.subject && i < (named ? 1 : shelf->volumes.count); i++) {
-        found.volume = named ? named : shelf->volumes.items[i];
-        const qc_isa *isa = qc_volume_isa(shelf, found.volume, &ignored);
+    for (size_t i = 0; found.operation && !found.subject && i < (named ? 1 : isas->members.count); i++) {
+        found.member = named ? named : isas->members.items[i];
+        const qc_isa *isa = qc_member_isa(isas, found.member, &ignored);
         found.subject = isa ? qc_mnemonic_subject(request->arena, &request->workspace->syntax, isa,
                                                   found.operation->mnemonic)
                             : NULL;
@@ -63,9 +63,9 @@ json_t *qc_assembly_hover(const qc_request *request) {
     if (!at.subject)
         return NULL;
     qc_arena *arena = request->arena;
-    qc_shelf *shelf = request->workspace->shelf;
-    qc_reference *reference = qc_reference_of(arena, shelf, at.volume, at.subject);
-    qc_comparisons comparisons = qc_comparisons_of(shelf, at.volume, &(qc_diagnostics){.arena = arena});
+    qc_isa_set *isas = request->workspace->isas;
+    qc_reference *reference = qc_reference_of(arena, isas, at.member, at.subject);
+    qc_comparisons comparisons = qc_comparisons_of(isas, at.member, &(qc_diagnostics){.arena = arena});
     qc_add_counterparts(arena, reference, &comparisons);
     qc_text text = {.arena = arena};
     qc_page page = {.markup = request->workspace->hover_markup, .out = &text};
@@ -90,17 +90,17 @@ json_t *qc_assembly_definition(const qc_request *request) {
 }
 
 json_t *qc_assembly_completion(const qc_request *request) {
-    qc_shelf *shelf = request->workspace->shelf;
+    qc_isa_set *isas = request->workspace->isas;
     const char *line = request->document->lines.items[request->spot.line];
     const qc_operation_text *operation = operation_at(request);
     size_t start = operation ? operation->start : request->spot.byte, length = request->spot.byte - start;
     json_t *items = json_array();
     if (operation ? length > strlen(operation->mnemonic) : strspn(line, " \t") < start)
         return items;
-    qc_volume *named = named_volume(request);
+    qc_lazy_isa *named = named_member(request);
     qc_map offered = {.arena = request->arena};
-    for (size_t i = 0; i < (named ? 1 : shelf->volumes.count); i++) {
-        const qc_manual *manual = qc_volume_manual(shelf, named ? named : shelf->volumes.items[i],
+    for (size_t i = 0; i < (named ? 1 : isas->members.count); i++) {
+        const qc_manual *manual = qc_member_manual(isas, named ? named : isas->members.items[i],
                                                    &(qc_diagnostics){.arena = request->arena});
         for (size_t j = 0; manual && j < manual->entries.count; j++) {
             const qc_entry *entry = &manual->entries.items[j];
@@ -111,7 +111,7 @@ json_t *qc_assembly_completion(const qc_request *request) {
             json_array_append_new(
                 items,
                 json_pack(
-                    "{ss si so}", "label", shouts ? entry->name : qc_lower(request->arena, entry->name),
+                    "{ss si so}", "label", shouts ? entry->name : qc_lower_case(request->arena, entry->name),
                     "kind", KEYWORD_ITEM, "detail",
                     qc_json_text(qc_first_sentence(request->arena, entry->description, LONGEST_DETAIL))));
         }

@@ -13,7 +13,7 @@
 
 static qc_document_kind kind_of(const qc_document *document) {
     static const char *const assembly_ends[] = {".s", ".asm", ".amdgcn", ".dis"};
-    const char *name = qc_lower(document->arena, document->uri);
+    const char *name = qc_lower_case(document->arena, document->uri);
     bool is_assembly = strstr(document->language, "asm") || strstr(document->language, "amdg");
     for (size_t i = 0; i < QC_COUNT(assembly_ends); i++)
         is_assembly |= qc_ends_with(name, assembly_ends[i]);

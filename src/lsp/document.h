@@ -17,9 +17,9 @@ typedef enum {
 
 /* What all documents share. */
 typedef struct {
-    qc_shelf *shelf;
-    qc_volume *chosen; /* by the user, or NULL */
-    qc_volume *core;   /* for pseudocode, if none was chosen */
+    qc_isa_set *isas;
+    qc_lazy_isa *chosen; /* by the user, or NULL */
+    qc_lazy_isa *core;   /* for pseudocode, if none was chosen */
     qc_syntax syntax;
     const qc_markup *hover_markup; /* Markdown, or plain text if the client prefers that */
 } qc_workspace;

@@ -36,10 +36,10 @@ static const struct {
     {"textDocument/formatting", false, qc_format_document, qc_format_document},
 };
 
-qc_server *qc_server_new(qc_shelf *shelf, qc_volume *chosen) {
-    qc_server *server = QC_NEW(shelf->arena, qc_server);
-    server->workspace = (qc_workspace){shelf, chosen, qc_shelf_volume(shelf, "core-rdna4"),
-                                       qc_syntax_new(shelf->arena), &qc_markdown_markup};
+qc_server *qc_server_new(qc_isa_set *isas, qc_lazy_isa *chosen) {
+    qc_server *server = QC_NEW(isas->arena, qc_server);
+    server->workspace = (qc_workspace){isas, chosen, qc_isa_set_member(isas, "core-rdna4"),
+                                       qc_syntax_new(isas->arena), &qc_markdown_markup};
     return server;
 }
 
@@ -94,7 +94,7 @@ static qc_document *open_document(qc_server *server, const json_t *parameters) {
         qc_arena_free((*earlier)->arena);
         *earlier = document;
     } else {
-        QC_PUSH(server->workspace.shelf->arena, &server->documents, document);
+        QC_PUSH(server->workspace.isas->arena, &server->documents, document);
     }
     return document;
 }

@@ -9,7 +9,7 @@
 typedef struct qc_server qc_server;
 
 /* `chosen` is the ISA of documents that name none, or NULL. */
-qc_server *qc_server_new(qc_shelf *shelf, qc_volume *chosen);
+qc_server *qc_server_new(qc_isa_set *isas, qc_lazy_isa *chosen);
 void qc_server_free(qc_server *server);
 
 /* Each returns an array of messages. No bytes stop the server but those of `exit`. */

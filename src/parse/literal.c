@@ -68,7 +68,7 @@ static const char *read_float(qc_arena *arena, const char *text, unsigned width,
     if (!qc_type_from_cast(width ? width : single ? 32 : 64, "F", &number->number.type))
         return "a float has 16, 32 or 64 bits";
     uint64_t bits;
-    qc_float_format format = {number->number.type.width, number->number.type.fraction};
+    qc_float_shape format = {number->number.type.width, number->number.type.fraction};
     if (qc_read_float(text, format, &bits) == QC_NUMBER_TOO_LARGE)
         return qc_format(arena, "this number is too large for %s", qc_type_name(arena, number->number.type));
     number->number.words = qc_copy(arena, &bits, sizeof bits);
@@ -99,7 +99,7 @@ const char *qc_read_type(qc_arena *arena, const char *spelling, qc_type *type) {
     const char *letters = spelling;
     unsigned width = read_width(&letters);
     const char *fault = check_width(arena, width);
-    if (fault || qc_type_from_cast(width, qc_upper(arena, letters), type))
+    if (fault || qc_type_from_cast(width, qc_upper_case(arena, letters), type))
         return fault;
     return qc_format(arena, "%.40s is not a type; there are N'B, N'U, N'I, 16'F, 32'F, 64'F and 16'BF",
                      spelling);

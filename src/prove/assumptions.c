@@ -102,10 +102,10 @@ static void list_side(const qc_miter *miter, unsigned side, qc_verdict *verdict)
     for (size_t i = 0; i < lowered->assumptions.count; i++)
         qc_add_assumption(arena, verdict, lowered->assumptions.items[i]);
     for (size_t i = 0; i < lowered->program.accesses.count; i++) {
-        qc_store store = lowered->program.accesses.items[i].store;
-        if (store < QC_STORE_SGPR)
+        qc_address_space store = lowered->program.accesses.items[i].store;
+        if (store < QC_IN_SGPR)
             qc_add_assumption(arena, verdict, "no access faults");
-        else if (store != QC_STORE_HARDWARE)
+        else if (store != QC_IN_HARDWARE)
             qc_add_assumption(arena, verdict,
                               "a register that is reached by its number is not also used by name");
     }

@@ -275,7 +275,8 @@ static qc_term registers_differ(const qc_miter *miter, const qc_program *program
 }
 
 /* The byte that a lane's own stores leave at an address. */
-static qc_term final_byte(qc_terms *terms, const qc_program *program, qc_store store, qc_term address) {
+static qc_term final_byte(qc_terms *terms, const qc_program *program, qc_address_space store,
+                          qc_term address) {
     qc_term byte =
         qc_intern(terms, (qc_node){.operation = QC_LOAD, .width = 8, .operands = {address}, .value = store});
     for (size_t i = 0; i < program->accesses.count; i++) {

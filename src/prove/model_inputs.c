@@ -58,20 +58,21 @@ static void add_location(naming *names, qc_location location, qc_model_extent ex
                 qc_number_hex(names->arena, &bits, width));
 }
 
-static const char *word_name(const naming *names, qc_store store, uint64_t address, bool one_space,
+static const char *word_name(const naming *names, qc_address_space store, uint64_t address, bool one_space,
                              qc_model_extent extent) {
     unsigned lane = (unsigned)(address / 4 % QC_MAX_LANES);
-    if (store == QC_STORE_VGPR)
+    if (store == QC_IN_VGPR)
         return address < sizeof((qc_wave *)0)->vgpr
                    ? qc_format(names->arena, "VGPR[%u][%" PRIu64 "]",
                                extent == QC_MODEL_AS_LANE_ZERO && lane == names->model->lane ? 0 : lane,
                                address / 4 / QC_MAX_LANES)
                    : NULL;
-    if (store >= QC_STORE_SGPR)
-        return address / 4 < (store == QC_STORE_SGPR ? QC_SGPR_COUNT : QC_COUNT(((qc_wave *)0)->hardware))
-                   ? qc_format(names->arena, "%s[%" PRIu64 "]", qc_store_name(store), address / 4)
+    if (store >= QC_IN_SGPR)
+        return address / 4 < (store == QC_IN_SGPR ? QC_SGPR_COUNT : QC_COUNT(((qc_wave *)0)->hardware))
+                   ? qc_format(names->arena, "%s[%" PRIu64 "]", qc_address_space_name(store), address / 4)
                    : NULL;
-    return qc_format(names->arena, "%s[0x%" PRIx64 "]", one_space ? "MEM" : qc_store_name(store), address);
+    return qc_format(names->arena, "%s[0x%" PRIx64 "]", one_space ? "MEM" : qc_address_space_name(store),
+                     address);
 }
 
 static void add_memory(naming *names, qc_model_extent extent) {

@@ -1,5 +1,5 @@
 /* Decides whether two instructions do the same. "Equivalent" is only ever shown for all inputs, and
- * "different" only with a counterexample that has been replayed on both native kernels. */
+ * "different" only with a counterexample that has been replayed on both native handlers. */
 #ifndef QC_PROVE_PROVE_H
 #define QC_PROVE_PROVE_H
 

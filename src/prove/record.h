@@ -20,7 +20,7 @@ json_t *qc_bare_record(const char *a, const char *b, qc_verdict_kind kind, const
 const char *qc_record_text(const json_t *record, const char *key);
 /* Whether either reading has this verdict. */
 bool qc_record_has(const json_t *record, qc_verdict_kind kind);
-/* Whether a reading is unknown, or the one that kernels are made from is unsupported. */
+/* Whether a reading is unknown, or the one that handlers are made from is unsupported. */
 bool qc_record_is_undecided(const json_t *record);
 
 #endif

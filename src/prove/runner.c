@@ -9,7 +9,7 @@ typedef struct {
     const qc_lowered *lowered;
     const char *unknown; /* why a result may be undefined, or NULL */
     qc_interpreter *interpreter;
-    qc_kernel *kernel;
+    qc_kernel *handler;
 } prepared;
 
 struct qc_runner {
@@ -77,15 +77,15 @@ static bool compile(qc_runner *runner, prepared *ready, qc_diagnostics *diagnost
     const qc_program *program = &ready->lowered->program;
     runner->jit = runner->jit ? runner->jit : qc_jit_new(diagnostics);
     return runner->jit &&
-           qc_jit_compile(runner->jit, (qc_target){0}, &program, 1, &ready->kernel, diagnostics);
+           qc_jit_compile(runner->jit, (qc_host_target){0}, &program, 1, &ready->handler, diagnostics);
 }
 
 static bool execute(qc_runner *runner, prepared *ready, qc_state *state, qc_diagnostics *diagnostics) {
     switch (runner->kind) {
     case QC_ENGINE_NATIVE:
-        if (!ready->kernel && !compile(runner, ready, diagnostics))
+        if (!ready->handler && !compile(runner, ready, diagnostics))
             return false;
-        state->status = ready->kernel(state->wave, &state->instruction);
+        state->status = ready->handler(state->wave, &state->instruction);
         break;
     case QC_ENGINE_INTERPRETER:
         state->status = qc_interpret(ready->interpreter, state->wave, &state->instruction);

@@ -1,5 +1,5 @@
 /* The term becomes a program that writes its ballot. The first waves are interpreted, since most differences
- * show in them sooner than a kernel can be compiled; the rest run natively. */
+ * show in them sooner than a handler can be compiled; the rest run natively. */
 #include "prove/testing.h"
 
 #include "codegen/jit.h"
@@ -27,7 +27,7 @@ struct qc_search {
     unsigned spare_words;
     qc_interpreter *interpreter;
     qc_jit *jit;
-    qc_kernel *kernel;
+    qc_kernel *handler;
     qc_wave *wave;
     qc_instruction instruction;
     qc_random random;
@@ -163,7 +163,7 @@ static void add_bytes(qc_search *search, const leaf *item, qc_model *model) {
                                      qc_input_word(input), lane);
     for (unsigned i = 0; i < 4 && i * 8 < load->width; i++)
         QC_PUSH(search->miter->arena, &model->bytes,
-                (qc_model_byte){(qc_store)load->value, address + i, (uint8_t)(word >> i * 8)});
+                (qc_model_byte){(qc_address_space)load->value, address + i, (uint8_t)(word >> i * 8)});
 }
 
 static qc_model model_of(qc_search *search, uint64_t lanes) {
@@ -189,7 +189,8 @@ static bool compile(qc_search *search) {
     qc_diagnostics ignored = {.arena = search->miter->arena};
     const qc_program *program = &search->program;
     search->jit = qc_jit_new(&ignored);
-    return search->jit && qc_jit_compile(search->jit, (qc_target){0}, &program, 1, &search->kernel, &ignored);
+    return search->jit &&
+           qc_jit_compile(search->jit, (qc_host_target){0}, &program, 1, &search->handler, &ignored);
 }
 
 bool qc_search_next(qc_search *search, bool natively, qc_model *model) {
@@ -197,8 +198,8 @@ bool qc_search_next(qc_search *search, bool natively, qc_model *model) {
         if (search->wave_number++ == search->interpreted_waves && !compile(search))
             search->waves = 0;
         fill(search);
-        qc_status status = search->kernel
-                               ? search->kernel(search->wave, &search->instruction)
+        qc_status status = search->handler
+                               ? search->handler(search->wave, &search->instruction)
                                : qc_interpret(search->interpreter, search->wave, &search->instruction);
         const uint32_t *result = &search->wave->sgpr[RESULT_SGPR];
         uint64_t lanes = (uint64_t)result[1] << 32 | result[0];

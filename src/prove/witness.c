@@ -1,5 +1,5 @@
 /* Shrinking runs the miter's own programs in the interpreter, which is cheap. The last word is the native
- * kernels', lowered afresh with nothing assumed, exactly as `qcode eval` does it. */
+ * handlers', lowered afresh with nothing assumed, exactly as `qcode eval` does it. */
 #include "prove/witness.h"
 
 #include <stdlib.h>
@@ -57,7 +57,7 @@ static bool states_differ(const qc_miter *miter, qc_state *const *states) {
             if (word_differs(miter, states[side], states[!side], &program->writes.items[i]))
                 return true;
         for (size_t i = 0; i < program->accesses.count; i++)
-            if (program->accesses.items[i].store >= QC_STORE_SGPR && program->accesses.items[i].value &&
+            if (program->accesses.items[i].store >= QC_IN_SGPR && program->accesses.items[i].value &&
                 !miter->one_lane && memcmp(states[0]->wave, states[1]->wave, offsetof(qc_wave, host)) != 0)
                 return true;
     }

@@ -91,7 +91,7 @@ static void add_ports(annotator *work, const qc_counterparts *known, const qc_is
 }
 
 /* A diff's verdict is for default modifiers, so a line that has others is proved again with its own. */
-static void add_modified_ports(const annotator *work, const qc_volume *volume, const qc_volume *port,
+static void add_modified_ports(const annotator *work, const qc_lazy_isa *member, const qc_lazy_isa *port,
                                qc_annotated_lines *lines) {
     qc_modified_uses uses = {0};
     for (size_t i = 0; i < lines->count; i++)
@@ -102,13 +102,13 @@ static void add_modified_ports(const annotator *work, const qc_volume *volume, c
                     work->arena, &uses,
                     (qc_modified_use){annotation->subject->name, annotation->modifiers, &annotation->port});
         }
-    qc_judge_modified_uses(work->arena, volume, port, &uses);
+    qc_judge_modified_uses(work->arena, member, port, &uses);
 }
 
-qc_annotated_lines qc_annotate(qc_shelf *shelf, qc_volume *volume, qc_volume *port, const char *path,
+qc_annotated_lines qc_annotate(qc_isa_set *isas, qc_lazy_isa *member, qc_lazy_isa *port, const char *path,
                                const char *text, qc_diagnostics *diagnostics) {
-    qc_arena *arena = shelf->arena;
-    annotator work = {arena, volume->isa, port != NULL, qc_syntax_new(arena), .explainers = {.arena = arena}};
+    qc_arena *arena = isas->arena;
+    annotator work = {arena, member->isa, port != NULL, qc_syntax_new(arena), .explainers = {.arena = arena}};
     qc_assembly_reader reader = {.arena = arena};
     qc_annotated_lines lines = {0};
     while (*text) {
@@ -124,18 +124,18 @@ qc_annotated_lines qc_annotate(qc_shelf *shelf, qc_volume *volume, qc_volume *po
             qc_text name = {.arena = arena};
             qc_annotation *annotation = &line.annotations.items[i];
             if (annotation->subject) {
-                annotation->errata = qc_volume_errata(shelf, volume, annotation->subject->name);
+                annotation->errata = qc_member_errata(isas, member, annotation->subject->name);
                 continue;
             }
             qc_add_harmless(&name, line.annotations.items[i].mnemonic);
             qc_warning_at(diagnostics, (qc_place){.source = &place}, "unknown-instruction",
-                          "%s has no instruction '%s'", volume->name, qc_text_string(&name));
+                          "%s has no instruction '%s'", member->name, qc_text_string(&name));
         }
     }
     if (port) {
-        qc_counterparts known = qc_judged_counterparts(shelf, volume, port, &work.names);
+        qc_counterparts known = qc_judged_counterparts(isas, member, port, &work.names);
         add_ports(&work, &known, port->isa, &lines);
-        add_modified_ports(&work, volume, port, &lines);
+        add_modified_ports(&work, member, port, &lines);
     }
     return lines;
 }
@@ -171,7 +171,7 @@ static void add_annotation(const qc_annotation *annotation, bool colour, qc_text
             out, colour, QC_STYLE_WARNING,
             qc_format(arena, " [corrected: %s]", qc_first_sentence(arena, reason, LONGEST_REASON)));
     for (size_t i = 0; i < annotation->errata.count; i++) {
-        const qc_erratum *erratum = &annotation->errata.items[i];
+        const qc_erratum_summary *erratum = &annotation->errata.items[i];
         if (!erratum->corrected && !qc_equal(erratum->confidence, "low"))
             add_comment_text(out, colour, QC_STYLE_WARNING,
                              qc_format(arena, " [erratum: %s]",

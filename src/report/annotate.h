@@ -25,7 +25,7 @@ typedef struct {
 typedef QC_LIST(qc_annotated_line) qc_annotated_lines;
 
 /* Warns of each instruction that it does not recognise. `port` may be NULL. Both ISAs must be open. */
-qc_annotated_lines qc_annotate(qc_shelf *shelf, qc_volume *volume, qc_volume *port, const char *path,
+qc_annotated_lines qc_annotate(qc_isa_set *isas, qc_lazy_isa *member, qc_lazy_isa *port, const char *path,
                                const char *text, qc_diagnostics *diagnostics);
 /* Whether the instruction is missing, renamed or different in the port's ISA. */
 bool qc_needs_porting(const qc_annotation *annotation);

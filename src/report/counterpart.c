@@ -62,12 +62,12 @@ static const char *rows_of_names(qc_arena *arena, const qc_isa *from, const qc_i
     return qc_text_string(&rows);
 }
 
-static const char *sides_of(qc_arena *arena, const qc_volume *a, const qc_volume *b) {
+static const char *sides_of(qc_arena *arena, const qc_lazy_isa *a, const qc_lazy_isa *b) {
     return qc_format(arena, "%s against %s", a->name, b->name);
 }
 
 /* The rows of a cached diff in either direction, or NULL. */
-static const char *rows_of_cached_diff(qc_arena *arena, const qc_volume *from, const qc_volume *to) {
+static const char *rows_of_cached_diff(qc_arena *arena, const qc_lazy_isa *from, const qc_lazy_isa *to) {
     json_t *records = qc_cached_diff(from->isa, to->isa);
     if (records)
         return rows_of_diff(arena, records, false, sides_of(arena, from, to));
@@ -75,7 +75,7 @@ static const char *rows_of_cached_diff(qc_arena *arena, const qc_volume *from, c
     return records ? rows_of_diff(arena, records, true, sides_of(arena, to, from)) : NULL;
 }
 
-static const char *stamp_of(qc_arena *arena, const qc_volume *from, const qc_volume *to) {
+static const char *stamp_of(qc_arena *arena, const qc_lazy_isa *from, const qc_lazy_isa *to) {
     const char *cache = qc_cache_folder(arena);
     const char *paths[] = {from->path ? from->path : from->name, to->path ? to->path : to->name,
                            qc_format(arena, "%s/diff", cache ? cache : "")};
@@ -89,19 +89,19 @@ static const char *stamp_of(qc_arena *arena, const qc_volume *from, const qc_vol
     return qc_text_string(&stamp);
 }
 
-qc_counterparts qc_known_counterparts(qc_shelf *shelf, qc_volume *from, qc_volume *to,
+qc_counterparts qc_known_counterparts(qc_isa_set *isas, qc_lazy_isa *from, qc_lazy_isa *to,
                                       qc_diagnostics *diagnostics) {
     qc_arena *arena = diagnostics->arena;
     const char *stamp = stamp_of(arena, from, to), *key = sides_of(arena, from, to);
     size_t size;
-    const char *entry = shelf->corpus_folder ? NULL : qc_cache_read(arena, "counterparts", key, &size);
+    const char *entry = isas->corpus_folder ? NULL : qc_cache_read(arena, "counterparts", key, &size);
     if (!entry || !qc_starts_with(entry, stamp)) {
-        if (!qc_volume_isa(shelf, from, diagnostics) || !qc_volume_isa(shelf, to, diagnostics))
+        if (!qc_member_isa(isas, from, diagnostics) || !qc_member_isa(isas, to, diagnostics))
             return (qc_counterparts){.isa = to->name};
         const char *rows = rows_of_cached_diff(arena, from, to);
         entry = qc_format(arena, "%s%c%s", stamp, rows ? 'j' : 'n',
                           rows ? rows : rows_of_names(arena, from->isa, to->isa));
-        if (!shelf->corpus_folder)
+        if (!isas->corpus_folder)
             qc_cache_write("counterparts", key, entry, strlen(entry));
     }
     entry += strlen(stamp);
@@ -124,9 +124,9 @@ static const qc_isa *part_of(qc_arena *arena, const qc_isa *isa, const qc_string
     return part;
 }
 
-qc_counterparts qc_judged_counterparts(qc_shelf *shelf, qc_volume *from, qc_volume *to,
+qc_counterparts qc_judged_counterparts(qc_isa_set *isas, qc_lazy_isa *from, qc_lazy_isa *to,
                                        const qc_strings *names) {
-    qc_arena *arena = shelf->arena;
+    qc_arena *arena = isas->arena;
     const char *rows = rows_of_cached_diff(arena, from, to);
     if (!rows) {
         bool all_there = true;
@@ -168,7 +168,7 @@ static void take_outcome(qc_arena *arena, const qc_modified_use *use, const json
     }
 }
 
-void qc_judge_modified_uses(qc_arena *arena, const qc_volume *from, const qc_volume *to,
+void qc_judge_modified_uses(qc_arena *arena, const qc_lazy_isa *from, const qc_lazy_isa *to,
                             const qc_modified_uses *uses) {
     qc_pair *pairs = QC_NEW_ARRAY(arena, qc_pair, uses->count);
     const qc_pair **pair_of = QC_NEW_ARRAY(arena, const qc_pair *, uses->count);

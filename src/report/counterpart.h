@@ -22,10 +22,10 @@ typedef struct {
 } qc_counterparts;
 
 /* Proves nothing: it uses a diff that the cache holds, and failing that the names. */
-qc_counterparts qc_known_counterparts(qc_shelf *shelf, qc_volume *from, qc_volume *to,
+qc_counterparts qc_known_counterparts(qc_isa_set *isas, qc_lazy_isa *from, qc_lazy_isa *to,
                                       qc_diagnostics *diagnostics);
 /* Proves what is needed to judge these instructions. Both ISAs must be open. */
-qc_counterparts qc_judged_counterparts(qc_shelf *shelf, qc_volume *from, qc_volume *to,
+qc_counterparts qc_judged_counterparts(qc_isa_set *isas, qc_lazy_isa *from, qc_lazy_isa *to,
                                        const qc_strings *names);
 
 /* An instruction as one line of assembly uses it. */
@@ -37,7 +37,7 @@ typedef struct {
 typedef QC_LIST(qc_modified_use) qc_modified_uses;
 
 /* Replaces each counterpart's outcome by that for the use's own modifiers. */
-void qc_judge_modified_uses(qc_arena *arena, const qc_volume *from, const qc_volume *to,
+void qc_judge_modified_uses(qc_arena *arena, const qc_lazy_isa *from, const qc_lazy_isa *to,
                             const qc_modified_uses *uses);
 
 qc_counterpart qc_counterpart_of(qc_arena *arena, const qc_counterparts *counterparts, const char *name);

@@ -96,7 +96,7 @@ static void bind_offsets(binding *line, const qc_strings *modifiers) {
         const char *word = modifiers->items[i], *value = strchr(word, ':');
         bool is_offset = false;
         for (size_t j = 0; value && j < QC_COUNT(names); j++)
-            if (qc_starts_with(qc_upper(line->arena, word), qc_format(line->arena, "%s:", names[j]))) {
+            if (qc_starts_with(qc_upper_case(line->arena, word), qc_format(line->arena, "%s:", names[j]))) {
                 qc_map_put(&line->bound, names[j], value + 1);
                 is_offset = given[j] = true;
                 QC_PUSH(line->arena, &line->offsets, qc_format(line->arena, "%s=%s", names[j], value + 1));

@@ -19,10 +19,10 @@ static qc_style style_of(qc_arena *arena, qc_token_kind before, const qc_token *
                                                                               : QC_STYLE_PLAIN;
 }
 
-qc_spans qc_highlight(qc_arena *arena, const char *text) {
+qc_styled_texts qc_highlight(qc_arena *arena, const char *text) {
     const qc_source source = {.text = text};
     qc_lexer lexer = qc_lexer_start(arena, &source);
-    qc_spans spans = {0};
+    qc_styled_texts spans = {0};
     size_t done = 0;
     qc_token_kind before = QC_TOKEN_END;
     for (qc_token token = qc_lexer_next(&lexer), next; token.kind != QC_TOKEN_END; token = next) {
@@ -31,12 +31,13 @@ qc_spans qc_highlight(qc_arena *arena, const char *text) {
         before = token.kind;
         if (style == QC_STYLE_PLAIN)
             continue;
+        QC_PUSH(
+            arena, &spans,
+            (qc_styled_text){QC_STYLE_PLAIN, qc_substring(arena, text + done, token.place.offset - done)});
         QC_PUSH(arena, &spans,
-                (qc_span){QC_STYLE_PLAIN, qc_substring(arena, text + done, token.place.offset - done)});
-        QC_PUSH(arena, &spans,
-                (qc_span){style, qc_substring(arena, text + token.place.offset, token.place.length)});
+                (qc_styled_text){style, qc_substring(arena, text + token.place.offset, token.place.length)});
         done = token.place.offset + token.place.length;
     }
-    QC_PUSH(arena, &spans, (qc_span){QC_STYLE_PLAIN, text + done});
+    QC_PUSH(arena, &spans, (qc_styled_text){QC_STYLE_PLAIN, text + done});
     return spans;
 }

@@ -7,10 +7,10 @@
 typedef struct {
     qc_style style;
     const char *text;
-} qc_span;
-typedef QC_LIST(qc_span) qc_spans;
+} qc_styled_text;
+typedef QC_LIST(qc_styled_text) qc_styled_texts;
 
 /* The pieces, joined, are the text. */
-qc_spans qc_highlight(qc_arena *arena, const char *text);
+qc_styled_texts qc_highlight(qc_arena *arena, const char *text);
 
 #endif

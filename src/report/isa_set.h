@@ -9,8 +9,8 @@
 typedef struct {
     const char *check, *confidence, *message, *command;
     bool corrected;
-} qc_erratum;
-typedef QC_LIST(qc_erratum) qc_errata_list;
+} qc_erratum_summary;
+typedef QC_LIST(qc_erratum_summary) qc_errata_list;
 
 typedef struct {
     const char *name; /* as qc_isa_open takes it */
@@ -21,32 +21,32 @@ typedef struct {
     const qc_decoder *decoder;
     qc_map *errata; /* an instruction's name to its qc_errata_list */
     bool failed;
-} qc_volume;
+} qc_lazy_isa;
 
 typedef struct {
     qc_arena *arena;
     const char *corpus_folder;
     bool is_core;
-    QC_LIST(qc_volume *) volumes; /* RDNA from the newest, CDNA likewise, and then the user's own names */
+    QC_LIST(qc_lazy_isa *) members; /* RDNA from the newest, CDNA likewise, and then the user's own names */
     qc_targets targets;
-} qc_shelf;
+} qc_isa_set;
 
-qc_shelf *qc_shelf_new(qc_arena *arena, const char *corpus_folder);
-/* The volume for what qc_isa_open takes, or for a GPU such as gfx1100. It need not be on the shelf. */
-qc_volume *qc_shelf_volume(qc_shelf *shelf, const char *name);
+qc_isa_set *qc_isa_set_new(qc_arena *arena, const char *corpus_folder);
+/* The member for what qc_isa_open takes, or for a GPU such as gfx1100. It need not be in the set. */
+qc_lazy_isa *qc_isa_set_member(qc_isa_set *isas, const char *name);
 
 /* Each returns NULL on failure, which is reported once. */
-const qc_manual *qc_volume_manual(qc_shelf *shelf, qc_volume *volume, qc_diagnostics *diagnostics);
-const qc_isa *qc_volume_isa(qc_shelf *shelf, qc_volume *volume, qc_diagnostics *diagnostics);
+const qc_manual *qc_member_manual(qc_isa_set *isas, qc_lazy_isa *member, qc_diagnostics *diagnostics);
+const qc_isa *qc_member_isa(qc_isa_set *isas, qc_lazy_isa *member, qc_diagnostics *diagnostics);
 /* Of an open ISA. NULL if it has no encoding tables. */
-const qc_decoder *qc_volume_decoder(qc_shelf *shelf, qc_volume *volume);
+const qc_decoder *qc_member_decoder(qc_isa_set *isas, qc_lazy_isa *member);
 
 /* What the last whole run of `qcode errata` on an open ISA found in an instruction. It checks nothing. */
-qc_errata_list qc_volume_errata(qc_shelf *shelf, qc_volume *volume, const char *op);
+qc_errata_list qc_member_errata(qc_isa_set *isas, qc_lazy_isa *member, const char *op);
 
-/* The first volume that has an instruction, or NULL. */
-qc_volume *qc_shelf_find(qc_shelf *shelf, const char *op, qc_diagnostics *diagnostics);
-/* Up to five names on the shelf that are spelt most nearly like this one. */
-qc_strings qc_shelf_suggestions(qc_shelf *shelf, const char *op, qc_diagnostics *diagnostics);
+/* The first member that has an instruction, or NULL. */
+qc_lazy_isa *qc_isa_set_find(qc_isa_set *isas, const char *op, qc_diagnostics *diagnostics);
+/* Up to five names in the set that are spelt most nearly like this one. */
+qc_strings qc_isa_set_suggestions(qc_isa_set *isas, const char *op, qc_diagnostics *diagnostics);
 
 #endif

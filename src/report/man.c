@@ -27,14 +27,14 @@ static const char *one_line(const qc_page *page, const char *text) {
 }
 
 static void man_title(qc_page *page, const char *name, const char *summary) {
-    add_roff(page, ".TH \"", qc_upper(page->out->arena, name), "\" ");
+    add_roff(page, ".TH \"", qc_upper_case(page->out->arena, name), "\" ");
     qc_text_format(page->out, "%u \"\" \"qcode " QC_VERSION "\"\n.nh\n.ad l\n.SH NAME\n", page->section);
     add_roff(page, "", name, " \\- ");
     add_roff(page, "", one_line(page, summary), "\n");
 }
 
 static void man_heading(qc_page *page, const char *text) {
-    add_roff(page, ".SH \"", qc_upper(page->out->arena, one_line(page, text)), "\"\n");
+    add_roff(page, ".SH \"", qc_upper_case(page->out->arena, one_line(page, text)), "\"\n");
 }
 
 static void man_paragraph(qc_page *page, const char *text) {

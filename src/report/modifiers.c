@@ -96,7 +96,7 @@ static bool evaluate(const reading *line, const char *formula, const char *argum
 }
 
 static void read_word(reading *line, const char *word) {
-    const char *lower = qc_lower(line->arena, word), *colon = strchr(lower, ':');
+    const char *lower = qc_lower_case(line->arena, word), *colon = strchr(lower, ':');
     qc_strings settings;
     if (!find_rule(line, "modifier", lower, &settings)) {
         line->result.unknown = word;
@@ -120,7 +120,7 @@ static void read_operand(reading *line, const char *text, unsigned bit) {
     static const char *const kinds[] = {"negation", "magnitude", "extension", "half"};
     for (size_t i = 0; i < QC_COUNT(kinds); i++) {
         qc_strings settings;
-        if (!find_rule(line, kinds[i], qc_lower(line->arena, text), &settings))
+        if (!find_rule(line, kinds[i], qc_lower_case(line->arena, text), &settings))
             continue;
         qc_location field = field_of(line, settings.items[0]);
         if (bit >= qc_locations[field].width) {

@@ -74,7 +74,7 @@ static void terminal_item(qc_page *page, const char *label, const char *text) {
 
 static void terminal_block(qc_page *page, const char *text, bool is_pseudocode) {
     qc_text styled = {.arena = page->out->arena};
-    qc_spans spans = is_pseudocode ? qc_highlight(styled.arena, text) : (qc_spans){0};
+    qc_styled_texts spans = is_pseudocode ? qc_highlight(styled.arena, text) : (qc_styled_texts){0};
     for (size_t i = 0; i < spans.count; i++)
         qc_add_styled(&styled, page->colour, spans.items[i].style, spans.items[i].text);
     if (!is_pseudocode)

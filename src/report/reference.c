@@ -19,15 +19,15 @@ static qc_strings names_of(qc_arena *arena, const bool *locations, const bool *s
         if (locations[at] && !qc_contains(&names, name))
             QC_PUSH(arena, &names, name);
     }
-    for (qc_store store = 0; store < QC_STORE_COUNT; store++)
+    for (qc_address_space store = 0; store < QC_ADDRESS_SPACE_COUNT; store++)
         if (stores[store])
-            QC_PUSH(arena, &names, qc_store_name(store));
+            QC_PUSH(arena, &names, qc_address_space_name(store));
     return names;
 }
 
 static void find_effects(qc_arena *arena, const qc_program *program, qc_reference *reference) {
     bool read[QC_LOCATION_COUNT] = {0}, written[QC_LOCATION_COUNT] = {0};
-    bool loaded[QC_STORE_COUNT] = {0}, stored[QC_STORE_COUNT] = {0};
+    bool loaded[QC_ADDRESS_SPACE_COUNT] = {0}, stored[QC_ADDRESS_SPACE_COUNT] = {0};
     qc_term_list used = qc_program_terms(arena, program);
     for (size_t i = 0; i < used.count; i++) {
         const qc_node *node = qc_node_of(program->terms, used.items[i]);
@@ -68,7 +68,7 @@ static void find_helpers(qc_arena *arena, const qc_strings *names, qc_reference 
     }
 }
 
-qc_reference *qc_reference_of(qc_arena *arena, qc_shelf *shelf, qc_volume *volume,
+qc_reference *qc_reference_of(qc_arena *arena, qc_isa_set *isas, qc_lazy_isa *member,
                               const qc_subject *subject) {
     const qc_lowered *lowered =
         qc_lower_subject(arena, subject, &(qc_lower_options){.default_modifiers = true}, NULL);
@@ -78,8 +78,8 @@ qc_reference *qc_reference_of(qc_arena *arena, qc_shelf *shelf, qc_volume *volum
         .description = subject->entry ? subject->entry->description : "",
         .notes = subject->entry ? subject->entry->notes : "",
         .pseudocode = qc_subject_text(arena, subject, QC_READING_PRINTED),
-        .diagrams = qc_diagrams_of(arena, subject->isa, qc_volume_decoder(shelf, volume), subject->name),
-        .errata = qc_volume_errata(shelf, volume, subject->name),
+        .diagrams = qc_diagrams_of(arena, subject->isa, qc_member_decoder(isas, member), subject->name),
+        .errata = qc_member_errata(isas, member, subject->name),
         .signature = lowered->signature,
         .assumptions = lowered->assumptions};
     reference->support = qc_support_of(lowered, &reference->reason);
@@ -90,12 +90,12 @@ qc_reference *qc_reference_of(qc_arena *arena, qc_shelf *shelf, qc_volume *volum
     return reference;
 }
 
-qc_comparisons qc_comparisons_of(qc_shelf *shelf, qc_volume *volume, qc_diagnostics *diagnostics) {
+qc_comparisons qc_comparisons_of(qc_isa_set *isas, qc_lazy_isa *member, qc_diagnostics *diagnostics) {
     qc_comparisons comparisons = {0};
-    for (size_t i = 0; volume->isa->is_core == shelf->is_core && i < shelf->volumes.count; i++) {
-        if (shelf->volumes.items[i] == volume)
+    for (size_t i = 0; member->isa->is_core == isas->is_core && i < isas->members.count; i++) {
+        if (isas->members.items[i] == member)
             continue;
-        qc_counterparts known = qc_known_counterparts(shelf, volume, shelf->volumes.items[i], diagnostics);
+        qc_counterparts known = qc_known_counterparts(isas, member, isas->members.items[i], diagnostics);
         if (known.rows)
             QC_PUSH(diagnostics->arena, &comparisons, known);
     }

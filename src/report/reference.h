@@ -35,12 +35,13 @@ typedef struct {
     QC_LIST(qc_counterpart) counterparts;
 } qc_reference;
 
-/* For an instruction of an open volume. It has no counterparts yet. */
-qc_reference *qc_reference_of(qc_arena *arena, qc_shelf *shelf, qc_volume *volume, const qc_subject *subject);
+/* For an instruction of an open member. It has no counterparts yet. */
+qc_reference *qc_reference_of(qc_arena *arena, qc_isa_set *isas, qc_lazy_isa *member,
+                              const qc_subject *subject);
 
 typedef QC_LIST(qc_counterparts) qc_comparisons;
-/* What is known, without a proof, of a volume's instructions in each other volume of its kind. */
-qc_comparisons qc_comparisons_of(qc_shelf *shelf, qc_volume *volume, qc_diagnostics *diagnostics);
+/* What is known, without a proof, of a member's instructions in each other member of its kind. */
+qc_comparisons qc_comparisons_of(qc_isa_set *isas, qc_lazy_isa *member, qc_diagnostics *diagnostics);
 void qc_add_counterparts(qc_arena *arena, qc_reference *reference, const qc_comparisons *comparisons);
 
 /* The helper or binding that a name means in an instruction, or NULL. */

@@ -58,7 +58,7 @@ static void write_errata(const qc_reference *reference, qc_page *page) {
     if (reference->errata.count)
         page->markup->heading(page, "Errata");
     for (size_t i = 0; i < reference->errata.count; i++) {
-        const qc_erratum *erratum = &reference->errata.items[i];
+        const qc_erratum_summary *erratum = &reference->errata.items[i];
         page->markup->item(page, erratum->check,
                            qc_format(page->out->arena, "%s (%s confidence, %s)", erratum->message,
                                      erratum->confidence,
@@ -185,7 +185,7 @@ json_t *qc_reference_json(const qc_reference *reference) {
     }
     json_t *errata = json_array();
     for (size_t i = 0; i < reference->errata.count; i++) {
-        const qc_erratum *erratum = &reference->errata.items[i];
+        const qc_erratum_summary *erratum = &reference->errata.items[i];
         json_array_append_new(errata, json_pack("{ss ss ss ss sb}", "check", erratum->check, "confidence",
                                                 erratum->confidence, "message", erratum->message, "command",
                                                 erratum->command, "corrected", erratum->corrected));

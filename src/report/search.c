@@ -65,8 +65,8 @@ static int by_score(const void *first, const void *second) {
     return order ? order : strcmp(a->entry->name, b->entry->name);
 }
 
-qc_matches qc_search_words(qc_shelf *shelf, const qc_strings *words, qc_diagnostics *diagnostics) {
-    qc_arena *arena = shelf->arena;
+qc_matches qc_search_words(qc_isa_set *isas, const qc_strings *words, qc_diagnostics *diagnostics) {
+    qc_arena *arena = isas->arena;
     qc_strings bare = {0}, other_forms = {0};
     for (size_t i = 0; i < words->count; i++) {
         const char *word = qc_bare_mnemonic(arena, words->items[i]);
@@ -75,19 +75,19 @@ qc_matches qc_search_words(qc_shelf *shelf, const qc_strings *words, qc_diagnost
     }
     qc_map named = {.arena = arena};
     QC_LIST(qc_match *) all = {0};
-    for (size_t i = 0; i < shelf->volumes.count; i++) {
-        qc_volume *volume = shelf->volumes.items[i];
-        const qc_manual *manual = qc_volume_manual(shelf, volume, diagnostics);
+    for (size_t i = 0; i < isas->members.count; i++) {
+        qc_lazy_isa *member = isas->members.items[i];
+        const qc_manual *manual = qc_member_manual(isas, member, diagnostics);
         for (size_t j = 0; manual && j < manual->entries.count; j++) {
             const qc_entry *entry = &manual->entries.items[j];
             qc_match *match = qc_map_get(&named, entry->name);
             if (!match) {
                 qc_map_put(&named, entry->name, match = QC_NEW(arena, qc_match));
                 QC_PUSH(arena, &all, match);
-            } else if (match->isas.items[match->isas.count - 1] == volume->name) {
+            } else if (match->isas.items[match->isas.count - 1] == member->name) {
                 continue;
             }
-            QC_PUSH(arena, &match->isas, volume->name);
+            QC_PUSH(arena, &match->isas, member->name);
             if (!match->score && !(match->entry && qc_equal(match->entry->description, entry->description))) {
                 match->entry = entry;
                 match->score = score_of(entry, &bare, &other_forms);

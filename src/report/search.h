@@ -15,7 +15,7 @@ typedef struct {
 typedef QC_LIST(qc_match) qc_matches;
 
 /* The instructions whose name or description has every word, best first. */
-qc_matches qc_search_words(qc_shelf *shelf, const qc_strings *words, qc_diagnostics *diagnostics);
+qc_matches qc_search_words(qc_isa_set *isas, const qc_strings *words, qc_diagnostics *diagnostics);
 /* Those that read just the sources that the example gives, and write what it wants. */
 qc_matches qc_search_example(qc_arena *arena, const qc_isa *isa, const qc_vector *example,
                              qc_diagnostics *diagnostics);

@@ -8,7 +8,7 @@
 #include "smt/solve.h"
 
 typedef struct {
-    qc_store store;
+    qc_address_space store;
     Z3_ast address, value;
 } qc_byte_read;
 

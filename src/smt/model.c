@@ -29,7 +29,7 @@ void qc_model_apply(const qc_model *model, const qc_terms *terms, qc_wave *wave,
         uint8_t *place = qc_access_in_wave(wave, byte->store, byte->address, 1);
         if (place)
             *place = byte->value;
-        else if (byte->store < QC_STORE_SGPR)
+        else if (byte->store < QC_IN_SGPR)
             qc_memory_set(memory, (qc_space)byte->store, byte->address, 1, byte->value);
     }
     for (size_t i = 0; i < model->values.count; i++)

@@ -211,17 +211,17 @@ static site_list sites_seen(runner *tier) {
 
 /* Has the default engine compile what it has seen, as if that had run for long. */
 static void heat(trial *self, runner *tier) {
-    qc_catalogue *catalogue = tier->worker.code->catalogue;
+    qc_code_cache *code_cache = tier->worker.code->code_cache;
     qc_diagnostics diagnostics = {.arena = tier->worker.arena};
     site_list sites = sites_seen(tier);
     for (size_t i = 0; i < sites.count; i++)
         sites.items[i]->profile.runs = MANY_RUNS;
     for (size_t i = 0; i < sites.count; i++)
         if (sites.items[i]->profile.runs)
-            qc_consider_region(catalogue, NULL, sites.items[i], &diagnostics);
+            qc_consider_region(code_cache, NULL, sites.items[i], &diagnostics);
     if (diagnostics.errors)
         report(self, tier, "compiling", qc_first_error(&diagnostics));
-    qc_free_replaced_regions(catalogue);
+    qc_free_replaced_regions(code_cache);
 }
 
 static bool has_retried(runner *tier) {
@@ -237,7 +237,7 @@ static void check_default_engine(trial *self, qc_machine *machine, qc_random *ra
     runner tier = start(self, machine, &qc_tiered_engine);
     check(self, &tier, qc_random_below(random, 4) ? TEST_INPUT_PLAIN : TEST_INPUT_PARTIAL, "cold");
     heat(self, &tier);
-    self->tally.compiled += tier.worker.code->catalogue->regions.count > 0;
+    self->tally.compiled += tier.worker.code->code_cache->regions.count > 0;
     check_all(self, &tier, "warm");
     if (has_retried(&tier) && qc_random_below(random, 2)) {
         self->tally.retried++;
@@ -269,8 +269,8 @@ static size_t check_engine(trial *self, qc_machine *machine, const qc_wave_engin
                            const char *stage) {
     runner tier = start(self, machine, engine);
     check_all(self, &tier, stage);
-    const qc_catalogue *catalogue = tier.worker.code->catalogue;
-    size_t regions = catalogue ? catalogue->regions.count : 0;
+    const qc_code_cache *code_cache = tier.worker.code->code_cache;
+    size_t regions = code_cache ? code_cache->regions.count : 0;
     stop(&tier);
     return regions;
 }

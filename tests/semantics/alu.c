@@ -339,7 +339,7 @@ static bool check_subject(trial *t, const qc_subject *subject, qc_jit *jit) {
     t->sweeps = sweeps;
     /* Long runs are for single-source instructions and for those with rare paths, and need native code. */
     if (right && (sweeps || t->row->flags & ALU_APPROXIMATE || alu_fits("DIV_*|*_MIX*", t->start.name))) {
-        assert_true(qc_jit_compile(jit, (qc_target){0}, &program, 1, &t->kernel, &diagnostics));
+        assert_true(qc_jit_compile(jit, (qc_host_target){0}, &program, 1, &t->kernel, &diagnostics));
         right = check_inputs(t, !sweeps ? SWEEP : t->row->flags & ALU_ROUNDS ? 4 * SWEEP : SWEEP);
     }
     qc_arena_free(arena);

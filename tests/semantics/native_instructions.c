@@ -64,8 +64,8 @@ static qc_jit *compile(const char *cpu, const instruction_case *cases, size_t co
     qc_diagnostics diagnostics = {.arena = qc_arena_new()};
     qc_jit *jit = qc_jit_new(&diagnostics);
     assert_non_null(jit);
-    qc_unit *units[] = {qc_unit_new((qc_target){cpu, QC_EFFORT_FULL}, &diagnostics),
-                        qc_unit_new((qc_target){cpu, QC_EFFORT_COMPACT}, &diagnostics)};
+    qc_unit *units[] = {qc_unit_new((qc_host_target){cpu, QC_EFFORT_FULL}, &diagnostics),
+                        qc_unit_new((qc_host_target){cpu, QC_EFFORT_COMPACT}, &diagnostics)};
     assert_int_equal(diagnostics.errors, 0);
     for (size_t i = 0; i < count; i++)
         qc_add_chain(units[0], units[1], qc_format(diagnostics.arena, "fast%zu", i), &cases[i].chain);

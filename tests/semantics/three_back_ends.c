@@ -44,7 +44,7 @@ static void run_batch(survey *all, const qc_lowered *const *lowered, size_t coun
     qc_kernel *kernels[BATCH];
     for (size_t i = 0; i < count; i++)
         programs[i] = &lowered[i]->program;
-    qc_jit *jit = test_compile((qc_target){0}, programs, count, kernels);
+    qc_jit *jit = test_compile((qc_host_target){0}, programs, count, kernels);
     for (size_t i = 0; i < count; i++) {
         test_pair pair = test_new_pair(qc_arena_new(), programs[i], kernels[i]);
         qc_instruction instruction;

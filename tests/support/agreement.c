@@ -6,7 +6,8 @@
 #include "support/random_program.h"
 #include "support/test.h"
 
-qc_jit *test_compile(qc_target target, const qc_program *const *programs, size_t count, qc_kernel **kernels) {
+qc_jit *test_compile(qc_host_target target, const qc_program *const *programs, size_t count,
+                     qc_kernel **kernels) {
     qc_diagnostics diagnostics = {.arena = qc_arena_new()};
     qc_jit *jit = qc_jit_new(&diagnostics);
     if (!jit || !qc_jit_compile(jit, target, programs, count, kernels, &diagnostics))

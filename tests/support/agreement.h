@@ -16,7 +16,8 @@ typedef struct {
     qc_memory *expected_memory, *actual_memory;
 } test_pair;
 
-qc_jit *test_compile(qc_target target, const qc_program *const *programs, size_t count, qc_kernel **kernels);
+qc_jit *test_compile(qc_host_target target, const qc_program *const *programs, size_t count,
+                     qc_kernel **kernels);
 test_pair test_new_pair(qc_arena *arena, const qc_program *program, qc_kernel *kernel);
 /* Runs both on the registers of `before` and a random memory, twice, so that the second run has windows. The
  * kernel gets a random floating-point environment, which it must leave as it was. Returns the first status.

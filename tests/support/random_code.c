@@ -121,8 +121,8 @@ static bool make_sources_literal(test_encoding *encoding) {
 
 /* ---- Instructions ---- */
 
-static const qc_meaning *meaning_of(const test_generator *generator, const test_encoding *encoding) {
-    return qc_meaning_of(generator->machine, &encoding->decoded.parts[0], generator->modes[0]);
+static const qc_variant *variant_of(const test_generator *generator, const test_encoding *encoding) {
+    return qc_variant_of(generator->machine, &encoding->decoded.parts[0], generator->modes[0]);
 }
 
 /* Modifiers that the machine refuses are tried again, and at last left out. */
@@ -136,7 +136,7 @@ static bool encode_randomly(const test_generator *generator, test_opcode opcode,
         if (one_in(random, 4))
             test_extend(encoding, random);
         test_mutate(encoding, random, 2U << qc_random_below(random, 3));
-        if (!meaning_of(generator, encoding)->refusal)
+        if (!variant_of(generator, encoding)->refusal)
             return true;
     }
     *encoding = plain;
@@ -152,9 +152,9 @@ static bool has_rare_case(qc_arena *arena, const qc_program *program) {
 }
 
 /* ROLES for an instruction that is large, or would end most programs early. */
-static role role_of(qc_arena *arena, const qc_meaning *meaning, size_t largest) {
-    const qc_program *program = &meaning->lowered->program;
-    if (meaning->refusal || meaning->writes_pc || qc_program_size(program) > largest)
+static role role_of(qc_arena *arena, const qc_variant *variant, size_t largest) {
+    const qc_program *program = &variant->lowered->program;
+    if (variant->refusal || variant->writes_pc || qc_program_size(program) > largest)
         return ROLES;
     for (size_t i = 0; i < program->writes.count; i++) {
         qc_location written = program->writes.items[i].location;
@@ -165,7 +165,7 @@ static role role_of(qc_arena *arena, const qc_meaning *meaning, size_t largest) 
     }
     if (program->accesses.count) {
         const qc_access *last = &program->accesses.items[program->accesses.count - 1];
-        if (last->store >= QC_STORE_GDS)
+        if (last->store >= QC_IN_GDS)
             return ROLES;
         if (last->kind == QC_ACCESS_LOAD)
             return LOAD;
@@ -192,7 +192,7 @@ static void choose_companions(qc_arena *arena, test_generator *generator, qc_ran
         if (!has_address && !wants_others)
             continue;
         encode_randomly(generator, opcode, random, &encoding);
-        role found = role_of(arena, meaning_of(generator, &encoding), generator->largest_companion);
+        role found = role_of(arena, variant_of(generator, &encoding), generator->largest_companion);
         if (found == RARE_CASE && counts[FOLDED] < OF_EACH_ROLE && make_sources_literal(&encoding))
             found = FOLDED;
         if (found == ROLES || counts[found] == OF_EACH_ROLE)
@@ -321,7 +321,7 @@ static void add_body(draft *self, const test_encoding *subject, const test_code 
         add_companion(self, one_in(random, 3) ? RARE_CASE : FOLDED);
     test_encoding *added = add(self, subject);
     choose_operands(added, random);
-    if (meaning_of(self->generator, added)->writes_pc)
+    if (variant_of(self->generator, added)->writes_pc)
         test_set_operand(added, 0, QC_AT_S0, QC_FILE_SGPR, JUMP_TARGET);
     if (has_barrier)
         add_barrier(self, "S_BARRIER_WAIT");

@@ -7,7 +7,7 @@
 
 enum { PROGRAMS = 24, RUNS = 12 };
 
-static void agree_on_random_programs(qc_target target, uint64_t seed) {
+static void agree_on_random_programs(qc_host_target target, uint64_t seed) {
     for (unsigned batch = 0; batch < (test_is_exhaustive() ? 20 : 1); batch++) {
         qc_arena *arena = qc_arena_new();
         qc_random random = {seed + 100 * batch};
@@ -32,20 +32,20 @@ static void agree_on_random_programs(qc_target target, uint64_t seed) {
 
 static void quick_kernels_agree(void **state) {
     (void)state;
-    agree_on_random_programs((qc_target){"native", QC_EFFORT_QUICK}, 1);
-    agree_on_random_programs((qc_target){"x86-64-v3", QC_EFFORT_QUICK}, 2);
+    agree_on_random_programs((qc_host_target){"native", QC_EFFORT_QUICK}, 1);
+    agree_on_random_programs((qc_host_target){"x86-64-v3", QC_EFFORT_QUICK}, 2);
 }
 
 static void compact_kernels_agree(void **state) {
     (void)state;
-    agree_on_random_programs((qc_target){"native", QC_EFFORT_COMPACT}, 3);
-    agree_on_random_programs((qc_target){"x86-64-v3", QC_EFFORT_COMPACT}, 4);
+    agree_on_random_programs((qc_host_target){"native", QC_EFFORT_COMPACT}, 3);
+    agree_on_random_programs((qc_host_target){"x86-64-v3", QC_EFFORT_COMPACT}, 4);
 }
 
 static void full_kernels_agree(void **state) {
     (void)state;
-    agree_on_random_programs((qc_target){"native", QC_EFFORT_FULL}, 5);
-    agree_on_random_programs((qc_target){"x86-64-v3", QC_EFFORT_FULL}, 6);
+    agree_on_random_programs((qc_host_target){"native", QC_EFFORT_FULL}, 5);
+    agree_on_random_programs((qc_host_target){"x86-64-v3", QC_EFFORT_FULL}, 6);
 }
 
 int main(void) {

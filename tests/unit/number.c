@@ -23,7 +23,7 @@ static void floats_round_as_the_c_library_does(void **state) {
         uint32_t wanted;
         memcpy(&wanted, &single, sizeof wanted);
         uint64_t bits;
-        qc_number_status status = qc_read_float(text, (qc_float_format){32, 23}, &bits);
+        qc_number_status status = qc_read_float(text, (qc_float_shape){32, 23}, &bits);
         assert_int_equal(status, isinf(single) ? QC_NUMBER_TOO_LARGE
                                  : single == 0 ? QC_NUMBER_TOO_SMALL
                                                : QC_NUMBER_OK);

@@ -147,7 +147,7 @@ void qc_answer_assembly(const char *text, const char *gpu, const char *features,
 static bool ask_program(qc_arena *arena, job work, qc_pool_result *result, qc_diagnostics *diagnostics) {
     const char *const words[] = {QC_ASSEMBLE_OPTION, work.gpu, work.features, NULL};
     qc_command_output said;
-    if (!qc_run_command(arena, words, work.text, &said, diagnostics))
+    if (!qc_run_program(arena, words, work.text, &said, diagnostics))
         return false;
     answer head = {0};
     if (said.output.length >= sizeof head)
@@ -216,7 +216,7 @@ static bool choose_target(qc_arena *arena, const qc_assembly_source *source, job
     if (!gpu)
         return qc_error_in(diagnostics, source->path, 0,
                            "the file has no .amdgcn_target: name its ISA with --isa");
-    const qc_gpu_target *target = qc_target_named(source->known, gpu);
+    const qc_target *target = qc_target_named(source->known, gpu);
     if (!target)
         return qc_error_in(diagnostics, source->path, 0, "the target %s is not one that qcode knows", gpu);
     if (!qc_target_require_isa(target, source->path, diagnostics))
@@ -227,7 +227,7 @@ static bool choose_target(qc_arena *arena, const qc_assembly_source *source, job
     const char *wave32 = directive(arena, source->text, ".amdhsa_wavefront_size32");
     if (wave32 ? strtoul(wave32, NULL, 0) == 0 : source->lanes == 64)
         qc_text_add(&features, "+wavefrontsize64");
-    *work = (job){source->text, qc_lower(arena, gpu), qc_text_string(&features)};
+    *work = (job){source->text, qc_lower_case(arena, gpu), qc_text_string(&features)};
     return true;
 }
 

@@ -55,8 +55,8 @@ static void run_job(qc_arena *arena, job j) {
     }
 }
 
-void qc_disassemble(qc_arena *arena, const qc_gpu_target *target, unsigned lanes,
-                    qc_disassembly *instructions, size_t count) {
+void qc_disassemble(qc_arena *arena, const qc_target *target, unsigned lanes, qc_disassembly *instructions,
+                    size_t count) {
     for (size_t i = 0; i < count; i++)
         instructions[i].text = NULL;
     if (qc_target_beyond_llvm(arena, target))

@@ -13,7 +13,7 @@ typedef struct {
 } qc_disassembly;
 
 /* Fills in the text of each instruction. It forks, as base/pool.h does, so no other thread may be at work. */
-void qc_disassemble(qc_arena *arena, const qc_gpu_target *target, unsigned lanes,
-                    qc_disassembly *instructions, size_t count);
+void qc_disassemble(qc_arena *arena, const qc_target *target, unsigned lanes, qc_disassembly *instructions,
+                    size_t count);
 
 #endif

@@ -1,4 +1,4 @@
-/* Workers compile the distinct programs in batches, each to two objects: the fast kernels, and the general
+/* Workers compile the distinct programs in batches, each to two objects: the fast handlers, and the general
  * ones behind them. LLVM's archiver and linker then join those with the table and the run time. All of that
  * happens in a temporary folder inside the output folder, whose finished files are published together. */
 #include "codegen/library/build.h"
@@ -27,7 +27,7 @@
 extern const unsigned char qc_runtime_bitcode[];
 extern const size_t qc_runtime_bitcode_size;
 
-enum { BATCH_TERMS = 8000, TERMS_FOR_A_KERNEL = 50, LONGEST_NAME = 100 };
+enum { BATCH_TERMS = 8000, TERMS_FOR_A_HANDLER = 50, LONGEST_NAME = 100 };
 
 typedef struct {
     const qc_planned *planned;
@@ -60,7 +60,7 @@ static const char *unit_file(qc_arena *arena, const build *self, size_t number, 
 /* Libraries must be able to share a program, so the run time takes this one's name. Only the table is seen
  * from outside. */
 static void hide_functions(qc_unit *unit, const char *name) {
-    for (qc_value function = LLVMGetFirstFunction(unit->module); function;
+    for (qc_llvm function = LLVMGetFirstFunction(unit->module); function;
          function = LLVMGetNextFunction(function)) {
         size_t length = 0;
         const char *symbol = LLVMGetValueName2(function, &length);
@@ -88,13 +88,13 @@ static bool write_unit(const build *self, qc_unit *unit, size_t number, qc_diagn
     return good;
 }
 
-static void add_kernels(const qc_plan *plan, job next, qc_unit *fast, qc_unit *behind) {
+static void add_handlers(const qc_plan *plan, job next, qc_unit *fast, qc_unit *behind) {
     qc_arena *arena = qc_arena_new();
     qc_reading reading = plan->options.reading;
     const qc_subject *subject = qc_subject_of(arena, plan->options.isa, next.planned->entry);
     const qc_lowered *general = qc_lower_subject(
         arena, subject, &(qc_lower_options){.reading = reading, .lanes = 32U << next.size}, NULL);
-    const char *symbol = qc_kernel_symbol(arena, plan, next.planned->survey.digests[next.size]);
+    const char *symbol = qc_handler_symbol(arena, plan, next.planned->survey.digests[next.size]);
     qc_chain chain = qc_specialise(arena, subject, reading, general);
     qc_add_chain(fast, behind, symbol, &chain);
     qc_arena_free(arena);
@@ -104,10 +104,10 @@ static void add_kernels(const qc_plan *plan, job next, qc_unit *fast, qc_unit *b
 static void compile_batch(void *context, size_t item, qc_text *out) {
     const build *self = context;
     qc_diagnostics diagnostics = {.arena = out->arena};
-    qc_unit *fast = qc_unit_new((qc_target){self->plan.options.cpu, QC_EFFORT_FULL}, &diagnostics);
-    qc_unit *behind = qc_unit_new((qc_target){self->plan.options.cpu, QC_EFFORT_COMPACT}, &diagnostics);
+    qc_unit *fast = qc_unit_new((qc_host_target){self->plan.options.cpu, QC_EFFORT_FULL}, &diagnostics);
+    qc_unit *behind = qc_unit_new((qc_host_target){self->plan.options.cpu, QC_EFFORT_COMPACT}, &diagnostics);
     for (size_t i = 0; i < self->batches.items[item].count; i++)
-        add_kernels(&self->plan, self->batches.items[item].items[i], fast, behind);
+        add_handlers(&self->plan, self->batches.items[item].items[i], fast, behind);
     write_unit(self, fast, 2 * item, &diagnostics);
     write_unit(self, behind, 2 * item + 1, &diagnostics);
     if (diagnostics.errors)
@@ -141,8 +141,8 @@ static void make_batches(build *self, qc_built_library *built) {
             }
             batch *last = &self->batches.items[self->batches.count - 1];
             QC_PUSH(arena, last, (job){planned, size});
-            terms += planned->survey.terms[size] + TERMS_FOR_A_KERNEL;
-            built->kernels++;
+            terms += planned->survey.terms[size] + TERMS_FOR_A_HANDLER;
+            built->handlers++;
         }
     }
 }
@@ -154,7 +154,7 @@ static bool compile_batches(build *self) {
     for (size_t i = 0; i < self->batches.count; i++) {
         const batch *jobs = &self->batches.items[i];
         if (results[i].status != QC_POOL_DONE || results[i].length)
-            return qc_error(self->diagnostics, "cannot compile the kernels from %s to %s: %s",
+            return qc_error(self->diagnostics, "cannot compile the handlers from %s to %s: %s",
                             jobs->items[0].planned->entry->name,
                             jobs->items[jobs->count - 1].planned->entry->name,
                             results[i].status == QC_POOL_DONE ? results[i].bytes : results[i].reason);
@@ -172,7 +172,8 @@ static bool link_bitcode(qc_unit *unit, const void *bytes, size_t size, qc_diagn
 }
 
 static bool compile_table(const build *self) {
-    qc_unit *unit = qc_unit_new((qc_target){self->plan.options.cpu, QC_EFFORT_COMPACT}, self->diagnostics);
+    qc_unit *unit =
+        qc_unit_new((qc_host_target){self->plan.options.cpu, QC_EFFORT_COMPACT}, self->diagnostics);
     qc_add_table(unit, &self->plan);
     bool linked = link_bitcode(unit, qc_runtime_bitcode, qc_runtime_bitcode_size, self->diagnostics);
     return write_unit(self, unit, unit_count(self) - 1, self->diagnostics) && linked;
@@ -185,7 +186,8 @@ static bool write_text(const build *self, const char *file, const char *text) {
 }
 
 static bool write_llvm(const build *self, const char *file) {
-    qc_unit *unit = qc_unit_new((qc_target){self->plan.options.cpu, QC_EFFORT_COMPACT}, self->diagnostics);
+    qc_unit *unit =
+        qc_unit_new((qc_host_target){self->plan.options.cpu, QC_EFFORT_COMPACT}, self->diagnostics);
     bool good = true;
     for (size_t i = 0, size = 0; good && i < unit_count(self); i++) {
         const char *bytes =

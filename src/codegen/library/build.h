@@ -1,4 +1,4 @@
-/* Builds an ISA's kernels into a library that needs nothing of qcode (docs/library.md). */
+/* Builds an ISA's handlers into a library that needs nothing of qcode (docs/library.md). */
 #ifndef QC_CODEGEN_LIBRARY_BUILD_H
 #define QC_CODEGEN_LIBRARY_BUILD_H
 
@@ -9,7 +9,7 @@ typedef struct {
     qc_reading reading;
     const char *folder;
     const char *name;    /* of the files and symbols, a C identifier; NULL makes one from the ISA's */
-    const char *cpu;     /* as in qc_target */
+    const char *cpu;     /* as in qc_host_target */
     qc_strings patterns; /* shell patterns for the opcodes' names, in any letter case; none is all opcodes */
     unsigned lanes;      /* the one wave size to build, or 0 for all that the ISA has */
     bool llvm;           /* also write the LLVM IR as text */
@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     qc_strings files;
     size_t entries, unsupported;
-    size_t kernels; /* that differ */
+    size_t handlers; /* that differ */
 } qc_built_library;
 
 /* The folder's files are replaced only once all the new ones are complete. This forks workers. */

@@ -61,7 +61,7 @@ static qc_operand_type public_type(const qc_operand_use *use) {
                              (uint8_t)(type.width < 64 ? type.width : 64)};
 }
 
-/* Two entries share a kernel if their listings and their usual modifiers agree. A name counts where the host
+/* Two entries share a handler if their listings and their usual modifiers agree. A name counts where the host
  * may be told it, and the wave's size where there are lanes. */
 static void survey_program(qc_arena *arena, const qc_lowered *lowered, unsigned size, qc_survey *survey) {
     const qc_program *program = &lowered->program;
@@ -112,9 +112,9 @@ static void describe_effects(qc_arena *arena, const qc_lowered *lowered, json_t 
     for (size_t i = 0; i < program->accesses.count; i++) {
         const qc_access *access = &program->accesses.items[i];
         if (access->loaded)
-            add_name(reads, qc_store_name(access->store));
+            add_name(reads, qc_address_space_name(access->store));
         if (access->value)
-            add_name(writes, qc_store_name(access->store));
+            add_name(writes, qc_address_space_name(access->store));
     }
     for (size_t i = 0; i < program->writes.count; i++)
         add_name(writes, qc_locations[program->writes.items[i].location].name);
@@ -140,7 +140,7 @@ static bool builds_size(const qc_library_options *options, unsigned size) {
     return options->lanes ? options->lanes == 32U << size : size == 1 || options->isa->has_wave32;
 }
 
-/* Of the wave sizes that have a kernel, the level is the least, and the rest describes the widest. */
+/* Of the wave sizes that have a handler, the level is the least, and the rest describes the widest. */
 static void survey_entry(void *context, size_t item, qc_text *out) {
     const qc_plan *plan = context;
     const qc_entry *entry = plan->entries.items[item].entry;

@@ -13,8 +13,8 @@ enum { QC_WAVE_SIZES = 2 /* 32 << size lanes */, QC_DIGEST_LENGTH = 20 };
 
 /* It holds no pointer that matters, so that a worker can send it. */
 typedef struct {
-    qc_opcode opcode;                                  /* without its names and kernels */
-    char digests[QC_WAVE_SIZES][QC_DIGEST_LENGTH + 1]; /* equal for equal programs; "" for no kernel */
+    qc_opcode opcode;                                  /* without its names and handlers */
+    char digests[QC_WAVE_SIZES][QC_DIGEST_LENGTH + 1]; /* equal for equal programs; "" for no handler */
     size_t terms[QC_WAVE_SIZES];
 } qc_survey;
 
@@ -33,7 +33,7 @@ typedef struct {
 /* Chooses the entries, and lowers each to fill in the rest. */
 bool qc_make_plan(qc_plan *plan, qc_diagnostics *diagnostics);
 
-char *qc_kernel_symbol(qc_arena *arena, const qc_plan *plan, const char *digest);
+char *qc_handler_symbol(qc_arena *arena, const qc_plan *plan, const char *digest);
 /* Defines the library's one public symbol. */
 void qc_add_table(qc_unit *unit, const qc_plan *plan);
 char *qc_library_header(const qc_plan *plan);

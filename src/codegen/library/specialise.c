@@ -80,7 +80,7 @@ void qc_add_chain(qc_unit *fast, qc_unit *behind, const char *symbol, const qc_c
     for (unsigned i = 0; i < chain->count; i++) {
         qc_specialisation link = chain->specialisations[i];
         link.general = qc_format(fast->arena, "%s_%u", symbol, i + 1);
-        qc_add_kernel(i ? behind : fast, name, chain->programs[i], link.premises.count ? &link : NULL);
+        qc_add_handler(i ? behind : fast, name, chain->programs[i], link.premises.count ? &link : NULL);
         name = link.general;
     }
 }

@@ -1,4 +1,4 @@
-/* An instruction as a chain of kernels, each of which hands on what it does not take: one for the usual
+/* An instruction as a chain of handlers, each of which hands on what it does not take: one for the usual
  * modifiers and MODE, one that also knows the modifiers that compilers often use, and one for every case. */
 #ifndef QC_CODEGEN_LIBRARY_SPECIALISE_H
 #define QC_CODEGEN_LIBRARY_SPECIALISE_H
@@ -17,7 +17,7 @@ typedef struct {
 /* `general` was lowered with nothing fixed. Links that would be the same as the next are left out. */
 qc_chain qc_specialise(qc_arena *arena, const qc_subject *subject, qc_reading reading,
                        const qc_lowered *general);
-/* Defines `symbol`, the first kernel, in a unit of full effort, and the others in one of less. */
+/* Defines `symbol`, the first handler, in a unit of full effort, and the others in one of less. */
 void qc_add_chain(qc_unit *fast, qc_unit *behind, const char *symbol, const qc_chain *chain);
 
 #endif

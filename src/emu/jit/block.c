@@ -1,6 +1,6 @@
 /* A block is cut into segments, each of which is joined first and then emitted:
  *
- *   loads and arithmetic -> the checks -> stores and arithmetic -> the live registers go home
+ *   loads and arithmetic -> the checks -> stores and arithmetic -> the live registers are written back
  *
  * Nothing has changed before the checks, so a set check or a failed load just leaves at the segment's start,
  * and the lower tiers retry from there. A retry after an effect (a store, an atomic or a barrier's signal)
@@ -29,7 +29,7 @@ typedef struct {
     qc_emitter emitter;
     bool *needed;         /* by handle */
     nan_check *nans;      /* likewise */
-    qc_value pending;     /* an i64 that is not 0 if a check is set; or NULL */
+    qc_llvm pending;      /* an i64 that is not 0 if a check is set; or NULL */
     qc_label retry;       /* NULL until it is used */
     qc_term_list singles; /* the checks for NaNs in vectors of singles, which `pending` leaves out */
 } piece;
@@ -119,22 +119,23 @@ static uint32_t farthest_from(const piece *self, qc_term low) {
     for (unsigned i = 0; i < self->count; i++)
         for (size_t j = 0; j < self->effects[i].accesses.count; j++) {
             const qc_split_access *other = &self->effects[i].accesses.items[j];
-            if (other->hopeful && other->low == low && other->displacement > reach)
+            if (other->speculative && other->low == low && other->displacement > reach)
                 reach = other->displacement;
         }
     return reach <= UINT16_MAX ? reach : 0;
 }
 
-/* Hopeful loads at constant distances from one register all check the farthest, which LLVM then does once. */
+/* Speculative loads at constant distances from one register all check the farthest, which LLVM then does
+ * once. */
 static void share_range_checks(piece *self) {
     for (unsigned i = 0; i < self->count; i++)
         for (size_t j = 0; j < self->effects[i].accesses.count; j++) {
             qc_split_access *access = &self->effects[i].accesses.items[j];
-            access->reach = access->hopeful ? farthest_from(self, access->low) : 0;
+            access->reach = access->speculative ? farthest_from(self, access->low) : 0;
         }
 }
 
-static bool goes_home(const piece *self, const qc_liveness *live, unsigned cell) {
+static bool is_written_back(const piece *self, const qc_liveness *live, unsigned cell) {
     return self->segment->whole[cell] &&
            (qc_has_cell(&live->active, cell) || qc_has_cell(&live->inactive, cell));
 }
@@ -146,7 +147,7 @@ static void find_needed(piece *self, const qc_liveness *live, qc_term pc) {
     for (unsigned i = 0; i < self->count; i++)
         qc_add_access_terms(arena, &self->effects[i], &roots);
     for (unsigned cell = 0; cell < QC_CELL_COUNT; cell++)
-        if (goes_home(self, live, cell))
+        if (is_written_back(self, live, cell))
             QC_PUSH(arena, &roots, self->segment->whole[cell]);
     qc_term_list used = qc_reachable(arena, self->segment->terms, roots.items, roots.count);
     self->needed = QC_NEW_ARRAY(arena, bool, self->segment->terms->nodes.count);
@@ -164,15 +165,15 @@ static qc_label retry_label(piece *self) {
     return self->retry;
 }
 
-static qc_value failing_lanes(piece *self, qc_term check) {
+static qc_llvm failing_lanes(piece *self, qc_term check) {
     qc_emitter *emitter = &self->emitter;
-    qc_value lanes = qc_mask_of(emitter, check);
+    qc_llvm lanes = qc_mask_of(emitter, check);
     if (!qc_node_of(emitter->terms, check)->varying)
         return lanes;
     return qc_apply(emitter->unit, LLVMAnd, lanes, qc_mask_of(emitter, self->segment->active));
 }
 
-static qc_value either(qc_unit *unit, qc_value a, qc_value b) {
+static qc_llvm either(qc_unit *unit, qc_llvm a, qc_llvm b) {
     return a ? qc_apply(unit, LLVMOr, a, b) : b;
 }
 
@@ -198,10 +199,10 @@ static void settle_singles(piece *self) {
     qc_emitter *emitter = &self->emitter;
     qc_unit *unit = emitter->unit;
     unsigned half = emitter->terms->lanes / 2;
-    qc_value found = NULL, failing = NULL;
+    qc_llvm found = NULL, failing = NULL;
     for (size_t i = 0; i < self->singles.count; i++) {
-        qc_value bits = emitter->emitted[nan_tested_by(emitter->terms, self->singles.items[i])].raw;
-        qc_value reals = qc_cast(unit, LLVMBitCast, bits, qc_real_type(unit, 32));
+        qc_llvm bits = emitter->emitted[nan_tested_by(emitter->terms, self->singles.items[i])].raw;
+        qc_llvm reals = qc_cast(unit, LLVMBitCast, bits, qc_real_type(unit, 32));
         for (unsigned first = 0; first < half; first += unit->native_lanes)
             found =
                 either(unit, found,
@@ -273,18 +274,18 @@ static void emit_instruction(piece *self, unsigned number) {
             qc_value_of(&self->emitter, effects->writes.items[i].value);
 }
 
-static void send_home(piece *self, const qc_liveness *live) {
+static void write_back(piece *self, const qc_liveness *live) {
     qc_region_builder *builder = self->builder;
     qc_unit *unit = builder->unit;
-    qc_value values[QC_CELL_COUNT] = {0};
+    qc_llvm values[QC_CELL_COUNT] = {0};
     self->has_effect = true;
     for (unsigned cell = 0; cell < QC_CELL_COUNT; cell++)
-        if (goes_home(self, live, cell))
+        if (is_written_back(self, live, cell))
             values[cell] = qc_fit(unit, qc_value_of(&self->emitter, self->segment->whole[cell]), unit->i32);
     for (unsigned cell = 0; cell < QC_CELL_COUNT; cell++)
         if (values[cell])
             qc_put(unit, qc_spread(unit, values[cell], cell < QC_CELL_SGPR ? self->segment->terms->lanes : 0),
-                   qc_home_of(builder, cell));
+                   qc_slot_of(builder, cell));
     const qc_vertex *last = last_of(self);
     if (last->facts->next_mode != last->site->mode)
         qc_put(unit, qc_i32(unit, last->facts->next_mode),
@@ -292,7 +293,7 @@ static void send_home(piece *self, const qc_liveness *live) {
 }
 
 /* Leaves the builder at the segment's last instruction, and returns what that wrote to PC, or NULL. */
-static qc_value emit_segment(qc_region_builder *builder, const qc_vertex *first) {
+static qc_llvm emit_segment(qc_region_builder *builder, const qc_vertex *first) {
     qc_unit *unit = builder->unit;
     qc_arena *arena = qc_arena_new();
     piece self = {.builder = builder,
@@ -308,8 +309,8 @@ static qc_value emit_segment(qc_region_builder *builder, const qc_vertex *first)
     for (unsigned i = 0; i < self.count; i++)
         emit_instruction(&self, i);
     settle_checks(&self);
-    qc_value address = pc ? qc_value_of(&self.emitter, pc) : NULL;
-    send_home(&self, &live);
+    qc_llvm address = pc ? qc_value_of(&self.emitter, pc) : NULL;
+    write_back(&self, &live);
     qc_count_steps(builder, self.count - (last_of(&self)->facts->event != QC_DONE));
     if (self.retry) {
         qc_label here = qc_here(unit);
@@ -325,31 +326,31 @@ static qc_value emit_segment(qc_region_builder *builder, const qc_vertex *first)
 
 /* ---- Calls ---- */
 
-static qc_value kernel_for(qc_unit *unit, const qc_meaning *meaning) {
-    const char *name = qc_format(unit->arena, "meaning.%zu", meaning->number);
-    qc_value kernel = LLVMGetNamedFunction(unit->module, name);
-    if (kernel)
-        return kernel;
+static qc_llvm handler_for(qc_unit *unit, const qc_variant *variant) {
+    const char *name = qc_format(unit->arena, "variant.%zu", variant->number);
+    qc_llvm handler = LLVMGetNamedFunction(unit->module, name);
+    if (handler)
+        return handler;
     qc_label here = qc_here(unit);
-    kernel = qc_add_kernel(unit, name, &meaning->lowered->program, NULL);
-    LLVMSetLinkage(kernel, LLVMInternalLinkage);
+    handler = qc_add_handler(unit, name, &variant->lowered->program, NULL);
+    LLVMSetLinkage(handler, LLVMInternalLinkage);
     qc_continue_at(unit, here);
-    return kernel;
+    return handler;
 }
 
 static void emit_call(qc_region_builder *builder, const qc_vertex *vertex) {
     qc_unit *unit = builder->unit;
-    qc_value bytes =
+    qc_llvm bytes =
         LLVMConstStringInContext2(unit->context, (const char *)&vertex->site->decoded.parts[0].instruction,
                                   sizeof(qc_instruction), true);
-    qc_value instruction = LLVMAddGlobal(unit->module, LLVMTypeOf(bytes), "");
+    qc_llvm instruction = LLVMAddGlobal(unit->module, LLVMTypeOf(bytes), "");
     LLVMSetInitializer(instruction, bytes);
     LLVMSetGlobalConstant(instruction, true);
     LLVMSetLinkage(instruction, LLVMPrivateLinkage);
     LLVMSetAlignment(instruction, _Alignof(qc_instruction));
-    qc_value kernel = kernel_for(unit, vertex->site->meanings[0]);
-    qc_value status = LLVMBuildCall2(unit->builder, qc_kernel_type(unit), kernel,
-                                     (qc_value[]){builder->backing.wave, instruction}, 2, "");
+    qc_llvm handler = handler_for(unit, vertex->site->variants[0]);
+    qc_llvm status = LLVMBuildCall2(unit->builder, qc_handler_type(unit), handler,
+                                    (qc_llvm[]){builder->backing.wave, instruction}, 2, "");
     builder->at = vertex;
     builder->ahead = 0;
     qc_require(unit, qc_test_with(unit, LLVMIntEQ, status, QC_DONE), fault_label(builder));
@@ -358,7 +359,7 @@ static void emit_call(qc_region_builder *builder, const qc_vertex *vertex) {
 
 void qc_emit_block(qc_region_builder *builder, const qc_vertex *head) {
     for (const qc_vertex *vertex = head;; vertex = builder->at->next) {
-        qc_value pc = NULL;
+        qc_llvm pc = NULL;
         if (vertex->facts->kind == QC_SITE_CALLED)
             emit_call(builder, vertex);
         else

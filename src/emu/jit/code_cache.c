@@ -22,154 +22,157 @@ typedef struct {
     uint64_t offset;
     uint64_t mode;
     uint64_t live_vgprs[QC_VGPR_COUNT / 64];
-} door;
+} stored_entry;
 
-/* In the cache, the doors and the object follow it. */
+/* In the cache, the stored entries and the object follow it. */
 typedef struct {
-    uint64_t serial, length, door_count, object_size;
+    uint64_t serial, length, stored_entry_count, object_size;
 } heading;
 
 struct qc_compiled {
-    qc_arena *arena; /* holds this record, its doors, its object, its code and its entrances */
+    qc_arena *arena; /* holds this record, its stored entries, its object, its code and its entry points */
     heading heading;
-    const door *doors;
+    const stored_entry *stored_entries;
     const void *object;
-    size_t entrance_count; /* of those that no newer region has replaced */
+    size_t entry_point_count; /* of those that no newer region has replaced */
 };
 
 static const char *symbol_of(qc_arena *arena, uint64_t serial) {
     return qc_format(arena, "region.%u", (unsigned)serial);
 }
 
-/* Another thread may be walking the list, so a replaced entrance stays as it is until its region is freed. */
-static void add_entrance(qc_catalogue *catalogue, uint64_t offset, qc_entrance *entrance) {
-    _Atomic(qc_entrance *) *link = &catalogue->entrances[offset / 4];
-    qc_entrance *old = *link;
-    while (old && old->mode != entrance->mode) {
+/* Another thread may be walking the list, so a replaced entry point stays as it is until its region is freed.
+ */
+static void add_entry_point(qc_code_cache *code_cache, uint64_t offset, qc_entry_point *entry_point) {
+    _Atomic(qc_entry_point *) *link = &code_cache->entry_points[offset / 4];
+    qc_entry_point *old = *link;
+    while (old && old->mode != entry_point->mode) {
         link = &old->next;
         old = *link;
     }
     if (old) {
-        entrance->next = old->next;
-        old->owner->entrance_count--;
+        entry_point->next = old->next;
+        old->owner->entry_point_count--;
     }
-    entrance->owner->entrance_count++;
-    *link = entrance;
+    entry_point->owner->entry_point_count++;
+    *link = entry_point;
 }
 
-static bool start_jit(qc_catalogue *catalogue, qc_diagnostics *diagnostics) {
-    catalogue->jit = qc_jit_new(diagnostics);
-    return catalogue->jit &&
-           qc_jit_define(catalogue->jit, "qc_region_transfer", (uintptr_t)qc_region_transfer, diagnostics);
+static bool start_jit(qc_code_cache *code_cache, qc_diagnostics *diagnostics) {
+    code_cache->jit = qc_jit_new(diagnostics);
+    return code_cache->jit &&
+           qc_jit_define(code_cache->jit, "qc_region_transfer", (uintptr_t)qc_region_transfer, diagnostics);
 }
 
-/* Copies the doors and the object, and links the region in. */
-static bool install(qc_catalogue *catalogue, heading head, const void *doors, const void *object,
+/* Copies the stored entries and the object, and links the region in. */
+static bool install(qc_code_cache *code_cache, heading head, const void *stored_entries, const void *object,
                     qc_diagnostics *diagnostics) {
-    if (!catalogue->jit && !start_jit(catalogue, diagnostics))
+    if (!code_cache->jit && !start_jit(code_cache, diagnostics))
         return false;
     qc_arena *arena = qc_arena_new();
     qc_compiled *compiled = QC_NEW(arena, qc_compiled);
-    *compiled = (qc_compiled){.arena = arena,
-                              .heading = head,
-                              .doors = qc_copy(arena, doors, head.door_count * sizeof(door)),
-                              .object = qc_copy(arena, object, head.object_size)};
-    QC_PUSH(catalogue->arena, &catalogue->regions, compiled);
-    catalogue->serial = (unsigned)head.serial + 1;
-    if (!qc_jit_load_with(catalogue->jit, arena, object, head.object_size, diagnostics))
+    *compiled = (qc_compiled){
+        .arena = arena,
+        .heading = head,
+        .stored_entries = qc_copy(arena, stored_entries, head.stored_entry_count * sizeof(stored_entry)),
+        .object = qc_copy(arena, object, head.object_size)};
+    QC_PUSH(code_cache->arena, &code_cache->regions, compiled);
+    code_cache->serial = (unsigned)head.serial + 1;
+    if (!qc_jit_load_with(code_cache->jit, arena, object, head.object_size, diagnostics))
         return false;
-    qc_region *region = (qc_region *)qc_jit_find(catalogue->jit, symbol_of(arena, head.serial), diagnostics);
+    qc_region *region = (qc_region *)qc_jit_find(code_cache->jit, symbol_of(arena, head.serial), diagnostics);
     if (!region)
         return false;
-    qc_entrance *entrances = QC_NEW_ARRAY(arena, qc_entrance, head.door_count);
-    for (uint32_t i = 0; i < head.door_count; i++) {
-        const door *way_in = &compiled->doors[i];
-        entrances[i] = (qc_entrance){.region = region,
-                                     .number = i,
-                                     .mode = (uint32_t)way_in->mode,
-                                     .length = head.length,
-                                     .live_vgprs = way_in->live_vgprs,
-                                     .owner = compiled};
-        add_entrance(catalogue, way_in->offset, &entrances[i]);
+    qc_entry_point *entry_points = QC_NEW_ARRAY(arena, qc_entry_point, head.stored_entry_count);
+    for (uint32_t i = 0; i < head.stored_entry_count; i++) {
+        const stored_entry *stored = &compiled->stored_entries[i];
+        entry_points[i] = (qc_entry_point){.region = region,
+                                           .number = i,
+                                           .mode = (uint32_t)stored->mode,
+                                           .length = head.length,
+                                           .live_vgprs = stored->live_vgprs,
+                                           .owner = compiled};
+        add_entry_point(code_cache, stored->offset, &entry_points[i]);
     }
     return true;
 }
 
-void qc_free_replaced_regions(qc_catalogue *catalogue) {
-    if (!catalogue)
+void qc_free_replaced_regions(qc_code_cache *code_cache) {
+    if (!code_cache)
         return;
     size_t kept = 0;
-    for (size_t i = 0; i < catalogue->regions.count; i++) {
-        qc_compiled *compiled = catalogue->regions.items[i];
-        if (compiled->entrance_count)
-            catalogue->regions.items[kept++] = compiled;
+    for (size_t i = 0; i < code_cache->regions.count; i++) {
+        qc_compiled *compiled = code_cache->regions.items[i];
+        if (compiled->entry_point_count)
+            code_cache->regions.items[kept++] = compiled;
         else
             qc_arena_free(compiled->arena);
     }
-    catalogue->regions.count = kept;
+    code_cache->regions.count = kept;
 }
 
 /* ---- The cache ---- */
 
-static void read_cache(qc_catalogue *catalogue) {
+static void read_cache(qc_code_cache *code_cache) {
     qc_diagnostics ignored = {.arena = qc_arena_new()};
     size_t size = 0;
-    const char *bytes = qc_cache_read(ignored.arena, cache_kind, catalogue->key, &size);
+    const char *bytes = qc_cache_read(ignored.arena, cache_kind, code_cache->key, &size);
     for (size_t at = 0; bytes && at < size;) {
         heading head;
         memcpy(&head, bytes + at, sizeof head);
-        const char *doors = bytes + at + sizeof head;
-        const char *object = doors + head.door_count * sizeof(door);
-        if (!install(catalogue, head, doors, object, &ignored))
+        const char *stored_entries = bytes + at + sizeof head;
+        const char *object = stored_entries + head.stored_entry_count * sizeof(stored_entry);
+        if (!install(code_cache, head, stored_entries, object, &ignored))
             break;
         at = (size_t)(object - bytes) + head.object_size;
     }
     qc_arena_free(ignored.arena);
 }
 
-static void write_cache(const qc_catalogue *catalogue, qc_arena *arena) {
+static void write_cache(const qc_code_cache *code_cache, qc_arena *arena) {
     qc_text all = {.arena = arena};
-    for (size_t i = 0; i < catalogue->regions.count; i++) {
-        const qc_compiled *compiled = catalogue->regions.items[i];
-        if (!compiled->entrance_count)
+    for (size_t i = 0; i < code_cache->regions.count; i++) {
+        const qc_compiled *compiled = code_cache->regions.items[i];
+        if (!compiled->entry_point_count)
             continue;
         qc_text_add_bytes(&all, &compiled->heading, sizeof(heading));
-        qc_text_add_bytes(&all, compiled->doors, compiled->heading.door_count * sizeof(door));
+        qc_text_add_bytes(&all, compiled->stored_entries,
+                          compiled->heading.stored_entry_count * sizeof(stored_entry));
         qc_text_add_bytes(&all, compiled->object, compiled->heading.object_size);
     }
-    qc_cache_write(cache_kind, catalogue->key, all.bytes, all.length);
+    qc_cache_write(cache_kind, code_cache->key, all.bytes, all.length);
 }
 
-qc_catalogue *qc_catalogue_new(qc_code *code, bool eager) {
+qc_code_cache *qc_code_cache_new(qc_code *code, bool eager) {
     qc_arena *arena = qc_arena_new();
-    qc_catalogue *catalogue = QC_NEW(arena, qc_catalogue);
-    *catalogue =
-        (qc_catalogue){.code = code,
-                       .entrances = qc_allocate(arena, code->size / 4 + 1, sizeof *catalogue->entrances),
-                       .arena = arena};
+    qc_code_cache *code_cache = QC_NEW(arena, qc_code_cache);
+    *code_cache = (qc_code_cache){
+        .code = code,
+        .entry_points = qc_allocate(arena, code->size / 4 + 1, sizeof *code_cache->entry_points),
+        .arena = arena};
     if (eager)
-        return catalogue;
+        return code_cache;
     const qc_machine *machine = code->machine;
-    catalogue->key = qc_format(arena, "%s %u %u %s %s", qc_isa_digest(arena, machine->isa), machine->lanes,
-                               machine->reading, qc_cpu_identity(arena, machine->cpu),
-                               qc_sha256(arena, code->bytes, code->size));
-    read_cache(catalogue);
-    return catalogue;
+    code_cache->key = qc_format(arena, "%s %u %u %s %s", qc_isa_digest(arena, machine->isa), machine->lanes,
+                                machine->reading, qc_cpu_identity(arena, machine->cpu),
+                                qc_sha256(arena, code->bytes, code->size));
+    read_cache(code_cache);
+    return code_cache;
 }
 
-void qc_catalogue_free(qc_catalogue *catalogue) {
-    if (!catalogue)
+void qc_code_cache_free(qc_code_cache *code_cache) {
+    if (!code_cache)
         return;
-    for (size_t i = 0; i < catalogue->regions.count; i++)
-        qc_arena_free(catalogue->regions.items[i]->arena);
-    qc_jit_free(catalogue->jit);
-    qc_arena_free(catalogue->arena);
+    for (size_t i = 0; i < code_cache->regions.count; i++)
+        qc_arena_free(code_cache->regions.items[i]->arena);
+    qc_jit_free(code_cache->jit);
+    qc_arena_free(code_cache->arena);
 }
 
 /* ---- Compiling ---- */
 
-static door door_of(const qc_vertex *vertex) {
-    door made = {vertex->site->offset, vertex->site->mode, {0}};
+static stored_entry stored_entry_of(const qc_vertex *vertex) {
+    stored_entry made = {vertex->site->offset, vertex->site->mode, {0}};
     for (size_t i = 0; i < QC_COUNT(made.live_vgprs); i++)
         made.live_vgprs[i] = vertex->before.active.words[i] | vertex->before.inactive.words[i];
     return made;
@@ -190,27 +193,28 @@ static void charge(qc_site *site) {
     site->profile.compiled = true;
 }
 
-static bool compile(qc_catalogue *catalogue, const qc_graph *graph, qc_diagnostics *diagnostics) {
+static bool compile(qc_code_cache *code_cache, const qc_graph *graph, qc_diagnostics *diagnostics) {
     qc_arena *arena = diagnostics->arena;
-    QC_LIST(door) doors = {0};
+    QC_LIST(stored_entry) stored_entries = {0};
     for (size_t i = 0; i < graph->vertices.count; i++) {
         const qc_vertex *vertex = graph->vertices.items[i];
         if (vertex->included)
             charge(vertex->site);
         if (vertex->is_entry)
-            QC_PUSH(arena, &doors, door_of(vertex));
+            QC_PUSH(arena, &stored_entries, stored_entry_of(vertex));
     }
-    qc_unit *unit = qc_unit_new((qc_target){catalogue->code->machine->cpu, QC_EFFORT_FULL}, diagnostics);
+    qc_unit *unit =
+        qc_unit_new((qc_host_target){code_cache->code->machine->cpu, QC_EFFORT_FULL}, diagnostics);
     if (!unit)
         return false;
     size_t size = 0;
     const void *object = NULL;
-    if (qc_add_region(unit, symbol_of(arena, catalogue->serial), graph, diagnostics) &&
+    if (qc_add_region(unit, symbol_of(arena, code_cache->serial), graph, diagnostics) &&
         qc_unit_optimise(unit, diagnostics))
         object = qc_unit_object(arena, unit, &size, diagnostics);
     qc_unit_free(unit);
-    heading head = {catalogue->serial, graph->included, doors.count, size};
-    return object && install(catalogue, head, doors.items, object, diagnostics);
+    heading head = {code_cache->serial, graph->included, stored_entries.count, size};
+    return object && install(code_cache, head, stored_entries.items, object, diagnostics);
 }
 
 /* The lower tiers reach memory a lane at a time. */
@@ -237,25 +241,26 @@ static bool includes(const qc_graph *graph, const qc_site *site) {
     return false;
 }
 
-void qc_consider_region(qc_catalogue *catalogue, qc_site *start, qc_site *hot, qc_diagnostics *diagnostics) {
-    bool eager = !catalogue->key;
+void qc_consider_region(qc_code_cache *code_cache, qc_site *start, qc_site *hot,
+                        qc_diagnostics *diagnostics) {
+    bool eager = !code_cache->key;
     if (eager)
-        qc_lock(&catalogue->lock);
-    else if (!qc_try_lock(&catalogue->lock))
+        qc_lock(&code_cache->lock);
+    else if (!qc_try_lock(&code_cache->lock))
         return;
     qc_arena *arena = diagnostics->arena;
     qc_graph graph = {0};
-    bool wanted = !catalogue->broken && !(eager && hot->profile.compiled) &&
-                  qc_facts_of(catalogue->code, catalogue->arena, hot)->kind != QC_SITE_FOREIGN;
+    bool wanted = !code_cache->broken && !(eager && hot->profile.compiled) &&
+                  qc_facts_of(code_cache->code, code_cache->arena, hot)->kind != QC_SITE_FOREIGN;
     if (wanted && start && !eager)
-        graph = qc_find_graph(arena, catalogue->arena, catalogue->code, start, eager);
+        graph = qc_find_graph(arena, code_cache->arena, code_cache->code, start, eager);
     if (wanted && !includes(&graph, hot))
-        graph = qc_find_graph(arena, catalogue->arena, catalogue->code, hot, eager);
+        graph = qc_find_graph(arena, code_cache->arena, code_cache->code, hot, eager);
     if (wanted && (eager || pays(&graph))) {
         qc_analyse_graph(arena, &graph);
-        catalogue->broken = !compile(catalogue, &graph, diagnostics);
-        if (!catalogue->broken && !eager)
-            write_cache(catalogue, arena);
+        code_cache->broken = !compile(code_cache, &graph, diagnostics);
+        if (!code_cache->broken && !eager)
+            write_cache(code_cache, arena);
     }
-    qc_unlock(&catalogue->lock);
+    qc_unlock(&code_cache->lock);
 }

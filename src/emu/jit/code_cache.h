@@ -1,5 +1,5 @@
 /* The regions of one piece of code: those compiled in this process, and those that the disk cache had.
- * Threads may share a catalogue. */
+ * Threads may share a code cache. */
 #ifndef QC_EMU_JIT_CODE_CACHE_H
 #define QC_EMU_JIT_CODE_CACHE_H
 
@@ -9,22 +9,23 @@
 #include "emu/jit/runtime.h"
 
 typedef struct qc_compiled qc_compiled;
-typedef struct qc_entrance qc_entrance;
+typedef struct qc_entry_point qc_entry_point;
 
 /* A way into a region. */
-struct qc_entrance {
+struct qc_entry_point {
     qc_region *region;
     uint32_t number, mode;
-    uint64_t length;             /* the most instructions that run between two backward branches */
-    const uint64_t *live_vgprs;  /* a bit for each */
-    _Atomic(qc_entrance *) next; /* at the same address, for another MODE */
+    uint64_t length;                /* the most instructions that run between two backward branches */
+    const uint64_t *live_vgprs;     /* a bit for each */
+    _Atomic(qc_entry_point *) next; /* at the same address, for another MODE */
     qc_compiled *owner;
 };
 
-struct qc_catalogue {
+struct qc_code_cache {
     qc_code *code;
-    _Atomic(qc_entrance *) *entrances; /* a list for each word of the code, with the newest for each MODE */
-    qc_mutex lock;                     /* guards the rest, and the sites' facts */
+    _Atomic(qc_entry_point *)
+        *entry_points; /* a list for each word of the code, with the newest for each MODE */
+    qc_mutex lock;     /* guards the rest, and the sites' facts */
     qc_arena *arena;
     const char *key; /* in the cache, or NULL if that is not used */
     qc_jit *jit;     /* NULL until there is a region */
@@ -33,15 +34,16 @@ struct qc_catalogue {
     bool broken; /* a compile has failed, so no other is tried */
 };
 
-/* An eager catalogue compiles whatever it is asked about, with all that can follow, and uses no cache. */
-qc_catalogue *qc_catalogue_new(qc_code *code, bool eager);
-void qc_catalogue_free(qc_catalogue *catalogue);
-/* Frees the regions whose entrances have all been replaced. No thread may be running the code. Takes NULL. */
-void qc_free_replaced_regions(qc_catalogue *catalogue);
+/* An eager code cache compiles whatever it is asked about, with all that can follow, and uses no cache. */
+qc_code_cache *qc_code_cache_new(qc_code *code, bool eager);
+void qc_code_cache_free(qc_code_cache *code_cache);
+/* Frees the regions whose entry points have all been replaced. No thread may be running the code. Takes NULL.
+ */
+void qc_free_replaced_regions(qc_code_cache *code_cache);
 
 /* Compiles a region around a site if the lower tiers have spent about as long there as that takes. `start` is
  * where waves start, or NULL. Each site pays for a few regions at most, so compiling always comes to an end.
  * Does nothing while another thread compiles. An error goes to `diagnostics`. */
-void qc_consider_region(qc_catalogue *catalogue, qc_site *start, qc_site *hot, qc_diagnostics *diagnostics);
+void qc_consider_region(qc_code_cache *code_cache, qc_site *start, qc_site *hot, qc_diagnostics *diagnostics);
 
 #endif

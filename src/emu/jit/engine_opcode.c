@@ -1,4 +1,4 @@
-/* Each meaning is compiled into a native kernel when a wave first needs it. The disk cache keeps the objects
+/* Each variant is compiled into a native handler when a wave first needs it. The disk cache keeps the objects
  * by their programs, so they serve any code. */
 #include "base/cache.h"
 #include "base/file.h"
@@ -16,10 +16,10 @@ static qc_status do_nothing(qc_wave *wave, const qc_instruction *instruction) {
 static const void *make_object(const qc_machine *machine, const qc_program *program, const char *symbol,
                                size_t *size, qc_diagnostics *diagnostics) {
     const void *object = qc_cache_read(diagnostics->arena, cache_kind, symbol, size);
-    qc_unit *unit = object ? NULL : qc_unit_new((qc_target){machine->cpu, QC_EFFORT_QUICK}, diagnostics);
+    qc_unit *unit = object ? NULL : qc_unit_new((qc_host_target){machine->cpu, QC_EFFORT_QUICK}, diagnostics);
     if (!unit)
         return object;
-    qc_add_kernel(unit, symbol, program, NULL);
+    qc_add_handler(unit, symbol, program, NULL);
     if (qc_unit_optimise(unit, diagnostics))
         object = qc_unit_object(diagnostics->arena, unit, size, diagnostics);
     qc_unit_free(unit);
@@ -50,25 +50,25 @@ static qc_kernel *compile(qc_machine *machine, const qc_program *program, qc_dia
     return (qc_kernel *)qc_jit_find(machine->jit, symbol, diagnostics);
 }
 
-static qc_kernel *first_use(qc_worker *worker, qc_meaning *meaning) {
+static qc_kernel *first_use(qc_worker *worker, qc_variant *variant) {
     qc_machine *machine = worker->code->machine;
     qc_diagnostics diagnostics = {.arena = qc_arena_new()};
     qc_lock(&machine->lock);
-    if (!meaning->kernel)
-        meaning->kernel = compile(machine, &meaning->lowered->program, &diagnostics);
+    if (!variant->handler)
+        variant->handler = compile(machine, &variant->lowered->program, &diagnostics);
     qc_unlock(&machine->lock);
     if (diagnostics.errors)
         worker->refusal = qc_string(worker->arena, qc_first_error(&diagnostics));
     qc_arena_free(diagnostics.arena);
-    return meaning->kernel;
+    return variant->handler;
 }
 
-qc_status qc_perform_compiled(qc_worker *worker, qc_meaning *meaning, qc_wave *wave,
+qc_status qc_perform_compiled(qc_worker *worker, qc_variant *variant, qc_wave *wave,
                               const qc_instruction *instruction) {
-    qc_kernel *kernel = atomic_load_explicit(&meaning->kernel, memory_order_acquire);
-    if (!kernel)
-        kernel = first_use(worker, meaning);
-    return kernel ? kernel(wave, instruction) : QC_ILLEGAL_INSTRUCTION;
+    qc_kernel *handler = atomic_load_explicit(&variant->handler, memory_order_acquire);
+    if (!handler)
+        handler = first_use(worker, variant);
+    return handler ? handler(wave, instruction) : QC_ILLEGAL_INSTRUCTION;
 }
 
 static qc_status run(qc_worker *worker, qc_wave *wave, uint64_t until) {

@@ -1,13 +1,13 @@
-/* The default engine. An instruction is interpreted at first, gets a quickly compiled kernel once its meaning
- * has run often, and becomes part of an optimised region once its neighbourhood has. Each step up is taken
- * when the tier below has cost about as much time as the step will. */
+/* The default engine. An instruction is interpreted at first, gets a quickly compiled handler once its
+ * variant has run often, and becomes part of an optimised region once its neighbourhood has. Each step up is
+ * taken when the tier below has cost about as much time as the step will. */
 #include "emu/engine.h"
 #include "emu/jit/code_cache.h"
 #include "emu/jit/pattern.h"
 
 enum {
-    COST_OF_KERNEL = 100000, /* in terms interpreted for one lane */
-    FIRST_SAMPLES = 4,       /* of an access's pattern; then one run in SAMPLE_PERIOD */
+    COST_OF_HANDLER = 100000, /* in terms interpreted for one lane */
+    FIRST_SAMPLES = 4,        /* of an access's pattern; then one run in SAMPLE_PERIOD */
     SAMPLE_PERIOD = 127,
     LAST_SAMPLE = 1 << 14,
     WARM = 64,             /* runs of a site at which a region may be considered */
@@ -16,8 +16,8 @@ enum {
 
 struct qc_tiers {
     qc_region_context context;
-    qc_catalogue *catalogue;
-    _Atomic(qc_entrance *) *entrances; /* the catalogue's */
+    qc_code_cache *code_cache;
+    _Atomic(qc_entry_point *) *entry_points; /* the code cache's */
     uint64_t code_size;
     bool eager;
     qc_site *start;
@@ -27,13 +27,13 @@ struct qc_tiers {
 static qc_tiers *start_tiers(qc_worker *worker, bool eager) {
     qc_code *code = worker->code;
     qc_lock(&code->machine->lock);
-    if (!code->catalogue)
-        code->catalogue = qc_catalogue_new(code, eager);
+    if (!code->code_cache)
+        code->code_cache = qc_code_cache_new(code, eager);
     qc_unlock(&code->machine->lock);
     qc_tiers *tiers = QC_NEW(worker->arena, qc_tiers);
     tiers->context.address = code->address;
-    tiers->catalogue = code->catalogue;
-    tiers->entrances = code->catalogue->entrances;
+    tiers->code_cache = code->code_cache;
+    tiers->entry_points = code->code_cache->entry_points;
     tiers->code_size = code->size;
     tiers->eager = eager;
     tiers->next_thought = THOUGHT_PERIOD;
@@ -49,12 +49,12 @@ static uint64_t add_to(_Atomic uint64_t *counter, uint64_t amount) {
     return before;
 }
 
-static qc_status perform(qc_worker *worker, qc_meaning *meaning, qc_wave *wave,
+static qc_status perform(qc_worker *worker, qc_variant *variant, qc_wave *wave,
                          const qc_instruction *instruction) {
-    bool is_hot = atomic_load_explicit(&meaning->kernel, memory_order_relaxed) ||
-                  add_to(&meaning->interpreted, meaning->weight) + meaning->weight >= COST_OF_KERNEL;
+    bool is_hot = atomic_load_explicit(&variant->handler, memory_order_relaxed) ||
+                  add_to(&variant->interpreted, variant->weight) + variant->weight >= COST_OF_HANDLER;
     return (is_hot && !worker->tiers->eager ? qc_perform_compiled
-                                            : qc_perform_interpreted)(worker, meaning, wave, instruction);
+                                            : qc_perform_interpreted)(worker, variant, wave, instruction);
 }
 
 static qc_status step(qc_worker *worker, qc_wave *wave, qc_site *site) {
@@ -63,21 +63,21 @@ static qc_status step(qc_worker *worker, qc_wave *wave, qc_site *site) {
         site->profile.seen = true;
     if (!site->plain)
         return qc_step(worker, wave, site, perform);
-    const qc_meaning *meaning = site->meanings[0];
-    worker->tiers->work += meaning->weight / (64 * QC_MAX_LANES);
-    bool samples = meaning->lowered->program.accesses.count && meaning->lowered->signature.vector &&
+    const qc_variant *variant = site->variants[0];
+    worker->tiers->work += variant->weight / (64 * QC_MAX_LANES);
+    bool samples = variant->lowered->program.accesses.count && variant->lowered->signature.vector &&
                    (runs < FIRST_SAMPLES || (runs < LAST_SAMPLE && runs % SAMPLE_PERIOD == 0));
     qc_status status = qc_step(worker, wave, site, samples ? qc_perform_interpreted : perform);
     if (samples && status == QC_DONE)
-        qc_note_pattern(worker->interpreters.items[meaning->number], &site->profile);
+        qc_note_pattern(worker->interpreters.items[variant->number], &site->profile);
     return status;
 }
 
 /* Returns false if an eager compile failed. Otherwise the lower tiers just carry on. */
-static bool think(qc_worker *worker, qc_site *site) {
+static bool consider_compiling(qc_worker *worker, qc_site *site) {
     qc_tiers *tiers = worker->tiers;
     qc_diagnostics diagnostics = {.arena = qc_arena_new()};
-    qc_consider_region(tiers->catalogue, tiers->start, site, &diagnostics);
+    qc_consider_region(tiers->code_cache, tiers->start, site, &diagnostics);
     tiers->next_thought = tiers->work + THOUGHT_PERIOD + tiers->work / 8;
     bool good = !tiers->eager || !diagnostics.errors;
     if (!good)
@@ -86,24 +86,26 @@ static bool think(qc_worker *worker, qc_site *site) {
     return good;
 }
 
-static inline const qc_entrance *entrance_at(const qc_tiers *tiers, uint64_t address, uint32_t mode) {
+static inline const qc_entry_point *entry_point_at(const qc_tiers *tiers, uint64_t address, uint32_t mode) {
     uint64_t offset = address - tiers->context.address;
     if (offset >= tiers->code_size || offset % 4)
         return NULL;
-    const qc_entrance *entrance = atomic_load_explicit(&tiers->entrances[offset / 4], memory_order_acquire);
-    while (entrance && entrance->mode != mode)
-        entrance = atomic_load_explicit(&entrance->next, memory_order_acquire);
-    return entrance;
+    const qc_entry_point *entry_point =
+        atomic_load_explicit(&tiers->entry_points[offset / 4], memory_order_acquire);
+    while (entry_point && entry_point->mode != mode)
+        entry_point = atomic_load_explicit(&entry_point->next, memory_order_acquire);
+    return entry_point;
 }
 
 const uint64_t *qc_vgprs_read_from(const qc_worker *worker, uint64_t address, uint32_t mode) {
-    const qc_entrance *entrance = worker->tiers ? entrance_at(worker->tiers, address, mode) : NULL;
-    return entrance ? entrance->live_vgprs : NULL;
+    const qc_entry_point *entry_point = worker->tiers ? entry_point_at(worker->tiers, address, mode) : NULL;
+    return entry_point ? entry_point->live_vgprs : NULL;
 }
 
-static inline const qc_entrance *find_entrance(const qc_worker *worker, const qc_wave *wave, uint64_t until) {
-    const qc_entrance *entrance = entrance_at(worker->tiers, wave->pc, wave->mode);
-    return entrance && until - wave->clock > entrance->length ? entrance : NULL;
+static inline const qc_entry_point *find_entry_point(const qc_worker *worker, const qc_wave *wave,
+                                                     uint64_t until) {
+    const qc_entry_point *entry_point = entry_point_at(worker->tiers, wave->pc, wave->mode);
+    return entry_point && until - wave->clock > entry_point->length ? entry_point : NULL;
 }
 
 /* Runs at least one instruction, and goes on until a region can take over. Returns as a region does. */
@@ -121,16 +123,16 @@ __attribute__((noinline)) static uint32_t run_slowly(qc_worker *worker, qc_wave 
             tiers->start = site;
         bool is_due =
             tiers->eager || (++tiers->work >= tiers->next_thought && is_head && site->profile.runs >= WARM);
-        if (is_due && !think(worker, site))
+        if (is_due && !consider_compiling(worker, site))
             return QC_ILLEGAL_INSTRUCTION;
-        if (tiers->eager && !retrying && find_entrance(worker, wave, until))
+        if (tiers->eager && !retrying && find_entry_point(worker, wave, until))
             return QC_DONE;
         qc_status status = step(worker, wave, site);
         if (status != QC_DONE || wave->pc <= address)
             return status == QC_DONE ? QC_REGION_JUMPED_BACK : status;
-        if (find_entrance(worker, wave, until))
+        if (find_entry_point(worker, wave, until))
             return QC_DONE;
-        is_head = !site->skipped && site->meanings[0]->writes_pc;
+        is_head = !site->skipped && site->variants[0]->writes_pc;
     }
     return QC_DONE;
 }
@@ -141,15 +143,15 @@ static inline __attribute__((always_inline)) qc_status run(qc_worker *worker, qc
                                                            bool eager) {
     qc_tiers *tiers = worker->tiers ? worker->tiers : start_tiers(worker, eager);
     while (wave->clock < until) {
-        const qc_entrance *entrance = find_entrance(worker, wave, until);
+        const qc_entry_point *entry_point = find_entry_point(worker, wave, until);
         uint32_t status = QC_DONE;
-        if (entrance) {
-            uint64_t last_start = until - entrance->length;
+        if (entry_point) {
+            uint64_t last_start = until - entry_point->length;
             tiers->context.limit = worker->pause < last_start ? worker->pause : last_start;
-            status = entrance->region(wave, &tiers->context, entrance->number);
+            status = entry_point->region(wave, &tiers->context, entry_point->number);
         }
-        if (!entrance || status == QC_REGION_RETRY)
-            status = run_slowly(worker, wave, until, entrance != NULL);
+        if (!entry_point || status == QC_REGION_RETRY)
+            status = run_slowly(worker, wave, until, entry_point != NULL);
         if (status == QC_REGION_JUMPED_BACK && qc_is_turn_over(worker, wave))
             return QC_DONE;
         if (status != QC_DONE && status != QC_REGION_JUMPED_BACK)

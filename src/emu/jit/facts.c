@@ -42,7 +42,7 @@ static bool find_flow(const qc_segment *segment, const qc_effects *effects, qc_f
         return false;
     facts->next_mode = (uint32_t)mode;
     facts->event = (qc_status)event;
-    if (effects->site->meanings[0]->writes_pc) {
+    if (effects->site->variants[0]->writes_pc) {
         if (event != QC_DONE || !qc_write_to(effects, QC_CELL_PC) || !qc_write_to(effects, QC_CELL_PC + 1))
             return false;
         facts->flow = flow_of_pc(segment, effects);
@@ -112,7 +112,7 @@ static void note_terms(const qc_segment *segment, const qc_effects *effects, qc_
     }
 }
 
-/* Returns false if the accesses are of a sort that only a kernel makes. */
+/* Returns false if the accesses are of a sort that only a handler makes. */
 static bool note_accesses(const qc_segment *segment, const qc_effects *effects, qc_facts *facts) {
     bool repeats = false;
     for (size_t i = 0; i < effects->accesses.count; i++) {
@@ -120,7 +120,7 @@ static bool note_accesses(const qc_segment *segment, const qc_effects *effects, 
         facts->loads |= access->kind == QC_ACCESS_LOAD;
         facts->stores |= access->kind != QC_ACCESS_LOAD;
         facts->atomic |= access->kind == QC_ACCESS_ATOMIC;
-        bool is_scalar = !effects->site->meanings[0]->lowered->signature.vector;
+        bool is_scalar = !effects->site->variants[0]->lowered->signature.vector;
         facts->lane_local &= is_scalar || qc_implies(segment->terms, access->guard, segment->active);
         for (size_t j = 0; j < i && access->loaded; j++)
             repeats |= effects->accesses.items[j].plain.loaded == access->loaded;
@@ -137,9 +137,9 @@ static void find_facts(qc_segment *segment, const qc_site *site, qc_facts *facts
     note_terms(segment, &effects, facts);
     if (note_accesses(segment, &effects, facts) && facts->size <= LARGEST_JOINED)
         facts->kind = QC_SITE_JOINED;
-    else if (site->plain && facts->flow == QC_FLOW_NEXT && !site->meanings[0]->writes_pc && !facts->reads_pc)
+    else if (site->plain && facts->flow == QC_FLOW_NEXT && !site->variants[0]->writes_pc && !facts->reads_pc)
         facts->kind = QC_SITE_CALLED;
-    /* A kernel is given its operands as they are in the wave. */
+    /* A handler is given its operands as they are in the wave. */
     facts->lane_local &= facts->kind == QC_SITE_JOINED;
 }
 

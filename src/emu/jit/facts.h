@@ -7,7 +7,7 @@
 
 typedef enum {
     QC_SITE_JOINED,  /* its program becomes part of a segment */
-    QC_SITE_CALLED,  /* it is large or odd, so the region calls a kernel for it */
+    QC_SITE_CALLED,  /* it is large or odd, so the region calls a handler for it */
     QC_SITE_FOREIGN, /* the region ends before it */
 } qc_site_kind;
 

@@ -43,7 +43,7 @@ static bool may_reach_next(const qc_vertex *vertex) {
     if (facts->kind == QC_SITE_FOREIGN)
         return !site->refusal && site->profile.seen;
     if (facts->flow == QC_FLOW_COMPUTED)
-        return site->meanings[0]->lowered->signature.operands[QC_AT_D0].written;
+        return site->variants[0]->lowered->signature.operands[QC_AT_D0].written;
     return facts->flow != QC_FLOW_JUMP && facts->flow != QC_FLOW_END;
 }
 
@@ -58,7 +58,7 @@ static size_t weight_of(const qc_vertex *vertex, unsigned vectors) {
     if (facts->kind == QC_SITE_CALLED)
         return WEIGHT_OF_CALL;
     size_t weight = 1 + facts->size / 8 + (facts->loads || facts->stores ? WEIGHT_OF_ACCESS : 0);
-    return vertex->site->meanings[0]->lowered->signature.vector ? weight * vectors : weight;
+    return vertex->site->variants[0]->lowered->signature.vector ? weight * vectors : weight;
 }
 
 qc_graph qc_find_graph(qc_arena *arena, qc_arena *lasting, qc_code *code, qc_site *root, bool everything) {

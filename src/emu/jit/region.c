@@ -10,77 +10,78 @@ LLVMTypeRef qc_cell_type(const qc_region_builder *builder, unsigned cell) {
     return qc_shaped(builder->unit->i32, cell < QC_CELL_SGPR ? builder->graph->code->machine->lanes : 0);
 }
 
-static qc_value in_wave(const qc_region_builder *builder, size_t offset) {
+static qc_llvm in_wave(const qc_region_builder *builder, size_t offset) {
     return qc_offset(builder->unit, builder->backing.wave, offset);
 }
 
-static qc_value home_in_wave(const qc_region_builder *builder, unsigned cell) {
+static qc_llvm slot_in_wave(const qc_region_builder *builder, unsigned cell) {
     return in_wave(builder, cell == QC_CELL_SCC   ? offsetof(qc_wave, scc)
                             : cell < QC_CELL_SGPR ? offsetof(qc_wave, vgpr) + cell * 4 * QC_MAX_LANES
                                                   : offsetof(qc_wave, sgpr) + (cell - QC_CELL_SGPR) * 4);
 }
 
-static qc_value home_in_loop(qc_region_builder *builder, unsigned cell) {
+static qc_llvm slot_in_loop(qc_region_builder *builder, unsigned cell) {
     if (!builder->locals[cell])
         builder->locals[cell] = qc_local(builder->unit, qc_cell_type(builder, cell));
     return builder->locals[cell];
 }
 
-qc_value qc_home_of(qc_region_builder *builder, unsigned cell) {
+qc_llvm qc_slot_of(qc_region_builder *builder, unsigned cell) {
     const qc_loop *loop = builder->at->loop;
-    return loop && qc_has_cell(&loop->writes, cell) ? home_in_loop(builder, cell)
-                                                    : home_in_wave(builder, cell);
+    return loop && qc_has_cell(&loop->writes, cell) ? slot_in_loop(builder, cell)
+                                                    : slot_in_wave(builder, cell);
 }
 
-static void copy_cell(const qc_region_builder *builder, unsigned cell, qc_value from, qc_value to) {
-    qc_put(builder->unit, qc_load(builder->unit, qc_cell_type(builder, cell), from), to);
+static void copy_cell(const qc_region_builder *builder, unsigned cell, qc_llvm from, qc_llvm to) {
+    qc_put(builder->unit, qc_emit_load(builder->unit, qc_cell_type(builder, cell), from), to);
 }
 
 /* Moves registers for a step from one loop, or none, to a vertex that is in `to`. */
-static void change_homes(qc_region_builder *builder, const qc_loop *from, const qc_loop *to,
+static void change_slots(qc_region_builder *builder, const qc_loop *from, const qc_loop *to,
                          const qc_vertex *vertex) {
     for (unsigned cell = 0; from != to && cell < QC_CELL_COUNT; cell++) {
         if (from && qc_has_cell(&from->writes, cell) && qc_is_live(vertex, cell))
-            copy_cell(builder, cell, home_in_loop(builder, cell), home_in_wave(builder, cell));
+            copy_cell(builder, cell, slot_in_loop(builder, cell), slot_in_wave(builder, cell));
         if (to && qc_has_cell(&to->writes, cell))
-            copy_cell(builder, cell, home_in_wave(builder, cell), home_in_loop(builder, cell));
+            copy_cell(builder, cell, slot_in_wave(builder, cell), slot_in_loop(builder, cell));
     }
 }
 
 /* ---- Leaving ---- */
 
-static qc_value read_context(const qc_region_builder *builder, size_t offset) {
-    return qc_load(builder->unit, builder->unit->i64, qc_offset(builder->unit, builder->context, offset));
+static qc_llvm read_context(const qc_region_builder *builder, size_t offset) {
+    return qc_emit_load(builder->unit, builder->unit->i64,
+                        qc_offset(builder->unit, builder->context, offset));
 }
 
-qc_value qc_code_address(const qc_region_builder *builder) {
+qc_llvm qc_code_address(const qc_region_builder *builder) {
     return read_context(builder, offsetof(qc_region_context, address));
 }
 
-static qc_value address_of(const qc_region_builder *builder, uint64_t offset) {
+static qc_llvm address_of(const qc_region_builder *builder, uint64_t offset) {
     return qc_apply_with(builder->unit, LLVMAdd, qc_code_address(builder), offset);
 }
 
-static qc_value read_clock(const qc_region_builder *builder) {
-    return qc_load(builder->unit, builder->unit->i64, builder->clock);
+static qc_llvm read_clock(const qc_region_builder *builder) {
+    return qc_emit_load(builder->unit, builder->unit->i64, builder->clock);
 }
 
 void qc_count_steps(const qc_region_builder *builder, unsigned count) {
     qc_put(builder->unit, qc_apply_with(builder->unit, LLVMAdd, read_clock(builder), count), builder->clock);
 }
 
-static void leave(const qc_region_builder *builder, qc_value pc, qc_value status) {
+static void leave(const qc_region_builder *builder, qc_llvm pc, qc_llvm status) {
     qc_put(builder->unit, pc, in_wave(builder, offsetof(qc_wave, pc)));
     qc_put(builder->unit, read_clock(builder), in_wave(builder, offsetof(qc_wave, clock)));
     LLVMBuildRet(builder->unit->builder, status);
 }
 
 void qc_leave_before(qc_region_builder *builder, unsigned status) {
-    change_homes(builder, builder->at->loop, NULL, builder->at);
+    change_slots(builder, builder->at->loop, NULL, builder->at);
     leave(builder, address_of(builder, builder->at->site->offset), qc_i32(builder->unit, status));
 }
 
-void qc_leave_faulted(qc_backing *backing, qc_value status) {
+void qc_leave_faulted(qc_backing *backing, qc_llvm status) {
     const qc_region_builder *builder = (qc_region_builder *)backing;
     qc_count_steps(builder, builder->ahead);
     leave(builder, address_of(builder, builder->at->site->offset), status);
@@ -96,16 +97,16 @@ static void go_to(qc_region_builder *builder, const qc_vertex *to, uint64_t offs
     if (to && to->included) {
         qc_label paused = back ? qc_new_label(unit) : NULL;
         if (back) {
-            qc_value limit = read_context(builder, offsetof(qc_region_context, limit));
+            qc_llvm limit = read_context(builder, offsetof(qc_region_context, limit));
             qc_require(unit, qc_test(unit, LLVMIntULT, read_clock(builder), limit), paused);
         }
-        change_homes(builder, from->loop, to->loop, to);
+        change_slots(builder, from->loop, to->loop, to);
         qc_jump(unit, builder->labels[to->number]);
         if (!back)
             return;
         qc_continue_at(unit, paused);
     }
-    change_homes(builder, from->loop, NULL, to);
+    change_slots(builder, from->loop, NULL, to);
     leave(builder, address_of(builder, offset), qc_i32(unit, back ? QC_REGION_JUMPED_BACK : QC_DONE));
 }
 
@@ -142,7 +143,7 @@ static void meet_barrier(qc_region_builder *builder) {
     leave(builder, address_of(builder, at->site->offset), qc_i32(builder->unit, event));
 }
 
-void qc_follow_flow(qc_region_builder *builder, qc_value pc) {
+void qc_follow_flow(qc_region_builder *builder, qc_llvm pc) {
     qc_unit *unit = builder->unit;
     const qc_vertex *at = builder->at;
     uint64_t next = at->site->offset + at->site->decoded.size, target = (uint64_t)at->site->decoded.target;
@@ -151,8 +152,8 @@ void qc_follow_flow(qc_region_builder *builder, qc_value pc) {
     case QC_FLOW_JUMP: go_to(builder, at->target, target); return;
     case QC_FLOW_BRANCH: {
         qc_label taken = qc_new_label(unit), passed = qc_new_label(unit);
-        qc_value is_target = qc_test_with(unit, LLVMIntEQ, qc_fit(unit, pc, unit->i32),
-                                          builder->graph->code->address + target);
+        qc_llvm is_target = qc_test_with(unit, LLVMIntEQ, qc_fit(unit, pc, unit->i32),
+                                         builder->graph->code->address + target);
         qc_branch(unit, is_target, odds_of_target(at), taken, passed);
         qc_continue_at(unit, taken);
         go_to(builder, at->target, target);
@@ -161,7 +162,7 @@ void qc_follow_flow(qc_region_builder *builder, qc_value pc) {
         return;
     }
     case QC_FLOW_COMPUTED: {
-        qc_value back = qc_test(unit, LLVMIntULE, pc, address_of(builder, at->site->offset));
+        qc_llvm back = qc_test(unit, LLVMIntULE, pc, address_of(builder, at->site->offset));
         leave(builder, pc, qc_choose(unit, back, qc_i32(unit, QC_REGION_JUMPED_BACK), qc_i32(unit, QC_DONE)));
         return;
     }
@@ -174,7 +175,7 @@ void qc_follow_flow(qc_region_builder *builder, qc_value pc) {
 
 /* ---- The function ---- */
 
-static qc_value read_input(qc_backing *backing, const qc_node *input, qc_span span) {
+static qc_llvm read_input(qc_backing *backing, const qc_node *input, qc_lane_span span) {
     qc_region_builder *builder = (qc_region_builder *)backing;
     qc_unit *unit = builder->unit;
     unsigned cell = (unsigned)input->value;
@@ -183,16 +184,16 @@ static qc_value read_input(qc_backing *backing, const qc_node *input, qc_span sp
         return qc_code_address(builder);
     if (cell >= QC_CELL_LOADED) /* by an access that no lane makes */
         return LLVMConstNull(qc_holder(unit, input->width));
-    qc_value value = cell < QC_CELL_COUNT
-                         ? qc_load(unit, qc_cell_type(builder, cell), qc_home_of(builder, cell))
-                         : qc_load(unit, unit->i32, in_wave(builder, cell - QC_CELL_STATE));
+    qc_llvm value = cell < QC_CELL_COUNT
+                        ? qc_emit_load(unit, qc_cell_type(builder, cell), qc_slot_of(builder, cell))
+                        : qc_emit_load(unit, unit->i32, in_wave(builder, cell - QC_CELL_STATE));
     return qc_fit(unit, value, qc_holder(unit, input->width));
 }
 
-static void emit_entries(qc_region_builder *builder, qc_value number) {
+static void emit_entries(qc_region_builder *builder, qc_llvm number) {
     qc_unit *unit = builder->unit;
     qc_label never = qc_new_label(unit);
-    qc_value choice = LLVMBuildSwitch(unit->builder, number, never, 0);
+    qc_llvm choice = LLVMBuildSwitch(unit->builder, number, never, 0);
     qc_continue_at(unit, never);
     LLVMBuildUnreachable(unit->builder);
     for (size_t i = 0, count = 0; i < builder->graph->vertices.count; i++) {
@@ -202,14 +203,14 @@ static void emit_entries(qc_region_builder *builder, qc_value number) {
         qc_label start = qc_new_label(unit);
         LLVMAddCase(choice, qc_i32(unit, count++), start);
         qc_continue_at(unit, start);
-        change_homes(builder, NULL, vertex->loop, vertex);
+        change_slots(builder, NULL, vertex->loop, vertex);
         qc_jump(unit, builder->labels[i]);
     }
 }
 
 bool qc_add_region(qc_unit *unit, const char *symbol, const qc_graph *graph, qc_diagnostics *diagnostics) {
     LLVMTypeRef parameters[] = {unit->pointer, unit->pointer, unit->i32};
-    qc_value function = qc_unit_function(unit, symbol, LLVMFunctionType(unit->i32, parameters, 3, false));
+    qc_llvm function = qc_unit_function(unit, symbol, LLVMFunctionType(unit->i32, parameters, 3, false));
     qc_region_builder builder = {.backing = {.unit = unit,
                                              .wave = LLVMGetParam(function, 0),
                                              .owns_lds = true,
@@ -220,7 +221,7 @@ bool qc_add_region(qc_unit *unit, const char *symbol, const qc_graph *graph, qc_
                                  .context = LLVMGetParam(function, 1),
                                  .labels = QC_NEW_ARRAY(unit->arena, qc_label, graph->vertices.count)};
     qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));
-    qc_value now = qc_load(unit, unit->i64, in_wave(&builder, offsetof(qc_wave, clock)));
+    qc_llvm now = qc_emit_load(unit, unit->i64, in_wave(&builder, offsetof(qc_wave, clock)));
     builder.clock = qc_local(unit, unit->i64);
     qc_put(unit, now, builder.clock);
     for (size_t i = 0; i < graph->vertices.count; i++)

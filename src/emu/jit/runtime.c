@@ -16,14 +16,14 @@ uint32_t qc_region_transfer(qc_wave *wave, qc_region_context *context, qc_transf
                 base + (transfer.wraps ? 0 : step) + ((uint64_t)context->high[lane] << 32 | low);
             inside |= (uint64_t)(low < limit) << lane;
         }
-        if (transfer.hopeful && inside != mask)
+        if (transfer.speculative && inside != mask)
             return 0;
         if ((transfer.writing ? qc_runtime_store(wave, one, inside, addresses, row)
                               : qc_runtime_load(wave, one, inside, addresses, row)) != QC_DONE)
             return 0;
     }
     const qc_window *last = &wave->windows[QC_SPACE_GLOBAL];
-    if (mask && one.store == QC_STORE_GLOBAL && (!transfer.writing || last->writable))
+    if (mask && one.store == QC_IN_GLOBAL && (!transfer.writing || last->writable))
         context->windows[transfer.writing][transfer.slot] = *last;
     return 1;
 }

@@ -33,7 +33,7 @@ typedef uint32_t qc_region(qc_wave *wave, qc_region_context *context, uint32_t e
 typedef struct {
     qc_access_shape shape;
     uint8_t slot;
-    bool writing, hopeful;
+    bool writing, speculative;
     bool wraps; /* from one value to the next, the low word of the address moves on, and not the base */
 } qc_transfer_shape;
 

@@ -12,7 +12,7 @@ enum { GUARD, LOADED, VALUE, LIMIT, SUMMANDS, ACCESS_ROOTS = SUMMANDS + MOST_SUM
 typedef enum {
     UNUSUAL, /* only the rare arm of a select needs it */
     USUAL,
-    ASSUMED, /* the limit of a hopeful load */
+    ASSUMED, /* the limit of a speculative load */
 } role;
 
 typedef struct {
@@ -125,7 +125,7 @@ static qc_term replace(qc_terms *terms, qc_term original, const qc_node *node, v
         return qc_in_halves(terms, node);
     /* A condition is assumed clear only together with its check. One that is known needs neither. */
     bool is_known = qc_node_of(terms, node->operands[0])->operation == QC_CONSTANT;
-    if (!self->options.hopeful || self->roles[original] != USUAL || is_known)
+    if (!self->options.speculative || self->roles[original] != USUAL || is_known)
         return QC_NO_TERM;
     QC_PUSH(self->segment->arena, &self->effects->checks, node->operands[0]);
     return qc_constant(terms, 1, 0);
@@ -248,7 +248,7 @@ static void bind_part(binder *self) {
         roots[first_write + 2 * i + 1] = program->writes.items[i].value;
     }
     mark_usual(self, roots, count);
-    bool assumes = self->options.hopeful && self->options.lane_local;
+    bool assumes = self->options.speculative && self->options.lane_local;
     for (size_t i = 0; i < program->accesses.count; i++) {
         /* Every lane that counts must be one that the load looks at. */
         bool is_exec = qc_node_of(program->terms, roots[ACCESS_ROOTS * i + GUARD])->operation == QC_LANE_BIT;
@@ -260,10 +260,10 @@ static void bind_part(binder *self) {
     qc_rebuild(terms, program->terms, roots, count, replace, self);
     for (size_t i = 0; i < program->accesses.count; i++) {
         qc_split_access split = put_together(terms, &program->accesses.items[i], roots + ACCESS_ROOTS * i);
-        split.hopeful = tests[i] != QC_NO_TERM;
+        split.speculative = tests[i] != QC_NO_TERM;
         if (qc_is(terms, split.plain.guard, 0))
             continue;
-        self->effects->foreign |= split.plain.store >= QC_STORE_SGPR;
+        self->effects->foreign |= split.plain.store >= QC_IN_SGPR;
         QC_PUSH(arena, &self->effects->accesses, split);
     }
     for (size_t i = 0; i < program->writes.count; i++)
@@ -277,7 +277,7 @@ qc_effects qc_bind_site(qc_segment *segment, const qc_site *site, qc_binding_opt
         binder self = {.segment = segment,
                        .effects = &effects,
                        .options = options,
-                       .program = &site->meanings[i]->lowered->program,
+                       .program = &site->variants[i]->lowered->program,
                        .instruction = &site->decoded.parts[i].instruction};
         effects.foreign |= site->decoded.parts[i].reads_conditions;
         bind_part(&self);

@@ -1,8 +1,9 @@
 /* A segment is a run of instructions joined into one graph of terms, over the registers as they were at its
  * start. Each instruction's operands, fields and MODE are filled in, so the simplifier sees them all.
  *
- * A hopeful instruction takes its rare conditions to be clear, and leaves a check for each. Whoever runs the
- * segment must start it again some other way if one is set. EXEC may change only in the last instruction. */
+ * A speculative instruction takes its rare conditions to be clear, and leaves a check for each. Whoever runs
+ * the segment must start it again some other way if one is set. EXEC may change only in the last instruction.
+ */
 #ifndef QC_EMU_JIT_SEGMENT_H
 #define QC_EMU_JIT_SEGMENT_H
 
@@ -40,8 +41,8 @@ typedef struct {
     qc_term base, high, low;
     uint64_t offset;
     uint32_t displacement;
-    qc_term limit; /* a lane takes part only if low + displacement is below this; or QC_NO_TERM */
-    bool hopeful;  /* the segment takes that to be so in every lane of the guard */
+    qc_term limit;    /* a lane takes part only if low + displacement is below this; or QC_NO_TERM */
+    bool speculative; /* the segment takes that to be so in every lane of the guard */
     uint32_t
         reach; /* if not 0, no less than `displacement`, and the same for loads that share a range check */
 } qc_split_access;
@@ -72,11 +73,11 @@ typedef struct {
 
 typedef struct {
     bool lane_local; /* no effect depends on an inactive lane */
-    bool hopeful;
+    bool speculative;
 } qc_binding_options;
 
 qc_segment *qc_segment_new(qc_arena *arena, const qc_code *code);
-/* Leaves the registers as they are. The site must have a meaning for each part. */
+/* Leaves the registers as they are. The site must have a variant for each part. */
 qc_effects qc_bind_site(qc_segment *segment, const qc_site *site, qc_binding_options options);
 /* Makes the writes. `kept` has the VGPRs whose inactive lanes something may yet read. */
 void qc_apply_writes(qc_segment *segment, const qc_effects *effects, const qc_cells *kept);

@@ -18,11 +18,11 @@ typedef struct {
     unsigned lanes;       /* 0 if the group happens once */
     bool writing, wraps;
     LLVMTypeRef element; /* as it is in memory */
-    qc_value mask, base, high, low, limit, stored[QC_WIDEST_TRANSFER];
-    qc_value origin;      /* the offset in the window at which the low word is 0 */
-    qc_value room, bytes; /* of the window */
+    qc_llvm mask, base, high, low, limit, stored[QC_WIDEST_TRANSFER];
+    qc_llvm origin;      /* the offset in the window at which the low word is 0 */
+    qc_llvm room, bytes; /* of the window */
     qc_label done, from[MOST_WAYS];
-    qc_value results[LARGEST_GROUP][MOST_WAYS];
+    qc_llvm results[LARGEST_GROUP][MOST_WAYS];
     unsigned ways;
 } group;
 
@@ -32,22 +32,22 @@ static qc_term data_of(const qc_split_access *access) {
 
 /* ---- Parts of a way ---- */
 
-static qc_value in_context(const group *task, size_t offset) {
+static qc_llvm in_context(const group *task, size_t offset) {
     return qc_offset(task->unit, task->setting->context, offset);
 }
 
-static qc_value lane_of(qc_unit *unit, qc_value value, unsigned lane) {
+static qc_llvm lane_of(qc_unit *unit, qc_llvm value, unsigned lane) {
     return qc_lanes_of(value) ? LLVMBuildExtractElement(unit->builder, value, qc_i32(unit, lane), "") : value;
 }
 
-static void refuse_if_active(const group *task, qc_value condition, qc_label next_way) {
+static void refuse_if_active(const group *task, qc_llvm condition, qc_label next_way) {
     qc_unit *unit = task->unit;
-    qc_value lanes = qc_fit(unit, qc_pack_bits(unit, qc_spread(unit, condition, task->lanes)), unit->i64);
+    qc_llvm lanes = qc_fit(unit, qc_pack_bits(unit, qc_spread(unit, condition, task->lanes)), unit->i64);
     qc_require(unit, qc_test_with(unit, LLVMIntEQ, qc_apply(unit, LLVMAnd, lanes, task->mask), 0), next_way);
 }
 
 /* Gives each lane what the first lane of its piece has. */
-static qc_value leaders(const group *task, qc_value value, unsigned piece) {
+static qc_llvm leaders(const group *task, qc_llvm value, unsigned piece) {
     unsigned picks[QC_MAX_LANES];
     for (unsigned lane = 0; lane < task->lanes; lane++)
         picks[lane] = lane / piece * piece;
@@ -55,38 +55,38 @@ static qc_value leaders(const group *task, qc_value value, unsigned piece) {
 }
 
 /* The offsets in the window at which so many bytes can start are those below this. */
-static qc_value room_for(const group *task, uint64_t length) {
+static qc_llvm room_for(const group *task, uint64_t length) {
     return qc_intrinsic_on(task->unit, "llvm.usub.sat",
-                           (qc_value[]){task->room, qc_i64(task->unit, length - 1)}, 2);
+                           (qc_llvm[]){task->room, qc_i64(task->unit, length - 1)}, 2);
 }
 
-static qc_value extreme(qc_unit *unit, const char *which, qc_value a, qc_value b) {
-    return qc_intrinsic_on(unit, which, (qc_value[]){a, b}, 2);
+static qc_llvm extreme(qc_unit *unit, const char *which, qc_llvm a, qc_llvm b) {
+    return qc_intrinsic_on(unit, which, (qc_llvm[]){a, b}, 2);
 }
 
-static qc_value displaced(const group *task, qc_value low) {
+static qc_llvm displaced(const group *task, qc_llvm low) {
     return qc_apply_with(task->unit, LLVMAdd, low, task->first->displacement);
 }
 
 /* The host's address of `length` bytes at a low word, if they are in the window and below the limit. */
-static qc_value locate(const group *task, qc_value low, uint64_t length, qc_label next_way) {
+static qc_llvm locate(const group *task, qc_llvm low, uint64_t length, qc_label next_way) {
     qc_unit *unit = task->unit;
     low = qc_fit(unit, low, unit->i64);
-    qc_value offset = qc_apply(unit, LLVMAdd, task->origin, low);
+    qc_llvm offset = qc_apply(unit, LLVMAdd, task->origin, low);
     if (LLVMIsNull(task->origin)) {
-        qc_value end =
+        qc_llvm end =
             extreme(unit, "llvm.umin", task->room, qc_apply_with(unit, LLVMAdd, task->limit, task->size - 1));
         qc_require(unit, qc_test(unit, LLVMIntULE, qc_apply_with(unit, LLVMAdd, low, length), end), next_way);
         return qc_index(unit, unit->i8, task->bytes, low);
     }
-    qc_value last = qc_apply_with(unit, LLVMAdd, low, length - task->size);
+    qc_llvm last = qc_apply_with(unit, LLVMAdd, low, length - task->size);
     qc_require(unit, qc_test(unit, LLVMIntULT, last, task->limit), next_way);
     qc_require(unit, qc_test(unit, LLVMIntULT, offset, room_for(task, length)), next_way);
     return qc_index(unit, unit->i8, task->bytes, offset);
 }
 
 /* Ends a way, and goes on to the next. */
-static void finish_way(group *task, const qc_value *loaded, qc_label next_way) {
+static void finish_way(group *task, const qc_llvm *loaded, qc_label next_way) {
     unsigned lanes = qc_lanes_of(task->low) | qc_lanes_of(task->high);
     for (unsigned i = 0; !task->writing && i < task->count; i++)
         task->results[i][task->ways] = qc_spread(
@@ -100,54 +100,54 @@ static void finish_way(group *task, const qc_value *loaded, qc_label next_way) {
 static void try_one_address(group *task) {
     qc_unit *unit = task->unit;
     qc_label next_way = qc_new_label(unit);
-    qc_value loaded[LARGEST_GROUP];
-    qc_value start = locate(task, displaced(task, task->low), task->count * task->size, next_way);
+    qc_llvm loaded[LARGEST_GROUP];
+    qc_llvm start = locate(task, displaced(task, task->low), task->count * task->size, next_way);
     for (unsigned i = 0; i < task->count; i++)
-        loaded[i] = qc_load(unit, task->element, qc_offset(unit, start, i * task->size));
+        loaded[i] = qc_emit_load(unit, task->element, qc_offset(unit, start, i * task->size));
     finish_way(task, loaded, next_way);
 }
 
 /* One of the values of each lane of a piece, whose lanes are `step` elements apart. */
-static qc_value load_piece(const group *task, qc_value start, unsigned piece, unsigned step,
-                           unsigned member) {
+static qc_llvm load_piece(const group *task, qc_llvm start, unsigned piece, unsigned step, unsigned member) {
     qc_unit *unit = task->unit;
     unsigned picks[QC_MAX_LANES];
     if (step <= 1) {
         LLVMTypeRef type = qc_shaped(task->element, step * piece);
-        return qc_spread(unit, qc_load(unit, type, qc_offset(unit, start, member * task->size)), piece);
+        return qc_spread(unit, qc_emit_load(unit, type, qc_offset(unit, start, member * task->size)), piece);
     }
     for (unsigned lane = 0; lane < piece; lane++)
         picks[lane] = lane * step + member;
-    return qc_shuffle(unit, qc_load(unit, qc_shaped(task->element, step * piece), start), NULL, picks, piece);
+    return qc_shuffle(unit, qc_emit_load(unit, qc_shaped(task->element, step * piece), start), NULL, picks,
+                      piece);
 }
 
 /* Memory between the active lanes may be another thread's, so it is never written back. */
-static void store_pieces(const group *task, const qc_value *starts, unsigned piece, bool masked) {
+static void store_pieces(const group *task, const qc_llvm *starts, unsigned piece, bool masked) {
     qc_unit *unit = task->unit;
     unsigned picks[QC_WIDEST_TRANSFER * QC_MAX_LANES], owners[QC_COUNT(picks)], length = task->count * piece;
     for (unsigned i = 0; i < length; i++) {
         picks[i] = i % task->count * piece + i / task->count;
         owners[i] = i / task->count;
     }
-    qc_value guard = masked ? qc_unpack_bits(unit, task->mask, task->lanes) : NULL;
+    qc_llvm guard = masked ? qc_unpack_bits(unit, task->mask, task->lanes) : NULL;
     for (unsigned first = 0; first < task->lanes; first += piece) {
-        qc_value parts[QC_WIDEST_TRANSFER];
+        qc_llvm parts[QC_WIDEST_TRANSFER];
         for (unsigned i = 0; i < QC_WIDEST_TRANSFER; i++)
             parts[i] = qc_slice(unit, task->stored[i % task->count], first, piece);
-        qc_value joined = qc_join(unit, parts, task->count == 3 ? 4 : task->count);
-        qc_value run = qc_fit(unit, qc_shuffle(unit, joined, NULL, picks, length), task->element);
+        qc_llvm joined = qc_join(unit, parts, task->count == 3 ? 4 : task->count);
+        qc_llvm run = qc_fit(unit, qc_shuffle(unit, joined, NULL, picks, length), task->element);
         if (!masked) {
             qc_put(unit, run, starts[first / piece]);
             continue;
         }
-        qc_value arguments[] = {run, starts[first / piece],
-                                qc_shuffle(unit, qc_slice(unit, guard, first, piece), NULL, owners, length)};
+        qc_llvm arguments[] = {run, starts[first / piece],
+                               qc_shuffle(unit, qc_slice(unit, guard, first, piece), NULL, owners, length)};
         qc_intrinsic(unit, "llvm.masked.store", (LLVMTypeRef[]){LLVMTypeOf(run), unit->pointer}, 2, arguments,
                      3);
     }
 }
 
-static void store_runs(const group *task, const qc_value *starts, unsigned piece, qc_label next_way) {
+static void store_runs(const group *task, const qc_llvm *starts, unsigned piece, qc_label next_way) {
     qc_unit *unit = task->unit;
     bool has_masks = unit->avx512 ? task->count != 3 : task->count == 1 && task->size >= 4;
     qc_label partial = has_masks ? qc_new_label(unit) : next_way, whole = qc_new_label(unit);
@@ -171,8 +171,8 @@ static bool can_run(const group *task, unsigned piece, unsigned stride) {
                          : step <= 1 || (step >= task->count && step <= 4);
 }
 
-static qc_value locate_run(const group *task, qc_value low, unsigned piece, unsigned stride,
-                           qc_label next_way) {
+static qc_llvm locate_run(const group *task, qc_llvm low, unsigned piece, unsigned stride,
+                          qc_label next_way) {
     const qc_split_access *first = task->first;
     unsigned each = task->count * task->size;
     if (!first->reach || (task->count > 1 && !task->wraps))
@@ -185,22 +185,21 @@ static qc_value locate_run(const group *task, qc_value low, unsigned piece, unsi
 /* Waves run one after another, so an access moves through memory in steps that the host does not foresee. The
  * step that it last took in this wave, from one round of a loop or one workgroup to the next, is the guess.
  */
-static void prefetch(const group *task, const qc_value *starts, unsigned pieces, unsigned length) {
+static void prefetch(const group *task, const qc_llvm *starts, unsigned pieces, unsigned length) {
     qc_unit *unit = task->unit;
     size_t slot = task->setting->slot % QC_WINDOW_SLOTS * sizeof(uint64_t[QC_WAVE_SLOTS]);
-    qc_value wave = qc_cast(unit, LLVMPtrToInt, task->setting->emitter->backing->wave, unit->i64);
+    qc_llvm wave = qc_cast(unit, LLVMPtrToInt, task->setting->emitter->backing->wave, unit->i64);
     wave = qc_apply_with(unit, LLVMUDiv, wave, sizeof(uint32_t[QC_VGPR_COUNT][QC_MAX_LANES]));
-    qc_value place =
-        qc_index(unit, unit->i64, in_context(task, offsetof(qc_region_context, last_runs) + slot),
-                 qc_apply_with(unit, LLVMAnd, wave, QC_WAVE_SLOTS - 1));
-    qc_value now = qc_cast(unit, LLVMPtrToInt, starts[0], unit->i64);
-    qc_value step = qc_apply(unit, LLVMSub, now, qc_load(unit, unit->i64, place));
+    qc_llvm place = qc_index(unit, unit->i64, in_context(task, offsetof(qc_region_context, last_runs) + slot),
+                             qc_apply_with(unit, LLVMAnd, wave, QC_WAVE_SLOTS - 1));
+    qc_llvm now = qc_cast(unit, LLVMPtrToInt, starts[0], unit->i64);
+    qc_llvm step = qc_apply(unit, LLVMSub, now, qc_emit_load(unit, unit->i64, place));
     qc_put(unit, now, place);
     for (unsigned i = 0; i < pieces; i++) {
-        qc_value ahead = qc_index(unit, unit->i8, starts[i], step);
+        qc_llvm ahead = qc_index(unit, unit->i8, starts[i], step);
         for (unsigned line = 0; line < length; line += CACHE_LINE) {
-            qc_value arguments[] = {qc_offset(unit, ahead, line), qc_i32(unit, 0), qc_i32(unit, 3),
-                                    qc_i32(unit, 1)};
+            qc_llvm arguments[] = {qc_offset(unit, ahead, line), qc_i32(unit, 0), qc_i32(unit, 3),
+                                   qc_i32(unit, 1)};
             qc_intrinsic_on(unit, "llvm.prefetch", arguments, 4);
         }
     }
@@ -209,16 +208,16 @@ static void prefetch(const group *task, const qc_value *starts, unsigned pieces,
 static void try_runs(group *task, unsigned piece, unsigned stride) {
     qc_unit *unit = task->unit;
     qc_label next_way = qc_new_label(unit);
-    qc_value starts[MOST_PIECES] = {0}, loaded[LARGEST_GROUP], parts[MOST_PIECES], steps[QC_MAX_LANES];
+    qc_llvm starts[MOST_PIECES] = {0}, loaded[LARGEST_GROUP], parts[MOST_PIECES], steps[QC_MAX_LANES];
     unsigned pieces = task->lanes / piece;
     for (unsigned lane = 0; lane < task->lanes; lane++)
         steps[lane] = qc_i32(unit, lane % piece * stride);
-    qc_value expected =
+    qc_llvm expected =
         qc_apply(unit, LLVMAdd, leaders(task, task->low, piece), LLVMConstVector(steps, task->lanes));
     refuse_if_active(task, qc_test(unit, LLVMIntNE, task->low, expected), next_way);
     for (unsigned i = 0; i < pieces; i++)
         starts[i] = locate_run(task, lane_of(unit, task->low, i * piece), piece, stride, next_way);
-    if (task->first->plain.store == QC_STORE_GLOBAL && stride)
+    if (task->first->plain.store == QC_IN_GLOBAL && stride)
         prefetch(task, starts, pieces, piece * stride);
     if (task->writing)
         store_runs(task, starts, piece, next_way);
@@ -234,19 +233,19 @@ static void try_runs(group *task, unsigned piece, unsigned stride) {
 static void try_near(group *task) {
     qc_unit *unit = task->unit;
     qc_label next_way = qc_new_label(unit);
-    qc_value low = displaced(task, task->low), starts[MOST_PIECES], parts[MOST_PIECES], loaded[LARGEST_GROUP];
-    qc_value blocks = qc_apply_with(unit, LLVMAnd, low, ~(uint64_t)(QC_NEAR_BYTES - 1));
-    qc_value within = qc_apply(unit, LLVMSub, low, leaders(task, blocks, 16));
-    qc_value stray = qc_apply_with(unit, LLVMAnd, within, ~(uint64_t)(QC_NEAR_BYTES - 4));
+    qc_llvm low = displaced(task, task->low), starts[MOST_PIECES], parts[MOST_PIECES], loaded[LARGEST_GROUP];
+    qc_llvm blocks = qc_apply_with(unit, LLVMAnd, low, ~(uint64_t)(QC_NEAR_BYTES - 1));
+    qc_llvm within = qc_apply(unit, LLVMSub, low, leaders(task, blocks, 16));
+    qc_llvm stray = qc_apply_with(unit, LLVMAnd, within, ~(uint64_t)(QC_NEAR_BYTES - 4));
     refuse_if_active(task, qc_test_with(unit, LLVMIntNE, stray, 0), next_way);
     for (unsigned i = 0; i < task->lanes / 16; i++)
         starts[i] =
             locate(task, lane_of(unit, blocks, 16 * i), QC_NEAR_BYTES + 4 * (task->count - 1), next_way);
-    qc_value picks = qc_apply_with(unit, LLVMLShr, within, 2);
+    qc_llvm picks = qc_apply_with(unit, LLVMLShr, within, 2);
     for (unsigned member = 0; member < task->count; member++) {
         for (unsigned i = 0; i < task->lanes / 16; i++) {
-            qc_value arguments[] = {load_piece(task, starts[i], 16, 1, member),
-                                    qc_slice(unit, picks, 16 * i, 16)};
+            qc_llvm arguments[] = {load_piece(task, starts[i], 16, 1, member),
+                                   qc_slice(unit, picks, 16 * i, 16)};
             parts[i] = qc_intrinsic(unit, "llvm.x86.avx512.permvar.si.512", NULL, 0, arguments, 2);
         }
         loaded[member] = qc_join(unit, parts, task->lanes / 16);
@@ -259,23 +258,23 @@ static void try_near(group *task) {
 static void try_each_lane(group *task) {
     qc_unit *unit = task->unit;
     qc_label next_way = qc_new_label(unit);
-    qc_value zero = qc_i64(unit, 0), loaded[LARGEST_GROUP];
+    qc_llvm zero = qc_i64(unit, 0), loaded[LARGEST_GROUP];
     uint64_t each = task->count * task->size;
-    qc_value lowest = extreme(unit, "llvm.smax", qc_apply(unit, LLVMSub, zero, task->origin), zero);
-    qc_value end = qc_apply(unit, LLVMSub, room_for(task, each + (task->size < 4 ? 3 : 0)), task->origin);
+    qc_llvm lowest = extreme(unit, "llvm.smax", qc_apply(unit, LLVMSub, zero, task->origin), zero);
+    qc_llvm end = qc_apply(unit, LLVMSub, room_for(task, each + (task->size < 4 ? 3 : 0)), task->origin);
     end = extreme(unit, "llvm.smin", end, qc_apply_with(unit, LLVMSub, task->limit, each - task->size));
     qc_require(unit, qc_test(unit, LLVMIntSGT, end, lowest), next_way);
-    qc_value span = extreme(unit, "llvm.umin", qc_apply(unit, LLVMSub, end, lowest), qc_i64(unit, INT32_MAX));
-    qc_value indices = qc_apply(unit, LLVMSub, displaced(task, task->low), qc_fit(unit, lowest, unit->i32));
+    qc_llvm span = extreme(unit, "llvm.umin", qc_apply(unit, LLVMSub, end, lowest), qc_i64(unit, INT32_MAX));
+    qc_llvm indices = qc_apply(unit, LLVMSub, displaced(task, task->low), qc_fit(unit, lowest, unit->i32));
     refuse_if_active(task, qc_test(unit, LLVMIntUGE, indices, qc_fit(unit, span, unit->i32)), next_way);
-    qc_value start = qc_index(unit, unit->i8, task->bytes, qc_apply(unit, LLVMAdd, task->origin, lowest));
-    qc_value guard = qc_unpack_bits(unit, task->mask, task->lanes);
+    qc_llvm start = qc_index(unit, unit->i8, task->bytes, qc_apply(unit, LLVMAdd, task->origin, lowest));
+    qc_llvm guard = qc_unpack_bits(unit, task->mask, task->lanes);
     for (unsigned i = 0; i < task->count; i++) {
-        qc_value places = qc_index(unit, unit->i8, qc_offset(unit, start, i * task->size), indices);
+        qc_llvm places = qc_index(unit, unit->i8, qc_offset(unit, start, i * task->size), indices);
         if (task->writing)
             qc_intrinsic(unit, "llvm.masked.scatter",
                          (LLVMTypeRef[]){LLVMTypeOf(task->stored[i]), LLVMTypeOf(places)}, 2,
-                         (qc_value[]){task->stored[i], places, guard}, 3);
+                         (qc_llvm[]){task->stored[i], places, guard}, 3);
         else
             loaded[i] =
                 qc_fit(unit, qc_gather(unit, qc_holder(unit, 8 * task->size), places, guard), task->element);
@@ -311,10 +310,9 @@ static void use_runtime(group *task) {
     qc_unit *unit = task->unit;
     /* One address for all lanes is loaded once, for lane 0. */
     unsigned lanes = qc_lanes_of(task->low);
-    qc_value mask =
-        lanes ? task->mask : qc_fit(unit, qc_test_with(unit, LLVMIntNE, task->mask, 0), unit->i64);
+    qc_llvm mask = lanes ? task->mask : qc_fit(unit, qc_test_with(unit, LLVMIntNE, task->mask, 0), unit->i64);
     LLVMTypeRef row = qc_shaped(qc_holder(unit, 8 * task->size), lanes);
-    qc_value rows[LARGEST_GROUP], loaded[LARGEST_GROUP];
+    qc_llvm rows[LARGEST_GROUP], loaded[LARGEST_GROUP];
     qc_put(unit, displaced(task, task->low), in_context(task, offsetof(qc_region_context, low)));
     qc_put(unit, qc_spread(unit, task->high, lanes), in_context(task, offsetof(qc_region_context, high)));
     for (unsigned i = 0; i < task->count; i++) {
@@ -326,20 +324,20 @@ static void use_runtime(group *task) {
                                 lanes ? (uint8_t)lanes : 1},
                                task->setting->slot % QC_WINDOW_SLOTS,
                                task->writing,
-                               task->first->hopeful,
+                               task->first->speculative,
                                task->wraps};
     uint64_t packed = 0;
     memcpy(&packed, &shape, sizeof shape);
-    qc_value arguments[] = {task->setting->emitter->backing->wave,
-                            task->setting->context,
-                            qc_i64(unit, packed),
-                            mask,
-                            task->base,
-                            task->limit};
-    qc_value good = qc_call_runtime(unit, "qc_region_transfer", unit->i32, arguments, 6);
+    qc_llvm arguments[] = {task->setting->emitter->backing->wave,
+                           task->setting->context,
+                           qc_i64(unit, packed),
+                           mask,
+                           task->base,
+                           task->limit};
+    qc_llvm good = qc_call_runtime(unit, "qc_region_transfer", unit->i32, arguments, 6);
     qc_require(unit, qc_test_with(unit, LLVMIntNE, good, 0), task->setting->failed);
     for (unsigned i = 0; !task->writing && i < task->count; i++)
-        loaded[i] = qc_load(unit, row, rows[i]);
+        loaded[i] = qc_emit_load(unit, row, rows[i]);
     finish_way(task, loaded, task->done);
 }
 
@@ -348,18 +346,18 @@ static void use_runtime(group *task) {
 /* A workgroup's windows of LDS and scratch may always be written. */
 static void read_window(group *task) {
     qc_unit *unit = task->unit;
-    qc_store store = task->first->plain.store;
+    qc_address_space store = task->first->plain.store;
     size_t slot = task->writing * QC_WINDOW_SLOTS + task->setting->slot % QC_WINDOW_SLOTS;
-    qc_value window = store == QC_STORE_GLOBAL
-                          ? in_context(task, offsetof(qc_region_context, windows) + slot * sizeof(qc_window))
-                          : qc_offset(unit, task->setting->emitter->backing->wave,
-                                      offsetof(qc_wave, windows) + store * sizeof(qc_window));
-    qc_value high = qc_apply_with(unit, LLVMShl, qc_fit(unit, lane_of(unit, task->high, 0), unit->i64), 32);
+    qc_llvm window = store == QC_IN_GLOBAL
+                         ? in_context(task, offsetof(qc_region_context, windows) + slot * sizeof(qc_window))
+                         : qc_offset(unit, task->setting->emitter->backing->wave,
+                                     offsetof(qc_wave, windows) + store * sizeof(qc_window));
+    qc_llvm high = qc_apply_with(unit, LLVMShl, qc_fit(unit, lane_of(unit, task->high, 0), unit->i64), 32);
     task->origin = qc_apply(unit, LLVMAdd, task->base, high);
-    if (store == QC_STORE_GLOBAL) /* the others start at 0 */
-        task->origin = qc_apply(unit, LLVMSub, task->origin, qc_load(unit, unit->i64, window));
-    task->room = qc_load(unit, unit->i64, qc_offset(unit, window, offsetof(qc_window, size)));
-    task->bytes = qc_load(unit, unit->pointer, qc_offset(unit, window, offsetof(qc_window, bytes)));
+    if (store == QC_IN_GLOBAL) /* the others start at 0 */
+        task->origin = qc_apply(unit, LLVMSub, task->origin, qc_emit_load(unit, unit->i64, window));
+    task->room = qc_emit_load(unit, unit->i64, qc_offset(unit, window, offsetof(qc_window, size)));
+    task->bytes = qc_emit_load(unit, unit->pointer, qc_offset(unit, window, offsetof(qc_window, bytes)));
 }
 
 static bool is_next_member(group *task, const qc_terms *terms, const qc_split_access *next) {
@@ -368,7 +366,7 @@ static bool is_next_member(group *task, const qc_terms *terms, const qc_split_ac
     bool wraps = next->offset == first->offset;
     if (next->plain.kind != first->plain.kind || next->plain.store != first->plain.store ||
         next->plain.guard != first->plain.guard || next->base != first->base || next->high != first->high ||
-        next->low != first->low || next->limit != first->limit || next->hopeful != first->hopeful ||
+        next->low != first->low || next->limit != first->limit || next->speculative != first->speculative ||
         qc_width(terms, data_of(next)) != 8 * task->size || (task->count > 1 && wraps != task->wraps) ||
         next->offset - first->offset != (wraps ? 0 : step) ||
         next->displacement - first->displacement != (wraps ? step : 0))
@@ -419,7 +417,7 @@ size_t qc_emit_transfers(const qc_transfer_setting *setting, const qc_split_acce
     qc_jump(unit, last_way);
     qc_continue_at(unit, last_way);
     /* With no call to come back from, a run of loads is straight code whose tests LLVM can share. */
-    if (accesses->hopeful && task.ways && setting->profile->patterns) {
+    if (accesses->speculative && task.ways && setting->profile->patterns) {
         qc_jump(unit, setting->failed);
         qc_continue_at(unit, task.done);
     } else {

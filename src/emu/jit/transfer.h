@@ -9,10 +9,10 @@
 
 typedef struct {
     qc_emitter *emitter;
-    qc_value context; /* the qc_region_context */
+    qc_llvm context; /* the qc_region_context */
     const qc_profile *profile;
     unsigned slot;   /* any number; the fewer accesses share one, the better */
-    qc_label failed; /* for a fault, or for a hopeful load that was wrong */
+    qc_label failed; /* for a fault, or for a speculative load that was wrong */
 } qc_transfer_setting;
 
 /* Makes the first of some loads or stores, and the neighbours that can go with it. Returns how many it made.

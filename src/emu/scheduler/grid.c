@@ -126,6 +126,6 @@ const qc_fault *qc_run_grid(qc_arena *arena, const qc_dispatch *dispatch, unsign
     for (unsigned i = 0; i < started; i++)
         if (threads[i].abandoned)
             qc_abandon(&threads[i].failure);
-    qc_free_replaced_regions(dispatch->code->catalogue);
+    qc_free_replaced_regions(dispatch->code->code_cache);
     return shared.fault;
 }

@@ -8,7 +8,7 @@ enum { LONGEST_SUMMARY = 110 };
 typedef enum { DIFFERS, RENAMED, EQUIVALENT, PARTIAL, CORRECTED, KIND_COUNT } row_kind;
 
 typedef struct {
-    const qc_site *site;
+    const qc_web_site *site;
     qc_text rows;
     qc_map *shown; /* for each ISA, the names that some row has */
     qc_html_kind *kinds;
@@ -23,7 +23,7 @@ typedef struct {
 
 static void write_name(table *index, row *line, size_t place, const char *name) {
     qc_arena *arena = line->cells.arena;
-    const qc_isa *isa = index->site->isas.items[place].volume->isa;
+    const qc_isa *isa = index->site->isas.items[place].member->isa;
     const qc_entry *entry = qc_map_get(&isa->entries, name);
     qc_map_put(&index->shown[place], name, name);
     line->is[CORRECTED] |= entry && qc_subject_of(arena, isa, entry)->correction;
@@ -73,10 +73,10 @@ static void write_row(table *index, size_t lead, const qc_entry *entry) {
             qc_first_sentence(arena, entry->description, LONGEST_SUMMARY));
 }
 
-static void write_links(qc_text *out, const qc_site *site) {
+static void write_links(qc_text *out, const qc_web_site *site) {
     qc_html(out, "<dl><dt>Sources</dt><dd class=\"links\">");
     for (size_t i = 0; i < site->isas.count; i++) {
-        const qc_isa *isa = site->isas.items[i].volume->isa;
+        const qc_isa *isa = site->isas.items[i].member->isa;
         qc_html(out, "<span title=\"%s\"><b>%s</b> <small>%s</small></span> ", isa->manual->title, isa->name,
                 isa->is_core ? "qcode's own core model, not AMD's manual" : isa->manual->date);
     }
@@ -97,7 +97,7 @@ static void write_links(qc_text *out, const qc_site *site) {
     qc_html(out, site->isas.items[0].errata ? "</dd></dl>\n" : "</dl>\n");
 }
 
-void qc_html_index(qc_text *out, const qc_site *site) {
+void qc_html_index(qc_text *out, const qc_web_site *site) {
     qc_html_kind kinds[KIND_COUNT] = {
         [DIFFERS] = {"different", "Different", "Gives different results in some ISA."},
         [RENAMED] = {"renamed", "Renamed", "Has another name in some ISA."},
@@ -109,7 +109,7 @@ void qc_html_index(qc_text *out, const qc_site *site) {
     for (size_t place = 0; place < site->isas.count; place++)
         index.shown[place].arena = out->arena;
     for (size_t place = 0; place < site->isas.count; place++) {
-        const qc_manual *manual = site->isas.items[place].volume->manual;
+        const qc_manual *manual = site->isas.items[place].member->manual;
         for (size_t i = 0; i < manual->entries.count; i++)
             if (!qc_map_get(&index.shown[place], manual->entries.items[i].name))
                 write_row(&index, place, &manual->entries.items[i]);
@@ -129,7 +129,7 @@ void qc_html_index(qc_text *out, const qc_site *site) {
     qc_html_filters(out, kinds, KIND_COUNT, "instructions", "Search names and descriptions");
     qc_html(out, "<div class=\"group\"><table id=\"instructions\"><thead><tr>");
     for (size_t place = 0; place < site->isas.count; place++)
-        qc_html(out, "<th>%s</th>", site->isas.items[place].volume->isa->name);
+        qc_html(out, "<th>%s</th>", site->isas.items[place].member->isa->name);
     qc_html(out, "<th>Description</th></tr></thead><tbody>\n");
     qc_text_add(out, qc_text_string(&index.rows));
     qc_html(out, "</tbody></table></div>\n");

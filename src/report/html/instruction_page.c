@@ -66,8 +66,9 @@ static void write_diagram(qc_text *out, const qc_diagram *diagram) {
     qc_html(out, "</figure>\n");
 }
 
-static void write_counterpart(qc_text *out, const qc_site *site, size_t from, size_t to, const char *name) {
-    const qc_isa *isa = site->isas.items[to].volume->isa;
+static void write_counterpart(qc_text *out, const qc_web_site *site, size_t from, size_t to,
+                              const char *name) {
+    const qc_isa *isa = site->isas.items[to].member->isa;
     const qc_diff_report *report = site->isas.items[from].relations[to].report;
     qc_counterpart other = qc_site_counterpart(out->arena, site, from, to, name);
     qc_html(out, "<dt>%s</dt><dd>", isa->name);
@@ -85,13 +86,13 @@ static void write_counterpart(qc_text *out, const qc_site *site, size_t from, si
     qc_html(out, "<small>%s</small></dd>\n", other.details);
 }
 
-void qc_html_instruction(qc_text *out, const qc_site *site, size_t place, const qc_entry *entry) {
-    qc_volume *volume = site->isas.items[place].volume;
+void qc_html_instruction(qc_text *out, const qc_web_site *site, size_t place, const qc_entry *entry) {
+    qc_lazy_isa *member = site->isas.items[place].member;
     qc_reference *reference =
-        qc_reference_of(out->arena, site->shelf, volume, qc_subject_of(out->arena, volume->isa, entry));
+        qc_reference_of(out->arena, site->isa_set, member, qc_subject_of(out->arena, member->isa, entry));
     const qc_diagrams diagrams = reference->diagrams;
     reference->diagrams.count = 0;
-    qc_html_begin(out, qc_format(out->arena, "%s in %s", entry->name, volume->isa->name), root);
+    qc_html_begin(out, qc_format(out->arena, "%s in %s", entry->name, member->isa->name), root);
     qc_html(out, "<article>\n");
     reference->errata.count = 0; /* the page gives them in full below */
     qc_write_reference(reference, &(qc_page){.markup = &html_markup, .out = out});

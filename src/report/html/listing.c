@@ -119,7 +119,7 @@ static const char *classes_of(qc_arena *arena, const char *text) {
                                    [QC_STYLE_CALL] = 'f',
                                    [QC_STYLE_COMMENT] = 'c'};
     char *classes = QC_NEW_ARRAY(arena, char, strlen(text) + 1);
-    qc_spans spans = qc_highlight(arena, text);
+    qc_styled_texts spans = qc_highlight(arena, text);
     for (size_t i = 0, at = 0; i < spans.count; at += strlen(spans.items[i++].text))
         memset(classes + at, letters[spans.items[i].style], strlen(spans.items[i].text));
     return classes;

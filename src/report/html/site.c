@@ -3,8 +3,9 @@
 
 #include "report/html/paths.h"
 
-static qc_site_relation relate(qc_site *site, qc_volume *from, qc_volume *to, qc_diagnostics *diagnostics) {
-    qc_site_relation relation = {.records = {.arena = site->shelf->arena}};
+static qc_site_relation relate(qc_web_site *site, qc_lazy_isa *from, qc_lazy_isa *to,
+                               qc_diagnostics *diagnostics) {
+    qc_site_relation relation = {.records = {.arena = site->isa_set->arena}};
     for (size_t i = 0; i < site->diffs.count; i++) {
         const qc_diff_report *report = &site->diffs.items[i];
         bool reversed = report->isas[1] == from->isa;
@@ -19,16 +20,16 @@ static qc_site_relation relate(qc_site *site, qc_volume *from, qc_volume *to, qc
         }
     }
     if (!relation.report)
-        relation.known = qc_known_counterparts(site->shelf, from, to, diagnostics);
+        relation.known = qc_known_counterparts(site->isa_set, from, to, diagnostics);
     return relation;
 }
 
-qc_counterpart qc_site_counterpart(qc_arena *arena, const qc_site *site, size_t from, size_t to,
+qc_counterpart qc_site_counterpart(qc_arena *arena, const qc_web_site *site, size_t from, size_t to,
                                    const char *name) {
     const qc_site_relation *relation = &site->isas.items[from].relations[to];
     if (!relation->report)
         return qc_counterpart_of(arena, &relation->known, name);
-    const qc_isa *isa = site->isas.items[to].volume->isa, *const *sides = relation->report->isas;
+    const qc_isa *isa = site->isas.items[to].member->isa, *const *sides = relation->report->isas;
     const json_t *record = qc_map_get(&relation->records, name);
     qc_counterpart other = {isa->name, qc_record_text(record, sides[0] == isa ? "a" : "b"), true,
                             QC_OUTCOME_REMOVED, ""};
@@ -41,23 +42,23 @@ qc_counterpart qc_site_counterpart(qc_arena *arena, const qc_site *site, size_t 
     return other;
 }
 
-qc_errata_report qc_site_errata(const qc_site *site, size_t place) {
+qc_errata_report qc_site_errata(const qc_web_site *site, size_t place) {
     const qc_site_isa *isa = &site->isas.items[place];
-    return (qc_errata_report){isa->volume->isa, QC_READING_PRINTED, json_object_get(isa->errata, "findings"),
+    return (qc_errata_report){isa->member->isa, QC_READING_PRINTED, json_object_get(isa->errata, "findings"),
                               json_object_get(isa->errata, "undecided")};
 }
 
 /* Keeps a finished page, and starts the next. */
-static void keep(const qc_site *site, qc_site_files *files, const char *path, qc_text *page) {
-    qc_arena *arena = site->shelf->arena;
+static void keep(const qc_web_site *site, qc_site_files *files, const char *path, qc_text *page) {
+    qc_arena *arena = site->isa_set->arena;
     QC_PUSH(arena, files, (qc_site_file){qc_string(arena, path), qc_string(arena, qc_text_string(page))});
     qc_arena_free(page->arena);
     *page = (qc_text){.arena = qc_arena_new()};
 }
 
-static void add_instructions(const qc_site *site, size_t place, qc_site_files *files, qc_text *page) {
-    const qc_isa *isa = site->isas.items[place].volume->isa;
-    const char *stage = qc_format(site->shelf->arena, "pages of %s", isa->name);
+static void add_instructions(const qc_web_site *site, size_t place, qc_site_files *files, qc_text *page) {
+    const qc_isa *isa = site->isas.items[place].member->isa;
+    const char *stage = qc_format(site->isa_set->arena, "pages of %s", isa->name);
     for (size_t i = 0; i < isa->manual->entries.count; i++) {
         const qc_entry *entry = &isa->manual->entries.items[i];
         site->progress(stage, i + 1, isa->manual->entries.count);
@@ -68,14 +69,14 @@ static void add_instructions(const qc_site *site, size_t place, qc_site_files *f
     }
 }
 
-qc_site_files qc_site_pages(qc_site *site, qc_diagnostics *diagnostics) {
-    qc_arena *arena = site->shelf->arena;
+qc_site_files qc_site_pages(qc_web_site *site, qc_diagnostics *diagnostics) {
+    qc_arena *arena = site->isa_set->arena;
     qc_site_isa *isas = site->isas.items;
     for (size_t from = 0; from < site->isas.count; from++) {
         isas[from].relations = QC_NEW_ARRAY(arena, qc_site_relation, site->isas.count);
         for (size_t to = 0; to < site->isas.count; to++)
             if (to != from)
-                isas[from].relations[to] = relate(site, isas[from].volume, isas[to].volume, diagnostics);
+                isas[from].relations[to] = relate(site, isas[from].member, isas[to].member, diagnostics);
     }
     qc_site_files files = {0};
     QC_PUSH(arena, &files, (qc_site_file){"qcode.css", qc_html_style()});

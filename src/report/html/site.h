@@ -15,26 +15,26 @@ typedef struct {
 } qc_site_relation;
 
 typedef struct {
-    qc_volume *volume;           /* open */
+    qc_lazy_isa *member;         /* open */
     json_t *errata;              /* from qc_errata, or NULL if they were not looked for */
     qc_site_relation *relations; /* with each of the site's ISAs; qc_site_pages fills them in */
 } qc_site_isa;
 
 typedef struct {
-    qc_shelf *shelf;
+    qc_isa_set *isa_set;
     QC_LIST(qc_site_isa) isas; /* with distinct names */
     QC_LIST(qc_diff_report) diffs;
     void (*progress)(const char *stage, size_t done, size_t total);
-} qc_site;
+} qc_web_site;
 
-/* Every file, in the shelf's arena. */
-qc_site_files qc_site_pages(qc_site *site, qc_diagnostics *diagnostics);
+/* Every file, in the arena of the set of ISAs. */
+qc_site_files qc_site_pages(qc_web_site *site, qc_diagnostics *diagnostics);
 
 /* For the pages themselves. ISAs are given by their places in the site. */
-qc_counterpart qc_site_counterpart(qc_arena *arena, const qc_site *site, size_t from, size_t to,
+qc_counterpart qc_site_counterpart(qc_arena *arena, const qc_web_site *site, size_t from, size_t to,
                                    const char *name);
-qc_errata_report qc_site_errata(const qc_site *site, size_t place);
-void qc_html_index(qc_text *out, const qc_site *site);
-void qc_html_instruction(qc_text *out, const qc_site *site, size_t place, const qc_entry *entry);
+qc_errata_report qc_site_errata(const qc_web_site *site, size_t place);
+void qc_html_index(qc_text *out, const qc_web_site *site);
+void qc_html_instruction(qc_text *out, const qc_web_site *site, size_t place, const qc_entry *entry);
 
 #endif
