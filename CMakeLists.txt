@@ -36,23 +36,52 @@ endif()
 include(cmake/dependencies.cmake)
 include(gen/CMakeLists.txt)
 
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
-add_library(qcode_core STATIC ${library_sources} ${generated_sources})
+# A source's folder decides its library. The core links neither LLVM nor Z3.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.c)
+# Moves the sources that match a pattern to a list of their own.
+function(take_sources name pattern)
+  set(${name} ${sources})
+  list(FILTER ${name} INCLUDE REGEX "^src/(${pattern})")
+  list(FILTER sources EXCLUDE REGEX "^src/(${pattern})")
+  return(PROPAGATE ${name} sources)
+endfunction()
+take_sources(main_sources "cli/main\\.c")
+take_sources(full_sources "cli/full/")
+take_sources(fetch_sources "cli/fetch/")
+take_sources(front_sources "report/|lsp/|cli/")
+take_sources(solver_sources "smt/|prove/|errata/")
+take_sources(native_sources "asm/llvm/|codegen/|emu/")
+
+add_library(qcode_core STATIC ${sources} ${generated_core_sources})
 target_include_directories(qcode_core PUBLIC src include)
-target_link_libraries(qcode_core PUBLIC qcode_dependencies)
+target_link_libraries(qcode_core PUBLIC qcode_core_dependencies)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-add_executable(qcode ${cli_sources})
-target_link_libraries(qcode PRIVATE qcode_core)
+add_library(qcode_native STATIC ${native_sources} ${generated_native_sources})
+target_link_libraries(qcode_native PUBLIC qcode_core qcode_native_dependencies)
 
-# The public API. Its functions alone are visible, so nothing else of qcode_core is exported.
+add_library(qcode_solver STATIC ${solver_sources})
+target_link_libraries(qcode_solver PUBLIC qcode_native PkgConfig::Z3)
+
+# What people see, shared by the three programs.
+add_library(qcode_front STATIC ${front_sources})
+target_link_libraries(qcode_front PUBLIC qcode_solver)
+
+# Users run qcode, which hands some commands to a helper program: see src/base/command.h.
+add_executable(qcode ${main_sources})
+target_link_libraries(qcode PRIVATE qcode_front)
+add_executable(qcode-full ${full_sources})
+target_link_libraries(qcode-full PRIVATE qcode_front qcode_solver)
+add_executable(qcode-fetch ${fetch_sources})
+target_link_libraries(qcode-fetch PRIVATE qcode_front PkgConfig::CURL)
+add_dependencies(qcode qcode-full qcode-fetch)
+
+# The public API. Its functions alone are visible, so nothing else of the libraries is exported.
 add_library(qcode_shared SHARED src/emu/gpu.c src/emu/module.c src/emu/stepper.c)
 set_target_properties(qcode_shared PROPERTIES OUTPUT_NAME qcode EXPORT_NAME qcode VERSION ${PROJECT_VERSION}
                                               SOVERSION ${PROJECT_VERSION_MAJOR})
 target_include_directories(qcode_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(qcode_shared PRIVATE qcode_core)
-add_dependencies(qcode_shared qcode) # which it runs to assemble text
+target_link_libraries(qcode_shared PRIVATE qcode_solver)
+add_dependencies(qcode_shared qcode-full) # which it runs to assemble text
 target_link_options(qcode_shared PRIVATE LINKER:--as-needed LINKER:--no-undefined)
 
 add_subdirectory(bench)

@@ -1,8 +1,10 @@
-# Finds every library that qcode links, and gathers them in the target qcode_dependencies.
+# Finds every library that qcode links, and gathers those of the core and of native code in a target each.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET zlib jansson mpfr gmp libmd z3>=4.8.12 msgpack)
-pkg_check_modules(CURL REQUIRED libcurl) # only its header: qcode fetch loads it
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET zlib jansson mpfr gmp libmd)
+pkg_check_modules(MSGPACK REQUIRED IMPORTED_TARGET msgpack)
+pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3>=4.8.12)
+pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
 
 find_program(LLVM_CONFIG NAMES llvm-config-22 llvm-config-21 llvm-config-20 llvm-config-19 llvm-config REQUIRED)
 foreach(query includedir libdir bindir version)
@@ -21,8 +23,13 @@ find_library(llvm_library LLVM PATHS ${llvm_libdir} NO_DEFAULT_PATH NO_CACHE REQ
 # Debian's is a link into the system's folder, which needs no run path. With one, dpkg-shlibdeps may miss libllvm.
 file(REAL_PATH ${llvm_library} llvm_library)
 
-add_library(qcode_dependencies INTERFACE)
-target_include_directories(qcode_dependencies SYSTEM INTERFACE ${llvm_includedir} ${CURL_INCLUDE_DIRS})
-target_link_libraries(qcode_dependencies INTERFACE PkgConfig::LIBRARIES ${llvm_library} Threads::Threads m)
+add_library(qcode_core_dependencies INTERFACE)
+target_link_libraries(qcode_core_dependencies INTERFACE PkgConfig::LIBRARIES Threads::Threads m)
 # A failed assertion must not abort a program that has loaded the library: see src/base/guard.c.
-target_link_options(qcode_dependencies INTERFACE LINKER:--wrap=__assert_fail)
+target_link_options(qcode_core_dependencies INTERFACE LINKER:--wrap=__assert_fail)
+# The core says which GPUs this LLVM lacks, and has none of its headers.
+set_source_files_properties(src/isa/target.c PROPERTIES COMPILE_DEFINITIONS LLVM_VERSION_MAJOR=${llvm_major})
+
+add_library(qcode_native_dependencies INTERFACE)
+target_include_directories(qcode_native_dependencies SYSTEM INTERFACE ${llvm_includedir})
+target_link_libraries(qcode_native_dependencies INTERFACE ${llvm_library} PkgConfig::MSGPACK)

@@ -3,11 +3,15 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 # An LLVM outside the loader's own folders stays in reach.
-set_target_properties(qcode qcode_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+set_target_properties(qcode qcode-full qcode-fetch qcode_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
+                                                                           BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS qcode)
-# The library runs the program to assemble text, and finds it from its own place.
-file(RELATIVE_PATH libdir_to_bindir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
-set_source_files_properties(src/base/command.c PROPERTIES COMPILE_DEFINITIONS QC_LIBDIR_TO_BINDIR="${libdir_to_bindir}")
+install(TARGETS qcode-full qcode-fetch DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/qcode)
+# The program and the library each find the helper programs from their own place.
+file(RELATIVE_PATH bindir_to_helpers ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/qcode)
+file(RELATIVE_PATH libdir_to_helpers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/qcode)
+set_property(SOURCE src/base/command.c PROPERTY COMPILE_DEFINITIONS QC_BINDIR_TO_HELPERS="${bindir_to_helpers}"
+                                                                    QC_LIBDIR_TO_HELPERS="${libdir_to_helpers}")
 install(TARGETS qcode_shared EXPORT qcode INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/qcode TYPE INCLUDE)
 

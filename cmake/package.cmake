@@ -13,7 +13,7 @@ proves or refutes that two instructions agree, and runs GPU kernels on the host.
 The manuals are not included.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # `qcode build` runs these three. `qcode fetch` needs the certificates, and `qcode man` at a terminal runs man.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4, clang-${llvm_major}, lld-${llvm_major}, llvm-${llvm_major}")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${llvm_major}, lld-${llvm_major}, llvm-${llvm_major}")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, man-db")
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")

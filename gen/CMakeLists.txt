@@ -1,5 +1,6 @@
-# Build-time generators. Each adds its output, which stays in the build folder, to generated_sources.
-set(generated_sources)
+# Build-time generators. Each adds its output, which stays in the build folder, to a library's sources.
+set(generated_core_sources)
+set(generated_native_sources)
 
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} corpus/* include/qcode/*
      src/report/html/*.css src/report/html/*.js)
@@ -9,7 +10,7 @@ add_custom_command(
           -DOUTPUT=${PROJECT_BINARY_DIR}/embedded_files.c -P ${PROJECT_SOURCE_DIR}/gen/embed.cmake
   DEPENDS ${embedded_files} gen/embed.cmake
   VERBATIM)
-list(APPEND generated_sources ${PROJECT_BINARY_DIR}/embedded_files.c)
+list(APPEND generated_core_sources ${PROJECT_BINARY_DIR}/embedded_files.c)
 
 find_program(RE2C re2c REQUIRED)
 add_custom_command(
@@ -17,7 +18,7 @@ add_custom_command(
   COMMAND ${RE2C} -W -Werror --no-generation-date ${PROJECT_SOURCE_DIR}/gen/lexer.re -o ${PROJECT_BINARY_DIR}/lexer.c
   DEPENDS gen/lexer.re
   VERBATIM)
-list(APPEND generated_sources ${PROJECT_BINARY_DIR}/lexer.c)
+list(APPEND generated_core_sources ${PROJECT_BINARY_DIR}/lexer.c)
 
 # The run time of built libraries, as LLVM bitcode. `qcode build` also runs LLVM's archiver and linker.
 set_source_files_properties(src/codegen/library/build.c PROPERTIES COMPILE_DEFINITIONS QC_LLVM_BIN="${llvm_bindir}")
@@ -31,7 +32,7 @@ add_custom_command(
   DEPENDS gen/bytes.cmake
   DEPFILE runtime.d
   VERBATIM)
-list(APPEND generated_sources ${PROJECT_BINARY_DIR}/runtime_bitcode.c)
+list(APPEND generated_native_sources ${PROJECT_BINARY_DIR}/runtime_bitcode.c)
 
 # What the cache knows this build by: see src/base/identity.h.
 file(GLOB_RECURSE identity_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} cmake/* corpus/* gen/* include/* src/*)
@@ -46,11 +47,11 @@ add_custom_command(
           -P ${PROJECT_SOURCE_DIR}/gen/digest.cmake
   DEPENDS ${identity_files}
   VERBATIM)
-list(APPEND generated_sources ${PROJECT_BINARY_DIR}/build_digest.c)
+list(APPEND generated_core_sources ${PROJECT_BINARY_DIR}/build_digest.c)
 
 # Each library's path ends in its soname, which is what the loader looks for and what outlives an upgrade.
 set(identity_libraries)
-foreach(library ${llvm_library} ${pkgcfg_lib_LIBRARIES_z3} ${pkgcfg_lib_LIBRARIES_mpfr})
+foreach(library ${llvm_library} ${pkgcfg_lib_Z3_z3} ${pkgcfg_lib_LIBRARIES_mpfr})
   execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${library} OUTPUT_VARIABLE headers COMMAND_ERROR_IS_FATAL ANY)
   if(NOT headers MATCHES "SONAME +([^\n]+)")
     message(FATAL_ERROR "qcode needs ${library} to be a shared library with a soname.")

@@ -18,7 +18,7 @@ endif()
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC qcode_core PkgConfig::CMOCKA)
+target_link_libraries(test_support PUBLIC qcode_solver PkgConfig::CMOCKA)
 
 add_subdirectory(fuzz)
 
@@ -52,5 +52,5 @@ foreach(file ${test_files})
 endforeach()
 
 target_link_options(guest PRIVATE LINKER:--wrap=calloc)
-# The API, linked into a test, looks for the program beside that test.
-file(CREATE_LINK ../qcode ${CMAKE_CURRENT_BINARY_DIR}/qcode SYMBOLIC)
+# The API, linked into a test, looks for its helper program beside that test.
+file(CREATE_LINK ../qcode-full ${CMAKE_CURRENT_BINARY_DIR}/qcode-full SYMBOLIC)

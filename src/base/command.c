@@ -1,4 +1,4 @@
-/* The standard streams are files in memory, so neither process can block the other. */
+/* A helper's first argument names the caller's build. */
 #include "base/command.h"
 
 #include <errno.h>
@@ -10,11 +10,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/guard.h"
+#include "base/identity.h"
+
+#define BUILD_OPTION "--caller="
 
 enum { STREAMS = 3 };
 
@@ -44,19 +46,53 @@ static const char *own_folder(qc_arena *arena) {
     return folder;
 }
 
-/* An installed program is in its own folder. In a build folder, it is beside the library. */
-static const char *program_path(qc_arena *arena, qc_diagnostics *diagnostics) {
+/* In a build folder, a helper is beside its caller. Once they are installed, `to_helpers` leads from the one
+ * folder to the other. The list is empty on failure. */
+static qc_strings helper_command(const char *name, const char *to_helpers, const char *const *words,
+                                 qc_diagnostics *diagnostics) {
+    qc_arena *arena = diagnostics->arena;
+    qc_strings command = {0};
     const char *folder = own_folder(arena);
     if (!folder) {
-        qc_error(diagnostics, "the library cannot find the qcode program without /proc/self/maps");
-        return NULL;
+        qc_error(diagnostics, "cannot find the program %s without /proc/self/maps", name);
+        return command;
     }
-    const char *beside = qc_format(arena, "%s/qcode", folder);
-    struct stat status;
-    if (stat(beside, &status) == 0 && S_ISREG(status.st_mode))
-        return beside;
-    return qc_format(arena, "%s/" QC_LIBDIR_TO_BINDIR "/qcode", folder);
+    const char *path = qc_format(arena, "%s/%s", folder, name);
+    if (access(path, F_OK) != 0)
+        path = qc_format(arena, "%s/%s/%s", folder, to_helpers, name);
+    QC_PUSH(arena, &command, path);
+    QC_PUSH(arena, &command, qc_format(arena, BUILD_OPTION "%s", qc_build_digest));
+    for (size_t i = 0; words[i]; i++)
+        QC_PUSH(arena, &command, words[i]);
+    QC_PUSH(arena, &command, NULL);
+    return command;
 }
+
+static bool report_not_started(const char *path, int error, qc_diagnostics *diagnostics) {
+    const char *advice =
+        error == ENOENT ? ". It is built and installed with the rest, so install qcode again" : "";
+    return qc_error_in(diagnostics, path, 0, "cannot run this part of qcode: %s%s", strerror(error), advice);
+}
+
+void qc_exec_helper(const char *name, const char *const *words, qc_diagnostics *diagnostics) {
+    qc_strings command = helper_command(name, QC_BINDIR_TO_HELPERS, words, diagnostics);
+    if (!command.count)
+        return;
+    execv(command.items[0], (char *const *)command.items);
+    report_not_started(command.items[0], errno, diagnostics);
+}
+
+bool qc_check_caller(char *const *words, qc_diagnostics *diagnostics) {
+    if (!words[0] || !words[1] || !qc_starts_with(words[1], BUILD_OPTION))
+        return qc_error_in(diagnostics, words[0], 0, "this is a part of qcode. Run 'qcode COMMAND'");
+    if (!qc_equal(words[1] + strlen(BUILD_OPTION), qc_build_digest))
+        return qc_error_in(diagnostics, words[0], 0,
+                           "this part of qcode is from another build than its caller. Install qcode again");
+    return true;
+}
+
+/* ---- For the library ----
+ * The standard streams are files in memory, so neither process can block the other. */
 
 static void close_streams(void *streams) {
     const int *files = streams;
@@ -115,14 +151,9 @@ static qc_text read_stream(qc_arena *arena, int stream) {
 
 bool qc_run_program(qc_arena *arena, const char *const *words, const char *input, qc_command_output *result,
                     qc_diagnostics *diagnostics) {
-    const char *program = program_path(arena, diagnostics);
-    if (!program)
+    qc_strings command = helper_command(QC_FULL_PROGRAM, QC_LIBDIR_TO_HELPERS, words, diagnostics);
+    if (!command.count)
         return false;
-    qc_strings command = {0};
-    QC_PUSH(arena, &command, program);
-    for (size_t i = 0; words[i]; i++)
-        QC_PUSH(arena, &command, words[i]);
-    QC_PUSH(arena, &command, NULL);
     int streams[STREAMS] = {-1, -1, -1};
     qc_cleanup cleanup;
     qc_cleanup_start(&cleanup, close_streams, streams);
@@ -133,6 +164,5 @@ bool qc_run_program(qc_arena *arena, const char *const *words, const char *input
         *result = (qc_command_output){read_stream(arena, streams[STDOUT_FILENO]),
                                       read_stream(arena, streams[STDERR_FILENO])};
     qc_cleanup_end(&cleanup);
-    return !error ||
-           qc_error_in(diagnostics, program, 0, "the library cannot run this program: %s", strerror(error));
+    return !error || report_not_started(command.items[0], error, diagnostics);
 }

@@ -1,19 +1,31 @@
-/* Runs the qcode program from the library, for work that could end or hang the process. Unlike a fork, this
- * is safe in a host that has threads. */
+/* qcode's helper programs. `qcode` hands them the commands that need a large library, as git does with its
+ * own. The library runs one for work that could end or hang the process, which unlike a fork is safe in a
+ * host that has threads. A helper is found from the caller's own file, and serves only a caller of its own
+ * build. */
 #ifndef QC_BASE_COMMAND_H
 #define QC_BASE_COMMAND_H
 
 #include "base/diagnostic.h"
 
+#define QC_FULL_PROGRAM "qcode-full"   /* links LLVM and Z3 */
+#define QC_FETCH_PROGRAM "qcode-fetch" /* links libcurl */
+
+/* For `qcode`: replaces this process by a helper. `words` are a command and its arguments, and end in NULL.
+ * It returns only on failure. */
+void qc_exec_helper(const char *name, const char *const *words, qc_diagnostics *diagnostics);
+
 typedef struct {
     qc_text output, errors;
 } qc_command_output;
 
-/* Runs the qcode that was built or installed with this code, and waits for it. `words` are its arguments and
- * end in NULL, and `input` is its standard input. The exit status is not given, since the host may have
- * reaped the process: the output must show that it is whole. Returns false if the program cannot be started.
- */
+/* For the library: runs qcode-full on such words, and waits for it. `input` is its standard input. The exit
+ * status is not given, since the host may have reaped the process: the output must show that it is whole.
+ * Returns false if the program cannot be started. */
 bool qc_run_program(qc_arena *arena, const char *const *words, const char *input, qc_command_output *result,
                     qc_diagnostics *diagnostics);
+
+/* For a helper: whether the words of its main come from a caller of its own build. The caller's own words
+ * then start at the third. */
+bool qc_check_caller(char *const *words, qc_diagnostics *diagnostics);
 
 #endif

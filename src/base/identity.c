@@ -11,8 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-extern const char qc_build_digest[]; /* from gen/ */
-
 typedef struct {
     char bytes[1024];
     size_t size;

@@ -4,6 +4,9 @@
 
 #include "base/text.h"
 
+/* A hash of qcode's sources, compiler and flags, which the build makes. */
+extern const char qc_build_digest[];
+
 /* Appends bytes that change with qcode's sources and compiler, and with LLVM, Z3 and MPFR. They are the same
  * in every program and library of one build, whether or not it has loaded those, and whatever else it has. */
 void qc_add_identity(qc_text *out);

@@ -24,6 +24,7 @@ typedef struct qc_command qc_command;
 
 /* One run of a command. */
 typedef struct {
+    char **words; /* the whole command line */
     const qc_command *command;
     qc_arena *arena;
     qc_diagnostics diagnostics; /* printed when the command returns */
@@ -40,8 +41,9 @@ struct qc_command {
     const char *summary; /* one line */
     const char *example; /* a whole command line */
     size_t least_arguments, most_arguments;
-    const qc_option *options; /* ends with an all-zero one; the common ones are not listed */
-    qc_exit (*run)(qc_cli *cli);
+    const qc_option *options;    /* ends with an all-zero one; the common ones are not listed */
+    qc_exit (*run)(qc_cli *cli); /* NULL if the helper does all the work */
+    const char *helper;          /* the program that it hands over to (base/command.h), or NULL */
 };
 
 /* The options of every command. It ends with an all-zero one. */

@@ -1,8 +1,11 @@
-/* Every command, in the order of the help. Each is defined in the file of its name. */
+/* Every command, in the order of the help. Each is defined in the file of its name, or in
+ * helper_commands.c. */
 #ifndef QC_CLI_COMMANDS_H
 #define QC_CLI_COMMANDS_H
 
+#include "base/command.h"
 #include "cli/cli.h"
+#include "eval/runner.h"
 
 // clang-format off
 #define QC_COMMANDS(COMMAND) \
@@ -35,5 +38,9 @@ QC_COMMANDS(QC_DECLARE_COMMAND)
 
 /* Ends with NULL. */
 extern const qc_command *const qc_commands[];
+
+/* These commands need qcode-full only for some arguments. It passes them the part that `qcode` lacks. */
+qc_exit qc_cli_eval(qc_cli *cli, const qc_back_end *back_end);
+qc_exit qc_cli_test(qc_cli *cli, const qc_back_end *back_end);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/open.h"
+#include "cli/program.h"
 #include "eval/number.h"
 
 static bool read_inputs(qc_cli *cli, qc_named_values *inputs) {
@@ -32,12 +33,12 @@ static void print_outputs(const qc_state *state, const qc_named_values *outputs)
         puts("nothing changes");
 }
 
-static qc_exit run_eval(qc_cli *cli) {
+qc_exit qc_cli_eval(qc_cli *cli, const qc_back_end *back_end) {
     qc_named_values inputs = {0};
     const qc_subject *subject = qc_cli_subject(cli, cli->arguments.items[0]);
-    qc_runner *runner = subject && read_inputs(cli, &inputs) ? qc_cli_runner(cli) : NULL;
-    if (!runner)
+    if (!subject || !read_inputs(cli, &inputs))
         return QC_EXIT_BAD_INPUT;
+    qc_runner *runner = qc_runner_new(cli->arena, back_end, qc_cli_reading(cli));
     bool undecided;
     const qc_state *state =
         qc_runner_run(runner, cli->arena, subject, &inputs, &undecided, &cli->diagnostics);
@@ -53,6 +54,10 @@ static qc_exit run_eval(qc_cli *cli) {
     return state->status == QC_NEEDS_HOST ? QC_EXIT_UNDECIDED : QC_EXIT_OK;
 }
 
+static qc_exit run_eval(qc_cli *cli) {
+    return qc_cli_interprets(cli) ? qc_cli_eval(cli, NULL) : qc_cli_hand_over(cli);
+}
+
 const qc_command qc_eval_command = {
     .name = "eval",
     .usage = "SUBJECT [NAME=VALUE...]",
@@ -62,4 +67,5 @@ const qc_command qc_eval_command = {
     .most_arguments = QC_ANY_NUMBER,
     .options = (const qc_option[]){QC_ENGINE_OPTION, QC_PRINTED_OPTION, QC_ISA_OPTION, QC_CORPUS_OPTION, {0}},
     .run = run_eval,
+    .helper = QC_FULL_PROGRAM,
 };

@@ -75,13 +75,6 @@ qc_reading qc_cli_reading(const qc_cli *cli) {
     return qc_cli_flag(cli, "printed") ? QC_READING_PRINTED : QC_READING_CORRECTED;
 }
 
-qc_runner *qc_cli_runner(qc_cli *cli) {
-    static const char *const names[] = {
-        [QC_ENGINE_NATIVE] = "native", [QC_ENGINE_INTERPRETER] = "interp", [QC_ENGINE_Z3] = "z3"};
-    const char *name = qc_cli_value(cli, "engine", "native");
-    for (qc_engine_kind kind = 0; kind < QC_COUNT(names); kind++)
-        if (strcasecmp(names[kind], name) == 0)
-            return qc_runner_new(cli->arena, kind, qc_cli_reading(cli));
-    qc_error(&cli->diagnostics, "--engine takes native, interp or z3, not '%s'", name);
-    return NULL;
+bool qc_cli_interprets(const qc_cli *cli) {
+    return strcasecmp(qc_cli_value(cli, "engine", "native"), "interp") == 0;
 }

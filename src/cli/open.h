@@ -4,7 +4,7 @@
 
 #include "cli/cli.h"
 #include "eval/json.h"
-#include "prove/runner.h"
+#include "eval/runner.h"
 
 #define QC_CORPUS_OPTION                                                                                     \
     {"corpus", 0, "DIR", "read a folder of helpers, bindings and corrections over the built-in ones"}
@@ -20,11 +20,12 @@ qc_subject *qc_cli_file_subject(qc_cli *cli, const char *path, const qc_isa *isa
 qc_subject *qc_cli_subject(qc_cli *cli, const char *name);
 /* The first two arguments, likewise. Without --isa, a file is read in the ISA of the other subject. */
 bool qc_cli_subject_pair(qc_cli *cli, const qc_subject **a, const qc_subject **b);
-qc_runner *qc_cli_runner(qc_cli *cli);
 
 /* Gives the warnings that `check` would, and leaves any error to whatever lowers the file next. */
 void qc_cli_warn_of_file(qc_cli *cli, const qc_subject *subject);
 qc_reading qc_cli_reading(const qc_cli *cli);
+/* Whether --engine names the interpreter. */
+bool qc_cli_interprets(const qc_cli *cli);
 /* Whether an argument names a file of bare pseudocode. */
 bool qc_cli_is_pseudocode_file(const qc_cli *cli, const char *name);
 

@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/open.h"
+#include "cli/program.h"
 #include "eval/vectors.h"
 
 typedef struct {
@@ -55,15 +56,14 @@ static void run_row(session *tests, const char *path, const qc_vector *vector) {
     qc_arena_free(scratch);
 }
 
-static qc_exit run_test(qc_cli *cli) {
+qc_exit qc_cli_test(qc_cli *cli, const qc_back_end *back_end) {
     qc_vectors *files = QC_NEW_ARRAY(cli->arena, qc_vectors, cli->arguments.count);
     for (size_t i = 0; i < cli->arguments.count; i++)
         if (!qc_vectors_read(cli->arena, cli->arguments.items[i], qc_cli_encoding(cli), &files[i],
                              &cli->diagnostics))
             return QC_EXIT_BAD_INPUT;
-    session tests = {cli, qc_cli_runner(cli), .isas = {.arena = cli->arena}};
-    if (!tests.runner)
-        return QC_EXIT_BAD_INPUT;
+    session tests = {cli, qc_runner_new(cli->arena, back_end, qc_cli_reading(cli)),
+                     .isas = {.arena = cli->arena}};
     for (size_t i = 0; i < cli->arguments.count; i++)
         for (size_t j = 0; j < files[i].count; j++)
             run_row(&tests, cli->arguments.items[i], &files[i].items[j]);
@@ -80,6 +80,10 @@ static qc_exit run_test(qc_cli *cli) {
                              : QC_EXIT_OK;
 }
 
+static qc_exit run_test(qc_cli *cli) {
+    return qc_cli_interprets(cli) ? qc_cli_test(cli, NULL) : qc_cli_hand_over(cli);
+}
+
 const qc_command qc_test_command = {
     .name = "test",
     .usage = "VECTORS.jsonl...",
@@ -93,4 +97,5 @@ const qc_command qc_test_command = {
                                    QC_CORPUS_OPTION,
                                    {0}},
     .run = run_test,
+    .helper = QC_FULL_PROGRAM,
 };

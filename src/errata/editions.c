@@ -4,9 +4,9 @@
  * manual's text agrees if it does the same either in its own ISA or when it is read as this one's. */
 #include "errata/audit.h"
 #include "eval/json.h"
+#include "eval/runner.h"
 #include "ir/build.h"
 #include "prove/miter.h"
-#include "prove/runner.h"
 
 void qc_plan_editions(qc_arena *arena, qc_audit_plan *plan) {
     const qc_isas *others = &plan->options->others;

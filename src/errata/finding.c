@@ -5,8 +5,8 @@
 #include "errata/audit.h"
 #include "eval/json.h"
 #include "eval/number.h"
+#include "eval/runner.h"
 #include "parse/parse.h"
-#include "prove/runner.h"
 
 enum { ID_DIGITS = 6 };
 

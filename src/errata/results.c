@@ -6,7 +6,7 @@
 #include "errata/audit.h"
 #include "eval/examples.h"
 #include "eval/json.h"
-#include "prove/runner.h"
+#include "eval/runner.h"
 
 /* What is wrong with the text's result for a row, and a witness; or NULL. A row that cannot be run is
  * undecided. */
@@ -30,7 +30,7 @@ void qc_audit_examples(qc_audit *audit) {
     qc_examples examples = qc_examples_of(audit->arena, audit->subject->entry);
     if (examples.count == 0 || !qc_has_text(audit->subject, audit->reading))
         return;
-    qc_runner *runner = qc_runner_new(audit->arena, QC_ENGINE_INTERPRETER, audit->reading);
+    qc_runner *runner = qc_runner_new(audit->arena, NULL, audit->reading);
     for (size_t i = 0; i < examples.count; i++) {
         const char *example = qc_text_at(audit->arena, examples.items[i].place);
         json_t *witness;
@@ -56,7 +56,7 @@ static bool is_about(const qc_audit *audit, const qc_vector *row) {
 void qc_audit_vectors(qc_audit *audit) {
     if (audit->plan->vectors.count == 0 || !qc_has_text(audit->subject, audit->reading))
         return;
-    qc_runner *runner = qc_runner_new(audit->arena, QC_ENGINE_INTERPRETER, audit->reading);
+    qc_runner *runner = qc_runner_new(audit->arena, NULL, audit->reading);
     qc_erratum erratum = {"measurement", QC_CONFIDENCE_HIGH, .key = NULL};
     size_t rows = 0, failures = 0;
     for (size_t file = 0; file < audit->plan->vectors.count; file++)
@@ -106,7 +106,7 @@ void qc_audit_known(qc_audit *audit) {
     const qc_section *correction = audit->subject->correction;
     if (!correction || audit->subject->printed.count == 0 || audit->reading != QC_READING_PRINTED)
         return;
-    qc_runner *runner = qc_runner_new(audit->arena, QC_ENGINE_INTERPRETER, audit->reading);
+    qc_runner *runner = qc_runner_new(audit->arena, NULL, audit->reading);
     json_t *witness = NULL;
     for (size_t i = 0; i < correction->directives.count && !witness; i++) {
         const qc_directive *directive = &correction->directives.items[i];

@@ -1,6 +1,5 @@
 #include "isa/target.h"
 
-#include <llvm/Config/llvm-config.h>
 #include <strings.h>
 
 #include "base/embedded.h"

@@ -38,10 +38,9 @@ qc_term qc_parts_differ(qc_arena *scratch, qc_terms *terms, qc_term a, qc_term b
     QC_PUSH(scratch, &waiting, (pair){a, b});
     while (waiting.count) {
         pair next = waiting.items[--waiting.count];
-        const char *key = qc_format(scratch, "%u %u", next.a, next.b);
-        if (next.a == next.b || qc_map_get(&seen, key))
+        if (next.a == next.b || qc_map_find(&seen, &next, sizeof next))
             continue;
-        qc_map_put(&seen, key, key);
+        qc_map_add(&seen, &next, sizeof next, terms);
         qc_node x = *qc_node_of(terms, next.a), y = *qc_node_of(terms, next.b);
         if (have_one_shape(terms, &x, &y) && !is_cheap(&x)) {
             unsigned crossed = pairs_crosswise(terms, &x, &y);

@@ -4,7 +4,7 @@
 
 #include "eval/json.h"
 #include "eval/number.h"
-#include "prove/runner.h"
+#include "eval/runner.h"
 
 /* A statement's first line within its text, counted from 1, and the statement. */
 static json_t *writer_record(qc_arena *arena, qc_place place) {

@@ -5,11 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "codegen/back_end.h"
 #include "eval/interpret.h"
 #include "eval/number.h"
+#include "eval/runner.h"
 #include "ir/build.h"
 #include "prove/model_inputs.h"
-#include "prove/runner.h"
 
 enum { SHRINKING_TRIES = 400, SHRINKING_TERMS = 150000, IEEE_MODE = 0x200 };
 
@@ -215,9 +216,8 @@ static const qc_counterexample *explain(trial *test, const qc_named_values *inpu
 static const qc_counterexample *replay_natively(trial *test, const qc_named_values *inputs) {
     const qc_miter *miter = test->miter;
     qc_diagnostics diagnostics = {.arena = miter->arena};
-    qc_runner *runner =
-        qc_runner_new(miter->arena, miter->options->in_bulk ? QC_ENGINE_INTERPRETER : QC_ENGINE_NATIVE,
-                      miter->options->reading);
+    qc_runner *runner = qc_runner_new(miter->arena, miter->options->in_bulk ? NULL : &qc_native_back_end,
+                                      miter->options->reading);
     qc_state *states[2];
     bool undecided;
     for (unsigned side = 0; side < 2; side++)

@@ -8,9 +8,9 @@
 #include <strings.h>
 
 #include "asm/text.h"
+#include "eval/runner.h"
 #include "prove/diff.h"
 #include "prove/fingerprint.h"
-#include "prove/runner.h"
 
 /* ---- Words ---- */
 
@@ -129,7 +129,7 @@ static bool fits_example(qc_arena *arena, const qc_subject *subject, const qc_ve
     }
     qc_diagnostics ignored = {.arena = arena};
     bool undecided;
-    qc_runner *runner = qc_runner_new(arena, QC_ENGINE_INTERPRETER, QC_READING_CORRECTED);
+    qc_runner *runner = qc_runner_new(arena, NULL, QC_READING_CORRECTED);
     const qc_state *state = qc_runner_run(runner, arena, subject, &example->inputs, &undecided, &ignored);
     qc_runner_free(runner);
     const char *mismatch =

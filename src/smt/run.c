@@ -64,3 +64,19 @@ qc_status qc_z3_run(qc_z3_runner *runner, qc_interpreter *interpreter, qc_wave *
     qc_interpreter_use_engine(interpreter, (qc_engine){0});
     return status;
 }
+
+static bool run_state(void **runner, void **compiled, qc_interpreter *interpreter, qc_state *state,
+                      qc_diagnostics *diagnostics) {
+    (void)compiled;
+    (void)diagnostics;
+    if (!*runner)
+        *runner = qc_z3_runner_new();
+    state->status = qc_z3_run(*runner, interpreter, state->wave, &state->instruction);
+    return true;
+}
+
+static void release(void *runner) {
+    qc_z3_runner_free(runner);
+}
+
+const qc_back_end qc_z3_back_end = {run_state, release};

@@ -127,7 +127,7 @@ except RuntimeError as error:
     print(error)
 """
         self.assertIn(
-            "qcode: error: the library cannot run this program: No such file", self.output(self.start(script))
+            "qcode-full: error: cannot run this part of qcode: No such file", self.output(self.start(script))
         )
 
 

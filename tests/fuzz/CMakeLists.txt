@@ -1,6 +1,6 @@
 # With QCODE_FUZZ each target is a libFuzzer program, fuzz_NAME. fuzz_replay runs any of them on files.
 add_library(fuzz_targets OBJECT targets.c)
-target_link_libraries(fuzz_targets PUBLIC qcode_core)
+target_link_libraries(fuzz_targets PUBLIC qcode_solver)
 
 add_executable(fuzz_replay replay.c)
 target_link_libraries(fuzz_replay PRIVATE fuzz_targets)

@@ -16,8 +16,9 @@ typedef struct {
 const void *qc_assemble(qc_arena *arena, const qc_assembly_source *source, size_t *size,
                         qc_diagnostics *diagnostics);
 
-/* The library's side runs `qcode --assemble-for-library GPU FEATURES`, with the text on standard input. */
-#define QC_ASSEMBLE_OPTION "--assemble-for-library"
+/* The library's side runs this command of qcode-full on a GPU and its features, with the text on standard
+ * input. */
+#define QC_ASSEMBLE_COMMAND "assemble-for-library"
 /* Appends what the program then writes to standard output. */
 void qc_answer_assembly(const char *text, const char *gpu, const char *features, qc_text *out);
 

@@ -1,9 +1,9 @@
 /* The values of `qcode run --arg`: scalars, and buffers that come from files or go to them. */
-#ifndef QC_CLI_RUN_ARGUMENTS_H
-#define QC_CLI_RUN_ARGUMENTS_H
+#ifndef QC_CLI_FULL_RUN_ARGUMENTS_H
+#define QC_CLI_FULL_RUN_ARGUMENTS_H
 
 #include "cli/cli.h"
-#include "cli/npy.h"
+#include "cli/full/npy.h"
 #include "qcode/qcode.h"
 
 typedef struct {

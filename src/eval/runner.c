@@ -1,37 +1,31 @@
-#include "prove/runner.h"
+#include "eval/runner.h"
 
 #include <string.h>
-
-#include "codegen/jit.h"
-#include "smt/run.h"
 
 typedef struct {
     const qc_lowered *lowered;
     const char *unknown; /* why a result may be undefined, or NULL */
     qc_interpreter *interpreter;
-    qc_kernel *handler;
+    void *compiled; /* the back end's */
 } prepared;
 
 struct qc_runner {
     qc_arena *arena;
-    qc_engine_kind kind;
+    const qc_back_end *back_end;
     qc_reading reading;
     qc_map prepared;
-    qc_jit *jit;
-    qc_z3_runner *z3;
+    void *shared; /* the back end's */
 };
 
-qc_runner *qc_runner_new(qc_arena *arena, qc_engine_kind kind, qc_reading reading) {
+qc_runner *qc_runner_new(qc_arena *arena, const qc_back_end *back_end, qc_reading reading) {
     qc_runner *runner = QC_NEW(arena, qc_runner);
-    *runner = (qc_runner){arena, kind, reading, .prepared = {.arena = arena}};
+    *runner = (qc_runner){arena, back_end, reading, .prepared = {.arena = arena}};
     return runner;
 }
 
 void qc_runner_free(qc_runner *runner) {
-    if (runner->jit)
-        qc_jit_free(runner->jit);
-    if (runner->z3)
-        qc_z3_runner_free(runner->z3);
+    if (runner->shared)
+        runner->back_end->release(runner->shared);
 }
 
 const char *qc_status_name(qc_status status) {
@@ -55,10 +49,9 @@ const char *qc_status_name(qc_status status) {
  * So a file is lowered for one value of CLAMP, and an instruction for both. */
 static prepared *prepare(qc_runner *runner, const qc_subject *subject, unsigned lanes, bool clamps,
                          qc_diagnostics *diagnostics) {
-    const char *key =
-        qc_format(runner->arena, "%p %p %u %d", (const void *)subject->isa,
-                  subject->entry ? (const void *)subject->entry : (const void *)subject, lanes, clamps);
-    prepared *found = qc_map_get(&runner->prepared, key);
+    const void *instruction = subject->entry ? (const void *)subject->entry : subject;
+    const uintptr_t key[] = {(uintptr_t)subject->isa, (uintptr_t)instruction, lanes, clamps};
+    prepared *found = qc_map_find(&runner->prepared, key, sizeof key);
     if (found)
         return found;
     found = QC_NEW(runner->arena, prepared);
@@ -69,32 +62,15 @@ static prepared *prepare(qc_runner *runner, const qc_subject *subject, unsigned 
     found->unknown = qc_unknown_in(found->lowered);
     found->interpreter = qc_interpreter_new(runner->arena, &found->lowered->program);
     if (found->lowered->support != QC_SUPPORT_NONE)
-        qc_map_put(&runner->prepared, key, found);
+        qc_map_add(&runner->prepared, key, sizeof key, found);
     return found;
 }
 
-static bool compile(qc_runner *runner, prepared *ready, qc_diagnostics *diagnostics) {
-    const qc_program *program = &ready->lowered->program;
-    runner->jit = runner->jit ? runner->jit : qc_jit_new(diagnostics);
-    return runner->jit &&
-           qc_jit_compile(runner->jit, (qc_host_target){0}, &program, 1, &ready->handler, diagnostics);
-}
-
 static bool execute(qc_runner *runner, prepared *ready, qc_state *state, qc_diagnostics *diagnostics) {
-    switch (runner->kind) {
-    case QC_ENGINE_NATIVE:
-        if (!ready->handler && !compile(runner, ready, diagnostics))
-            return false;
-        state->status = ready->handler(state->wave, &state->instruction);
-        break;
-    case QC_ENGINE_INTERPRETER:
-        state->status = qc_interpret(ready->interpreter, state->wave, &state->instruction);
-        break;
-    case QC_ENGINE_Z3:
-        runner->z3 = runner->z3 ? runner->z3 : qc_z3_runner_new();
-        state->status = qc_z3_run(runner->z3, ready->interpreter, state->wave, &state->instruction);
-        break;
-    }
+    if (runner->back_end)
+        return runner->back_end->run(&runner->shared, &ready->compiled, ready->interpreter, state,
+                                     diagnostics);
+    state->status = qc_interpret(ready->interpreter, state->wave, &state->instruction);
     return true;
 }
 

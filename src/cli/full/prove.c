@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
-#include "cli/commands.h"
+#include "cli/full/commands.h"
 #include "cli/proving.h"
 #include "parse/parse.h"
 #include "report/verdict.h"
@@ -32,7 +32,7 @@ static bool write_query(qc_cli *cli, const qc_pair *pair, const qc_prove_options
                      qc_write_file(path, script.bytes, script.length, &cli->diagnostics));
 }
 
-static qc_exit run_prove(qc_cli *cli) {
+qc_exit qc_cli_prove(qc_cli *cli) {
     qc_diff_options options;
     qc_pair pair = {0};
     if (!qc_cli_subject_pair(cli, &pair.a, &pair.b) || !qc_cli_proving_options(cli, &options) ||
@@ -57,22 +57,3 @@ static qc_exit run_prove(qc_cli *cli) {
     qc_cli_print(&text);
     return status;
 }
-
-const qc_command qc_prove_command = {
-    .name = "prove",
-    .usage = "SUBJECT SUBJECT",
-    .summary = "Prove two instructions equivalent, or find an input on which they differ",
-    .example = "qcode prove core-rdna3:v_max_f32 core-rdna4:v_max_num_f32",
-    .least_arguments = 2,
-    .most_arguments = 2,
-    .options =
-        (const qc_option[]){
-            {"assume", 0, "EXPR", "compare only inputs for which this holds; may be repeated"},
-            {"smt2", 0, "FILE", "also write the question as SMT-LIB 2"},
-            QC_SOLVER_ONLY_OPTION,
-            QC_TIMEOUT_OPTION,
-            {"isa", 0, "ISA", "the ISA of a .qc file (default: the other subject's, or core-rdna4)"},
-            QC_CORPUS_OPTION,
-            {0}},
-    .run = run_prove,
-};

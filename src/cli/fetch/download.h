@@ -1,6 +1,6 @@
 /* Downloading a manual over HTTP or HTTPS. */
-#ifndef QC_IMPORT_DOWNLOAD_H
-#define QC_IMPORT_DOWNLOAD_H
+#ifndef QC_CLI_FETCH_DOWNLOAD_H
+#define QC_CLI_FETCH_DOWNLOAD_H
 
 #include "base/text.h"
 

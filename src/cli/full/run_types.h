@@ -1,8 +1,8 @@
 /* Holds the arguments of `qcode run` against the types that a kernel's metadata gives its parameters. */
-#ifndef QC_CLI_RUN_TYPES_H
-#define QC_CLI_RUN_TYPES_H
+#ifndef QC_CLI_FULL_RUN_TYPES_H
+#define QC_CLI_FULL_RUN_TYPES_H
 
-#include "cli/run_arguments.h"
+#include "cli/full/run_arguments.h"
 #include "emu/loader/kernel.h"
 
 /* Refuses an argument whose bits the kernel would read as other numbers. The launch checks the number of

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "cli/commands.h"
+#include "cli/full/commands.h"
 #include "cli/proving.h"
 #include "report/erratum.h"
 #include "report/html/errata_page.h"
@@ -103,7 +103,7 @@ static bool write_page(qc_cli *cli, const qc_errata_report *report) {
     return !path || qc_write_file(path, page.bytes, page.length, &cli->diagnostics);
 }
 
-static qc_exit run_errata(qc_cli *cli) {
+qc_exit qc_cli_errata(qc_cli *cli) {
     qc_errata_options options;
     qc_map baseline = {.arena = cli->arena};
     const char *path = qc_cli_value(cli, "baseline", NULL), *level = qc_cli_value(cli, "confidence", "low");
@@ -139,29 +139,3 @@ static qc_exit run_errata(qc_cli *cli) {
     json_decref(result);
     return status;
 }
-
-const qc_command qc_errata_command = {
-    .name = "errata",
-    .usage = "ISA",
-    .summary = "Find what is wrong with a manual, with a witness for each finding",
-    .example = "qcode errata core-rdna4 --op 'V_MED3_*' --alone",
-    .least_arguments = 1,
-    .most_arguments = 1,
-    .options =
-        (const qc_option[]){
-            {"op", 0, "PATTERN", "only these instructions or encodings; may be repeated"},
-            {"check", 0, "PATTERN", "only these checks; may be repeated"},
-            {"confidence", 0, "LEVEL", "only findings at least this sure: low (the default), medium or high"},
-            {"baseline", 0, "FILE", "leave out the findings in this earlier --json output, or list of ids"},
-            {"against", 0, "ISA",
-             "compare with this manual, not with all that are imported; may be repeated"},
-            {"alone", 0, NULL, "compare with no other manual"},
-            {"vectors", 0, "FILE", "also check against these hardware measurements; may be repeated"},
-            {"corrected", 0, NULL, "check the corrected reading, not the printed text"},
-            {"html", 0, "FILE", "also write a report as one web page"},
-            {"no-cache", 0, NULL, "neither use nor keep cached results"},
-            QC_JOBS_OPTION,
-            QC_CORPUS_OPTION,
-            {0}},
-    .run = run_errata,
-};

@@ -8,7 +8,7 @@
 #include "asm/hex.h"
 #include "asm/llvm/disassemble.h"
 #include "base/file.h"
-#include "cli/commands.h"
+#include "cli/full/commands.h"
 #include "cli/open.h"
 #include "emu/loader/kernel.h"
 
@@ -255,7 +255,7 @@ static size_t list_some(listing *l, const qc_decoder *decoder, size_t offset) {
     return offset;
 }
 
-static qc_exit run_decode(qc_cli *cli) {
+qc_exit qc_cli_decode(qc_cli *cli) {
     listing l = {.cli = cli, .labels = {.arena = cli->arena}};
     l.targets = qc_targets_load(cli->arena, qc_cli_value(cli, "corpus", NULL));
     l.target = qc_target_named(&l.targets, cli->arguments.items[0]);
@@ -289,20 +289,3 @@ static qc_exit run_decode(qc_cli *cli) {
         return QC_EXIT_FOUND;
     return l.unsupported ? QC_EXIT_UNDECIDED : QC_EXIT_OK;
 }
-
-const qc_command qc_decode_command = {
-    .name = "decode",
-    .usage = "ISA HEX...|FILE",
-    .summary = "List machine code: hex, a listing of LLVM's, raw bytes or a code object",
-    .example = "qcode decode rdna4 06000501",
-    .least_arguments = 2,
-    .most_arguments = QC_ANY_NUMBER,
-    .options = (const qc_option[]){{"wave", 0, "N",
-                                    "32 or 64 lanes (default: the code object's, or the ISA's narrowest)"},
-                                   {"words", 0, NULL, "take hex as 32-bit words"},
-                                   {"bytes", 0, NULL, "take hex as bytes in memory order"},
-                                   {"raw", 0, NULL, "take the file as machine code, whatever it looks like"},
-                                   QC_CORPUS_OPTION,
-                                   {0}},
-    .run = run_decode,
-};

@@ -8,10 +8,10 @@
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/number.h"
-#include "cli/commands.h"
+#include "cli/full/commands.h"
+#include "cli/full/run_arguments.h"
+#include "cli/full/run_types.h"
 #include "cli/open.h"
-#include "cli/run_arguments.h"
-#include "cli/run_types.h"
 #include "emu/gpu.h"
 #include "emu/observer.h"
 
@@ -213,13 +213,15 @@ static qc_exit launch_on(qc_cli *cli, qc_gpu *gpu) {
     return result == QC_OK && qc_write_run_outputs(cli, &arguments) ? QC_EXIT_OK : QC_EXIT_BAD_INPUT;
 }
 
-static qc_exit run_kernel(qc_cli *cli) {
+qc_exit qc_cli_run(qc_cli *cli) {
     watcher watch = {.cli = cli, .by_op = {.arena = cli->arena}};
     qc_observer observer = {.notice = notice, .context = &watch, .wants_changes = qc_cli_flag(cli, "trace")};
     bool counts = qc_cli_flag(cli, "count");
     qc_gpu *gpu = qc_gpu_new();
-    if (!gpu)
-        qc_out_of_memory();
+    if (!gpu) {
+        qc_error(&cli->diagnostics, "out of memory");
+        return QC_EXIT_BAD_INPUT;
+    }
     gpu->may_fork = true;
     gpu->observer = counts || observer.wants_changes ? &observer : NULL;
     qc_exit status = launch_on(cli, gpu);
@@ -228,36 +230,3 @@ static qc_exit run_kernel(qc_cli *cli) {
     qc_gpu_free(gpu);
     return status;
 }
-
-const qc_command qc_run_command = {
-    .name = "run",
-    .usage = "FILE [--kernel NAME] --groups X[,Y,Z] --threads X[,Y,Z] [--arg SPEC]...",
-    .summary = "Run a GPU kernel from a code object or an assembly file",
-    .example = "qcode run saxpy.hsaco --groups 4 --threads 64 --arg f32:2.5 --arg in:x.npy --arg inout:y.npy",
-    .least_arguments = 1,
-    .most_arguments = 1,
-    .options =
-        (const qc_option[]){
-            {"kernel", 0, "NAME", "the kernel, if the file has several"},
-            {"groups", 0, "X[,Y,Z]", "the workgroups in the grid"},
-            {"grid", 0, "X[,Y,Z]",
-             "in place of --groups, the work-items in the grid: the last groups may be partial"},
-            {"threads", 0, "X[,Y,Z]", "the work-items in a workgroup"},
-            {"arg", 0, "SPEC",
-             "in:PATH, out:PATH:BYTES, inout:PATH, local:BYTES, value:PATH, u32:7, f32:1.5..."},
-            {"isa", 0, "ISA", "the ISA or GPU of a file that names none, or the model to run it on"},
-            {"wave", 0, "32|64", "the wave size of code without a descriptor"},
-            {"lds", 0, "BYTES", "dynamic LDS for each workgroup"},
-            {"stack", 0, "BYTES",
-             "scratch for each lane beyond the fixed size (default 4096, where it is needed)"},
-            {"jobs", 'j', "N", "the threads to use (default: one for each core)"},
-            {"max-steps", 0, "N", "report a wave that runs more instructions than this"},
-            {"trace", 0, NULL, "print each instruction and what it changed"},
-            {"count", 0, NULL, "print how often each opcode ran"},
-            {"engine", 0, "NAME", "native (the default), or one of its tiers: interp, opcodes or regions"},
-            {"cpu", 0, "NAME", "the CPU to compile for: native (the default) or x86-64-v3"},
-            QC_PRINTED_OPTION,
-            QC_CORPUS_OPTION,
-            {0}},
-    .run = run_kernel,
-};

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "cli/commands.h"
+#include "cli/full/commands.h"
 #include "cli/proving.h"
 #include "report/html/diff_page.h"
 
@@ -65,7 +65,7 @@ static bool write_page(qc_cli *cli, const char *path, const qc_diff_report *repo
     return qc_write_file(path, page.bytes, page.length, &cli->diagnostics);
 }
 
-static qc_exit run_diff(qc_cli *cli) {
+qc_exit qc_cli_diff(qc_cli *cli) {
     qc_diff_options options;
     const qc_isa *isas[2] = {qc_cli_isa(cli, cli->arguments.items[0])};
     isas[1] = isas[0] ? qc_cli_isa(cli, cli->arguments.items[1]) : NULL;
@@ -99,22 +99,3 @@ static qc_exit run_diff(qc_cli *cli) {
     json_decref(modifiers);
     return status;
 }
-
-const qc_command qc_diff_command = {
-    .name = "diff",
-    .usage = "ISA ISA",
-    .summary = "Compare two ISAs, with a proof or a counterexample for each instruction",
-    .example = "qcode diff core-rdna3 core-rdna4",
-    .least_arguments = 2,
-    .most_arguments = 2,
-    .options = (const qc_option[]){{"all", 0, NULL, "also list what is equivalent or unsupported"},
-                                   {"html", 0, "FILE", "also write a report as one web page"},
-                                   {"modifiers", 0, NULL, "compare only the modifiers and MODE fields"},
-                                   {"no-cache", 0, NULL, "neither use nor keep cached results"},
-                                   QC_JOBS_OPTION,
-                                   QC_TIMEOUT_OPTION,
-                                   QC_SOLVER_ONLY_OPTION,
-                                   QC_CORPUS_OPTION,
-                                   {0}},
-    .run = run_diff,
-};

@@ -8,8 +8,9 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "cli/commands.h"
+#include "cli/fetch/download.h"
 #include "cli/import.h"
-#include "import/download.h"
+#include "cli/program.h"
 #include "import/import.h"
 #include "isa/library.h"
 
@@ -148,19 +149,7 @@ static qc_exit run(qc_cli *cli) {
     return status;
 }
 
-static const qc_option options[] = {
-    {"sources", 0, "FILE", "take the addresses from lines of 'ISA SHA256 ADDRESS'"},
-    {"timeout", 0, "SECONDS", "how long to wait for a silent server (default: 30)"},
-    QC_REPLACE_OPTION,
-    {0},
-};
-
-const qc_command qc_fetch_command = {
-    .name = "fetch",
-    .usage = "[ISA...] [--sources FILE] [--timeout SECONDS]",
-    .summary = "Download manuals from AMD and import them",
-    .example = "qcode fetch rdna3.5 rdna4",
-    .most_arguments = QC_ANY_NUMBER,
-    .options = options,
-    .run = run,
-};
+int main(int count, char **words) {
+    static const qc_helper_command commands[] = {{&qc_fetch_command, run}, {0}};
+    return qc_helper_main(count, words, commands);
+}

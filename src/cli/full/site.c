@@ -6,7 +6,7 @@
 #include <strings.h>
 
 #include "base/file.h"
-#include "cli/commands.h"
+#include "cli/full/commands.h"
 #include "cli/progress.h"
 #include "cli/proving.h"
 
@@ -78,7 +78,7 @@ static void release(const qc_web_site *site) {
         json_decref(site->isas.items[i].errata);
 }
 
-static qc_exit run_site(qc_cli *cli) {
+qc_exit qc_cli_site(qc_cli *cli) {
     const char *folder = qc_cli_value(cli, "output", "");
     if (!*folder) {
         qc_error(&cli->diagnostics, "site needs a folder: -o DIR");
@@ -110,19 +110,3 @@ static qc_exit run_site(qc_cli *cli) {
         printf("Wrote %zu files. Open %s\n", files.count, index);
     return QC_EXIT_OK;
 }
-
-const qc_command qc_site_command = {
-    .name = "site",
-    .usage = "-o DIR [ISA...]",
-    .summary = "Write a searchable reference as static HTML pages",
-    .example = "qcode site -o reference core-rdna3 core-rdna4",
-    .most_arguments = QC_ANY_NUMBER,
-    .options =
-        (const qc_option[]){{"output", 'o', "DIR", "the folder to write in; your own files there are kept"},
-                            {"quick", 0, NULL, "skip the diffs and errata, which take most of the time"},
-                            QC_JOBS_OPTION,
-                            QC_TIMEOUT_OPTION,
-                            QC_CORPUS_OPTION,
-                            {0}},
-    .run = run_site,
-};

@@ -1,5 +1,5 @@
 /* A buffer lies inside the bytes of its file, after any .npy header, so writing it back is one call. */
-#include "cli/run_arguments.h"
+#include "cli/full/run_arguments.h"
 
 #include <string.h>
 #include <sys/stat.h>

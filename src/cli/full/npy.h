@@ -1,6 +1,6 @@
 /* NumPy's .npy files: a header that gives the type and shape of an array, and then its bytes. */
-#ifndef QC_CLI_NPY_H
-#define QC_CLI_NPY_H
+#ifndef QC_CLI_FULL_NPY_H
+#define QC_CLI_FULL_NPY_H
 
 #include "base/diagnostic.h"
 

@@ -1,7 +1,7 @@
 /* qcode build: an ISA's kernels as a library for an emulator to link. */
 #include <stdio.h>
 
-#include "cli/commands.h"
+#include "cli/full/commands.h"
 #include "cli/open.h"
 #include "cli/progress.h"
 #include "codegen/library/build.h"
@@ -34,7 +34,7 @@ static bool read_options(qc_cli *cli, qc_library_options *options) {
     return options->isa != NULL;
 }
 
-static qc_exit run_build(qc_cli *cli) {
+qc_exit qc_cli_build(qc_cli *cli) {
     qc_library_options options;
     qc_built_library built;
     if (!read_options(cli, &options) || !qc_build_library(cli->arena, &options, &built, &cli->diagnostics))
@@ -55,27 +55,3 @@ static qc_exit run_build(qc_cli *cli) {
         printf("  %s\n", built.files.items[i]);
     return QC_EXIT_OK;
 }
-
-static const qc_option options[] = {
-    {"output", 'o', "DIR", "the folder for the libraries, the header and the manifest"},
-    {"cpu", 0, "NAME", "the oldest CPU to run on: x86-64-v3 (the default), x86-64-v4, native, znver4..."},
-    {"op", 0, "PATTERNS", "build only these opcodes, such as 'v_add_*,s_endpgm'; may be repeated"},
-    {"wave", 0, "LANES", "build only for waves of 32 or of 64 lanes"},
-    {"name", 0, "NAME", "what the files and symbols are called (default: qcode_ and the ISA)"},
-    {"llvm", 0, NULL, "also write the LLVM IR as text"},
-    {"jobs", 'j', "N", "compile in N processes (default: one for each processor)"},
-    QC_PRINTED_OPTION,
-    QC_CORPUS_OPTION,
-    {0},
-};
-
-const qc_command qc_build_command = {
-    .name = "build",
-    .usage = "ISA -o DIR",
-    .summary = "Compile an ISA's instructions into a C library for an emulator",
-    .example = "qcode build core-rdna4 -o out",
-    .least_arguments = 1,
-    .most_arguments = 1,
-    .options = options,
-    .run = run_build,
-};

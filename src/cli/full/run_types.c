@@ -1,6 +1,6 @@
 /* Clang writes the name of each parameter's type for OpenCL C. HIP's metadata has none, and a structure or a
  * user's own typedef does not show its elements, so these pass. */
-#include "cli/run_types.h"
+#include "cli/full/run_types.h"
 
 #include <string.h>
 

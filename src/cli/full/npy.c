@@ -1,5 +1,5 @@
 /* The header is a magic string, a version, a length, and the text of a Python dictionary. */
-#include "cli/npy.h"
+#include "cli/full/npy.h"
 
 #include <assert.h>
 #include <ctype.h>

@@ -1,0 +1,67 @@
+/* qcode-full: the helper program that links LLVM and Z3. */
+#include <stdio.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "asm/llvm/assemble.h"
+#include "base/file.h"
+#include "cli/commands.h"
+#include "cli/full/commands.h"
+#include "cli/program.h"
+#include "codegen/back_end.h"
+#include "smt/run.h"
+
+/* Runs a command on the back end that --engine names. The interpreter needs no helper. */
+static qc_exit run_on_engine(qc_cli *cli, qc_exit (*run)(qc_cli *cli, const qc_back_end *back_end)) {
+    const char *name = qc_cli_value(cli, "engine", "native");
+    if (strcasecmp(name, "native") == 0)
+        return run(cli, &qc_native_back_end);
+    if (strcasecmp(name, "z3") == 0)
+        return run(cli, &qc_z3_back_end);
+    qc_error(&cli->diagnostics, "--engine takes native, interp or z3, not '%s'", name);
+    return QC_EXIT_BAD_INPUT;
+}
+
+static qc_exit run_eval(qc_cli *cli) {
+    return run_on_engine(cli, qc_cli_eval);
+}
+
+static qc_exit run_test(qc_cli *cli) {
+    return run_on_engine(cli, qc_cli_test);
+}
+
+static const qc_command assemble_command = {
+    .name = QC_ASSEMBLE_COMMAND, .usage = "GPU FEATURES", .least_arguments = 2, .most_arguments = 2};
+
+static qc_exit assemble_for_library(qc_cli *cli) {
+    size_t size = 0;
+    const char *text = qc_read_file(cli->arena, "/proc/self/fd/0", &size, &cli->diagnostics);
+    if (!text)
+        return QC_EXIT_BAD_INPUT;
+    /* What the text prints with .print must stay out of the answer. */
+    int output = dup(STDOUT_FILENO);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    qc_text answer = {.arena = cli->arena};
+    qc_answer_assembly(text, cli->arguments.items[0], cli->arguments.items[1], &answer);
+    dup2(output, STDOUT_FILENO);
+    close(output);
+    fwrite(answer.bytes, 1, answer.length, stdout);
+    return QC_EXIT_OK;
+}
+
+int main(int count, char **words) {
+    static const qc_helper_command commands[] = {
+        {&qc_build_command, qc_cli_build},
+        {&qc_decode_command, qc_cli_decode},
+        {&qc_diff_command, qc_cli_diff},
+        {&qc_errata_command, qc_cli_errata},
+        {&qc_eval_command, run_eval},
+        {&qc_prove_command, qc_cli_prove},
+        {&qc_run_command, qc_cli_run},
+        {&qc_site_command, qc_cli_site},
+        {&qc_test_command, run_test},
+        {&assemble_command, assemble_for_library},
+        {0},
+    };
+    return qc_helper_main(count, words, commands);
+}
