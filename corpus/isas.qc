@@ -1,6 +1,22 @@
 // The ISAs that qcode knows, their features and their GPUs. docs/corpus.md explains the words.
 // The sizes are from the manuals' chapters on wave state, and the machine numbers from LLVM's AMDGPU usage guide.
 
+// What whole families share. A declaration wins over these.
+@define
+@source the manuals' chapters on instruction encodings
+FILE_FORMAT = "VOP3"
+
+@define
+@isa gfx11 gfx12
+@source the manuals' tables of scalar operands
+M0_CODE = 125;
+NULL_CODE = 124
+
+@define
+@isa cdna
+@source the manuals' tables of scalar operands
+M0_CODE = 124
+
 @declare rdna3
 @has rdna gfx11 ieee-mode
 @gpu gfx1100 0x41

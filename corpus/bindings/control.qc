@@ -10,11 +10,24 @@ WAVE_STATUS.COND_DBG_USER = STATUS[20];
 WAVE_STATUS.COND_DBG_SYS = STATUS[21]
 
 @define
-@isa cdna
+@isa vector-modes
 @source the manual's table of MODE
 WAVE_MODE.GPR_IDX_EN = MODE[27];
 VSKIP = MODE[28];
-WAVE_MODE.CSP = MODE[31 : 29]
+WAVE_MODE.CSP = MODE[31 : 29];
+SKIPPED_BY_VSKIP = 1'1U
+
+@define
+@isa vector-modes
+@format SOP* SMEM
+@source the manual's table of MODE
+SKIPPED_BY_VSKIP = 1'0U
+
+@define
+@isa vector-modes
+@format VOP*
+@source the manual's section on VGPR indexing
+TAKES_GPR_INDEX = 1'1U
 
 // The second source field is no register: it holds the four enable bits.
 @define

@@ -43,11 +43,12 @@ finished = lambda(result, doubled, from_finite) (
     result)
 
 @define
-@isa gfx11 cdna
+@isa ieee-mode
 @source measured on gfx1100; assumed for CDNA
 ALWAYS_QUIETS_NANS = 1'0U;
 QUIETS_NANS = MODE[9];
 CLAMPS_NANS = MODE[8];
+WAVE_MODE.DX10_CLAMP = MODE[8];
 WAVE_MODE.IEEE = MODE[9];
 omod_applies = lambda(x) (!MODE[9] && !mode_keeps_outputs(x))
 

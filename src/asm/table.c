@@ -40,7 +40,7 @@ static int by_place(const void *a, const void *b) {
 static bool gather_sections(builder *b) {
     const qc_sections *all = &b->decoder->isa->sections;
     for (size_t i = 0; i < all->count; i++)
-        if (qc_equal(all->items[i]->kind, "encoding"))
+        if (all->items[i]->kind == QC_SECTION_ENCODING)
             QC_PUSH(b->arena, &b->sections, all->items[i]);
     if (b->sections.count)
         qsort((void *)b->sections.items, b->sections.count, sizeof *b->sections.items, by_place);
@@ -196,21 +196,6 @@ static bool relate_formats(const builder *b, qc_format_table *format, const qc_s
     return true;
 }
 
-/* @instruction NAME FORMAT OPCODE. The manual's own entry for that opcode wins. */
-static bool add_instruction(const builder *b, const qc_section *section) {
-    const qc_directive *heading = &section->directives.items[0];
-    qc_entry *entry = QC_NEW(b->arena, qc_entry);
-    *entry = (qc_entry){.section = "", .description = "", .notes = ""};
-    if (heading->words.count != 3 ||
-        !read_number(heading->words.items[2], 1U << QC_WIDEST_OPCODE, &entry->opcode))
-        return refuse(b, section, heading, "NAME FORMAT OPCODE");
-    entry->name = qc_upper_case(b->arena, heading->words.items[0]);
-    entry->format = qc_upper_case(b->arena, heading->words.items[1]);
-    QC_PUSH(b->arena, &entry->blocks, (qc_block){QC_BLOCK_CODE, section->source});
-    file_entry(b, format_named(b, entry->format), entry->opcode, entry);
-    return true;
-}
-
 static bool add_entries(const builder *b) {
     const qc_isa *isa = b->decoder->isa;
     for (size_t i = 0; i < isa->manual->entries.count; i++) {
@@ -221,19 +206,18 @@ static bool add_entries(const builder *b) {
         for (size_t j = 0; j < b->sections.count; j++)
             if (!relate_formats(b, &b->decoder->formats.items[i], b->sections.items[j]))
                 return false;
-    for (size_t i = isa->sections.count; i-- > 0;)
-        if (qc_equal(isa->sections.items[i]->kind, "instruction") &&
-            !add_instruction(b, isa->sections.items[i]))
-            return false;
+    /* The manual's own entry for an opcode wins over one that the corpus adds. */
+    for (size_t i = 0; i < isa->added.count; i++) {
+        const qc_entry *entry = &isa->added.items[i];
+        file_entry(b, format_named(b, entry->format), entry->opcode, entry);
+    }
     return true;
 }
 
 const qc_decoder *qc_decoder_new(qc_arena *arena, const qc_isa *isa, unsigned lanes,
                                  qc_diagnostics *diagnostics) {
-    if (lanes != 64 && (lanes != 32 || !isa->has_wave32)) {
-        qc_error(diagnostics, "%s has no waves of %u lanes", isa->name, lanes);
+    if (!qc_isa_require_wave(isa, lanes, diagnostics))
         return NULL;
-    }
     qc_decoder *decoder = QC_NEW(arena, qc_decoder);
     *decoder = (qc_decoder){.isa = isa, .lanes = lanes};
     builder b = {.arena = arena, .decoder = decoder, .diagnostics = diagnostics};

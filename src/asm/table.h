@@ -8,7 +8,7 @@
 #include "asm/decode.h"
 #include "asm/rule.h"
 
-enum { QC_MOST_RULES = 64, QC_WIDEST_OPCODE = 12 };
+enum { QC_MOST_RULES = 64 };
 
 /* What decoding needs of an operand's signature. */
 typedef struct {

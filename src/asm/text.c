@@ -3,10 +3,7 @@
 #include "asm/text.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <string.h>
-
-#include "base/embedded.h"
 
 static const char blanks[] = " \t\r";
 
@@ -119,76 +116,4 @@ const char *qc_assembly_target(qc_arena *arena, const char *text) {
     const char *directive = strstr(text, ".amdgcn_target");
     const char *name = directive ? memmem(directive, strcspn(directive, "\n"), "gfx", 3) : NULL;
     return name ? qc_substring(arena, name, strcspn(name, ":\" \t\r\n")) : NULL;
-}
-
-qc_syntax qc_syntax_new(qc_arena *arena) {
-    qc_syntax syntax = {0};
-    qc_strings lines = qc_split(arena, qc_embedded_text("assembly.txt"), "\n");
-    for (size_t i = 0; i < lines.count; i++)
-        if (*lines.items[i] != '#')
-            QC_PUSH(arena, &syntax, qc_split(arena, lines.items[i], blanks));
-    return syntax;
-}
-
-qc_strings qc_syntax_rule(const qc_syntax *syntax, const char *kind, const qc_subject *subject) {
-    enum { HEAD = 4 };
-    const char *const facts[HEAD] = {kind, subject->isa->manual->like, subject->format, subject->name};
-    for (size_t i = 0; i < syntax->count; i++) {
-        const qc_strings *words = &syntax->items[i];
-        size_t fitting = 0;
-        while (fitting < HEAD && words->count >= HEAD &&
-               fnmatch(words->items[fitting], facts[fitting], FNM_EXTMATCH) == 0)
-            fitting++;
-        if (fitting == HEAD)
-            return (qc_strings){words->items + HEAD, words->count - HEAD, words->count - HEAD};
-    }
-    return (qc_strings){0};
-}
-
-const char *qc_bare_mnemonic(qc_arena *arena, const char *mnemonic) {
-    static const char *const suffixes[] = {"_DPP", "_SDWA", "_E32", "_E64"};
-    char *name = qc_upper_case(arena, mnemonic);
-    for (size_t i = 0; i < QC_COUNT(suffixes); i++)
-        if (qc_ends_with(name, suffixes[i]))
-            name[strlen(name) - strlen(suffixes[i])] = '\0';
-    return name;
-}
-
-/* @instruction NAME FORMAT OPCODE, whose reason stands for a description. */
-static const qc_entry *added_entry(qc_arena *arena, const qc_isa *isa, const char *name) {
-    for (size_t i = isa->sections.count; i-- > 0;) {
-        const qc_section *section = isa->sections.items[i];
-        const qc_strings *words = &section->directives.items[0].words;
-        if (!qc_equal(section->kind, "instruction") || words->count != 3 || !qc_equal(words->items[0], name))
-            continue;
-        const char *reason = qc_section_value(arena, section, "reason");
-        qc_entry entry = {.name = words->items[0],
-                          .format = words->items[1],
-                          .section = "",
-                          .description = reason ? reason : "",
-                          .notes = ""};
-        QC_PUSH(arena, &entry.blocks, (qc_block){QC_BLOCK_CODE, section->source});
-        return qc_copy(arena, &entry, sizeof entry);
-    }
-    return NULL;
-}
-
-const qc_subject *qc_mnemonic_subject(qc_arena *arena, const qc_syntax *syntax, const qc_isa *isa,
-                                      const char *mnemonic) {
-    const char *name = qc_bare_mnemonic(arena, mnemonic), *whole = qc_upper_case(arena, mnemonic);
-    const char *encoding = !qc_equal(name, whole) && !strstr(whole + strlen(name), "_E64") ? "_E32" : "";
-    const qc_entry *entry = qc_isa_find(isa, qc_format(arena, "%s%s", name, encoding));
-    for (size_t i = 0; !entry && i < syntax->count; i++) {
-        const qc_strings *words = &syntax->items[i];
-        if (words->count < 3 || !qc_equal(words->items[0], "same") || !qc_contains(words, name))
-            continue;
-        for (size_t j = 1; !entry && j < words->count; j++)
-            entry = qc_isa_find(isa, qc_format(arena, "%s%s", words->items[j], encoding));
-    }
-    const qc_entry *added = entry ? NULL : added_entry(arena, isa, name);
-    qc_subject *subject = entry || added ? qc_subject_of(arena, isa, entry ? entry : added) : NULL;
-    /* A correction whose pattern happens to cover an added instruction was not written for it. */
-    if (added)
-        subject->stale = NULL;
-    return subject;
 }

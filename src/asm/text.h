@@ -1,9 +1,8 @@
-/* AMDGPU assembly as LLVM writes it, read as text: it needs no assembler and no encoding tables. What an
- * ISA's syntax is comes from corpus/assembly.txt. */
+/* AMDGPU assembly as LLVM writes it, read as text: it needs no assembler and no encoding tables. */
 #ifndef QC_ASM_TEXT_H
 #define QC_ASM_TEXT_H
 
-#include "isa/subject.h"
+#include "isa/mnemonic.h"
 
 /* One instruction, or one half of a dual one. */
 typedef struct {
@@ -29,18 +28,5 @@ typedef struct {
 qc_assembly_line qc_read_assembly_line(qc_assembly_reader *reader, const char *line);
 /* The GPU that a text's .amdgcn_target names, or NULL. */
 const char *qc_assembly_target(qc_arena *arena, const char *text);
-
-/* The lines of corpus/assembly.txt, as words. */
-typedef QC_LIST(qc_strings) qc_syntax;
-qc_syntax qc_syntax_new(qc_arena *arena);
-/* The words after the patterns of the first line of a kind that fits an instruction, or none. */
-qc_strings qc_syntax_rule(const qc_syntax *syntax, const char *kind, const qc_subject *subject);
-
-/* In upper case, and without _e32, _e64, _dpp or _sdwa. */
-const char *qc_bare_mnemonic(qc_arena *arena, const char *mnemonic);
-/* The instruction that a mnemonic means: by its name, by LLVM's other name for it, or among those that the
- * corpus adds. NULL if there is none. */
-const qc_subject *qc_mnemonic_subject(qc_arena *arena, const qc_syntax *syntax, const qc_isa *isa,
-                                      const char *mnemonic);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <assert.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -71,6 +72,16 @@ bool qc_read_whole_number(const char *text, uint64_t least, uint64_t most, uint6
     errno = 0;
     *number = strtoull(text, NULL, base);
     return !errno && *number >= least && *number <= most;
+}
+
+bool qc_take_decimal(const char **text, unsigned most, unsigned *number) {
+    const char *start = *text;
+    uint64_t value = 0;
+    for (; **text >= '0' && **text <= '9'; ++*text)
+        if (value <= most)
+            value = value * 10 + (uint64_t)(**text - '0');
+    *number = value <= most ? (unsigned)value : UINT_MAX;
+    return *text > start && value <= most;
 }
 
 static qc_number_status export_integer(mpz_t integer, unsigned width, qc_number_bits *bits) {

@@ -37,6 +37,9 @@ qc_number_form qc_number_form_of(const char *text);
 /* Reads a size, a count or an index: decimal, 0x or 0b, with no sign. Returns whether the whole text is such
  * a number, and in the range. */
 bool qc_read_whole_number(const char *text, uint64_t least, uint64_t most, uint64_t *number);
+/* Reads the decimal digits that a text starts with, as in the middle of "v[12:13]", and moves past them.
+ * Returns whether there are any, and their value is at most `most`. If it is more, *number is UINT_MAX. */
+bool qc_take_decimal(const char **text, unsigned most, unsigned *number);
 /* Reads an integer in any notation, such as -1, 0xff or 1e3. A negative one must fit in `width` bits, and
  * becomes their two's complement. A positive one may have up to QC_WIDEST_NUMBER bits. */
 qc_number_status qc_read_integer(const char *text, unsigned width, qc_number_bits *bits);

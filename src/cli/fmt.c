@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
-#include "parse/format.h"
+#include "isa/format_file.h"
 
 static uint32_t first_difference(const char *a, const char *b) {
     uint32_t at = 0;

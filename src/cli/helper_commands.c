@@ -8,6 +8,7 @@ static const qc_option fetch_options[] = {
     {"sources", 0, "FILE", "take the addresses from lines of 'ISA SHA256 ADDRESS'"},
     {"timeout", 0, "SECONDS", "how long to wait for a silent server (default: 30)"},
     QC_REPLACE_OPTION,
+    QC_CORPUS_OPTION,
     {0},
 };
 

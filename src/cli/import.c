@@ -56,8 +56,9 @@ static bool import_file(qc_cli *cli, qc_arena *arena, const char *path, const ch
                         qc_strings *imported) {
     size_t size = 0;
     char *bytes = qc_read_file(arena, path, &size, &cli->diagnostics);
-    qc_manual *manual =
-        bytes ? qc_import(arena, path, bytes, size, qc_cli_encoding(cli), &cli->diagnostics) : NULL;
+    qc_manual *manual = bytes ? qc_import(arena, path, bytes, size, qc_cli_encoding(cli),
+                                          qc_cli_value(cli, "corpus", NULL), &cli->diagnostics)
+                              : NULL;
     if (!manual)
         return false;
     manual->name = qc_lower_case(cli->arena, qc_cli_value(cli, "isa", manual->name));

@@ -26,10 +26,8 @@ static qc_exit run_ir(qc_cli *cli) {
     qc_lower_options options = {.reading = qc_cli_reading(cli),
                                 .lanes = (unsigned)lanes,
                                 .default_modifiers = !qc_cli_flag(cli, "general")};
-    if (lanes % 32 != 0 || (lanes == 32 && !subject->isa->has_wave32)) {
-        qc_error(&cli->diagnostics, "%s has no wave of %u lanes", subject->isa->name, options.lanes);
+    if (lanes && !qc_isa_require_wave(subject->isa, lanes, &cli->diagnostics))
         return QC_EXIT_BAD_INPUT;
-    }
     if (options.default_modifiers || qc_cli_flag(cli, "mode"))
         qc_fix(&options, QC_AT_MODE, mode);
     const qc_lowered *lowered = qc_lower_subject(cli->arena, subject, &options, &cli->diagnostics);

@@ -27,9 +27,8 @@ qc_isa_set *qc_cli_isa_set(qc_cli *cli) {
 }
 
 static const qc_subject *find_named(qc_cli *cli, qc_isa_set *isas, qc_lazy_isa *member, const char *op) {
-    const qc_syntax syntax = qc_syntax_new(cli->arena);
     const qc_isa *isa = qc_member_isa(isas, member, &cli->diagnostics);
-    return isa ? qc_mnemonic_subject(cli->arena, &syntax, isa, op) : NULL;
+    return isa ? qc_mnemonic_subject(cli->arena, isa, op) : NULL;
 }
 
 /* A name that no manual has may be one of LLVM's, which only an open ISA can tell. */

@@ -67,7 +67,7 @@ static bool pin_file(qc_cli *cli, const char *path, const isa_list *isas) {
         section->from_user = true;
         qc_text *after = &added[section->directives.items[section->directives.count - 1].line];
         after->arena = cli->arena;
-        if (qc_equal(section->kind, "correction"))
+        if (section->kind == QC_SECTION_CORRECTION)
             plan_section(cli, section, isas, replaced, after);
     }
     for (size_t line = 1; *text; line++) {

@@ -3,7 +3,6 @@
 
 #include "emu/jit/code_cache.h"
 
-enum { MODE_GPR_IDX_EN = 1 << 27, MODE_VSKIP = 1 << 28 };
 /* Where SGPRs are counted, the numbers from 102 on are special registers, which every wave has. */
 enum { NAMED_SGPRS = 102, TTMP_COUNT = 16 };
 
@@ -27,11 +26,10 @@ void qc_code_free(qc_code *code) {
     qc_arena_free(code->arena);
 }
 
-static void apply_vector_modes(qc_site *site) {
-    const char *format = site->decoded.parts[0].entry->format;
-    bool scalar = qc_starts_with(format, "SOP") || qc_equal(format, "SMEM");
-    site->skipped = site->mode & MODE_VSKIP && !scalar;
-    site->indexed = site->mode & MODE_GPR_IDX_EN && qc_starts_with(format, "VOP");
+static void apply_vector_modes(const qc_isa *isa, qc_site *site) {
+    const qc_entry *entry = site->decoded.parts[0].entry;
+    site->skipped = site->mode & isa->features.mode_vskip && qc_has_trait(isa, entry, QC_TRAIT_SKIPPED);
+    site->indexed = site->mode & isa->features.mode_gpr_index && qc_has_trait(isa, entry, QC_TRAIT_INDEXED);
 }
 
 /* Says which register an operand needs and the waves lack; or NULL. */
@@ -111,8 +109,7 @@ static void fill_site(qc_code *code, qc_site *site) {
     site->refusal = qc_reserved_control(code->arena, decoded);
     if (decoded->reads_flags)
         site->refusal = "it reads the exception flags, which qcode's arithmetic does not raise";
-    if (machine->isa->features.vector_modes)
-        apply_vector_modes(site);
+    apply_vector_modes(machine->isa, site);
     if (site->skipped)
         return;
     for (unsigned i = 0; i < decoded->part_count; i++)

@@ -13,10 +13,6 @@ qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading
                  isa->target ? isa->target->name : "no known GPU");
         return NULL;
     }
-    if (lanes == 32 && !isa->has_wave32) {
-        qc_error(diagnostics, "%s has no waves of 32 lanes", isa->name);
-        return NULL;
-    }
     qc_arena *arena = qc_arena_new();
     qc_machine *machine = QC_NEW(arena, qc_machine);
     *machine = (qc_machine){.isa = isa,

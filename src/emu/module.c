@@ -172,7 +172,7 @@ static qc_machine *find_machine(qc_module *module, unsigned lanes) {
 }
 
 static qc_code *find_code(qc_module *module, const qc_kernel_info *kernel) {
-    unsigned asked = module->options.lanes, narrowest = module->isa->has_wave32 ? 32 : 64;
+    unsigned asked = module->options.lanes, narrowest = module->isa->features.narrowest_wave;
     unsigned lanes = kernel->has_descriptor ? qc_kernel_lanes(kernel) : asked ? asked : narrowest;
     qc_register_counts registers = qc_kernel_registers(kernel, &module->isa->features);
     for (size_t i = 0; i < module->codes.count; i++) {

@@ -28,8 +28,7 @@ typedef struct {
     const qc_isa *isa;
     const qc_errata_options *options;
     qc_laws laws;
-    QC_LIST(qc_vectors) vectors; /* by file */
-    const qc_spellings *spellings;
+    QC_LIST(qc_vectors) vectors;       /* by file */
     const qc_manual *corrected_tables; /* the manual, with the fields and opcodes that the decoder uses */
     QC_LIST(qc_operand_rule) operand_rules;
     qc_map *namesakes; /* for each other manual: common spelling to entry */

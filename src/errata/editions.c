@@ -10,14 +10,13 @@
 
 void qc_plan_editions(qc_arena *arena, qc_audit_plan *plan) {
     const qc_isas *others = &plan->options->others;
-    plan->spellings = qc_spellings_new(arena);
     plan->namesakes = QC_NEW_ARRAY(arena, qc_map, others->count);
     for (size_t i = 0; i < others->count; i++) {
         const qc_manual *manual = others->items[i]->manual;
         plan->namesakes[i].arena = arena;
         for (size_t j = 0; j < manual->entries.count; j++)
             qc_map_put(&plan->namesakes[i],
-                       qc_common_spelling(arena, plan->spellings, manual->entries.items[j].name),
+                       qc_common_spelling(arena, plan->isa, manual->entries.items[j].name),
                        &manual->entries.items[j]);
     }
 }
@@ -86,13 +85,12 @@ static bool is_described_alike(const qc_subject *subject, const qc_subject *othe
 /* The same name counts most, then the same description, and then the same architecture. */
 static unsigned closeness(const qc_subject *subject, const qc_subject *other) {
     return 4U * qc_equal(subject->name, other->name) + 2U * is_described_alike(subject, other) +
-           (subject->isa->has_wave32 == other->isa->has_wave32);
+           (qc_isa_has_wave(subject->isa, 32) == qc_isa_has_wave(other->isa, 32));
 }
 
 static subjects other_printings(const qc_audit *audit) {
     const qc_audit_plan *plan = audit->plan;
-    const char *name = audit->subject->name,
-               *spelling = qc_common_spelling(audit->arena, plan->spellings, name);
+    const char *name = audit->subject->name, *spelling = qc_common_spelling(audit->arena, plan->isa, name);
     subjects found = {0};
     for (size_t i = 0; i < plan->options->others.count; i++) {
         const qc_isa *isa = plan->options->others.items[i];
@@ -115,8 +113,9 @@ static subjects other_printings(const qc_audit *audit) {
 static bool is_identical(const qc_audit *audit, const qc_subject *other) {
     const qc_prove_options options = {.reading = audit->reading};
     qc_diagnostics ignored = {.arena = audit->arena};
-    for (unsigned lanes = audit->subject->isa->has_wave32 && other->isa->has_wave32 ? 32 : 64; lanes <= 64;
-         lanes *= 2) {
+    for (unsigned lanes = qc_isa_has_wave(audit->subject->isa, 32) && qc_isa_has_wave(other->isa, 32) ? 32
+                                                                                                      : 64;
+         lanes <= 64; lanes *= 2) {
         const qc_miter *miter = qc_miter_new(audit->arena, audit->subject, other, lanes, &options, &ignored);
         if (miter->lowered[0]->reason || miter->lowered[1]->reason ||
             !qc_is(miter->terms, qc_miter_question(miter, 0).may_differ, 0))

@@ -20,7 +20,7 @@ bool qc_inquiry_lower_again(const qc_audit *audit, qc_miter *inquiry, qc_lower_o
 }
 
 qc_miter *qc_inquiry_new(const qc_audit *audit, qc_lower_options options) {
-    unsigned lanes = options.lanes ? options.lanes : audit->subject->isa->has_wave32 ? 32 : 64;
+    unsigned lanes = options.lanes ? options.lanes : audit->subject->isa->features.narrowest_wave;
     qc_miter *inquiry = QC_NEW(audit->arena, qc_miter);
     *inquiry = (qc_miter){audit->arena,
                           QC_NEW(audit->arena, qc_prove_options),

@@ -167,7 +167,7 @@ static bool read_law(qc_arena *arena, const qc_section *section, qc_law *law, qc
 bool qc_read_laws(qc_arena *arena, const qc_isa *isa, qc_laws *laws, qc_diagnostics *diagnostics) {
     for (size_t i = 0; i < isa->sections.count; i++) {
         const qc_section *section = isa->sections.items[i];
-        if (!qc_equal(section->kind, "law"))
+        if (section->kind != QC_SECTION_LAW)
             continue;
         qc_law *law = QC_NEW(arena, qc_law);
         if (!read_law(arena, section, law, diagnostics))

@@ -42,17 +42,14 @@ static const char **disassemble(const probe *format, const code *codes, size_t c
     const char **texts = QC_NEW_ARRAY(arena, const char *, count);
     for (size_t i = 0; i < count; i++)
         all[i] = (qc_disassembly){codes[i].bytes, sizeof codes[i].bytes, NULL};
-    qc_disassemble(arena, format->target, format->audit->plan->isa->has_wave32 ? 32 : 64, all, count);
+    qc_disassemble(arena, format->target, format->audit->plan->isa->features.narrowest_wave, all, count);
     for (size_t i = 0; i < count; i++)
         texts[i] = all[i].text;
     return texts;
 }
 
 static const char *mnemonic(qc_arena *arena, const char *text) {
-    char *name = qc_upper_case(arena, qc_substring(arena, text, strcspn(text, " ")));
-    if (qc_ends_with(name, "_E32") || qc_ends_with(name, "_E64"))
-        name[strlen(name) - 4] = '\0';
-    return name;
+    return qc_bare_mnemonic(arena, qc_substring(arena, text, strcspn(text, " ")));
 }
 
 static json_t *witness_for(const probe *format, const code *instruction, const char *text) {

@@ -57,7 +57,7 @@ void qc_plan_encodings(qc_arena *arena, qc_audit_plan *plan) {
     qc_diagnostics ignored = {.arena = arena};
     for (size_t i = 0; i < plan->isa->sections.count; i++) {
         qc_operand_rule rule = {.section = plan->isa->sections.items[i]};
-        const qc_body *body = qc_equal(rule.section->kind, "encoding")
+        const qc_body *body = rule.section->kind == QC_SECTION_ENCODING
                                   ? qc_parse(arena, &rule.section->source, &ignored)
                                   : NULL;
         if (!body || body->statements.count == 0)

@@ -115,9 +115,10 @@ qc_state *qc_runner_run(qc_runner *runner, qc_arena *arena, const qc_subject *su
 const char *qc_eval_command_line(qc_arena *arena, const qc_subject *subject, qc_reading reading,
                                  const qc_named_values *inputs) {
     qc_text line = {.arena = arena};
-    const char *label = qc_subject_label(arena, subject);
-    if (subject->entry && subject->entry != qc_isa_find(subject->isa, subject->name))
-        label = qc_format(arena, "%s_e32", label);
+    const char *label = subject->name;
+    if (subject->entry)
+        label = qc_format(arena, "%s:%s", subject->isa->argument,
+                          qc_entry_mnemonic(arena, subject->isa, subject->entry));
     qc_text_format(&line, "qcode eval %s", qc_shell_word(arena, label));
     if (!subject->entry)
         qc_text_format(&line, " --isa %s", qc_shell_word(arena, subject->isa->argument));

@@ -53,15 +53,15 @@ static bool parse_name(qc_arena *arena, const char *name, parsed_name *parsed) {
 }
 
 unsigned qc_inputs_wave_size(const qc_isa *isa, const qc_named_values *inputs, qc_diagnostics *diagnostics) {
-    uint64_t lanes = isa->has_wave32 ? 32 : 64, given = 0, value;
+    uint64_t lanes = isa->features.narrowest_wave, given = 0, value;
     for (size_t i = 0; i < inputs->count; i++) {
         const qc_named_value *input = &inputs->items[i];
         if (strcasecmp(input->name, "laneId") == 0 && read_small(input->value, &value) && value >= 32)
             lanes = 64;
         if (strcasecmp(input->name, "WAVE") == 0 &&
-            (!read_small(input->value, &given) || (given != 64 && (given != 32 || !isa->has_wave32)))) {
+            (!read_small(input->value, &given) || !qc_isa_has_wave(isa, given))) {
             qc_error(diagnostics, "WAVE=%s: a wave of %s has %s64 lanes", input->value, isa->name,
-                     isa->has_wave32 ? "32 or " : "");
+                     qc_isa_has_wave(isa, 32) ? "32 or " : "");
             return 0;
         }
     }
@@ -88,11 +88,7 @@ void qc_place_operands(const qc_signature *signature, qc_instruction *instructio
 }
 
 static const qc_expression *find_binding(const qc_state *state, const char *name) {
-    const qc_subject *subject = state->subject;
-    const qc_definition *definition = qc_map_get(&subject->isa->definitions, name);
-    while (definition && !qc_section_covers(subject->isa->sections.items[definition->section],
-                                            subject->format, subject->entry ? subject->name : ""))
-        definition = definition->next;
+    const qc_definition *definition = qc_definition_for(state->subject, name);
     return definition ? definition->value : NULL;
 }
 

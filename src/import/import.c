@@ -198,11 +198,13 @@ static void warn_of_excerpt(const importer *state) {
 }
 
 qc_manual *qc_import(qc_arena *arena, const char *path, const char *bytes, size_t size, const char *encoding,
-                     qc_diagnostics *diagnostics) {
+                     const char *corpus_folder, qc_diagnostics *diagnostics) {
     qc_manual *manual = QC_NEW(arena, qc_manual);
     importer state = {.arena = arena, .path = path, .diagnostics = diagnostics, .manual = manual};
     manual->sha256 = qc_sha256(arena, bytes, size);
-    if (!read_lines(&state, bytes, size, encoding))
+    qc_rows headings;
+    if (!qc_table_load(arena, QC_TABLE_HEADINGS, corpus_folder, &headings, diagnostics) ||
+        !read_lines(&state, bytes, size, encoding))
         return NULL;
     manual->title = state.lines.title;
     manual->date = state.lines.date;
@@ -211,7 +213,7 @@ qc_manual *qc_import(qc_arena *arena, const char *path, const char *bytes, size_
     /* What kind of file it is, and whether it is whole, says more than the table that it breaks off in. */
     qc_diagnostics table_errors = {.arena = arena};
     bool tables_read = qc_scan_encodings(arena, &state.outline.encodings, manual, path, &table_errors);
-    qc_scan_entries(arena, &state.outline.instructions, manual);
+    qc_scan_entries(arena, &state.outline.instructions, &headings, manual);
     if (!(manual->entries.count ? check_pages(&state) : explain_no_entries(&state)))
         return NULL;
     if (!(tables_read ? check_against_tables(&state) : FAIL(&state, "%s", qc_first_error(&table_errors))))

@@ -5,9 +5,10 @@
 #include "isa/manual.h"
 
 /* Reads the bytes of a file, which are followed by a NUL. Text is in `encoding`, or in UTF-8 for NULL. The
- * manual's name and `like` are the ISA that the text names, or "". A file that is not a whole manual gives
- * NULL and an error that names the cause, or, where it is a usable part of one, a warning. */
+ * corpus folder may be NULL. The manual's name and `like` are the ISA that the text names, or "". A file that
+ * is not a whole manual gives NULL and an error that names the cause, or, where it is a usable part of one, a
+ * warning. */
 qc_manual *qc_import(qc_arena *arena, const char *path, const char *bytes, size_t size, const char *encoding,
-                     qc_diagnostics *diagnostics);
+                     const char *corpus_folder, qc_diagnostics *diagnostics);
 
 #endif

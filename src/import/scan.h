@@ -4,6 +4,7 @@
 
 #include "import/lines.h"
 #include "isa/manual.h"
+#include "isa/table.h"
 
 /* A numbered heading and the lines up to the next one. */
 typedef struct {
@@ -28,7 +29,8 @@ void qc_scan_outline(qc_arena *arena, const qc_lines *lines, qc_outline *outline
 bool qc_scan_encodings(qc_arena *arena, const qc_chapters *sections, qc_manual *manual, const char *path,
                        qc_diagnostics *diagnostics);
 /* Adds the entries. It comes second, because the opcode tables say which format each entry has. */
-void qc_scan_entries(qc_arena *arena, const qc_chapters *sections, qc_manual *manual);
+void qc_scan_entries(qc_arena *arena, const qc_chapters *sections, const qc_rows *headings,
+                     qc_manual *manual);
 
 /* The length of the upper-case name, such as V_ADD_F32, that `text` starts with. */
 size_t qc_name_length(const char *text);

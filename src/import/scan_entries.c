@@ -6,7 +6,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/embedded.h"
 #include "base/map.h"
 #include "import/scan.h"
 
@@ -157,19 +156,17 @@ static void set_formats(qc_arena *arena, const qc_map *index, qc_strings named, 
 }
 
 /* Without opcode tables, the section's introduction lists the opcodes of its second format, and
- * corpus/headings.txt has what the chapter does not say. */
-static void set_formats_without_tables(qc_arena *arena, const qc_chapter *section, size_t introduction,
-                                       qc_strings named, qc_entry *entries, size_t count) {
-    for (qc_entry *entry = entries; entry < entries + count; entry++)
-        entry->format = named.items[named.count == 2 && mentions(section->lines, introduction, entry->name)];
-    qc_strings rows = qc_split(arena, qc_embedded_text("headings.txt"), "\n");
-    for (size_t i = 0; i < rows.count; i++) {
-        qc_strings row = qc_split(arena, rows.items[i], " ");
-        if (row.count != 3 || !qc_equal(row.items[0], named.items[0]))
-            continue;
-        for (qc_entry *entry = entries; entry < entries + count; entry++)
-            if (qc_starts_with(entry->name, row.items[1]))
-                entry->format = row.items[2];
+ * the corpus's table of headings has what the chapter does not say. */
+static void set_formats_without_tables(const qc_rows *headings, const qc_chapter *section,
+                                       size_t introduction, qc_strings named, qc_entry *entries,
+                                       size_t count) {
+    for (qc_entry *entry = entries; entry < entries + count; entry++) {
+        qc_strings format;
+        if (qc_rows_find(headings, named.items[0], entry->name, &format))
+            entry->format = format.items[0];
+        else
+            entry->format =
+                named.items[named.count == 2 && mentions(section->lines, introduction, entry->name)];
     }
 }
 
@@ -179,7 +176,8 @@ static size_t next_heading(const qc_chapter *section, size_t from) {
     return from;
 }
 
-void qc_scan_entries(qc_arena *arena, const qc_chapters *sections, qc_manual *manual) {
+void qc_scan_entries(qc_arena *arena, const qc_chapters *sections, const qc_rows *headings,
+                     qc_manual *manual) {
     qc_map index = index_encodings(arena, manual);
     for (size_t i = 0; i < sections->count; i++) {
         const qc_chapter *section = &sections->items[i];
@@ -200,7 +198,7 @@ void qc_scan_entries(qc_arena *arena, const qc_chapters *sections, qc_manual *ma
         if (count && index.count)
             set_formats(arena, &index, named, manual->entries.items + first, count);
         else if (count)
-            set_formats_without_tables(arena, section, introduction, named, manual->entries.items + first,
+            set_formats_without_tables(headings, section, introduction, named, manual->entries.items + first,
                                        count);
     }
 }

@@ -1,36 +1,49 @@
 #include "isa/corpus.h"
 
-#include <ctype.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <fts.h>
-#include <math.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/guard.h"
+#include "isa/pattern.h"
 
-enum { MOST_SECTIONS = 10000, LONGEST_PATTERN = 256, MOST_WAYS = 50000, WAYS_OF_A_STAR = 8 };
+enum { MOST_SECTIONS = 10000 };
 
-/* Each kind of section, and the directives that it may have. */
+#define KIND_ROW(name, text, has_code, keys) {text, has_code, keys},
 static const struct {
-    const char *kind, *keys;
-} kinds[] = {
-    {"define", " isa format op except source assumes operand reads "},
-    {"declare", " has gpu "},
-    {"probe", " open "},
-    {"law", " isa format op except match says given confidence "},
-    {"correction", " isa format op except replaces reason evidence witness assumes operand reads "},
-    {"encoding", " isa format op except reason field drop promotes partner "},
-    {"instruction", " isa reason "},
-};
+    const char *name;
+    bool has_code;
+    const char *keys;
+} kinds[] = {QC_SECTION_KINDS(KIND_ROW)};
 
-static const char *keys_of(const char *kind) {
-    for (size_t i = 0; i < QC_COUNT(kinds); i++)
-        if (qc_equal(kinds[i].kind, kind))
-            return kinds[i].keys;
-    return NULL;
+bool qc_is_directive(const char *line) {
+    return line[0] == '@' && line[1] != '(';
+}
+
+bool qc_starts_section(const char *directive, qc_section_kind *kind) {
+    size_t length = strcspn(directive + 1, " \t\n");
+    for (qc_section_kind at = 0; at < QC_COUNT(kinds); at++)
+        if (strlen(kinds[at].name) == length && strncasecmp(kinds[at].name, directive + 1, length) == 0) {
+            *kind = at;
+            return true;
+        }
+    return false;
+}
+
+bool qc_section_has_code(qc_section_kind kind) {
+    return kinds[kind].has_code;
+}
+
+static bool takes_key(qc_section_kind kind, const char *key) {
+    const char *keys = kinds[kind].keys;
+    size_t length = strlen(key);
+    for (const char *at = keys; length && (at = strstr(at + 1, key));)
+        if (at[-1] == ' ' && at[length] == ' ')
+            return true;
+    return false;
 }
 
 static bool takes_patterns(const char *key) {
@@ -59,43 +72,14 @@ static qc_directive read_directive(qc_arena *arena, const char *text, size_t len
         key, value, takes_patterns(key) ? split_patterns(arena, value) : qc_split(arena, value, " \t"), line};
 }
 
-/* About how many ways fnmatch may try for a pattern, up to the end of the alternative that `at` is in. It
- * backtracks, so a group that repeats has no bound at all. */
-static double count_ways(const char **at) {
-    double ways = 1;
-    while (**at && !strchr("|)", **at)) {
-        char mark = *(*at)++;
-        double factor = mark == '*' ? WAYS_OF_A_STAR : 1;
-        if (**at == '(' && strchr("?*+@!", mark)) {
-            factor = strchr("*+", mark) ? HUGE_VAL : mark == '!' ? WAYS_OF_A_STAR : mark == '?';
-            do {
-                ++*at;
-                factor += count_ways(at);
-            } while (**at == '|');
-            *at += **at == ')';
-        }
-        ways *= factor;
-    }
-    return ways;
-}
-
-static bool is_quick_pattern(const char *pattern) {
-    if (strlen(pattern) > LONGEST_PATTERN)
-        return false;
-    double ways = count_ways(&pattern);
-    while (*pattern++)
-        ways *= count_ways(&pattern);
-    return ways <= MOST_WAYS;
-}
-
 static bool check_patterns(const qc_directive *directive, const char *path, qc_diagnostics *diagnostics) {
     bool is_patterns = takes_patterns(directive->key);
     for (size_t i = 0; is_patterns && i < directive->words.count; i++)
-        if (!is_quick_pattern(directive->words.items[i]))
+        if (!qc_is_quick_pattern(directive->words.items[i]))
             return qc_error_in(diagnostics, path, directive->line,
                                "the pattern '%.40s' is past the limit of %d characters and %d ways to match, "
                                "or repeats a group: write it as several simpler ones",
-                               directive->words.items[i], LONGEST_PATTERN, MOST_WAYS);
+                               directive->words.items[i], QC_LONGEST_PATTERN, QC_MOST_WAYS_TO_MATCH);
     return true;
 }
 
@@ -127,26 +111,27 @@ bool qc_corpus_read(qc_arena *arena, const char *path, const char *text, qc_sect
     for (unsigned line = 1; *text; line++) {
         size_t length = strcspn(text, "\n");
         const char *next = text + length + (text[length] != '\0');
-        if (*text == '@') {
+        if (qc_is_directive(text)) {
+            qc_section_kind kind;
             qc_directive directive = read_directive(arena, text, length, line);
             if (!check_patterns(&directive, path, diagnostics))
                 return false;
-            if (keys_of(directive.key)) {
+            if (qc_starts_section(text, &kind)) {
                 if (sections->count == MOST_SECTIONS)
                     return qc_error_in(diagnostics, path, line,
                                        "the corpus has more than the limit of %d sections", MOST_SECTIONS);
                 close_section(arena, section, text);
                 section = QC_NEW(arena, qc_section);
-                section->kind = directive.key;
+                section->kind = kind;
                 QC_PUSH(arena, sections, section);
             } else if (!in_heading) {
                 return qc_error_in(diagnostics, path, line,
                                    "@%s does not start a section: put @define or "
                                    "@correction above it",
                                    directive.key);
-            } else if (!strstr(keys_of(section->kind), qc_format(arena, " %s ", directive.key))) {
+            } else if (!takes_key(section->kind, directive.key)) {
                 return qc_error_in(diagnostics, path, line, "a @%s section has no @%s; it takes:%s",
-                                   section->kind, directive.key, keys_of(section->kind));
+                                   kinds[section->kind].name, directive.key, kinds[section->kind].keys);
             }
             add_directive(arena, section, directive);
             section->source = (qc_source){path, next, line + 1, 0};
@@ -232,22 +217,6 @@ bool qc_section_has(const qc_section *section, const char *key) {
     return false;
 }
 
-static bool fits(const char *pattern, const char *name) {
-    /* Most patterns part from most names in their first letters, which is far cheaper to see here. */
-    size_t i = 0;
-    for (; isalnum((unsigned char)pattern[i]) || pattern[i] == '_'; i++)
-        if ((pattern[i] | 0x20) != (name[i] | 0x20) || !name[i])
-            return false;
-    return pattern[i] ? fnmatch(pattern + i, name + i, FNM_CASEFOLD | FNM_EXTMATCH) == 0 : !name[i];
-}
-
-static bool any_fits(const qc_strings *patterns, const char *name) {
-    for (size_t i = 0; i < patterns->count; i++)
-        if (fits(patterns->items[i], name))
-            return true;
-    return false;
-}
-
 bool qc_section_selects(const qc_section *section, const char *key, const char *name) {
     bool unrestricted = true;
     for (size_t i = 0; i < section->directives.count; i++) {
@@ -255,14 +224,14 @@ bool qc_section_selects(const qc_section *section, const char *key, const char *
         if (directive->key[0] != key[0] || !qc_equal(directive->key, key))
             continue;
         unrestricted = false;
-        if (any_fits(&directive->words, name))
+        if (qc_any_pattern_fits(&directive->words, name))
             return true;
     }
     return unrestricted;
 }
 
 bool qc_section_covers(const qc_section *section, const char *format, const char *op) {
-    return (!section->ops.count || any_fits(&section->ops, op)) &&
-           (!section->formats.count || any_fits(&section->formats, format)) &&
-           !any_fits(&section->exceptions, op);
+    return (!section->ops.count || qc_any_pattern_fits(&section->ops, op)) &&
+           (!section->formats.count || qc_any_pattern_fits(&section->formats, format)) &&
+           !qc_any_pattern_fits(&section->exceptions, op);
 }

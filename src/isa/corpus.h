@@ -11,8 +11,23 @@ typedef struct {
     unsigned line;
 } qc_directive;
 
+/* name, first directive, whether its text is pseudocode, the other directives that it may have */
+#define QC_SECTION_KINDS(KIND)                                                                               \
+    KIND(DEFINE, "define", true, " isa format op except source assumes operand reads ")                      \
+    KIND(DECLARE, "declare", true, " has gpu ")                                                              \
+    KIND(PROBE, "probe", true, " open ")                                                                     \
+    KIND(LAW, "law", false, " isa format op except match says given confidence ")                            \
+    KIND(CORRECTION, "correction", true,                                                                     \
+         " isa format op except replaces reason evidence witness assumes operand reads ")                    \
+    KIND(ENCODING, "encoding", true, " isa format op except reason field drop promotes partner ")            \
+    KIND(INSTRUCTION, "instruction", true, " isa reason ")                                                   \
+    KIND(TABLE, "table", false, " isa source ")
+
+#define QC_SECTION_KIND_NAME(name, text, has_code, keys) QC_SECTION_##name,
+typedef enum { QC_SECTION_KINDS(QC_SECTION_KIND_NAME) } qc_section_kind;
+
 typedef struct {
-    const char *kind; /* "define", "correction"... */
+    qc_section_kind kind;
     QC_LIST(qc_directive) directives;
     qc_strings formats, ops, exceptions; /* the patterns of @format, @op and @except */
     qc_source source;                    /* the text below the directives */
@@ -20,6 +35,12 @@ typedef struct {
 } qc_section;
 
 typedef QC_LIST(const qc_section *) qc_sections;
+
+/* Whether a line is a directive. A row of a table may start with a pattern such as @(A|B), and is none. */
+bool qc_is_directive(const char *line);
+/* Whether a directive is the first of a section, and if so of which kind. */
+bool qc_starts_section(const char *directive, qc_section_kind *kind);
+bool qc_section_has_code(qc_section_kind kind);
 
 /* Appends the sections of one file's text. */
 bool qc_corpus_read(qc_arena *arena, const char *path, const char *text, qc_sections *sections,

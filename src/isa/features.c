@@ -3,7 +3,7 @@
 #include <strings.h>
 
 static bool is_declaration(const qc_section *section) {
-    return qc_equal(section->kind, "declare");
+    return section->kind == QC_SECTION_DECLARE;
 }
 
 static bool declares(const qc_section *section, const qc_manual *manual) {

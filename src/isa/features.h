@@ -9,8 +9,6 @@
 #define QC_FEATURE_FLAGS(X)                                                                                  \
     X("ids-in-ttmps", ids_in_ttmps)   /* workgroup ids are in TTMP7 and TTMP9, not after the user SGPRs */   \
     X("debug-ttmps", debug_ttmps)     /* TTMP6 to TTMP11 hold the packet, the ids and the wave's number */   \
-    X("ieee-mode", ieee_mode)         /* MODE has the bits DX10_CLAMP and IEEE */                            \
-    X("vector-modes", vector_modes)   /* MODE has the bits GPR_IDX_EN and VSKIP */                           \
     X("dynamic-vgprs", dynamic_vgprs) /* a descriptor can let waves ask for VGPRs as they run */             \
     X("counted-sgprs", counted_sgprs) /* a wave has only the SGPRs that its descriptor counts */             \
     X("accumulators", accumulators)   /* a kernel's VGPRs are split into v and a registers */
@@ -18,8 +16,17 @@
 /* The definitions that C code reads, with their members. One that is not defined is 0. */
 #define QC_FEATURE_NUMBERS(X)                                                                                \
     X(NARROWEST_WAVE, narrowest_wave) /* 32 or 64 lanes */                                                   \
+    X(M0_CODE, m0_code)               /* how an operand names M0 */                                          \
+    X(NULL_CODE, null_code)           /* how an operand names the null register */                           \
     X(MOST_LDS, most_lds)             /* the bytes of LDS that a workgroup can have */                       \
     X(LDS_UNIT, lds_unit)             /* LDS is given out in blocks of so many bytes */
+
+/* The bindings to one bit of MODE that C code reads. A member is the bit's mask, or 0 if the ISA lacks it. */
+#define QC_FEATURE_MODE_BITS(X)                                                                              \
+    X("WAVE_MODE.DX10_CLAMP", mode_dx10_clamp)                                                               \
+    X("WAVE_MODE.IEEE", mode_ieee)                                                                           \
+    X("WAVE_MODE.GPR_IDX_EN", mode_gpr_index)                                                                \
+    X("VSKIP", mode_vskip)
 
 #define QC_FEATURE_FLAG(word, member) bool member;
 #define QC_FEATURE_NUMBER(name, member) uint32_t member;
@@ -27,6 +34,7 @@ typedef struct {
     qc_strings words; /* of @has */
     QC_FEATURE_FLAGS(QC_FEATURE_FLAG)
     QC_FEATURE_NUMBERS(QC_FEATURE_NUMBER)
+    QC_FEATURE_MODE_BITS(QC_FEATURE_NUMBER)
 } qc_features;
 
 /* Fills in the words and the flags. */

@@ -1,12 +1,13 @@
 #include "isa/isa.h"
 
-#include <stdlib.h>
+#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "base/number.h"
 #include "isa/library.h"
 #include "parse/parse.h"
 
@@ -20,10 +21,14 @@ qc_strings qc_core_names(qc_arena *arena) {
     return names;
 }
 
-/* The user's sections win over the built-in ones, and then the narrower over the wider. */
+enum { RANKS = 32 };
+
+/* The user's sections win over the built-in ones, and then the narrower over the wider. A declaration is
+ * narrower than an @isa, which may name a whole family. */
 static unsigned precedence(const qc_section *section) {
-    return section->from_user * 8U + qc_section_has(section, "op") * 4U +
-           qc_section_has(section, "format") * 2U + qc_section_has(section, "isa");
+    return section->from_user * 16U + qc_section_has(section, "op") * 8U +
+           qc_section_has(section, "format") * 4U + (section->kind == QC_SECTION_DECLARE) * 2U +
+           qc_section_has(section, "isa");
 }
 
 /* NAME or NAME.FIELD as a string, or NULL. */
@@ -58,21 +63,48 @@ static bool add_definitions(qc_arena *arena, qc_isa *isa, size_t section, qc_dia
     return body != NULL;
 }
 
-static bool add_sections(qc_arena *arena, qc_isa *isa, qc_sections all, qc_diagnostics *diagnostics) {
-    qc_sections ranks[16] = {0};
-    for (size_t i = 0; i < all.count; i++)
-        if (qc_section_is_for(all.items[i], isa->manual, &isa->features)) {
-            qc_sections *rank = &ranks[precedence(all.items[i])];
-            QC_PUSH(arena, rank, all.items[i]);
-        }
-    for (size_t rank = 0; rank < QC_COUNT(ranks); rank++)
+static bool add_sections(qc_arena *arena, qc_isa *isa, const qc_sections *all, qc_diagnostics *diagnostics) {
+    qc_sections own = {0}, ranks[RANKS] = {0};
+    for (size_t i = 0; i < all->count; i++) {
+        if (!qc_section_is_for(all->items[i], isa->manual, &isa->features))
+            continue;
+        qc_sections *rank = &ranks[precedence(all->items[i])];
+        QC_PUSH(arena, rank, all->items[i]);
+        QC_PUSH(arena, &own, all->items[i]);
+    }
+    for (size_t rank = 0; rank < RANKS; rank++)
         for (size_t i = 0; i < ranks[rank].count; i++) {
             QC_PUSH(arena, &isa->sections, ranks[rank].items[i]);
-            const char *kind = ranks[rank].items[i]->kind;
-            if ((qc_equal(kind, "define") || qc_equal(kind, "declare")) &&
+            qc_section_kind kind = ranks[rank].items[i]->kind;
+            if ((kind == QC_SECTION_DEFINE || kind == QC_SECTION_DECLARE) &&
                 !add_definitions(arena, isa, isa->sections.count - 1, diagnostics))
                 return false;
         }
+    return qc_tables_read(arena, &own, isa->tables, diagnostics);
+}
+
+/* @instruction NAME FORMAT OPCODE, whose reason stands for a description. */
+static bool add_instructions(qc_arena *arena, qc_isa *isa, qc_diagnostics *diagnostics) {
+    for (size_t i = isa->sections.count; i-- > 0;) {
+        const qc_section *section = isa->sections.items[i];
+        if (section->kind != QC_SECTION_INSTRUCTION)
+            continue;
+        const qc_directive *heading = &section->directives.items[0];
+        uint64_t opcode;
+        if (heading->words.count != 3 ||
+            !qc_read_whole_number(heading->words.items[2], 0, (1U << QC_WIDEST_OPCODE) - 1, &opcode))
+            return qc_error_in(diagnostics, section->source.path, heading->line,
+                               "expected '@instruction NAME FORMAT OPCODE'");
+        const char *reason = qc_section_value(arena, section, "reason");
+        qc_entry entry = {.name = qc_upper_case(arena, heading->words.items[0]),
+                          .format = qc_upper_case(arena, heading->words.items[1]),
+                          .opcode = (unsigned)opcode,
+                          .section = "",
+                          .description = reason ? reason : "",
+                          .notes = ""};
+        QC_PUSH(arena, &entry.blocks, (qc_block){QC_BLOCK_CODE, section->source});
+        QC_PUSH(arena, &isa->added, entry);
+    }
     return true;
 }
 
@@ -87,11 +119,28 @@ static bool read_feature_number(const qc_isa *isa, const char *name, uint32_t *n
     return true;
 }
 
+/* The bit that a binding such as `VSKIP = MODE[28]` names, as a mask; or 0 for any other binding, or none. */
+static uint32_t mode_mask(const qc_isa *isa, const char *name) {
+    const qc_definition *definition = qc_map_get(&isa->definitions, name);
+    if (!definition || definition->value->kind != QC_EXPRESSION_INDEX)
+        return 0;
+    const qc_expression *base = definition->value->subscript.base, *bit = definition->value->subscript.first;
+    if (base->kind != QC_EXPRESSION_NAME || !qc_equal(base->name, "MODE") ||
+        bit->kind != QC_EXPRESSION_NUMBER)
+        return 0;
+    return bit->number.words[0] < 32 ? 1U << bit->number.words[0] : 0;
+}
+
 static bool read_feature_numbers(qc_isa *isa, qc_diagnostics *diagnostics) {
 #define READ_NUMBER(name, member)                                                                            \
     if (!read_feature_number(isa, #name, &isa->features.member, diagnostics))                                \
         return false;
     QC_FEATURE_NUMBERS(READ_NUMBER)
+#define READ_MODE_BIT(name, member) isa->features.member = mode_mask(isa, name);
+    QC_FEATURE_MODE_BITS(READ_MODE_BIT)
+    const qc_definition *wave = qc_map_get(&isa->definitions, "NARROWEST_WAVE");
+    if (wave && isa->features.narrowest_wave != 32 && isa->features.narrowest_wave != 64)
+        return qc_error_at(diagnostics, wave->statement->place, "NARROWEST_WAVE is 32 or 64");
     return true;
 }
 
@@ -113,7 +162,8 @@ const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const
     if (!qc_corpus_load(arena, corpus_folder, &all, diagnostics) ||
         !qc_targets_read(arena, &all, &targets, diagnostics) ||
         !qc_features_read(arena, &all, manual, &isa->features, diagnostics) ||
-        !add_sections(arena, isa, all, diagnostics) || !read_feature_numbers(isa, diagnostics))
+        !add_sections(arena, isa, &all, diagnostics) || !add_instructions(arena, isa, diagnostics) ||
+        !read_feature_numbers(isa, diagnostics))
         return NULL;
     if (!isa->features.narrowest_wave) {
         qc_error(
@@ -123,9 +173,18 @@ const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const
             manual->like, qc_declared_names(arena, &all));
         return NULL;
     }
-    isa->has_wave32 = isa->features.narrowest_wave == 32;
     isa->target = qc_target_of_isa(&targets, manual->like);
     return isa;
+}
+
+bool qc_isa_has_wave(const qc_isa *isa, uint64_t lanes) {
+    return lanes == 64 || lanes == isa->features.narrowest_wave;
+}
+
+bool qc_isa_require_wave(const qc_isa *isa, uint64_t lanes, qc_diagnostics *diagnostics) {
+    return qc_isa_has_wave(isa, lanes) ||
+           qc_error(diagnostics, "%s has no waves of %" PRIu64 " lanes, only of %s64", isa->name, lanes,
+                    qc_isa_has_wave(isa, 32) ? "32 or " : "");
 }
 
 bool qc_isa_has_target(const qc_isa *isa, const qc_target *target) {
@@ -142,10 +201,12 @@ const qc_isa *qc_isa_extended(qc_arena *arena, const qc_isa *isa, const qc_secti
     /* A list that is full moves at its next push, and so leaves the original alone. */
     copy->sections.capacity = copy->sections.count;
     copy->operand_sections.capacity = copy->operand_sections.count;
+    for (qc_table table = 0; table < QC_TABLE_COUNT; table++)
+        copy->tables[table].capacity = copy->tables[table].count;
     copy->definitions.arena = arena;
     copy->definitions.slots =
         qc_copy(arena, isa->definitions.slots, isa->definitions.capacity * sizeof(qc_map_slot));
-    return add_sections(arena, copy, *sections, diagnostics) ? copy : NULL;
+    return add_sections(arena, copy, sections, diagnostics) ? copy : NULL;
 }
 
 static void report_missing(qc_arena *arena, const char *name, qc_diagnostics *diagnostics) {
@@ -184,41 +245,6 @@ const qc_isa *qc_isa_open(qc_arena *arena, const char *name, const char *corpus_
         isa->argument = qc_string(arena, name);
     }
     return isa;
-}
-
-const qc_entry *qc_isa_find(const qc_isa *isa, const char *op) {
-    char name[128];
-    size_t length = strlen(op);
-    if (length >= sizeof name)
-        return NULL;
-    for (size_t i = 0; i <= length; i++)
-        name[i] = (char)(op[i] >= 'a' && op[i] <= 'z' ? op[i] - 'a' + 'A' : op[i]);
-    bool first = qc_ends_with(name, "_E32");
-    if (first || qc_ends_with(name, "_E64"))
-        name[length - 4] = '\0';
-    for (size_t i = 0; first && i < isa->manual->entries.count; i++)
-        if (qc_equal(isa->manual->entries.items[i].name, name))
-            return &isa->manual->entries.items[i];
-    return qc_map_get(&isa->entries, name);
-}
-
-const qc_entry *qc_isa_require(const qc_isa *isa, const char *op, qc_diagnostics *diagnostics) {
-    const qc_entry *entry = qc_isa_find(isa, op);
-    if (entry)
-        return entry;
-    qc_strings near = {0};
-    qc_text hint = {.arena = diagnostics->arena};
-    for (size_t distance = 1; distance <= 4 && near.count == 0; distance++)
-        for (size_t i = 0; i < isa->manual->entries.count && near.count < 4; i++) {
-            const char *name = isa->manual->entries.items[i].name;
-            if (qc_edit_distance(name, op) == distance && !qc_contains(&near, name)) {
-                qc_text_format(&hint, "%s%s", near.count ? " or " : ". Did you mean ", name);
-                QC_PUSH(diagnostics->arena, &near, name);
-            }
-        }
-    qc_error(diagnostics, "%s has no instruction '%s'%s%s", isa->name, op, qc_text_string(&hint),
-             near.count ? "?" : "");
-    return NULL;
 }
 
 const char *qc_isa_digest(qc_arena *arena, const qc_isa *isa) {

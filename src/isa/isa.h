@@ -6,6 +6,7 @@
 #include "ast/ast.h"
 #include "base/map.h"
 #include "isa/features.h"
+#include "isa/table.h"
 #include "isa/target.h"
 
 /* A helper or a binding: `name = value` in a @define section. */
@@ -17,13 +18,12 @@ typedef struct qc_definition {
     struct qc_definition *next; /* the one of that name to use where this one does not hold */
 } qc_definition;
 
-typedef struct {
+typedef struct qc_isa {
     const qc_manual *manual;
     const char *name, *path;
     const char *argument; /* what a command line calls it: its name or its path */
     const char *text;     /* of its ISA file, or NULL */
     bool is_core;
-    bool has_wave32;
     qc_features features;
     const qc_target *target;   /* the GPU that stands for it, or NULL */
     const char *corpus_folder; /* the user's, or NULL */
@@ -31,6 +31,8 @@ typedef struct {
     QC_LIST(size_t) operand_sections; /* the places of the @define sections with @operand or @reads */
     qc_map definitions;               /* name to qc_definition */
     qc_map entries;                   /* name to the qc_entry that a bare name means: its last encoding */
+    QC_LIST(qc_entry) added;          /* by the corpus's @instruction sections; of two, the earlier wins */
+    qc_rows tables[QC_TABLE_COUNT];
 } qc_isa;
 
 /* The names of the built-in core models. */
@@ -41,17 +43,18 @@ const qc_isa *qc_isa_open(qc_arena *arena, const char *name, const char *corpus_
 const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const char *corpus_folder,
                                  qc_diagnostics *diagnostics);
 
+/* Whether its waves may have so many lanes. Where nothing says otherwise, they have features.narrowest_wave.
+ */
+bool qc_isa_has_wave(const qc_isa *isa, uint64_t lanes);
+/* The same as qc_isa_has_wave, with an error that gives the sizes. */
+bool qc_isa_require_wave(const qc_isa *isa, uint64_t lanes, qc_diagnostics *diagnostics);
+
 /* Whether code for a GPU is code of this ISA. */
 bool qc_isa_has_target(const qc_isa *isa, const qc_target *target);
 
 /* A copy of an ISA with those of some further sections that are for it. They win over its own. */
 const qc_isa *qc_isa_extended(qc_arena *arena, const qc_isa *isa, const qc_sections *sections,
                               qc_diagnostics *diagnostics);
-
-/* The entry for an opcode in any letter case. With _e32 it is the first encoding, otherwise the last. */
-const qc_entry *qc_isa_find(const qc_isa *isa, const char *op);
-/* Likewise, with an error that suggests near names. */
-const qc_entry *qc_isa_require(const qc_isa *isa, const char *op, qc_diagnostics *diagnostics);
 
 /* A hash of all that an ISA's meaning depends on besides the program itself: its file and the user's corpus.
  */

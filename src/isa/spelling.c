@@ -1,46 +1,37 @@
-/* Names and words are wrapped in "_", so that a plain search finds only whole words. */
 #include "isa/spelling.h"
 
 #include <string.h>
 
-#include "base/embedded.h"
-
-struct qc_spellings {
-    qc_strings from, to;
-    qc_strings kinds;
-};
-
-const qc_spellings *qc_spellings_new(qc_arena *arena) {
-    qc_spellings *spellings = QC_NEW(arena, qc_spellings);
-    qc_strings lines = qc_split(arena, qc_embedded_text("spellings.txt"), "\n");
-    for (size_t i = 0; i < lines.count; i++) {
-        if (lines.items[i][0] == '#')
-            continue;
-        qc_strings words = qc_split(arena, lines.items[i], " ");
-        if (qc_equal(words.items[0], "!")) {
-            QC_PUSH(arena, &spellings->kinds, qc_format(arena, "_%s_", words.items[1]));
-            continue;
-        }
-        QC_PUSH(arena, &spellings->from, qc_format(arena, "_%s_", words.items[0]));
-        QC_PUSH(arena, &spellings->to, words.count > 1 ? qc_format(arena, "_%s_", words.items[1]) : "_");
-    }
-    return spellings;
+/* The first place where a word stands between two underscores, or NULL. */
+static const char *find_word(const char *text, const char *word) {
+    size_t length = strlen(word);
+    for (const char *at = text; *at && (at = strstr(at + 1, word));)
+        if (at[-1] == '_' && at[length] == '_')
+            return at;
+    return NULL;
 }
 
-bool qc_names_differ_in_kind(const qc_spellings *spellings, const char *a, const char *b) {
-    for (size_t i = 0; i < spellings->kinds.count; i++)
-        if (!strstr(a, spellings->kinds.items[i]) != !strstr(b, spellings->kinds.items[i]))
+bool qc_names_differ_in_kind(const qc_isa *isa, const char *a, const char *b) {
+    const qc_rows *rows = &isa->tables[QC_TABLE_DISTINCTIONS];
+    for (size_t i = 0; i < rows->count; i++)
+        if (!find_word(a, rows->items[i].items[0]) != !find_word(b, rows->items[i].items[0]))
             return true;
     return false;
 }
 
-const char *qc_common_spelling(qc_arena *arena, const qc_spellings *spellings, const char *name) {
+const char *qc_common_spelling(qc_arena *arena, const qc_isa *isa, const char *name) {
+    const qc_rows *rows = &isa->tables[QC_TABLE_SPELLINGS];
     const char *text = qc_format(arena, "_%s_", name);
-    for (size_t i = 0; i < spellings->from.count; i++) {
-        const char *from = spellings->from.items[i], *at = strstr(text, from);
-        if (at)
-            text = qc_format(arena, "%.*s%s%s", (int)(at - text), text, spellings->to.items[i],
-                             at + strlen(from));
+    for (size_t i = 0; i < rows->count; i++) {
+        const qc_strings *row = &rows->items[i];
+        const char *at = find_word(text, row->items[0]);
+        if (!at)
+            continue;
+        const char *after = at + strlen(row->items[0]);
+        if (row->count == 1)
+            text = qc_format(arena, "%.*s%s", (int)(at - text), text, after + 1);
+        else
+            text = qc_format(arena, "%.*s%s%s", (int)(at - text), text, row->items[1], after);
     }
     return strlen(text) < 2 ? "" : qc_substring(arena, text + 1, strlen(text) - 2);
 }

@@ -27,7 +27,7 @@ static void find_correction(qc_arena *arena, qc_subject *subject) {
     const char *hash = NULL;
     for (size_t i = subject->isa->sections.count; i-- > 0;) {
         const qc_section *section = subject->isa->sections.items[i];
-        if (section->kind[0] != 'c' || !qc_equal(section->kind, "correction") ||
+        if (section->kind != QC_SECTION_CORRECTION ||
             !qc_section_covers(section, subject->format, subject->name))
             continue;
         hash = hash ? hash : qc_subject_hash(arena, subject);
@@ -57,7 +57,10 @@ qc_subject *qc_subject_of(qc_arena *arena, const qc_isa *isa, const qc_entry *en
 
 qc_subject *qc_subject_of_source(qc_arena *arena, const qc_isa *isa, const qc_source *source) {
     qc_subject *subject = QC_NEW(arena, qc_subject);
-    *subject = (qc_subject){.isa = isa, .name = source->path, .format = "VOP3"};
+    *subject = (qc_subject){.isa = isa, .name = source->path, .format = ""};
+    const qc_definition *format = qc_definition_for(subject, "FILE_FORMAT");
+    if (format && format->value->kind == QC_EXPRESSION_STRING)
+        subject->format = format->value->string;
     QC_PUSH(arena, &subject->printed, source);
     return subject;
 }
@@ -75,6 +78,37 @@ qc_body *qc_subject_parse(qc_arena *arena, const qc_subject *subject, qc_reading
             QC_PUSH(arena, &whole->statements, block->statements.items[j]);
     }
     return whole;
+}
+
+bool qc_section_holds_for(const qc_subject *subject, size_t section, signed char *known) {
+    if (known && known[section])
+        return known[section] > 0;
+    /* A file's name is no opcode, whatever it looks like. */
+    const char *op = subject->entry ? subject->name : "";
+    bool holds = qc_section_covers(subject->isa->sections.items[section], subject->format, op);
+    if (known)
+        known[section] = holds ? 1 : -1;
+    return holds;
+}
+
+const qc_definition *qc_definition_with(const qc_subject *subject, const char *name, signed char *known) {
+    const qc_definition *definition = qc_map_get(&subject->isa->definitions, name);
+    while (definition && !qc_section_holds_for(subject, definition->section, known))
+        definition = definition->next;
+    return definition;
+}
+
+const qc_definition *qc_definition_for(const qc_subject *subject, const char *name) {
+    return qc_definition_with(subject, name, NULL);
+}
+
+bool qc_has_trait(const qc_isa *isa, const qc_entry *entry, qc_trait trait) {
+    static const char *const names[] = {[QC_TRAIT_SKIPPED] = "SKIPPED_BY_VSKIP",
+                                        [QC_TRAIT_INDEXED] = "TAKES_GPR_INDEX"};
+    const qc_subject subject = {.isa = isa, .entry = entry, .name = entry->name, .format = entry->format};
+    const qc_definition *definition = qc_definition_for(&subject, names[trait]);
+    return definition && definition->value->kind == QC_EXPRESSION_NUMBER &&
+           definition->value->number.words[0];
 }
 
 void qc_warn_if_stale(const qc_subject *subject, qc_diagnostics *diagnostics) {

@@ -6,7 +6,7 @@
 
 typedef enum { QC_READING_CORRECTED, QC_READING_PRINTED } qc_reading;
 
-typedef struct {
+typedef struct qc_subject {
     const qc_isa *isa;
     const qc_entry *entry; /* NULL for a file of bare pseudocode */
     const char *name, *format;
@@ -16,8 +16,23 @@ typedef struct {
 } qc_subject;
 
 qc_subject *qc_subject_of(qc_arena *arena, const qc_isa *isa, const qc_entry *entry);
-/* Bare pseudocode, read as a vector instruction. */
+/* Bare pseudocode, read as an instruction of the format that the corpus gives as FILE_FORMAT. */
 qc_subject *qc_subject_of_source(qc_arena *arena, const qc_isa *isa, const qc_source *source);
+
+/* Whether the section at a place in the ISA's `sections` holds for a subject. `known` is NULL, or has a byte
+ * for each section, zero at first, in which answers are kept. */
+bool qc_section_holds_for(const qc_subject *subject, size_t section, signed char *known);
+/* The helper or binding that a name means in a subject, or NULL. */
+const qc_definition *qc_definition_for(const qc_subject *subject, const char *name);
+/* The same as qc_definition_for, with answers kept as by qc_section_holds_for. */
+const qc_definition *qc_definition_with(const qc_subject *subject, const char *name, signed char *known);
+
+/* What the corpus says of a kind of instruction, by defining a name as 1. */
+typedef enum {
+    QC_TRAIT_SKIPPED, /* SKIPPED_BY_VSKIP */
+    QC_TRAIT_INDEXED, /* TAKES_GPR_INDEX */
+} qc_trait;
+bool qc_has_trait(const qc_isa *isa, const qc_entry *entry, qc_trait trait);
 
 void qc_warn_if_stale(const qc_subject *subject, qc_diagnostics *diagnostics);
 /* What a correction's @replaces names: a hash of the printed tokens, or "none" if there is no pseudocode. */

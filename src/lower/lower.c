@@ -115,10 +115,9 @@ static qc_lowered *lower(qc_arena *arena, const qc_subject *subject, const qc_lo
                          qc_diagnostics *diagnostics, bool check_only) {
     qc_arena *scratch = qc_arena_new();
     qc_diagnostics ignored = {.arena = scratch};
-    unsigned lanes = options->terms             ? options->terms->lanes
-                     : options->lanes           ? options->lanes
-                     : subject->isa->has_wave32 ? 32
-                                                : 64;
+    unsigned lanes = options->terms ? options->terms->lanes : options->lanes;
+    if (lanes == 0)
+        lanes = subject->isa->features.narrowest_wave;
     qc_lowered *result = QC_NEW(arena, qc_lowered);
     result->program = (qc_program){.name = subject->name,
                                    .terms = options->terms ? options->terms : qc_terms_new(arena, lanes)};

@@ -5,7 +5,7 @@
 #define QC_LOWER_LOWER_H
 
 #include "ir/program.h"
-#include "isa/subject.h"
+#include "isa/mnemonic.h"
 
 /* An assumption of both the lowering and the prover, wherever they follow one lane's accesses alone. */
 #define QC_LANES_KEEP_APART "no lane stores to bytes that another lane loads or stores"

@@ -132,7 +132,7 @@ typedef struct {
     qc_term saturates; /* integer results are clamped; QC_NO_TERM if never */
     QC_LIST(qc_undo) trail;
 
-    signed char *covers; /* by section: 1 if it holds for the subject, -1 if not, 0 if not yet known */
+    signed char *covers; /* for qc_section_holds_for */
     qc_map outlines;
     qc_map callees; /* by name, each with no frame */
     QC_LIST(uint32_t) warned;
@@ -194,7 +194,6 @@ qc_variable *qc_find_variable(const qc_frame *frame, const char *name);
 qc_variable *qc_add_variable(qc_run *run, const char *name);
 qc_variable *qc_add_parameter(qc_run *run, qc_frame *frame, const char *name, qc_value value);
 void qc_set(qc_run *run, qc_variable *variable, qc_value value);
-bool qc_section_holds(qc_run *run, size_t section);
 const qc_definition *qc_find_definition(qc_run *run, const char *name);
 
 /* What a name stands for. */

@@ -53,22 +53,10 @@ void qc_set(qc_run *run, qc_variable *variable, qc_value value) {
     variable->value.located = false;
 }
 
-bool qc_section_holds(qc_run *run, size_t section) {
-    const qc_subject *subject = run->callee ? run->callee->subject : run->subject;
-    signed char *covers = run->callee ? run->callee->covers : run->covers;
-    /* A file's name is no opcode, whatever it looks like. */
-    const char *op = subject->entry ? subject->name : "";
-    if (!covers[section])
-        covers[section] =
-            qc_section_covers(subject->isa->sections.items[section], subject->format, op) ? 1 : -1;
-    return covers[section] > 0;
-}
-
 const qc_definition *qc_find_definition(qc_run *run, const char *name) {
-    const qc_definition *definition = qc_map_get(&run->subject->isa->definitions, name);
-    while (definition && !qc_section_holds(run, definition->section))
-        definition = definition->next;
-    return definition;
+    if (run->callee)
+        return qc_definition_with(run->callee->subject, name, run->callee->covers);
+    return qc_definition_with(run->subject, name, run->covers);
 }
 
 /* A binding renames a location for an instruction's text only: the corpus always sees the machine. */

@@ -96,7 +96,7 @@ void qc_begin_signature(qc_run *run) {
             !signature->vector || operand == QC_AT_SBASE || operand == QC_AT_SOFFSET;
     signature->operands[QC_AT_VCC].mask = signature->operands[QC_AT_VCC].scalar = true;
     for (size_t i = 0; i < isa->operand_sections.count; i++)
-        if (qc_section_holds(run, isa->operand_sections.items[i]))
+        if (qc_section_holds_for(run->subject, isa->operand_sections.items[i], run->covers))
             apply_section(run, isa->sections.items[isa->operand_sections.items[i]]);
     if (run->options->reading == QC_READING_CORRECTED && run->subject->correction)
         apply_section(run, run->subject->correction);

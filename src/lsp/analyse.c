@@ -4,9 +4,9 @@
 
 #include "ast/print.h"
 #include "eval/json.h"
+#include "isa/format_file.h"
 #include "lower/lower.h"
 #include "lsp/services.h"
-#include "parse/format.h"
 #include "parse/parse.h"
 
 /* The terms that checking makes are dropped. The types stay in the trees. */
@@ -104,8 +104,7 @@ static void analyse_corpus(qc_workspace *workspace, qc_document *document) {
         return;
     for (size_t i = 0; i < sections.count; i++) {
         ((qc_section *)sections.items[i])->from_user = true;
-        /* A law is a template, not yet pseudocode. */
-        if (qc_equal(sections.items[i]->kind, "law"))
+        if (!qc_section_has_code(sections.items[i]->kind))
             QC_PUSH(arena, &document->pieces, (qc_piece){&sections.items[i]->source, NULL, NULL});
         else
             add_piece(document, &sections.items[i]->source, NULL);
@@ -118,7 +117,7 @@ static void analyse_corpus(qc_workspace *workspace, qc_document *document) {
     for (size_t i = 0, errors = 0; i < sections.count && document->diagnostics.errors == errors; i++) {
         qc_subject *subject = subject_for(workspace, document, &sections, sections.items[i], &isas);
         document->pieces.items[i].subject = subject;
-        if (!subject || !qc_equal(sections.items[i]->kind, "correction"))
+        if (!subject || sections.items[i]->kind != QC_SECTION_CORRECTION)
             continue;
         subject->correction = sections.items[i];
         check(document, subject, QC_READING_CORRECTED, (qc_body *)document->pieces.items[i].body);

@@ -51,9 +51,7 @@ static instruction instruction_at(const qc_request *request) {
     for (size_t i = 0; found.operation && !found.subject && i < (named ? 1 : isas->members.count); i++) {
         found.member = named ? named : isas->members.items[i];
         const qc_isa *isa = qc_member_isa(isas, found.member, &ignored);
-        found.subject = isa ? qc_mnemonic_subject(request->arena, &request->workspace->syntax, isa,
-                                                  found.operation->mnemonic)
-                            : NULL;
+        found.subject = isa ? qc_mnemonic_subject(request->arena, isa, found.operation->mnemonic) : NULL;
     }
     return found;
 }
@@ -69,10 +67,7 @@ json_t *qc_assembly_hover(const qc_request *request) {
     qc_add_counterparts(arena, reference, &comparisons);
     qc_text text = {.arena = arena};
     qc_page page = {.markup = request->workspace->hover_markup, .out = &text};
-    page.markup->block(
-        &page,
-        qc_explain(arena, qc_explainer_new(arena, &request->workspace->syntax, at.subject), at.operation),
-        false);
+    page.markup->block(&page, qc_explain(arena, qc_explainer_new(arena, at.subject), at.operation), false);
     qc_write_reference(reference, &page);
     qc_spot start = {request->spot.line, at.operation->start};
     return qc_hover_json(&page,

@@ -18,9 +18,8 @@ typedef enum {
 /* What all documents share. */
 typedef struct {
     qc_isa_set *isas;
-    qc_lazy_isa *chosen; /* by the user, or NULL */
-    qc_lazy_isa *core;   /* for pseudocode, if none was chosen */
-    qc_syntax syntax;
+    qc_lazy_isa *chosen;           /* by the user, or NULL */
+    qc_lazy_isa *core;             /* for pseudocode, if none was chosen */
     const qc_markup *hover_markup; /* Markdown, or plain text if the client prefers that */
 } qc_workspace;
 

@@ -29,8 +29,8 @@ static void list_modifiers(const qc_miter *miter, qc_verdict *verdict) {
 }
 
 static void list_wave_sizes(const qc_miter *miter, size_t count, qc_verdict *verdict) {
-    bool skips_wave32 =
-        count == 1 && (miter->subjects[0]->isa->has_wave32 || miter->subjects[1]->isa->has_wave32);
+    bool skips_wave32 = count == 1 && (qc_isa_has_wave(miter->subjects[0]->isa, 32) ||
+                                       qc_isa_has_wave(miter->subjects[1]->isa, 32));
     if (has_vector_side(miter) || skips_wave32)
         qc_add_assumption(miter->arena, verdict, count == 2 ? "the same wave size on both sides" : "wave64");
 }
@@ -83,7 +83,7 @@ static void list_side(const qc_miter *miter, unsigned side, qc_verdict *verdict)
     const qc_lowered *lowered = miter->lowered[side];
     if (!subject->entry)
         list_file(miter, side, verdict);
-    if (subject->isa->features.vector_modes && lowered->signature.vector)
+    if (subject->isa->features.mode_vskip && lowered->signature.vector)
         qc_add_assumption(arena, verdict, "MODE's VSKIP and GPR_IDX_EN are clear");
     if (subject->stale && !subject->correction)
         qc_add_assumption(arena, verdict,

@@ -69,7 +69,7 @@ typedef struct instruction {
 typedef struct {
     qc_arena *arena;
     const qc_diff_options *options;
-    const qc_spellings *spellings;
+    const qc_isa *spellings; /* either side, for the tables that both have */
     QC_LIST(instruction) sides[2];
     QC_LIST(instruction *) single; /* of both sides, those with no namesake */
 } pairing;
@@ -234,7 +234,7 @@ static json_t *collect_records(const pairing *diff) {
 }
 
 static json_t *compute(qc_arena *arena, const qc_isa *a, const qc_isa *b, const qc_diff_options *options) {
-    pairing diff = {.arena = arena, .options = options, .spellings = qc_spellings_new(arena)};
+    pairing diff = {.arena = arena, .options = options, .spellings = a};
     gather(&diff, 0, a);
     gather(&diff, 1, b);
     pair_namesakes(&diff);

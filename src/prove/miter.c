@@ -29,7 +29,7 @@ static qc_term assume_input(qc_terms *terms, qc_term original, const qc_node *no
 }
 
 static bool has_ieee_bit(const qc_subject *subject) {
-    return qc_map_get(&subject->isa->definitions, "WAVE_MODE.IEEE") != NULL;
+    return subject->isa->features.mode_ieee != 0;
 }
 
 static qc_term put_ieee_bit(qc_terms *terms, qc_term original, const qc_node *node, void *set) {

@@ -16,7 +16,7 @@ json_t *qc_diff_modifiers(const qc_isa *a, const qc_isa *b, const qc_diff_option
     qc_strings topics = {0};
     for (size_t i = 0; i < a->sections.count; i++) {
         const qc_section *probe = a->sections.items[i];
-        if (!qc_equal(probe->kind, "probe"))
+        if (probe->kind != QC_SECTION_PROBE)
             continue;
         QC_PUSH(arena, &topics, qc_section_value(arena, probe, "probe"));
         QC_PUSH(arena, &pairs,
@@ -35,11 +35,11 @@ json_t *qc_diff_modifiers(const qc_isa *a, const qc_isa *b, const qc_diff_option
         json_object_set_new(record, "topic", json_string(topics.items[i]));
         json_array_append_new(records, record);
     }
-    if (a->has_wave32 != b->has_wave32)
-        json_array_append_new(
-            records, json_pack("{ss ss ss s[] ss}", "topic", "Wave sizes", "verdict", "different", "method",
-                               "none", "assumes", "reason",
-                               qc_format(arena, "only %s has wave32", (a->has_wave32 ? a : b)->name)));
+    if (qc_isa_has_wave(a, 32) != qc_isa_has_wave(b, 32))
+        json_array_append_new(records, json_pack("{ss ss ss s[] ss}", "topic", "Wave sizes", "verdict",
+                                                 "different", "method", "none", "assumes", "reason",
+                                                 qc_format(arena, "only %s has wave32",
+                                                           (qc_isa_has_wave(a, 32) ? a : b)->name)));
     qc_arena_free(arena);
     return records;
 }

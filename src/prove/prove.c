@@ -283,7 +283,7 @@ static qc_verdict combine(qc_arena *arena, qc_verdict narrow, qc_verdict wide) {
  */
 static qc_miter *narrowest_miter(qc_arena *arena, const qc_subject *a, const qc_subject *b,
                                  const qc_prove_options *options, qc_diagnostics *diagnostics) {
-    if (a->isa->has_wave32 && b->isa->has_wave32) {
+    if (qc_isa_has_wave(a->isa, 32) && qc_isa_has_wave(b->isa, 32)) {
         qc_miter *miter = qc_miter_new(arena, a, b, 32, options, diagnostics);
         if (obstacle(miter) || !qc_is(miter->terms, miter->assumption, 0))
             return miter;

@@ -13,17 +13,15 @@ typedef struct {
     qc_arena *arena;
     const qc_isa *isa;
     bool ports;
-    qc_syntax syntax;
     qc_map explainers; /* by mnemonic */
     qc_strings names;  /* of the instructions that were met */
 } annotator;
 
 static const qc_explainer *explainer_for(annotator *work, const char *mnemonic) {
     const qc_explainer *explainer = qc_map_get(&work->explainers, mnemonic);
-    const qc_subject *subject =
-        explainer ? NULL : qc_mnemonic_subject(work->arena, &work->syntax, work->isa, mnemonic);
+    const qc_subject *subject = explainer ? NULL : qc_mnemonic_subject(work->arena, work->isa, mnemonic);
     if (subject) {
-        explainer = qc_explainer_new(work->arena, &work->syntax, subject);
+        explainer = qc_explainer_new(work->arena, subject);
         qc_map_put(&work->explainers, mnemonic, explainer);
         if (qc_map_get(&work->isa->entries, subject->name))
             QC_PUSH(work->arena, &work->names, subject->name);
@@ -43,8 +41,7 @@ static qc_annotation annotation_of(annotator *work, qc_arena *scratch, const qc_
         QC_PUSH(work->arena, &annotation.roles, qc_string(work->arena, roles.items[i]));
     if (!work->ports)
         return annotation;
-    qc_line_modifiers modifiers =
-        qc_read_modifiers(scratch, &work->syntax, explainer->subject, operation, &roles);
+    qc_line_modifiers modifiers = qc_read_modifiers(scratch, explainer->subject, operation, &roles);
     if (modifiers.unknown)
         modifiers.unknown = qc_string(work->arena, modifiers.unknown);
     if (modifiers.unknown || *qc_modifiers_key(scratch, &modifiers))
@@ -81,7 +78,7 @@ static void add_ports(annotator *work, const qc_counterparts *known, const qc_is
             annotation->port = qc_counterpart_of(work->arena, known, name);
             /* A diff has no record of what only the corpus adds. */
             if (!annotation->port.judged) {
-                bool is_there = qc_mnemonic_subject(work->arena, &work->syntax, port, name) != NULL;
+                bool is_there = qc_mnemonic_subject(work->arena, port, name) != NULL;
                 annotation->port = (qc_counterpart){known->isa, is_there ? name : NULL, true,
                                                     is_there ? QC_OUTCOME_UNSUPPORTED : QC_OUTCOME_REMOVED,
                                                     is_there ? "the manual has no entry for it" : ""};
@@ -108,7 +105,7 @@ static void add_modified_ports(const annotator *work, const qc_lazy_isa *member,
 qc_annotated_lines qc_annotate(qc_isa_set *isas, qc_lazy_isa *member, qc_lazy_isa *port, const char *path,
                                const char *text, qc_diagnostics *diagnostics) {
     qc_arena *arena = isas->arena;
-    annotator work = {arena, member->isa, port != NULL, qc_syntax_new(arena), .explainers = {.arena = arena}};
+    annotator work = {arena, member->isa, port != NULL, .explainers = {.arena = arena}};
     qc_assembly_reader reader = {.arena = arena};
     qc_annotated_lines lines = {0};
     while (*text) {

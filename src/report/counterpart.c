@@ -44,19 +44,18 @@ static const char *rows_of_diff(qc_arena *arena, json_t *records, bool reversed,
 }
 
 static const char *rows_of_names(qc_arena *arena, const qc_isa *from, const qc_isa *to) {
-    const qc_spellings *spellings = qc_spellings_new(arena);
     qc_map successors = {.arena = arena};
     for (size_t i = 0; i < to->manual->entries.count; i++) {
         const char *name = to->manual->entries.items[i].name;
         if (!qc_map_get(&from->entries, name))
-            qc_map_put(&successors, qc_common_spelling(arena, spellings, name), name);
+            qc_map_put(&successors, qc_common_spelling(arena, to, name), name);
     }
     qc_text rows = {.arena = arena};
     for (size_t i = 0; i < from->manual->entries.count; i++) {
         const char *name = from->manual->entries.items[i].name;
         const char *other = qc_map_get(&to->entries, name)
                                 ? name
-                                : qc_map_get(&successors, qc_common_spelling(arena, spellings, name));
+                                : qc_map_get(&successors, qc_common_spelling(arena, to, name));
         add_row(&rows, name, other, other ? QC_OUTCOME_UNKNOWN : QC_OUTCOME_REMOVED, "");
     }
     return qc_text_string(&rows);

@@ -31,11 +31,13 @@ typedef struct {
     qc_strings shown;   /* the texts of operands and offsets that the formula has */
 } binding;
 
-const qc_explainer *qc_explainer_new(qc_arena *arena, const qc_syntax *syntax, const qc_subject *subject) {
-    const qc_explainer explainer = {subject, qc_check(arena, subject, &(qc_lower_options){0}, NULL),
-                                    qc_syntax_rule(syntax, "operands", subject),
-                                    qc_syntax_rule(syntax, "address", subject),
-                                    qc_syntax_rule(syntax, "short", subject)};
+const qc_explainer *qc_explainer_new(qc_arena *arena, const qc_subject *subject) {
+    const qc_rows *tables = subject->isa->tables;
+    qc_explainer explainer = {.subject = subject,
+                              .checked = qc_check(arena, subject, &(qc_lower_options){0}, NULL)};
+    qc_rows_find(&tables[QC_TABLE_OPERANDS], subject->format, subject->name, &explainer.operands);
+    qc_rows_find(&tables[QC_TABLE_ADDRESSES], subject->format, subject->name, &explainer.address);
+    qc_rows_find(&tables[QC_TABLE_SHORTHANDS], subject->format, subject->name, &explainer.shorthand);
     return qc_copy(arena, &explainer, sizeof explainer);
 }
 

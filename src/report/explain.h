@@ -9,10 +9,10 @@
 typedef struct {
     const qc_subject *subject;
     const qc_lowered *checked;
-    qc_strings operands, address, shorthand; /* its lines of corpus/assembly.txt */
+    qc_strings operands, address, shorthand; /* its rows of corpus/tables/assembly.qc */
 } qc_explainer;
 
-const qc_explainer *qc_explainer_new(qc_arena *arena, const qc_syntax *syntax, const qc_subject *subject);
+const qc_explainer *qc_explainer_new(qc_arena *arena, const qc_subject *subject);
 /* One line: the corrected pseudocode if that is short, and otherwise the start of the description and which
  * operand is which. Where the operands do not fit the instruction, none is named. */
 const char *qc_explain(qc_arena *arena, const qc_explainer *explainer, const qc_operation_text *operation);

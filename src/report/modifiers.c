@@ -1,39 +1,24 @@
 #include "report/modifiers.h"
 
 #include <assert.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "isa/pattern.h"
 
 enum { DESTINATION_BIT = 3 };
 
 typedef struct {
     qc_arena *arena;
-    const qc_syntax *syntax;
     const qc_subject *subject;
     unsigned sources; /* how many of S0, S1 and S2 the line has */
     qc_line_modifiers result;
 } reading;
 
-/* The words after the patterns of the first line of a kind that fits the format and a piece of text. */
-static bool find_rule(const reading *line, const char *kind, const char *text, qc_strings *settings) {
-    enum { HEAD = 3 };
-    for (size_t i = 0; i < line->syntax->count; i++) {
-        const qc_strings *words = &line->syntax->items[i];
-        if (words->count < HEAD || !qc_equal(words->items[0], kind) ||
-            fnmatch(words->items[1], line->subject->format, FNM_EXTMATCH) != 0 ||
-            fnmatch(words->items[2], text, FNM_EXTMATCH) != 0)
-            continue;
-        *settings = (qc_strings){words->items + HEAD, words->count - HEAD, words->count - HEAD};
-        return true;
-    }
-    return false;
-}
-
 static qc_location field_of(const reading *line, const char *setting) {
     qc_location field = QC_LOCATION_COUNT;
     qc_location_named(qc_substring(line->arena, setting, strcspn(setting, "=")), &field);
-    assert(qc_is_modifier(field));
+    assert(field != QC_LOCATION_COUNT);
     return field;
 }
 
@@ -60,14 +45,10 @@ static bool read_list(const reading *line, const char *text, unsigned bits, uint
 }
 
 static bool read_part(const reading *line, const char *name, uint32_t *number) {
-    for (size_t i = 0; i < line->syntax->count; i++) {
-        const qc_strings *words = &line->syntax->items[i];
-        if (!words->count || !qc_equal(words->items[0], "parts"))
-            continue;
-        for (*number = 0; *number + 1 < words->count; ++*number)
-            if (qc_equal(words->items[*number + 1], name))
-                return true;
-    }
+    const qc_rows *parts = &line->subject->isa->tables[QC_TABLE_PARTS];
+    for (*number = 0; *number < parts->count; ++*number)
+        if (qc_equal(parts->items[*number].items[0], name))
+            return true;
     return false;
 }
 
@@ -98,7 +79,8 @@ static bool evaluate(const reading *line, const char *formula, const char *argum
 static void read_word(reading *line, const char *word) {
     const char *lower = qc_lower_case(line->arena, word), *colon = strchr(lower, ':');
     qc_strings settings;
-    if (!find_rule(line, "modifier", lower, &settings)) {
+    if (!qc_rows_find(&line->subject->isa->tables[QC_TABLE_MODIFIERS], line->subject->format, lower,
+                      &settings)) {
         line->result.unknown = word;
         return;
     }
@@ -117,12 +99,15 @@ static void read_word(reading *line, const char *word) {
 
 /* An operand such as "-|v1.h|" sets its own bit of some fields. */
 static void read_operand(reading *line, const char *text, unsigned bit) {
-    static const char *const kinds[] = {"negation", "magnitude", "extension", "half"};
-    for (size_t i = 0; i < QC_COUNT(kinds); i++) {
-        qc_strings settings;
-        if (!find_rule(line, kinds[i], qc_lower_case(line->arena, text), &settings))
+    const qc_rows *rows = &line->subject->isa->tables[QC_TABLE_OPERAND_MODIFIERS];
+    qc_strings met = {0};
+    for (size_t i = 0; i < rows->count; i++) {
+        const char *const *row = rows->items[i].items;
+        if (qc_contains(&met, row[1]) || !qc_pattern_fits(row[0], line->subject->format) ||
+            !qc_pattern_fits(row[1], text))
             continue;
-        qc_location field = field_of(line, settings.items[0]);
+        QC_PUSH(line->arena, &met, row[1]);
+        qc_location field = field_of(line, row[2]);
         if (bit >= qc_locations[field].width) {
             line->result.unknown = text;
         } else if (!line->result.open[field]) {
@@ -141,9 +126,9 @@ static const char *in_role(const reading *line, const qc_strings *roles, qc_loca
     return NULL;
 }
 
-qc_line_modifiers qc_read_modifiers(qc_arena *arena, const qc_syntax *syntax, const qc_subject *subject,
+qc_line_modifiers qc_read_modifiers(qc_arena *arena, const qc_subject *subject,
                                     const qc_operation_text *operation, const qc_strings *roles) {
-    reading line = {.arena = arena, .syntax = syntax, .subject = subject};
+    reading line = {.arena = arena, .subject = subject};
     for (qc_location source = QC_AT_S0; source <= QC_AT_S2; source++)
         line.sources += in_role(&line, roles, source) != NULL;
     for (size_t i = 0; i < operation->modifiers.count; i++)

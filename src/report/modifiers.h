@@ -1,5 +1,5 @@
-/* The modifiers of a line of assembly, as fields of the machine. corpus/assembly.txt has LLVM's words for
- * them. */
+/* The modifiers of a line of assembly, as fields of the machine. corpus/tables/assembly.qc has LLVM's words
+ * for them. */
 #ifndef QC_REPORT_MODIFIERS_H
 #define QC_REPORT_MODIFIERS_H
 
@@ -13,7 +13,7 @@ typedef struct {
 } qc_line_modifiers;
 
 /* `roles` says which operand is which, as "S0=-v1". */
-qc_line_modifiers qc_read_modifiers(qc_arena *arena, const qc_syntax *syntax, const qc_subject *subject,
+qc_line_modifiers qc_read_modifiers(qc_arena *arena, const qc_subject *subject,
                                     const qc_operation_text *operation, const qc_strings *roles);
 /* A text that is the same for lines with the same modifiers, and empty for a line that has none. */
 const char *qc_modifiers_key(qc_arena *arena, const qc_line_modifiers *modifiers);

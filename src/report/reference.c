@@ -4,14 +4,6 @@
 
 #include "ir/build.h"
 
-const qc_definition *qc_definition_for(const qc_subject *subject, const char *name) {
-    const qc_definition *definition = qc_map_get(&subject->isa->definitions, name);
-    while (definition && !qc_section_covers(subject->isa->sections.items[definition->section],
-                                            subject->format, subject->entry ? subject->name : ""))
-        definition = definition->next;
-    return definition;
-}
-
 static qc_strings names_of(qc_arena *arena, const bool *locations, const bool *stores) {
     qc_strings names = {0};
     for (qc_location at = 0; at < QC_LOCATION_COUNT; at++) {

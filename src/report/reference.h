@@ -44,9 +44,6 @@ typedef QC_LIST(qc_counterparts) qc_comparisons;
 qc_comparisons qc_comparisons_of(qc_isa_set *isas, qc_lazy_isa *member, qc_diagnostics *diagnostics);
 void qc_add_counterparts(qc_arena *arena, qc_reference *reference, const qc_comparisons *comparisons);
 
-/* The helper or binding that a name means in an instruction, or NULL. */
-const qc_definition *qc_definition_for(const qc_subject *subject, const char *name);
-
 void qc_write_reference(const qc_reference *reference, qc_page *page);
 json_t *qc_reference_json(const qc_reference *reference);
 

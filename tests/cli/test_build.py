@@ -187,7 +187,7 @@ class Build(Case):
             "--cpu=pentium": "unknown CPU 'pentium'",
             "--op=v_mul_*,v_nothing": "matches 'v_nothing'",
             "--op=": "names no opcode",
-            "--wave=32": "no wave of 32 lanes",
+            "--wave=32": "no waves of 32 lanes",
             "--name=../x": "not a C identifier",
             "--output=out/qcode_core_cdna4.h": "out/qcode_core_cdna4.h",
         }

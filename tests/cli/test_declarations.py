@@ -39,7 +39,7 @@ class Declarations(Case):
             self.assertIn(f"'{name}' is not an ISA that qcode knows", error)
 
     def test_a_corpus_folder_declares_an_isa(self):
-        self.write("mine/next.qc", "@declare cdna9\n@has cdna fnuz-fp8\nNARROWEST_WAVE = 64\n")
+        self.write("mine/next.qc", "@declare cdna9\n@has cdna ieee-mode fnuz-fp8\nNARROWEST_WAVE = 64\n")
         self.assertEqual(self.widened("cdna9", "--corpus", "mine"), "0x3f800000")
         self.assertEqual(self.widened("cdna4", "--corpus", "mine"), "0x40000000")
 

@@ -334,7 +334,7 @@ static void check_batch(trial *self, const qc_isa *isa, unsigned first, unsigned
     setenv("QCODE_HOME", home, true);
     uint64_t isa_seed = qc_mix(isa->manual->entries.count);
     unsigned batch = first / BATCH;
-    unsigned lanes = isa->has_wave32 && (batch + isa_seed) % 2 ? 32 : 64;
+    unsigned lanes = qc_isa_has_wave(isa, 32) && (batch + isa_seed) % 2 ? 32 : 64;
     for (unsigned cpu = 0; cpu < CPUS; cpu++)
         self->machines[cpu] = new_machine(arena, isa, lanes, cpus[cpu]);
     test_generator *generator = test_generator_new(arena, self->machines[0], qc_mix(isa_seed - batch));

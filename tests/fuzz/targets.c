@@ -10,8 +10,8 @@
 #include "emu/loader/kernel.h"
 #include "import/import.h"
 #include "import/pdf.h"
+#include "isa/format_file.h"
 #include "lower/lower.h"
-#include "parse/format.h"
 #include "parse/parse.h"
 
 enum { MOST_ENTRIES_LOWERED = 8, IMAGE_ADDRESS = 1 << 20 };
@@ -45,7 +45,7 @@ static void require_file_round_trip(qc_arena *arena, const qc_manual *manual) {
 }
 
 bool fuzz_manual(qc_arena *arena, char *bytes, size_t size, qc_diagnostics *diagnostics) {
-    qc_manual *manual = qc_import(arena, "input", bytes, size, NULL, diagnostics);
+    qc_manual *manual = qc_import(arena, "input", bytes, size, NULL, NULL, diagnostics);
     if (!manual)
         return false;
     manual->name = manual->like = "rdna4";
@@ -122,7 +122,7 @@ bool fuzz_decoder(qc_arena *arena, char *bytes, size_t size, qc_diagnostics *dia
     const char *name = getenv("QCODE_FUZZ_ISA");
     const qc_isa *isa = kept_isa(name ? name : "rdna4");
     if (!kept.decoder)
-        kept.decoder = qc_decoder_new(kept.arena, isa, isa->has_wave32 ? 32 : 64, diagnostics);
+        kept.decoder = qc_decoder_new(kept.arena, isa, isa->features.narrowest_wave, diagnostics);
     assert(kept.decoder);
     return decode_all(arena, kept.decoder, qc_copy(arena, bytes, size), size, diagnostics);
 }

@@ -118,8 +118,8 @@ static size_t fill_batch(qc_arena *arena, const qc_isa *isa, size_t *next, qc_ra
         if (!exhaustive && !isa->is_core && qc_random_below(random, ONE_IN))
             continue;
         const qc_subject *subject = qc_subject_of(arena, isa, &isa->manual->entries.items[*next]);
-        unsigned chosen = isa->has_wave32 && qc_random_below(random, 2) ? 32 : 64;
-        for (unsigned lanes = isa->has_wave32 ? 32 : 64; lanes <= 64; lanes *= 2) {
+        unsigned chosen = qc_isa_has_wave(isa, 32) && qc_random_below(random, 2) ? 32 : 64;
+        for (unsigned lanes = isa->features.narrowest_wave; lanes <= 64; lanes *= 2) {
             if (!exhaustive && lanes != chosen)
                 continue;
             instruction_case *added = &cases[count];

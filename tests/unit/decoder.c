@@ -18,7 +18,7 @@ static const qc_isa *open_isa(qc_arena *arena, const char *name) {
 
 static const qc_decoder *open_decoder(qc_arena *arena, const qc_isa *isa) {
     const qc_decoder *decoder =
-        qc_decoder_new(arena, isa, isa->has_wave32 ? 32 : 64, &(qc_diagnostics){.arena = arena});
+        qc_decoder_new(arena, isa, isa->features.narrowest_wave, &(qc_diagnostics){.arena = arena});
     assert_non_null(decoder);
     return decoder;
 }

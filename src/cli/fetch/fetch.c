@@ -5,7 +5,6 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "base/embedded.h"
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/fetch/download.h"
@@ -14,7 +13,7 @@
 #include "import/import.h"
 #include "isa/library.h"
 
-enum { HASH_DIGITS = 64, BAR_WIDTH = 30, DEFAULT_PATIENCE = 30, MOST_PATIENCE = 3600 };
+enum { BAR_WIDTH = 30, DEFAULT_PATIENCE = 30, MOST_PATIENCE = 3600 };
 
 typedef struct {
     const char *name, *sha256, *address;
@@ -22,25 +21,32 @@ typedef struct {
 
 typedef QC_LIST(source) sources;
 
-static bool read_sources(qc_cli *cli, sources *known) {
-    const char *path = qc_cli_value(cli, "sources", NULL);
-    const char *text = path ? qc_cli_read_text(cli, path) : qc_embedded_text("sources.txt");
-    if (!text)
+static bool read_rows(qc_cli *cli, qc_rows *rows) {
+    qc_source file = {.path = qc_cli_value(cli, "sources", NULL), .first_line = 1};
+    if (!file.path)
+        return qc_table_load(cli->arena, QC_TABLE_MANUALS, qc_cli_value(cli, "corpus", NULL), rows,
+                             &cli->diagnostics);
+    file.text = qc_cli_read_text(cli, file.path);
+    if (!file.text || !qc_rows_read(cli->arena, QC_TABLE_MANUALS, &file, rows, &cli->diagnostics))
         return false;
-    for (unsigned line = 1; *text; line++) {
-        size_t length = strcspn(text, "\n");
-        qc_strings words = qc_split(cli->arena, qc_substring(cli->arena, text, length), " \t");
-        text += length + (text[length] == '\n');
-        if (!words.count || *words.items[0] == '#')
-            continue;
-        const char *hash = words.count == 3 ? qc_lower_case(cli->arena, words.items[1]) : "";
-        if (strlen(hash) != HASH_DIGITS || strspn(hash, "0123456789abcdef") != HASH_DIGITS)
-            return qc_error_in(&cli->diagnostics, path, line, "expected 'ISA SHA256 ADDRESS'");
-        if (!qc_library_check_name(words.items[0], &cli->diagnostics))
+    return rows->count || qc_error_in(&cli->diagnostics, file.path, 0, "the file lists no manuals");
+}
+
+/* Of two rows for one ISA, the first holds. */
+static bool read_sources(qc_cli *cli, sources *known) {
+    qc_rows rows = {0};
+    qc_strings names = {0};
+    if (!read_rows(cli, &rows))
+        return false;
+    for (size_t i = 0; i < rows.count; i++) {
+        const char *const *row = rows.items[i].items, *name = qc_lower_case(cli->arena, row[0]);
+        if (!qc_library_check_name(row[0], &cli->diagnostics))
             return false;
-        QC_PUSH(cli->arena, known, (source){qc_lower_case(cli->arena, words.items[0]), hash, words.items[2]});
+        if (!qc_contains(&names, name))
+            QC_PUSH(cli->arena, known, (source){name, row[1], row[2]});
+        QC_PUSH(cli->arena, &names, name);
     }
-    return known->count || qc_error_in(&cli->diagnostics, path, 0, "the file lists no manuals");
+    return true;
 }
 
 static bool choose_sources(qc_cli *cli, const sources *known, sources *chosen) {
@@ -112,8 +118,9 @@ static bool fetch(qc_cli *cli, qc_arena *arena, source *manual, unsigned patienc
     size_t size = 0;
     char *bytes = read_kept(arena, manual, path, &size);
     bytes = bytes ? bytes : download_and_keep(cli, arena, manual, patience, path, &size);
-    qc_manual *imported =
-        bytes ? qc_import(arena, path, bytes, size, qc_cli_encoding(cli), &cli->diagnostics) : NULL;
+    qc_manual *imported = bytes ? qc_import(arena, path, bytes, size, qc_cli_encoding(cli),
+                                            qc_cli_value(cli, "corpus", NULL), &cli->diagnostics)
+                                : NULL;
     if (!imported)
         return false;
     imported->name = manual->name;

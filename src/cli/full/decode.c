@@ -76,7 +76,7 @@ static bool read_code_object(listing *l, const char *path) {
         if (symbol->size && symbol->offset - image->code.offset < l->size)
             QC_PUSH(cli->arena, &l->functions,
                     (qc_extent){symbol->offset - image->code.offset, symbol->size});
-        if (!qc_ends_with(symbol->name, ".kd") || !l->isa->has_wave32)
+        if (!qc_ends_with(symbol->name, ".kd") || !qc_isa_has_wave(l->isa, 32))
             continue;
         const char *name = qc_substring(cli->arena, symbol->name, strlen(symbol->name) - strlen(".kd"));
         const qc_kernel_info *kernel =
@@ -265,7 +265,7 @@ qc_exit qc_cli_decode(qc_cli *cli) {
     if (!l.isa)
         return QC_EXIT_BAD_INPUT;
     l.target = l.target ? l.target : l.isa->target;
-    l.lanes = l.isa->has_wave32 ? 32 : 64;
+    l.lanes = l.isa->features.narrowest_wave;
     if (!read_input(&l))
         return QC_EXIT_BAD_INPUT;
     uint64_t lanes = l.lanes;

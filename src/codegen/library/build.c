@@ -292,8 +292,8 @@ static bool check_options(qc_arena *arena, qc_library_options *options, qc_diagn
     if (!*options->name || !qc_equal(options->name, as_identifier(arena, options->name)))
         return qc_error(diagnostics, "the name '%s' is not a C identifier of at most %d characters",
                         options->name, LONGEST_NAME);
-    if (options->lanes && options->lanes != 64 && (options->lanes != 32 || !options->isa->has_wave32))
-        return qc_error(diagnostics, "%s has no wave of %u lanes", options->isa->name, options->lanes);
+    if (options->lanes && !qc_isa_require_wave(options->isa, options->lanes, diagnostics))
+        return false;
     if (!*options->folder)
         return qc_error(diagnostics, "the output folder's name is empty");
     return qc_check_cpu(options->cpu, diagnostics) && check_tools(arena, diagnostics);

@@ -137,7 +137,7 @@ static void describe_operands(qc_arena *arena, const qc_signature *signature, js
 }
 
 static bool builds_size(const qc_library_options *options, unsigned size) {
-    return options->lanes ? options->lanes == 32U << size : size == 1 || options->isa->has_wave32;
+    return options->lanes ? options->lanes == 32U << size : size == 1 || qc_isa_has_wave(options->isa, 32);
 }
 
 /* Of the wave sizes that have a handler, the level is the least, and the rest describes the widest. */

@@ -50,10 +50,9 @@ void qc_add_table(qc_unit *unit, const qc_plan *plan) {
     qc_llvm *rows = QC_NEW_ARRAY(unit->arena, qc_llvm, count);
     for (size_t i = 0; i < count; i++)
         rows[i] = table_row(unit, plan, &plan->entries.items[i]);
-    /* The generations that brought wave32 also moved M0 up by one. */
     qc_llvm members[] = {add_string(unit, isa->name),
                          add_constant(unit, "", LLVMConstArray2(LLVMTypeOf(rows[0]), rows, count)),
-                         qc_i32(unit, count), qc_i32(unit, isa->has_wave32 ? QC_SGPR_M0 : QC_SGPR_M0 - 1)};
+                         qc_i32(unit, count), qc_i32(unit, isa->features.m0_code)};
     add_constant(unit, qc_format(unit->arena, "%s_library", plan->options.name),
                  LLVMConstStructInContext(unit->context, members, QC_COUNT(members), false));
 }

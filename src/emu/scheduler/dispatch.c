@@ -373,7 +373,7 @@ static bool plan_registers(planner *plan) {
     } else if (!follow_descriptor(plan)) {
         return false;
     }
-    if (!plan->features->ieee_mode)
+    if (!plan->features->mode_ieee)
         dispatch->mode &= ~(uint32_t)MODE_DX10_CLAMP_AND_IEEE;
     return follow_vgpr_settings(plan);
 }

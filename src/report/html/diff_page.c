@@ -24,19 +24,22 @@ qc_html_kind qc_outcome_kind(qc_outcome outcome) {
     static const qc_html_kind kinds[QC_OUTCOME_COUNT] = {
         [QC_OUTCOME_DIFFERENT] =
             {"different", "Different",
-             "The two give different results on some input. Each counterexample was run on both."},
+             "The two give different results on some input. Each counterexample was run on both.", 0},
         [QC_OUTCOME_CARDS_DIFFER] = {"cards-differ", "The cards differ",
-                                     "The manuals agree, or do not say, but the corrected readings differ."},
+                                     "The manuals agree, or do not say, but the corrected readings differ.",
+                                     0},
         [QC_OUTCOME_ERRATUM] = {"erratum", "Erratum only",
-                                "The manuals differ, but one is an erratum: the corrected readings agree."},
-        [QC_OUTCOME_UNKNOWN] = {"unknown", "Unknown", "Neither a proof nor a counterexample was found."},
+                                "The manuals differ, but one is an erratum: the corrected readings agree.",
+                                0},
+        [QC_OUTCOME_UNKNOWN] = {"unknown", "Unknown", "Neither a proof nor a counterexample was found.", 0},
         [QC_OUTCOME_UNSUPPORTED] = {"unsupported", "Unsupported",
-                                    "They could not be compared, so they may or may not agree."},
-        [QC_OUTCOME_RENAMED] = {"renamed", "Renamed", "Proved equivalent, under another name."},
+                                    "They could not be compared, so they may or may not agree.", 0},
+        [QC_OUTCOME_RENAMED] = {"renamed", "Renamed", "Proved equivalent, under another name.", 0},
         [QC_OUTCOME_EQUIVALENT] = {"equivalent", "Equivalent",
-                                   "Proved to agree on all inputs, under the assumptions that each lists."},
-        [QC_OUTCOME_ADDED] = {"added", "Added", "Only the second ISA has these."},
-        [QC_OUTCOME_REMOVED] = {"removed", "Removed", "Only the first ISA has these."}};
+                                   "Proved to agree on all inputs, under the assumptions that each lists.",
+                                   0},
+        [QC_OUTCOME_ADDED] = {"added", "Added", "Only the second ISA has these.", 0},
+        [QC_OUTCOME_REMOVED] = {"removed", "Removed", "Only the first ISA has these.", 0}};
     return kinds[outcome];
 }
 
@@ -258,7 +261,7 @@ static void write_record(diff_page *page, const json_t *record) {
 static void write_records(diff_page *page) {
     const json_t *records = page->report->records;
     qc_html_kind kinds[QC_OUTCOME_COUNT + 1] = {
-        [QC_OUTCOME_COUNT] = {"encoding", "New encoding", "Pairs with another opcode number or format."}};
+        [QC_OUTCOME_COUNT] = {"encoding", "New encoding", "Pairs with another opcode number or format.", 0}};
     for (qc_outcome outcome = 0; outcome < QC_OUTCOME_COUNT; outcome++)
         kinds[outcome] = qc_outcome_kind(outcome);
     for (size_t i = 0; i < json_array_size(records); i++) {
@@ -286,7 +289,7 @@ static void write_records(diff_page *page) {
 static void write_probe(const diff_page *page, const char *topic) {
     const qc_sections *sections = &page->report->isas[0]->sections;
     for (size_t i = 0; i < sections->count; i++)
-        if (qc_equal(sections->items[i]->kind, "probe") &&
+        if (sections->items[i]->kind == QC_SECTION_PROBE &&
             qc_equal(qc_section_value(page->arena, sections->items[i], "probe"), topic)) {
             qc_listing listing = qc_listing_of(page->arena, sections->items[i]->source.text);
             qc_html_listing(page->out, &listing);

@@ -1,6 +1,6 @@
 /* A file of pseudocode, or a corpus file, in the standard layout. */
-#ifndef QC_PARSE_FORMAT_H
-#define QC_PARSE_FORMAT_H
+#ifndef QC_ISA_FORMAT_FILE_H
+#define QC_ISA_FORMAT_FILE_H
 
 #include "base/diagnostic.h"
 

@@ -1,7 +1,7 @@
-# Words that one generation spells otherwise than another. Two instructions whose names are the same after
-# these changes are successors, whatever they do. Each line is a word of a name, or several joined by "_", and
-# what it becomes; a word alone is dropped. The lines apply in order.
-
+// Words that one generation spells otherwise than another. Two instructions whose names are the same after
+// these changes are successors, whatever they do. Each line is a word of a name, or several joined by "_", and
+// what it becomes; a word alone is dropped. The lines apply in order.
+@table spellings
 NUM
 NC
 CO_CI CARRY
@@ -90,7 +90,8 @@ SINT INT
 LDS_PARAM DS_PARAM
 LDS_DIRECT DS_DIRECT
 
-# A word after "!", inside a name, marks a difference that pseudocode does not show: half of a dual instruction, or
-# another register file. An instruction with the word is never the new name of one without it.
-! DUAL
-! ACCVGPR
+// Each of these words, inside a name, marks a difference that pseudocode does not show: half of a dual instruction, or
+// another register file. An instruction with the word is never the new name of one without it.
+@table distinctions
+DUAL
+ACCVGPR

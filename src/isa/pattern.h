@@ -1,0 +1,14 @@
+/* The shell patterns by which the corpus names ISAs, formats and opcodes. Letter case does not matter. */
+#ifndef QC_ISA_PATTERN_H
+#define QC_ISA_PATTERN_H
+
+#include "base/text.h"
+
+enum { QC_LONGEST_PATTERN = 256, QC_MOST_WAYS_TO_MATCH = 50000 };
+
+/* Whether a pattern is within those limits. Matching any other could take hours. */
+bool qc_is_quick_pattern(const char *pattern);
+bool qc_pattern_fits(const char *pattern, const char *name);
+bool qc_any_pattern_fits(const qc_strings *patterns, const char *name);
+
+#endif
