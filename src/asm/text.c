@@ -14,27 +14,44 @@ static size_t name_length(const char *text) {
     return length;
 }
 
-/* A copy of the line with spaces for its comments and strings, so that offsets stay true. */
-static char *without_comments(qc_assembly_reader *reader, const char *line) {
+/* A copy of the line with spaces for its comments, so that offsets stay true. Strings become spaces too,
+ * unless they are kept. */
+static char *without_comments(qc_assembly_reader *reader, const char *line, bool keeps_strings) {
     char *code = qc_string(reader->arena, line);
     bool quoted = false;
     for (char *at = code; *at; at++) {
+        char *start = at;
+        bool is_string = quoted;
         if (!quoted && qc_starts_with(at, reader->in_comment ? "*/" : "/*")) {
             reader->in_comment = !reader->in_comment;
-            *at++ = ' ';
+            at++;
         } else if (quoted && *at == '\\' && at[1]) {
-            *at++ = ' ';
+            at++;
         } else if (!reader->in_comment && *at == '"') {
             quoted = !quoted;
+            is_string = true;
         } else if (!reader->in_comment && !quoted) {
             if (*at != ';' && !qc_starts_with(at, "//"))
                 continue;
             *at = '\0';
             break;
         }
-        *at = ' ';
+        if (!is_string || !keeps_strings)
+            memset(start, ' ', (size_t)(at + 1 - start));
     }
     return code;
+}
+
+static bool is_hash_comment(const char *line) {
+    return line[strspn(line, blanks)] == '#';
+}
+
+/* The offset of the statement that follows a line's labels. */
+static size_t after_labels(const char *code) {
+    size_t start = strspn(code, blanks);
+    for (size_t length; code[start + (length = name_length(code + start))] == ':';)
+        start += length + 1 + strspn(code + start + length + 1, blanks);
+    return start;
 }
 
 /* The length of an operand or a modifier. An expression may have spaces around its operators. */
@@ -93,14 +110,11 @@ qc_assembly_line qc_read_assembly_line(qc_assembly_reader *reader, const char *l
     qc_assembly_line result = {0};
     bool is_heading = strstr(line, "\tfile format ") || qc_starts_with(line, "Disassembly of section");
     reader->is_listing |= is_heading;
-    if (is_heading || (reader->is_listing && !isblank((unsigned char)*line)) ||
-        line[strspn(line, blanks)] == '#')
+    if (is_heading || (reader->is_listing && !isblank((unsigned char)*line)) || is_hash_comment(line))
         return result;
-    const char *code = without_comments(reader, line);
+    const char *code = without_comments(reader, line, false);
     result.takes_comment = !reader->in_comment && !qc_ends_with(line, "\\");
-    size_t start = strspn(code, blanks);
-    for (size_t length; code[start + (length = name_length(code + start))] == ':';)
-        start += length + 1 + strspn(code + start + length + 1, blanks);
+    size_t start = after_labels(code);
     if (is_no_instruction(reader, code + start))
         return result;
     const char *joint = strstr(code + start, "::");
@@ -112,8 +126,44 @@ qc_assembly_line qc_read_assembly_line(qc_assembly_reader *reader, const char *l
     return result;
 }
 
+/* ---- Directives ---- */
+
+static const char *directive_in_line(qc_assembly_reader *reader, const char *line, const char *name) {
+    if (is_hash_comment(line))
+        return NULL;
+    char *code = without_comments(reader, line, true);
+    code += after_labels(code);
+    if (name_length(code) != strlen(name) || !qc_starts_with(code, name))
+        return NULL;
+    code += strlen(name);
+    code += strspn(code, blanks);
+    for (size_t length = strlen(code); length && strchr(blanks, code[length - 1]); length--)
+        code[length - 1] = '\0';
+    return code;
+}
+
+const char *qc_assembly_directive(qc_arena *arena, const char *text, const char *name) {
+    if (!strstr(text, name))
+        return NULL;
+    qc_assembly_reader reader = {.arena = qc_arena_new()};
+    const char *value = NULL;
+    while (*text && !value) {
+        size_t length = strcspn(text, "\n");
+        value = directive_in_line(&reader, qc_substring(reader.arena, text, length), name);
+        text += length + (text[length] == '\n');
+    }
+    value = value ? qc_string(arena, value) : NULL;
+    qc_arena_free(reader.arena);
+    return value;
+}
+
+qc_strings qc_assembly_target_id(qc_arena *arena, const char *text) {
+    const char *stated = qc_assembly_directive(arena, text, ".amdgcn_target");
+    const char *gpu = stated ? strstr(stated, "gfx") : NULL;
+    return qc_split(arena, gpu ? gpu : stated ? stated : "", ":\" \t");
+}
+
 const char *qc_assembly_target(qc_arena *arena, const char *text) {
-    const char *directive = strstr(text, ".amdgcn_target");
-    const char *name = directive ? memmem(directive, strcspn(directive, "\n"), "gfx", 3) : NULL;
-    return name ? qc_substring(arena, name, strcspn(name, ":\" \t\r\n")) : NULL;
+    qc_strings parts = qc_assembly_target_id(arena, text);
+    return parts.count ? parts.items[0] : NULL;
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/registers.h"
 #include "ast/print.h"
 #include "eval/number.h"
 #include "parse/parse.h"
@@ -212,34 +213,29 @@ static const char *viewed(qc_arena *arena, const char *text, const qc_expression
                      text, view->member.name);
 }
 
-typedef struct {
-    const char *file;
-    size_t file_length;
-    unsigned long first, last;
-} register_run;
+/* Where the name starts in an operand such as "-|s[4:5]|" or "sext(v3)". */
+static const char *without_modifiers(const char *operand) {
+    const char *call = strchr(operand, '(');
+    return call ? call + 1 : operand + strspn(operand, "-|");
+}
 
-/* Of "v3", "-|s[4:5]|" or "vcc_lo". A special register is a file of its own. */
-static register_run registers_in(const char *text) {
-    static const char letters[] = "abcdefghijklmnopqrstuvwxyz";
-    const char *call = strchr(text, '(');
-    register_run run = {call ? call + 1 : text + strspn(text, "-|"), 0, 0, 0};
-    run.file_length = strspn(run.file, letters);
-    char *end;
-    run.first = run.last = strtoul(run.file + run.file_length + (run.file[run.file_length] == '['), &end, 10);
-    run.last = *end == ':' ? strtoul(end + 1, NULL, 10) : run.last;
-    return run;
+static bool may_share_registers(const char *first_operand, const char *second_operand) {
+    const char *first = without_modifiers(first_operand), *second = without_modifiers(second_operand);
+    qc_register_range a, b;
+    bool knows_first = qc_take_assembly_name(&first, QC_MAX_LANES, &a);
+    bool knows_second = qc_take_assembly_name(&second, QC_MAX_LANES, &b);
+    if (knows_first || knows_second)
+        return knows_first && knows_second && qc_registers_overlap(a, b);
+    /* Two registers that are numbered by symbols, as in v[base + 1], may be the same. */
+    return isalpha((unsigned char)*first) && *first == *second;
 }
 
 /* Sources are read before anything is written, which the text would hide once a result has their register. */
 static bool is_overwritten(const binding *line, const char *text, qc_place place) {
-    register_run source = registers_in(text);
-    for (size_t i = 0; source.file_length && i < line->results.count; i++) {
+    for (size_t i = 0; i < line->results.count; i++) {
         const result *earlier = &line->results.items[i];
-        register_run written = registers_in(earlier->text);
         if (earlier->text != text && place.offset >= earlier->statement.offset + earlier->statement.length &&
-            source.file_length == written.file_length &&
-            strncmp(source.file, written.file, source.file_length) == 0 && source.first <= written.last &&
-            written.first <= source.last)
+            may_share_registers(text, earlier->text))
             return true;
     }
     return false;

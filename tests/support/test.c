@@ -29,3 +29,13 @@ bool test_is_exhaustive(void) {
     const char *value = getenv("QCODE_EXHAUSTIVE");
     return value && qc_equal(value, "1");
 }
+
+int test_make_arena(void **state) {
+    *state = qc_arena_new();
+    return 0;
+}
+
+int test_free_arena(void **state) {
+    qc_arena_free(*state);
+    return 0;
+}

@@ -20,4 +20,8 @@ void test_require_manual(const char *isa);
 /* Whether QCODE_EXHAUSTIVE=1 asks for the whole of a test that is usually sampled. */
 bool test_is_exhaustive(void);
 
+/* A group's set-up and tear-down, which make its state an arena. */
+int test_make_arena(void **state);
+int test_free_arena(void **state);
+
 #endif

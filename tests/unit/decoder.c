@@ -130,16 +130,6 @@ static void threads_share_a_new_decoder(void **state) {
         assert_int_equal(together[i].digest, alone.digest);
 }
 
-static int make_arena(void **state) {
-    *state = qc_arena_new();
-    return 0;
-}
-
-static int free_arena(void **state) {
-    qc_arena_free(*state);
-    return 0;
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(registers_are_numbered_alike_in_every_isa),
@@ -147,5 +137,5 @@ int main(void) {
         cmocka_unit_test(added_entries_can_be_run),
         cmocka_unit_test(threads_share_a_new_decoder),
     };
-    return cmocka_run_group_tests(tests, make_arena, free_arena);
+    return cmocka_run_group_tests(tests, test_make_arena, test_free_arena);
 }

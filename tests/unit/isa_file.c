@@ -9,16 +9,6 @@
 
 #define HEADER "qcode-isa 1\nname toy\n"
 
-static int make_arena(void **state) {
-    *state = qc_arena_new();
-    return 0;
-}
-
-static int free_arena(void **state) {
-    qc_arena_free(*state);
-    return 0;
-}
-
 static const qc_manual *read_manual(qc_arena *arena, const char *text) {
     qc_diagnostics diagnostics = {.arena = arena};
     const qc_manual *manual = qc_manual_read(arena, "toy.isa", text, &diagnostics);
@@ -152,5 +142,5 @@ int main(void) {
         cmocka_unit_test(bad_files_are_refused),     cmocka_unit_test(folders_follow_the_environment),
         cmocka_unit_test(library_lists_and_finds),
     };
-    return cmocka_run_group_tests(tests, make_arena, free_arena);
+    return cmocka_run_group_tests(tests, test_make_arena, test_free_arena);
 }

@@ -4,14 +4,16 @@
  * Some texts make LLVM abort, or take any amount of time or memory, so it always runs in a worker process. */
 #include "asm/llvm/assemble.h"
 
+#include <limits.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "asm/text.h"
 #include "base/command.h"
 #include "base/elf.h"
+#include "base/number.h"
 #include "base/pool.h"
 
 static const char triple[] = "amdgcn-amd-amdhsa";
@@ -42,34 +44,22 @@ static void collect_error(LLVMDiagnosticInfoRef info, void *context) {
 /* LLVM writes "<inline asm>:LINE:COLUMN: message", then the line and a caret; or "<unknown>:0: message". */
 static void report_error(const char *path, const char *description, qc_diagnostics *diagnostics) {
     const char *place = *description == '<' ? strstr(description, ">:") : NULL;
-    unsigned line = place ? (unsigned)strtoul(place + 2, NULL, 10) : 0;
+    const char *digits = place ? place + 2 : "";
+    unsigned line;
+    if (!qc_take_decimal(&digits, INT_MAX, &line))
+        line = 0;
     const char *message = place ? place + strspn(place, ">:0123456789 ") : description;
     qc_error_in(diagnostics, path, line, "%.*s", (int)strlen(message) - qc_ends_with(message, "\n"), message);
 }
 
-/* What follows the first use of a directive on its line, or NULL. */
-static const char *directive(qc_arena *arena, const char *text, const char *name) {
-    for (const char *line = text; *line; line += strcspn(line, "\n")) {
-        line += strspn(line, " \t\n");
-        if (qc_starts_with(line, name))
-            return qc_substring(arena, line + strlen(name), strcspn(line + strlen(name), "\n"));
-    }
-    return NULL;
-}
-
-/* Reads a target such as "amdgcn-amd-amdhsa--gfx950:sramecc+:xnack-". Returns the GPU's name. */
-static const char *read_target(qc_arena *arena, const char *stated, qc_text *features) {
-    const char *gpu = strstr(stated, "gfx");
-    if (!gpu)
-        return stated;
-    qc_strings parts = qc_split(arena, qc_substring(arena, gpu, strcspn(gpu, "\"")), ":");
-    for (size_t i = 1; i < parts.count; i++) {
-        const char *part = parts.items[i];
+/* Turns the features of a target such as gfx950:sramecc+:xnack- into LLVM's. */
+static void add_target_features(const qc_strings *target, qc_text *features) {
+    for (size_t i = 1; i < target->count; i++) {
+        const char *part = target->items[i];
         if (qc_starts_with(part, "xnack") || qc_starts_with(part, "sramecc"))
             qc_text_format(features, "%c%s,", qc_ends_with(part, "-") ? '-' : '+',
                            *part == 'x' ? "xnack" : "sramecc");
     }
-    return parts.items[0];
 }
 
 /* Writes the object, or else each error with its NUL. */
@@ -211,8 +201,9 @@ static bool check_not_for_preprocessor(const qc_assembly_source *source, qc_diag
 static bool choose_target(qc_arena *arena, const qc_assembly_source *source, job *work,
                           qc_diagnostics *diagnostics) {
     qc_text features = {.arena = arena};
-    const char *stated = directive(arena, source->text, ".amdgcn_target");
-    const char *gpu = stated ? read_target(arena, stated, &features) : source->target;
+    qc_strings stated = qc_assembly_target_id(arena, source->text);
+    add_target_features(&stated, &features);
+    const char *gpu = stated.count ? stated.items[0] : source->target;
     if (!gpu)
         return qc_error_in(diagnostics, source->path, 0,
                            "the file has no .amdgcn_target: name its ISA with --isa");
@@ -224,8 +215,11 @@ static bool choose_target(qc_arena *arena, const qc_assembly_source *source, job
     const char *beyond = qc_target_beyond_llvm(arena, target);
     if (beyond)
         return qc_error_in(diagnostics, source->path, 0, "%s; a code object works with either", beyond);
-    const char *wave32 = directive(arena, source->text, ".amdhsa_wavefront_size32");
-    if (wave32 ? strtoul(wave32, NULL, 0) == 0 : source->lanes == 64)
+    const char *wave32 = qc_assembly_directive(arena, source->text, ".amdhsa_wavefront_size32");
+    uint64_t is_wave32;
+    if (!wave32 || !qc_read_whole_number(wave32, 0, 1, &is_wave32))
+        is_wave32 = source->lanes != 64;
+    if (!is_wave32)
         qc_text_add(&features, "+wavefrontsize64");
     *work = (job){source->text, qc_lower_case(arena, gpu), qc_text_string(&features)};
     return true;
