@@ -66,7 +66,7 @@ static bool run_batch(const qc_isa *isa, size_t first, qc_wave *wave, qc_diagnos
         const qc_entry *entry = &isa->manual->entries.items[i];
         lowered[count] = qc_lower_subject(arena, qc_subject_of(arena, isa, entry), &options, NULL);
         programs[count] = &lowered[count]->program;
-        count += entry == qc_isa_find(isa, entry->name) && lowered[count]->support > QC_SUPPORT_HOST;
+        count += entry == qc_isa_find(isa, entry->name) && lowered[count]->support > QC_LEVEL_HOST;
     }
     qc_jit *jit = qc_jit_new(diagnostics);
     bool compiled = jit && qc_jit_compile(jit, (qc_host_target){.effort = QC_EFFORT_FULL}, programs, count,

@@ -17,13 +17,6 @@ extern "C" {
 
 /* ---- The table ---- */
 
-typedef enum {
-    QC_LEVEL_NONE,        /* there is no kernel; the manifest says why */
-    QC_LEVEL_HOST,        /* the kernel calls the wave's `perform` hook */
-    QC_LEVEL_APPROXIMATE, /* the same bits on every host, but not always a card's */
-    QC_LEVEL_EXACT
-} qc_level;
-
 typedef enum { QC_ELEMENT_UNSIGNED, QC_ELEMENT_SIGNED, QC_ELEMENT_FLOAT, QC_ELEMENT_BFLOAT } qc_element;
 enum { QC_USE_READ = 1, QC_USE_WRITTEN = 2, QC_USE_SCALAR = 4 /* never in a VGPR */, QC_USE_MASK = 8 };
 

@@ -37,6 +37,14 @@ typedef enum {
     QC_FAULT_OPERAND /* a register beyond its file, or of the wrong file */
 } qc_status;
 
+/* How well an opcode is supported. */
+typedef enum {
+    QC_LEVEL_NONE,        /* there is no kernel; the manifest says why */
+    QC_LEVEL_HOST,        /* the kernel calls the wave's `perform` hook */
+    QC_LEVEL_APPROXIMATE, /* the same bits on every host, but not always a card's */
+    QC_LEVEL_EXACT
+} qc_level;
+
 /* ---- Instructions ---- */
 
 typedef enum { QC_FILE_CONSTANT, QC_FILE_SGPR, QC_FILE_VGPR } qc_file;

@@ -40,12 +40,12 @@ static const struct {
 
 /* The arrays of pseudocode, by their file. */
 static const struct {
-    qc_address_space space;
+    qc_space space;
     unsigned count;
 } arrays[] = {
-    [QC_REGISTERS_SGPR] = {QC_IN_SGPR, QC_SGPR_COUNT},
-    [QC_REGISTERS_VGPR] = {QC_IN_VGPR, QC_VGPR_COUNT},
-    [QC_REGISTERS_HARDWARE] = {QC_IN_HARDWARE, HARDWARE_REGISTERS},
+    [QC_REGISTERS_SGPR] = {QC_SPACE_SGPR, QC_SGPR_COUNT},
+    [QC_REGISTERS_VGPR] = {QC_SPACE_VGPR, QC_VGPR_COUNT},
+    [QC_REGISTERS_HARDWARE] = {QC_SPACE_HARDWARE, HARDWARE_REGISTERS},
 };
 
 static unsigned special_count(size_t special, unsigned lanes) {
@@ -204,7 +204,7 @@ bool qc_parse_assembly_name(const char *text, unsigned lanes, qc_register_range 
 
 static bool add_to_list(qc_arena *arena, const char *name, unsigned lanes, qc_register_list *list) {
     for (qc_space space = 0; space < QC_SPACE_COUNT; space++)
-        if (strcasecmp(name, qc_address_space_name((qc_address_space)space)) == 0) {
+        if (strcasecmp(name, qc_space_name(space)) == 0) {
             list->spaces[space] = true;
             return true;
         }
@@ -242,7 +242,7 @@ bool qc_parse_register_list(qc_arena *arena, const char *text, unsigned lanes, q
 
 const char *qc_pseudocode_name(qc_arena *arena, qc_register_range range) {
     assert(range.count == 1 && range.file != QC_REGISTERS_STATE);
-    const char *array = qc_address_space_name(arrays[range.file].space);
+    const char *array = qc_space_name(arrays[range.file].space);
     if (range.file == QC_REGISTERS_VGPR)
         return qc_format(arena, "%s[%u][%u]", array, range.lane, range.first);
     return qc_format(arena, "%s[%u]", array, range.first);
@@ -250,7 +250,7 @@ const char *qc_pseudocode_name(qc_arena *arena, qc_register_range range) {
 
 bool qc_parse_pseudocode_name(const char *text, qc_register_range *range) {
     for (qc_register_file file = 0; file < QC_COUNT(arrays); file++) {
-        if (!take_word(&text, qc_address_space_name(arrays[file].space)))
+        if (!take_word(&text, qc_space_name(arrays[file].space)))
             continue;
         *range = (qc_register_range){.file = file, .count = 1, .lane = QC_ALL_LANES};
         if (file == QC_REGISTERS_VGPR && !take_index(&text, QC_MAX_LANES, &range->lane))

@@ -39,11 +39,11 @@ static bool is_varying(const qc_terms *terms, const qc_access *access) {
 }
 
 static bool is_deferred(const qc_access *access) {
-    return access->kind == QC_ACCESS_STORE && access->store >= QC_IN_SGPR;
+    return access->kind == QC_ACCESS_STORE && !qc_is_memory(access->space);
 }
 
 static qc_llvm shape_of(const qc_emitter *emitter, const qc_access *access, unsigned count, unsigned lanes) {
-    qc_access_shape shape = {(uint8_t)access->store, (uint8_t)(qc_width(emitter->terms, data_of(access)) / 8),
+    qc_access_shape shape = {(uint8_t)access->space, (uint8_t)(qc_width(emitter->terms, data_of(access)) / 8),
                              (uint8_t)count, (uint8_t)(lanes ? lanes : 1)};
     uint32_t packed = 0;
     memcpy(&packed, &shape, sizeof shape);
@@ -199,7 +199,7 @@ static qc_llvm update_in_lane(qc_emitter *emitter, const qc_access *access, qc_l
 /* Fills in the bytes of an LDS that the wave owns, and the first address at which the access does not fit. */
 static const qc_llvm *own_window(qc_emitter *emitter, const qc_access *access, qc_llvm *window) {
     qc_unit *unit = emitter->unit;
-    if (!emitter->backing->owns_lds || access->store != QC_IN_LDS)
+    if (!emitter->backing->owns_lds || access->space != QC_SPACE_LDS)
         return NULL;
     qc_llvm lds = qc_offset(unit, emitter->backing->wave, offsetof(qc_wave, windows[QC_SPACE_LDS]));
     qc_llvm sizes[] = {qc_emit_load(unit, unit->i64, qc_offset(unit, lds, offsetof(qc_window, size))),
@@ -278,7 +278,7 @@ static void find_members(group *task, size_t most) {
     for (; task->taken < most; task->taken++) {
         const qc_access *next = &first[task->taken];
         qc_term rare = rare_part(terms, next->guard, RARE_DEPTH);
-        if (next->kind != first->kind || next->store != first->store ||
+        if (next->kind != first->kind || next->space != first->space ||
             qc_width(terms, data_of(next)) != 8 * task->size)
             return;
         if (is_next_member(task, next))
@@ -291,7 +291,7 @@ static void find_members(group *task, size_t most) {
 }
 
 static qc_llvm window_member(const group *task, LLVMTypeRef type, size_t member) {
-    size_t window = offsetof(qc_wave, windows) + task->accesses->store * sizeof(qc_window);
+    size_t window = offsetof(qc_wave, windows) + task->accesses->space * sizeof(qc_window);
     return qc_emit_load(task->unit, type,
                         qc_offset(task->unit, task->emitter->backing->wave, window + member));
 }
@@ -543,7 +543,7 @@ static void emit_with_rare_accesses(group *task) {
 size_t qc_emit_accesses(qc_emitter *emitter, const qc_access *accesses, size_t count) {
     if (accesses->kind == QC_ACCESS_ATOMIC) {
         emit_atomic(emitter, accesses);
-    } else if (emitter->backing->looped || accesses->store >= QC_IN_SGPR ||
+    } else if (emitter->backing->looped || !qc_is_memory(accesses->space) ||
                rare_part(emitter->terms, accesses->guard, RARE_DEPTH)) {
         access_alone(emitter, accesses);
     } else {

@@ -92,7 +92,7 @@ static unsigned plan_loops(const qc_emitter *emitter, qc_term_list order, unsign
         if (emitter->rows[term] || emitter->emitted[term].raw)
             continue;
         qc_term source = node->operands[0];
-        if ((node->operation == QC_BALLOT || node->operation == QC_READ_LANE) && lacks_row(emitter, source)) {
+        if (qc_has_flag(node->operation, QC_CROSSES) && lacks_row(emitter, source)) {
             loops[source] = earliest[source];
             earliest[term] = earliest[source] + 1;
         }
@@ -172,7 +172,7 @@ static bool crosses_lanes(qc_arena *arena, const qc_program *program) {
     qc_term_list used = qc_program_terms(arena, program);
     for (size_t i = 0; i < used.count; i++) {
         qc_operation operation = qc_node_of(program->terms, used.items[i])->operation;
-        if (operation == QC_BALLOT || operation == QC_READ_LANE)
+        if (qc_has_flag(operation, QC_CROSSES))
             return true;
     }
     return false;

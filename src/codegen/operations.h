@@ -5,7 +5,7 @@
 #include "codegen/values.h"
 #include "ir/term.h"
 
-/* For the operations from QC_NOT to QC_SIGN_EXTEND. */
+/* For the operations flagged QC_PLAIN and not QC_FLOAT. */
 qc_llvm qc_emit_integer(qc_unit *unit, const qc_terms *terms, const qc_node *node, const qc_llvm *operands);
 
 /* For those flagged QC_FLOAT. Where the result is a NaN, it may be any NaN. */

@@ -9,16 +9,16 @@
 
 static qc_status locate(qc_wave *wave, qc_access_shape shape, unsigned lane, uint64_t address, bool writing,
                         uint8_t **bytes) {
-    if (shape.store >= QC_IN_SGPR) {
-        uint8_t *first = qc_access_in_wave(wave, (qc_address_space)shape.store, address, shape.size);
+    if (!qc_is_memory(shape.space)) {
+        uint8_t *first = qc_access_in_wave(wave, (qc_space)shape.space, address, shape.size);
         for (unsigned i = 0; first && i < shape.size; i++)
             bytes[i] = first + i;
         return first ? QC_DONE : QC_FAULT_OPERAND;
     }
-    if (qc_access_locate(wave, (qc_space)shape.store, address, shape.size, writing, bytes))
+    if (qc_access_locate(wave, (qc_space)shape.space, address, shape.size, writing, bytes))
         return QC_DONE;
     wave->fault.address = address;
-    wave->fault.space = shape.store;
+    wave->fault.space = shape.space;
     wave->fault.lane = lane;
     wave->fault.size = shape.size;
     wave->fault.writing = writing;
@@ -26,10 +26,10 @@ static qc_status locate(qc_wave *wave, qc_access_shape shape, unsigned lane, uin
 }
 
 /* The host's bytes, if they are in the wave itself or all in the window that it has. */
-static inline uint8_t *at_hand(qc_wave *wave, unsigned store, uint64_t address, unsigned size, bool writing) {
-    if (store >= QC_IN_SGPR)
-        return qc_access_in_wave(wave, (qc_address_space)store, address, size);
-    const qc_window *window = &wave->windows[store];
+static inline uint8_t *at_hand(qc_wave *wave, unsigned space, uint64_t address, unsigned size, bool writing) {
+    if (!qc_is_memory(space))
+        return qc_access_in_wave(wave, (qc_space)space, address, size);
+    const qc_window *window = &wave->windows[space];
     uint64_t offset = address - window->base;
     bool inside = offset < window->size && window->size - offset >= size && (!writing || window->writable);
     return inside ? window->bytes + offset : NULL;
@@ -38,9 +38,9 @@ static inline uint8_t *at_hand(qc_wave *wave, unsigned store, uint64_t address, 
 /* Whether the wave's window holds all that the active lanes ask for. */
 static bool all_in_window(const qc_wave *wave, qc_access_shape shape, uint64_t mask,
                           const uint64_t *addresses, bool writing) {
-    if (shape.store >= QC_IN_SGPR)
+    if (!qc_is_memory(shape.space))
         return false;
-    const qc_window *window = &wave->windows[shape.store];
+    const qc_window *window = &wave->windows[shape.space];
     uint64_t farthest = 0, length = (uint64_t)shape.size * shape.count;
     for (; mask; mask &= mask - 1) {
         uint64_t offset = addresses[__builtin_ctzll(mask)] - window->base;
@@ -69,7 +69,7 @@ static inline __attribute__((always_inline)) qc_status transfer(qc_wave *wave, q
                                                                 uint8_t *values, unsigned size,
                                                                 bool writing) {
     if (all_in_window(wave, shape, mask, addresses, writing)) {
-        copy_in_window(wave->windows[shape.store], shape, mask, addresses, values, size, writing);
+        copy_in_window(wave->windows[shape.space], shape, mask, addresses, values, size, writing);
         return QC_DONE;
     }
     size_t held = size == 8 ? 8 : 4;
@@ -77,7 +77,7 @@ static inline __attribute__((always_inline)) qc_status transfer(qc_wave *wave, q
         for (uint64_t rest = mask; rest; rest &= rest - 1) {
             unsigned lane = (unsigned)__builtin_ctzll(rest);
             uint64_t address = addresses[lane] + i * size, value = 0;
-            uint8_t *first = at_hand(wave, shape.store, address, size, writing), *bytes[8];
+            uint8_t *first = at_hand(wave, shape.space, address, size, writing), *bytes[8];
             qc_status status = first ? QC_DONE : locate(wave, shape, lane, address, writing, bytes);
             if (status != QC_DONE)
                 return status;
@@ -115,15 +115,14 @@ qc_status qc_runtime_store(qc_wave *wave, qc_access_shape shape, uint64_t mask, 
 
 qc_status qc_runtime_check(qc_wave *wave, qc_access_shape shape, uint64_t mask, const uint64_t *addresses) {
     for (; mask; mask &= mask - 1)
-        if (!qc_access_in_wave(wave, (qc_address_space)shape.store, addresses[__builtin_ctzll(mask)],
-                               shape.size))
+        if (!qc_access_in_wave(wave, (qc_space)shape.space, addresses[__builtin_ctzll(mask)], shape.size))
             return QC_FAULT_OPERAND;
     return QC_DONE;
 }
 
 qc_status qc_runtime_begin_atomic(qc_wave *wave, qc_access_shape shape, uint32_t lane, uint64_t address,
                                   qc_atomic *atomic) {
-    atomic->word = shape.size >= 4 ? at_hand(wave, shape.store, address, shape.size, true) : NULL;
+    atomic->word = shape.size >= 4 ? at_hand(wave, shape.space, address, shape.size, true) : NULL;
     if (atomic->word && ((uintptr_t)atomic->word & (shape.size - 1U)) == 0) {
         atomic->old = shape.size == 4 ? __atomic_load_n((uint32_t *)atomic->word, __ATOMIC_RELAXED)
                                       : __atomic_load_n((uint64_t *)atomic->word, __ATOMIC_RELAXED);

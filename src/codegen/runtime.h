@@ -8,7 +8,7 @@
 /* An access's constants, packed for one register: `count` neighbouring values of `size` bytes, in each of
  * `lanes` lanes. */
 typedef struct {
-    uint8_t store, size, count, lanes;
+    uint8_t space, size, count, lanes;
 } qc_access_shape;
 
 /* `values` has a row of `lanes` elements for each of `count`. An element has 8 bytes if `size` is 8, and

@@ -259,14 +259,9 @@ static qc_llvm emit_node(qc_emitter *emitter, const qc_node *node) {
     return emit_operation(emitter, node);
 }
 
-static bool may_be_nan(const qc_node *node) {
-    return qc_operations[node->operation].flags & QC_ROUNDS && node->operation != QC_FLOAT_FROM_SIGNED &&
-           node->operation != QC_FLOAT_FROM_UNSIGNED;
-}
-
 /* An operand that must be emitted before a node, or QC_NO_TERM. */
 static qc_term missing_operand(const qc_emitter *emitter, const qc_node *node) {
-    bool crosses = node->operation == QC_BALLOT || node->operation == QC_READ_LANE;
+    bool crosses = qc_has_flag(node->operation, QC_CROSSES);
     if (node->operation == QC_OPAQUE || node->operation == QC_LOAD)
         return QC_NO_TERM;
     for (unsigned i = 0; i < QC_MOST_OPERANDS && node->operands[i]; i++) {
@@ -296,7 +291,8 @@ static void emit_term(qc_emitter *emitter, qc_term root) {
             continue;
         }
         qc_llvm value = emit_node(emitter, node);
-        set_emitted(emitter, term, (qc_emitted){value, may_be_nan(node) ? NULL : value});
+        set_emitted(emitter, term,
+                    (qc_emitted){value, qc_has_flag(node->operation, QC_PASSES_NAN) ? NULL : value});
     }
 }
 

@@ -250,7 +250,7 @@ void qc_put_where(qc_unit *unit, qc_llvm guard, qc_llvm value, qc_llvm pointer) 
         qc_put(unit, value, pointer);
     } else if (unit->avx512 && qc_lanes_of(guard)) {
         LLVMTypeRef types[] = {LLVMTypeOf(value), unit->pointer};
-        qc_masked_intrinsic(unit, "llvm.masked.store", types, (qc_llvm[]){value, pointer, guard}, 2);
+        qc_masked_intrinsic(unit, "llvm.masked.space", types, (qc_llvm[]){value, pointer, guard}, 2);
     } else {
         /* Volatile, or LLVM would make AVX2's masked store of this, which is slow on AMD's CPUs. */
         qc_llvm old = qc_emit_load(unit, LLVMTypeOf(value), pointer);

@@ -77,7 +77,7 @@ static bool writes_ttmp(const qc_program *program, const qc_instruction *instruc
 
 static bool writes_vgprs_by_number(const qc_program *program) {
     for (size_t i = 0; i < program->accesses.count; i++)
-        if (program->accesses.items[i].store == QC_IN_VGPR &&
+        if (program->accesses.items[i].space == QC_SPACE_VGPR &&
             program->accesses.items[i].kind != QC_ACCESS_LOAD)
             return true;
     return false;

@@ -90,12 +90,12 @@ static void list_stores(qc_observation *seen, qc_interpreter *interpreter) {
     const qc_terms *terms = program->terms;
     for (size_t i = 0; i < program->accesses.count; i++) {
         const qc_access *access = &program->accesses.items[i];
-        if (access->kind == QC_ACCESS_LOAD || access->store >= QC_IN_SGPR)
+        if (access->kind == QC_ACCESS_LOAD || !qc_is_memory(access->space))
             continue;
         bool varying = qc_node_of(terms, access->guard)->varying ||
                        qc_node_of(terms, access->address)->varying ||
                        qc_node_of(terms, access->value)->varying;
-        const char *space = qc_lower_case(seen->arena, qc_address_space_name(access->store));
+        const char *space = qc_lower_case(seen->arena, qc_space_name(access->space));
         for (unsigned lane = 0; lane < (varying ? terms->lanes : 1); lane++)
             if (qc_interpreter_value(interpreter, access->guard, lane))
                 add_change(seen,

@@ -1,12 +1,12 @@
 /* Each byte is located by itself, so that straddling needs no case of its own. */
 #include "eval/access.h"
 
-uint8_t *qc_access_in_wave(qc_wave *wave, qc_address_space store, uint64_t address, unsigned size) {
-    if (store == QC_IN_SGPR && address <= sizeof wave->sgpr - size)
+uint8_t *qc_access_in_wave(qc_wave *wave, qc_space space, uint64_t address, unsigned size) {
+    if (space == QC_SPACE_SGPR && address <= sizeof wave->sgpr - size)
         return (uint8_t *)wave->sgpr + address;
-    if (store == QC_IN_VGPR && address <= sizeof wave->vgpr - size)
+    if (space == QC_SPACE_VGPR && address <= sizeof wave->vgpr - size)
         return (uint8_t *)wave->vgpr + address;
-    if (store == QC_IN_HARDWARE && address <= sizeof wave->hardware - size)
+    if (space == QC_SPACE_HARDWARE && address <= sizeof wave->hardware - size)
         return (uint8_t *)wave->hardware + address;
     return NULL;
 }

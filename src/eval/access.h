@@ -6,7 +6,7 @@
 #include "ir/program.h"
 
 /* The bytes of one of the wave's own arrays. NULL if they are beyond it, or the store is not one. */
-uint8_t *qc_access_in_wave(qc_wave *wave, qc_address_space store, uint64_t address, unsigned size);
+uint8_t *qc_access_in_wave(qc_wave *wave, qc_space space, uint64_t address, unsigned size);
 /* Finds the host address of each byte. Returns false if one is in no window, or in one that may not be
  * written when `writing` is set. */
 bool qc_access_locate(qc_wave *wave, qc_space space, uint64_t address, unsigned size, bool writing,

@@ -305,7 +305,7 @@ static uint64_t lanes_of(const qc_interpreter *interpreter, bool varying) {
 
 static bool locate_in_wave(qc_interpreter *interpreter, qc_wave *wave, const qc_access *access,
                            uint64_t address, unsigned size, uint8_t **bytes) {
-    uint8_t *first = qc_access_in_wave(wave, access->store, address, size);
+    uint8_t *first = qc_access_in_wave(wave, access->space, address, size);
     if (!first)
         return false;
     for (unsigned i = 0; i < size; i++) {
@@ -319,16 +319,15 @@ static bool locate_in_wave(qc_interpreter *interpreter, qc_wave *wave, const qc_
 static qc_status access_lane(qc_interpreter *interpreter, qc_wave *wave, const qc_access *access,
                              unsigned lane) {
     uint64_t address = qc_interpreter_value(interpreter, access->address, lane), old;
-    unsigned size =
-        qc_width(interpreter->program->terms, access->loaded ? access->loaded : access->value) / 8;
+    unsigned size = qc_access_size(interpreter->program->terms, access);
     bool writing = access->kind != QC_ACCESS_LOAD;
     uint8_t *bytes[8] = {0};
-    if (access->store >= QC_IN_SGPR) {
+    if (!qc_is_memory(access->space)) {
         if (!locate_in_wave(interpreter, wave, access, address, size, bytes))
             return QC_FAULT_OPERAND;
-    } else if (!qc_access_locate(wave, (qc_space)access->store, address, size, writing, bytes)) {
+    } else if (!qc_access_locate(wave, access->space, address, size, writing, bytes)) {
         wave->fault.address = address;
-        wave->fault.space = access->store;
+        wave->fault.space = access->space;
         wave->fault.lane = lane;
         wave->fault.size = size;
         wave->fault.writing = writing;
@@ -351,9 +350,7 @@ static qc_status make_accesses(qc_interpreter *interpreter, qc_wave *wave) {
     const qc_terms *terms = interpreter->program->terms;
     for (size_t i = 0; i < interpreter->program->accesses.count; i++) {
         const qc_access *access = &interpreter->program->accesses.items[i];
-        bool varying =
-            qc_node_of(terms, access->guard)->varying || qc_node_of(terms, access->address)->varying ||
-            qc_node_of(terms, access->loaded)->varying || qc_node_of(terms, access->value)->varying;
+        bool varying = qc_access_is_varying(terms, access);
         for (uint64_t rest = lanes_of(interpreter, varying); rest; rest &= rest - 1) {
             unsigned lane = (unsigned)__builtin_ctzll(rest);
             if (!qc_interpreter_value(interpreter, access->guard, lane))

@@ -70,10 +70,9 @@ static void add_memory(listing *outputs) {
     qc_memory_changes changes = qc_memory_changed(state->arena, state->memory);
     bool one_space = changes.count == 0 || changes.items[0].space == changes.items[changes.count - 1].space;
     for (size_t i = 0; i < changes.count; i++)
-        add(outputs,
-            qc_format(state->arena, "%s[0x%" PRIx64 "]",
-                      one_space ? "MEM" : qc_address_space_name((qc_address_space)changes.items[i].space),
-                      changes.items[i].address & ~(uint64_t)3));
+        add(outputs, qc_format(state->arena, "%s[0x%" PRIx64 "]",
+                               one_space ? "MEM" : qc_space_name(changes.items[i].space),
+                               changes.items[i].address & ~(uint64_t)3));
 }
 
 qc_named_values qc_state_outputs(const qc_state *state) {

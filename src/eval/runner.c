@@ -61,7 +61,7 @@ static prepared *prepare(qc_runner *runner, const qc_subject *subject, unsigned 
     found->lowered = qc_lower_subject(runner->arena, subject, &options, diagnostics);
     found->unknown = qc_unknown_in(found->lowered);
     found->interpreter = qc_interpreter_new(runner->arena, &found->lowered->program);
-    if (found->lowered->support != QC_SUPPORT_NONE)
+    if (found->lowered->support != QC_LEVEL_NONE)
         qc_map_add(&runner->prepared, key, sizeof key, found);
     return found;
 }

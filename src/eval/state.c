@@ -8,12 +8,12 @@
 #include "eval/number.h"
 #include "ir/build.h"
 
-enum { EVERY_LANE = QC_MAX_LANES, EVERY_SPACE = QC_ADDRESS_SPACE_COUNT };
+enum { EVERY_LANE = QC_MAX_LANES, EVERY_SPACE = QC_ALL_SPACES };
 
 typedef struct {
     enum { LOCATION, LANE_BIT, FIELD_BITS, STORE, SETTING } kind;
     qc_location location;
-    unsigned lane, store;
+    unsigned lane, space;
     unsigned low, width; /* of FIELD_BITS */
     uint64_t address;
     bool bound; /* the name is a binding's */
@@ -129,19 +129,19 @@ static bool resolve_binding(const qc_state *state, const char *name, target *fou
 
 static bool resolve_store(const parsed_name *parsed, target *found) {
     found->kind = STORE;
-    for (found->store = 0; found->store < QC_ADDRESS_SPACE_COUNT; found->store++)
-        if (qc_equal(qc_address_space_name((qc_address_space)found->store), parsed->base))
+    for (found->space = 0; found->space < QC_ALL_SPACES; found->space++)
+        if (qc_equal(qc_space_name((qc_space)found->space), parsed->base))
             break;
-    found->address = parsed->subscripts[found->store == QC_IN_VGPR];
-    if (found->store == QC_IN_VGPR) {
+    found->address = parsed->subscripts[found->space == QC_SPACE_VGPR];
+    if (found->space == QC_SPACE_VGPR) {
         found->lane = (unsigned)parsed->subscripts[0];
         return parsed->count == 2 && parsed->subscripts[0] < QC_MAX_LANES && found->address < QC_VGPR_COUNT;
     }
-    uint64_t limit = found->store == QC_IN_SGPR       ? QC_SGPR_COUNT - 1
-                     : found->store == QC_IN_HARDWARE ? 63
-                                                      : UINT64_MAX;
+    uint64_t limit = found->space == QC_SPACE_SGPR       ? QC_SGPR_COUNT - 1
+                     : found->space == QC_SPACE_HARDWARE ? 63
+                                                         : UINT64_MAX;
     return parsed->count == 1 && found->address <= limit &&
-           (found->store != EVERY_SPACE || qc_equal(parsed->base, "MEM"));
+           (found->space != EVERY_SPACE || qc_equal(parsed->base, "MEM"));
 }
 
 static bool resolve(const qc_state *state, const char *name, target *found, qc_diagnostics *diagnostics) {
@@ -222,16 +222,16 @@ static qc_space main_space(const qc_state *state, uint64_t address) {
 }
 
 static uint32_t *register_word(qc_wave *wave, const target *at) {
-    return at->store == QC_IN_VGPR   ? &wave->vgpr[at->address][at->lane]
-           : at->store == QC_IN_SGPR ? &wave->sgpr[at->address]
-                                     : &wave->hardware[at->address];
+    return at->space == QC_SPACE_VGPR   ? &wave->vgpr[at->address][at->lane]
+           : at->space == QC_SPACE_SGPR ? &wave->sgpr[at->address]
+                                        : &wave->hardware[at->address];
 }
 
 static void set_store(qc_state *state, const target *at, uint32_t value) {
-    if (at->store >= QC_IN_SGPR && at->store != EVERY_SPACE)
+    if (!qc_is_memory(at->space) && at->space != EVERY_SPACE)
         *register_word(state->wave, at) = value;
     for (unsigned space = 0; space < QC_SPACE_COUNT; space++)
-        if (at->store == space || at->store == EVERY_SPACE)
+        if (at->space == space || at->space == EVERY_SPACE)
             qc_memory_set(state->memory, (qc_space)space, at->address, 4, value);
 }
 
@@ -310,7 +310,7 @@ static bool set(qc_state *state, const target *at, const qc_named_value *input, 
 static int turn_of(const target *at) {
     if (at->kind == LOCATION && at->location >= QC_AT_S0_NUMBER && (int)at->location < 2 * QC_OPERAND_COUNT)
         return 0;
-    return at->kind == STORE ? 1 + (at->store != EVERY_SPACE) : at->lane == EVERY_LANE || at->bound ? 3 : 4;
+    return at->kind == STORE ? 1 + (at->space != EVERY_SPACE) : at->lane == EVERY_LANE || at->bound ? 3 : 4;
 }
 
 qc_state *qc_state_new(qc_arena *arena, const qc_subject *subject, const qc_lowered *lowered,
@@ -348,10 +348,10 @@ qc_state *qc_state_new(qc_arena *arena, const qc_subject *subject, const qc_lowe
 static const char *get(const qc_state *state, const target *at) {
     qc_number_bits bits = {0};
     unsigned width = width_of(state, at), lane = at->lane == EVERY_LANE ? state->lane : at->lane;
-    if (at->kind == STORE && at->store >= QC_IN_SGPR && at->store != EVERY_SPACE) {
+    if (at->kind == STORE && !qc_is_memory(at->space) && at->space != EVERY_SPACE) {
         bits.words[0] = *register_word(state->wave, at);
     } else if (at->kind == STORE) {
-        qc_space space = at->store == EVERY_SPACE ? main_space(state, at->address) : (qc_space)at->store;
+        qc_space space = at->space == EVERY_SPACE ? main_space(state, at->address) : (qc_space)at->space;
         bits.words[0] = (uint32_t)qc_memory_get(state->memory, space, at->address, 4);
     } else if (at->kind == LANE_BIT) {
         bits.words[0] =

@@ -13,13 +13,22 @@ qc_term qc_input(qc_terms *terms, qc_location location, unsigned word, bool vary
     return qc_intern(terms, (qc_node){.operation = QC_INPUT,
                                       .width = (unsigned char)qc_location_word_width(location),
                                       .varying = varying,
-                                      .value = (uint64_t)location << 8 | word});
+                                      .value = (uint64_t)location << 16 | word});
 }
 
 qc_term qc_undefined(qc_terms *terms, unsigned width) {
     return qc_intern(terms, (qc_node){.operation = QC_UNDEFINED,
                                       .width = (unsigned char)width,
                                       .value = terms->undefined_count++});
+}
+
+static void renumber_load(qc_terms *terms, qc_node *load) {
+    load->value = ++terms->load_count << 8 | qc_load_space(load);
+}
+
+qc_term qc_distinct_load(qc_terms *terms, qc_node load) {
+    renumber_load(terms, &load);
+    return qc_intern(terms, load);
 }
 
 qc_term qc_lane(qc_terms *terms) {
@@ -45,8 +54,7 @@ qc_term qc_unary(qc_terms *terms, qc_operation operation, qc_term a) {
 
 qc_term qc_binary(qc_terms *terms, qc_operation operation, qc_term a, qc_term b) {
     unsigned width = qc_width(terms, a);
-    if (operation == QC_EQUAL || operation == QC_BELOW || operation == QC_LESS ||
-        operation == QC_FLOAT_EQUAL || operation == QC_FLOAT_LESS)
+    if (qc_has_flag(operation, QC_COMPARES))
         width = 1;
     else if (operation == QC_CONCATENATE)
         width += qc_width(terms, b);
@@ -134,6 +142,8 @@ static void copy_terms(copier *copying, qc_term *roots, size_t count, qc_replace
         }
         if (across && node.operation == QC_UNDEFINED)
             node.value = copying->to->undefined_count++;
+        if (across && node.operation == QC_LOAD && qc_load_serial(&node))
+            renumber_load(copying->to, &node);
         qc_term replacement = replace ? replace(copying->to, order.items[i], &node, context) : QC_NO_TERM;
         copies[order.items[i]] = replacement ? replacement : qc_make(copying->to, node);
     }

@@ -31,12 +31,24 @@ bool qc_is_constant(const qc_terms *terms, qc_term term, uint64_t *value);
 bool qc_is(const qc_terms *terms, qc_term term, uint64_t value);
 
 static inline qc_location qc_input_location(const qc_node *input) {
-    return (qc_location)(input->value >> 8);
+    return (qc_location)(input->value >> 16);
 }
 
 static inline unsigned qc_input_word(const qc_node *input) {
-    return (unsigned)(input->value & 0xff);
+    return (unsigned)(input->value & 0xffff);
 }
+
+/* A load's `value` has its space in the low byte, and above that its serial number: see program.h. */
+static inline qc_space qc_load_space(const qc_node *load) {
+    return (qc_space)(load->value & 0xff);
+}
+
+static inline uint64_t qc_load_serial(const qc_node *load) {
+    return load->value >> 8;
+}
+
+/* A load like the given one, with a serial number that no other in the table has. */
+qc_term qc_distinct_load(qc_terms *terms, qc_node load);
 
 /* Replaces each root by a copy in `to`, which may be `from`. `replace` sees each node as it would be made,
  * with operands already copied, and returns a term of `to` for it, or QC_NO_TERM to have it made. It may be

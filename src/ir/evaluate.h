@@ -5,7 +5,7 @@
 
 #include "ir/term.h"
 
-/* For the operations from QC_NOT to QC_FLOAT_IS_NAN. `operands` are zero above their widths. */
+/* For the operations flagged QC_PLAIN. `operands` are zero above their widths. */
 uint64_t qc_evaluate(const qc_terms *terms, const qc_node *node, const uint64_t *operands);
 /* For those flagged QC_FLOAT. `operand_width` is that of the first operand. */
 uint64_t qc_evaluate_float(qc_operation operation, unsigned width, unsigned operand_width,

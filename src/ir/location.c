@@ -17,8 +17,10 @@
 #define SGPRS(name, words) \
     [QC_AT_##name] = {#name, QC_LOCATION_STATE, (words) * 32, offsetof(qc_wave, sgpr[QC_SGPR_##name]), \
                       (words) * 4, 0},
+#define ARRAY(name, member, words) \
+    [QC_AT_##name] = {#name, QC_LOCATION_STATE, (words) * 32, offsetof(qc_wave, member), (words) * 4, 0},
 
-const qc_location_info qc_locations[QC_LOCATION_COUNT] = {
+const qc_location_info qc_locations[QC_ALL_LOCATIONS] = {
     QC_OPERANDS(OPERAND)
     QC_FIELDS(FIELD)
     QC_STATES(STATE)
@@ -26,6 +28,9 @@ const qc_location_info qc_locations[QC_LOCATION_COUNT] = {
     SGPRS(M0, 1)
     SGPRS(TTMP, 16)
     [QC_AT_EVENT] = {"EVENT", QC_LOCATION_EVENT, 32, 0, 0, QC_DONE},
+    ARRAY(SGPR, sgpr, QC_SGPR_COUNT)
+    ARRAY(VGPR, vgpr, QC_VGPR_COUNT)
+    ARRAY(HARDWARE, hardware, QC_HARDWARE_COUNT)
 };
 // clang-format on
 
@@ -80,6 +85,8 @@ void qc_field_write(qc_instruction *instruction, qc_location field, uint32_t val
 
 uint32_t qc_location_read(const qc_wave *wave, const qc_instruction *instruction, qc_location location,
                           unsigned word, unsigned lane) {
+    if (location == QC_AT_VGPR)
+        return wave->vgpr[word][lane];
     switch (qc_locations[location].kind) {
     case QC_LOCATION_FIELD: return qc_field_read(instruction, location);
     case QC_LOCATION_STATE: return read_member(wave, &qc_locations[location], word);
@@ -96,6 +103,10 @@ uint32_t qc_location_read(const qc_wave *wave, const qc_instruction *instruction
 
 void qc_location_write(qc_wave *wave, const qc_instruction *instruction, qc_location location, unsigned word,
                        unsigned lane, uint32_t value) {
+    if (location == QC_AT_VGPR) {
+        wave->vgpr[word][lane] = value;
+        return;
+    }
     if (qc_locations[location].kind == QC_LOCATION_STATE) {
         write_member(wave, &qc_locations[location], word, value);
         return;

@@ -17,11 +17,17 @@ typedef enum {
     QC_FIELDS(QC_MEMBER_LOCATION) QC_STATES(QC_MEMBER_LOCATION) QC_AT_EXEC,
     QC_AT_M0,
     QC_AT_TTMP,
-    QC_AT_EVENT, /* the qc_status that the kernel returns; QC_DONE beforehand */
-    QC_LOCATION_COUNT
+    QC_AT_EVENT,       /* the qc_status that the kernel returns; QC_DONE beforehand */
+    QC_LOCATION_COUNT, /* of those above, which are all that one instruction's program has */
+    /* The wave's arrays, as a sequence reads and writes them. A register's number is the word. */
+    QC_AT_SGPR = QC_LOCATION_COUNT,
+    QC_AT_VGPR,
+    QC_AT_HARDWARE,
+    QC_ALL_LOCATIONS
 } qc_location;
 
 enum { QC_OPERAND_COUNT = QC_AT_S0_NUMBER, QC_WIDEST_OPERAND = 1024 };
+enum { QC_HARDWARE_COUNT = sizeof((qc_wave *)0)->hardware / sizeof(uint32_t) };
 
 typedef enum {
     QC_LOCATION_OPERAND, /* at the qc_operand at `offset` in the instruction */
@@ -38,7 +44,18 @@ typedef struct {
     uint32_t initial;
 } qc_location_info;
 
-extern const qc_location_info qc_locations[QC_LOCATION_COUNT];
+extern const qc_location_info qc_locations[QC_ALL_LOCATIONS];
+
+static inline bool qc_is_operand(qc_location location) {
+    return (int)location < QC_OPERAND_COUNT;
+}
+
+/* Where a word of a field is in the instruction, or a word of state in the wave. Of a VGPR, it is lane 0's.
+ */
+static inline size_t qc_word_offset(qc_location location, unsigned word) {
+    size_t stride = location == QC_AT_VGPR ? sizeof(uint32_t[QC_MAX_LANES]) : sizeof(uint32_t);
+    return qc_locations[location].offset + word * stride;
+}
 
 bool qc_location_named(const char *name, qc_location *location);
 unsigned qc_location_word_width(qc_location location);

@@ -4,10 +4,19 @@
 
 #include "ir/build.h"
 
-const char *qc_address_space_name(qc_address_space store) {
-    static const char *const names[QC_ADDRESS_SPACE_COUNT] = {"GLOBAL", "LDS",  "SCRATCH", "GDS",
-                                                              "SGPR",   "VGPR", "HARDWARE"};
-    return names[store];
+const char *qc_space_name(qc_space space) {
+    static const char *const names[QC_ALL_SPACES] = {"GLOBAL", "LDS",  "SCRATCH", "GDS",
+                                                     "SGPR",   "VGPR", "HARDWARE"};
+    return names[space];
+}
+
+unsigned qc_access_size(const qc_terms *terms, const qc_access *access) {
+    return qc_width(terms, access->loaded ? access->loaded : access->value) / 8;
+}
+
+bool qc_access_is_varying(const qc_terms *terms, const qc_access *access) {
+    return qc_is_varying(terms, access->guard) || qc_is_varying(terms, access->address) ||
+           qc_is_varying(terms, access->loaded) || qc_is_varying(terms, access->value);
 }
 
 qc_term_list qc_program_terms(qc_arena *arena, const qc_program *program) {
@@ -57,7 +66,7 @@ static void print_value(const qc_node *node, const listing *list) {
     if (node->operation == QC_INPUT)
         qc_text_format(list->out, " %s.%u", qc_locations[qc_input_location(node)].name, qc_input_word(node));
     else if (node->operation == QC_LOAD)
-        qc_text_format(list->out, " %s", qc_address_space_name((qc_address_space)node->value));
+        qc_text_format(list->out, " %s", qc_space_name(qc_load_space(node)));
     else if (node->operation == QC_CALL)
         qc_text_format(list->out, " t%u", list->numbers[node->value]);
     else if (node->operation == QC_CONSTANT || node->operation == QC_OPAQUE)
@@ -104,7 +113,7 @@ void qc_program_print(const qc_program *program, qc_text *out) {
         unsigned address = list_term(&list, scratch, access->address);
         unsigned loaded = list_term(&list, scratch, access->loaded);
         unsigned value = list_term(&list, scratch, access->value);
-        qc_text_format(out, "if t%u: %s[t%u]", guard, qc_address_space_name(access->store), address);
+        qc_text_format(out, "if t%u: %s[t%u]", guard, qc_space_name(access->space), address);
         if (loaded)
             qc_text_format(out, " gives t%u", loaded);
         if (value)

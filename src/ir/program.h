@@ -1,4 +1,5 @@
-/* What one instruction does to a wave: its effects, as terms over the state before it.
+/* What one instruction, or a sequence of them (sequence.h), does to a wave: its effects, as terms over the
+ * state before it.
  *
  * The accesses happen in order, each for all lanes whose guard is set, lowest lane first. Then the writes
  * happen, in order. A term reads registers as they were before any of this. */
@@ -8,21 +9,20 @@
 #include "base/text.h"
 #include "ir/build.h"
 
-/* What an access can reach: the spaces of qc_space, with the same numbers, and then the arrays of the wave
- * itself, by byte offset, for registers whose number is computed. */
-typedef enum {
-    QC_IN_GLOBAL = QC_SPACE_GLOBAL,
-    QC_IN_LDS = QC_SPACE_LDS,
-    QC_IN_SCRATCH = QC_SPACE_SCRATCH,
-    QC_IN_GDS = QC_SPACE_GDS,
-    QC_IN_SGPR,
-    QC_IN_VGPR,
-    QC_IN_HARDWARE,
-    QC_ADDRESS_SPACE_COUNT
-} qc_address_space;
+/* Besides memory, an access can reach the wave's own arrays, by byte offset, for a register whose number is
+ * computed. Their numbers follow those of qc_space. They are not public, since a host never sees them. */
+#define QC_SPACE_SGPR (QC_SPACE_COUNT + 0U)
+#define QC_SPACE_VGPR (QC_SPACE_COUNT + 1U)
+#define QC_SPACE_HARDWARE (QC_SPACE_COUNT + 2U)
+#define QC_ALL_SPACES (QC_SPACE_COUNT + 3U)
+
+/* Whether a space is memory, and not one of the wave's own arrays. */
+static inline bool qc_is_memory(qc_space space) {
+    return space < QC_SPACE_COUNT;
+}
 
 typedef enum {
-    QC_ACCESS_LOAD,   /* gives `loaded` its value. Loads come before all else that writes their store */
+    QC_ACCESS_LOAD,   /* gives `loaded` its value. */
     QC_ACCESS_STORE,  /* writes `value` */
     QC_ACCESS_ATOMIC, /* lane by lane, in one indivisible step each: gives `loaded` its value, then writes
                          `value`, which may depend on it but not through another lane */
@@ -30,10 +30,14 @@ typedef enum {
 
 /* An access whose terms are all uniform happens once; otherwise once for each lane. Memory is little-endian,
  * and any alignment is allowed. Where the guard is clear, nothing is touched and no effect depends on
- * `loaded`. An access depends only on the `loaded` terms of earlier ones. */
+ * `loaded`. An access depends only on the `loaded` terms of earlier ones.
+ *
+ * In one instruction, the loads of a space come before all that writes it. So their terms, which have the
+ * serial number 0, stand for memory as it was at the start. In a sequence, each load has a serial number of
+ * its own, and stands for whatever its access finds. */
 typedef struct {
     qc_access_kind kind;
-    qc_address_space store;
+    qc_space space;
     qc_term guard, address;
     qc_term loaded; /* the QC_LOAD term, or QC_NO_TERM. In an atomic it is varying if any part is */
     qc_term value;  /* or QC_NO_TERM */
@@ -55,7 +59,11 @@ typedef struct {
     QC_LIST(qc_write) writes;
 } qc_program;
 
-const char *qc_address_space_name(qc_address_space store);
+const char *qc_space_name(qc_space space);
+/* The bytes that an access moves in each lane. */
+unsigned qc_access_size(const qc_terms *terms, const qc_access *access);
+/* Whether an access happens once for each lane, and not once in all. */
+bool qc_access_is_varying(const qc_terms *terms, const qc_access *access);
 /* Every term that the program needs, operands first. */
 qc_term_list qc_program_terms(qc_arena *arena, const qc_program *program);
 /* Passes a program, and `extras` more terms of its table, through qc_rebuild. The program gets lists of its

@@ -93,7 +93,7 @@ static qc_term join_operations(qc_terms *terms, const copies *all, memory *seen)
     if (first.operation == QC_CONSTANT)
         return join_constants(terms, all);
     qc_term bit = join_bits(terms, all);
-    bool lane_by_lane = first.operation >= QC_NOT && first.operation < QC_BALLOT;
+    bool lane_by_lane = qc_has_flag(first.operation, QC_PLAIN);
     if (bit || (!lane_by_lane && first.operation != QC_READ_LANE))
         return bit;
     qc_node joined = {.operation = first.operation, .width = first.width, .value = first.value};

@@ -431,8 +431,10 @@ static qc_term rule_convert(const match *x) {
 
 /* An operation of a constant and a choice between constants is a choice between constants. */
 static qc_term distribute(const match *x) {
-    if (x->operation < QC_AND || x->operation > QC_LESS || x->b.operation != QC_CONSTANT ||
-        qc_operations[x->operation].operand_count != 2 || !selects_constants(x, &x->a))
+    bool on_integers = qc_has_flag(x->operation, QC_PLAIN) && !qc_has_flag(x->operation, QC_FLOAT);
+    if (!on_integers || qc_operations[x->operation].operand_count != 2 || x->operation == QC_CONCATENATE)
+        return QC_NO_TERM;
+    if (x->b.operation != QC_CONSTANT || !selects_constants(x, &x->a))
         return QC_NO_TERM;
     return by(x, QC_RULE_DISTRIBUTE,
               qc_select(x->terms, x->a.operands[0],

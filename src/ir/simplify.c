@@ -6,10 +6,6 @@
 #include "ir/known_bits.h"
 #include "ir/rules.h"
 
-static bool is_plain(qc_operation operation) {
-    return operation >= QC_NOT && operation <= QC_FLOAT_IS_NAN;
-}
-
 /* The constant value of a plain operation, also where it is the same for every rounding mode. */
 static qc_term fold(qc_terms *terms, const qc_node *node) {
     const qc_operation_info *info = &qc_operations[node->operation];
@@ -57,9 +53,11 @@ static void order_operands(const qc_terms *terms, qc_node *node) {
 qc_term qc_make(qc_terms *terms, qc_node node) {
     if (qc_operations[node.operation].operand_count == 0 || node.operation == QC_ARGUMENTS)
         return qc_intern(terms, node);
-    qc_term result = is_plain(node.operation)    ? fold(terms, &node)
-                     : node.operation == QC_CALL ? fold_call(terms, &node)
-                                                 : QC_NO_TERM;
+    qc_term result = QC_NO_TERM;
+    if (qc_has_flag(node.operation, QC_PLAIN))
+        result = fold(terms, &node);
+    else if (node.operation == QC_CALL)
+        result = fold_call(terms, &node);
     if (result)
         return result;
     if (qc_operations[node.operation].flags & QC_COMMUTES)

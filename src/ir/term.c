@@ -22,6 +22,15 @@ qc_terms *qc_terms_new(qc_arena *arena, unsigned lanes) {
     return terms;
 }
 
+qc_terms *qc_terms_copy(qc_arena *arena, const qc_terms *terms) {
+    qc_terms *copy = qc_copy(arena, terms, sizeof *terms);
+    copy->arena = arena;
+    copy->slots = qc_copy(arena, terms->slots, terms->slot_count * sizeof *terms->slots);
+    copy->nodes.items = qc_copy(arena, terms->nodes.items, terms->nodes.count * sizeof(qc_node));
+    copy->nodes.capacity = terms->nodes.count;
+    return copy;
+}
+
 static bool is_float_width(unsigned width) {
     return width == 16 || width == 32 || width == 64;
 }

@@ -12,11 +12,18 @@
 
 #include "base/arena.h"
 
+/* The flags of an operation. Code tests these, and never the order of the operations. */
 enum {
-    QC_COMMUTES = 1 /* in its first two operands */,
-    QC_FLOAT = 2,
-    QC_ROUNDS = 4 /* by its last operand */
+    QC_PLAIN = 1,       /* its value follows from its operands' values in the same lane: see evaluate.h */
+    QC_IMPURE = 2,      /* it depends on the wave, on memory or on something unknown, so no body has it */
+    QC_CROSSES = 4,     /* it sees its first operand in other lanes */
+    QC_COMMUTES = 8,    /* in its first two operands */
+    QC_COMPARES = 16,   /* it tests its operands, and gives 1 bit */
+    QC_FLOAT = 32,      /* it takes or gives floats */
+    QC_ROUNDS = 64,     /* by its last operand */
+    QC_PASSES_NAN = 128 /* it takes and gives floats, and gives a NaN if it takes one */
 };
+enum { QC_FLOAT_ARITHMETIC = QC_PLAIN | QC_FLOAT | QC_ROUNDS | QC_PASSES_NAN };
 
 /* name, printed name, operands, flags. Operands have the result's width unless a comment says otherwise.
  *
@@ -24,60 +31,67 @@ enum {
  * nearest even, 1 up, 2 down, 3 toward zero. Whenever a float result is a NaN it is the default NaN: the
  * sign, the exponent and the top fraction bit set. Flushing and the choice of a NaN are terms around these.
  */
-#define QC_OPERATIONS(OPERATION)                                                                             \
-    OPERATION(CONSTANT, "constant", 0, 0)   /* `value` */                                                    \
-    OPERATION(INPUT, "input", 0, 0)         /* a word of a location before the instruction */                \
-    OPERATION(UNDEFINED, "undefined", 0, 0) /* any uniform value, its own for each `value`; runs as 0 */     \
-    OPERATION(LANE, "lane", 0, 0)           /* the lane's number, in 32 bits */                              \
-    OPERATION(NOT, "not", 1, 0)                                                                              \
-    OPERATION(AND, "and", 2, QC_COMMUTES)                                                                    \
-    OPERATION(OR, "or", 2, QC_COMMUTES)                                                                      \
-    OPERATION(XOR, "xor", 2, QC_COMMUTES)                                                                    \
-    OPERATION(ADD, "add", 2, QC_COMMUTES)                                                                    \
-    OPERATION(SUBTRACT, "subtract", 2, 0)                                                                    \
-    OPERATION(MULTIPLY, "multiply", 2, QC_COMMUTES)                                                          \
-    OPERATION(DIVIDE, "divide", 2, 0)         /* unsigned; all ones for a zero divisor */                    \
-    OPERATION(REMAINDER, "remainder", 2, 0)   /* unsigned; the dividend for a zero divisor */                \
-    OPERATION(SHIFT_LEFT, "shift_left", 2, 0) /* an amount past the width shifts everything out */           \
-    OPERATION(SHIFT_RIGHT, "shift_right", 2, 0)                                                              \
-    OPERATION(SHIFT_SIGNED, "shift_signed", 2, 0)                                                            \
-    OPERATION(COUNT_ONES, "count_ones", 1, 0)                                                                \
-    OPERATION(LEADING_ZEROS, "leading_zeros", 1, 0) /* the width, for 0 */                                   \
-    OPERATION(REVERSE, "reverse", 1, 0)                                                                      \
-    OPERATION(EQUAL, "equal", 2, QC_COMMUTES) /* this and the next two give 1 bit */                         \
-    OPERATION(BELOW, "below", 2, 0)           /* unsigned */                                                 \
-    OPERATION(LESS, "less", 2, 0)             /* signed */                                                   \
-    OPERATION(SELECT, "select", 3, 0)         /* a 1-bit condition, the value if set, the value if clear */  \
-    OPERATION(RARELY, "rarely", 1, 0)         /* its 1-bit operand, with the hint that it is seldom set */   \
-    OPERATION(EXTRACT, "extract", 1, 0)       /* bits of a wider operand, from bit `value` up */             \
-    OPERATION(CONCATENATE, "concatenate", 2, 0) /* the high part, the low part */                            \
-    OPERATION(ZERO_EXTEND, "zero_extend", 1, 0)                                                              \
-    OPERATION(SIGN_EXTEND, "sign_extend", 1, 0)                                                              \
-    OPERATION(FLOAT_ADD, "float_add", 3, QC_FLOAT | QC_ROUNDS | QC_COMMUTES)                                 \
-    OPERATION(FLOAT_MULTIPLY, "float_multiply", 3, QC_FLOAT | QC_ROUNDS | QC_COMMUTES)                       \
-    OPERATION(FLOAT_DIVIDE, "float_divide", 3, QC_FLOAT | QC_ROUNDS)                                         \
-    OPERATION(FLOAT_FMA, "float_fma", 4, QC_FLOAT | QC_ROUNDS | QC_COMMUTES)                                 \
-    OPERATION(FLOAT_SQRT, "float_sqrt", 2, QC_FLOAT | QC_ROUNDS)                                             \
-    OPERATION(FLOAT_INTEGRAL, "float_integral", 2, QC_FLOAT | QC_ROUNDS) /* keeps the sign of a zero */      \
-    OPERATION(FLOAT_CONVERT, "float_convert", 2, QC_FLOAT | QC_ROUNDS)   /* from another float width */      \
-    OPERATION(FLOAT_FROM_SIGNED, "float_from_signed", 2, QC_FLOAT | QC_ROUNDS)     /* from 32 bits */        \
-    OPERATION(FLOAT_FROM_UNSIGNED, "float_from_unsigned", 2, QC_FLOAT | QC_ROUNDS) /* likewise */            \
-    OPERATION(FLOAT_TO_SIGNED, "float_to_signed", 1, QC_FLOAT) /* 32 bits: truncates, saturates; NaN is 0 */ \
-    OPERATION(FLOAT_TO_UNSIGNED, "float_to_unsigned", 1, QC_FLOAT)   /* likewise */                          \
-    OPERATION(FLOAT_EQUAL, "float_equal", 2, QC_FLOAT | QC_COMMUTES) /* this and the next two give 1 bit */  \
-    OPERATION(FLOAT_LESS, "float_less", 2, QC_FLOAT)                                                         \
-    OPERATION(FLOAT_IS_NAN, "float_is_nan", 1, QC_FLOAT)                                                     \
-    OPERATION(BALLOT, "ballot", 1, 0)     /* uniform, a bit for each lane: that lane's 1-bit operand */      \
-    OPERATION(LANE_BIT, "lane_bit", 1, 0) /* the lane's own bit of a uniform operand with a bit for each */  \
-    OPERATION(READ_LANE, "read_lane", 2, 0) /* a value as the lane sees it whose 32-bit number, modulo the   \
-                                               wave size, is the second operand; uniform if that is */       \
-    OPERATION(LOAD, "load", 1, 0) /* 8, 16, 32 or 64 bits at a 64-bit address of store `value`: program.h */ \
-    OPERATION(ARGUMENTS, "arguments", 2, 0) /* no value: an argument, then the others or QC_NO_TERM */       \
-    OPERATION(PARAMETER, "parameter", 0, 0) /* argument number `value`, inside a function's body */          \
-    OPERATION(CALL, "call", 1, 0)     /* on ARGUMENTS, the function whose body is the term `value`. A body's \
-                                         only leaves are constants and parameters, and it knows no lanes */  \
-    OPERATION(OPAQUE, "opaque", 1, 0) /* on ARGUMENTS, an unknown function, its own for each `value`;        \
-                                         runs as 0 */
+// clang-format off
+#define QC_OPERATIONS(OPERATION) \
+    OPERATION(CONSTANT, "constant", 0, 0) /* `value` */ \
+    OPERATION(INPUT, "input", 0, QC_IMPURE) /* a word of a location, as it was at the start */ \
+    OPERATION(UNDEFINED, "undefined", 0, QC_IMPURE) /* any uniform value, its own for each `value`; runs as 0 */ \
+    OPERATION(LANE, "lane", 0, QC_IMPURE) /* the lane's number, in 32 bits */ \
+    OPERATION(NOT, "not", 1, QC_PLAIN) \
+    OPERATION(AND, "and", 2, QC_PLAIN | QC_COMMUTES) \
+    OPERATION(OR, "or", 2, QC_PLAIN | QC_COMMUTES) \
+    OPERATION(XOR, "xor", 2, QC_PLAIN | QC_COMMUTES) \
+    OPERATION(ADD, "add", 2, QC_PLAIN | QC_COMMUTES) \
+    OPERATION(SUBTRACT, "subtract", 2, QC_PLAIN) \
+    OPERATION(MULTIPLY, "multiply", 2, QC_PLAIN | QC_COMMUTES) \
+    OPERATION(DIVIDE, "divide", 2, QC_PLAIN) /* unsigned; all ones for a zero divisor */ \
+    OPERATION(REMAINDER, "remainder", 2, QC_PLAIN) /* unsigned; the dividend for a zero divisor */ \
+    OPERATION(SHIFT_LEFT, "shift_left", 2, QC_PLAIN) /* an amount past the width shifts everything out */ \
+    OPERATION(SHIFT_RIGHT, "shift_right", 2, QC_PLAIN) \
+    OPERATION(SHIFT_SIGNED, "shift_signed", 2, QC_PLAIN) \
+    OPERATION(COUNT_ONES, "count_ones", 1, QC_PLAIN) \
+    OPERATION(LEADING_ZEROS, "leading_zeros", 1, QC_PLAIN) /* the width, for 0 */ \
+    OPERATION(REVERSE, "reverse", 1, QC_PLAIN) \
+    OPERATION(EQUAL, "equal", 2, QC_PLAIN | QC_COMPARES | QC_COMMUTES) \
+    OPERATION(BELOW, "below", 2, QC_PLAIN | QC_COMPARES) /* unsigned */ \
+    OPERATION(LESS, "less", 2, QC_PLAIN | QC_COMPARES) /* signed */ \
+    OPERATION(SELECT, "select", 3, QC_PLAIN) /* a 1-bit condition, the value if set, the value if clear */ \
+    OPERATION(RARELY, "rarely", 1, QC_PLAIN) /* its 1-bit operand, with the hint that it is seldom set */ \
+    OPERATION(EXTRACT, "extract", 1, QC_PLAIN) /* bits of a wider operand, from bit `value` up */ \
+    OPERATION(CONCATENATE, "concatenate", 2, QC_PLAIN) /* the high part, the low part */ \
+    OPERATION(ZERO_EXTEND, "zero_extend", 1, QC_PLAIN) \
+    OPERATION(SIGN_EXTEND, "sign_extend", 1, QC_PLAIN) \
+    OPERATION(FLOAT_ADD, "float_add", 3, QC_FLOAT_ARITHMETIC | QC_COMMUTES) \
+    OPERATION(FLOAT_MULTIPLY, "float_multiply", 3, QC_FLOAT_ARITHMETIC | QC_COMMUTES) \
+    OPERATION(FLOAT_DIVIDE, "float_divide", 3, QC_FLOAT_ARITHMETIC) \
+    OPERATION(FLOAT_FMA, "float_fma", 4, QC_FLOAT_ARITHMETIC | QC_COMMUTES) \
+    OPERATION(FLOAT_SQRT, "float_sqrt", 2, QC_FLOAT_ARITHMETIC) \
+    OPERATION(FLOAT_INTEGRAL, "float_integral", 2, QC_FLOAT_ARITHMETIC) /* keeps the sign of a zero */ \
+    OPERATION(FLOAT_CONVERT, "float_convert", 2, QC_FLOAT_ARITHMETIC) /* from another float width */ \
+    /* Between floats and 32-bit integers. To an integer, they truncate and saturate, and a NaN gives 0. */ \
+    OPERATION(FLOAT_FROM_SIGNED, "float_from_signed", 2, QC_PLAIN | QC_FLOAT | QC_ROUNDS) \
+    OPERATION(FLOAT_FROM_UNSIGNED, "float_from_unsigned", 2, QC_PLAIN | QC_FLOAT | QC_ROUNDS) \
+    OPERATION(FLOAT_TO_SIGNED, "float_to_signed", 1, QC_PLAIN | QC_FLOAT) \
+    OPERATION(FLOAT_TO_UNSIGNED, "float_to_unsigned", 1, QC_PLAIN | QC_FLOAT) \
+    OPERATION(FLOAT_EQUAL, "float_equal", 2, QC_PLAIN | QC_FLOAT | QC_COMPARES | QC_COMMUTES) \
+    OPERATION(FLOAT_LESS, "float_less", 2, QC_PLAIN | QC_FLOAT | QC_COMPARES) \
+    OPERATION(FLOAT_IS_NAN, "float_is_nan", 1, QC_PLAIN | QC_FLOAT | QC_COMPARES) \
+    /* Uniform, with a bit for each lane: that lane's 1-bit operand. */ \
+    OPERATION(BALLOT, "ballot", 1, QC_IMPURE | QC_CROSSES) \
+    /* The lane's own bit of a uniform operand that has a bit for each lane. */ \
+    OPERATION(LANE_BIT, "lane_bit", 1, QC_IMPURE) \
+    /* The first operand as another lane sees it. The second operand is that lane's 32-bit number, modulo \
+     * the wave size. The result is uniform if that number is. */ \
+    OPERATION(READ_LANE, "read_lane", 2, QC_IMPURE | QC_CROSSES) \
+    /* 8, 16, 32 or 64 bits at a 64-bit address: see program.h. */ \
+    OPERATION(LOAD, "load", 1, QC_IMPURE) \
+    OPERATION(ARGUMENTS, "arguments", 2, 0) /* no value: an argument, then the others or QC_NO_TERM */ \
+    OPERATION(PARAMETER, "parameter", 0, 0) /* argument number `value`, inside a function's body */ \
+    /* Applies to ARGUMENTS the function whose body is the term `value`. */ \
+    OPERATION(CALL, "call", 1, 0) \
+    /* Applies to ARGUMENTS an unknown function, its own for each `value`. It runs as 0. */ \
+    OPERATION(OPAQUE, "opaque", 1, QC_IMPURE)
+// clang-format on
 
 #define QC_OPERATION_NAME(name, text, operands, flags) QC_##name,
 typedef enum { QC_OPERATIONS(QC_OPERATION_NAME) } qc_operation;
@@ -87,6 +101,11 @@ typedef struct {
     unsigned operand_count, flags;
 } qc_operation_info;
 extern const qc_operation_info qc_operations[];
+
+/* Whether an operation has any of some flags. */
+static inline bool qc_has_flag(qc_operation operation, unsigned flags) {
+    return (qc_operations[operation].flags & flags) != 0;
+}
 
 typedef uint32_t qc_term;
 enum { QC_NO_TERM = 0, QC_MOST_OPERANDS = 4, QC_MOST_ARGUMENTS = 32 };
@@ -107,11 +126,13 @@ typedef struct {
     QC_LIST(qc_node) nodes; /* by handle; making a term may move them */
     qc_term *slots;         /* the hash table */
     size_t slot_count;
-    uint64_t undefined_count;
-    uint64_t requests; /* for a term, new or not: a measure of work */
+    uint64_t undefined_count, load_count; /* for their serial numbers */
+    uint64_t requests;                    /* for a term, new or not: a measure of work */
 } qc_terms;
 
 qc_terms *qc_terms_new(qc_arena *arena, unsigned lanes);
+/* A table with the same terms under the same handles, to add to while other threads read the original. */
+qc_terms *qc_terms_copy(qc_arena *arena, const qc_terms *terms);
 
 static inline const qc_node *qc_node_of(const qc_terms *terms, qc_term term) {
     return &terms->nodes.items[term];
@@ -119,6 +140,10 @@ static inline const qc_node *qc_node_of(const qc_terms *terms, qc_term term) {
 
 static inline unsigned qc_width(const qc_terms *terms, qc_term term) {
     return terms->nodes.items[term].width;
+}
+
+static inline bool qc_is_varying(const qc_terms *terms, qc_term term) {
+    return terms->nodes.items[term].varying;
 }
 
 /* The lowest `width` bits set. */

@@ -69,15 +69,15 @@ static void add_load(qc_run *run, qc_access load) {
     QC_PUSH(run->result_arena, &program->accesses, load);
 }
 
-qc_term qc_load_value(qc_run *run, qc_address_space store, qc_term address, unsigned width) {
+qc_term qc_load_value(qc_run *run, qc_space space, qc_term address, unsigned width) {
     qc_terms *terms = run->terms;
     const qc_signature *signature = &run->result->signature;
-    bool may_be_atomic = signature->stores && store < QC_IN_SGPR;
+    bool may_be_atomic = signature->stores && qc_is_memory(space);
     qc_term loaded = qc_intern(terms, (qc_node){.operation = QC_LOAD,
                                                 .width = (unsigned char)width,
                                                 .varying = signature->vector && may_be_atomic,
                                                 .operands = {address},
-                                                .value = store});
+                                                .value = space});
     if (run->checking)
         return loaded;
     qc_term value = loaded;
@@ -87,19 +87,19 @@ qc_term qc_load_value(qc_run *run, qc_address_space store, qc_term address, unsi
         const qc_access *other = &program->accesses.items[i];
         if (other->loaded == loaded)
             break;
-        if (other->store == store && other->loaded && bytes_of(run, other) == width / 8 &&
+        if (other->space == space && other->loaded && bytes_of(run, other) == width / 8 &&
             !are_apart(run, other, address, width / 8))
             value = qc_select(
                 terms, qc_and(terms, other->guard, qc_binary(terms, QC_EQUAL, other->address, address)),
                 other->loaded, value);
     }
-    add_load(run, (qc_access){QC_ACCESS_LOAD, store, guard_here(run), address, loaded, QC_NO_TERM});
+    add_load(run, (qc_access){QC_ACCESS_LOAD, space, guard_here(run), address, loaded, QC_NO_TERM});
     for (size_t i = 0; i < program->accesses.count; i++) {
         const qc_access *other = &program->accesses.items[i];
-        if (other->store != store || !other->value)
+        if (other->space != space || !other->value)
             continue;
         /* The load sees this lane's earlier stores, and would miss those of the others. */
-        if (signature->vector && store < QC_IN_SGPR &&
+        if (signature->vector && qc_is_memory(space) &&
             !qc_is(terms, qc_and(terms, other->guard, run->path), 0))
             qc_remember(run, &run->result->assumptions, QC_LANES_KEEP_APART);
         if (!are_apart(run, other, address, width / 8))
@@ -112,9 +112,9 @@ qc_term qc_load_value(qc_run *run, qc_address_space store, qc_term address, unsi
 static qc_access *load_to_join(qc_run *run, const qc_access *store) {
     const qc_program *program = &run->result->program;
     unsigned bytes = bytes_of(run, store);
-    for (size_t i = program->accesses.count; store->store < QC_IN_SGPR && i-- > 0;) {
+    for (size_t i = program->accesses.count; qc_is_memory(store->space) && i-- > 0;) {
         qc_access *other = &program->accesses.items[i];
-        if (other->store != store->store)
+        if (other->space != store->space)
             continue;
         if (other->loaded && other->address == store->address && bytes_of(run, other) == bytes)
             return qc_implies(run->terms, store->guard, other->guard) ? other : NULL;
@@ -124,11 +124,11 @@ static qc_access *load_to_join(qc_run *run, const qc_access *store) {
     return NULL;
 }
 
-void qc_store_value(qc_run *run, qc_address_space store, qc_term address, qc_term value) {
+void qc_store_value(qc_run *run, qc_space space, qc_term address, qc_term value) {
     if (run->checking)
         return;
     qc_add_note(run, (qc_note){.kind = QC_NOTE_STORE, .place = run->text_place, .term = run->path});
-    qc_access access = {QC_ACCESS_STORE, store, guard_here(run), address, QC_NO_TERM, value};
+    qc_access access = {QC_ACCESS_STORE, space, guard_here(run), address, QC_NO_TERM, value};
     qc_access *load = load_to_join(run, &access);
     if (!load) {
         QC_PUSH(run->result_arena, &run->result->program.accesses, access);

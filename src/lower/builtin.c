@@ -147,14 +147,13 @@ static qc_value builtin_read_lane(const invocation *call) {
 /* load(store, address, width) and store(store, address, value). */
 static qc_value builtin_access(const invocation *call) {
     qc_run *run = call->run;
-    qc_address_space store = 0;
-    while (store < QC_ADDRESS_SPACE_COUNT &&
-           !qc_equal(qc_address_space_name(store), call->arguments[0].string))
-        store++;
+    qc_space space = 0;
+    while (space < QC_ALL_SPACES && !qc_equal(qc_space_name(space), call->arguments[0].string))
+        space++;
     bool loads = call->detail == QC_ACCESS_LOAD;
     unsigned width = loads ? qc_known_width(run, qc_known(run, call->arguments[2], "the width of a load"))
                            : call->arguments[2].type.width;
-    if (store == QC_ADDRESS_SPACE_COUNT || (width != 8 && width != 16 && width % 32 != 0))
+    if (space == QC_ALL_SPACES || (width != 8 && width != 16 && width % 32 != 0))
         return qc_reject(run, "there is no access of %u bits to %s", width, call->arguments[0].string);
     qc_term address = qc_convert(run, call->arguments[1], qc_integer_type(QC_TYPE_UNSIGNED, 64)).bits.low;
     qc_wide bits = qc_wide_constant(call->terms, width, 0);
@@ -163,9 +162,9 @@ static qc_value builtin_access(const invocation *call) {
         qc_term at = qc_binary_with(call->terms, QC_ADD, address, low / 8);
         if (loads)
             bits = qc_wide_insert(call->terms, bits, low,
-                                  qc_wide_of(call->terms, qc_load_value(run, store, at, step)));
+                                  qc_wide_of(call->terms, qc_load_value(run, space, at, step)));
         else
-            qc_store_value(run, store, at, qc_wide_field(call->terms, call->arguments[2].bits, low, step));
+            qc_store_value(run, space, at, qc_wide_field(call->terms, call->arguments[2].bits, low, step));
     }
     run->result->signature.stores |= !loads;
     return loads ? qc_typed(qc_integer_type(QC_TYPE_BITS, width), bits) : nothing;
@@ -227,9 +226,9 @@ static qc_value builtin_support(const invocation *call) {
     qc_run *run = call->run;
     if (qc_is(call->terms, run->path, 0) || (int)run->result->support < call->detail)
         return nothing;
-    if (call->detail == QC_SUPPORT_NONE)
+    if (call->detail == QC_LEVEL_NONE)
         return run->checking ? qc_integer(run, 0) : qc_give_up(run, call->arguments[0].string);
-    run->result->support = (qc_support)call->detail;
+    run->result->support = (qc_level)call->detail;
     return nothing;
 }
 
@@ -278,9 +277,9 @@ static const struct {
     {"undefined", "ns", builtin_undefined, 0},
     {"text_reads", "s", builtin_text_reads, 0},
     {"assume", "s", builtin_assume, 0},
-    {"approximate", "", builtin_support, QC_SUPPORT_APPROXIMATE},
-    {"on_host", "", builtin_support, QC_SUPPORT_HOST},
-    {"unsupported", "s", builtin_support, QC_SUPPORT_NONE},
+    {"approximate", "", builtin_support, QC_LEVEL_APPROXIMATE},
+    {"on_host", "", builtin_support, QC_LEVEL_HOST},
+    {"unsupported", "s", builtin_support, QC_LEVEL_NONE},
 };
 
 /* What an argument should have been, or NULL if it fits. */

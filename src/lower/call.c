@@ -91,8 +91,7 @@ static qc_value outline(qc_run *run, const qc_closure *closure, const qc_value *
         qc_term_list used = qc_reachable(run->arena, run->terms, qc_wide_limb(&body.bits, i), 1);
         for (size_t j = 0; j < used.count; j++) {
             qc_operation operation = qc_node_of(run->terms, used.items[j])->operation;
-            if ((operation >= QC_INPUT && operation <= QC_LANE) ||
-                (operation >= QC_BALLOT && operation <= QC_LOAD) || operation == QC_OPAQUE)
+            if (qc_has_flag(operation, QC_IMPURE))
                 return qc_reject(
                     run, "an outlined function may depend only on its arguments, and this one has '%s'",
                     qc_operations[operation].name);

@@ -19,7 +19,7 @@ bool qc_is_modifier(qc_location location) {
            location == QC_AT_GDS;
 }
 
-const char *qc_support_name(qc_support support) {
+const char *qc_support_name(qc_level support) {
     static const char *const names[] = {"none", "host", "approximate", "exact"};
     return names[support];
 }
@@ -42,13 +42,12 @@ const char *qc_unknown_in(const qc_lowered *lowered) {
 
 bool qc_writes_nothing(const qc_lowered *checked) {
     const qc_signature *signature = &checked->signature;
-    return !checked->reason && !signature->writes && !signature->stores &&
-           checked->support != QC_SUPPORT_HOST;
+    return !checked->reason && !signature->writes && !signature->stores && checked->support != QC_LEVEL_HOST;
 }
 
-qc_support qc_support_of(const qc_lowered *lowered, const char **reason) {
+qc_level qc_support_of(const qc_lowered *lowered, const char **reason) {
     *reason = lowered->reason ? lowered->reason : qc_unknown_in(lowered);
-    return *reason ? QC_SUPPORT_NONE : lowered->support;
+    return *reason ? QC_LEVEL_NONE : lowered->support;
 }
 
 static bool uses_correction(const qc_run *run) {
@@ -141,7 +140,7 @@ static qc_lowered *lower(qc_arena *arena, const qc_subject *subject, const qc_lo
         run->checking = pass == 0;
         run->warns = check_only;
         run->terms = run->checking ? qc_terms_new(scratch, lanes) : result->program.terms;
-        result->support = QC_SUPPORT_EXACT;
+        result->support = QC_LEVEL_EXACT;
         if (uses_correction(run))
             qc_use_correction(run, subject->correction);
         run_text(run);
@@ -151,7 +150,7 @@ static qc_lowered *lower(qc_arena *arena, const qc_subject *subject, const qc_lo
         result->enabled = qc_constant(result->program.terms, 1, 1);
     }
     if (result->reason)
-        result->support = QC_SUPPORT_NONE;
+        result->support = QC_LEVEL_NONE;
     qc_arena_free(scratch);
     return result;
 }

@@ -31,8 +31,6 @@ typedef struct {
     uint32_t defaults[QC_LOCATION_COUNT]; /* the assembler's, for each field */
 } qc_signature;
 
-typedef enum { QC_SUPPORT_NONE, QC_SUPPORT_HOST, QC_SUPPORT_APPROXIMATE, QC_SUPPORT_EXACT } qc_support;
-
 typedef enum {
     QC_NOTE_ARM,     /* an arm of an `if` or of `?:` is taken */
     QC_NOTE_WRITE,   /* a statement writes `location` */
@@ -72,7 +70,7 @@ typedef struct {
 } qc_lower_options;
 
 typedef struct {
-    qc_support support;
+    qc_level support;
     const char *reason; /* why the support is `none`; the program is then empty */
     qc_body *body;      /* with its types; NULL after a syntax error */
     qc_signature signature;
@@ -104,7 +102,7 @@ bool qc_writes_nothing(const qc_lowered *checked);
 /* Why a program's effects may depend on an undefined or opaque value, or NULL if they cannot. */
 const char *qc_unknown_in(const qc_lowered *lowered);
 /* The support of a kernel for all inputs: none, with a reason, also where its result may be undefined. */
-qc_support qc_support_of(const qc_lowered *lowered, const char **reason);
-const char *qc_support_name(qc_support support);
+qc_level qc_support_of(const qc_lowered *lowered, const char **reason);
+const char *qc_support_name(qc_level support);
 
 #endif

@@ -267,8 +267,8 @@ bool qc_call_builtin(qc_run *run, const char *name, const qc_value *arguments, s
 
 /* ---- access.c ---- */
 
-qc_term qc_load_value(qc_run *run, qc_address_space store, qc_term address, unsigned width);
-void qc_store_value(qc_run *run, qc_address_space store, qc_term address, qc_term value);
+qc_term qc_load_value(qc_run *run, qc_space space, qc_term address, unsigned width);
+void qc_store_value(qc_run *run, qc_space space, qc_term address, qc_term value);
 /* Puts the accesses in the order that program.h asks for. */
 void qc_finish_accesses(qc_run *run);
 

@@ -102,14 +102,14 @@ static void list_side(const qc_miter *miter, unsigned side, qc_verdict *verdict)
     for (size_t i = 0; i < lowered->assumptions.count; i++)
         qc_add_assumption(arena, verdict, lowered->assumptions.items[i]);
     for (size_t i = 0; i < lowered->program.accesses.count; i++) {
-        qc_address_space store = lowered->program.accesses.items[i].store;
-        if (store < QC_IN_SGPR)
+        qc_space space = lowered->program.accesses.items[i].space;
+        if (qc_is_memory(space))
             qc_add_assumption(arena, verdict, "no access faults");
-        else if (store != QC_IN_HARDWARE)
+        else if (space != QC_SPACE_HARDWARE)
             qc_add_assumption(arena, verdict,
                               "a register that is reached by its number is not also used by name");
     }
-    if (lowered->support == QC_SUPPORT_APPROXIMATE)
+    if (lowered->support == QC_LEVEL_APPROXIMATE)
         qc_add_assumption(arena, verdict, "approximations are computed as qcode does, on both sides");
 }
 

@@ -66,7 +66,7 @@ uint64_t qc_fingerprint(const qc_subject *subject, qc_reading reading) {
     qc_fix(&options, QC_AT_MODE, QC_DEFAULT_MODE);
     const qc_lowered *lowered = qc_lower_subject(arena, subject, &options, NULL);
     uint64_t hash = 0;
-    if (lowered->support > QC_SUPPORT_HOST && qc_program_size(&lowered->program) < LARGEST_PROGRAM) {
+    if (lowered->support > QC_LEVEL_HOST && qc_program_size(&lowered->program) < LARGEST_PROGRAM) {
         qc_diagnostics none = {.arena = arena};
         qc_interpreter *interpreter = qc_interpreter_new(arena, &lowered->program);
         qc_state *state = qc_state_new(arena, subject, lowered, &(qc_named_values){0}, &none);

@@ -275,13 +275,12 @@ static qc_term registers_differ(const qc_miter *miter, const qc_program *program
 }
 
 /* The byte that a lane's own stores leave at an address. */
-static qc_term final_byte(qc_terms *terms, const qc_program *program, qc_address_space store,
-                          qc_term address) {
+static qc_term final_byte(qc_terms *terms, const qc_program *program, qc_space space, qc_term address) {
     qc_term byte =
-        qc_intern(terms, (qc_node){.operation = QC_LOAD, .width = 8, .operands = {address}, .value = store});
+        qc_intern(terms, (qc_node){.operation = QC_LOAD, .width = 8, .operands = {address}, .value = space});
     for (size_t i = 0; i < program->accesses.count; i++) {
         const qc_access *access = &program->accesses.items[i];
-        if (access->store != store || !access->value)
+        if (access->space != space || !access->value)
             continue;
         qc_term offset = qc_binary(terms, QC_SUBTRACT, address, access->address);
         for (unsigned at = 0; at < qc_width(terms, access->value) / 8; at++) {
@@ -299,8 +298,8 @@ static qc_term memory_differs(qc_terms *terms, const qc_program *programs) {
             const qc_access *access = &programs[side].accesses.items[i];
             for (unsigned at = 0; access->value && at < qc_width(terms, access->value) / 8; at++) {
                 qc_term address = qc_binary_with(terms, QC_ADD, access->address, at);
-                qc_term a = final_byte(terms, &programs[0], access->store, address);
-                qc_term b = final_byte(terms, &programs[1], access->store, address);
+                qc_term a = final_byte(terms, &programs[0], access->space, address);
+                qc_term b = final_byte(terms, &programs[1], access->space, address);
                 differs = qc_or(terms, differs, qc_and(terms, access->guard, unequal(terms, a, b, false, 0)));
             }
         }
@@ -320,7 +319,7 @@ static qc_term writers_differ(qc_terms *terms, const qc_program *programs) {
         const qc_access *a = next_writer(&programs[0], &i), *b = next_writer(&programs[1], &j);
         if (!a || !b)
             return a || b ? QC_NO_TERM : differs;
-        if (a->kind != b->kind || a->store != b->store ||
+        if (a->kind != b->kind || a->space != b->space ||
             qc_width(terms, a->value) != qc_width(terms, b->value))
             return QC_NO_TERM;
         qc_term parts = unequal(terms, a->address, b->address, false, DEEPEST_SPLIT);
@@ -390,7 +389,7 @@ static bool crosses_lanes(const qc_miter *miter, qc_term term) {
     qc_term_list used = qc_reachable(miter->arena, miter->terms, &term, 1);
     for (size_t i = 0; i < used.count; i++) {
         qc_operation operation = qc_node_of(miter->terms, used.items[i])->operation;
-        if (operation == QC_BALLOT || operation == QC_READ_LANE)
+        if (qc_has_flag(operation, QC_CROSSES))
             return true;
     }
     return false;

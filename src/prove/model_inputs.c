@@ -58,21 +58,20 @@ static void add_location(naming *names, qc_location location, qc_model_extent ex
                 qc_number_hex(names->arena, &bits, width));
 }
 
-static const char *word_name(const naming *names, qc_address_space store, uint64_t address, bool one_space,
+static const char *word_name(const naming *names, qc_space space, uint64_t address, bool one_space,
                              qc_model_extent extent) {
     unsigned lane = (unsigned)(address / 4 % QC_MAX_LANES);
-    if (store == QC_IN_VGPR)
+    if (space == QC_SPACE_VGPR)
         return address < sizeof((qc_wave *)0)->vgpr
                    ? qc_format(names->arena, "VGPR[%u][%" PRIu64 "]",
                                extent == QC_MODEL_AS_LANE_ZERO && lane == names->model->lane ? 0 : lane,
                                address / 4 / QC_MAX_LANES)
                    : NULL;
-    if (store >= QC_IN_SGPR)
-        return address / 4 < (store == QC_IN_SGPR ? QC_SGPR_COUNT : QC_COUNT(((qc_wave *)0)->hardware))
-                   ? qc_format(names->arena, "%s[%" PRIu64 "]", qc_address_space_name(store), address / 4)
+    if (!qc_is_memory(space))
+        return address / 4 < (space == QC_SPACE_SGPR ? QC_SGPR_COUNT : QC_COUNT(((qc_wave *)0)->hardware))
+                   ? qc_format(names->arena, "%s[%" PRIu64 "]", qc_space_name(space), address / 4)
                    : NULL;
-    return qc_format(names->arena, "%s[0x%" PRIx64 "]", one_space ? "MEM" : qc_address_space_name(store),
-                     address);
+    return qc_format(names->arena, "%s[0x%" PRIx64 "]", one_space ? "MEM" : qc_space_name(space), address);
 }
 
 static void add_memory(naming *names, qc_model_extent extent) {
@@ -80,17 +79,17 @@ static void add_memory(naming *names, qc_model_extent extent) {
     size_t count = names->model->bytes.count;
     bool one_space = true;
     for (size_t i = 0; i < count; i++)
-        one_space &= bytes[i].store == bytes[0].store;
+        one_space &= bytes[i].space == bytes[0].space;
     qc_map seen = {.arena = names->arena};
     for (size_t i = 0; i < count; i++) {
         uint64_t address = bytes[i].address & ~(uint64_t)3;
-        const char *name = word_name(names, bytes[i].store, address, one_space, extent);
+        const char *name = word_name(names, bytes[i].space, address, one_space, extent);
         if (!name || qc_map_get(&seen, name))
             continue;
         qc_map_put(&seen, name, name);
         uint8_t word[4] = {0};
         for (size_t j = i; j < count; j++)
-            if (bytes[j].store == bytes[i].store && bytes[j].address - address < 4)
+            if (bytes[j].space == bytes[i].space && bytes[j].address - address < 4)
                 word[bytes[j].address - address] = bytes[j].value;
         add(names, name, qc_format(names->arena, "0x%02x%02x%02x%02x", word[3], word[2], word[1], word[0]));
     }

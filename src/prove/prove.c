@@ -46,7 +46,7 @@ static bool is_lane_read(const qc_node *node) {
 
 static bool can_be_abstracted(const qc_node *node) {
     return node->operation == QC_CALL ||
-           (node->operation >= QC_FLOAT_ADD && node->operation <= QC_FLOAT_TO_UNSIGNED);
+           (qc_has_flag(node->operation, QC_FLOAT) && !qc_has_flag(node->operation, QC_COMPARES));
 }
 
 static bool is_unknown(const qc_node *node) {
@@ -218,9 +218,9 @@ static const char *find_equal_when(qc_miter *const *miters, size_t count) {
 static const char *obstacle(const qc_miter *miter) {
     for (unsigned side = 0; side < 2; side++) {
         const qc_lowered *lowered = miter->lowered[side];
-        const char *reason = lowered->reason                       ? lowered->reason
-                             : lowered->support == QC_SUPPORT_HOST ? "it acts outside the shader core"
-                                                                   : NULL;
+        const char *reason = lowered->reason                     ? lowered->reason
+                             : lowered->support == QC_LEVEL_HOST ? "it acts outside the shader core"
+                                                                 : NULL;
         if (reason)
             return qc_format(miter->arena, "%s: %s", qc_subject_label(miter->arena, miter->subjects[side]),
                              reason);

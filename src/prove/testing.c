@@ -163,7 +163,7 @@ static void add_bytes(qc_search *search, const leaf *item, qc_model *model) {
                                      qc_input_word(input), lane);
     for (unsigned i = 0; i < 4 && i * 8 < load->width; i++)
         QC_PUSH(search->miter->arena, &model->bytes,
-                (qc_model_byte){(qc_address_space)load->value, address + i, (uint8_t)(word >> i * 8)});
+                (qc_model_byte){(qc_space)load->value, address + i, (uint8_t)(word >> i * 8)});
 }
 
 static qc_model model_of(qc_search *search, uint64_t lanes) {

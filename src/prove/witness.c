@@ -58,7 +58,7 @@ static bool states_differ(const qc_miter *miter, qc_state *const *states) {
             if (word_differs(miter, states[side], states[!side], &program->writes.items[i]))
                 return true;
         for (size_t i = 0; i < program->accesses.count; i++)
-            if (program->accesses.items[i].store >= QC_IN_SGPR && program->accesses.items[i].value &&
+            if (!qc_is_memory(program->accesses.items[i].space) && program->accesses.items[i].value &&
                 !miter->one_lane && memcmp(states[0]->wave, states[1]->wave, offsetof(qc_wave, host)) != 0)
                 return true;
     }

@@ -11,15 +11,15 @@ static qc_strings names_of(qc_arena *arena, const bool *locations, const bool *s
         if (locations[at] && !qc_contains(&names, name))
             QC_PUSH(arena, &names, name);
     }
-    for (qc_address_space store = 0; store < QC_ADDRESS_SPACE_COUNT; store++)
-        if (stores[store])
-            QC_PUSH(arena, &names, qc_address_space_name(store));
+    for (qc_space space = 0; space < QC_ALL_SPACES; space++)
+        if (stores[space])
+            QC_PUSH(arena, &names, qc_space_name(space));
     return names;
 }
 
 static void find_effects(qc_arena *arena, const qc_program *program, qc_reference *reference) {
     bool read[QC_LOCATION_COUNT] = {0}, written[QC_LOCATION_COUNT] = {0};
-    bool loaded[QC_ADDRESS_SPACE_COUNT] = {0}, stored[QC_ADDRESS_SPACE_COUNT] = {0};
+    bool loaded[QC_ALL_SPACES] = {0}, stored[QC_ALL_SPACES] = {0};
     qc_term_list used = qc_program_terms(arena, program);
     for (size_t i = 0; i < used.count; i++) {
         const qc_node *node = qc_node_of(program->terms, used.items[i]);
@@ -30,8 +30,8 @@ static void find_effects(qc_arena *arena, const qc_program *program, qc_referenc
         written[program->writes.items[i].location] = true;
     for (size_t i = 0; i < program->accesses.count; i++) {
         const qc_access *access = &program->accesses.items[i];
-        loaded[access->store] |= access->kind != QC_ACCESS_STORE;
-        stored[access->store] |= access->kind != QC_ACCESS_LOAD;
+        loaded[access->space] |= access->kind != QC_ACCESS_STORE;
+        stored[access->space] |= access->kind != QC_ACCESS_LOAD;
     }
     reference->reads = names_of(arena, read, loaded);
     reference->writes = names_of(arena, written, stored);

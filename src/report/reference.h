@@ -28,7 +28,7 @@ typedef struct {
     qc_diagrams diagrams;
     qc_signature signature;
     qc_strings reads, writes; /* of the corrected reading with default modifiers: locations and stores */
-    qc_support support;
+    qc_level support;
     const char *reason; /* why the support is `none` */
     qc_strings assumptions;
     QC_LIST(qc_helper) helpers;

@@ -87,7 +87,7 @@ static const char *typed_names(qc_arena *arena, const qc_reference *reference, c
 static void write_meaning(const qc_reference *reference, qc_page *page) {
     qc_arena *arena = page->out->arena;
     page->markup->heading(page, "Effects");
-    if (reference->support != QC_SUPPORT_NONE || reference->writes.count) {
+    if (reference->support != QC_LEVEL_NONE || reference->writes.count) {
         page->markup->item(page, "reads", typed_names(arena, reference, &reference->reads));
         page->markup->item(page, "writes", typed_names(arena, reference, &reference->writes));
     }

@@ -68,9 +68,8 @@ static Z3_ast encode_load(qc_encoder *encoder, const qc_node *node, Z3_ast addre
     Z3_context z3 = encoder->z3;
     Z3_ast value = NULL;
     for (unsigned i = 0; i < node->width / 8U; i++) {
-        qc_byte_read read = {(qc_address_space)node->value, Z3_mk_bvadd(z3, address, qc_z3_number(z3, 64, i)),
-                             NULL};
-        read.value = qc_z3_unknown(encoder, qc_address_space_name(read.store), 8, &read.address, 1);
+        qc_byte_read read = {(qc_space)node->value, Z3_mk_bvadd(z3, address, qc_z3_number(z3, 64, i)), NULL};
+        read.value = qc_z3_unknown(encoder, qc_space_name(read.space), 8, &read.address, 1);
         QC_PUSH(encoder->arena, &encoder->reads, read);
         value = value ? Z3_mk_concat(z3, read.value, value) : read.value;
     }

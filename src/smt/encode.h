@@ -8,7 +8,7 @@
 #include "smt/solve.h"
 
 typedef struct {
-    qc_address_space store;
+    qc_space space;
     Z3_ast address, value;
 } qc_byte_read;
 
@@ -38,7 +38,7 @@ void qc_z3_close(Z3_context z3, Z3_model empty);
 
 /* A term as a lane sees it. A 1-bit result may be a Boolean. */
 Z3_ast qc_encode(qc_encoder *encoder, qc_term term, Z3_ast lane);
-/* An operation from QC_NOT to QC_SIGN_EXTEND, and one flagged QC_FLOAT. */
+/* Operations flagged QC_PLAIN: the first takes those without QC_FLOAT, and the second those with it. */
 Z3_ast qc_encode_integer(const qc_encoder *encoder, const qc_node *node, const Z3_ast *operands);
 Z3_ast qc_encode_float(qc_encoder *encoder, const qc_node *node, const Z3_ast *operands);
 

@@ -26,11 +26,11 @@ void qc_model_apply(const qc_model *model, const qc_terms *terms, qc_wave *wave,
     }
     for (size_t i = 0; i < model->bytes.count; i++) {
         const qc_model_byte *byte = &model->bytes.items[i];
-        uint8_t *place = qc_access_in_wave(wave, byte->store, byte->address, 1);
+        uint8_t *place = qc_access_in_wave(wave, byte->space, byte->address, 1);
         if (place)
             *place = byte->value;
-        else if (byte->store < QC_IN_SGPR)
-            qc_memory_set(memory, (qc_space)byte->store, byte->address, 1, byte->value);
+        else if (qc_is_memory(byte->space))
+            qc_memory_set(memory, byte->space, byte->address, 1, byte->value);
     }
     for (size_t i = 0; i < model->values.count; i++)
         if (qc_node_of(terms, model->values.items[i].term)->operation == QC_INPUT)

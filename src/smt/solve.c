@@ -22,7 +22,7 @@ static bool *find_crossings(qc_arena *arena, const qc_terms *terms, qc_term_list
     bool *crosses = QC_NEW_ARRAY(arena, bool, terms->nodes.count);
     for (size_t i = order.count; i-- > 0;) {
         const qc_node *node = qc_node_of(terms, order.items[i]);
-        crosses[node->operands[0]] |= node->operation == QC_BALLOT || node->operation == QC_READ_LANE;
+        crosses[node->operands[0]] |= qc_has_flag(node->operation, QC_CROSSES);
         for (unsigned j = 0; j < QC_MOST_OPERANDS; j++)
             crosses[node->operands[j]] |= crosses[order.items[i]];
     }
@@ -165,7 +165,7 @@ static bool read_model(qc_arena *arena, question *asked, Z3_model found, qc_mode
         uint64_t address = 0, value = 0;
         read = qc_z3_value(encoder->z3, found, byte->address, true, &address) &&
                qc_z3_value(encoder->z3, found, byte->value, true, &value);
-        QC_PUSH(arena, &model->bytes, (qc_model_byte){byte->store, address, (uint8_t)value});
+        QC_PUSH(arena, &model->bytes, (qc_model_byte){byte->space, address, (uint8_t)value});
     }
     return read;
 }

@@ -30,7 +30,7 @@ typedef struct {
 } qc_model_value;
 
 typedef struct {
-    qc_address_space store;
+    qc_space space;
     uint64_t address;
     uint8_t value;
 } qc_model_byte;

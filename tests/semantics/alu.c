@@ -301,7 +301,7 @@ static bool check_inputs(trial *t, unsigned count) {
 /* The decoder makes constants by an operand's type. */
 static bool check_signature(const trial *t, const qc_lowered *lowered) {
     bool right =
-        lowered->support == (t->row->flags & ALU_APPROXIMATE ? QC_SUPPORT_APPROXIMATE : QC_SUPPORT_EXACT);
+        lowered->support == (t->row->flags & ALU_APPROXIMATE ? QC_LEVEL_APPROXIMATE : QC_LEVEL_EXACT);
     for (unsigned i = 0; t->row->from[i] && !(t->row->flags & ALU_MIXED); i++) {
         if (place_of(t, i) >= DESTINATION || !lowered->signature.operands[place_of(t, i)].read)
             continue;

@@ -90,7 +90,7 @@ static void run_isa(survey *all, const qc_isa *isa) {
                 const char *reason;
                 batch[count] = qc_lower_subject(
                     arena, subject, &(qc_lower_options){.reading = reading, .default_modifiers = true}, NULL);
-                bool runs = qc_support_of(batch[count], &reason) != QC_SUPPORT_NONE;
+                bool runs = qc_support_of(batch[count], &reason) != QC_LEVEL_NONE;
                 bool counts =
                     reading == QC_READING_PRINTED && is_alu(subject->entry) && subject->printed.count;
                 alu += counts;

@@ -165,7 +165,7 @@ static role role_of(qc_arena *arena, const qc_variant *variant, size_t largest) 
     }
     if (program->accesses.count) {
         const qc_access *last = &program->accesses.items[program->accesses.count - 1];
-        if (last->store >= QC_IN_GDS)
+        if (last->space >= QC_SPACE_GDS)
             return ROLES;
         if (last->kind == QC_ACCESS_LOAD)
             return LOAD;

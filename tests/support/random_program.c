@@ -144,21 +144,21 @@ static void add_inputs(generator *g) {
 }
 
 /* Often consecutive or colliding, and now and then outside the wave's own arrays. */
-static qc_term random_address(const generator *g, qc_address_space store, bool uniform) {
-    if (store < QC_IN_SGPR && below(g, 3) == 0)
+static qc_term random_address(const generator *g, qc_space space, bool uniform) {
+    if (qc_is_memory(space) && below(g, 3) == 0)
         return pick_where(g, 64, uniform);
     qc_term offset = raw(g, QC_ZERO_EXTEND, 64, pick_where(g, below(g, 8) ? 5 : 8, uniform), 0, 0);
     if (!uniform && below(g, 3) == 0)
         offset = raw(g, QC_ZERO_EXTEND, 64, qc_lane(g->terms), 0, 0);
     offset = raw(g, QC_SHIFT_LEFT, 64, offset, qc_constant(g->terms, 64, below(g, 4)), 0);
-    return store < QC_IN_SGPR ? raw(g, QC_ADD, 64, offset, pick_where(g, 64, true), 0) : offset;
+    return qc_is_memory(space) ? raw(g, QC_ADD, 64, offset, pick_where(g, 64, true), 0) : offset;
 }
 
 /* Each store is reached by one kind of access only, so loads never follow writes. */
-static void add_access(generator *g, qc_address_space store, qc_access_kind kind) {
+static void add_access(generator *g, qc_space space, qc_access_kind kind) {
     bool uniform = below(g, 4) == 0;
     unsigned width = 8U << below(g, 4);
-    qc_access access = {.kind = kind, .store = store, .address = random_address(g, store, uniform)};
+    qc_access access = {.kind = kind, .space = space, .address = random_address(g, space, uniform)};
     access.guard = below(g, 3) ? pick_where(g, 1, uniform) : qc_constant(g->terms, 1, 1);
     if (kind != QC_ACCESS_LOAD)
         access.value = pick_where(g, width, uniform);
@@ -168,7 +168,7 @@ static void add_access(generator *g, qc_address_space store, qc_access_kind kind
                                                       .width = (unsigned char)width,
                                                       .varying = !uniform,
                                                       .operands = {access.address},
-                                                      .value = store});
+                                                      .value = space});
         if (access.loaded < before)
             return;
         qc_node guarded = {.operation = QC_SELECT,
@@ -218,14 +218,14 @@ qc_program *test_random_program(qc_arena *arena, qc_random *random, unsigned lan
     *g.program = (qc_program){.name = "RANDOM", .terms = g.terms};
     add_inputs(&g);
     size_t first = g.pool.count;
-    qc_access_kind kinds[QC_ADDRESS_SPACE_COUNT];
-    for (unsigned i = 0; i < QC_ADDRESS_SPACE_COUNT; i++)
-        kinds[i] = (qc_access_kind)below(&g, i < QC_IN_SGPR ? 3 : 2);
+    qc_access_kind kinds[QC_ALL_SPACES];
+    for (unsigned i = 0; i < QC_ALL_SPACES; i++)
+        kinds[i] = (qc_access_kind)below(&g, qc_is_memory(i) ? 3 : 2);
     bool reaches_memory = below(&g, 2);
     for (unsigned i = 0; i < size; i++) {
-        qc_address_space store = (qc_address_space)below(&g, QC_ADDRESS_SPACE_COUNT);
+        qc_space space = (qc_space)below(&g, QC_ALL_SPACES);
         if (reaches_memory && below(&g, 6) == 0)
-            add_access(&g, store, kinds[store]);
+            add_access(&g, space, kinds[space]);
         qc_term term = random_operation(&g);
         QC_PUSH(arena, &g.pool, term);
     }

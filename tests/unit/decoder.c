@@ -72,10 +72,10 @@ static void added_entries_can_be_run(void **state) {
     static const struct {
         const char *isa;
         uint32_t word;
-        qc_support support;
-    } cases[] = {{"rdna4", 0xbf88fffe, QC_SUPPORT_EXACT},
-                 {"rdna3", 0xbf880fff, QC_SUPPORT_EXACT},
-                 {"rdna3", 0xf8000000, QC_SUPPORT_HOST}};
+        qc_level support;
+    } cases[] = {{"rdna4", 0xbf88fffe, QC_LEVEL_EXACT},
+                 {"rdna3", 0xbf880fff, QC_LEVEL_EXACT},
+                 {"rdna3", 0xf8000000, QC_LEVEL_HOST}};
     for (size_t i = 0; i < QC_COUNT(cases); i++) {
         const qc_isa *isa = open_isa(*state, cases[i].isa);
         const qc_entry *entry = decode(open_decoder(*state, isa), cases[i].word, 0).entry;

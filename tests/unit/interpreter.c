@@ -68,10 +68,10 @@ static qc_interpreter *counter(qc_arena *arena) {
             address = qc_resize(terms, qc_input(terms, QC_AT_S0, 0, true), 64, false);
     qc_term old = TEST_TERM(terms, QC_LOAD, 32, address);
     QC_PUSH(arena, &program->accesses,
-            (qc_access){QC_ACCESS_STORE, QC_IN_SGPR, yes, qc_constant(terms, 64, 0), 0,
+            (qc_access){QC_ACCESS_STORE, QC_SPACE_SGPR, yes, qc_constant(terms, 64, 0), 0,
                         qc_constant(terms, 32, 7)});
     QC_PUSH(arena, &program->accesses,
-            (qc_access){QC_ACCESS_ATOMIC, QC_IN_GLOBAL, yes, address, old,
+            (qc_access){QC_ACCESS_ATOMIC, QC_SPACE_GLOBAL, yes, address, old,
                         qc_binary_with(terms, QC_ADD, old, 1)});
     QC_PUSH(arena, &program->writes, (qc_write){QC_AT_D0, 0, true, yes, old});
     return qc_interpreter_new(arena, program);

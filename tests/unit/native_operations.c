@@ -138,7 +138,7 @@ static qc_term load_at(qc_terms *terms, qc_term address, unsigned width) {
     return qc_intern(terms, (qc_node){.operation = QC_LOAD,
                                       .width = (unsigned char)width,
                                       .operands = {address},
-                                      .value = QC_IN_GLOBAL});
+                                      .value = QC_SPACE_GLOBAL});
 }
 
 /* `count` neighbouring accesses at S0. */
@@ -240,9 +240,9 @@ static void atomics_lose_no_update_between_threads(void **state) {
     qc_program *program = new_program(arena, "count", 32);
     qc_term address = source(program->terms, QC_AT_S0, 0, 64), old = load_at(program->terms, address, 32);
     qc_term more = qc_binary_with(program->terms, QC_ADD, old, 1);
-    QC_PUSH(
-        arena, &program->accesses,
-        (qc_access){QC_ACCESS_ATOMIC, QC_IN_GLOBAL, qc_constant(program->terms, 1, 1), address, old, more});
+    QC_PUSH(arena, &program->accesses,
+            (qc_access){QC_ACCESS_ATOMIC, QC_SPACE_GLOBAL, qc_constant(program->terms, 1, 1), address, old,
+                        more});
     qc_kernel *kernel = NULL;
     qc_jit *jit = test_compile(targets[0], (const qc_program *[]){program}, 1, &kernel);
     counter *counters = QC_NEW_ARRAY(arena, counter, THREADS);

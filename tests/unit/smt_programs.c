@@ -62,7 +62,7 @@ static void a_model_replays(void **state) {
     qc_memory_attach(memory, wave);
     qc_model_apply(&answer.model, terms, wave, &instruction, memory);
     QC_PUSH(*state, &program.accesses,
-            (qc_access){QC_ACCESS_LOAD, QC_IN_GLOBAL, qc_constant(terms, 1, 1), address, loaded, 0});
+            (qc_access){QC_ACCESS_LOAD, QC_SPACE_GLOBAL, qc_constant(terms, 1, 1), address, loaded, 0});
     qc_interpreter *interpreter = qc_interpreter_new(*state, &program);
     qc_interpreter_watch(interpreter, condition);
     assert_int_equal(qc_interpret(interpreter, wave, &instruction), QC_DONE);

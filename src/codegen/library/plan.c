@@ -10,11 +10,6 @@
 #include "ir/build.h"
 #include "lower/lower.h"
 
-static const qc_level levels[] = {[QC_SUPPORT_NONE] = QC_LEVEL_NONE,
-                                  [QC_SUPPORT_HOST] = QC_LEVEL_HOST,
-                                  [QC_SUPPORT_APPROXIMATE] = QC_LEVEL_APPROXIMATE,
-                                  [QC_SUPPORT_EXACT] = QC_LEVEL_EXACT};
-
 /* ---- The choice of entries ---- */
 
 static int by_format_and_opcode(const void *left, const void *right) {
@@ -112,9 +107,9 @@ static void describe_effects(qc_arena *arena, const qc_lowered *lowered, json_t 
     for (size_t i = 0; i < program->accesses.count; i++) {
         const qc_access *access = &program->accesses.items[i];
         if (access->loaded)
-            add_name(reads, qc_address_space_name(access->store));
+            add_name(reads, qc_space_name(access->space));
         if (access->value)
-            add_name(writes, qc_address_space_name(access->store));
+            add_name(writes, qc_space_name(access->space));
     }
     for (size_t i = 0; i < program->writes.count; i++)
         add_name(writes, qc_locations[program->writes.items[i].location].name);
@@ -151,20 +146,20 @@ static void survey_entry(void *context, size_t item, qc_text *out) {
     json_t *waves = json_array();
     const qc_lowered *described = NULL;
     const char *reason = NULL;
-    qc_support least = QC_SUPPORT_NONE;
+    qc_level least = QC_LEVEL_NONE;
     for (unsigned size = 0; size < QC_WAVE_SIZES; size++) {
         if (!builds_size(&plan->options, size))
             continue;
         qc_lower_options options = {.reading = plan->options.reading, .lanes = 32U << size};
         const qc_lowered *lowered = qc_lower_subject(out->arena, subject, &options, NULL);
         const char *why = NULL;
-        qc_support support = qc_support_of(lowered, &why);
+        qc_level support = qc_support_of(lowered, &why);
         reason = why ? why : reason;
-        if (support == QC_SUPPORT_NONE)
+        if (support == QC_LEVEL_NONE)
             continue;
         described = lowered;
-        least = least == QC_SUPPORT_NONE || support < least ? support : least;
-        survey.opcode.level = (uint16_t)levels[least];
+        least = least == QC_LEVEL_NONE || support < least ? support : least;
+        survey.opcode.level = (uint16_t)least;
         survey_program(out->arena, lowered, size, &survey);
         json_array_append_new(waves, json_integer(options.lanes));
     }

@@ -104,7 +104,7 @@ static void find_nan_checks(piece *self) {
     for (qc_term term = 1; term < terms->nodes.count; term++) {
         const qc_node *node = qc_node_of(terms, term);
         const qc_operation_info *info = &qc_operations[node->operation];
-        if (self->nans[term] == UNCHECKED || !(info->flags & QC_ROUNDS) || node->operation > QC_FLOAT_CONVERT)
+        if (self->nans[term] == UNCHECKED || !(info->flags & QC_PASSES_NAN))
             continue;
         for (unsigned i = 0; i + 1 < info->operand_count; i++) {
             qc_term operand = without_sign_change(terms, node->operands[i]);

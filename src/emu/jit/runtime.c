@@ -23,7 +23,7 @@ uint32_t qc_region_transfer(qc_wave *wave, qc_region_context *context, qc_transf
             return 0;
     }
     const qc_window *last = &wave->windows[QC_SPACE_GLOBAL];
-    if (mask && one.store == QC_IN_GLOBAL && (!transfer.writing || last->writable))
+    if (mask && one.space == QC_SPACE_GLOBAL && (!transfer.writing || last->writable))
         context->windows[transfer.writing][transfer.slot] = *last;
     return 1;
 }

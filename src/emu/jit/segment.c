@@ -198,7 +198,7 @@ static qc_term without_constant(qc_terms *terms, qc_term term, uint64_t *constan
 
 static qc_split_access put_together(qc_terms *terms, const qc_access *access, const qc_term *roots) {
     qc_split_access split = {
-        .plain = {access->kind, access->store, roots[GUARD], QC_NO_TERM, roots[LOADED], roots[VALUE]},
+        .plain = {access->kind, access->space, roots[GUARD], QC_NO_TERM, roots[LOADED], roots[VALUE]},
         .limit = roots[LIMIT]};
     if (access->kind == QC_ACCESS_ATOMIC) {
         split.plain.address = roots[SUMMANDS];
@@ -263,7 +263,7 @@ static void bind_part(binder *self) {
         split.speculative = tests[i] != QC_NO_TERM;
         if (qc_is(terms, split.plain.guard, 0))
             continue;
-        self->effects->foreign |= split.plain.store >= QC_IN_SGPR;
+        self->effects->foreign |= !qc_is_memory(split.plain.space);
         QC_PUSH(arena, &self->effects->accesses, split);
     }
     for (size_t i = 0; i < program->writes.count; i++)

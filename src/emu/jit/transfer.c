@@ -142,7 +142,7 @@ static void store_pieces(const group *task, const qc_llvm *starts, unsigned piec
         }
         qc_llvm arguments[] = {run, starts[first / piece],
                                qc_shuffle(unit, qc_slice(unit, guard, first, piece), NULL, owners, length)};
-        qc_intrinsic(unit, "llvm.masked.store", (LLVMTypeRef[]){LLVMTypeOf(run), unit->pointer}, 2, arguments,
+        qc_intrinsic(unit, "llvm.masked.space", (LLVMTypeRef[]){LLVMTypeOf(run), unit->pointer}, 2, arguments,
                      3);
     }
 }
@@ -217,7 +217,7 @@ static void try_runs(group *task, unsigned piece, unsigned stride) {
     refuse_if_active(task, qc_test(unit, LLVMIntNE, task->low, expected), next_way);
     for (unsigned i = 0; i < pieces; i++)
         starts[i] = locate_run(task, lane_of(unit, task->low, i * piece), piece, stride, next_way);
-    if (task->first->plain.store == QC_IN_GLOBAL && stride)
+    if (task->first->plain.space == QC_SPACE_GLOBAL && stride)
         prefetch(task, starts, pieces, piece * stride);
     if (task->writing)
         store_runs(task, starts, piece, next_way);
@@ -320,7 +320,7 @@ static void use_runtime(group *task) {
         if (task->writing)
             qc_put(unit, task->stored[i], rows[i]);
     }
-    qc_transfer_shape shape = {{(uint8_t)task->first->plain.store, (uint8_t)task->size, (uint8_t)task->count,
+    qc_transfer_shape shape = {{(uint8_t)task->first->plain.space, (uint8_t)task->size, (uint8_t)task->count,
                                 lanes ? (uint8_t)lanes : 1},
                                task->setting->slot % QC_WINDOW_SLOTS,
                                task->writing,
@@ -346,15 +346,15 @@ static void use_runtime(group *task) {
 /* A workgroup's windows of LDS and scratch may always be written. */
 static void read_window(group *task) {
     qc_unit *unit = task->unit;
-    qc_address_space store = task->first->plain.store;
+    qc_space space = task->first->plain.space;
     size_t slot = task->writing * QC_WINDOW_SLOTS + task->setting->slot % QC_WINDOW_SLOTS;
-    qc_llvm window = store == QC_IN_GLOBAL
+    qc_llvm window = space == QC_SPACE_GLOBAL
                          ? in_context(task, offsetof(qc_region_context, windows) + slot * sizeof(qc_window))
                          : qc_offset(unit, task->setting->emitter->backing->wave,
-                                     offsetof(qc_wave, windows) + store * sizeof(qc_window));
+                                     offsetof(qc_wave, windows) + space * sizeof(qc_window));
     qc_llvm high = qc_apply_with(unit, LLVMShl, qc_fit(unit, lane_of(unit, task->high, 0), unit->i64), 32);
     task->origin = qc_apply(unit, LLVMAdd, task->base, high);
-    if (store == QC_IN_GLOBAL) /* the others start at 0 */
+    if (space == QC_SPACE_GLOBAL) /* the others start at 0 */
         task->origin = qc_apply(unit, LLVMSub, task->origin, qc_emit_load(unit, unit->i64, window));
     task->room = qc_emit_load(unit, unit->i64, qc_offset(unit, window, offsetof(qc_window, size)));
     task->bytes = qc_emit_load(unit, unit->pointer, qc_offset(unit, window, offsetof(qc_window, bytes)));
@@ -364,7 +364,7 @@ static bool is_next_member(group *task, const qc_terms *terms, const qc_split_ac
     const qc_split_access *first = task->first;
     uint64_t step = (uint64_t)task->count * task->size;
     bool wraps = next->offset == first->offset;
-    if (next->plain.kind != first->plain.kind || next->plain.store != first->plain.store ||
+    if (next->plain.kind != first->plain.kind || next->plain.space != first->plain.space ||
         next->plain.guard != first->plain.guard || next->base != first->base || next->high != first->high ||
         next->low != first->low || next->limit != first->limit || next->speculative != first->speculative ||
         qc_width(terms, data_of(next)) != 8 * task->size || (task->count > 1 && wraps != task->wraps) ||
