@@ -381,7 +381,7 @@ static void store_run(group *task, qc_llvm start, qc_label next_way) {
     qc_unit *unit = task->unit;
     unsigned picks[LARGEST_GROUP * QC_MAX_LANES];
     qc_llvm parts[LARGEST_GROUP];
-    bool masked = unit->avx512 && task->count == 1 && qc_lanes_of(task->guard);
+    bool masked = !unit->cpu->blends_stores && task->count == 1 && qc_lanes_of(task->guard);
     if (!masked)
         qc_require(unit, qc_test_with(unit, LLVMIntEQ, task->mask, qc_mask(task->lanes)), next_way);
     for (unsigned i = 0; i < LARGEST_GROUP; i++)
@@ -489,7 +489,7 @@ static void emit_members(group *task) {
         try_one_run(task);
     if (!task->writing || !task->lanes)
         try_one_address(task);
-    if (spread && (!task->writing || (unit->avx512 && task->size >= 4)))
+    if (spread && (!task->writing || (unit->cpu->narrowest_scatter && task->size >= 4)))
         try_each_lane(task);
     size_t bound = task->emitter->bindings.count;
     use_runtime(task);

@@ -58,7 +58,7 @@ size_t qc_begin_lanes(qc_emitter *emitter) {
         qc_label loop = qc_new_label(unit), before = qc_jump(unit, loop);
         qc_continue_at(unit, loop);
         emitter->span =
-            (qc_lane_span){unit->native_lanes, qc_merge(unit, (qc_llvm[]){qc_i32(unit, 0)}, &before, 1)};
+            (qc_lane_span){unit->cpu->lanes, qc_merge(unit, (qc_llvm[]){qc_i32(unit, 0)}, &before, 1)};
     }
     return emitter->bindings.count;
 }

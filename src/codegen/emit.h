@@ -34,7 +34,7 @@ struct qc_backing {
     void (*fault)(qc_backing *backing, qc_llvm status);
 
     /* The rest starts as zeros for each function. */
-    bool uses_floats; /* the code needs qc_emit_enter_floats around it */
+    bool uses_floats; /* the code needs the host's default floating-point environment */
     qc_llvm spare_addresses, spare_values;
 };
 

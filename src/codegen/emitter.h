@@ -3,6 +3,7 @@
 #define QC_CODEGEN_EMITTER_H
 
 #include "codegen/emit.h"
+#include "codegen/host.h"
 
 typedef struct {
     qc_llvm raw;   /* right, except that a NaN may be any NaN */

@@ -1,6 +1,6 @@
 /* Float operations. Rounding to nearest is LLVM's plain arithmetic. Any other mode is the same arithmetic
- * between two changes of MXCSR, with operands and result passed through memory so that LLVM can neither fold
- * it nor move it out. With AVX-512, arithmetic in a known mode carries that mode in its instruction instead.
+ * between two changes of the host's rounding, with operands and result passed through memory so that LLVM can
+ * neither fold it nor move it out. Where the CPU can, a known mode is carried in the instruction instead.
  *
  * Halves are computed as singles. For add, multiply, divide and square root, rounding twice then gives the
  * same result as rounding once. For fma and for doubles, the first rounding is made to odd, which does. */
@@ -9,10 +9,6 @@
 #include "base/guard.h"
 #include "codegen/reals.h"
 #include "ir/build.h"
-
-enum { DEFAULT_MXCSR = 0x1f80, MXCSR_FLAGS = 0x3f, MXCSR_ROUNDING_SHIFT = 13 };
-/* The host's two bits for each of the IR's four modes. */
-enum { HOST_MODES = QC_HOST_NEAREST | QC_HOST_UP << 2 | QC_HOST_DOWN << 4 | QC_HOST_TO_ZERO << 6 };
 
 typedef struct {
     qc_unit *unit;
@@ -38,10 +34,6 @@ static qc_llvm real_like(qc_unit *unit, qc_llvm value, double number) {
 
 static qc_llvm magnitude(qc_unit *unit, qc_llvm real) {
     return qc_intrinsic_on(unit, "llvm.fabs", &real, 1);
-}
-
-static qc_host_mode host_mode(uint64_t mode) {
-    return (qc_host_mode)(HOST_MODES >> (2 * mode) & 3);
 }
 
 /* Of the two singles around an inexact result, the odd one. */
@@ -83,7 +75,7 @@ static qc_llvm convert(const computation *task, qc_llvm real) {
     return qc_real_cast(unit, LLVMFPTrunc, real, qc_real_type(unit, 32));
 }
 
-/* A single or a double, when MXCSR rounds by `mode`. */
+/* A single or a double, when the host rounds by `mode`. */
 static qc_llvm compute(const computation *task, qc_llvm *operands, qc_llvm mode) {
     qc_unit *unit = task->unit;
     switch (task->operation) {
@@ -93,7 +85,7 @@ static qc_llvm compute(const computation *task, qc_llvm *operands, qc_llvm mode)
     case QC_FLOAT_FMA:
         return task->width == 16 ? half_fma(unit, operands, mode) : qc_real_fma(unit, operands);
     case QC_FLOAT_SQRT: return qc_real_sqrt(unit, operands[0]);
-    case QC_FLOAT_INTEGRAL: return qc_real_integral(unit, operands[0], QC_HOST_BY_MXCSR);
+    case QC_FLOAT_INTEGRAL: return qc_real_integral(unit, operands[0], QC_ROUND_AS_SET);
     case QC_FLOAT_CONVERT: return convert(task, operands[0]);
     case QC_FLOAT_FROM_SIGNED:
         return qc_real_cast(unit, LLVMSIToFP, operands[0], qc_real_type(unit, task->width == 64 ? 64 : 32));
@@ -103,15 +95,8 @@ static qc_llvm compute(const computation *task, qc_llvm *operands, qc_llvm mode)
     }
 }
 
-static qc_llvm result_bits(const computation *task, qc_llvm real, qc_host_mode mode) {
+static qc_llvm result_bits(const computation *task, qc_llvm real, unsigned mode) {
     return task->width == 16 ? qc_real_to_half(task->unit, real, mode) : as_bits(task->unit, real);
-}
-
-/* Loads MXCSR from the start of `room`, unless the mode is nearest. */
-static void switch_rounding(qc_unit *unit, qc_llvm room, qc_llvm mode, qc_llvm control) {
-    qc_put(unit, control, room);
-    qc_assembly(unit, "testl $1, $1; jz 1f; vldmxcsr ($0); 1:", "r,r", unit->nothing, (qc_llvm[]){room, mode},
-                2);
 }
 
 static qc_llvm between_switches(computation task, qc_llvm mode) {
@@ -125,20 +110,18 @@ static qc_llvm between_switches(computation task, qc_llvm mode) {
     qc_llvm room = qc_local(unit, LLVMArrayType2(qc_shaped(unit->i64, lanes), task.count + 1));
     for (unsigned i = 0; i < task.count; i++)
         qc_put(unit, task.operands[i], qc_offset(unit, room, (i + 1) * slot));
-    qc_llvm bits = qc_apply(unit, LLVMLShr, qc_i32(unit, HOST_MODES), qc_apply_with(unit, LLVMShl, mode, 1));
-    bits = qc_apply_with(unit, LLVMShl, qc_apply_with(unit, LLVMAnd, bits, 3), MXCSR_ROUNDING_SHIFT);
-    switch_rounding(unit, room, mode, qc_apply_with(unit, LLVMOr, bits, DEFAULT_MXCSR));
+    unit->cpu->environment->begin_rounding(unit, room, mode);
     for (unsigned i = 0; i < task.count; i++)
         task.operands[i] =
             qc_emit_load(unit, LLVMTypeOf(task.operands[i]), qc_offset(unit, room, (i + 1) * slot));
-    qc_llvm result = result_bits(&task, compute(&task, task.operands, mode), QC_HOST_BY_MXCSR);
+    qc_llvm result = result_bits(&task, compute(&task, task.operands, mode), QC_ROUND_AS_SET);
     qc_put(unit, result, qc_offset(unit, room, slot));
-    switch_rounding(unit, room, mode, qc_i32(unit, DEFAULT_MXCSR));
+    unit->cpu->environment->end_rounding(unit, room, mode);
     return qc_emit_load(unit, LLVMTypeOf(result), qc_offset(unit, room, slot));
 }
 
 /* In a function of its own, since LLVM would move other arithmetic in between the switches. */
-static qc_llvm under_mxcsr(computation task, qc_llvm mode) {
+static qc_llvm under_set_mode(computation task, qc_llvm mode) {
     qc_unit *unit = task.unit;
     unsigned lanes = qc_lanes_of(task.operands[0]);
     qc_llvm arguments[QC_MOST_OPERANDS] = {mode};
@@ -165,17 +148,17 @@ static qc_llvm under_mxcsr(computation task, qc_llvm mode) {
     return LLVMBuildCall2(unit->builder, type, function, arguments, task.count + 1, "");
 }
 
-static qc_llvm with_fixed_mode(computation task, uint64_t mode) {
+static qc_llvm with_fixed_mode(computation task, unsigned mode) {
     qc_unit *unit = task.unit;
     if (task.operation == QC_FLOAT_INTEGRAL)
-        return result_bits(&task, qc_real_integral(unit, task.operands[0], host_mode(mode)), QC_HOST_NEAREST);
+        return result_bits(&task, qc_real_integral(unit, task.operands[0], mode), QC_ROUND_NEAREST);
     /* A conversion to a half rounds in its last step alone. */
     if (mode == QC_ROUND_NEAREST || (task.width == 16 && task.from != 16))
-        return result_bits(&task, compute(&task, task.operands, qc_i32(unit, mode)), host_mode(mode));
-    bool is_arithmetic = task.operation <= QC_FLOAT_SQRT;
-    if (unit->avx512 && is_arithmetic && task.width != 16)
-        return as_bits(unit, qc_real_rounded(unit, task.operation, task.operands, host_mode(mode)));
-    return under_mxcsr(task, qc_i32(unit, mode));
+        return result_bits(&task, compute(&task, task.operands, qc_i32(unit, mode)), mode);
+    qc_llvm real = task.width == 16 ? NULL : qc_real_rounded(unit, task.operation, task.operands, mode);
+    if (real)
+        return as_bits(unit, real);
+    return under_set_mode(task, qc_i32(unit, mode));
 }
 
 static qc_llvm rounded(computation task, qc_llvm mode) {
@@ -185,8 +168,8 @@ static qc_llvm rounded(computation task, qc_llvm mode) {
     if (converts && task.width > task.from)
         return with_fixed_mode(task, QC_ROUND_NEAREST);
     if (!qc_lanes_of(mode))
-        return LLVMIsAConstantInt(mode) ? with_fixed_mode(task, LLVMConstIntGetZExtValue(mode))
-                                        : under_mxcsr(task, mode);
+        return LLVMIsAConstantInt(mode) ? with_fixed_mode(task, (unsigned)LLVMConstIntGetZExtValue(mode))
+                                        : under_set_mode(task, mode);
     qc_llvm result = with_fixed_mode(task, QC_ROUND_NEAREST);
     for (unsigned other = QC_ROUND_UP; other <= QC_ROUND_TO_ZERO; other++)
         result =
@@ -237,25 +220,6 @@ qc_llvm qc_emit_float(qc_unit *unit, const qc_terms *terms, const qc_node *node,
         return to_integer(unit, task.operands[0], operation == QC_FLOAT_TO_SIGNED);
     return qc_real_compare(unit, operation == QC_FLOAT_EQUAL ? LLVMRealOEQ : LLVMRealOLT, task.operands[0],
                            task.operands[1]);
-}
-
-qc_llvm qc_emit_enter_floats(qc_unit *unit) {
-    qc_llvm saved = qc_local(unit, LLVMArrayType2(unit->i32, 2));
-    qc_assembly(unit, "vstmxcsr ($0)", "r", unit->nothing, &saved, 1);
-    qc_llvm controls =
-        qc_apply_with(unit, LLVMAnd, qc_emit_load(unit, unit->i32, saved), ~(uint64_t)MXCSR_FLAGS);
-    qc_label change = qc_new_label(unit), done = qc_new_label(unit);
-    qc_branch(unit, qc_test_with(unit, LLVMIntEQ, controls, DEFAULT_MXCSR), QC_LIKELY, done, change);
-    qc_continue_at(unit, change);
-    qc_put(unit, qc_i32(unit, DEFAULT_MXCSR), qc_offset(unit, saved, 4));
-    qc_assembly(unit, "vldmxcsr 4($0)", "r", unit->nothing, &saved, 1);
-    qc_jump(unit, done);
-    qc_continue_at(unit, done);
-    return saved;
-}
-
-qc_llvm qc_emit_leave_floats(qc_unit *unit, qc_llvm saved, qc_llvm result) {
-    return qc_assembly(unit, "vldmxcsr ($1)", "=r,r,0", unit->i32, (qc_llvm[]){saved, result}, 2);
 }
 
 bool qc_has_quiet_form(const qc_terms *terms, const qc_node *node) {

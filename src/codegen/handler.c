@@ -9,8 +9,8 @@
 #include <string.h>
 
 #include "codegen/emit.h"
+#include "codegen/host.h"
 #include "codegen/operations.h"
-#include "codegen/reals.h"
 #include "ir/build.h"
 
 enum { ROW_BYTES = 4 * QC_MAX_LANES, MOST_WORDS = QC_WIDEST_OPERAND / 32 };
@@ -288,14 +288,34 @@ static void offer_to_host(const handler *self, qc_llvm status) {
     qc_continue_at(unit, plain);
 }
 
+/* The unit's function that calls a handler, its third argument, in the default floating-point environment. It
+ * stands apart so that the handlers themselves need no frame. */
+static qc_llvm unflushed_caller(qc_unit *unit, LLVMTypeRef type) {
+    qc_llvm function = qc_unit_function(unit, "call_unflushed", type);
+    if (!LLVMIsDeclaration(function))
+        return function;
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    qc_unit_add_attribute(unit, function, "noinline");
+    qc_label resume = qc_here(unit);
+    qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));
+    qc_llvm saved = unit->cpu->environment->enter(unit);
+    qc_llvm arguments[] = {LLVMGetParam(function, 0), LLVMGetParam(function, 1)};
+    qc_llvm status =
+        LLVMBuildCall2(unit->builder, qc_handler_type(unit), LLVMGetParam(function, 2), arguments, 2, "");
+    LLVMBuildRet(unit->builder, unit->cpu->environment->leave(unit, saved, status));
+    qc_continue_at(unit, resume);
+    return function;
+}
+
 /* For a caller that flushes denormals, the handler calls itself again in the default environment. */
 static void require_denormals(const handler *self) {
     qc_unit *unit = self->backing.unit;
     qc_label kept = qc_new_label(unit), flushed = qc_new_label(unit);
-    qc_branch(unit, qc_real_keeps_denormals(unit), QC_LIKELY, kept, flushed);
+    qc_branch(unit, unit->cpu->quiet->keeps_denormals(unit), QC_LIKELY, kept, flushed);
     qc_continue_at(unit, flushed);
     qc_llvm arguments[] = {self->backing.wave, self->instruction, LLVMGetBasicBlockParent(kept)};
-    qc_llvm status = qc_call_runtime(unit, "qc_runtime_run_unflushed", unit->i32, arguments, 3);
+    LLVMTypeRef type = qc_type_of_call(unit->i32, arguments, 3);
+    qc_llvm status = LLVMBuildCall2(unit->builder, type, unflushed_caller(unit, type), arguments, 3, "");
     LLVMSetTailCall(status, true);
     LLVMBuildRet(unit->builder, status);
     qc_continue_at(unit, kept);
@@ -314,13 +334,15 @@ static void emit_body(handler *self) {
     qc_emit_program(&self->backing, self->program);
     leave(&self->backing, self->event);
     qc_continue_at(unit, environment);
-    qc_llvm saved = self->backing.uses_floats && !unit->quiet_floats ? qc_emit_enter_floats(unit) : NULL;
+    qc_llvm saved = NULL;
     if (self->backing.uses_floats && unit->quiet_floats)
         require_denormals(self);
+    else if (self->backing.uses_floats)
+        saved = unit->cpu->environment->enter(unit);
     qc_jump(unit, body);
     qc_continue_at(unit, self->exit);
     if (saved)
-        status = qc_emit_leave_floats(unit, saved, status);
+        status = unit->cpu->environment->leave(unit, saved, status);
     if (self->event != qc_i32(unit, QC_DONE))
         offer_to_host(self, status);
     LLVMBuildRet(unit->builder, status);
@@ -337,9 +359,9 @@ qc_llvm qc_add_handler(qc_unit *unit, const char *symbol, const qc_program *prog
                     .program = program,
                     .instruction = LLVMGetParam(function, 1),
                     .event = qc_i32(unit, QC_DONE),
-                    .may_be_quiet = unit->avx512 && unit->effort == QC_EFFORT_FULL};
+                    .may_be_quiet = unit->cpu->quiet && unit->effort == QC_EFFORT_FULL};
     size_t size = (note_uses(&self) + TERMS_FOR_AN_ACCESS * program->accesses.count) * program->terms->lanes /
-                  unit->native_lanes;
+                  unit->cpu->lanes;
     self.backing.looped = unit->effort != QC_EFFORT_FULL || size > LARGEST_WIDE_PROGRAM;
     qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));
     if (specialisation)

@@ -3,6 +3,7 @@
 #include "codegen/operations.h"
 
 #include "base/guard.h"
+#include "codegen/host.h"
 #include "qcode/wave.h"
 
 static unsigned held_width(qc_llvm value) {
@@ -133,29 +134,12 @@ static bool constant_picks(qc_llvm index, unsigned *picks) {
     return true;
 }
 
-/* AVX-512 picks from 32 words in one instruction. */
-static qc_llvm permute_words(qc_unit *unit, qc_llvm source, qc_llvm index) {
-    qc_llvm parts[QC_MAX_LANES / 16];
-    unsigned count = qc_lanes_of(index) / 16;
-    for (unsigned i = 0; i < count; i++) {
-        qc_llvm picks = qc_slice(unit, index, 16 * i, 16);
-        for (unsigned first = 0; first < qc_lanes_of(source); first += 32) {
-            qc_llvm arguments[] = {qc_slice(unit, source, first, 16), picks,
-                                   qc_slice(unit, source, first + 16, 16)};
-            qc_llvm picked = qc_intrinsic(unit, "llvm.x86.avx512.vpermi2var.d.512", NULL, 0, arguments, 3);
-            parts[i] = first ? qc_choose(unit, qc_test_with(unit, LLVMIntULT, picks, first), parts[i], picked)
-                             : picked;
-        }
-    }
-    return qc_join(unit, parts, count);
-}
-
 qc_llvm qc_emit_permute_stored(qc_unit *unit, LLVMTypeRef element, qc_llvm source, unsigned lanes,
                                qc_llvm index) {
     if (!qc_lanes_of(index))
         return qc_emit_load(unit, element, qc_index(unit, element, source, index));
-    if (unit->avx512 && element == unit->i32)
-        return permute_words(unit, qc_emit_load(unit, qc_shaped(element, lanes), source), index);
+    if (unit->cpu->permute_words && element == unit->i32)
+        return unit->cpu->permute_words(unit, qc_emit_load(unit, qc_shaped(element, lanes), source), index);
     return qc_gather(unit, element, qc_index(unit, element, source, index), LLVMConstAllOnes(unit->i1));
 }
 
@@ -171,8 +155,8 @@ qc_llvm qc_emit_permute(qc_unit *unit, qc_llvm source, qc_llvm index) {
         return LLVMBuildExtractElement(unit->builder, source, index, "");
     if (constant_picks(index, picks))
         return qc_shuffle(unit, source, NULL, picks, qc_lanes_of(index));
-    if (unit->avx512 && element == unit->i32)
-        return permute_words(unit, source, index);
+    if (unit->cpu->permute_words && element == unit->i32)
+        return unit->cpu->permute_words(unit, source, index);
     qc_llvm room = qc_local(unit, LLVMTypeOf(source));
     qc_put(unit, source, room);
     return qc_emit_permute_stored(unit, element, room, lanes, index);

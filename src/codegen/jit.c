@@ -3,6 +3,7 @@
 
 #include <llvm-c/LLJIT.h>
 
+#include "asm/llvm/start.h"
 #include "base/headroom.h"
 #include "codegen/handler.h"
 #include "codegen/runtime.h"
@@ -40,7 +41,7 @@ qc_jit *qc_jit_new(qc_diagnostics *diagnostics) {
     qc_jit *jit = qc_copy(arena, &(qc_jit){.arena = arena}, sizeof(qc_jit));
     qc_arena_on_free(arena, release_jit, jit);
     qc_reserve_headroom(ROOM_FOR_LINKER);
-    qc_start_llvm();
+    qc_start_llvm(QC_LLVM_HOST);
     LLVMErrorRef error = LLVMOrcCreateLLJIT(&jit->linker, NULL);
     qc_release_headroom(ROOM_FOR_LINKER);
     if (qc_llvm_succeeded(error, diagnostics) && define_runtime(jit, diagnostics))
@@ -54,17 +55,17 @@ void qc_jit_free(qc_jit *jit) {
         qc_arena_free(jit->arena);
 }
 
-static LLVMErrorRef add_object(qc_jit *jit, LLVMOrcResourceTrackerRef tracker, const void *object,
-                               size_t size) {
-    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(object, size, "qcode");
+static LLVMErrorRef add_object(qc_jit *jit, LLVMOrcResourceTrackerRef tracker, qc_object object) {
+    LLVMMemoryBufferRef buffer =
+        LLVMCreateMemoryBufferWithMemoryRangeCopy(object.bytes, object.size, "qcode");
     if (tracker)
         return LLVMOrcLLJITAddObjectFileWithRT(jit->linker, tracker, buffer);
     return LLVMOrcLLJITAddObjectFile(jit->linker, LLVMOrcLLJITGetMainJITDylib(jit->linker), buffer);
 }
 
-bool qc_jit_load(qc_jit *jit, const void *object, size_t size, qc_diagnostics *diagnostics) {
+bool qc_jit_load(qc_jit *jit, qc_object object, qc_diagnostics *diagnostics) {
     qc_reserve_headroom(ROOM_FOR_LINKER);
-    LLVMErrorRef error = add_object(jit, NULL, object, size);
+    LLVMErrorRef error = add_object(jit, NULL, object);
     qc_release_headroom(ROOM_FOR_LINKER);
     return qc_llvm_succeeded(error, diagnostics);
 }
@@ -74,12 +75,11 @@ static void remove_object(void *tracker) {
     LLVMOrcReleaseResourceTracker(tracker);
 }
 
-bool qc_jit_load_with(qc_jit *jit, qc_arena *arena, const void *object, size_t size,
-                      qc_diagnostics *diagnostics) {
+bool qc_jit_load_with(qc_jit *jit, qc_arena *arena, qc_object object, qc_diagnostics *diagnostics) {
     qc_reserve_headroom(ROOM_FOR_LINKER);
     LLVMOrcResourceTrackerRef tracker =
         LLVMOrcJITDylibCreateResourceTracker(LLVMOrcLLJITGetMainJITDylib(jit->linker));
-    LLVMErrorRef error = add_object(jit, tracker, object, size);
+    LLVMErrorRef error = add_object(jit, tracker, object);
     qc_release_headroom(ROOM_FOR_LINKER);
     qc_arena_on_free(arena, remove_object, tracker);
     return qc_llvm_succeeded(error, diagnostics);
@@ -94,24 +94,30 @@ uintptr_t qc_jit_find(qc_jit *jit, const char *symbol, qc_diagnostics *diagnosti
     return qc_llvm_succeeded(error, diagnostics) ? address : 0;
 }
 
-bool qc_jit_compile(qc_jit *jit, qc_host_target target, const qc_program *const *programs, size_t count,
-                    qc_kernel **handlers, qc_diagnostics *diagnostics) {
+qc_object qc_compile_handlers(qc_arena *arena, qc_host_target target, const qc_program *const *programs,
+                              const char *const *symbols, size_t count, qc_diagnostics *diagnostics) {
     qc_unit *unit = qc_unit_new(target, diagnostics);
     if (!unit)
-        return false;
-    const char **symbols = QC_NEW_ARRAY(unit->arena, const char *, count);
-    for (size_t i = 0; i < count; i++) {
-        symbols[i] = qc_format(unit->arena, "kernel.%zu", jit->handler_count++);
+        return (qc_object){0};
+    for (size_t i = 0; i < count; i++)
         qc_add_handler(unit, symbols[i], programs[i], NULL);
-    }
-    size_t size = 0;
-    const void *object =
-        qc_unit_optimise(unit, diagnostics) ? qc_unit_object(unit->arena, unit, &size, diagnostics) : NULL;
-    bool good = object && qc_jit_load(jit, object, size, diagnostics);
+    qc_object object = qc_unit_compile(arena, unit, diagnostics);
+    qc_unit_free(unit);
+    return object;
+}
+
+bool qc_jit_compile(qc_jit *jit, qc_host_target target, const qc_program *const *programs, size_t count,
+                    qc_kernel **handlers, qc_diagnostics *diagnostics) {
+    qc_arena *scratch = qc_arena_new();
+    const char **symbols = QC_NEW_ARRAY(scratch, const char *, count);
+    for (size_t i = 0; i < count; i++)
+        symbols[i] = qc_format(scratch, "kernel.%zu", jit->handler_count++);
+    qc_object object = qc_compile_handlers(scratch, target, programs, symbols, count, diagnostics);
+    bool good = object.bytes && qc_jit_load(jit, object, diagnostics);
     for (size_t i = 0; good && i < count; i++) {
         handlers[i] = (qc_kernel *)qc_jit_find(jit, symbols[i], diagnostics);
         good = handlers[i] != NULL;
     }
-    qc_unit_free(unit);
+    qc_arena_free(scratch);
     return good;
 }

@@ -17,14 +17,17 @@ void qc_jit_free(qc_jit *jit);
 bool qc_jit_compile(qc_jit *jit, qc_host_target target, const qc_program *const *programs, size_t count,
                     qc_kernel **handlers, qc_diagnostics *diagnostics);
 
+/* Compiles programs into an object that has a handler for each, under its symbol. */
+qc_object qc_compile_handlers(qc_arena *arena, qc_host_target target, const qc_program *const *programs,
+                              const char *const *symbols, size_t count, qc_diagnostics *diagnostics);
+
 /* Lets the objects that follow call a function of this program. */
 bool qc_jit_define(qc_jit *jit, const char *symbol, uintptr_t function, qc_diagnostics *diagnostics);
-/* Adds an object from qc_unit_object. Its symbols must be new to the JIT. */
-bool qc_jit_load(qc_jit *jit, const void *object, size_t size, qc_diagnostics *diagnostics);
+/* Adds an object. Its symbols must be new to the JIT. */
+bool qc_jit_load(qc_jit *jit, qc_object object, qc_diagnostics *diagnostics);
 /* Adds an object whose code goes when the arena is freed. That must come before the JIT is freed, and while
  * no thread runs the code. */
-bool qc_jit_load_with(qc_jit *jit, qc_arena *arena, const void *object, size_t size,
-                      qc_diagnostics *diagnostics);
+bool qc_jit_load_with(qc_jit *jit, qc_arena *arena, qc_object object, qc_diagnostics *diagnostics);
 /* The address of a symbol, or 0. */
 uintptr_t qc_jit_find(qc_jit *jit, const char *symbol, qc_diagnostics *diagnostics);
 

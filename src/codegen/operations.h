@@ -13,12 +13,6 @@ qc_llvm qc_emit_float(qc_unit *unit, const qc_terms *terms, const qc_node *node,
 /* Makes any NaN the default NaN. */
 qc_llvm qc_emit_default_nan(qc_unit *unit, qc_llvm bits, unsigned width);
 
-/* Emitted code assumes the host's default floating-point environment, and may raise its exception flags.
- * These two go around it. The first returns where it kept the caller's environment. The second puts that
- * back once the i32 `result` and all stores are done, and returns `result`. */
-qc_llvm qc_emit_enter_floats(qc_unit *unit);
-qc_llvm qc_emit_leave_floats(qc_unit *unit, qc_llvm saved, qc_llvm result);
-
 /* Whether a term can be emitted while the unit's `quiet_floats` is set. */
 bool qc_has_quiet_form(const qc_terms *terms, const qc_node *node);
 

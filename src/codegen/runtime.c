@@ -2,7 +2,6 @@
  * qcode. */
 #include "codegen/runtime.h"
 
-#include <pmmintrin.h>
 #include <string.h>
 
 #include "eval/access.h"
@@ -160,12 +159,4 @@ const void *qc_runtime_rows(const qc_wave *wave, const qc_operand *operand, uint
             rows[word][lane] = value;
     }
     return rows;
-}
-
-qc_status qc_runtime_run_unflushed(qc_wave *wave, const qc_instruction *instruction, qc_kernel *handler) {
-    unsigned saved = _mm_getcsr(), flushing = _MM_FLUSH_ZERO_MASK | _MM_DENORMALS_ZERO_MASK;
-    _mm_setcsr(saved & ~flushing);
-    qc_status status = handler(wave, instruction);
-    _mm_setcsr(saved);
-    return status;
 }

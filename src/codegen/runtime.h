@@ -36,16 +36,12 @@ uint32_t qc_runtime_end_atomic(qc_access_shape shape, uint64_t value, qc_atomic 
 const void *qc_runtime_rows(const qc_wave *wave, const qc_operand *operand, uint32_t words,
                             uint32_t (*rows)[QC_MAX_LANES]);
 
-/* Runs a handler with the host's flushing of denormals turned off. */
-qc_status qc_runtime_run_unflushed(qc_wave *wave, const qc_instruction *instruction, qc_kernel *handler);
-
 #define QC_RUNTIME_FUNCTIONS(FUNCTION)                                                                       \
     FUNCTION(qc_runtime_load)                                                                                \
     FUNCTION(qc_runtime_store)                                                                               \
     FUNCTION(qc_runtime_check)                                                                               \
     FUNCTION(qc_runtime_begin_atomic)                                                                        \
     FUNCTION(qc_runtime_end_atomic)                                                                          \
-    FUNCTION(qc_runtime_rows)                                                                                \
-    FUNCTION(qc_runtime_run_unflushed)
+    FUNCTION(qc_runtime_rows)
 
 #endif

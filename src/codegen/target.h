@@ -16,9 +16,15 @@ typedef struct {
     qc_effort effort;
 } qc_host_target;
 
+/* A position-independent ELF object. `bytes` is NULL if it could not be made. */
+typedef struct {
+    const void *bytes;
+    size_t size;
+} qc_object;
+
 /* Whether code can be made for a CPU. The error lists the names that are known. */
 bool qc_check_cpu(const char *cpu, qc_diagnostics *diagnostics);
-/* The 32-bit elements in a vector of a CPU that is known. */
+/* The 32-bit elements in a vector of a CPU. */
 unsigned qc_native_lanes(const char *cpu);
 /* Text that is the same for two CPUs only if code for one is code for the other. */
 const char *qc_cpu_identity(qc_arena *arena, const char *cpu);

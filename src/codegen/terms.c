@@ -103,12 +103,12 @@ static qc_llvm emit_call(qc_emitter *emitter, const qc_node *node) {
     }
     if (!lanes)
         return call_body(emitter, (qc_term)node->value, whole, count, 0);
-    for (unsigned part = 0; part < lanes / unit->native_lanes; part++) {
+    for (unsigned part = 0; part < lanes / unit->cpu->lanes; part++) {
         for (unsigned i = 0; i < count; i++)
-            sliced[i] = qc_slice(unit, whole[i], part * unit->native_lanes, unit->native_lanes);
-        parts[part] = call_body(emitter, (qc_term)node->value, sliced, count, unit->native_lanes);
+            sliced[i] = qc_slice(unit, whole[i], part * unit->cpu->lanes, unit->cpu->lanes);
+        parts[part] = call_body(emitter, (qc_term)node->value, sliced, count, unit->cpu->lanes);
     }
-    return qc_join(unit, parts, lanes / unit->native_lanes);
+    return qc_join(unit, parts, lanes / unit->cpu->lanes);
 }
 
 /* ---- Selects ---- */

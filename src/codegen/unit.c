@@ -1,107 +1,29 @@
-/* Sets LLVM up for a CPU, and takes a finished module through its passes to an object file. */
+/* Makes a module for a CPU, and takes it, once it is finished, through its passes to an object file. */
 #include "codegen/unit.h"
 
 #include <llvm-c/Analysis.h>
+#include <llvm-c/BitWriter.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/Transforms/PassBuilder.h>
-#include <pthread.h>
 #include <string.h>
 
 #include "base/guard.h"
 #include "base/headroom.h"
+#include "codegen/host.h"
 
 /* The memory that is reserved for LLVM, about three times what it takes for a large region. */
 enum { ROOM_FOR_UNIT = 32 << 20, ROOM_FOR_INSTRUCTION = 8 << 10 };
-
-static const char triple[] = "x86_64-unknown-linux-gnu";
-
-/* LLVM's C interface cannot say what a CPU has, and it ends the process on a name that it does not know. */
-static const struct {
-    const char *name;
-    bool avx512;
-} cpus[] = {
-    {"x86-64-v3", false}, {"x86-64-v4", true},      {"haswell", false},       {"skylake", false},
-    {"alderlake", false}, {"skylake-avx512", true}, {"icelake-server", true}, {"sapphirerapids", true},
-    {"znver1", false},    {"znver2", false},        {"znver3", false},        {"znver4", true},
-    {"znver5", true},
-};
-
-static bool is_native(const char *cpu) {
-    return !cpu || qc_equal(cpu, "native");
-}
-
-static bool describe_cpu(const char *cpu, bool *avx512, qc_diagnostics *diagnostics) {
-    if (is_native(cpu)) {
-        *avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-                  __builtin_cpu_supports("avx512dq");
-        return (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) ||
-               qc_error(diagnostics, "native code needs an x86-64-v3 CPU (AVX2 and FMA), which this is not");
-    }
-    qc_text names = {.arena = diagnostics->arena};
-    for (size_t i = 0; i < QC_COUNT(cpus); i++) {
-        *avx512 = cpus[i].avx512;
-        if (qc_equal(cpus[i].name, cpu))
-            return true;
-        qc_text_format(&names, ", %s", cpus[i].name);
-    }
-    return qc_error(diagnostics, "unknown CPU '%s'; the choices are native%s", cpu, qc_text_string(&names));
-}
-
-bool qc_check_cpu(const char *cpu, qc_diagnostics *diagnostics) {
-    bool avx512 = false;
-    return describe_cpu(cpu, &avx512, diagnostics);
-}
-
-unsigned qc_native_lanes(const char *cpu) {
-    bool avx512 = false;
-    qc_diagnostics ignored = {.arena = qc_arena_new()};
-    describe_cpu(cpu, &avx512, &ignored);
-    qc_arena_free(ignored.arena);
-    return avx512 ? 16 : 8;
-}
-
-static void register_target(void) {
-    LLVMInitializeX86TargetInfo();
-    LLVMInitializeX86Target();
-    LLVMInitializeX86TargetMC();
-    LLVMInitializeX86AsmPrinter();
-    LLVMInitializeX86AsmParser();
-}
-
-void qc_start_llvm(void) {
-    static pthread_once_t started = PTHREAD_ONCE_INIT;
-    pthread_once(&started, register_target);
-}
 
 static void dispose_message(void *message) {
     LLVMDisposeMessage(message);
 }
 
-static char *take_message(qc_arena *arena, char *message) {
+char *qc_take_llvm_text(qc_arena *arena, char *message) {
     qc_cleanup cleanup;
     qc_cleanup_start(&cleanup, dispose_message, message);
     char *copy = qc_string(arena, message);
     qc_cleanup_end(&cleanup);
     return copy;
-}
-
-const char *qc_cpu_identity(qc_arena *arena, const char *cpu) {
-    return is_native(cpu) ? qc_format(arena, "%s %s", take_message(arena, LLVMGetHostCPUName()),
-                                      take_message(arena, LLVMGetHostCPUFeatures()))
-                          : cpu;
-}
-
-static LLVMTargetMachineRef new_machine(qc_arena *arena, qc_host_target target) {
-    /* Without fast-gather, LLVM turns a gather into a branch for each lane. */
-    const char *cpu = target.cpu, *features = "+fast-gather";
-    if (is_native(cpu)) {
-        cpu = take_message(arena, LLVMGetHostCPUName());
-        features = qc_format(arena, "%s,%s", take_message(arena, LLVMGetHostCPUFeatures()), features);
-    }
-    LLVMCodeGenOptLevel level =
-        target.effort == QC_EFFORT_QUICK ? LLVMCodeGenLevelNone : LLVMCodeGenLevelLess;
-    return LLVMCreateTargetMachine(LLVMGetTargetFromName("x86-64"), triple, cpu, features, level,
-                                   LLVMRelocPIC, LLVMCodeModelSmall);
 }
 
 /* Without optimisation LLVM uses its fast instruction selector, which knows few vector operations and crashes
@@ -137,22 +59,20 @@ static void release_unit(void *released) {
 }
 
 qc_unit *qc_unit_new(qc_host_target target, qc_diagnostics *diagnostics) {
-    bool avx512 = false;
-    if (!describe_cpu(target.cpu, &avx512, diagnostics))
+    const qc_host_cpu *cpu = qc_find_cpu(target.cpu, diagnostics);
+    if (!cpu)
         return NULL;
     qc_arena *arena = qc_arena_new();
     qc_unit *unit = QC_NEW(arena, qc_unit);
     qc_arena_on_free(arena, release_unit, unit);
     reserve_room(unit, ROOM_FOR_UNIT);
-    qc_start_llvm();
-    LLVMTargetMachineRef machine = new_machine(arena, target);
+    LLVMTargetMachineRef machine = qc_new_target_machine(arena, qc_own_family(), target);
     LLVMContextRef context = LLVMContextCreate();
     *unit = (qc_unit){
         .arena = arena,
         .room = unit->room,
         .effort = target.effort,
-        .avx512 = avx512,
-        .native_lanes = avx512 ? 16 : 8,
+        .cpu = cpu,
         .context = context,
         .module = LLVMModuleCreateWithNameInContext("qcode", context),
         .builder = LLVMCreateBuilderInContext(context),
@@ -169,7 +89,7 @@ qc_unit *qc_unit_new(qc_host_target target, qc_diagnostics *diagnostics) {
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(unit->machine);
     LLVMSetModuleDataLayout(unit->module, layout);
     LLVMDisposeTargetData(layout);
-    LLVMSetTarget(unit->module, triple);
+    LLVMSetTarget(unit->module, qc_own_family()->triple);
     if (target.effort == QC_EFFORT_QUICK)
         turn_off_fast_selector(unit);
     return unit;
@@ -224,7 +144,8 @@ static size_t count_instructions(LLVMModuleRef module) {
     return count;
 }
 
-bool qc_unit_optimise(qc_unit *unit, qc_diagnostics *diagnostics) {
+/* Verifies the module, and runs the passes that the effort asks for. */
+static bool optimise(qc_unit *unit, qc_diagnostics *diagnostics) {
     reserve_room(unit, count_instructions(unit->module) * ROOM_FOR_INSTRUCTION);
     char *message = NULL;
     bool broken = LLVMVerifyModule(unit->module, LLVMReturnStatusAction, &message);
@@ -242,24 +163,34 @@ bool qc_unit_optimise(qc_unit *unit, qc_diagnostics *diagnostics) {
 }
 
 char *qc_unit_text(qc_arena *arena, const qc_unit *unit) {
-    return take_message(arena, LLVMPrintModuleToString(unit->module));
+    return qc_take_llvm_text(arena, LLVMPrintModuleToString(unit->module));
 }
 
 static void dispose_buffer(void *buffer) {
     LLVMDisposeMemoryBuffer(buffer);
 }
 
-void *qc_unit_object(qc_arena *arena, qc_unit *unit, size_t *size, qc_diagnostics *diagnostics) {
+static qc_object emit_object(qc_arena *arena, qc_unit *unit, qc_diagnostics *diagnostics) {
     char *message = NULL;
     LLVMMemoryBufferRef buffer = NULL;
     if (LLVMTargetMachineEmitToMemoryBuffer(unit->machine, unit->module, LLVMObjectFile, &message, &buffer)) {
-        qc_error(diagnostics, "LLVM: %s", take_message(unit->arena, message));
-        return NULL;
+        qc_error(diagnostics, "LLVM: %s", qc_take_llvm_text(unit->arena, message));
+        return (qc_object){0};
     }
     qc_cleanup cleanup;
     qc_cleanup_start(&cleanup, dispose_buffer, buffer);
-    *size = LLVMGetBufferSize(buffer);
-    void *object = qc_copy(arena, LLVMGetBufferStart(buffer), *size);
+    size_t size = LLVMGetBufferSize(buffer);
+    qc_object object = {qc_copy(arena, LLVMGetBufferStart(buffer), size), size};
     qc_cleanup_end(&cleanup);
     return object;
+}
+
+qc_object qc_unit_compile(qc_arena *arena, qc_unit *unit, qc_diagnostics *diagnostics) {
+    if (!optimise(unit, diagnostics))
+        return (qc_object){0};
+    if (unit->bitcode_path && LLVMWriteBitcodeToFile(unit->module, unit->bitcode_path) != 0) {
+        qc_error_in(diagnostics, unit->bitcode_path, 0, "cannot write the file");
+        return (qc_object){0};
+    }
+    return emit_object(arena, unit, diagnostics);
 }

@@ -10,13 +10,15 @@
 #include "base/map.h"
 #include "codegen/target.h"
 
+typedef struct qc_host_cpu qc_host_cpu; /* see host.h */
+
 typedef struct {
     qc_arena *arena;
     size_t room; /* the headroom that is reserved for LLVM */
     qc_effort effort;
-    bool avx512;
-    bool quiet_floats;     /* see reals.h */
-    unsigned native_lanes; /* the 32-bit elements in a host vector */
+    const qc_host_cpu *cpu;
+    bool quiet_floats;        /* see reals.h */
+    const char *bitcode_path; /* where qc_unit_compile saves the optimised module; or NULL */
     LLVMContextRef context;
     LLVMModuleRef module;
     LLVMBuilderRef builder;
@@ -33,15 +35,13 @@ void qc_unit_free(qc_unit *unit);
 LLVMValueRef qc_unit_function(qc_unit *unit, const char *name, LLVMTypeRef type);
 void qc_unit_add_attribute(qc_unit *unit, LLVMValueRef function, const char *name);
 
-/* Verifies the module and runs the passes that the effort asks for. Comes before the next two. */
-bool qc_unit_optimise(qc_unit *unit, qc_diagnostics *diagnostics);
+/* Verifies the module, optimises it as the effort asks, and compiles it. The unit can then only be freed. */
+qc_object qc_unit_compile(qc_arena *arena, qc_unit *unit, qc_diagnostics *diagnostics);
 /* LLVM IR as text. */
 char *qc_unit_text(qc_arena *arena, const qc_unit *unit);
-/* A position-independent ELF object, or NULL. */
-void *qc_unit_object(qc_arena *arena, qc_unit *unit, size_t *size, qc_diagnostics *diagnostics);
 
-/* Registers the target with LLVM, once. Making a unit does this. */
-void qc_start_llvm(void);
+/* Copies a text that LLVM has allocated, and frees it. */
+char *qc_take_llvm_text(qc_arena *arena, char *message);
 /* Turns an LLVM error, if there is one, into a diagnostic. Returns whether all went well. */
 bool qc_llvm_succeeded(LLVMErrorRef error, qc_diagnostics *diagnostics);
 

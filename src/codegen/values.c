@@ -4,7 +4,7 @@
 #include <llvm/Config/llvm-config.h>
 #include <string.h>
 
-#include "ir/term.h"
+#include "codegen/host.h"
 #include "qcode/wave.h"
 
 enum { MOST_ELEMENTS = 16 * QC_MAX_LANES, MOST_ARGUMENTS = 10 };
@@ -126,7 +126,7 @@ qc_llvm qc_masked_intrinsic(qc_unit *unit, const char *name, LLVMTypeRef types[2
     return qc_intrinsic(unit, name, types, 2, all, count);
 }
 
-static LLVMTypeRef signature(LLVMTypeRef result, const qc_llvm *arguments, unsigned count) {
+LLVMTypeRef qc_type_of_call(LLVMTypeRef result, const qc_llvm *arguments, unsigned count) {
     LLVMTypeRef types[MOST_ARGUMENTS];
     assert(count <= MOST_ARGUMENTS);
     for (unsigned i = 0; i < count; i++)
@@ -136,18 +136,9 @@ static LLVMTypeRef signature(LLVMTypeRef result, const qc_llvm *arguments, unsig
 
 qc_llvm qc_call_runtime(qc_unit *unit, const char *name, LLVMTypeRef result, qc_llvm *arguments,
                         unsigned count) {
-    LLVMTypeRef type = signature(result, arguments, count);
+    LLVMTypeRef type = qc_type_of_call(result, arguments, count);
     qc_llvm function = qc_unit_function(unit, name, type);
     return LLVMBuildCall2(unit->builder, type, function, arguments, count, "");
-}
-
-qc_llvm qc_assembly(qc_unit *unit, const char *text, const char *constraints, LLVMTypeRef result,
-                    qc_llvm *arguments, unsigned count) {
-    LLVMTypeRef type = signature(result, arguments, count);
-    const char *all = qc_format(unit->arena, "%s,~{memory},~{flags}", constraints);
-    qc_llvm code = LLVMGetInlineAsm(type, text, strlen(text), all, strlen(all), true, false,
-                                    LLVMInlineAsmDialectATT, false);
-    return LLVMBuildCall2(unit->builder, type, code, arguments, count, "");
 }
 
 qc_llvm qc_shuffle(qc_unit *unit, qc_llvm a, qc_llvm b, const unsigned *picks, unsigned count) {
@@ -179,39 +170,23 @@ qc_llvm qc_join(qc_unit *unit, qc_llvm *parts, unsigned count) {
 }
 
 qc_llvm qc_pack_bits(qc_unit *unit, qc_llvm bits) {
-    unsigned lanes = qc_lanes_of(bits);
-    LLVMTypeRef whole = LLVMIntTypeInContext(unit->context, lanes);
-    if (unit->avx512 || lanes <= 32 || LLVMIsConstant(bits))
-        return LLVMBuildBitCast(unit->builder, bits, whole, "");
-    /* AVX2 takes the signs of 32 bytes at a time, and LLVM would take 64 bits one by one. */
-    qc_llvm bytes = qc_cast(unit, LLVMSExt, bits, unit->i8), mask = LLVMConstNull(whole);
-    for (unsigned first = 0; first < lanes; first += 32) {
-        qc_llvm half = qc_slice(unit, bytes, first, 32);
-        qc_llvm part = qc_intrinsic(unit, "llvm.x86.avx2.pmovmskb", NULL, 0, &half, 1);
-        mask = qc_apply(unit, LLVMOr, qc_apply_with(unit, LLVMShl, qc_fit(unit, part, whole), first), mask);
-    }
-    return mask;
+    qc_llvm mask = unit->cpu->pack_bits ? unit->cpu->pack_bits(unit, bits) : NULL;
+    if (mask)
+        return mask;
+    return LLVMBuildBitCast(unit->builder, bits, LLVMIntTypeInContext(unit->context, qc_lanes_of(bits)), "");
 }
 
 qc_llvm qc_unpack_bits(qc_unit *unit, qc_llvm mask, unsigned lanes) {
-    if (unit->avx512) {
-        mask = qc_fit(unit, mask, LLVMIntTypeInContext(unit->context, lanes));
-        return LLVMBuildBitCast(unit->builder, mask, qc_shaped(unit->i1, lanes), "");
-    }
-    /* AVX2 blends by the signs of 32-bit elements, and LLVM's own expansion would go through bytes. */
-    unsigned group = lanes < 32 ? lanes : 32;
-    qc_llvm parts[2] = {0}, shifts = qc_apply(unit, LLVMSub, qc_i32(unit, 31), qc_steps(unit->i32, group, 1));
-    for (unsigned i = 0; i < lanes / group; i++) {
-        qc_llvm word = qc_fit(unit, i ? qc_apply_with(unit, LLVMLShr, mask, 32) : mask, unit->i32);
-        parts[i] = qc_apply(unit, LLVMShl, word, shifts);
-    }
-    return qc_test_with(unit, LLVMIntSLT, qc_join(unit, parts, lanes / group), 0);
+    if (unit->cpu->unpack_bits)
+        return unit->cpu->unpack_bits(unit, mask, lanes);
+    mask = qc_fit(unit, mask, LLVMIntTypeInContext(unit->context, lanes));
+    return LLVMBuildBitCast(unit->builder, mask, qc_shaped(unit->i1, lanes), "");
 }
 
 qc_llvm qc_any(qc_unit *unit, qc_llvm condition) {
     if (!qc_lanes_of(condition))
         return condition;
-    for (unsigned half = qc_lanes_of(condition) / 2; half >= unit->native_lanes; half /= 2)
+    for (unsigned half = qc_lanes_of(condition) / 2; half >= unit->cpu->lanes; half /= 2)
         condition =
             qc_apply(unit, LLVMOr, qc_slice(unit, condition, 0, half), qc_slice(unit, condition, half, half));
     return qc_test_with(unit, LLVMIntNE, qc_pack_bits(unit, condition), 0);
@@ -221,8 +196,8 @@ qc_llvm qc_local(qc_unit *unit, LLVMTypeRef type) {
     qc_label here = qc_here(unit), entry = LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(here));
     LLVMPositionBuilder(unit->builder, entry, LLVMGetFirstInstruction(entry));
     qc_llvm room = LLVMBuildAlloca(unit->builder, type, "");
-    if (LLVMGetAlignment(room) > 4 * unit->native_lanes)
-        LLVMSetAlignment(room, 4 * unit->native_lanes);
+    if (LLVMGetAlignment(room) > 4 * unit->cpu->lanes)
+        LLVMSetAlignment(room, 4 * unit->cpu->lanes);
     qc_continue_at(unit, here);
     return room;
 }
@@ -248,11 +223,11 @@ void qc_put(qc_unit *unit, qc_llvm value, qc_llvm pointer) {
 void qc_put_where(qc_unit *unit, qc_llvm guard, qc_llvm value, qc_llvm pointer) {
     if (LLVMIsAConstantInt(guard) && !LLVMIsNull(guard)) {
         qc_put(unit, value, pointer);
-    } else if (unit->avx512 && qc_lanes_of(guard)) {
+    } else if (!unit->cpu->blends_stores && qc_lanes_of(guard)) {
         LLVMTypeRef types[] = {LLVMTypeOf(value), unit->pointer};
-        qc_masked_intrinsic(unit, "llvm.masked.space", types, (qc_llvm[]){value, pointer, guard}, 2);
+        qc_masked_intrinsic(unit, "llvm.masked.store", types, (qc_llvm[]){value, pointer, guard}, 2);
     } else {
-        /* Volatile, or LLVM would make AVX2's masked store of this, which is slow on AMD's CPUs. */
+        /* The load is volatile, or LLVM would make a masked store of this after all. */
         qc_llvm old = qc_emit_load(unit, LLVMTypeOf(value), pointer);
         LLVMSetVolatile(old, qc_lanes_of(guard) != 0);
         qc_put(unit, qc_choose(unit, guard, value, old), pointer);

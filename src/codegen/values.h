@@ -50,9 +50,8 @@ qc_llvm qc_masked_intrinsic(qc_unit *unit, const char *name, LLVMTypeRef types[2
 /* Calls a function of runtime.h. */
 qc_llvm qc_call_runtime(qc_unit *unit, const char *name, LLVMTypeRef result, qc_llvm *arguments,
                         unsigned count);
-/* Assembly with side effects, which nothing that touches memory moves across. */
-qc_llvm qc_assembly(qc_unit *unit, const char *text, const char *constraints, LLVMTypeRef result,
-                    qc_llvm *arguments, unsigned count);
+/* The type of a function that takes these arguments. */
+LLVMTypeRef qc_type_of_call(LLVMTypeRef result, const qc_llvm *arguments, unsigned count);
 
 /* ---- Lanes ---- */
 

@@ -71,11 +71,8 @@ static qc_jit *compile(const char *cpu, const instruction_case *cases, size_t co
         qc_add_chain(units[0], units[1], qc_format(diagnostics.arena, "fast%zu", i), &cases[i].chain);
     for (size_t i = 0; i < QC_COUNT(units); i++) {
         qc_unit *unit = units[i];
-        size_t size = 0;
-        const void *object = qc_unit_optimise(unit, &diagnostics)
-                                 ? qc_unit_object(unit->arena, unit, &size, &diagnostics)
-                                 : NULL;
-        if (!object || !qc_jit_load(jit, object, size, &diagnostics))
+        qc_object object = qc_unit_compile(unit->arena, unit, &diagnostics);
+        if (!object.bytes || !qc_jit_load(jit, object, &diagnostics))
             fail_msg("%s", qc_first_error(&diagnostics));
         qc_unit_free(unit);
     }

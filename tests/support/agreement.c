@@ -1,10 +1,19 @@
 #include "support/agreement.h"
 
 #include <string.h>
-#include <xmmintrin.h>
 
 #include "support/random_program.h"
 #include "support/test.h"
+
+/* On another host, test_compile fails before any kernel runs. */
+#if defined(__x86_64__)
+#include <xmmintrin.h>
+#define GET_ENVIRONMENT() _mm_getcsr()
+#define SET_ENVIRONMENT(bits) _mm_setcsr(bits)
+#else
+#define GET_ENVIRONMENT() 0U
+#define SET_ENVIRONMENT(bits) ((void)(bits))
+#endif
 
 qc_jit *test_compile(qc_host_target target, const qc_program *const *programs, size_t count,
                      qc_kernel **kernels) {
@@ -46,12 +55,12 @@ static void report(const test_pair *pair, const char *what) {
 
 qc_status test_agree_once(test_pair *pair, const qc_instruction *instruction, qc_random *random) {
     qc_status expected = qc_interpret(pair->interpreter, pair->expected, instruction);
-    unsigned usual = _mm_getcsr(),
+    unsigned usual = GET_ENVIRONMENT(),
              given = qc_random_below(random, 2) ? 0x1f80 : qc_random_below(random, 0x10000);
-    _mm_setcsr(given);
+    SET_ENVIRONMENT(given);
     qc_status actual = pair->kernel(pair->actual, instruction);
-    unsigned left = _mm_getcsr();
-    _mm_setcsr(usual);
+    unsigned left = GET_ENVIRONMENT();
+    SET_ENVIRONMENT(usual);
     if (actual != expected)
         report(pair, "status");
     if (left != given)

@@ -6,10 +6,10 @@
 
 #include <limits.h>
 #include <llvm-c/Core.h>
-#include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <string.h>
 
+#include "asm/llvm/start.h"
 #include "asm/text.h"
 #include "base/command.h"
 #include "base/elf.h"
@@ -23,14 +23,6 @@ enum { MOST_SECONDS = 60, MOST_MEMORY = 1 << 30, MOST_ERRORS = 4096 /* bytes */ 
 typedef struct {
     const char *text, *gpu, *features;
 } job;
-
-static void start_llvm(void) {
-    LLVMInitializeAMDGPUTargetInfo();
-    LLVMInitializeAMDGPUTarget();
-    LLVMInitializeAMDGPUTargetMC();
-    LLVMInitializeAMDGPUAsmPrinter();
-    LLVMInitializeAMDGPUAsmParser();
-}
 
 static void collect_error(LLVMDiagnosticInfoRef info, void *context) {
     qc_text *errors = context;
@@ -66,7 +58,7 @@ static void add_target_features(const qc_strings *target, qc_text *features) {
 static void emit(void *given, size_t item, qc_text *out) {
     (void)item;
     const job *work = given;
-    start_llvm();
+    qc_start_llvm(QC_LLVM_GPU);
     LLVMTargetMachineRef machine =
         LLVMCreateTargetMachine(LLVMGetTargetFromName("amdgcn"), triple, work->gpu, work->features,
                                 LLVMCodeGenLevelNone, LLVMRelocPIC, LLVMCodeModelDefault);

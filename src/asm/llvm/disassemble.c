@@ -3,9 +3,9 @@
 #include "asm/llvm/disassemble.h"
 
 #include <llvm-c/Disassembler.h>
-#include <llvm-c/Target.h>
 #include <string.h>
 
+#include "asm/llvm/start.h"
 #include "base/pool.h"
 
 enum { LONGEST_TEXT = 512, BATCH = 256 };
@@ -61,9 +61,7 @@ void qc_disassemble(qc_arena *arena, const qc_target *target, unsigned lanes, qc
         instructions[i].text = NULL;
     if (qc_target_beyond_llvm(arena, target))
         return;
-    LLVMInitializeAMDGPUTargetInfo();
-    LLVMInitializeAMDGPUTargetMC();
-    LLVMInitializeAMDGPUDisassembler();
+    qc_start_llvm(QC_LLVM_GPU);
     /* Without real-true16, the text would not show which half of a register a 16-bit operand is. */
     const char *features = qc_format(arena, "+wavefrontsize%u,+real-true16", lanes);
     LLVMDisasmContextRef llvm =

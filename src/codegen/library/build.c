@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <llvm-c/BitReader.h>
-#include <llvm-c/BitWriter.h>
 #include <llvm-c/Linker.h>
 #include <llvm/Config/llvm-config.h>
 #include <spawn.h>
@@ -76,14 +75,12 @@ static void hide_functions(qc_unit *unit, const char *name) {
 
 /* Also frees the unit. */
 static bool write_unit(const build *self, qc_unit *unit, size_t number, qc_diagnostics *diagnostics) {
-    size_t size = 0;
     hide_functions(unit, self->plan.options.name);
-    bool good = qc_unit_optimise(unit, diagnostics);
-    const char *bitcode = unit_file(unit->arena, self, number, "bc");
-    if (good && self->plan.options.llvm && LLVMWriteBitcodeToFile(unit->module, bitcode) != 0)
-        good = qc_error_in(diagnostics, bitcode, 0, "cannot write the file");
-    const void *object = good ? qc_unit_object(unit->arena, unit, &size, diagnostics) : NULL;
-    good = object && qc_write_file(unit_file(unit->arena, self, number, "o"), object, size, diagnostics);
+    if (self->plan.options.llvm)
+        unit->bitcode_path = unit_file(unit->arena, self, number, "bc");
+    qc_object object = qc_unit_compile(unit->arena, unit, diagnostics);
+    const char *path = unit_file(unit->arena, self, number, "o");
+    bool good = object.bytes && qc_write_file(path, object.bytes, object.size, diagnostics);
     qc_unit_free(unit);
     return good;
 }

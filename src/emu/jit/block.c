@@ -203,11 +203,10 @@ static void settle_singles(piece *self) {
     for (size_t i = 0; i < self->singles.count; i++) {
         qc_llvm bits = emitter->emitted[nan_tested_by(emitter->terms, self->singles.items[i])].raw;
         qc_llvm reals = qc_cast(unit, LLVMBitCast, bits, qc_real_type(unit, 32));
-        for (unsigned first = 0; first < half; first += unit->native_lanes)
-            found =
-                either(unit, found,
-                       qc_real_compare(unit, LLVMRealUNO, qc_slice(unit, reals, first, unit->native_lanes),
-                                       qc_slice(unit, reals, half + first, unit->native_lanes)));
+        for (unsigned first = 0; first < half; first += unit->cpu->lanes)
+            found = either(unit, found,
+                           qc_real_compare(unit, LLVMRealUNO, qc_slice(unit, reals, first, unit->cpu->lanes),
+                                           qc_slice(unit, reals, half + first, unit->cpu->lanes)));
     }
     qc_label doubtful = qc_new_label(unit), clear = qc_new_label(unit);
     qc_branch(unit, qc_any(unit, found), QC_UNLIKELY, doubtful, clear);

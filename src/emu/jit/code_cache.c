@@ -78,7 +78,7 @@ static bool install(qc_code_cache *code_cache, heading head, const void *stored_
         .object = qc_copy(arena, object, head.object_size)};
     QC_PUSH(code_cache->arena, &code_cache->regions, compiled);
     code_cache->serial = (unsigned)head.serial + 1;
-    if (!qc_jit_load_with(code_cache->jit, arena, object, head.object_size, diagnostics))
+    if (!qc_jit_load_with(code_cache->jit, arena, (qc_object){object, head.object_size}, diagnostics))
         return false;
     qc_region *region = (qc_region *)qc_jit_find(code_cache->jit, symbol_of(arena, head.serial), diagnostics);
     if (!region)
@@ -207,14 +207,12 @@ static bool compile(qc_code_cache *code_cache, const qc_graph *graph, qc_diagnos
         qc_unit_new((qc_host_target){code_cache->code->machine->cpu, QC_EFFORT_FULL}, diagnostics);
     if (!unit)
         return false;
-    size_t size = 0;
-    const void *object = NULL;
-    if (qc_add_region(unit, symbol_of(arena, code_cache->serial), graph, diagnostics) &&
-        qc_unit_optimise(unit, diagnostics))
-        object = qc_unit_object(arena, unit, &size, diagnostics);
+    qc_object object = {0};
+    if (qc_add_region(unit, symbol_of(arena, code_cache->serial), graph, diagnostics))
+        object = qc_unit_compile(arena, unit, diagnostics);
     qc_unit_free(unit);
-    heading head = {code_cache->serial, graph->included, stored_entries.count, size};
-    return object && install(code_cache, head, stored_entries.items, object, diagnostics);
+    heading head = {code_cache->serial, graph->included, stored_entries.count, object.size};
+    return object.bytes && install(code_cache, head, stored_entries.items, object.bytes, diagnostics);
 }
 
 /* The lower tiers reach memory a lane at a time. */

@@ -2,7 +2,6 @@
  * by their programs, so they serve any code. */
 #include "base/cache.h"
 #include "base/file.h"
-#include "codegen/handler.h"
 #include "codegen/jit.h"
 #include "emu/engine.h"
 
@@ -13,18 +12,16 @@ static qc_status do_nothing(qc_wave *wave, const qc_instruction *instruction) {
     return QC_DONE;
 }
 
-static const void *make_object(const qc_machine *machine, const qc_program *program, const char *symbol,
-                               size_t *size, qc_diagnostics *diagnostics) {
-    const void *object = qc_cache_read(diagnostics->arena, cache_kind, symbol, size);
-    qc_unit *unit = object ? NULL : qc_unit_new((qc_host_target){machine->cpu, QC_EFFORT_QUICK}, diagnostics);
-    if (!unit)
+static qc_object make_object(const qc_machine *machine, const qc_program *program, const char *symbol,
+                             qc_diagnostics *diagnostics) {
+    qc_object object = {0};
+    object.bytes = qc_cache_read(diagnostics->arena, cache_kind, symbol, &object.size);
+    if (object.bytes)
         return object;
-    qc_add_handler(unit, symbol, program, NULL);
-    if (qc_unit_optimise(unit, diagnostics))
-        object = qc_unit_object(diagnostics->arena, unit, size, diagnostics);
-    qc_unit_free(unit);
-    if (object)
-        qc_cache_write(cache_kind, symbol, object, *size);
+    qc_host_target target = {machine->cpu, QC_EFFORT_QUICK};
+    object = qc_compile_handlers(diagnostics->arena, target, &program, &symbol, 1, diagnostics);
+    if (object.bytes)
+        qc_cache_write(cache_kind, symbol, object.bytes, object.size);
     return object;
 }
 
@@ -41,9 +38,8 @@ static qc_kernel *compile(qc_machine *machine, const qc_program *program, qc_dia
     if (!machine->jit)
         return NULL;
     if (!qc_map_get(&machine->symbols, symbol)) {
-        size_t size = 0;
-        const void *object = make_object(machine, program, symbol, &size, diagnostics);
-        if (!object || !qc_jit_load(machine->jit, object, size, diagnostics))
+        qc_object object = make_object(machine, program, symbol, diagnostics);
+        if (!object.bytes || !qc_jit_load(machine->jit, object, diagnostics))
             return NULL;
         qc_map_put(&machine->symbols, symbol, symbol);
     }

@@ -142,14 +142,14 @@ static void store_pieces(const group *task, const qc_llvm *starts, unsigned piec
         }
         qc_llvm arguments[] = {run, starts[first / piece],
                                qc_shuffle(unit, qc_slice(unit, guard, first, piece), NULL, owners, length)};
-        qc_intrinsic(unit, "llvm.masked.space", (LLVMTypeRef[]){LLVMTypeOf(run), unit->pointer}, 2, arguments,
+        qc_intrinsic(unit, "llvm.masked.store", (LLVMTypeRef[]){LLVMTypeOf(run), unit->pointer}, 2, arguments,
                      3);
     }
 }
 
 static void store_runs(const group *task, const qc_llvm *starts, unsigned piece, qc_label next_way) {
     qc_unit *unit = task->unit;
-    bool has_masks = unit->avx512 ? task->count != 3 : task->count == 1 && task->size >= 4;
+    bool has_masks = unit->cpu->masks_run(task->count, task->size);
     qc_label partial = has_masks ? qc_new_label(unit) : next_way, whole = qc_new_label(unit);
     qc_branch(unit, qc_test_with(unit, LLVMIntEQ, task->mask, qc_mask(task->lanes)), QC_EITHER, whole,
               partial);
@@ -246,7 +246,7 @@ static void try_near(group *task) {
         for (unsigned i = 0; i < task->lanes / 16; i++) {
             qc_llvm arguments[] = {load_piece(task, starts[i], 16, 1, member),
                                    qc_slice(unit, picks, 16 * i, 16)};
-            parts[i] = qc_intrinsic(unit, "llvm.x86.avx512.permvar.si.512", NULL, 0, arguments, 2);
+            parts[i] = unit->cpu->permute_words(unit, arguments[0], arguments[1]);
         }
         loaded[member] = qc_join(unit, parts, task->lanes / 16);
     }
@@ -298,11 +298,11 @@ static void try_patterns(group *task) {
         else
             scattered = true;
     }
-    if (patterns & QC_PATTERN_NEAR && !task->writing && task->size == 4 && task->unit->avx512)
+    if (patterns & QC_PATTERN_NEAR && !task->writing && task->size == 4 && task->unit->cpu->permute_words)
         try_near(task);
     else
         scattered |= (patterns & QC_PATTERN_NEAR) != 0;
-    if (scattered && (!task->writing || (task->unit->avx512 && task->size >= 4)))
+    if (scattered && (!task->writing || (task->unit->cpu->narrowest_scatter && task->size >= 4)))
         try_each_lane(task);
 }
 

@@ -1,0 +1,122 @@
+/* The two kinds of x86-64 CPU that qcode tells apart, those with AVX2 and those with AVX-512, and their
+ * operations on masks and lanes. */
+#include "codegen/x86/x86.h"
+
+#include "qcode/wave.h"
+
+/* ---- AVX2 ---- */
+
+static bool avx2_masks_run(unsigned count, unsigned size) {
+    return count == 1 && size >= 4;
+}
+
+/* AVX2 takes the signs of 32 bytes at a time, and LLVM would take 64 bits one by one. */
+static qc_llvm avx2_pack_bits(qc_unit *unit, qc_llvm bits) {
+    if (qc_lanes_of(bits) != 64 || LLVMIsConstant(bits))
+        return NULL;
+    qc_llvm bytes = qc_cast(unit, LLVMSExt, bits, unit->i8), mask = qc_i64(unit, 0);
+    for (unsigned first = 0; first < 64; first += 32) {
+        qc_llvm half = qc_slice(unit, bytes, first, 32);
+        qc_llvm part = qc_intrinsic(unit, "llvm.x86.avx2.pmovmskb", NULL, 0, &half, 1);
+        part = qc_apply_with(unit, LLVMShl, qc_fit(unit, part, unit->i64), first);
+        mask = qc_apply(unit, LLVMOr, part, mask);
+    }
+    return mask;
+}
+
+/* AVX2 blends by the signs of 32-bit elements, and LLVM's own expansion would go through bytes. */
+static qc_llvm avx2_unpack_bits(qc_unit *unit, qc_llvm mask, unsigned lanes) {
+    unsigned group = lanes < 32 ? lanes : 32;
+    qc_llvm shifts = qc_apply(unit, LLVMSub, qc_i32(unit, 31), qc_steps(unit->i32, group, 1));
+    qc_llvm parts[2] = {0};
+    for (unsigned i = 0; i < lanes / group; i++) {
+        qc_llvm word = i ? qc_apply_with(unit, LLVMLShr, mask, 32) : mask;
+        parts[i] = qc_apply(unit, LLVMShl, qc_fit(unit, word, unit->i32), shifts);
+    }
+    return qc_test_with(unit, LLVMIntSLT, qc_join(unit, parts, lanes / group), 0);
+}
+
+static const qc_host_cpu avx2 = {
+    .lanes = 8,
+    .blends_stores = true, /* its masked stores are slow on AMD's CPUs */
+    .narrowest_gather = 4,
+    .masks_run = avx2_masks_run,
+    .pack_bits = avx2_pack_bits,
+    .unpack_bits = avx2_unpack_bits,
+    .to_half = qc_x86_to_half,
+    .environment = &qc_x86_environment,
+};
+
+/* ---- AVX-512 ---- */
+
+static bool avx512_masks_run(unsigned count, unsigned size) {
+    (void)size;
+    return count != 3;
+}
+
+/* One instruction picks 16 words from 16, or from 32. */
+static qc_llvm pick_sixteen(qc_unit *unit, qc_llvm source, qc_llvm picks) {
+    if (qc_lanes_of(source) == 16)
+        return qc_intrinsic(unit, "llvm.x86.avx512.permvar.si.512", NULL, 0, (qc_llvm[]){source, picks}, 2);
+    qc_llvm halves[2] = {0};
+    for (unsigned first = 0; first < qc_lanes_of(source); first += 32) {
+        qc_llvm arguments[] = {qc_slice(unit, source, first, 16), picks,
+                               qc_slice(unit, source, first + 16, 16)};
+        halves[first / 32] = qc_intrinsic(unit, "llvm.x86.avx512.vpermi2var.d.512", NULL, 0, arguments, 3);
+    }
+    if (!halves[1])
+        return halves[0];
+    qc_llvm is_low = qc_test_with(unit, LLVMIntEQ, qc_apply_with(unit, LLVMAnd, picks, 32), 0);
+    return qc_choose(unit, is_low, halves[0], halves[1]);
+}
+
+static qc_llvm avx512_permute_words(qc_unit *unit, qc_llvm source, qc_llvm index) {
+    qc_llvm parts[QC_MAX_LANES / 16];
+    unsigned count = qc_lanes_of(index) / 16;
+    for (unsigned i = 0; i < count; i++)
+        parts[i] = pick_sixteen(unit, source, qc_slice(unit, index, 16 * i, 16));
+    return qc_join(unit, parts, count);
+}
+
+static const qc_host_cpu avx512 = {
+    .lanes = 16,
+    .narrowest_gather = 4,
+    .narrowest_scatter = 4,
+    .masks_run = avx512_masks_run,
+    .permute_words = avx512_permute_words,
+    .to_half = qc_x86_to_half,
+    .environment = &qc_x86_environment,
+    .quiet = &qc_avx512_quiet_floats,
+};
+
+/* ---- The family ---- */
+
+static const qc_host_cpu *detect(void) {
+#if defined(__x86_64__)
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+        return NULL;
+    bool has_avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+                      __builtin_cpu_supports("avx512dq");
+    return has_avx512 ? &avx512 : &avx2;
+#else
+    return NULL;
+#endif
+}
+
+static const qc_named_cpu cpus[] = {
+    {"x86-64-v3", &avx2},        {"x86-64-v4", &avx512},      {"haswell", &avx2},
+    {"skylake", &avx2},          {"alderlake", &avx2},        {"skylake-avx512", &avx512},
+    {"icelake-server", &avx512}, {"sapphirerapids", &avx512}, {"znver1", &avx2},
+    {"znver2", &avx2},           {"znver3", &avx2},           {"znver4", &avx512},
+    {"znver5", &avx512},
+};
+
+const qc_host_family qc_x86_family = {
+    .triple = "x86_64-unknown-linux-gnu",
+    .llvm_target = "x86-64",
+    .features = "+fast-gather", /* without it, LLVM turns a gather into a branch for each lane */
+    .requirement = "an x86-64-v3 CPU (AVX2 and FMA)",
+    .detect = detect,
+    .cpus = cpus,
+    .cpu_count = QC_COUNT(cpus),
+};
