@@ -1,8 +1,9 @@
 /* Walks over the tree. They recurse freely, because the parser bounds a tree's depth. */
 #include "ast/ast.h"
 
-#define SPELLING(name, spelling, strength) spelling,
-#define STRENGTH(name, spelling, strength) strength,
+#define SPELLING(name, spelling, strength, flags) spelling,
+#define STRENGTH(name, spelling, strength, flags) strength,
+#define FLAGS(name, spelling, strength, flags) flags,
 
 const char *qc_operator_spelling(qc_operator operation) {
     static const char *const spellings[] = {QC_OPERATORS(SPELLING)};
@@ -12,6 +13,39 @@ const char *qc_operator_spelling(qc_operator operation) {
 unsigned qc_operator_strength(qc_operator operation) {
     static const unsigned char strengths[] = {QC_OPERATORS(STRENGTH)};
     return strengths[operation];
+}
+
+bool qc_operator_is(qc_operator operation, unsigned flags) {
+    static const unsigned char all[] = {QC_OPERATORS(FLAGS)};
+    return all[operation] & flags;
+}
+
+bool qc_is_subscript(const qc_expression *expression) {
+    qc_expression_kind kind = expression->kind;
+    return kind == QC_EXPRESSION_INDEX || kind == QC_EXPRESSION_SLICE || kind == QC_EXPRESSION_PART;
+}
+
+bool qc_is_field(const qc_expression *expression) {
+    return expression->kind == QC_EXPRESSION_MEMBER && expression->member.type.kind == QC_TYPE_NONE;
+}
+
+qc_expression **qc_base_of(qc_expression *expression) {
+    if (expression->kind == QC_EXPRESSION_MEMBER)
+        return &expression->member.base;
+    return qc_is_subscript(expression) ? &expression->subscript.base : NULL;
+}
+
+const char *qc_name_meant(const qc_expression *name) {
+    return name->respelt ? name->respelt : name->name;
+}
+
+const char *qc_typing_name(qc_arena *arena, const qc_expression *expression) {
+    switch (expression->typing) {
+    case QC_UNREACHED: return "unreached";
+    case QC_GENERIC: return "generic";
+    case QC_TYPED: break;
+    }
+    return qc_type_name(arena, expression->type);
 }
 
 static void visit_list(const qc_expressions *list, qc_visitor *visit, void *context) {

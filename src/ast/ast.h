@@ -1,5 +1,6 @@
 /* The syntax tree. It keeps all that printing needs: parentheses, semicolons, comments and the spelling
- * of literals. Checking fills in each expression's type. */
+ * of literals. Checking adds to each expression, and never changes what is printed. view.h shows every node
+ * in one form. */
 #ifndef QC_AST_AST_H
 #define QC_AST_AST_H
 
@@ -26,57 +27,72 @@ typedef struct {
     qc_comments closing_comments; /* after the last statement */
 } qc_body;
 
-/* name, spelling, binding strength of the binary form (0 for none; higher binds tighter) */
-#define QC_OPERATORS(OPERATOR)                                                                               \
-    OPERATOR(LOGICAL_OR, "||", 1)                                                                            \
-    OPERATOR(LOGICAL_AND, "&&", 2)                                                                           \
-    OPERATOR(OR, "|", 3)                                                                                     \
-    OPERATOR(XOR, "^", 4)                                                                                    \
-    OPERATOR(AND, "&", 5)                                                                                    \
-    OPERATOR(EQUAL, "==", 6)                                                                                 \
-    OPERATOR(NOT_EQUAL, "!=", 6)                                                                             \
-    OPERATOR(LESS_OR_GREATER, "<>", 6)                                                                       \
-    OPERATOR(LESS, "<", 7)                                                                                   \
-    OPERATOR(LESS_EQUAL, "<=", 7)                                                                            \
-    OPERATOR(GREATER, ">", 7)                                                                                \
-    OPERATOR(GREATER_EQUAL, ">=", 7)                                                                         \
-    OPERATOR(SHIFT_LEFT, "<<", 8)                                                                            \
-    OPERATOR(SHIFT_RIGHT, ">>", 8)                                                                           \
-    OPERATOR(PLUS, "+", 9)                                                                                   \
-    OPERATOR(MINUS, "-", 9)                                                                                  \
-    OPERATOR(TIMES, "*", 10)                                                                                 \
-    OPERATOR(DIVIDE, "/", 10)                                                                                \
-    OPERATOR(REMAINDER, "%", 10)                                                                             \
-    OPERATOR(POWER, "**", 11)                                                                                \
-    OPERATOR(LOGICAL_NOT, "!", 0)                                                                            \
-    OPERATOR(COMPLEMENT, "~", 0)
+enum { QC_IS_COMPARISON = 1, QC_IS_LOGICAL = 2, QC_IS_SHIFT = 4 };
 
-#define QC_OPERATOR_NAME(name, spelling, strength) QC_OPERATOR_##name,
+/* name, spelling, binding strength of the binary form (0 for none; higher binds tighter), flags */
+#define QC_OPERATORS(OPERATOR)                                                                               \
+    OPERATOR(LOGICAL_OR, "||", 1, QC_IS_LOGICAL)                                                             \
+    OPERATOR(LOGICAL_AND, "&&", 2, QC_IS_LOGICAL)                                                            \
+    OPERATOR(OR, "|", 3, 0)                                                                                  \
+    OPERATOR(XOR, "^", 4, 0)                                                                                 \
+    OPERATOR(AND, "&", 5, 0)                                                                                 \
+    OPERATOR(EQUAL, "==", 6, QC_IS_COMPARISON)                                                               \
+    OPERATOR(NOT_EQUAL, "!=", 6, QC_IS_COMPARISON)                                                           \
+    OPERATOR(LESS_OR_GREATER, "<>", 6, QC_IS_COMPARISON)                                                     \
+    OPERATOR(LESS, "<", 7, QC_IS_COMPARISON)                                                                 \
+    OPERATOR(LESS_EQUAL, "<=", 7, QC_IS_COMPARISON)                                                          \
+    OPERATOR(GREATER, ">", 7, QC_IS_COMPARISON)                                                              \
+    OPERATOR(GREATER_EQUAL, ">=", 7, QC_IS_COMPARISON)                                                       \
+    OPERATOR(SHIFT_LEFT, "<<", 8, QC_IS_SHIFT)                                                               \
+    OPERATOR(SHIFT_RIGHT, ">>", 8, QC_IS_SHIFT)                                                              \
+    OPERATOR(PLUS, "+", 9, 0)                                                                                \
+    OPERATOR(MINUS, "-", 9, 0)                                                                               \
+    OPERATOR(TIMES, "*", 10, 0)                                                                              \
+    OPERATOR(DIVIDE, "/", 10, 0)                                                                             \
+    OPERATOR(REMAINDER, "%", 10, 0)                                                                          \
+    OPERATOR(POWER, "**", 11, 0)                                                                             \
+    OPERATOR(LOGICAL_NOT, "!", 0, 0)                                                                         \
+    OPERATOR(COMPLEMENT, "~", 0, 0)
+
+#define QC_OPERATOR_NAME(name, spelling, strength, flags) QC_OPERATOR_##name,
 typedef enum { QC_OPERATORS(QC_OPERATOR_NAME) } qc_operator;
 
+/* name, the word that users see */
+#define QC_EXPRESSION_KINDS(KIND)                                                                            \
+    KIND(NUMBER, "number")                                                                                   \
+    KIND(STRING, "string")                                                                                   \
+    KIND(NAME, "name")                                                                                       \
+    KIND(GROUP, "group")             /* (operand) */                                                         \
+    KIND(UNARY, "unary")             /* + - ! ~ */                                                           \
+    KIND(BINARY, "binary")           /* left op right */                                                     \
+    KIND(CONDITIONAL, "conditional") /* condition ? then : otherwise */                                      \
+    KIND(CALL, "call")               /* name(arguments) */                                                   \
+    KIND(CAST, "cast")               /* 32'U(operand) */                                                     \
+    KIND(MEMBER, "member")           /* base.u32, or base.FIELD */                                           \
+    KIND(INDEX, "index")             /* base[first] */                                                       \
+    KIND(SLICE, "slice")             /* base[first : second] */                                              \
+    KIND(PART, "part")               /* base[first +: second] */                                             \
+    KIND(CONCATENATION, "concatenation")                                                                     \
+    KIND(LAMBDA, "lambda")
+
+#define QC_EXPRESSION_KIND_NAME(name, word) QC_EXPRESSION_##name,
+typedef enum { QC_EXPRESSION_KINDS(QC_EXPRESSION_KIND_NAME) } qc_expression_kind;
+
+/* What typing found of an expression. */
 typedef enum {
-    QC_EXPRESSION_NUMBER,
-    QC_EXPRESSION_STRING,
-    QC_EXPRESSION_NAME,
-    QC_EXPRESSION_GROUP,       /* (operand) */
-    QC_EXPRESSION_UNARY,       /* + - ! ~ */
-    QC_EXPRESSION_BINARY,      /* left op right */
-    QC_EXPRESSION_CONDITIONAL, /* condition ? then : otherwise */
-    QC_EXPRESSION_CALL,        /* name(arguments) */
-    QC_EXPRESSION_CAST,        /* 32'U(operand) */
-    QC_EXPRESSION_MEMBER,      /* base.u32, or base.FIELD */
-    QC_EXPRESSION_INDEX,       /* base[first] */
-    QC_EXPRESSION_SLICE,       /* base[first : second] */
-    QC_EXPRESSION_PART,        /* base[first +: second] */
-    QC_EXPRESSION_CONCATENATION,
-    QC_EXPRESSION_LAMBDA,
-} qc_expression_kind;
+    QC_UNREACHED, /* it is never run, or the tree has not been typed */
+    QC_TYPED,
+    QC_GENERIC, /* its type differs between the passes of a loop or the calls of a lambda */
+} qc_typing;
 
 struct qc_expression {
     qc_expression_kind kind;
-    qc_type type;
-    unsigned height;      /* 1 for a leaf */
-    qc_place place;       /* the whole expression */
+    qc_typing typing;
+    qc_type type; /* if generic, that of the last run */
+    const char
+        *respelt;    /* of a name or a call: the defined name, in another letter case, that it is read as */
+    unsigned height; /* 1 for a leaf */
+    qc_place place;  /* the whole expression */
     qc_comments comments; /* before its first token, inside a statement */
     union {
         struct {
@@ -175,13 +191,25 @@ struct qc_statement {
 
 const char *qc_operator_spelling(qc_operator operation);
 unsigned qc_operator_strength(qc_operator operation);
+bool qc_operator_is(qc_operator operation, unsigned flags);
+
+/* Whether it is an index, a slice or a part. */
+bool qc_is_subscript(const qc_expression *expression);
+/* Whether it is base.FIELD, and no view as a type. */
+bool qc_is_field(const qc_expression *expression);
+/* Where a member or a subscript keeps what it is applied to; or NULL for any other expression. */
+qc_expression **qc_base_of(qc_expression *expression);
+/* The name that a name stands for once it is checked. */
+const char *qc_name_meant(const qc_expression *name);
+/* Its type's name, "generic" or "unreached". */
+const char *qc_typing_name(qc_arena *arena, const qc_expression *expression);
 
 /* Calls `visit` on every expression, each before those inside it, in the order of the text. */
 typedef void qc_visitor(qc_expression *expression, void *context);
 void qc_visit_body(const qc_body *body, qc_visitor *visit, void *context);
 void qc_visit_expression(qc_expression *expression, qc_visitor *visit, void *context);
 
-/* Whether two trees are the same, apart from places and checked types. */
+/* Whether two trees are the same, apart from places and what checking adds. */
 bool qc_body_equal(const qc_body *a, const qc_body *b);
 
 #endif

@@ -77,7 +77,8 @@ static void end_code(printer *p) {
 
 static void new_line(printer *p, unsigned indent, bool blank_before) {
     if (p->flat) {
-        add(p, p->out->bytes[p->out->length - 1] == '(' ? "" : " ");
+        if (p->out->length > p->text_start && p->out->bytes[p->out->length - 1] != '(')
+            add(p, " ");
         return;
     }
     end_code(p);
@@ -305,4 +306,11 @@ void qc_print_body(const qc_body *body, qc_text *out) {
 
 void qc_print_expression(const qc_expression *expression, qc_text *out) {
     print_expression(&(printer){.out = out, .flat = true}, expression);
+}
+
+void qc_print_flat_body(const qc_body *body, qc_text *out) {
+    print_body(&(printer){.out = out, .flat = true, .text_start = out->length}, body);
+    size_t count = body->statements.count;
+    if (count && body->statements.items[count - 1]->semicolon)
+        out->length--;
 }

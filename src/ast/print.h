@@ -7,5 +7,7 @@
 void qc_print_body(const qc_body *body, qc_text *out);
 /* On one line, without comments. */
 void qc_print_expression(const qc_expression *expression, qc_text *out);
+/* On one line, without comments or a last semicolon. */
+void qc_print_flat_body(const qc_body *body, qc_text *out);
 
 #endif

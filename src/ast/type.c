@@ -1,8 +1,8 @@
 #include "ast/type.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/number.h"
 #include "base/text.h"
 
 static const struct {
@@ -17,19 +17,23 @@ bool qc_type_equal(qc_type a, qc_type b) {
     return a.kind == b.kind && a.width == b.width && a.fraction == b.fraction && a.count == b.count;
 }
 
-static bool integer_named(char letter, unsigned long width, qc_type *type) {
+static bool integer_named(char letter, unsigned width, qc_type *type) {
     if (!letter || !strchr("bui", letter) || width < 1 || width > QC_WIDEST_TYPE)
         return false;
     qc_type_kind kind = letter == 'b' ? QC_TYPE_BITS : letter == 'u' ? QC_TYPE_UNSIGNED : QC_TYPE_SIGNED;
-    *type = qc_integer_type(kind, (unsigned)width);
+    *type = qc_integer_type(kind, width);
     return true;
 }
 
 bool qc_type_from_suffix(const char *suffix, qc_type *type) {
     if (!suffix[0])
         return false;
-    if (suffix[0] != 'f' && suffix[1 + strspn(suffix + 1, "0123456789")] == '\0')
-        return integer_named(suffix[0], suffix[1] ? strtoul(suffix + 1, NULL, 10) : 32, type);
+    const char *rest = suffix + 1;
+    unsigned width = 32;
+    if (*rest)
+        qc_take_decimal(&rest, QC_WIDEST_TYPE, &width);
+    if (suffix[0] != 'f' && !*rest)
+        return integer_named(suffix[0], width, type);
     for (size_t i = 0; i < QC_COUNT(float_formats); i++)
         if (qc_equal(float_formats[i].name, suffix)) {
             *type = (qc_type){QC_TYPE_FLOAT, float_formats[i].width, float_formats[i].fraction, 0};
@@ -59,6 +63,9 @@ const char *qc_type_name(qc_arena *arena, qc_type type) {
     case QC_TYPE_SIGNED: name = qc_format(arena, "i%u", type.width); break;
     case QC_TYPE_STRING: name = "string"; break;
     case QC_TYPE_FUNCTION: name = "function"; break;
+    case QC_TYPE_STORAGE: name = "storage"; break;
+    case QC_TYPE_RECORD: name = "record"; break;
+    case QC_TYPE_UNDEFINED: name = "undefined"; break;
     case QC_TYPE_FLOAT:
         for (size_t i = QC_COUNT(float_formats); i-- > 0;)
             if (float_formats[i].width == type.width && float_formats[i].fraction == type.fraction)

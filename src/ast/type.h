@@ -9,13 +9,17 @@
 enum { QC_WIDEST_TYPE = 4096, QC_LONGEST_ARRAY = 1024 };
 
 typedef enum {
-    QC_TYPE_NONE, /* of a call that returns nothing, or of an expression not yet checked */
+    QC_TYPE_NONE, /* of a call that returns nothing */
     QC_TYPE_BITS, /* behaves as unsigned */
     QC_TYPE_UNSIGNED,
     QC_TYPE_SIGNED,
     QC_TYPE_FLOAT,
     QC_TYPE_STRING,
     QC_TYPE_FUNCTION,
+    /* Only expressions have these three, never values. */
+    QC_TYPE_STORAGE,   /* it has elements and no value of its own: MEM in MEM[address] */
+    QC_TYPE_RECORD,    /* it has fields and no value of its own: WAVE_MODE in WAVE_MODE.IEEE */
+    QC_TYPE_UNDEFINED, /* of a name that is never defined, and of whatever takes its type from one */
 } qc_type_kind;
 
 typedef struct {
@@ -30,7 +34,8 @@ static inline qc_type qc_integer_type(qc_type_kind kind, unsigned width) {
 }
 
 static inline bool qc_type_is_integer(qc_type type) {
-    return !type.count && type.kind >= QC_TYPE_BITS && type.kind <= QC_TYPE_SIGNED;
+    return !type.count &&
+           (type.kind == QC_TYPE_BITS || type.kind == QC_TYPE_UNSIGNED || type.kind == QC_TYPE_SIGNED);
 }
 
 static inline bool qc_type_is_float(qc_type type) {

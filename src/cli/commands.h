@@ -21,6 +21,7 @@
     COMMAND(completion) \
     COMMAND(check) \
     COMMAND(fmt) \
+    COMMAND(ast) \
     COMMAND(eval) \
     COMMAND(test) \
     COMMAND(build) \

@@ -5,7 +5,7 @@
 #include "cli/open.h"
 
 static void add_operands(qc_arena *arena, const qc_signature *signature, qc_text *out) {
-    for (qc_location operand = 0; (int)operand < QC_OPERAND_COUNT; operand++) {
+    for (qc_location operand = 0; qc_is_operand(operand); operand++) {
         const qc_operand_use *use = &signature->operands[operand];
         if (use->words)
             qc_text_format(out, "// %s: %sx%u in %u %s%s%s\n", qc_locations[operand].name,

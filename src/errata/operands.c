@@ -11,7 +11,7 @@ typedef struct {
 static void find_name(qc_expression *expression, void *context) {
     search *wanted = context;
     if (!wanted->place.source && expression->kind == QC_EXPRESSION_NAME &&
-        qc_equal(expression->name, wanted->name))
+        qc_equal(qc_name_meant(expression), wanted->name))
         wanted->place = expression->place;
 }
 
@@ -74,15 +74,15 @@ static void check_mask_write(const qc_statement *statement, void *context) {
         qc_location location;
         while (target->kind == QC_EXPRESSION_MEMBER)
             target = target->member.base;
-        if (target->kind != QC_EXPRESSION_NAME || !qc_location_named(target->name, &location) ||
+        if (target->kind != QC_EXPRESSION_NAME || !qc_location_named(qc_name_meant(target), &location) ||
             (location != QC_AT_EXEC &&
              ((int)location >= QC_OPERAND_COUNT || !text->signature->operands[location].mask)))
             continue;
-        qc_report_erratum(text->audit, (qc_erratum){"whole-mask", QC_CONFIDENCE_HIGH, target->name,
+        qc_report_erratum(text->audit, (qc_erratum){"whole-mask", QC_CONFIDENCE_HIGH, qc_name_meant(target),
                                                     qc_format(text->audit->arena,
                                                               "each lane writes all of the lane mask %s, "
                                                               "where it owns only bit laneId",
-                                                              target->name),
+                                                              qc_name_meant(target)),
                                                     .place = statement->place});
     }
 }

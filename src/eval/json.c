@@ -40,3 +40,24 @@ json_t *qc_json_diagnostics(const qc_diagnostics *diagnostics) {
     }
     return array;
 }
+
+static void set_if_any(json_t *object, const char *key, const char *text) {
+    if (text)
+        json_object_set_new(object, key, qc_json_text(text));
+}
+
+json_t *qc_json_view(const qc_view *view) {
+    json_t *object = json_object(), *children = json_array();
+    set_if_any(object, "kind", view->kind);
+    set_if_any(object, "role", view->role);
+    set_if_any(object, "text", view->text);
+    set_if_any(object, "read_as", view->respelt);
+    set_if_any(object, "type", view->type);
+    set_if_any(object, "bits", view->bits);
+    json_object_set_new(object, "line", json_integer(view->line));
+    json_object_set_new(object, "column", json_integer(view->column));
+    for (size_t i = 0; i < view->children.count; i++)
+        json_array_append_new(children, qc_json_view(view->children.items[i]));
+    json_object_set_new(object, "children", children);
+    return object;
+}

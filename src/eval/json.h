@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "ast/view.h"
 #include "eval/state.h"
 
 /* A JSON string of text that may not be UTF-8, such as a file name; or null for NULL. */
@@ -11,5 +12,7 @@ json_t *qc_json_text(const char *text);
 json_t *qc_json_strings(const qc_strings *list);
 json_t *qc_json_values(const qc_named_values *values);
 json_t *qc_json_diagnostics(const qc_diagnostics *diagnostics);
+/* A node and all below it, as `qcode ast --json` has it. */
+json_t *qc_json_view(const qc_view *view);
 
 #endif

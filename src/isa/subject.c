@@ -65,6 +65,23 @@ qc_subject *qc_subject_of_source(qc_arena *arena, const qc_isa *isa, const qc_so
     return subject;
 }
 
+/* The comments that closed the block above go before this one's first statement. */
+static void append_block(qc_arena *arena, qc_body *whole, const qc_body *block) {
+    qc_comments *pending = &whole->closing_comments;
+    for (size_t i = 0; i < block->statements.count; i++) {
+        qc_statement *statement = block->statements.items[i];
+        if (pending->count) {
+            for (size_t j = 0; j < statement->comments.count; j++)
+                QC_PUSH(arena, pending, statement->comments.items[j]);
+            statement->comments = *pending;
+            *pending = (qc_comments){0};
+        }
+        QC_PUSH(arena, &whole->statements, statement);
+    }
+    for (size_t i = 0; i < block->closing_comments.count; i++)
+        QC_PUSH(arena, pending, block->closing_comments.items[i]);
+}
+
 qc_body *qc_subject_parse(qc_arena *arena, const qc_subject *subject, qc_reading reading,
                           qc_diagnostics *diagnostics) {
     if (reading == QC_READING_CORRECTED && subject->correction)
@@ -74,8 +91,7 @@ qc_body *qc_subject_parse(qc_arena *arena, const qc_subject *subject, qc_reading
         const qc_body *block = qc_parse(arena, subject->printed.items[i], diagnostics);
         if (!block)
             return NULL;
-        for (size_t j = 0; j < block->statements.count; j++)
-            QC_PUSH(arena, &whole->statements, block->statements.items[j]);
+        append_block(arena, whole, block);
     }
     return whole;
 }

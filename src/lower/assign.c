@@ -1,19 +1,8 @@
 /* Assignment. A target with a suffix or a subscript is assigned by reading what it is a part of, changing
  * that part, and assigning the whole. A variable that was not declared grows to hold what is put into it. */
-#include <strings.h>
-
-#include "lower/run.h"
+#include "lower/amd/amd.h"
 
 static void assign(qc_run *run, qc_expression *target, qc_value value);
-
-/* The present value of a target, which has type none if it is a new variable. */
-static qc_value peek(qc_run *run, qc_expression *target) {
-    bool peeking = run->peeking;
-    run->peeking = true;
-    qc_value value = qc_evaluate_chain(run, target);
-    run->peeking = peeking;
-    return value;
-}
 
 static bool can_assign(qc_run *run, const qc_expression *target);
 
@@ -37,11 +26,11 @@ static bool can_assign(qc_run *run, const qc_expression *target) {
         return meaning.is_location ? qc_is_writable(meaning.location)
                                    : can_assign_through(run, meaning.definition);
     }
-    if (qc_accessor(run, target, "write", &index) || qc_is_vgpr(run, target))
+    if (qc_accessor(run, target, "write", &index) || qc_is_lane_register(run, target))
         return true;
     if (target->kind == QC_EXPRESSION_MEMBER)
         return can_assign(run, target->member.base);
-    if (target->kind >= QC_EXPRESSION_INDEX && target->kind <= QC_EXPRESSION_PART)
+    if (qc_is_subscript(target))
         return can_assign(run, target->subscript.base);
     for (size_t i = 0; target->kind == QC_EXPRESSION_CONCATENATION && i < target->parts.count; i++)
         if (!can_assign(run, target->parts.items[i]))
@@ -73,7 +62,7 @@ static void assign_name(qc_run *run, qc_expression *target, qc_value value) {
     if (!variable) {
         bool conditional =
             defined && run->frame->code == QC_CODE_PRINTED && run->branch_depth > run->frame->result.depth;
-        qc_value before = conditional ? peek(run, target) : (qc_value){0};
+        qc_value before = conditional ? qc_peek(run, target) : (qc_value){0};
         variable = qc_add_variable(run, target->name);
         if (before.type.kind != QC_TYPE_FUNCTION && before.type.width < QC_WIDEST_OPERAND)
             variable->value = before;
@@ -92,6 +81,7 @@ static bool is_loose(const qc_run *run, const qc_expression *target, qc_value pr
 
 static void assign_bits(qc_run *run, qc_expression *base, qc_value whole, qc_bit_range range, qc_wide bits) {
     uint64_t low;
+    bool shapeless = whole.shapeless;
     if (is_loose(run, base, whole)) {
         unsigned have = whole.type.kind == QC_TYPE_NONE ? 0 : qc_number(run, whole).type.width;
         int64_t need = qc_is_constant(run->terms, range.offset, &low) ? (int64_t)low + range.width
@@ -110,10 +100,13 @@ static void assign_bits(qc_run *run, qc_expression *base, qc_value whole, qc_bit
     if (qc_node_of(run->terms, range.offset)->ones + range.width > whole.type.width)
         qc_warn_of_waste(run, "this writes past the end of its target");
     bits = range.reversed ? qc_wide_reverse(run->terms, bits) : bits;
-    assign(run, base, qc_typed(whole.type, qc_wide_insert_at(run->terms, whole.bits, range.offset, bits)));
+    whole = qc_typed(whole.type, qc_wide_insert_at(run->terms, whole.bits, range.offset, bits));
+    whole.shapeless = shapeless;
+    assign(run, base, whole);
 }
 
-/* With CLAMP, an integer that is stored through a typed view stops at the ends of that type. */
+/* Where the layer saturates, an integer that is stored through a typed view stops at the ends of that type.
+ */
 static qc_value saturate(qc_run *run, qc_value value, qc_type type) {
     qc_terms *terms = run->terms;
     bool is_signed = type.kind == QC_TYPE_SIGNED;
@@ -156,7 +149,7 @@ static void assign_member(qc_run *run, qc_expression *target, qc_value value) {
     value = qc_convert(run, value, type);
     if (assign_accessor(run, base, value, type))
         return;
-    qc_value whole = peek(run, base);
+    qc_value whole = qc_peek(run, base);
     /* A float view of a float is read by value, so it is written by value too. */
     if ((is_loose(run, base, whole) && whole.type.width <= type.width) ||
         (qc_type_is_float(whole.type) && qc_type_is_float(type)))
@@ -189,7 +182,7 @@ static void assign_element(qc_run *run, qc_expression *target, qc_value array, q
 }
 
 static void assign_subscript(qc_run *run, qc_expression *target, qc_value value) {
-    qc_value whole = peek(run, target->subscript.base);
+    qc_value whole = qc_peek(run, target->subscript.base);
     if (whole.type.count) {
         assign_element(run, target, whole, value);
         return;
@@ -205,12 +198,12 @@ static void assign_parts(qc_run *run, qc_expression *target, qc_value value) {
     unsigned low = 0;
     for (size_t i = target->parts.count; i-- > 0 && !run->failed;) {
         qc_expression *part = target->parts.items[i];
-        qc_value present = peek(run, part);
+        qc_value present = qc_peek(run, part);
         unsigned width = present.type.width;
         if (part->kind == QC_EXPRESSION_MEMBER && part->member.type.kind != QC_TYPE_NONE)
             width = part->member.type.width;
-        else if (present.located && (int)present.location < QC_OPERAND_COUNT && present.extent == width &&
-                 part->kind == QC_EXPRESSION_NAME && run->checking)
+        else if (present.located && qc_is_operand(present.location) && present.extent == width &&
+                 part->kind == QC_EXPRESSION_NAME && run->measuring)
             width = 32;
         if (width == 0)
             qc_reject(run, "each part of this target needs a width: declare it, or give it a type suffix");
@@ -229,8 +222,8 @@ static void assign_parts(qc_run *run, qc_expression *target, qc_value value) {
 static void assign(qc_run *run, qc_expression *target, qc_value value) {
     if (run->failed)
         return;
-    if (qc_is_vgpr(run, target))
-        qc_write_vgpr(run, target, qc_convert(run, value, qc_integer_type(QC_TYPE_BITS, 32)));
+    if (qc_is_lane_register(run, target))
+        qc_write_lane_register(run, target, qc_convert(run, value, qc_integer_type(QC_TYPE_BITS, 32)));
     else if (assign_accessor(run, target, value, qc_integer_type(QC_TYPE_BITS, 32)))
         return;
     else if (target->kind == QC_EXPRESSION_NAME)
@@ -239,7 +232,7 @@ static void assign(qc_run *run, qc_expression *target, qc_value value) {
         assign(run, target->group, value);
     else if (target->kind == QC_EXPRESSION_MEMBER)
         assign_member(run, target, value);
-    else if (target->kind >= QC_EXPRESSION_INDEX && target->kind <= QC_EXPRESSION_PART)
+    else if (qc_is_subscript(target))
         assign_subscript(run, target, value);
     else if (target->kind == QC_EXPRESSION_CONCATENATION)
         assign_parts(run, target, value);
@@ -247,37 +240,54 @@ static void assign(qc_run *run, qc_expression *target, qc_value value) {
         qc_reject(run, "this cannot be assigned to");
 }
 
-/* A result's name in another letter case would be a new variable, and the result silently unwritten. */
-static void respell_result(qc_run *run, qc_expression *target) {
-    static const char *const results[] = {"D0", "D1", "SCC", "VCC", "EXEC"};
-    if (target->kind == QC_EXPRESSION_MEMBER)
-        respell_result(run, target->member.base);
-    else if (target->kind >= QC_EXPRESSION_INDEX && target->kind <= QC_EXPRESSION_PART)
-        respell_result(run, target->subscript.base);
-    for (size_t i = 0; target->kind == QC_EXPRESSION_CONCATENATION && i < target->parts.count; i++)
-        respell_result(run, target->parts.items[i]);
-    for (size_t i = 0; target->kind == QC_EXPRESSION_NAME && i < QC_COUNT(results); i++)
-        if (strcasecmp(target->name, results[i]) == 0 && !qc_equal(target->name, results[i]) &&
-            qc_global_name(run, target) && qc_respell(run, target->name))
-            target->name = results[i];
+/* A result's name in another letter case would be a new variable, and the result silently unwritten. Returns
+ * the target, or a copy of it with such names respelt. */
+static qc_expression *respell_results(qc_run *run, qc_expression *target) {
+    qc_expression copy = *target, **base = qc_base_of(&copy);
+    if (base) {
+        *base = respell_results(run, *base);
+        if (*base == *qc_base_of(target))
+            return target;
+    } else if (target->kind == QC_EXPRESSION_CONCATENATION) {
+        copy.parts = (qc_expressions){0};
+        for (size_t i = 0; i < target->parts.count; i++)
+            QC_PUSH(run->arena, &copy.parts, respell_results(run, target->parts.items[i]));
+    } else if (target->kind == QC_EXPRESSION_NAME) {
+        copy.name = qc_result_named(target->name);
+        if (!copy.name || qc_equal(copy.name, target->name) || !qc_global_name(run, target) ||
+            !qc_respell(run, target->name))
+            return target;
+        qc_record_respelling(run, target, copy.name);
+    } else {
+        return target;
+    }
+    return qc_copy(run->arena, &copy, sizeof copy);
 }
 
-/* Types a target, and records what it writes of an operand. */
+/* Records what a target writes of an operand. */
 static void sight_target(qc_run *run, qc_expression *target, qc_value value) {
     if (target->kind == QC_EXPRESSION_CONCATENATION) {
         for (size_t i = 0; i < target->parts.count; i++)
             sight_target(run, target->parts.items[i], qc_integer(run, 0));
-        if (run->frame->own_text)
-            target->type = value.type;
         return;
     }
-    qc_value written = peek(run, target);
+    qc_value written = qc_peek(run, target);
     if (written.located && written.extent == QC_WIDEST_OPERAND && qc_type_is_float(value.type))
         written.type = value.type;
     if (written.located && written.extent == QC_WIDEST_OPERAND)
         written.extent = value.type.width < 32 ? 32 : value.type.width;
     if (written.located)
         qc_sight(run, written, true);
+}
+
+/* The value that `+=` and its kin start from. Its type is not recorded: a target has the one that it ends
+ * with. */
+static qc_value value_before(qc_run *run, qc_expression *target) {
+    bool typing = run->typing;
+    run->typing = false;
+    qc_value value = qc_evaluate_expression(run, target);
+    run->typing = typing;
+    return value;
 }
 
 void qc_run_assignment(qc_run *run, const qc_statement *statement) {
@@ -288,12 +298,12 @@ void qc_run_assignment(qc_run *run, const qc_statement *statement) {
     for (size_t i = targets->count; i-- > 0 && !run->failed;) {
         qc_expression *target = targets->items[i];
         if (run->frame->code == QC_CODE_PRINTED)
-            respell_result(run, target);
+            target = respell_results(run, target);
         if (statement->assignment.compound)
-            value = qc_apply_binary(run, statement->assignment.operation, qc_evaluate_expression(run, target),
-                                    value);
+            value = qc_apply_binary(run, statement->assignment.operation, value_before(run, target), value);
         assign(run, target, value);
-        if (run->checking)
+        if (run->measuring)
             sight_target(run, target, value);
+        qc_type_target(run, targets->items[i], target);
     }
 }

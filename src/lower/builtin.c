@@ -313,5 +313,7 @@ bool qc_call_builtin(qc_run *run, const char *name, const qc_value *arguments, s
     *result = run->failed ? qc_integer(run, 1)
                           : builtins[index].function(
                                 &(invocation){run, run->terms, arguments, count, builtins[index].detail});
+    /* Most take their type from their first argument. */
+    result->shapeless = count && arguments[0].shapeless && result->type.kind != QC_TYPE_NONE;
     return true;
 }

@@ -189,7 +189,8 @@ qc_value qc_call_hook(qc_run *run, const char *name, const qc_value *arguments, 
     return qc_call_function(run, qc_setting(run, name), arguments, count);
 }
 
-static qc_value call_by_name(qc_run *run, const char *name, const qc_value *arguments, size_t count) {
+static qc_value call_by_name(qc_run *run, qc_expression *call, const char *name, const qc_value *arguments,
+                             size_t count) {
     qc_variable *variable = qc_find_variable(run->frame, name);
     if (variable && variable->value.type.kind == QC_TYPE_FUNCTION) {
         variable->used = true;
@@ -210,8 +211,10 @@ static qc_value call_by_name(qc_run *run, const char *name, const qc_value *argu
                    ? result
                    : keep_type(run, key, qc_call_instruction(run, entry, arguments, count));
     const char *respelt = qc_respell(run, name);
-    if (respelt && qc_find_definition(run, respelt))
-        return call_by_name(run, respelt, arguments, count);
+    if (respelt && qc_find_definition(run, respelt)) {
+        qc_record_respelling(run, call, respelt);
+        return call_by_name(run, call, respelt, arguments, count);
+    }
     const char *why = qc_format(run->arena, "'%s' is never defined", name);
     run->unknown_calls++;
     return qc_undefined_name(run, why);
@@ -223,5 +226,6 @@ qc_value qc_evaluate_call(qc_run *run, qc_expression *expression) {
     qc_value *arguments = count <= QC_COUNT(few) ? few : QC_NEW_ARRAY(run->arena, qc_value, count);
     for (size_t i = 0; i < count; i++)
         arguments[i] = qc_evaluate_expression(run, expression->call.arguments.items[i]);
-    return run->failed ? qc_integer(run, 1) : call_by_name(run, expression->call.name, arguments, count);
+    return run->failed ? qc_integer(run, 1)
+                       : call_by_name(run, expression, expression->call.name, arguments, count);
 }

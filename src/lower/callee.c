@@ -1,9 +1,7 @@
 /* A call of another instruction, such as v_max_f32(a, b). An instruction is more than its text: the corpus
  * gives it bindings and float rules by its name and format. So while the callee runs, its own sections hold,
  * and they too see the arguments as S0, S1 and S2. */
-#include "lower/run.h"
-
-enum { MOST_SOURCES = 3 };
+#include "lower/amd/amd.h"
 
 static bool is_corrected(const qc_run *run, const qc_subject *subject) {
     return run->options->reading == QC_READING_CORRECTED && subject->correction;
@@ -57,68 +55,35 @@ qc_value qc_missing_operand(qc_run *run, const char *name) {
         qc_format(run->arena, "%s reads %s, which its call does not give", run->callee->subject->name, name);
     qc_value value = qc_unknown(run, qc_integer_type(QC_TYPE_BITS, 64), why);
     value.undefined = why;
+    value.shapeless = true;
     return value;
-}
-
-static qc_variable *variable_for(const qc_run *run, qc_location operand) {
-    return qc_find_variable(run->callee->frame, qc_locations[operand].name);
-}
-
-/* An operand's registers, as far as one word at least. */
-static qc_wide registers_of(qc_run *run, const qc_variable *operand, unsigned word) {
-    qc_value value = operand->value;
-    if (value.type.kind == QC_TYPE_NONE)
-        value = qc_missing_operand(run, operand->name);
-    unsigned width = value.type.width > (word + 1) * 32 ? value.type.width : (word + 1) * 32;
-    return qc_convert(run, value, qc_integer_type(QC_TYPE_BITS, width)).bits;
-}
-
-qc_value qc_read_passed_word(qc_run *run, qc_location operand, unsigned word, qc_term lane) {
-    qc_variable *variable = variable_for(run, operand);
-    variable->used = true;
-    qc_term own = qc_wide_field(run->terms, registers_of(run, variable, word), word * 32, 32);
-    qc_value value = qc_term_value(run, QC_TYPE_BITS, qc_binary(run->terms, QC_READ_LANE, own, lane));
-    value.passed = true;
-    return value;
-}
-
-void qc_write_passed_word(qc_run *run, qc_location operand, unsigned word, qc_term lane, qc_term value) {
-    if (lane != qc_lane(run->terms)) {
-        qc_refuse_callee(run, "to write the register of another lane");
-        return;
-    }
-    qc_variable *variable = variable_for(run, operand);
-    qc_wide bits = registers_of(run, variable, word);
-    bits = qc_wide_insert(run->terms, bits, word * 32, qc_wide_of(run->terms, value));
-    qc_set(run, variable, qc_typed(qc_integer_type(QC_TYPE_BITS, bits.width), bits));
 }
 
 bool qc_read_for_callee(qc_run *run, qc_location location, qc_value *value) {
-    /* The number only says which operand is meant: machine.c makes sure that no result depends on it. */
-    if (run->names_vgpr && location >= QC_AT_S0_NUMBER && location <= QC_AT_D0_NUMBER) {
+    qc_location operand;
+    bool is_number = qc_is_number_of(location, &operand);
+    /* The number only says which operand is meant: amd/vgpr.c makes sure that no result depends on it. */
+    if (run->names_register && is_number && qc_has_role(operand, QC_ROLE_PASSED)) {
         *value = qc_term_value(run, QC_TYPE_BITS, qc_input(run->terms, location, 0, false));
         return true;
     }
-    if ((int)location < 2 * QC_OPERAND_COUNT && location != QC_AT_VCC) {
+    if (is_number || (qc_is_operand(location) && !qc_has_role(location, QC_ROLE_MASK))) {
         *value = qc_refuse_callee(run, qc_locations[location].name);
         return true;
     }
     if (!qc_is_modifier(location))
         return false;
-    /* These two also shape each step of the caller's arithmetic, and a call is one such step. */
-    bool shapes_steps = location == QC_AT_OMOD || location == QC_AT_CLAMP;
-    if (shapes_steps && !run->result->signature.text_reads[location])
+    /* A call is one step of the caller's arithmetic. */
+    if (qc_has_role(location, QC_ROLE_SHAPES_STEPS) && !run->result->signature.text_reads[location])
         return false;
-    qc_value initial = qc_integer(run, qc_locations[location].initial);
-    if (location == QC_AT_OPSEL_HI)
-        initial = qc_setting(run, "DEFAULT_OPSEL_HI");
+    qc_value initial = qc_integer(run, qc_default_of(run, location));
     *value = qc_convert(run, initial, qc_integer_type(QC_TYPE_BITS, qc_locations[location].width));
     return true;
 }
 
 qc_value qc_call_instruction(qc_run *run, const qc_entry *entry, const qc_value *arguments, size_t count) {
-    if (count > MOST_SOURCES)
-        return qc_reject(run, "an instruction has at most %d sources", MOST_SOURCES);
+    if (count > QC_MOST_SOURCES)
+        return qc_reject(run, "an instruction has at most %d sources", QC_MOST_SOURCES);
     qc_callee callee = *find_callee(run, entry);
     if (!callee.body)
         return qc_give_up(run,
@@ -130,8 +95,8 @@ qc_value qc_call_instruction(qc_run *run, const qc_entry *entry, const qc_value 
     const qc_callee *caller = run->callee;
     callee.frame = QC_NEW(run->arena, qc_frame);
     qc_frame_init(run, callee.frame, NULL, corrected ? QC_CODE_CORRECTION : QC_CODE_PRINTED);
-    qc_variable *operands[QC_AT_D0 + 1];
-    for (qc_location operand = QC_AT_S0; operand <= QC_AT_D0; operand++) {
+    qc_variable *operands[QC_MOST_SOURCES + 1];
+    for (qc_location operand = 0; operand < QC_COUNT(operands); operand++) {
         operands[operand] = qc_add_parameter(run, callee.frame, qc_locations[operand].name, (qc_value){0});
         operands[operand]->passed = true;
     }
@@ -146,5 +111,5 @@ qc_value qc_call_instruction(qc_run *run, const qc_entry *entry, const qc_value 
     for (size_t i = 0; i < count; i++)
         if (!operands[i]->used)
             qc_warn_of_waste(run, qc_format(run->arena, "%s never reads argument %zu", entry->name, i + 1));
-    return handed_over(run, operands[QC_AT_D0]->value, &callee, caller);
+    return handed_over(run, operands[QC_RESULT_OPERAND]->value, &callee, caller);
 }

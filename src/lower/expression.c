@@ -34,7 +34,7 @@ qc_value qc_setting(qc_run *run, const char *name) {
     return value;
 }
 
-static qc_value evaluate_name(qc_run *run, const char *name) {
+static qc_value evaluate_name(qc_run *run, qc_expression *expression, const char *name) {
     qc_referent meaning;
     bool defined = qc_resolve(run, name, &meaning);
     if (meaning.is_location)
@@ -53,8 +53,10 @@ static qc_value evaluate_name(qc_run *run, const char *name) {
     if (defined && meaning.variable->passed)
         return qc_missing_operand(run, name);
     const char *respelt = defined ? NULL : qc_respell(run, name);
-    if (respelt)
-        return evaluate_name(run, respelt);
+    if (respelt) {
+        qc_record_respelling(run, expression, respelt);
+        return evaluate_name(run, expression, respelt);
+    }
     const char *why =
         qc_format(run->arena, defined ? "'%s' is read before it is assigned" : "'%s' is never defined", name);
     return qc_undefined_name(run, why);
@@ -79,19 +81,23 @@ static qc_value logical_arm(qc_run *run, bool taken, const void *context) {
 static qc_value evaluate_binary(qc_run *run, const qc_expression *expression) {
     qc_operator operation = expression->binary.operation;
     qc_value left = qc_evaluate_expression(run, expression->binary.left);
-    if (operation == QC_OPERATOR_LOGICAL_AND || operation == QC_OPERATOR_LOGICAL_OR)
+    if (qc_operator_is(operation, QC_IS_LOGICAL))
         return qc_run_branch(run, qc_truth(run, left), logical_arm, expression);
     return qc_apply_binary(run, operation, left, qc_evaluate_expression(run, expression->binary.right));
 }
 
 static qc_value evaluate_concatenation(qc_run *run, const qc_expression *expression) {
     qc_wide bits = {0};
+    bool shapeless = false;
     for (size_t i = 0; i < expression->parts.count; i++) {
         qc_value part = qc_number(run, qc_evaluate_expression(run, expression->parts.items[i]));
         qc_known_width(run, bits.width + part.bits.width);
         bits = i == 0 || run->failed ? part.bits : qc_wide_concatenate(run->terms, bits, part.bits);
+        shapeless |= part.shapeless;
     }
-    return qc_typed(qc_integer_type(QC_TYPE_BITS, bits.width), bits);
+    qc_value value = qc_typed(qc_integer_type(QC_TYPE_BITS, bits.width), bits);
+    value.shapeless = shapeless;
+    return value;
 }
 
 static qc_value evaluate_kind(qc_run *run, qc_expression *expression) {
@@ -99,7 +105,7 @@ static qc_value evaluate_kind(qc_run *run, qc_expression *expression) {
     case QC_EXPRESSION_NUMBER: return evaluate_number(run, expression);
     case QC_EXPRESSION_STRING:
         return (qc_value){.type = {.kind = QC_TYPE_STRING}, .string = expression->string};
-    case QC_EXPRESSION_NAME: return evaluate_name(run, expression->name);
+    case QC_EXPRESSION_NAME: return evaluate_name(run, expression, expression->name);
     case QC_EXPRESSION_GROUP: return qc_evaluate_chain(run, expression->group);
     case QC_EXPRESSION_UNARY:
         return qc_apply_unary(run, expression->unary.operation,
@@ -133,13 +139,19 @@ qc_value qc_evaluate_chain(qc_run *run, qc_expression *expression) {
     if (run->stack_start - (uintptr_t)__builtin_frame_address(0) > QC_DEEPEST_STACK)
         qc_reject(run, "calls, conditions and expressions are nested too deeply");
     qc_value value = run->failed ? qc_integer(run, 1) : evaluate_kind(run, expression);
-    if (run->checking && run->frame->own_text && value.type.kind != QC_TYPE_NONE) {
-        expression->type = value.type;
-        if (value.located && value.type.width == QC_WIDEST_OPERAND && expression->kind == QC_EXPRESSION_NAME)
-            QC_PUSH(run->arena, &run->operand_names, (qc_operand_name){expression, value.location});
-    }
+    /* A target is typed once it has been assigned to. */
+    if (run->typing && !run->peeking)
+        qc_record_type(run, expression, value);
     run->place = outer;
     run->text_place = outer_text;
+    return value;
+}
+
+qc_value qc_peek(qc_run *run, qc_expression *target) {
+    bool peeking = run->peeking;
+    run->peeking = true;
+    qc_value value = qc_evaluate_chain(run, target);
+    run->peeking = peeking;
     return value;
 }
 
@@ -148,7 +160,7 @@ qc_value qc_evaluate_expression(qc_run *run, qc_expression *expression) {
     run->peeking = false;
     qc_value value = qc_evaluate_chain(run, expression);
     run->peeking = peeking;
-    if (value.located && run->checking)
+    if (value.located && run->measuring)
         value = qc_sight(run, value, false);
     /* An operand with no suffix is the bits of its registers, whatever type the caller gave. */
     if (value.passed && expression->kind == QC_EXPRESSION_NAME)

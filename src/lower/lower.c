@@ -1,8 +1,9 @@
-/* The two runs over an instruction: one to check it and find its signature, and one to make its program. */
+/* The runs over an instruction. The first measures its operands and finds its errors. The second makes its
+ * program, or records its types. */
 #include <string.h>
 
 #include "ir/idioms.h"
-#include "lower/run.h"
+#include "lower/amd/amd.h"
 
 void qc_fix(qc_lower_options *options, qc_location location, uint64_t value) {
     options->fixed[location] = true;
@@ -10,13 +11,9 @@ void qc_fix(qc_lower_options *options, qc_location location, uint64_t value) {
 }
 
 void qc_fix_fields(qc_lower_options *options, const qc_instruction *instruction) {
-    for (qc_location field = 2 * QC_OPERAND_COUNT; qc_locations[field].kind == QC_LOCATION_FIELD; field++)
-        qc_fix(options, field, qc_field_read(instruction, field));
-}
-
-bool qc_is_modifier(qc_location location) {
-    return (location >= QC_AT_ABS && location <= QC_AT_BLGP) || location == QC_AT_TO_LDS ||
-           location == QC_AT_GDS;
+    for (qc_location field = 0, operand; field < QC_LOCATION_COUNT; field++)
+        if (qc_locations[field].kind == QC_LOCATION_FIELD && !qc_is_number_of(field, &operand))
+            qc_fix(options, field, qc_field_read(instruction, field));
 }
 
 const char *qc_support_name(qc_level support) {
@@ -84,9 +81,9 @@ static void run_text(qc_run *run) {
     text.own_text = true;
     run->branches.value = qc_integer(run, 0);
     run->frame = &run->corpus;
-    if (run->checking) {
+    if (run->measuring) {
         qc_begin_signature(run);
-    } else {
+    } else if (!run->checking) {
         run->result->enabled = qc_truth(run, qc_setting(run, "LANE_ENABLED"));
         qc_term saturates = qc_truth(run, qc_setting(run, "SATURATES"));
         run->saturates = qc_is(run->terms, saturates, 0) ? QC_NO_TERM : saturates;
@@ -98,69 +95,115 @@ static void run_text(qc_run *run) {
     qc_report_unread(run, 0);
     if (run->warns && !run->subject->entry && qc_writes_nothing(run->result))
         qc_warning_at(run->diagnostics, (qc_place){.source = run->subject->printed.items[0]}, "no-effect",
-                      "this text writes nothing: a result goes to D0, VCC, SCC, EXEC or MEM");
+                      "this text writes nothing: a result goes to %s", qc_result_places);
     run->frame = &run->corpus;
     run->text_place = (qc_place){0};
-    if (run->checking) {
+    if (run->measuring) {
         qc_finish_signature(run);
-    } else if (!run->failed) {
+    } else if (!run->checking && !run->failed) {
         qc_finish_writes(run);
         qc_finish_accesses(run);
         qc_replace_idioms(run->result_arena, &run->result->program);
     }
 }
 
-static qc_lowered *lower(qc_arena *arena, const qc_subject *subject, const qc_lower_options *options,
-                         qc_diagnostics *diagnostics, bool check_only) {
+/* A run of the whole text, to start. `start` has what all runs of it share. */
+static qc_run *new_run(const qc_run *start) {
+    qc_run *run = qc_copy(start->arena, start, sizeof *start);
+    run->result->support = QC_LEVEL_EXACT;
+    if (uses_correction(run))
+        qc_use_correction(run, run->subject->correction);
+    return run;
+}
+
+static void measure(const qc_run *start, bool warns) {
+    qc_run *run = new_run(start);
+    run->checking = run->measuring = true;
+    run->warns = warns;
+    run->terms = qc_terms_new(run->arena, run->result->program.terms->lanes);
+    run_text(run);
+}
+
+/* It changes nothing of the result but the tree. After an error, it types the text as far as that. */
+static void record_types(qc_run start) {
+    qc_lowered *result = start.result, copy = {.body = result->body, .signature = result->signature};
+    qc_diagnostics repeated = {.arena = start.arena};
+    if (result->reason)
+        start.diagnostics = &repeated;
+    start.result = &copy;
+    qc_run *run = new_run(&start);
+    run->checking = run->typing = true;
+    run->terms = qc_terms_new(run->arena, result->program.terms->lanes);
+    run_text(run);
+    if (!result->reason)
+        result->reason = copy.reason;
+}
+
+static void make_program(const qc_run *start) {
+    qc_run *run = new_run(start);
+    run->terms = run->result->program.terms;
+    run_text(run);
+}
+
+/* Parses the text. The run's `arena` is new. */
+static qc_run begin(qc_arena *arena, const qc_subject *subject, const qc_lower_options *options,
+                    qc_diagnostics *diagnostics) {
     qc_arena *scratch = qc_arena_new();
-    qc_diagnostics ignored = {.arena = scratch};
-    unsigned lanes = options->terms ? options->terms->lanes : options->lanes;
-    if (lanes == 0)
-        lanes = subject->isa->features.narrowest_wave;
+    if (!diagnostics)
+        diagnostics = qc_copy(scratch, &(qc_diagnostics){.arena = scratch}, sizeof *diagnostics);
+    unsigned lanes = options->lanes ? options->lanes : subject->isa->features.narrowest_wave;
     qc_lowered *result = QC_NEW(arena, qc_lowered);
     result->program = (qc_program){.name = subject->name,
                                    .terms = options->terms ? options->terms : qc_terms_new(arena, lanes)};
-    const qc_run start = {.arena = scratch,
-                          .result_arena = arena,
-                          .subject = subject,
-                          .options = options,
-                          .diagnostics = diagnostics ? diagnostics : &ignored,
-                          .result = result,
-                          .covers = QC_NEW_ARRAY(scratch, signed char, subject->isa->sections.count)};
+    qc_run start = {.arena = scratch,
+                    .result_arena = arena,
+                    .subject = subject,
+                    .options = options,
+                    .diagnostics = diagnostics,
+                    .result = result,
+                    .covers = QC_NEW_ARRAY(scratch, signed char, subject->isa->sections.count)};
     result->body =
-        options->body ? options->body : qc_subject_parse(arena, subject, options->reading, start.diagnostics);
+        options->body ? options->body : qc_subject_parse(arena, subject, options->reading, diagnostics);
     if (!result->body)
         result->reason = "its pseudocode has a syntax error";
     else if (!uses_correction(&start) && subject->printed.count == 0)
         result->reason = "it has no pseudocode";
     if (options->signature)
         result->signature = *options->signature;
-    for (int pass = options->signature && !check_only; pass < 2 - check_only && !result->reason; pass++) {
-        qc_run *run = qc_copy(scratch, &start, sizeof start);
-        run->checking = pass == 0;
-        run->warns = check_only;
-        run->terms = run->checking ? qc_terms_new(scratch, lanes) : result->program.terms;
-        result->support = QC_LEVEL_EXACT;
-        if (uses_correction(run))
-            qc_use_correction(run, subject->correction);
-        run_text(run);
-    }
-    if (result->reason || check_only) {
-        result->program = (qc_program){.name = subject->name, .terms = result->program.terms};
+    return start;
+}
+
+static qc_lowered *finish(const qc_run *start, bool has_program) {
+    qc_lowered *result = start->result;
+    if (result->reason || !has_program) {
+        result->program = (qc_program){.name = start->subject->name, .terms = result->program.terms};
         result->enabled = qc_constant(result->program.terms, 1, 1);
     }
     if (result->reason)
         result->support = QC_LEVEL_NONE;
-    qc_arena_free(scratch);
+    qc_arena_free(start->arena);
     return result;
 }
 
 qc_lowered *qc_check(qc_arena *arena, const qc_subject *subject, const qc_lower_options *options,
                      qc_diagnostics *diagnostics) {
-    return lower(arena, subject, options, diagnostics, true);
+    const qc_run start = begin(arena, subject, options, diagnostics);
+    if (start.result->reason)
+        return finish(&start, false);
+    if (options->types)
+        qc_forget_types(start.result->body);
+    measure(&start, true);
+    if (options->types)
+        record_types(start);
+    return finish(&start, false);
 }
 
 qc_lowered *qc_lower_subject(qc_arena *arena, const qc_subject *subject, const qc_lower_options *options,
                              qc_diagnostics *diagnostics) {
-    return lower(arena, subject, options, diagnostics, false);
+    const qc_run start = begin(arena, subject, options, diagnostics);
+    if (!start.result->reason && !options->signature)
+        measure(&start, false);
+    if (!start.result->reason)
+        make_program(&start);
+    return finish(&start, true);
 }

@@ -1,6 +1,6 @@
 /* From pseudocode to a program. This is where the language gets its meaning (docs/language.md): the text is
  * run on symbolic values, with the corpus's helpers and bindings, inside the layer of EXEC and modifiers.
- * Checking is the same run, cut short, for its types alone. */
+ * Checking is the same run, cut short, for its errors and types alone. */
 #ifndef QC_LOWER_LOWER_H
 #define QC_LOWER_LOWER_H
 
@@ -61,7 +61,8 @@ typedef struct {
     bool fixed[QC_LOCATION_COUNT];
     uint64_t values[QC_LOCATION_COUNT];
     bool default_modifiers; /* fixes every other modifier at its default, but for those the text reads */
-    /* For qc_check on many instructions of one ISA, when only types and diagnostics are wanted: a map, empty
+    bool types;             /* qc_check writes each expression's type or mark into the tree */
+    /* For qc_check on many instructions of one ISA, when only diagnostics are wanted: a map, empty
      * at first, that keeps what type each helper gave. The signature is then incomplete. */
     qc_map *helper_types;
     bool no_promotion; /* narrow integers of the text stay narrow: to see what depends on the rule */
@@ -72,7 +73,7 @@ typedef struct {
 typedef struct {
     qc_level support;
     const char *reason; /* why the support is `none`; the program is then empty */
-    qc_body *body;      /* with its types; NULL after a syntax error */
+    qc_body *body;      /* NULL after a syntax error */
     qc_signature signature;
     qc_program program;
     qc_term enabled;         /* whether the lane takes part */
@@ -84,7 +85,7 @@ typedef struct {
     QC_LIST(qc_note) notes;
 } qc_lowered;
 
-/* Types the tree and finds the signature, leaving the program empty. Reports errors and warnings. In a file
+/* Checks the text and finds the signature, leaving the program empty. Reports errors and warnings. In a file
  * of bare pseudocode it also warns of whatever has no effect, which is usually a misspelling. */
 qc_lowered *qc_check(qc_arena *arena, const qc_subject *subject, const qc_lower_options *options,
                      qc_diagnostics *diagnostics);

@@ -1,49 +1,46 @@
 /* The machine as a run sees it: a variable for each location, made on first use. Sources pass through the
  * layer on their way in, and at the end whatever changed passes through it on its way out. */
 #include "ir/reroll.h"
-#include "lower/run.h"
+#include "lower/amd/amd.h"
 
 enum { CHECKED_LIMBS = 2 };
 
-static bool is_operand(qc_location location) {
-    return (int)location < QC_OPERAND_COUNT;
-}
-
 static bool has_layer(const qc_run *run, qc_location location) {
-    return location <= QC_AT_D0 && !run->checking && !run->in_condition &&
+    return qc_has_role(location, QC_ROLE_PASSED) && !run->checking && !run->in_condition &&
            !run->result->signature.operands[location].mask;
 }
 
 static bool is_mask(const qc_run *run, qc_location location) {
     const qc_signature *signature = &run->result->signature;
-    return is_operand(location) ? signature->operands[location].mask
-                                : location == QC_AT_EXEC && signature->vector;
+    return qc_is_operand(location) ? signature->operands[location].mask
+                                   : qc_has_role(location, QC_ROLE_LANE_SWITCH) && signature->vector;
 }
 
 bool qc_is_writable(qc_location location) {
-    return qc_locations[location].kind >= QC_LOCATION_STATE || location <= QC_AT_VCC;
+    qc_location_kind kind = qc_locations[location].kind;
+    return kind == QC_LOCATION_STATE || kind == QC_LOCATION_EVENT || qc_has_role(location, QC_ROLE_WRITABLE);
 }
 
 static qc_term input_word(qc_run *run, qc_location location, unsigned word) {
     const qc_lower_options *options = run->options;
     const qc_signature *signature = &run->result->signature;
     unsigned width = qc_location_word_width(location);
-    if (location == QC_AT_EVENT ||
+    if (qc_locations[location].kind == QC_LOCATION_EVENT ||
         (is_mask(run, location) && word * 32 >= run->terms->lanes && !run->checking))
         return qc_constant(run->terms, width, 0);
-    if (options->fixed[location] && !run->checking && !is_operand(location))
+    if (options->fixed[location] && !run->checking && !qc_is_operand(location))
         return qc_constant(run->terms, width, word < 2 ? options->values[location] >> (word * 32) : 0);
     if (options->default_modifiers && qc_is_modifier(location) && !signature->text_reads[location] &&
         !run->checking)
         return qc_constant(run->terms, width, signature->defaults[location]);
     return qc_input(run->terms, location, word,
-                    is_operand(location) && !signature->operands[location].scalar);
+                    qc_is_operand(location) && !signature->operands[location].scalar);
 }
 
 /* A location's bits before the instruction. */
 static qc_value initial_value(qc_run *run, qc_location location) {
     unsigned width = qc_locations[location].width;
-    if (is_operand(location) && !run->checking)
+    if (qc_is_operand(location) && !run->measuring)
         width = is_mask(run, location) ? 64 : run->result->signature.operands[location].words * 32;
     if (width == 0)
         return qc_reject(run, "the width of %s is not known: give it with @operand",
@@ -83,7 +80,7 @@ static qc_value through_routing(qc_run *run, const char *hook, qc_location opera
     return qc_convert(run, qc_call_hook(run, hook, arguments, old ? 3 : 2), value.type);
 }
 
-static qc_variable *variable_at(qc_run *run, qc_location location) {
+qc_variable *qc_machine_variable(qc_run *run, qc_location location) {
     qc_variable *variable = &run->machine[location];
     if (variable->value.type.kind != QC_TYPE_NONE)
         return variable;
@@ -107,7 +104,7 @@ qc_value qc_read_location(qc_run *run, qc_location location) {
     if (run->callee && qc_read_for_callee(run, location, &value))
         return value;
     run->result->reads_modifiers |= qc_is_modifier(location);
-    value = variable_at(run, location)->value;
+    value = qc_machine_variable(run, location)->value;
     value.located = true;
     value.location = location;
     value.low = 0;
@@ -115,12 +112,12 @@ qc_value qc_read_location(qc_run *run, qc_location location) {
     return value;
 }
 
-static void change(qc_run *run, qc_location location, qc_wide bits) {
-    qc_variable *variable = variable_at(run, location);
+void qc_change_location(qc_run *run, qc_location location, qc_wide bits) {
+    qc_variable *variable = qc_machine_variable(run, location);
     qc_set(run, variable, qc_typed(variable->value.type, bits));
     run->written[location] = true;
     run->result->signature.writes = true;
-    if (location == QC_AT_PC)
+    if (qc_has_role(location, QC_ROLE_COUNTER))
         qc_set(run, &run->branches, qc_integer(run, 1));
     qc_add_note(
         run,
@@ -128,103 +125,11 @@ static void change(qc_run *run, qc_location location, qc_wide bits) {
 }
 
 void qc_write_location(qc_run *run, qc_location location, qc_value value) {
-    qc_value old = variable_at(run, location)->value;
+    qc_value old = qc_machine_variable(run, location)->value;
     if (run->isolated)
         qc_reject(run, "an outlined function cannot write %s", qc_locations[location].name);
     else
-        change(run, location, qc_convert(run, value, old.type).bits);
-}
-
-/* ---- VGPR[lane][number] ---- */
-
-bool qc_is_vgpr(qc_run *run, const qc_expression *expression) {
-    if (expression->kind != QC_EXPRESSION_INDEX || expression->subscript.base->kind != QC_EXPRESSION_INDEX)
-        return false;
-    const qc_expression *file = expression->subscript.base->subscript.base;
-    return file->kind == QC_EXPRESSION_NAME && qc_equal(file->name, "VGPR") && qc_global_name(run, file);
-}
-
-typedef struct {
-    qc_term lane, number;
-    bool is_operand; /* the number is an operand's own, plus `word` */
-    qc_location operand;
-    unsigned word;
-} vgpr;
-
-static vgpr find_vgpr(qc_run *run, qc_expression *expression) {
-    qc_expression *row = expression->subscript.base;
-    vgpr found = {.lane = qc_as_index(run, qc_evaluate_expression(run, row->subscript.first))};
-    bool names_vgpr = run->names_vgpr;
-    run->names_vgpr = true;
-    found.number = qc_as_index(run, qc_evaluate_expression(run, expression->subscript.first));
-    run->names_vgpr = names_vgpr;
-    if (run->checking && run->frame->own_text)
-        row->type = row->subscript.base->type = (qc_type){QC_TYPE_BITS, 32, 0, QC_VGPR_COUNT};
-    const qc_node *number = qc_node_of(run->terms, found.number);
-    uint64_t word = 0;
-    if (number->operation == QC_ADD && qc_is_constant(run->terms, number->operands[1], &word))
-        number = qc_node_of(run->terms, number->operands[0]);
-    else
-        word = 0;
-    qc_location field = qc_input_location(number);
-    found.is_operand = number->operation == QC_INPUT && field >= QC_AT_S0_NUMBER &&
-                       (int)field < 2 * QC_OPERAND_COUNT && word < QC_WIDEST_OPERAND / 32;
-    found.operand = (qc_location)(field - QC_AT_S0_NUMBER);
-    found.word = (unsigned)word;
-    if (run->callee && !found.is_operand)
-        qc_refuse_callee(run, "the number of a register");
-    return found;
-}
-
-qc_value qc_read_vgpr(qc_run *run, qc_expression *expression) {
-    vgpr at = find_vgpr(run, expression);
-    if (!at.is_operand) {
-        const qc_value arguments[] = {qc_term_value(run, QC_TYPE_UNSIGNED, at.lane),
-                                      qc_term_value(run, QC_TYPE_UNSIGNED, at.number)};
-        return qc_call_hook(run, "read_vgpr", arguments, 2);
-    }
-    if (run->callee)
-        return qc_read_passed_word(run, at.operand, at.word, at.lane);
-    qc_value whole = qc_read_location(run, at.operand);
-    qc_term word = qc_wide_field(run->terms, whole.bits, at.word * 32, 32);
-    qc_value value = qc_term_value(run, QC_TYPE_BITS, qc_binary(run->terms, QC_READ_LANE, word, at.lane));
-    value.located = true;
-    value.location = at.operand;
-    value.low = (unsigned short)(at.word * 32);
-    value.extent = 32;
-    /* The text picks the half or the byte itself, so the operand is a whole register. */
-    if (run->checking && run->inferred_uses[at.operand].extent < value.low + 32U &&
-        run->result->signature.text_reads[QC_AT_OPSEL])
-        run->inferred_uses[at.operand].extent = value.low + 32U;
-    return value;
-}
-
-void qc_write_vgpr(qc_run *run, qc_expression *expression, qc_value value) {
-    qc_terms *terms = run->terms;
-    vgpr at = find_vgpr(run, expression);
-    if (!at.is_operand) {
-        const qc_value arguments[] = {qc_term_value(run, QC_TYPE_UNSIGNED, at.lane),
-                                      qc_term_value(run, QC_TYPE_UNSIGNED, at.number), value};
-        qc_call_hook(run, "write_vgpr", arguments, 3);
-        return;
-    }
-    if (run->callee) {
-        qc_write_passed_word(run, at.operand, at.word, at.lane, value.bits.low);
-        return;
-    }
-    if (at.lane != qc_lane(terms) &&
-        (qc_node_of(terms, at.lane)->varying || qc_node_of(terms, value.bits.low)->varying ||
-         qc_node_of(terms, run->path)->varying) &&
-        !run->checking) {
-        qc_give_up(run, "each lane writes a register of another lane, in no stated order");
-        return;
-    }
-    /* Text that names a lane speaks for the whole wave, and applies EXEC itself. */
-    run->written_by_lane[at.operand] |= at.lane != qc_lane(terms);
-    qc_wide whole = variable_at(run, at.operand)->value.bits;
-    qc_term here = qc_binary(terms, QC_EQUAL, qc_lane(terms), at.lane);
-    qc_term word = qc_select(terms, here, value.bits.low, qc_wide_field(terms, whole, at.word * 32, 32));
-    change(run, at.operand, qc_wide_insert(terms, whole, at.word * 32, qc_wide_of(terms, word)));
+        qc_change_location(run, location, qc_convert(run, value, old.type).bits);
 }
 
 /* ---- Writes ---- */
@@ -267,13 +172,13 @@ static void add_write(qc_run *run, qc_write write) {
 static void write_mask(qc_run *run, qc_location location) {
     qc_terms *terms = run->terms;
     qc_wide value = run->machine[location].value.bits;
-    if (location == QC_AT_EXEC && value.low == initial_value(run, location).bits.low)
+    if (qc_has_role(location, QC_ROLE_LANE_SWITCH) && value.low == initial_value(run, location).bits.low)
         return;
     qc_term own = qc_wide_extract_at(terms, value, qc_lane(terms), 1).low;
     qc_term mask = qc_unary(terms, QC_BALLOT, qc_and(terms, run->result->enabled, own));
     for (unsigned word = 0; word < terms->lanes / 32; word++)
-        add_write(run, (qc_write){location == QC_AT_VCC ? QC_AT_VCC_OUT : location, word, false,
-                                  qc_constant(terms, 1, 1), qc_extract(terms, mask, word * 32, 32)});
+        add_write(run, (qc_write){qc_written_as(location), word, false, qc_constant(terms, 1, 1),
+                                  qc_extract(terms, mask, word * 32, 32)});
 }
 
 static void write_words(qc_run *run, qc_location location) {
@@ -283,15 +188,14 @@ static void write_words(qc_run *run, qc_location location) {
         value = through_layer(run, "finish_result", location, value, &old);
         value = through_routing(run, "place_result", location, value, &old);
     }
-    bool varying = is_operand(location) && !run->result->signature.operands[location].scalar;
+    bool varying = qc_is_operand(location) && !run->result->signature.operands[location].scalar;
     unsigned width = qc_location_word_width(location);
     for (unsigned word = 0; word * 32 < old.type.width && !run->failed; word++) {
         qc_term was = qc_wide_field(terms, old.bits, word * 32, width),
                 now = qc_wide_field(terms, value.bits, word * 32, width);
-        qc_write write = {location == QC_AT_VCC ? QC_AT_VCC_OUT : location, word, varying,
-                          qc_constant(terms, 1, 1), now};
+        qc_write write = {qc_written_as(location), word, varying, qc_constant(terms, 1, 1), now};
         /* A branch to itself still branches: not writing PC means going on. */
-        if (now == was && location != QC_AT_PC)
+        if (now == was && !qc_has_role(location, QC_ROLE_COUNTER))
             continue;
         if (varying && !run->written_by_lane[location])
             write.guard = run->result->enabled;
@@ -304,7 +208,7 @@ static void write_words(qc_run *run, qc_location location) {
         /* Keeping the old value is no write. */
         qc_node choice = *qc_node_of(terms, write.value);
         if (choice.operation == QC_SELECT && (choice.operands[1] == was || choice.operands[2] == was) &&
-            is_operand(location)) {
+            qc_is_operand(location)) {
             bool first = choice.operands[2] == was;
             write.guard =
                 qc_and(terms, write.guard, first ? choice.operands[0] : qc_not(terms, choice.operands[0]));
@@ -316,10 +220,14 @@ static void write_words(qc_run *run, qc_location location) {
 
 void qc_finish_writes(qc_run *run) {
     /* The other paths would seem to branch to this instruction, and its size is not known here. */
-    if (run->written[QC_AT_PC] && !qc_wide_is_constant(run->terms, run->branches.value.bits))
+    if (!qc_wide_is_constant(run->terms, run->branches.value.bits))
         qc_give_up(run, "it writes PC on some paths only");
-    for (qc_location location = 0; location < QC_LOCATION_COUNT && !run->failed; location++)
-        if (run->written[location])
-            (is_mask(run, location) && run->result->signature.vector ? write_mask : write_words)(run,
-                                                                                                 location);
+    for (qc_location location = 0; location < QC_LOCATION_COUNT && !run->failed; location++) {
+        if (!run->written[location])
+            continue;
+        if (is_mask(run, location) && run->result->signature.vector)
+            write_mask(run, location);
+        else
+            write_words(run, location);
+    }
 }

@@ -11,10 +11,6 @@ static qc_type promoted(const qc_run *run, qc_type type) {
     return run->options->no_promotion && run->frame->own_text ? type : qc_type_promoted(type);
 }
 
-static bool is_comparison(qc_operator operation) {
-    return operation >= QC_OPERATOR_EQUAL && operation <= QC_OPERATOR_GREATER_EQUAL;
-}
-
 static qc_value negate_float(qc_run *run, qc_value value) {
     value.bits.low =
         qc_binary_with(run->terms, QC_XOR, value.bits.low, (uint64_t)1 << (value.type.width - 1));
@@ -37,7 +33,9 @@ qc_value qc_apply_unary(qc_run *run, qc_operator operation, qc_value operand) {
                    : qc_apply_binary(run, operation, qc_zero_of(run, operand.type), operand);
     if (qc_type_is_float(operand.type))
         return qc_reject(run, "'~' needs an integer, and this is %s", qc_type_name(run->arena, operand.type));
-    return qc_typed(operand.type, qc_wide_not(run->terms, operand.bits));
+    qc_value result = qc_typed(operand.type, qc_wide_not(run->terms, operand.bits));
+    result.shapeless = operand.shapeless;
+    return result;
 }
 
 /* Builds any comparison from an equality and a strict order, which for floats are both false on a NaN. */
@@ -108,7 +106,7 @@ static qc_value apply_to_floats(qc_run *run, qc_operator operation, qc_value lef
                        : operation == QC_OPERATOR_TIMES  ? "float_multiply"
                        : operation == QC_OPERATOR_DIVIDE ? "float_divide"
                                                          : NULL;
-    if (!hook && !is_comparison(operation))
+    if (!hook && !qc_operator_is(operation, QC_IS_COMPARISON))
         return qc_reject(run, "'%s' needs integers, not floats", qc_operator_spelling(operation));
     qc_type type = qc_type_common(left.type, right.type);
     if (run->checking)
@@ -214,7 +212,7 @@ static qc_value apply_to_integers(qc_run *run, qc_operator operation, qc_value l
     }
     left = qc_convert(run, left, type);
     right = qc_convert(run, right, type);
-    if (is_comparison(operation))
+    if (qc_operator_is(operation, QC_IS_COMPARISON))
         return truth(run, compare(run, operation, left, right));
     qc_operation bitwise = operation == QC_OPERATOR_AND  ? QC_AND
                            : operation == QC_OPERATOR_OR ? QC_OR
@@ -233,7 +231,10 @@ qc_value qc_apply_binary(qc_run *run, qc_operator operation, qc_value left, qc_v
     right = qc_number(run, right);
     if (operation == QC_OPERATOR_POWER)
         return qc_call_hook(run, "pow", (const qc_value[]){left, right}, 2);
-    if (qc_type_is_float(left.type) || qc_type_is_float(right.type))
-        return apply_to_floats(run, operation, left, right);
-    return apply_to_integers(run, operation, left, right);
+    bool has_float = qc_type_is_float(left.type) || qc_type_is_float(right.type);
+    qc_value result = has_float ? apply_to_floats(run, operation, left, right)
+                                : apply_to_integers(run, operation, left, right);
+    if (!qc_operator_is(operation, QC_IS_COMPARISON))
+        result.shapeless = left.shapeless || (right.shapeless && !qc_operator_is(operation, QC_IS_SHIFT));
+    return result;
 }

@@ -100,5 +100,6 @@ qc_value qc_undefined_name(qc_run *run, const char *why) {
     qc_warn(run, "undefined-name", why);
     qc_value value = qc_unknown(run, qc_integer_type(QC_TYPE_BITS, 64), why);
     value.undefined = why;
+    value.shapeless = true;
     return value;
 }

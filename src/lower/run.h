@@ -41,6 +41,7 @@ struct qc_value {
         const char *string;
     };
     const char *undefined; /* why a name has no value, and so no known shape either; or NULL */
+    bool shapeless;        /* its type stands in for one that is not known, since it comes from such a name */
     bool flushed;          /* a float that has been through the input flush */
     bool passed;           /* while a name and its suffixes are being read: it is a callee's operand */
     /* While a name and its suffixes are being read: which bits of which location they are. */
@@ -91,19 +92,13 @@ typedef struct {
     qc_frame *frame;     /* whose variables S0, S1, S2 and D0 stand for the operands */
 } qc_callee;
 
-/* What checking has seen of an operand. */
+/* What measuring has seen of an operand. */
 typedef struct {
     unsigned extent;
     qc_type float_view;
     bool half_view, wide_view;
     bool stated; /* by @operand, which then decides */
 } qc_inferred_use;
-
-/* An operand's name in the text, whose type is known only when checking ends. */
-typedef struct {
-    qc_expression *expression;
-    qc_location operand;
-} qc_operand_name;
 
 typedef struct {
     qc_arena *arena; /* for what does not outlive the run */
@@ -113,7 +108,11 @@ typedef struct {
     const qc_lower_options *options;
     qc_diagnostics *diagnostics;
     qc_lowered *result;
-    bool checking, warns, failed;
+    /* A run measures the operands, or records types, or makes the program. */
+    bool measuring, typing;
+    bool checking; /* it is one of the first two, and so skips the layer and the float rules */
+    bool warns, failed;
+    unsigned recorded; /* how many types have been recorded */
 
     qc_frame *frame;
     const qc_callee *callee; /* the innermost, or NULL */
@@ -124,12 +123,12 @@ typedef struct {
     uintptr_t stack_start;
     uint64_t first_request; /* the table of terms and the arenas may have been in use before the run */
     size_t first_term, first_memory;
-    bool peeking;      /* a target is being read only to be changed */
-    bool in_condition; /* the options' one, which sees operands as the registers hold them */
-    bool names_vgpr;   /* the number in VGPR[lane][number] is being read */
-    bool isolated;     /* inside an outlined function */
-    qc_term path;      /* the condition under which this point is reached */
-    qc_term saturates; /* integer results are clamped; QC_NO_TERM if never */
+    bool peeking;        /* a target is being read only to be changed */
+    bool in_condition;   /* the options' one, which sees operands as the registers hold them */
+    bool names_register; /* the number of a lane register is being read */
+    bool isolated;       /* inside an outlined function */
+    qc_term path;        /* the condition under which this point is reached */
+    qc_term saturates;   /* integer results are clamped; QC_NO_TERM if never */
     QC_LIST(qc_undo) trail;
 
     signed char *covers; /* for qc_section_holds_for */
@@ -140,7 +139,6 @@ typedef struct {
     qc_variable branches; /* whether PC has been written on this path */
     bool written[QC_LOCATION_COUNT], written_by_lane[QC_OPERAND_COUNT];
     qc_inferred_use inferred_uses[QC_OPERAND_COUNT];
-    QC_LIST(qc_operand_name) operand_names;
 } qc_run;
 
 /* ---- unused.c ---- */
@@ -167,6 +165,21 @@ void qc_use_correction(qc_run *run, const qc_section *correction);
 qc_value qc_unknown(qc_run *run, qc_type type, const char *why);
 /* The value of a name that is never defined: an error in the corpus, and a warning in printed text. */
 qc_value qc_undefined_name(qc_run *run, const char *why);
+
+/* ---- typing.c ---- */
+
+/* These do nothing unless the run is typing, and is in the instruction's own text. */
+void qc_record_type(qc_run *run, qc_expression *expression, qc_value value);
+/* For a type that has no width. */
+void qc_record_kind(qc_run *run, qc_expression *expression, qc_type_kind kind);
+/* For what comes before the last part of NAME.FIELD, NAME[index] or NAME[index].FIELD, and is no value. */
+void qc_record_prefix(qc_run *run, qc_expression *expression);
+/* Types a target that has just been assigned to. `meant` is `target`, or a copy with names respelt. */
+void qc_type_target(qc_run *run, qc_expression *target, qc_expression *meant);
+/* Does nothing unless the run is checking, and is in the instruction's own text. */
+void qc_record_respelling(qc_run *run, qc_expression *expression, const char *name);
+/* Makes every expression unreached. */
+void qc_forget_types(qc_body *body);
 
 /* ---- value.c ---- */
 
@@ -218,6 +231,8 @@ qc_value qc_run_branch(qc_run *run, qc_term condition, qc_arm_runner *arm, const
 qc_value qc_evaluate_expression(qc_run *run, qc_expression *expression);
 /* Keeps the value's location, for a suffix or a subscript to narrow. */
 qc_value qc_evaluate_chain(qc_run *run, qc_expression *expression);
+/* The present value of a target, which has type none if it is a new variable. */
+qc_value qc_peek(qc_run *run, qc_expression *target);
 qc_value qc_evaluate_definition(qc_run *run, const qc_definition *definition);
 /* A definition that the lowering itself needs. */
 qc_value qc_setting(qc_run *run, const char *name);
@@ -252,9 +267,6 @@ qc_value qc_call_instruction(qc_run *run, const qc_entry *entry, const qc_value 
 bool qc_read_for_callee(qc_run *run, qc_location location, qc_value *value);
 /* The value of an operand that the callee reads and the call did not give. */
 qc_value qc_missing_operand(qc_run *run, const char *name);
-/* A word of one of the callee's operands, which its text reaches as VGPR[lane][SRC0] or the like. */
-qc_value qc_read_passed_word(qc_run *run, qc_location operand, unsigned word, qc_term lane);
-void qc_write_passed_word(qc_run *run, qc_location operand, unsigned word, qc_term lane, qc_term value);
 /* Gives up on a callee that needs more than the values of its arguments. */
 qc_value qc_refuse_callee(qc_run *run, const char *need);
 qc_value qc_evaluate_call(qc_run *run, qc_expression *expression);
@@ -274,20 +286,20 @@ void qc_finish_accesses(qc_run *run);
 
 /* ---- machine.c, signature.c ---- */
 
+/* The variable that holds a location's present value. */
+qc_variable *qc_machine_variable(qc_run *run, qc_location location);
+/* Writes bits of the location's own width. */
+void qc_change_location(qc_run *run, qc_location location, qc_wide bits);
 qc_value qc_read_location(qc_run *run, qc_location location);
 bool qc_is_writable(qc_location location);
 void qc_write_location(qc_run *run, qc_location location, qc_value value);
-/* Whether an expression is VGPR[lane][number]. */
-bool qc_is_vgpr(qc_run *run, const qc_expression *expression);
-qc_value qc_read_vgpr(qc_run *run, qc_expression *expression);
-void qc_write_vgpr(qc_run *run, qc_expression *expression, qc_value value);
 /* Turns what the run left in the machine's variables into the program's writes. */
 void qc_finish_writes(qc_run *run);
 
-/* Records, while checking, that some bits of a location are used. Returns the value, cut to one register or
+/* Records, while measuring, that some bits of a location are used. Returns the value, cut to one register or
  * its stated size if it is a whole operand. */
 qc_value qc_sight(qc_run *run, qc_value value, bool writing);
-/* Before and after checking. */
+/* Before and after measuring. */
 void qc_begin_signature(qc_run *run);
 void qc_finish_signature(qc_run *run);
 

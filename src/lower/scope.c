@@ -2,7 +2,7 @@
  * can be undone for the other arm and the two outcomes merged. */
 #include <strings.h>
 
-#include "lower/run.h"
+#include "lower/amd/amd.h"
 
 void qc_frame_init(qc_run *run, qc_frame *frame, qc_frame *parent, qc_origin code) {
     qc_variable clear = {.value = qc_zero_of(run, qc_integer_type(QC_TYPE_UNSIGNED, 1)),
@@ -68,7 +68,7 @@ bool qc_resolve(qc_run *run, const char *name, qc_referent *meaning) {
     if (meaning->definition && run->frame->code != QC_CODE_CORPUS)
         return true;
     meaning->is_location = qc_location_named(name, &meaning->location);
-    if (meaning->is_location && meaning->location <= QC_AT_D0 && run->callee) {
+    if (meaning->is_location && qc_has_role(meaning->location, QC_ROLE_PASSED) && run->callee) {
         *meaning = (qc_referent){.variable = qc_find_variable(run->callee->frame, name)};
         return true;
     }
@@ -99,7 +99,7 @@ const char *qc_respell(qc_run *run, const char *name) {
 const char *qc_global_name(qc_run *run, const qc_expression *expression) {
     if (expression->kind == QC_EXPRESSION_NAME)
         return qc_find_variable(run->frame, expression->name) ? NULL : expression->name;
-    if (expression->kind != QC_EXPRESSION_MEMBER || expression->member.type.kind != QC_TYPE_NONE)
+    if (!qc_is_field(expression))
         return NULL;
     const char *base = qc_global_name(run, expression->member.base);
     return base ? qc_format(run->arena, "%s.%s", base, expression->member.name) : NULL;

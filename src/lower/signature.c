@@ -1,15 +1,16 @@
 /* Works out each operand's size and type from the views that the text takes of it while it is checked.
  * Where the text does not show them, the corpus states them with @operand. */
-#include <stdlib.h>
 #include <string.h>
 
-#include "lower/run.h"
+#include "base/number.h"
+#include "lower/amd/amd.h"
 
 qc_value qc_sight(qc_run *run, qc_value value, bool writing) {
     qc_signature *signature = &run->result->signature;
-    if ((int)value.location >= QC_OPERAND_COUNT) {
-        if ((int)value.location < 2 * QC_OPERAND_COUNT)
-            signature->by_number[value.location - QC_OPERAND_COUNT] = true;
+    if (!qc_is_operand(value.location)) {
+        qc_location operand;
+        if (qc_is_number_of(value.location, &operand))
+            signature->by_number[operand] = true;
         signature->text_reads[value.location] |= run->helper_depth == 0 && !writing && run->text_place.source;
         return value;
     }
@@ -34,16 +35,23 @@ qc_value qc_sight(qc_run *run, qc_value value, bool writing) {
 /* "f16", "f16x2"; "f16x16/8" gives the count in wave32 and in wave64. */
 static bool state_type(qc_run *run, qc_location operand, const char *word) {
     qc_operand_use *use = &run->result->signature.operands[operand];
-    const char *times = strchr(word, 'x'), *other = strchr(word, '/');
-    if (!qc_type_from_suffix(qc_substring(run->arena, word, times ? (size_t)(times - word) : strlen(word)),
-                             &use->element))
+    const char *rest = strchrnul(word, 'x');
+    if (!qc_type_from_suffix(qc_substring(run->arena, word, (size_t)(rest - word)), &use->element))
         return false;
-    unsigned long count = other && run->terms->lanes == 64 ? strtoul(other + 1, NULL, 10)
-                          : times                          ? strtoul(times + 1, NULL, 10)
-                                                           : 1;
+    unsigned count = 1, in_wave64;
+    if (*rest == 'x') {
+        rest++;
+        qc_take_decimal(&rest, QC_WIDEST_OPERAND, &count);
+    }
+    if (*rest == '/') {
+        rest++;
+        qc_take_decimal(&rest, QC_WIDEST_OPERAND, &in_wave64);
+        if (run->terms->lanes == 64)
+            count = in_wave64;
+    }
     if (count < 1 || count > QC_WIDEST_OPERAND || count * use->element.width > QC_WIDEST_OPERAND)
         return false;
-    use->count = (unsigned)count;
+    use->count = count;
     use->words = (use->element.width * use->count + 31) / 32;
     run->inferred_uses[operand].stated = true;
     return true;
@@ -57,14 +65,14 @@ static bool apply_directive(qc_run *run, const qc_directive *directive) {
         const char *word = directive->words.items[i];
         qc_location location;
         bool is_location = qc_location_named(word, &location);
-        if (qc_equal(directive->key, "reads") || (is_location && (int)location >= QC_OPERAND_COUNT)) {
+        if (qc_equal(directive->key, "reads") || (is_location && !qc_is_operand(location))) {
             if (!is_location || !qc_equal(directive->key, "reads"))
                 return false;
             signature->text_reads[location] = true;
         } else if (is_location) {
             named[location] = true;
         }
-        for (qc_location operand = 0; !is_location && (int)operand < QC_OPERAND_COUNT; operand++)
+        for (qc_location operand = 0; !is_location && qc_is_operand(operand); operand++)
             if (named[operand] && qc_equal(word, "scalar"))
                 signature->operands[operand].scalar = true;
             else if (named[operand] && qc_equal(word, "mask"))
@@ -91,19 +99,17 @@ void qc_begin_signature(qc_run *run) {
     const qc_isa *isa = run->subject->isa;
     qc_signature *signature = &run->result->signature;
     signature->vector = qc_known(run, qc_setting(run, "IS_VECTOR"), "IS_VECTOR");
-    for (qc_location operand = 0; (int)operand < QC_OPERAND_COUNT; operand++)
-        signature->operands[operand].scalar =
-            !signature->vector || operand == QC_AT_SBASE || operand == QC_AT_SOFFSET;
-    signature->operands[QC_AT_VCC].mask = signature->operands[QC_AT_VCC].scalar = true;
+    for (qc_location operand = 0; qc_is_operand(operand); operand++) {
+        signature->operands[operand].scalar = !signature->vector || qc_has_role(operand, QC_ROLE_SCALAR);
+        signature->operands[operand].mask = qc_has_role(operand, QC_ROLE_MASK);
+    }
     for (size_t i = 0; i < isa->operand_sections.count; i++)
         if (qc_section_holds_for(run->subject, isa->operand_sections.items[i], run->covers))
             apply_section(run, isa->sections.items[isa->operand_sections.items[i]]);
     if (run->options->reading == QC_READING_CORRECTED && run->subject->correction)
         apply_section(run, run->subject->correction);
     for (qc_location field = 0; field < QC_LOCATION_COUNT; field++)
-        signature->defaults[field] = qc_locations[field].initial;
-    signature->defaults[QC_AT_OPSEL_HI] =
-        (uint32_t)qc_known(run, qc_setting(run, "DEFAULT_OPSEL_HI"), "a default");
+        signature->defaults[field] = qc_default_of(run, field);
 }
 
 static void infer_type(qc_operand_use *use, const qc_inferred_use *seen) {
@@ -119,7 +125,7 @@ static void infer_type(qc_operand_use *use, const qc_inferred_use *seen) {
 
 void qc_finish_signature(qc_run *run) {
     qc_operand_use *operands = run->result->signature.operands;
-    for (qc_location operand = 0; (int)operand < QC_OPERAND_COUNT; operand++) {
+    for (qc_location operand = 0; qc_is_operand(operand); operand++) {
         qc_operand_use *use = &operands[operand];
         if (!use->read && !use->written)
             *use = (qc_operand_use){.scalar = use->scalar};
@@ -135,15 +141,11 @@ void qc_finish_signature(qc_run *run) {
         else if (!run->inferred_uses[operand].stated)
             infer_type(use, &run->inferred_uses[operand]);
     }
-    /* The text has one VCC, but an instruction may read one pair of registers and write another. */
-    if (operands[QC_AT_VCC].written) {
-        operands[QC_AT_VCC_OUT] = operands[QC_AT_VCC];
-        operands[QC_AT_VCC_OUT].read = operands[QC_AT_VCC].written = false;
-    }
-    for (size_t i = 0; i < run->operand_names.count; i++) {
-        const qc_operand_use *use = &operands[run->operand_names.items[i].operand];
-        run->operand_names.items[i].expression->type.width = (unsigned short)(use->mask    ? 64
-                                                                              : use->words ? use->words * 32
-                                                                                           : 32);
+    for (qc_location operand = 0; qc_is_operand(operand); operand++) {
+        qc_location output = qc_written_as(operand);
+        if (output != operand && operands[operand].written) {
+            operands[output] = operands[operand];
+            operands[output].read = operands[operand].written = false;
+        }
     }
 }

@@ -1,6 +1,6 @@
 /* Runs statements. Once `break` or `return` may have been taken, what follows runs in a branch of its own. */
 #include "ir/known_bits.h"
-#include "lower/run.h"
+#include "lower/amd/amd.h"
 
 enum { SHORT_LOOP = 4 };
 
@@ -43,7 +43,7 @@ static qc_value unless_stopped(qc_run *run, bool stopped, const void *context) {
     qc_term condition = run->frame->stopped.value.bits.low;
     for (qc_variable *variable = run->frame->variables; variable; variable = variable->next)
         forget_if_set(run, variable, condition);
-    forget_if_set(run, &run->machine[QC_AT_D0], condition);
+    forget_if_set(run, &run->machine[QC_RESULT_OPERAND], condition);
     set_flag(run, &run->frame->stopped, false);
     set_flag(run, &run->frame->returned, false);
     (at->body ? run_from : iterate_from)(run, *at);
@@ -104,16 +104,17 @@ static qc_value iteration(qc_run *run, bool taken, const void *context) {
 
 static void iterate_from(qc_run *run, progress at) {
     bool bounded = qc_wide_is_constant(run->terms, at.last.bits);
-    /* The first and last passes of a long loop in the corpus show every type, and how far subscripts reach.
-     */
-    bool skips = run->checking && run->frame->code != QC_CODE_PRINTED;
     while (at.next <= at.most) {
+        unsigned recorded = run->recorded;
         if (bounded || at.next < 0) /* an end that varies is never negative */
             iteration(run, true, &at);
         else
             qc_run_branch(
                 run, qc_apply_binary(run, QC_OPERATOR_LESS_EQUAL, qc_integer(run, at.next), at.last).bits.low,
                 iteration, &at);
+        /* The first and last passes of a long loop in the corpus show its result's type, and how far
+         * subscripts reach. Only a loop whose own types are being recorded needs the others. */
+        bool skips = run->checking && run->frame->code != QC_CODE_PRINTED && run->recorded == recorded;
         at.next = skips && at.next + SHORT_LOOP < at.most ? at.most : at.next + 1;
         qc_count_step(run);
         if (at.next > at.most || !goes_on(run, &at))

@@ -1,11 +1,11 @@
 /* Reading through suffixes and subscripts: typed views, fields, bits, slices, elements and accessors. */
 #include "ir/known_bits.h"
-#include "lower/run.h"
+#include "lower/amd/amd.h"
 
 const char *qc_accessor(qc_run *run, const qc_expression *expression, const char *action,
                         qc_expression **index) {
     const char *field = NULL;
-    if (expression->kind == QC_EXPRESSION_MEMBER && expression->member.type.kind == QC_TYPE_NONE) {
+    if (qc_is_field(expression)) {
         field = expression->member.name;
         expression = expression->member.base;
     }
@@ -22,8 +22,6 @@ const char *qc_accessor(qc_run *run, const qc_expression *expression, const char
         (run->frame->code == QC_CODE_CORPUS && qc_location_named(name, &location)))
         return NULL;
     *index = expression->subscript.first;
-    if (run->checking && run->frame->own_text)
-        expression->subscript.base->type = (qc_type){.kind = QC_TYPE_FUNCTION};
     return full.bytes;
 }
 
@@ -34,11 +32,7 @@ static bool read_accessor(qc_run *run, qc_expression *expression, unsigned width
         return false;
     const qc_value arguments[] = {qc_evaluate_expression(run, index), qc_integer(run, width)};
     *value = qc_call_hook(run, reader, arguments, 2);
-    if (run->checking && run->frame->own_text) {
-        expression->type = value->type;
-        if (expression->kind == QC_EXPRESSION_MEMBER)
-            expression->member.base->type = value->type;
-    }
+    qc_record_prefix(run, expression);
     return true;
 }
 
@@ -50,14 +44,16 @@ static qc_value evaluate_field(qc_run *run, qc_expression *expression) {
     const qc_definition *definition = name ? qc_find_definition(run, name) : NULL;
     if (!name)
         return qc_reject(run, "'.%s' is not a type or a known field", expression->member.name);
-    if (run->checking && run->frame->own_text)
-        expression->member.base->type = qc_integer_type(QC_TYPE_BITS, 32);
-    if (definition)
+    if (definition) {
+        qc_record_prefix(run, expression);
         return qc_evaluate_definition(run, definition);
+    }
     qc_location location;
     if (expression->member.base->kind == QC_EXPRESSION_NAME &&
-        qc_location_named(expression->member.base->name, &location) && (int)location < QC_OPERAND_COUNT)
+        qc_location_named(expression->member.base->name, &location) && qc_is_operand(location))
         return qc_reject(run, "'.%s' is not a type", expression->member.name);
+    for (qc_expression *part = expression; qc_is_field(part); part = part->member.base)
+        qc_record_kind(run, part->member.base, QC_TYPE_UNDEFINED);
     const char *why = qc_format(run->arena, "'%s' is never defined", name);
     return qc_undefined_name(run, why);
 }
@@ -79,6 +75,8 @@ qc_value qc_evaluate_member(qc_run *run, qc_expression *expression) {
     qc_value base;
     if (!read_accessor(run, expression->member.base, type.width, &base))
         base = qc_evaluate_chain(run, expression->member.base);
+    else if (!run->peeking)
+        qc_record_type(run, expression->member.base, base);
     /* A test, such as DENORM, holds for every type. */
     if (base.type.kind == QC_TYPE_FUNCTION || (base.type.kind == QC_TYPE_NONE && run->peeking))
         return base;
@@ -146,8 +144,8 @@ static qc_value read_element(qc_run *run, qc_value array, qc_expression *express
 
 qc_value qc_evaluate_subscript(qc_run *run, qc_expression *expression) {
     qc_value base;
-    if (qc_is_vgpr(run, expression))
-        return qc_read_vgpr(run, expression);
+    if (qc_is_lane_register(run, expression))
+        return qc_read_lane_register(run, expression);
     if (read_accessor(run, expression, 32, &base))
         return base;
     base = qc_evaluate_chain(run, expression->subscript.base);
@@ -162,6 +160,7 @@ qc_value qc_evaluate_subscript(qc_run *run, qc_expression *expression) {
         bool is_element = expression->kind == QC_EXPRESSION_INDEX;
         qc_value part = qc_unknown(run, is_element ? base.type : type, base.undefined);
         part.undefined = is_element ? base.undefined : NULL;
+        part.shapeless = is_element && base.shapeless;
         return part;
     }
     base = qc_number(run, base);
@@ -169,8 +168,7 @@ qc_value qc_evaluate_subscript(qc_run *run, qc_expression *expression) {
     if (offset.ones + range.width > base.type.width && !run->peeking)
         qc_warn(run, "slice-range",
                 qc_format(run->arena, "this reads past the %u bits of its value", base.type.width));
-    if (base.located && (int)base.location < QC_OPERAND_COUNT && range.offset == qc_lane(run->terms) &&
-        run->checking)
+    if (base.located && qc_is_operand(base.location) && range.offset == qc_lane(run->terms) && run->measuring)
         run->result->signature.operands[base.location].mask |= base.low == 0 && base.extent >= 64;
     qc_wide bits = qc_wide_extract_at(run->terms, base.bits, range.offset, range.width);
     qc_value part = qc_typed(type, range.reversed ? qc_wide_reverse(run->terms, bits) : bits);

@@ -92,6 +92,7 @@ static qc_value convert_float(qc_run *run, qc_value value, qc_type type) {
 }
 
 qc_value qc_convert(qc_run *run, qc_value value, qc_type type) {
+    value.shapeless = false;
     if (qc_type_equal(value.type, type))
         return value;
     value = qc_number(run, value);
@@ -142,9 +143,11 @@ static qc_value merge_arrays(qc_run *run, qc_term condition, qc_value then, qc_v
 
 static qc_value merge_numbers(qc_run *run, qc_term condition, qc_value then, qc_value otherwise) {
     qc_type type = qc_type_common(then.type, otherwise.type);
+    bool shapeless = then.shapeless || otherwise.shapeless;
     then = qc_convert(run, then, type);
     otherwise = qc_convert(run, otherwise, type);
     qc_value result = qc_typed(type, qc_wide_select(run->terms, condition, then.bits, otherwise.bits));
+    result.shapeless = shapeless;
     result.flushed = then.flushed && otherwise.flushed;
     result.undefined = otherwise.undefined ? then.undefined : NULL;
     if (type.kind == QC_TYPE_FLOAT) {

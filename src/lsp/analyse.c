@@ -12,7 +12,8 @@
 /* The terms that checking makes are dropped. The types stay in the trees. */
 static void check(qc_document *document, const qc_subject *subject, qc_reading reading, qc_body *body) {
     qc_arena *scratch = qc_arena_new();
-    qc_check(scratch, subject, &(qc_lower_options){.reading = reading, .body = body}, &document->diagnostics);
+    qc_check(scratch, subject, &(qc_lower_options){.reading = reading, .body = body, .types = true},
+             &document->diagnostics);
     qc_arena_free(scratch);
 }
 

@@ -63,7 +63,7 @@ typedef struct {
 static void note_if_around(qc_expression *expression, void *context) {
     expression_search *search = context;
     if (search->offset - expression->place.offset < expression->place.length &&
-        expression->type.kind != QC_TYPE_NONE)
+        expression->typing != QC_UNREACHED)
         search->innermost = expression;
 }
 
@@ -90,12 +90,11 @@ json_t *qc_pseudocode_hover(const qc_request *request) {
     if (at.piece->body)
         qc_visit_body(at.piece->body, note_if_around, &search);
     if (search.innermost) {
-        qc_type type = search.innermost->type;
         qc_print_expression(search.innermost, &echo);
         page.markup->block(&page,
                            qc_format(request->arena, "%s : %s",
                                      echo.length > LONGEST_ECHO ? "..." : qc_text_string(&echo),
-                                     qc_type_name(request->arena, type)),
+                                     qc_typing_name(request->arena, search.innermost)),
                            true);
     }
     const qc_definition *definition = definition_at(&at);

@@ -61,7 +61,7 @@ void qc_advance(qc_parser *p) {
     p->previous = p->token;
     while ((p->token = qc_lexer_next(&p->lexer)).kind == QC_TOKEN_COMMENT)
         keep_comment(p);
-    if (p->token.kind >= QC_TOKEN_BAD_NUMBER && p->token.kind <= QC_TOKEN_BAD_CHARACTER)
+    if (qc_at(p, QC_TOKEN_BAD_NUMBER) || qc_at(p, QC_TOKEN_BAD_STRING) || qc_at(p, QC_TOKEN_BAD_CHARACTER))
         refuse_bad_token(p);
 }
 

@@ -151,7 +151,7 @@ static bool is_condition(line l) {
     for (size_t i = 0; i < l.count; i++)
         if (is_assignment(&l.tokens[i]) || l.tokens[i].kind == QC_TOKEN_SEMICOLON)
             return false;
-    return l.tokens[1].operation >= QC_OPERATOR_EQUAL && l.tokens[1].operation <= QC_OPERATOR_GREATER_EQUAL;
+    return qc_operator_is(l.tokens[1].operation, QC_IS_COMPARISON);
 }
 
 static void mark_line(marks *found, line l) {

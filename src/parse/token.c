@@ -71,3 +71,8 @@ qc_token qc_lexer_next(qc_lexer *lexer) {
 bool qc_token_is(const qc_token *token, const char *text) {
     return strncmp(token->text, text, token->length) == 0 && !text[token->length];
 }
+
+bool qc_token_is_keyword(const qc_token *token) {
+#define IS_KEYWORD(name) token->kind == QC_TOKEN_##name ||
+    return QC_KEYWORDS(IS_KEYWORD) false;
+}

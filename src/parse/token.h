@@ -5,6 +5,14 @@
 
 #include "ast/ast.h"
 
+// clang-format off
+#define QC_KEYWORDS(KEYWORD) \
+    KEYWORD(IF) KEYWORD(THEN) KEYWORD(ELSIF) KEYWORD(ELSE) KEYWORD(ENDIF) \
+    KEYWORD(FOR) KEYWORD(WHILE) KEYWORD(DO) KEYWORD(ENDFOR) KEYWORD(ENDWHILE) \
+    KEYWORD(BREAK) KEYWORD(RETURN) KEYWORD(DECLARE) KEYWORD(LAMBDA) KEYWORD(EVAL)
+// clang-format on
+
+#define QC_KEYWORD_TOKEN(name) QC_TOKEN_##name,
 typedef enum {
     QC_TOKEN_END,
     QC_TOKEN_COMMENT,
@@ -34,21 +42,7 @@ typedef enum {
     QC_TOKEN_BAD_STRING,    /* not closed on its line */
     QC_TOKEN_BAD_CHARACTER, /* a whole UTF-8 sequence, or one stray byte */
 
-    QC_TOKEN_IF, /* the keywords are this and all after it */
-    QC_TOKEN_THEN,
-    QC_TOKEN_ELSIF,
-    QC_TOKEN_ELSE,
-    QC_TOKEN_ENDIF,
-    QC_TOKEN_FOR,
-    QC_TOKEN_WHILE,
-    QC_TOKEN_DO,
-    QC_TOKEN_ENDFOR,
-    QC_TOKEN_ENDWHILE,
-    QC_TOKEN_BREAK,
-    QC_TOKEN_RETURN,
-    QC_TOKEN_DECLARE,
-    QC_TOKEN_LAMBDA,
-    QC_TOKEN_EVAL,
+    QC_KEYWORDS(QC_KEYWORD_TOKEN)
 } qc_token_kind;
 
 typedef struct {
@@ -72,10 +66,7 @@ qc_lexer qc_lexer_start(qc_arena *arena, const qc_source *source);
 qc_token qc_lexer_next(qc_lexer *lexer);
 
 bool qc_token_is(const qc_token *token, const char *text);
-
-static inline bool qc_token_is_keyword(const qc_token *token) {
-    return token->kind >= QC_TOKEN_IF;
-}
+bool qc_token_is_keyword(const qc_token *token);
 
 /* The generated scanner: sets the kind and operation of the token at `text`, and returns its end. */
 const char *qc_scan_token(const char *text, qc_token *token);

@@ -155,16 +155,6 @@ static void become(qc_expression *expression, const char *text) {
     *expression = (qc_expression){.kind = QC_EXPRESSION_NAME, .name = text};
 }
 
-static bool is_subscript(const qc_expression *expression) {
-    return expression->kind >= QC_EXPRESSION_INDEX && expression->kind <= QC_EXPRESSION_PART;
-}
-
-static qc_expression **base_of(qc_expression *expression) {
-    return expression->kind == QC_EXPRESSION_MEMBER ? &expression->member.base
-           : is_subscript(expression)               ? &expression->subscript.base
-                                                    : NULL;
-}
-
 /* The line's text for a name, or for a binding that is a view or a part of one; or NULL. */
 static const char *text_of(binding *line, const char *name, bool assigned, unsigned depth) {
     const char *own = qc_map_get(&line->bound, assigned && qc_equal(name, "VCC") ? "VCC_OUT" : name);
@@ -174,8 +164,8 @@ static const char *text_of(binding *line, const char *name, bool assigned, unsig
     if (own || !definition || depth == DEEPEST_BINDING)
         return own;
     qc_expression *root = definition->value;
-    while (base_of(root))
-        root = *base_of(root);
+    while (qc_base_of(root))
+        root = *qc_base_of(root);
     if (root->kind != QC_EXPRESSION_NAME)
         return NULL;
     qc_location at;
@@ -244,7 +234,7 @@ static bool is_overwritten(const binding *line, const char *text, qc_place place
 /* `statement` is the one that assigns to the expression, or NULL if it is read. */
 static void rewrite(binding *line, qc_expression *expression, const qc_statement *statement) {
     bool assigned = statement != NULL;
-    qc_expression **base = base_of(expression);
+    qc_expression **base = qc_base_of(expression);
     const char *name = expression->kind == QC_EXPRESSION_NAME   ? expression->name
                        : expression->kind == QC_EXPRESSION_CALL ? expression->call.name
                                                                 : NULL;
@@ -303,14 +293,6 @@ static void rewrite_targets(binding *line, const qc_body *body) {
     }
 }
 
-/* The printer sets a body on one line only inside an expression. */
-static const char *flat_text(qc_arena *arena, const qc_body *body) {
-    qc_text text = {.arena = arena};
-    qc_print_expression(&(qc_expression){.kind = QC_EXPRESSION_LAMBDA, .lambda = {.body = *body}}, &text);
-    const char *inside = qc_text_string(&text) + strlen("lambda() (");
-    return qc_substring(arena, inside, strlen(inside) - (qc_ends_with(inside, ";)") ? 2 : 1));
-}
-
 /* NULL if there is no pseudocode worth showing. */
 static const char *formula(binding *line) {
     const qc_explainer *explainer = line->explainer;
@@ -323,7 +305,9 @@ static const char *formula(binding *line) {
         return NULL;
     rewrite_targets(line, body);
     qc_visit_body(body, rewrite_read, line);
-    const char *text = flat_text(line->arena, body);
+    qc_text flat = {.arena = line->arena};
+    qc_print_flat_body(body, &flat);
+    const char *text = qc_text_string(&flat);
     return strstr(text, "= ") && strlen(text) <= LONGEST_FORMULA ? text : NULL;
 }
 

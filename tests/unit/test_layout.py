@@ -42,6 +42,11 @@ class Layout(unittest.TestCase):
                  if "<z3.h>" in path.read_text()}
         self.assertEqual(users, {"smt"})
 
+    def test_the_lowering_names_amds_locations_in_one_folder(self):
+        users = {path.parent.name for path in (SOURCE / "src/lower").rglob("*.[ch]")
+                 if re.search(r'QC_AT_|"VGPR"', path.read_text())}
+        self.assertEqual(users, {"amd"})
+
     def test_no_name_has_two_meanings(self):
         """Two definitions of one name cannot stand in one translation unit."""
         headers = sorted([*(SOURCE / "include").rglob("*.h"), *(SOURCE / "src").rglob("*.h")])

@@ -1,0 +1,1 @@
+eval "D0 = the square of S0"
