@@ -2,11 +2,11 @@
  * plain and passed over white space. The text ends in a NUL, which no rule reads past. */
 #include "parse/token.h"
 
-#define TOKEN(name) return (token->kind = QC_TOKEN_##name), (const char *)at
-#define OPERATOR(name) token->operation = QC_OPERATOR_##name; TOKEN(OPERATOR)
-#define COMPOUND(name) token->operation = QC_OPERATOR_##name; TOKEN(COMPOUND_ASSIGN)
+#define TOKEN(name) return (*kind = QC_TOKEN_##name), (const char *)at
+#define OPERATOR(name) *operation = QC_OPERATOR_##name; TOKEN(OPERATOR)
+#define COMPOUND(name) *operation = QC_OPERATOR_##name; TOKEN(COMPOUND_ASSIGN)
 
-const char *qc_scan_token(const char *text, qc_token *token) {
+const char *qc_scan_token(const char *text, qc_token_kind *kind, qc_operator *operation) {
     const unsigned char *at = (const unsigned char *)text, *marker = at;
     /*!re2c
     re2c:define:YYCTYPE = "unsigned char";

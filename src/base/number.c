@@ -17,9 +17,9 @@ static const char *skip_sign(const char *text) {
 /* Moves past "0x" or "0b". */
 static int take_base(const char **text) {
     int base = 10;
-    if (strncasecmp(*text, "0x", 2) == 0)
+    if ((*text)[0] == '0' && ((*text)[1] | ' ') == 'x')
         base = 16;
-    else if (strncasecmp(*text, "0b", 2) == 0)
+    else if ((*text)[0] == '0' && ((*text)[1] | ' ') == 'b')
         base = 2;
     if (base != 10)
         *text += 2;
@@ -82,6 +82,25 @@ bool qc_take_decimal(const char **text, unsigned most, unsigned *number) {
             value = value * 10 + (uint64_t)(**text - '0');
     *number = value <= most ? (unsigned)value : UINT_MAX;
     return *text > start && value <= most;
+}
+
+unsigned qc_take_wide_number(const char **text, uint64_t *words, size_t count) {
+    int base = take_base(text);
+    const char *digit = *text;
+    take_digits(text, base);
+    unsigned used = 0;
+    for (; digit < *text && used < count; digit++) {
+        uint64_t carry = (uint64_t)(*digit <= '9' ? *digit - '0' : (*digit | ' ') - 'a' + 10);
+        for (unsigned i = 0; i < used; i++) {
+            uint64_t low = (words[i] & UINT32_MAX) * (uint64_t)base + carry;
+            uint64_t high = (words[i] >> 32) * (uint64_t)base + (low >> 32);
+            words[i] = high << 32 | (low & UINT32_MAX);
+            carry = high >> 32;
+        }
+        if (carry)
+            words[used++] = carry;
+    }
+    return used ? used * 64 - (unsigned)__builtin_clzll(words[used - 1]) : 0;
 }
 
 static qc_number_status export_integer(mpz_t integer, unsigned width, qc_number_bits *bits) {

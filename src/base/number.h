@@ -3,6 +3,7 @@
 #define QC_BASE_NUMBER_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum { QC_WIDEST_NUMBER = 1024 };
@@ -40,6 +41,10 @@ bool qc_read_whole_number(const char *text, uint64_t least, uint64_t most, uint6
 /* Reads the decimal digits that a text starts with, as in the middle of "v[12:13]", and moves past them.
  * Returns whether there are any, and their value is at most `most`. If it is more, *number is UINT_MAX. */
 bool qc_take_decimal(const char **text, unsigned most, unsigned *number);
+/* Reads the digits that a text starts with, decimal or after 0x or 0b, and moves past them. Returns how many
+ * bits the value has, and sets the words that hold those, least significant first. It stops early once it has
+ * used all `count` words, so give one more than a valid number needs. */
+unsigned qc_take_wide_number(const char **text, uint64_t *words, size_t count);
 /* Reads an integer in any notation, such as -1, 0xff or 1e3. A negative one must fit in `width` bits, and
  * becomes their two's complement. A positive one may have up to QC_WIDEST_NUMBER bits. */
 qc_number_status qc_read_integer(const char *text, unsigned width, qc_number_bits *bits);

@@ -173,8 +173,10 @@ void qc_cli_print(const qc_text *text) {
 }
 
 void qc_cli_record(json_t *record) {
-    json_dumpf(record, stdout, JSON_COMPACT);
-    putchar('\n');
+    /* json_dumpf would make a call of fwrite for each token. */
+    char *text = json_dumps(record, JSON_COMPACT);
+    puts(text ? text : "");
+    free(text);
     json_decref(record);
 }
 

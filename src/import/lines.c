@@ -3,8 +3,11 @@
 #include "import/lines.h"
 
 #include <ctype.h>
-#include <stdlib.h>
+#include <limits.h>
 #include <string.h>
+
+#include "base/number.h"
+#include "base/typography.h"
 
 #define DIGITS "0123456789"
 #define TITLE_ENDING " Instruction Set Architecture"
@@ -16,20 +19,10 @@ bool qc_is_icon(uint32_t character) {
 }
 
 static const char *plain_spelling(uint32_t character) {
-    static const char *const ligatures[] = {"ff", "fi", "fl", "ffi", "ffl"};
-    if (character == 0xa0 || character == 0x202f || (character >= 0x2000 && character <= 0x200a))
-        return " ";
-    if (character == 0x2018 || character == 0x2019)
-        return "'";
-    if (character == 0x201c || character == 0x201d)
-        return "\"";
-    if (character == 0x2010 || character == 0x2011 || character == 0x2212)
-        return "-";
-    if (character >= 0xfb00 && character <= 0xfb04)
-        return ligatures[character - 0xfb00];
-    bool invisible = character < ' ' || (character >= 0x7f && character < 0xa0) || character == 0xad ||
-                     (character >= 0x200b && character <= 0x200f) || character == 0x2060 ||
-                     character == 0xfeff;
+    const char *plain = qc_plain_form(character);
+    if (plain)
+        return plain;
+    bool invisible = character < ' ' || (character >= 0x7f && character < 0xa0);
     bool invalid = character > 0x10ffff || (character >= 0xd800 && character < 0xe000);
     return invisible || invalid || qc_is_icon(character) ? "" : NULL;
 }
@@ -77,9 +70,8 @@ static bool read_footer(const qc_line *line, unsigned *page, unsigned *page_coun
     const char *number = skip_digits_back(text, total - 4);
     bool stands_apart =
         number == text ? line->indent > 20 : number - text > 2 && qc_starts_with(number - 2, "  ");
-    *page = (unsigned)strtoul(number, NULL, 10);
-    *page_count = (unsigned)strtoul(total, NULL, 10);
-    return number != total - 4 && stands_apart && *page && *page <= *page_count;
+    return stands_apart && qc_take_decimal(&total, UINT_MAX, page_count) &&
+           qc_take_decimal(&number, *page_count, page) && *page;
 }
 
 static bool is_title(const qc_line *line) {

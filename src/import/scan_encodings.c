@@ -2,10 +2,12 @@
  * and one that ends in "Opcodes" a table of opcodes, which takes the latest fields: that is how FLAT, GLOBAL
  * and SCRATCH, or the two halves of VOPD, share theirs. Everything else is the description. */
 #include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "base/number.h"
 #include "import/scan.h"
 
 enum { LONGEST_MEANING = 8 << 10, LONGEST_DESCRIPTION = 64 << 10, CELL_INDENT = 8 };
@@ -44,22 +46,21 @@ static const char *read_field_row(qc_arena *arena, const qc_line *line, qc_field
     bool bracket = *at == '[';
     if (line->indent >= CELL_INDENT || !qc_name_length(line->text) || !isdigit((unsigned char)at[bracket]))
         return NULL;
-    char *end;
-    unsigned long first = strtoul(at + bracket, &end, 10), second = first;
-    if (*end == ':' && isdigit((unsigned char)end[1]))
-        second = strtoul(end + 1, &end, 10);
-    else if (!bracket)
+    const char *end = at + bracket;
+    unsigned first;
+    qc_take_decimal(&end, UINT_MAX, &first);
+    unsigned second = first;
+    if (*end == ':' && isdigit((unsigned char)end[1])) {
+        end++;
+        qc_take_decimal(&end, UINT_MAX, &second);
+    } else if (!bracket) {
         return NULL;
+    }
     if ((bracket && *end != ']') || (end[bracket] && end[bracket] != ' ') ||
         (first | second) >= QC_LONGEST_INSTRUCTION_BITS)
         return NULL;
     char *name = qc_upper_case(arena, qc_substring(arena, line->text, length));
-    *field = (qc_field){name,
-                        (unsigned)(first > second ? first : second),
-                        (unsigned)(first > second ? second : first),
-                        "",
-                        false,
-                        0};
+    *field = (qc_field){name, first > second ? first : second, first > second ? second : first, "", false, 0};
     return qc_name_length(name) == length ? end + bracket + strspn(end + bracket, " ") : NULL;
 }
 
@@ -133,11 +134,11 @@ static void fix_selector_field(qc_arena *arena, qc_field *field, const char *var
 static void add_listed_opcodes(qc_arena *arena, const qc_field *field, qc_encoding *encoding) {
     qc_strings rows = qc_split(arena, field->description, "\n");
     for (size_t i = 0; i < rows.count; i++) {
-        char *end;
-        unsigned long opcode = strtoul(rows.items[i], &end, 10);
-        if (end > rows.items[i] && qc_starts_with(end, ": ") && strchr(end, '_') &&
+        const char *end = rows.items[i] + strspn(rows.items[i], " ");
+        unsigned opcode;
+        if (qc_take_decimal(&end, UINT16_MAX, &opcode) && qc_starts_with(end, ": ") && strchr(end, '_') &&
             !end[2 + qc_name_length(end + 2)])
-            QC_PUSH(arena, &encoding->opcodes, (qc_opcode_row){end + 2, (unsigned)opcode});
+            QC_PUSH(arena, &encoding->opcodes, (qc_opcode_row){end + 2, opcode});
     }
 }
 
@@ -164,16 +165,16 @@ static qc_encoding *add_encoding(scanner *scan, const char *name) {
 /* A row has any number of columns, each a number and a name. Returns whether all of it was read. */
 static bool read_opcode_row(qc_arena *arena, const char *text, qc_encoding *encoding) {
     while (isdigit((unsigned char)*text)) {
-        char *name;
-        unsigned long opcode = strtoul(text, &name, 10);
+        const char *name = text;
+        unsigned opcode;
+        bool fits = qc_take_decimal(&name, UINT16_MAX, &opcode);
         name += strspn(name, " ");
         size_t length = strcspn(name, " ");
-        if (opcode > UINT16_MAX || !length ||
+        if (!fits || !length ||
             (qc_name_length(name) != length && strncasecmp(name, "Reserved", length) != 0))
             return false;
         if (strncasecmp(name, "Reserved", length) != 0)
-            QC_PUSH(arena, &encoding->opcodes,
-                    (qc_opcode_row){qc_substring(arena, name, length), (unsigned)opcode});
+            QC_PUSH(arena, &encoding->opcodes, (qc_opcode_row){qc_substring(arena, name, length), opcode});
         text = name + length + strspn(name + length, " ");
     }
     return !*text;

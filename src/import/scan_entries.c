@@ -2,11 +2,11 @@
  * lines is a block, and the rest is the description or, after the word "Notes", the notes. */
 #include <ctype.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/map.h"
+#include "base/number.h"
 #include "import/scan.h"
 
 /* A box of code holds about 105 characters. A line may have been wrapped if the next word would pass this. */
@@ -186,9 +186,10 @@ void qc_scan_entries(qc_arena *arena, const qc_chapters *sections, const qc_rows
             const qc_line *heading = &section->lines[start];
             size_t length = qc_name_length(heading->text);
             qc_entry entry = {.name = qc_substring(arena, heading->text, length),
-                              .opcode = (unsigned)strtoul(heading->text + length, NULL, 10),
                               .section = section->number,
                               .page = heading->page};
+            const char *opcode = heading->text + length + strspn(heading->text + length, " ");
+            qc_take_decimal(&opcode, UINT_MAX, &entry.opcode);
             end = next_heading(section, start + 1);
             read_body(arena, &entry, heading + 1, end - start - 1);
             QC_PUSH(arena, &manual->entries, entry);

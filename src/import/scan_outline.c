@@ -1,18 +1,19 @@
 /* Finds the instruction and microcode chapters by their titles, and cuts them into sections. Pages taken out
  * of a manual may start below the chapter's heading, and then the sections' own titles decide. */
 #include <ctype.h>
-#include <stdlib.h>
+#include <limits.h>
 #include <string.h>
 #include <strings.h>
 
+#include "base/number.h"
 #include "import/scan.h"
 
 typedef struct {
     qc_arena *arena;
     qc_outline *outline;
-    unsigned long chapter;   /* 0 before the first heading */
-    qc_chapters *sections;   /* where this chapter's sections go, or NULL */
-    unsigned long listed[2]; /* the two chapters' numbers in the table of contents */
+    unsigned chapter;      /* 0 before the first heading */
+    qc_chapters *sections; /* where this chapter's sections go, or NULL */
+    unsigned listed[2];    /* the two chapters' numbers in the table of contents */
 } outliner;
 
 size_t qc_name_length(const char *text) {
@@ -29,12 +30,18 @@ static unsigned read_numbering(const char *text, const char **title) {
     return *text == ' ' ? depth : 0;
 }
 
+static unsigned chapter_of(const char *numbering) {
+    unsigned chapter;
+    qc_take_decimal(&numbering, UINT_MAX, &chapter);
+    return chapter;
+}
+
 static bool is_contents_line(const char *title) {
     return strstr(title, ". . .") || strstr(title, ".....");
 }
 
 static void read_contents_line(outliner *state, const char *text, const char *title, unsigned depth) {
-    unsigned long chapter = strtoul(text, NULL, 10);
+    unsigned chapter = chapter_of(text);
     if (depth == 1 && qc_starts_with(title, "Instructions"))
         state->listed[0] = chapter;
     if (depth == 1 && qc_starts_with(title, "Microcode Formats"))
@@ -43,7 +50,7 @@ static void read_contents_line(outliner *state, const char *text, const char *ti
         state->outline->last_listed = qc_substring(state->arena, text, strcspn(text, " ") - 1);
 }
 
-static void start_chapter(outliner *state, unsigned long chapter, const char *title) {
+static void start_chapter(outliner *state, unsigned chapter, const char *title) {
     state->chapter = chapter;
     state->sections = strcasecmp(title, "Instructions") == 0        ? &state->outline->instructions
                       : strcasecmp(title, "Microcode Formats") == 0 ? &state->outline->encodings
@@ -57,7 +64,7 @@ static bool read_heading(outliner *state, const qc_line *line) {
     bool is_chapter = qc_starts_with(line->text, "Chapter ");
     const char *text = line->text + (is_chapter ? strlen("Chapter ") : 0), *title;
     unsigned depth = read_numbering(text, &title);
-    unsigned long chapter = depth ? strtoul(text, NULL, 10) : 0;
+    unsigned chapter = depth ? chapter_of(text) : 0;
     if (depth && is_contents_line(title))
         read_contents_line(state, text, title, depth);
     if (!depth || is_contents_line(title) || line->code || line->indent > 1)

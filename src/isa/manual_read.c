@@ -2,7 +2,6 @@
  * lines below it that are indented further. A key applies to the latest instruction or encoding. */
 #include <ctype.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -109,9 +108,11 @@ static bool unescape(reader *in, char *text) {
         *out = *at++;
         if (*out != '%')
             continue;
-        if (!isxdigit((unsigned char)at[0]) || !isxdigit((unsigned char)at[1]) || qc_starts_with(at, "00"))
+        uint64_t byte;
+        if (!at[0] || !at[1] ||
+            !qc_read_whole_number((const char[]){'0', 'x', at[0], at[1], '\0'}, 1, 0xff, &byte))
             return FAIL(in, "in an escaped text, '%%' must start a byte from %%01 to %%FF");
-        *out = (char)strtoul((char[]){at[0], at[1], '\0'}, NULL, 16);
+        *out = (char)byte;
         at += 2;
     }
     *out = '\0';

@@ -36,13 +36,53 @@ bool qc_is_quick_pattern(const char *pattern) {
     return ways <= (double)QC_MOST_WAYS_TO_MATCH;
 }
 
-bool qc_pattern_fits(const char *pattern, const char *name) {
-    /* Most patterns part from most names in their first letters, which is far cheaper to see here. */
+static bool is_letter(char character) {
+    return isalnum((unsigned char)character) || character == '_';
+}
+
+/* How many of the plain letters that a pattern starts with a name has too. */
+static size_t common_start(const char *pattern, const char *name) {
     size_t i = 0;
-    for (; isalnum((unsigned char)pattern[i]) || pattern[i] == '_'; i++)
-        if ((pattern[i] | 0x20) != (name[i] | 0x20) || !name[i])
-            return false;
-    return pattern[i] ? fnmatch(pattern + i, name + i, FNM_CASEFOLD | FNM_EXTMATCH) == 0 : !name[i];
+    while (is_letter(pattern[i]) && name[i] && (pattern[i] | 0x20) == (name[i] | 0x20))
+        i++;
+    return i;
+}
+
+/* False if the pattern starts with a group, @(A|B), and the name starts as none of its choices does. */
+static bool may_fit_group(const char *pattern, const char *name) {
+    if (pattern[0] != '@' || pattern[1] != '(')
+        return true;
+    for (const char *at = pattern + 1; *at == '(' || *at == '|';) {
+        at++;
+        if (!is_letter(at[common_start(at, name)]))
+            return true;
+        at += strcspn(at, "|()[\\");
+        if (*at != '|')
+            return *at != ')';
+    }
+    return true;
+}
+
+/* False if the pattern starts with a star and plain letters, and the name has those nowhere. */
+static bool may_fit_star(const char *pattern, const char *name) {
+    if (pattern[0] != '*' || !is_letter(pattern[1]))
+        return true;
+    for (; *name; name++)
+        if (!is_letter(pattern[1 + common_start(pattern + 1, name)]))
+            return true;
+    return false;
+}
+
+/* Most patterns part from most names in their first few letters. That is far cheaper to see here than in
+ * fnmatch, which allocates for each group. */
+bool qc_pattern_fits(const char *pattern, const char *name) {
+    size_t common = common_start(pattern, name);
+    pattern += common;
+    name += common;
+    if (!*pattern || is_letter(*pattern))
+        return !*pattern && !*name;
+    return may_fit_group(pattern, name) && may_fit_star(pattern, name) &&
+           fnmatch(pattern, name, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
 }
 
 bool qc_any_pattern_fits(const qc_strings *patterns, const char *name) {

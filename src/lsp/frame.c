@@ -3,8 +3,9 @@
 
 #include <ctype.h>
 #include <stdbool.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include "base/number.h"
 
 enum { KEPT = 256 };
 
@@ -39,8 +40,10 @@ qc_frame_read qc_read_frame(qc_arena *arena, FILE *in) {
         if (!value)
             continue;
         value += strlen(key) + strspn(value + strlen(key), " \t");
-        char *end;
-        size = strtoull(value, &end, 10);
+        const char *end = value;
+        unsigned length;
+        qc_take_decimal(&end, QC_LARGEST_MESSAGE, &length);
+        size = length;
         problem = !isdigit((unsigned char)*value) || end[strspn(end, " \t")]
                       ? "Content-Length is not a number"
                   : size > QC_LARGEST_MESSAGE ? "a message is longer than the limit of 64 MiB"

@@ -1,8 +1,7 @@
-/* The scanner has checked a literal's shape, so what is left is its range. Integers are built up digit by
- * digit; floats are rounded once, straight to their own format. */
+/* The scanner has checked a literal's shape, so what is left is its range. Floats are rounded once, straight
+ * to their own format. */
 #include "parse/literal.h"
 
-#include <ctype.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -10,40 +9,19 @@
 
 enum { LONGEST_NUMBER = 2048, WIDEST_WORDS = QC_WIDEST_TYPE / 64 };
 
-/* The N of a leading N', with any too large given as QC_WIDEST_TYPE + 1. Moves *text past the apostrophe. */
+/* The N of a leading N', or UINT_MAX if it is too large. Moves *text past the apostrophe. */
 static unsigned read_width(const char **text) {
-    unsigned width = 0;
-    for (; **text != '\''; ++*text)
-        if (width <= QC_WIDEST_TYPE)
-            width = width * 10 + (unsigned)(**text - '0');
+    unsigned width;
+    qc_take_decimal(text, QC_WIDEST_TYPE, &width);
     ++*text;
-    return width > QC_WIDEST_TYPE ? QC_WIDEST_TYPE + 1 : width;
-}
-
-/* Adds up the digits at *text and moves past them. Returns how many bits the value needs; past the widest
- * type it stops early. */
-static unsigned read_digits(const char **text, unsigned base, uint64_t words[WIDEST_WORDS + 1]) {
-    unsigned used = 0;
-    for (; isxdigit((unsigned char)**text) && used <= WIDEST_WORDS; ++*text) {
-        uint64_t carry = (uint64_t)(**text <= '9' ? **text - '0' : (**text | ' ') - 'a' + 10);
-        for (unsigned i = 0; i < used; i++) {
-            uint64_t low = (words[i] & UINT32_MAX) * base + carry;
-            uint64_t high = (words[i] >> 32) * base + (low >> 32);
-            words[i] = high << 32 | (low & UINT32_MAX);
-            carry = high >> 32;
-        }
-        if (carry)
-            words[used++] = carry;
-    }
-    return used ? used * 64 - (unsigned)__builtin_clzll(words[used - 1]) : 0;
+    return width;
 }
 
 /* `width` is 0 where the literal gives none. */
 static const char *read_integer(qc_arena *arena, const char *text, unsigned width, qc_expression *number) {
     bool hex = text[0] == '0' && (text[1] | ' ') == 'x';
-    text += hex ? 2 : 0;
     uint64_t words[WIDEST_WORDS + 1];
-    unsigned bits = read_digits(&text, hex ? 16 : 10, words);
+    unsigned bits = qc_take_wide_number(&text, words, QC_COUNT(words));
     bool is_unsigned = strpbrk(text, "uU"), is_long = strpbrk(text, "lL");
     if (width && is_long)
         return "a number has a width or the suffix LL, not both";

@@ -44,7 +44,9 @@ bool qc_round_trips(const qc_source *source, const qc_body *body, qc_diagnostics
     qc_print_body(body, &text);
     qc_source print = {.text = qc_text_string(&text), .first_line = 1};
     qc_lexer old = qc_lexer_start(arena, source), new = qc_lexer_start(arena, &print);
-    bool same = same_tokens(old, new, false, diagnostics) && same_tokens(old, new, true, diagnostics) &&
+    bool may_have_comments = strstr(old.text, "//") || strstr(new.text, "//");
+    bool same = same_tokens(old, new, false, diagnostics) &&
+                (!may_have_comments || same_tokens(old, new, true, diagnostics)) &&
                 same_tree(arena, source, body, &print, diagnostics);
     qc_arena_free(arena);
     return same;

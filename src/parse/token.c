@@ -4,24 +4,15 @@
 
 #include <string.h>
 
-static const struct {
-    const char *typographic, *plain;
-} replacements[] = {
-    {"\u00a0", " "},  {"\u2002", " "},  {"\u2003", " "},  {"\u2007", " "},   {"\u2009", " "},
-    {"\u202f", " "},  {"\u2018", "'"},  {"\u2019", "'"},  {"\u2032", "'"},   {"\u201c", "\""},
-    {"\u201d", "\""}, {"\u2010", "-"},  {"\u2011", "-"},  {"\u2013", "-"},   {"\u2212", "-"},
-    {"\ufb00", "ff"}, {"\ufb01", "fi"}, {"\ufb02", "fl"}, {"\ufb03", "ffi"}, {"\ufb04", "ffl"},
-    {"\ufeff", ""},   {"\u200b", ""},   {"\u00ad", ""},   {"\u2060", ""},
-};
+#include "base/encoding.h"
+#include "base/typography.h"
 
 /* What stands for the character at `text`, which takes *size bytes. NULL if it stands for itself. */
 static const char *plain_form(const char *text, size_t *size) {
-    for (size_t i = 0; (unsigned char)*text >= 0x80 && i < QC_COUNT(replacements); i++)
-        if (qc_starts_with(text, replacements[i].typographic)) {
-            *size = strlen(replacements[i].typographic);
-            return replacements[i].plain;
-        }
-    return NULL;
+    const char *end = text, *plain = qc_plain_form(qc_take_character(&end));
+    if (plain)
+        *size = (size_t)(end - text);
+    return plain;
 }
 
 static void make_plain(qc_arena *arena, qc_lexer *lexer) {
@@ -52,20 +43,19 @@ qc_lexer qc_lexer_start(qc_arena *arena, const qc_source *source) {
 }
 
 qc_token qc_lexer_next(qc_lexer *lexer) {
-    qc_token token = {0};
     const char *at = lexer->at;
+    uint32_t line_breaks = 0;
     for (; *at == ' ' || (*at >= '\t' && *at <= '\r'); at++)
-        token.line_breaks += *at == '\n' || (*at == '\r' && at[1] != '\n');
-    lexer->at = qc_scan_token(at, &token);
-    token.text = at;
-    token.length = (uint32_t)(lexer->at - at);
-    uint32_t start = (uint32_t)(at - lexer->text), end = start + token.length;
+        line_breaks += *at == '\n' || (*at == '\r' && at[1] != '\n');
+    qc_token_kind kind;
+    qc_operator operation = 0;
+    lexer->at = qc_scan_token(at, &kind, &operation);
+    uint32_t length = (uint32_t)(lexer->at - at), start = (uint32_t)(at - lexer->text), end = start + length;
     if (lexer->origins) {
         start = lexer->origins[start];
         end = lexer->origins[end];
     }
-    token.place = (qc_place){lexer->source, start, end - start};
-    return token;
+    return (qc_token){kind, operation, {lexer->source, start, end - start}, at, length, line_breaks};
 }
 
 bool qc_token_is(const qc_token *token, const char *text) {

@@ -68,7 +68,7 @@ qc_token qc_lexer_next(qc_lexer *lexer);
 bool qc_token_is(const qc_token *token, const char *text);
 bool qc_token_is_keyword(const qc_token *token);
 
-/* The generated scanner: sets the kind and operation of the token at `text`, and returns its end. */
-const char *qc_scan_token(const char *text, qc_token *token);
+/* The generated scanner: sets the kind, and any operation, of the token at `text`, and returns its end. */
+const char *qc_scan_token(const char *text, qc_token_kind *kind, qc_operator *operation);
 
 #endif

@@ -6,8 +6,11 @@
 #include <assert.h>
 #include <elf.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/number.h"
 
 enum {
     ABS32_LO = 1,
@@ -163,7 +166,7 @@ typedef enum { PART_CODE, PART_DATA, PART_CONSTRUCTORS, PART_DESTRUCTORS } part;
 typedef struct {
     Elf64_Shdr *section;
     part part;
-    unsigned long priority; /* of constructors or destructors, from a name such as .init_array.101 */
+    unsigned priority; /* of constructors or destructors, from a name such as .init_array.101 */
 } placement;
 
 static placement placement_of(const loader *load, Elf64_Shdr *section) {
@@ -171,8 +174,13 @@ static placement placement_of(const loader *load, Elf64_Shdr *section) {
     if (section->sh_type != SHT_INIT_ARRAY && section->sh_type != SHT_FINI_ARRAY)
         return (placement){section, section->sh_flags & SHF_EXECINSTR ? PART_CODE : PART_DATA, 0};
     const char *name = section_name(load, section), *suffix = strrchr(name, '.');
+    unsigned priority = NO_PRIORITY;
+    if (suffix && suffix != name) {
+        suffix++;
+        qc_take_decimal(&suffix, UINT_MAX, &priority);
+    }
     return (placement){section, section->sh_type == SHT_INIT_ARRAY ? PART_CONSTRUCTORS : PART_DESTRUCTORS,
-                       suffix && suffix != name ? strtoul(suffix + 1, NULL, 10) : NO_PRIORITY};
+                       priority};
 }
 
 static int compare_placements(const void *a, const void *b) {
