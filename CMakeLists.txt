@@ -64,11 +64,13 @@ target_link_libraries(qcode_solver PUBLIC qcode_native PkgConfig::Z3)
 
 # What people see, shared by the three programs.
 add_library(qcode_front STATIC ${front_sources})
-target_link_libraries(qcode_front PUBLIC qcode_solver)
+target_link_libraries(qcode_front PUBLIC qcode_core)
 
 # Users run qcode, which hands some commands to a helper program: see src/base/command.h.
 add_executable(qcode ${main_sources})
 target_link_libraries(qcode PRIVATE qcode_front)
+# With every object linked, used or not, the link fails if any of them calls LLVM or Z3.
+set_property(TARGET qcode PROPERTY LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,qcode_core,qcode_front)
 add_executable(qcode-full ${full_sources})
 target_link_libraries(qcode-full PRIVATE qcode_front qcode_solver)
 add_executable(qcode-fetch ${fetch_sources})

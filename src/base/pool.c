@@ -249,7 +249,42 @@ static void stop_all(void *context) {
             stop(&run->workers[i]);
 }
 
+/* ---- Without workers ---- */
+
+typedef struct {
+    const qc_pool *pool;
+    size_t item;
+    qc_text out;
+} own_item;
+
+static void do_own_item(void *context) {
+    own_item *own = context;
+    own->out.arena = qc_arena_new();
+    own->pool->work(own->pool->context, own->item, &own->out);
+}
+
+static qc_pool_result *run_in_process(qc_arena *arena, const qc_pool *pool, size_t count) {
+    qc_pool_result *results = QC_NEW_ARRAY(arena, qc_pool_result, count);
+    for (size_t item = 0; item < count; item++) {
+        own_item own = {.pool = pool, .item = item};
+        qc_failure failure;
+        if (qc_guard(NULL, do_own_item, &own, &failure)) {
+            results[item].bytes = qc_copy(arena, qc_text_string(&own.out), own.out.length + 1);
+            results[item].length = own.out.length;
+            qc_arena_free(own.out.arena);
+        } else {
+            results[item] =
+                (qc_pool_result){.status = QC_POOL_CRASHED, .reason = qc_string(arena, failure.message)};
+        }
+        if (pool->progress)
+            pool->progress(pool->context, item, &results[item], item + 1);
+    }
+    return results;
+}
+
 qc_pool_result *qc_pool_run(qc_arena *arena, const qc_pool *pool, size_t count) {
+    if (pool->in_process)
+        return run_in_process(arena, pool, count);
     size_t jobs = pool->jobs ? pool->jobs : processor_count();
     pool_run run = {.arena = arena, .pool = pool, .worker_count = jobs < count ? jobs : count};
     run.workers = QC_NEW_ARRAY(arena, worker, run.worker_count);

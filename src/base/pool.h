@@ -24,6 +24,9 @@ typedef struct {
     /* Runs in the caller as each item ends, in any order. May be NULL. */
     void (*progress)(void *context, size_t item, const qc_pool_result *result, size_t ended);
     void *context;
+    /* Does the items one by one in the calling thread, and never forks. Only a failure that a guard catches
+     * is then contained: `jobs` and the limits do not apply. */
+    bool in_process;
 } qc_pool;
 
 /* The results, in the order of the items. No worker is left when it returns. */

@@ -7,9 +7,11 @@
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/look_up.h"
+#include "cli/program.h"
 #include "report/annotate.h"
 
-static void print_record(const qc_annotated_line *line, size_t number, const qc_annotation *annotation) {
+static void print_record(qc_arena *arena, const qc_annotated_line *line, size_t number,
+                         const qc_annotation *annotation) {
     const qc_counterpart *port = &annotation->port;
     const qc_subject *subject = annotation->subject;
     json_t *operands = json_object();
@@ -17,15 +19,15 @@ static void print_record(const qc_annotated_line *line, size_t number, const qc_
         const char *role = annotation->roles.items[i], *equals = strchr(role, '=');
         json_object_setn_new(operands, role, (size_t)(equals - role), qc_json_text(equals + 1));
     }
-    qc_cli_record(json_pack("{sI so so ss? so so sb so*}", "line", (json_int_t)number, "text",
-                            qc_json_text(line->text), "mnemonic", qc_json_text(annotation->mnemonic), "op",
-                            subject ? subject->name : NULL, "operands", operands, "computes",
-                            qc_json_text(annotation->computes), "corrected", subject && subject->correction,
-                            "port",
-                            port->isa ? json_pack("{ss? ss so}", "op", port->name, "outcome",
-                                                  port->name ? qc_outcome_name(port->outcome) : "missing",
-                                                  "details", qc_json_text(port->details))
-                                      : NULL));
+    qc_cli_record(
+        json_pack("{sI so so ss? so so sb so*}", "line", (json_int_t)number, "text", qc_json_text(line->text),
+                  "mnemonic", qc_json_text(annotation->mnemonic), "op", subject ? subject->name : NULL,
+                  "operands", operands, "computes", qc_json_text(annotation->computes), "corrected",
+                  subject && subject->correction, "port",
+                  port->isa ? json_pack("{ss? ss so}", "op", port->name, "outcome",
+                                        port->name ? qc_outcome_name(port->outcome) : "missing", "details",
+                                        qc_json_text(qc_counterpart_details(arena, port)))
+                            : NULL));
 }
 
 static qc_exit print_lines(const qc_cli *cli, const qc_annotated_lines *lines) {
@@ -39,7 +41,7 @@ static qc_exit print_lines(const qc_cli *cli, const qc_annotated_lines *lines) {
             undecided |= annotation->port.outcome == QC_OUTCOME_UNKNOWN ||
                          annotation->port.outcome == QC_OUTCOME_UNSUPPORTED;
             if (cli->json)
-                print_record(&line, i + 1, annotation);
+                print_record(cli->arena, &line, i + 1, annotation);
         }
         qc_text text = {.arena = qc_arena_new()}, shown = text;
         if (on_terminal) {
@@ -54,7 +56,7 @@ static qc_exit print_lines(const qc_cli *cli, const qc_annotated_lines *lines) {
     return found ? QC_EXIT_FOUND : undecided ? QC_EXIT_UNDECIDED : QC_EXIT_OK;
 }
 
-static qc_exit run_annotate(qc_cli *cli) {
+qc_exit qc_cli_annotate(qc_cli *cli, qc_port_judge *judge) {
     const char *path = qc_equal(cli->arguments.items[0], "-") ? "/dev/stdin" : cli->arguments.items[0];
     size_t size;
     const char *bytes = qc_read_file(cli->arena, path, &size, &cli->diagnostics);
@@ -67,7 +69,7 @@ static qc_exit run_annotate(qc_cli *cli) {
         return QC_EXIT_BAD_INPUT;
     }
     const char *name = qc_cli_value(cli, "isa", qc_assembly_target(cli->arena, text)),
-               *port_name = qc_cli_value(cli, "port-to", NULL);
+               *port_name = judge ? qc_cli_value(cli, "port-to", NULL) : NULL;
     if (!name) {
         qc_error_in(&cli->diagnostics, path, 0,
                     "there is no .amdgcn_target line: name the ISA or GPU with --isa");
@@ -80,8 +82,16 @@ static qc_exit run_annotate(qc_cli *cli) {
         (port && !qc_member_isa(isas, port, &cli->diagnostics)))
         return QC_EXIT_BAD_INPUT;
     text += qc_starts_with(text, "\ufeff") ? strlen("\ufeff") : 0;
-    qc_annotated_lines lines = qc_annotate(isas, member, port, path, text, &cli->diagnostics);
+    qc_annotated_lines lines = qc_annotate(isas, member, port != NULL, path, text, &cli->diagnostics);
+    if (port) {
+        const qc_port uses = qc_port_of(cli->arena, &lines, member, port);
+        judge(cli->arena, &uses);
+    }
     return print_lines(cli, &lines);
+}
+
+static qc_exit run_annotate(qc_cli *cli) {
+    return qc_cli_flag(cli, "port-to") ? qc_cli_hand_over(cli) : qc_cli_annotate(cli, NULL);
 }
 
 const qc_command qc_annotate_command = {
@@ -96,4 +106,5 @@ const qc_command qc_annotate_command = {
                                    QC_CORPUS_OPTION,
                                    {0}},
     .run = run_annotate,
+    .helper = QC_FULL_PROGRAM,
 };

@@ -6,6 +6,8 @@
 #include "base/command.h"
 #include "cli/cli.h"
 #include "eval/runner.h"
+#include "prove/equivalents.h"
+#include "prove/port.h"
 
 // clang-format off
 #define QC_COMMANDS(COMMAND) \
@@ -40,7 +42,10 @@ QC_COMMANDS(QC_DECLARE_COMMAND)
 /* Ends with NULL. */
 extern const qc_command *const qc_commands[];
 
-/* These commands need qcode-full only for some arguments. It passes them the part that `qcode` lacks. */
+/* These commands need qcode-full only for some arguments. It passes them the part that `qcode` lacks, and
+ * `qcode` passes NULL. */
+qc_exit qc_cli_annotate(qc_cli *cli, qc_port_judge *judge);
+qc_exit qc_cli_search(qc_cli *cli, qc_equivalents_finder *find);
 qc_exit qc_cli_eval(qc_cli *cli, const qc_back_end *back_end);
 qc_exit qc_cli_test(qc_cli *cli, const qc_back_end *back_end);
 

@@ -6,7 +6,6 @@
 #include "cli/commands.h"
 #include "cli/open.h"
 #include "cli/program.h"
-#include "eval/number.h"
 
 static bool read_inputs(qc_cli *cli, qc_named_values *inputs) {
     for (size_t i = 1; i < cli->arguments.count; i++) {
@@ -20,14 +19,14 @@ static bool read_inputs(qc_cli *cli, qc_named_values *inputs) {
     return true;
 }
 
-static void print_outputs(const qc_state *state, const qc_named_values *outputs) {
+static void print_outputs(const qc_state *state, const qc_state_values *outputs) {
+    qc_arena *arena = state->arena;
     for (size_t i = 0; i < outputs->count; i++) {
-        const qc_named_value *output = &outputs->items[i];
-        const char *gloss =
-            qc_equal(output->name, "EVENT")
-                ? qc_status_name(state->status)
-                : qc_floats_in(state->arena, qc_state_type(state, output->name), output->value);
-        printf(gloss ? "%s = %s  (%s)\n" : "%s = %s\n", output->name, output->value, gloss);
+        const qc_state_value *output = &outputs->items[i];
+        bool is_event = output->name.kind == QC_NAME_LOCATION && output->name.location == QC_AT_EVENT;
+        const char *gloss = is_event ? qc_status_name(state->status) : qc_value_floats(arena, output);
+        printf(gloss ? "%s = %s  (%s)\n" : "%s = %s\n", qc_name_text(arena, &output->name),
+               qc_value_hex(arena, output), gloss);
     }
     if (outputs->count == 0)
         puts("nothing changes");
@@ -45,12 +44,13 @@ qc_exit qc_cli_eval(qc_cli *cli, const qc_back_end *back_end) {
     qc_runner_free(runner);
     if (!state)
         return undecided ? QC_EXIT_UNDECIDED : QC_EXIT_BAD_INPUT;
-    qc_named_values outputs = qc_state_outputs(state);
+    const qc_state_values results = qc_state_results(state);
+    const qc_named_values outputs = qc_values_as_text(cli->arena, &results);
     if (cli->json)
         qc_cli_record(json_pack("{so ss so}", "op", qc_json_text(subject->name), "support",
                                 qc_support_name(state->lowered->support), "out", qc_json_values(&outputs)));
     else
-        print_outputs(state, &outputs);
+        print_outputs(state, &results);
     return state->status == QC_NEEDS_HOST ? QC_EXIT_UNDECIDED : QC_EXIT_OK;
 }
 

@@ -73,7 +73,7 @@ qc_reference *qc_cli_reference(qc_cli *cli, const char *name) {
         return NULL;
     }
     qc_reference *reference = qc_reference_of(cli->arena, isas, member, subject);
-    qc_comparisons comparisons = qc_comparisons_of(isas, member, &cli->diagnostics);
-    qc_add_counterparts(cli->arena, reference, &comparisons);
+    qc_relations relations = qc_relations_of(isas, member, &cli->diagnostics);
+    qc_add_counterparts(cli->arena, reference, &relations);
     return reference;
 }

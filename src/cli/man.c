@@ -122,7 +122,7 @@ static bool make_all_pages(qc_cli *cli) {
         const qc_isa *isa = qc_member_isa(whole, member, &cli->diagnostics);
         if (!isa)
             return false;
-        qc_comparisons comparisons = qc_comparisons_of(whole, member, &cli->diagnostics);
+        qc_relations relations = qc_relations_of(whole, member, &cli->diagnostics);
         for (size_t j = 0; good && j < isa->manual->entries.count; j++) {
             const char *name = isa->manual->entries.items[j].name;
             if (qc_map_get(&done, name))
@@ -131,7 +131,7 @@ static bool make_all_pages(qc_cli *cli) {
             qc_arena *scratch = qc_arena_new();
             qc_reference *reference =
                 qc_reference_of(scratch, whole, member, qc_subject_of(scratch, isa, qc_isa_find(isa, name)));
-            qc_add_counterparts(scratch, reference, &comparisons);
+            qc_add_counterparts(scratch, reference, &relations);
             good = make_page(cli, scratch, reference);
             qc_arena_free(scratch);
         }

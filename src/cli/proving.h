@@ -3,7 +3,7 @@
 #define QC_CLI_PROVING_H
 
 #include "cli/open.h"
-#include "prove/diff.h"
+#include "prove/compare.h"
 
 // clang-format off
 #define QC_TIMEOUT_OPTION {"timeout", 0, "SECONDS", "of processor time for each question to the solver (default 20; 0 is no limit)"}
@@ -12,7 +12,7 @@
 // clang-format on
 
 bool qc_cli_proving_options(qc_cli *cli, qc_diff_options *options);
-/* The exit status for a record, given that for the earlier ones. */
-qc_exit qc_cli_verdict_status(const json_t *record, qc_exit earlier);
+/* The exit status for a comparison, given that for the earlier ones. */
+qc_exit qc_cli_verdict_status(const qc_comparison *comparison, qc_exit earlier);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "cli/commands.h"
 #include "cli/look_up.h"
+#include "cli/program.h"
 #include "cli/proving.h"
 #include "report/search.h"
 
@@ -33,10 +34,11 @@ static bool read_example(qc_cli *cli, const qc_strings *words, qc_vector *exampl
             qc_error(&cli->diagnostics, "the example has no result: add D0=VALUE, or --gives NAME=VALUE"));
 }
 
-static qc_matches search_behaviour(qc_cli *cli, const qc_isa *isa, const qc_strings *words, bool by_proof) {
+static qc_matches search_behaviour(qc_cli *cli, const qc_isa *isa, const qc_strings *words,
+                                   qc_equivalents_finder *find) {
     qc_vector example = {0};
     qc_diff_options options;
-    if (!by_proof)
+    if (!find)
         return read_example(cli, words, &example)
                    ? qc_search_example(cli->arena, isa, &example, &cli->diagnostics)
                    : (qc_matches){0};
@@ -44,7 +46,8 @@ static qc_matches search_behaviour(qc_cli *cli, const qc_isa *isa, const qc_stri
     if (!subject || !qc_cli_proving_options(cli, &options))
         return (qc_matches){0};
     qc_cli_warn_of_file(cli, subject);
-    return qc_search_equivalents(cli->arena, subject, options.prove.milliseconds, &cli->diagnostics);
+    const qc_comparisons found = find(cli->arena, subject, &options, &cli->diagnostics);
+    return qc_equivalent_matches(cli->arena, isa, &found);
 }
 
 static void print_match(qc_cli *cli, const qc_match *match, bool by_proof) {
@@ -90,9 +93,9 @@ static qc_exit print_matches(qc_cli *cli, const qc_matches *matches, uint64_t li
     return status;
 }
 
-static qc_exit run_search(qc_cli *cli) {
+qc_exit qc_cli_search(qc_cli *cli, qc_equivalents_finder *find) {
     const qc_strings words = qc_split(cli->arena, qc_joined(cli->arena, &cli->arguments, " "), " \t\n");
-    bool by_proof = cli->arguments.count == 1 && qc_cli_is_pseudocode_file(cli, cli->arguments.items[0]);
+    bool by_proof = find != NULL;
     bool by_words = !by_proof && !qc_cli_flag(cli, "gives") && !strchr(cli->arguments.items[0], '=');
     uint64_t limit = by_words ? DEFAULT_LIMIT : 0;
     if (!qc_cli_number(cli, "limit", 0, UINT32_MAX, &limit) ||
@@ -103,7 +106,7 @@ static qc_exit run_search(qc_cli *cli) {
     size_t searched = by_words ? 0 : qc_cli_flag(cli, "isa") ? isas->members.count : 1;
     for (size_t i = 0; i < searched && !cli->diagnostics.errors; i++) {
         const qc_isa *isa = qc_member_isa(isas, isas->members.items[i], &cli->diagnostics);
-        qc_matches found = isa ? search_behaviour(cli, isa, &words, by_proof) : (qc_matches){0};
+        qc_matches found = isa ? search_behaviour(cli, isa, &words, find) : (qc_matches){0};
         for (size_t j = 0; j < found.count; j++)
             QC_PUSH(cli->arena, &matches, found.items[j]);
     }
@@ -113,6 +116,11 @@ static qc_exit run_search(qc_cli *cli) {
     if (searched && searched < isas->members.count)
         fprintf(stderr, "Searched %s; --isa chooses others.\n", isas->members.items[0]->name);
     return cli->diagnostics.errors ? QC_EXIT_BAD_INPUT : status;
+}
+
+static qc_exit run_search(qc_cli *cli) {
+    bool by_proof = cli->arguments.count == 1 && qc_cli_is_pseudocode_file(cli, cli->arguments.items[0]);
+    return by_proof ? qc_cli_hand_over(cli) : qc_cli_search(cli, NULL);
 }
 
 const qc_command qc_search_command = {
@@ -131,4 +139,5 @@ const qc_command qc_search_command = {
             QC_CORPUS_OPTION,
             {0}},
     .run = run_search,
+    .helper = QC_FULL_PROGRAM,
 };

@@ -10,7 +10,7 @@ static qc_exit run_show(qc_cli *cli) {
     if (!reference)
         return QC_EXIT_BAD_INPUT;
     if (cli->json) {
-        qc_cli_record(qc_reference_json(reference));
+        qc_cli_record(qc_reference_json(cli->arena, reference));
         return QC_EXIT_OK;
     }
     qc_text text = {.arena = cli->arena};

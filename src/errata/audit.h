@@ -11,8 +11,6 @@
 /* Z3's rlimit for one question. It does not depend on the load, so the clock is only a last resort. */
 enum { QC_AUDIT_EFFORT = 2000000, QC_AUDIT_MILLISECONDS = 30000 };
 
-typedef enum { QC_CONFIDENCE_LOW, QC_CONFIDENCE_MEDIUM, QC_CONFIDENCE_HIGH } qc_confidence;
-
 /* A @law section, ready to be matched. */
 typedef struct qc_law qc_law;
 typedef QC_LIST(qc_law *) qc_laws;
@@ -39,18 +37,19 @@ typedef struct {
     const qc_audit_plan *plan;
     qc_reading reading;
     const qc_subject *subject; /* NULL for a family that looks at the whole manual */
-    json_t *findings, *undecided;
+    qc_errata found;
     bool ignores_flags;
     bool is_recheck; /* no witness will be shown, and a hard proof is not worth its time */
 } qc_audit;
 
+/* What a check knows of a finding. */
 typedef struct {
-    const char *check;
+    qc_check_kind check;
     qc_confidence confidence;
     const char *key; /* tells it from the others of its check and instruction, or NULL. It is in the id */
     const char *message;
     qc_place place;              /* in the subject's text, or none */
-    json_t *witness;             /* taken over; NULL if the message says it all */
+    const qc_witness *witness;   /* NULL if the message says it all */
     const qc_entry *entry;       /* if not the subject's */
     const qc_encoding *encoding; /* in place of an entry */
     qc_strings ops;
@@ -59,14 +58,16 @@ typedef struct {
 /* ---- finding.c ---- */
 
 void qc_report_erratum(qc_audit *audit, qc_erratum erratum);
-void qc_report_undecided(qc_audit *audit, const char *check, const char *reason);
+void qc_report_undecided(qc_audit *audit, qc_check_kind check, const char *reason);
 /* The text at a place as one line, without comments or layout. */
 const char *qc_tokens_at(qc_arena *arena, qc_place place);
 const char *qc_text_at(qc_arena *arena, qc_place place);
-/* The witness of a run of the subject. `state` is the one after it, or NULL if it has no defined result. */
-json_t *qc_run_witness(const qc_audit *audit, const qc_named_values *inputs, const qc_state *state);
+/* The start of a witness: inputs of the subject, and the command that runs them. */
+qc_witness *qc_witness_new(const qc_audit *audit, qc_named_values inputs);
+/* Values, as a witness points to them. */
+const qc_named_values *qc_witness_values(const qc_audit *audit, const qc_state_values *values);
 /* The witness of a proof whose first side was the subject. Appends the first difference, in words. */
-json_t *qc_proof_witness(const qc_audit *audit, const qc_counterexample *example, qc_text *difference);
+qc_witness *qc_proof_witness(const qc_audit *audit, const qc_counterexample *example, qc_text *difference);
 /* The statement of the first side that wrote that difference, or no place. */
 qc_place qc_first_writer(const qc_counterexample *example);
 /* The subject, with its bindings and operands, but with another text in the audit's reading. */

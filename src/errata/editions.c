@@ -3,8 +3,6 @@
  * Generations differ in their modifiers, registers and memory, which says nothing about the text. So another
  * manual's text agrees if it does the same either in its own ISA or when it is read as this one's. */
 #include "errata/audit.h"
-#include "eval/json.h"
-#include "eval/runner.h"
 #include "ir/build.h"
 #include "prove/miter.h"
 
@@ -38,17 +36,15 @@ static const qc_subject *transplant(const qc_audit *audit, const qc_subject *oth
     return checked->reason ? NULL : guest;
 }
 
-static void report_difference(qc_audit *audit, qc_erratum erratum, const qc_subject *other,
-                              const qc_verdict *verdict) {
+static void report_difference(qc_audit *audit, qc_erratum erratum, const qc_verdict *verdict) {
     qc_text message = {.arena = audit->arena};
     const qc_counterexample *example = verdict->counterexample;
     qc_text_add(&message, erratum.message);
-    erratum.witness = qc_proof_witness(audit, example, &message);
+    qc_witness *witness = qc_proof_witness(audit, example, &message);
+    witness->other_command = example->commands[1];
+    erratum.witness = witness;
     erratum.message = message.bytes;
     erratum.place = qc_first_writer(example);
-    json_object_set_new(
-        erratum.witness, "other_command",
-        qc_json_text(qc_eval_command_line(audit->arena, other, audit->reading, &example->inputs)));
     qc_report_erratum(audit, erratum);
 }
 
@@ -61,12 +57,12 @@ void qc_audit_copies(qc_audit *audit) {
         return;
     qc_diagnostics ignored = {.arena = audit->arena};
     qc_verdict verdict = qc_audit_proof(audit, last, &ignored);
-    qc_erratum erratum = {"copies", QC_CONFIDENCE_HIGH, NULL,
+    qc_erratum erratum = {QC_CHECK_COPIES, QC_CONFIDENCE_HIGH, NULL,
                           qc_format(audit->arena, "the %s and %s copies of the pseudocode differ",
                                     subject->format, last->format),
                           .entry = NULL};
     if (verdict.kind == QC_DIFFERENT) {
-        report_difference(audit, erratum, last, &verdict);
+        report_difference(audit, erratum, &verdict);
     } else if (verdict.kind != QC_EQUIVALENT) {
         erratum.confidence = QC_CONFIDENCE_MEDIUM;
         erratum.message =
@@ -170,15 +166,15 @@ void qc_audit_editions(qc_audit *audit) {
         const qc_subject *other = others.items[i];
         report_difference(
             audit,
-            (qc_erratum){"edition",
+            (qc_erratum){QC_CHECK_EDITION,
                          is_described_alike(audit->subject, other) ? QC_CONFIDENCE_MEDIUM : QC_CONFIDENCE_LOW,
                          NULL,
                          qc_format(audit->arena, "no other manual agrees, and %s:%s differs",
                                    other->isa->name, other->name),
                          .entry = NULL},
-            other, &verdicts[i]);
+            &verdicts[i]);
         return;
     }
     if (others.count && verdicts[0].kind == QC_UNKNOWN)
-        qc_report_undecided(audit, "edition", verdicts[0].reason);
+        qc_report_undecided(audit, QC_CHECK_EDITION, verdicts[0].reason);
 }

@@ -3,8 +3,6 @@
 
 #include "base/file.h"
 #include "errata/audit.h"
-#include "eval/json.h"
-#include "eval/number.h"
 #include "eval/runner.h"
 #include "parse/parse.h"
 
@@ -35,7 +33,7 @@ static unsigned count_lines(const char *text, size_t length) {
 }
 
 /* The blocks of an entry's pseudocode are counted as one text. */
-static void add_line(const qc_audit *audit, qc_place place, json_t *record) {
+static void add_line(const qc_audit *audit, qc_place place, qc_finding *finding) {
     if (!place.source || !place.source->text)
         return;
     const char *text = place.source->text, *start = text + place.offset;
@@ -48,9 +46,8 @@ static void add_line(const qc_audit *audit, qc_place place, json_t *record) {
     while (start > text && start[-1] != '\n')
         start--;
     start += strspn(start, " ");
-    json_object_set_new(record, "line", json_integer(line));
-    json_object_set_new(record, "text",
-                        qc_json_text(qc_substring(audit->arena, start, strcspn(start, "\n"))));
+    finding->line = line;
+    finding->text = qc_substring(audit->arena, start, strcspn(start, "\n"));
 }
 
 static const char *errata_command(const qc_audit *audit, const char *op, const char *check) {
@@ -74,70 +71,59 @@ static qc_entry entry_at_fault(const qc_audit *audit, const qc_erratum *erratum)
 }
 
 void qc_report_erratum(qc_audit *audit, qc_erratum erratum) {
-    static const char *const confidences[] = {"low", "medium", "high"};
     qc_arena *arena = audit->arena;
     const qc_entry where = entry_at_fault(audit, &erratum);
-    const char *op = where.name, *key = erratum.key ? erratum.key : "";
-    const char *id =
-        qc_format(arena, "%s/%s/%.*s", op, erratum.check, ID_DIGITS, qc_sha256(arena, key, strlen(key)));
-
-    json_t *witness = erratum.witness ? erratum.witness : json_object();
-    if (!json_object_get(witness, "command"))
-        json_object_set_new(witness, "command", qc_json_text(errata_command(audit, op, erratum.check)));
-    json_t *record = json_pack(
-        "{so so so so so so ss ss so sn sn so sb}", "id", qc_json_text(id), "isa",
-        qc_json_text(audit->plan->isa->name), "op", qc_json_text(op), "format", qc_json_text(where.format),
-        "section", qc_json_text(where.section), "page", where.page ? json_integer(where.page) : json_null(),
-        "check", erratum.check, "confidence", confidences[erratum.confidence], "message",
-        qc_json_text(erratum.message), "line", "text", "witness", witness, "corrected", false);
+    const char *check = qc_check_name(erratum.check), *key = erratum.key ? erratum.key : "";
+    qc_finding finding = {.id = qc_format(arena, "%s/%s/%.*s", where.name, check, ID_DIGITS,
+                                          qc_sha256(arena, key, strlen(key))),
+                          .isa = audit->plan->isa->name,
+                          .op = where.name,
+                          .format = where.format,
+                          .section = where.section,
+                          .page = where.page,
+                          .check = erratum.check,
+                          .confidence = erratum.confidence,
+                          .message = erratum.message};
+    if (erratum.witness)
+        finding.witness = *erratum.witness;
+    if (!finding.witness.command)
+        finding.witness.command = errata_command(audit, where.name, check);
     if (erratum.ops.count > 1)
-        json_object_set_new(record, "ops", qc_json_strings(&erratum.ops));
-    add_line(audit, erratum.place, record);
-    json_array_append_new(audit->findings, record);
+        finding.ops = erratum.ops;
+    add_line(audit, erratum.place, &finding);
+    QC_PUSH(arena, &audit->found.findings, finding);
 }
 
-void qc_report_undecided(qc_audit *audit, const char *check, const char *reason) {
-    json_array_append_new(audit->undecided,
-                          json_pack("{so ss so}", "op",
-                                    qc_json_text(audit->subject ? audit->subject->name : NULL), "check",
-                                    check, "reason", qc_json_text(reason)));
+void qc_report_undecided(qc_audit *audit, qc_check_kind check, const char *reason) {
+    const char *op = audit->subject ? audit->subject->name : NULL;
+    QC_PUSH(audit->arena, &audit->found.undecided, (qc_open_question){op, QC_CHECK_BIT(check), reason});
 }
 
-static void add_floats(const qc_audit *audit, json_t *witness, const qc_named_value *input, qc_type type) {
-    const char *text =
-        qc_starts_with(input->value, "0x") ? qc_floats_in(audit->arena, type, input->value) : NULL;
-    if (text)
-        json_object_set_new(json_object_get(witness, "floats"), input->name, json_string(text));
-}
-
-json_t *qc_run_witness(const qc_audit *audit, const qc_named_values *inputs, const qc_state *state) {
-    json_t *witness =
-        json_pack("{so s{} so}", "in", qc_json_values(inputs), "floats", "command",
-                  qc_json_text(qc_eval_command_line(audit->arena, audit->subject, audit->reading, inputs)));
-    if (!state)
-        return witness;
-    qc_named_values outputs = qc_state_outputs(state);
-    json_object_set_new(witness, "out", qc_json_values(&outputs));
-    for (size_t i = 0; i < inputs->count; i++)
-        add_floats(audit, witness, &inputs->items[i], qc_state_type(state, inputs->items[i].name));
+qc_witness *qc_witness_new(const qc_audit *audit, qc_named_values inputs) {
+    qc_witness *witness = QC_NEW(audit->arena, qc_witness);
+    witness->inputs = qc_copy(audit->arena, &inputs, sizeof inputs);
+    witness->command = qc_eval_command_line(audit->arena, audit->subject, audit->reading, &inputs);
     return witness;
 }
 
-json_t *qc_proof_witness(const qc_audit *audit, const qc_counterexample *example, qc_text *difference) {
-    json_t *witness = qc_run_witness(audit, &example->inputs, NULL),
-           *sides[] = {json_object(), json_object()};
-    for (size_t i = 0; i < example->inputs.count; i++)
-        add_floats(audit, witness, &example->inputs.items[i], example->input_types.items[i]);
-    for (size_t i = 0; i < example->differences.count; i++) {
-        const qc_difference *output = &example->differences.items[i];
+const qc_named_values *qc_witness_values(const qc_audit *audit, const qc_state_values *values) {
+    const qc_named_values texts = qc_values_as_text(audit->arena, values);
+    return qc_copy(audit->arena, &texts, sizeof texts);
+}
+
+qc_witness *qc_proof_witness(const qc_audit *audit, const qc_counterexample *example, qc_text *difference) {
+    qc_arena *arena = audit->arena;
+    qc_state_values sides[2] = {0};
+    for (size_t i = 0; i < example->differences.count; i++)
         for (unsigned side = 0; side < 2; side++)
-            json_object_set_new(sides[side], output->name, json_string(output->values[side]));
-        if (i == 0)
-            qc_text_format(difference, ": %s is %s, against %s", output->name, output->values[0],
-                           output->values[1]);
-    }
-    json_object_set_new(witness, "out", sides[0]);
-    json_object_set_new(witness, "want", sides[1]);
+            QC_PUSH(arena, &sides[side], example->differences.items[i].values[side]);
+    qc_witness *witness = qc_witness_new(audit, qc_values_as_text(arena, &example->inputs));
+    witness->floats = qc_values_as_floats(arena, &example->inputs);
+    witness->outputs = qc_witness_values(audit, &sides[0]);
+    witness->wanted = qc_witness_values(audit, &sides[1]);
+    if (example->differences.count)
+        qc_text_format(difference, ": %s is %s, against %s", witness->outputs->items[0].name,
+                       witness->outputs->items[0].value, witness->wanted->items[0].value);
     return witness;
 }
 
@@ -159,7 +145,6 @@ const qc_subject *qc_subject_with_text(const qc_audit *audit, const qc_source *s
 
 qc_verdict qc_audit_proof(const qc_audit *audit, const qc_subject *other, qc_diagnostics *diagnostics) {
     const qc_prove_options options = {.reading = audit->reading,
-
                                       .brief = audit->is_recheck,
                                       .ignore_flags = audit->ignores_flags,
                                       .in_bulk = true,
@@ -182,5 +167,6 @@ void qc_visit_statements(const qc_body *body, qc_statement_visitor *visit, void 
 
 qc_place qc_first_writer(const qc_counterexample *example) {
     const qc_difference *first = example->differences.items;
-    return example->differences.count && first->writers[0].count ? first->writers[0].items[0] : (qc_place){0};
+    return example->differences.count && first->writers[0].count ? first->writers[0].items[0].place
+                                                                 : (qc_place){0};
 }

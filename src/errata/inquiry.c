@@ -3,7 +3,6 @@
 #include "errata/inquiry.h"
 
 #include "eval/interpret.h"
-#include "eval/json.h"
 #include "ir/build.h"
 #include "prove/model_inputs.h"
 #include "prove/testing.h"
@@ -117,31 +116,25 @@ typedef struct {
     qc_interpreter *interpreters[2];
 } trial;
 
-static qc_state *run_side(const trial *test, qc_arena *arena, unsigned side, const qc_named_values *inputs) {
+static qc_state *run_side(const trial *test, qc_arena *arena, unsigned side, const qc_state_values *inputs) {
     const qc_miter *inquiry = test->inquiry;
-    qc_diagnostics ignored = {.arena = arena};
-    if (qc_inputs_wave_size(inquiry->subjects[side]->isa, inputs, &ignored) != inquiry->terms->lanes)
-        return NULL;
-    qc_state *state = qc_state_new(arena, inquiry->subjects[side], inquiry->lowered[side], inputs, &ignored);
+    qc_state *state = qc_state_of_values(arena, inquiry->subjects[side], inquiry->lowered[side], inputs);
     if (state)
         state->status = qc_interpret(test->interpreters[side], state->wave, &state->instruction);
     return state && state->status < QC_FAULT_MEMORY ? state : NULL;
 }
 
-static json_t *outputs_of(const qc_state *state) {
-    qc_named_values outputs = qc_state_outputs(state);
-    return qc_json_values(&outputs);
-}
-
 static bool outputs_differ(const qc_state *a, const qc_state *b) {
-    json_t *first = outputs_of(a), *second = outputs_of(b);
-    bool differ = !json_equal(first, second);
-    json_decref(first);
-    json_decref(second);
-    return differ;
+    const qc_state_values first = qc_state_results(a), second = qc_state_results(b);
+    for (size_t i = 0; i < first.count; i++) {
+        const qc_state_value *other = qc_value_named(&second, &first.items[i].name);
+        if (!other || !qc_values_equal(&first.items[i], other))
+            return true;
+    }
+    return first.count != second.count;
 }
 
-static bool shows(const qc_named_values *inputs, void *context) {
+static bool shows(const qc_state_values *inputs, void *context) {
     const trial *test = context;
     qc_arena *scratch = qc_arena_new();
     const qc_state *state = run_side(test, scratch, 0, inputs);
@@ -161,29 +154,43 @@ static bool shows(const qc_named_values *inputs, void *context) {
     return shown;
 }
 
-static json_t *witness_of(const qc_audit *audit, trial *test, const qc_model *model) {
+static const qc_named_values *outputs_of(const qc_audit *audit, const qc_state *state) {
+    const qc_state_values results = qc_state_results(state);
+    return qc_witness_values(audit, &results);
+}
+
+static qc_witness *describe_run(const qc_audit *audit, const trial *test, const qc_state_values *inputs) {
+    qc_witness *witness = qc_witness_new(audit, qc_values_as_text(audit->arena, inputs));
+    const qc_state *state = run_side(test, audit->arena, 0, inputs);
+    if (!qc_interpreter_met_unknown(test->interpreters[0])) {
+        for (size_t i = 0; i < inputs->count; i++)
+            inputs->items[i].type = qc_state_type(state, &inputs->items[i].name);
+        witness->floats = qc_values_as_floats(audit->arena, inputs);
+        witness->outputs = outputs_of(audit, state);
+    }
+    if (test->showing == QC_SHOW_SIDES_PART)
+        witness->wanted = outputs_of(audit, run_side(test, audit->arena, 1, inputs));
+    return witness;
+}
+
+static qc_witness *witness_of(const qc_audit *audit, trial *test, const qc_model *model) {
     bool masks[QC_OPERAND_COUNT];
     for (size_t i = 0; i < QC_OPERAND_COUNT; i++)
         masks[i] = test->inquiry->lowered[0]->signature.operands[i].mask;
     for (qc_model_extent extent = QC_MODEL_AS_LANE_ZERO; extent <= QC_MODEL_WHOLE_WAVE; extent++) {
-        qc_named_values inputs =
+        qc_state_values inputs =
             qc_model_inputs(audit->arena, test->inquiry->terms, model, extent, masks, NULL);
         if (!shows(&inputs, test))
             continue;
         qc_shrink_inputs(audit->arena, &inputs, run_side(test, audit->arena, 0, &inputs), SHRINKING_TRIES,
                          shows, test);
-        const qc_state *state = run_side(test, audit->arena, 0, &inputs);
-        json_t *witness =
-            qc_run_witness(audit, &inputs, qc_interpreter_met_unknown(test->interpreters[0]) ? NULL : state);
-        if (test->showing == QC_SHOW_SIDES_PART)
-            json_object_set_new(witness, "want", outputs_of(run_side(test, audit->arena, 1, &inputs)));
-        return witness;
+        return describe_run(audit, test, &inputs);
     }
     return NULL;
 }
 
-json_t *qc_find_witness(qc_audit *audit, const qc_miter *inquiry, const char *check, qc_term term,
-                        qc_showing showing) {
+qc_witness *qc_find_witness(qc_audit *audit, const qc_miter *inquiry, qc_check_kind check, qc_term term,
+                            qc_showing showing) {
     term = qc_and(inquiry->terms, term, inquiry->enabled);
     qc_answer answer = qc_inquire(inquiry, term);
     if (answer.finding == QC_NEVER)
@@ -193,7 +200,7 @@ json_t *qc_find_witness(qc_audit *audit, const qc_miter *inquiry, const char *ch
         test.interpreters[side] = qc_interpreter_new(audit->arena, &inquiry->programs[side]);
     if (showing == QC_SHOW_TERM_SET)
         qc_interpreter_watch(test.interpreters[0], test.term);
-    json_t *witness = answer.finding == QC_UNDECIDED ? NULL : witness_of(audit, &test, &answer.model);
+    qc_witness *witness = answer.finding == QC_UNDECIDED ? NULL : witness_of(audit, &test, &answer.model);
     if (!witness)
         qc_report_undecided(audit, check,
                             answer.finding == QC_UNDECIDED ? answer.reason

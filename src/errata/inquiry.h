@@ -17,7 +17,7 @@ typedef enum { QC_SHOW_TERM_SET, QC_SHOW_SIDES_PART, QC_SHOW_UNDEFINED_RESULT } 
 
 /* Small inputs on which the interpreter shows it in an active lane, as a witness. NULL if it never happens;
  * and also if that is not known, which is then reported as undecided. */
-json_t *qc_find_witness(qc_audit *audit, const qc_miter *inquiry, const char *check, qc_term term,
-                        qc_showing showing);
+qc_witness *qc_find_witness(qc_audit *audit, const qc_miter *inquiry, qc_check_kind check, qc_term term,
+                            qc_showing showing);
 
 #endif

@@ -96,10 +96,10 @@ static void prove_law(qc_audit *audit, const qc_law *law) {
     if (verdict.kind == QC_DIFFERENT) {
         qc_text message = {.arena = audit->arena};
         qc_text_format(&message, "it breaks the law that %s", law->says);
-        json_t *witness = qc_proof_witness(audit, verdict.counterexample, &message);
-        json_object_set_new(witness, "law", json_string(law->name));
+        qc_witness *witness = qc_proof_witness(audit, verdict.counterexample, &message);
+        witness->law = law->name;
         qc_report_erratum(audit,
-                          (qc_erratum){"law", law->confidence, law->name, message.bytes,
+                          (qc_erratum){QC_CHECK_LAW, law->confidence, law->name, message.bytes,
                                        qc_first_writer(verdict.counterexample), witness, .entry = NULL});
         return;
     }
@@ -110,7 +110,7 @@ static void prove_law(qc_audit *audit, const qc_law *law) {
                                        &(qc_lower_options){.reading = audit->reading}, NULL),
                       &reason);
     if (verdict.kind != QC_EQUIVALENT && !reason)
-        qc_report_undecided(audit, "law",
+        qc_report_undecided(audit, QC_CHECK_LAW,
                             qc_format(audit->arena, "%s: %s", law->name,
                                       diagnostics.errors ? qc_first_error(&diagnostics) : verdict.reason));
 }

@@ -52,13 +52,14 @@ static const char *mnemonic(qc_arena *arena, const char *text) {
     return qc_bare_mnemonic(arena, qc_substring(arena, text, strcspn(text, " ")));
 }
 
-static json_t *witness_for(const probe *format, const code *instruction, const char *text) {
+static const qc_witness *witness_for(const probe *format, const code *instruction, const char *text) {
     qc_text command = {.arena = format->audit->arena};
     qc_text_add(&command, "echo");
     for (unsigned i = 0; i < format->bits / 8; i++)
         qc_text_format(&command, " 0x%02x", instruction->bytes[i]);
     qc_text_format(&command, " | llvm-mc --disassemble -triple=amdgcn -mcpu=%s", format->target->name);
-    return json_pack("{ss ss}", "command", command.bytes, "llvm", text);
+    const qc_witness witness = {.command = command.bytes, .llvm = text};
+    return qc_copy(command.arena, &witness, sizeof witness);
 }
 
 /* ---- Opcodes ---- */
@@ -119,7 +120,7 @@ static void check_numbers(const probe *format) {
                                              : "";
         qc_report_erratum(
             format->audit,
-            (qc_erratum){"llvm-opcode", QC_CONFIDENCE_HIGH, entry->format,
+            (qc_erratum){QC_CHECK_LLVM_OPCODE, QC_CONFIDENCE_HIGH, entry->format,
                          qc_format(arena, "its %s opcode is %u in the manual, but %ld in LLVM%s",
                                    entry->format, entry->opcode, number, others),
                          .witness = witness_for(format, &format->codes[number], format->texts[number]),
@@ -129,7 +130,7 @@ static void check_numbers(const probe *format) {
 
 static void report_field(const probe *format, qc_confidence confidence, const char *message,
                          const code *instruction, const char *text) {
-    qc_report_erratum(format->audit, (qc_erratum){"llvm-field", confidence, message, message,
+    qc_report_erratum(format->audit, (qc_erratum){QC_CHECK_LLVM_FIELD, confidence, message, message,
                                                   .witness = witness_for(format, instruction, text),
                                                   .encoding = format->encoding});
 }
@@ -227,7 +228,7 @@ static void check_format(qc_audit *audit, const qc_target *target, const qc_manu
     } else if (!found) {
         qc_report_erratum(
             audit,
-            (qc_erratum){"llvm-field", QC_CONFIDENCE_LOW, NULL,
+            (qc_erratum){QC_CHECK_LLVM_FIELD, QC_CONFIDENCE_LOW, NULL,
                          qc_format(audit->arena,
                                    "with this encoding, LLVM's %s knows fewer than half of its instructions",
                                    target->name),

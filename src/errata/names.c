@@ -39,26 +39,29 @@ static bool manual_has(const qc_manual *manual, const char *word) {
 
 static void report_diagnostic(qc_audit *audit, const qc_signature *signature,
                               const qc_diagnostic *diagnostic) {
-    qc_erratum erratum = {diagnostic->severity == QC_ERROR ? "syntax" : diagnostic->kind, QC_CONFIDENCE_HIGH,
-                          diagnostic->message, diagnostic->message, .place = place_of(audit, diagnostic)};
+    qc_erratum erratum = {QC_CHECK_SYNTAX, QC_CONFIDENCE_HIGH, diagnostic->message, diagnostic->message,
+                          .place = place_of(audit, diagnostic)};
+    for (qc_check_kind check = 0; diagnostic->severity != QC_ERROR && check < QC_CHECK_COUNT; check++)
+        if (qc_equal(qc_check_name(check), diagnostic->kind))
+            erratum.check = check;
     const char *text = qc_subject_text(audit->arena, audit->subject, audit->reading);
     /* The checker quotes names, so these are the odd pieces. */
     qc_strings pieces = qc_split(audit->arena, qc_format(audit->arena, " %s", diagnostic->message), "'");
     if (diagnostic->severity == QC_ERROR) {
         /* The message may name a line of the corpus. */
         erratum.key = NULL;
-    } else if (qc_equal(erratum.check, "name-case")) {
+    } else if (erratum.check == QC_CHECK_NAME_CASE) {
         /* A spelling that the manual never uses is qcode's, and no more right than this one. */
         if (pieces.count > 3 && !manual_has(audit->plan->isa->manual, pieces.items[3]))
             return;
-    } else if (qc_equal(erratum.check, "undefined-name")) {
+    } else if (erratum.check == QC_CHECK_UNDEFINED_NAME) {
         /* The manuals define hardly any of their helpers, so a new one may only be new to qcode. */
         if (pieces.count > 1 && strstr(text, qc_format(audit->arena, "%s(", pieces.items[1])))
             erratum.confidence = QC_CONFIDENCE_MEDIUM;
         /* So may a second result. */
         if (qc_starts_with(diagnostic->message, "it writes") && signature->operands[QC_AT_D0].written)
             erratum.confidence = QC_CONFIDENCE_MEDIUM;
-    } else if (erratum.place.source && !qc_equal(erratum.check, "unused-value")) {
+    } else if (erratum.place.source && erratum.check != QC_CHECK_UNUSED_VALUE) {
         erratum.key = qc_tokens_at(audit->arena, erratum.place);
     }
     qc_report_erratum(audit, erratum);

@@ -40,7 +40,7 @@ static void check_operands(qc_audit *audit, const qc_lowered *checked) {
         if (uses[operand].words && !decoded[operand] && wanted.place.source)
             qc_report_erratum(
                 audit,
-                (qc_erratum){"missing-operand", QC_CONFIDENCE_HIGH, wanted.name,
+                (qc_erratum){QC_CHECK_MISSING_OPERAND, QC_CONFIDENCE_HIGH, wanted.name,
                              qc_format(audit->arena, "the text uses %s, which the %s encoding does not have",
                                        wanted.name, audit->subject->format),
                              .place = wanted.place});
@@ -51,7 +51,7 @@ static void check_operands(qc_audit *audit, const qc_lowered *checked) {
             uses[QC_AT_S1].read || (decoded[QC_AT_S2] ? uses[QC_AT_S2].read : uses[QC_AT_S0].read);
         if (is_needed && decoded[source] && !uses[source].words && !checked->signature.by_number[source])
             qc_report_erratum(
-                audit, (qc_erratum){"unused-operand", QC_CONFIDENCE_LOW, qc_locations[source].name,
+                audit, (qc_erratum){QC_CHECK_UNUSED_OPERAND, QC_CONFIDENCE_LOW, qc_locations[source].name,
                                     qc_format(audit->arena, "the text reads other sources, but never %s",
                                               qc_locations[source].name),
                                     .entry = NULL});
@@ -78,12 +78,13 @@ static void check_mask_write(const qc_statement *statement, void *context) {
             (location != QC_AT_EXEC &&
              ((int)location >= QC_OPERAND_COUNT || !text->signature->operands[location].mask)))
             continue;
-        qc_report_erratum(text->audit, (qc_erratum){"whole-mask", QC_CONFIDENCE_HIGH, qc_name_meant(target),
-                                                    qc_format(text->audit->arena,
-                                                              "each lane writes all of the lane mask %s, "
-                                                              "where it owns only bit laneId",
-                                                              qc_name_meant(target)),
-                                                    .place = statement->place});
+        qc_report_erratum(text->audit,
+                          (qc_erratum){QC_CHECK_WHOLE_MASK, QC_CONFIDENCE_HIGH, qc_name_meant(target),
+                                       qc_format(text->audit->arena,
+                                                 "each lane writes all of the lane mask %s, "
+                                                 "where it owns only bit laneId",
+                                                 qc_name_meant(target)),
+                                       .place = statement->place});
     }
 }
 

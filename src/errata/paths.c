@@ -70,7 +70,7 @@ static bool is_dead(qc_audit *audit, qc_miter **inquiries, qc_place place) {
         qc_term taken = inquiries[i] ? when_taken(inquiries[i], place) : QC_NO_TERM;
         qc_answer answer = taken ? qc_inquire(inquiries[i], taken) : (qc_answer){.finding = QC_SOMETIMES};
         if (answer.finding == QC_UNDECIDED)
-            qc_report_undecided(audit, "dead-branch", answer.reason);
+            qc_report_undecided(audit, QC_CHECK_DEAD_BRANCH, answer.reason);
         if (answer.finding != QC_NEVER)
             return false;
     }
@@ -96,7 +96,7 @@ static void find_dead_branches(qc_audit *audit, qc_miter *inquiry) {
         qc_report_erratum(
             audit,
             (qc_erratum){
-                "dead-branch", is_constant ? QC_CONFIDENCE_MEDIUM : QC_CONFIDENCE_HIGH,
+                QC_CHECK_DEAD_BRANCH, is_constant ? QC_CONFIDENCE_MEDIUM : QC_CONFIDENCE_HIGH,
                 qc_format(audit->arena, "%d %s", arm->is_else, qc_tokens_at(audit->arena, arm->shown)),
                 qc_format(audit->arena, "a branch can never run: where it is tested, `%s` is %s",
                           qc_text_at(audit->arena, arm->shown), arm->is_else ? "always true" : "never true"),
@@ -125,16 +125,16 @@ static void find_unwritten(qc_audit *audit, const qc_miter *inquiry, qc_location
     /* Text that names its lanes writes only some of them. */
     if (!first || inquiry->lowered[0]->signature.by_number[QC_AT_D0])
         return;
-    json_t *witness = qc_find_witness(audit, inquiry, "unwritten-output", qc_not(inquiry->terms, written),
-                                      QC_SHOW_TERM_SET);
+    qc_witness *witness = qc_find_witness(audit, inquiry, QC_CHECK_UNWRITTEN_OUTPUT,
+                                          qc_not(inquiry->terms, written), QC_SHOW_TERM_SET);
     /* One write under one condition is how a conditional move is written. */
     if (witness)
-        qc_report_erratum(audit,
-                          (qc_erratum){"unwritten-output", has_cases ? QC_CONFIDENCE_HIGH : QC_CONFIDENCE_LOW,
-                                       qc_locations[output].name,
-                                       qc_format(audit->arena, "%s is left unwritten on some inputs",
-                                                 qc_locations[output].name),
-                                       first->place, witness, .entry = NULL});
+        qc_report_erratum(audit, (qc_erratum){QC_CHECK_UNWRITTEN_OUTPUT,
+                                              has_cases ? QC_CONFIDENCE_HIGH : QC_CONFIDENCE_LOW,
+                                              qc_locations[output].name,
+                                              qc_format(audit->arena, "%s is left unwritten on some inputs",
+                                                        qc_locations[output].name),
+                                              first->place, witness, .entry = NULL});
 }
 
 /* Two lowerings differ only in their undefined values, so they part exactly where one reaches a result. */
@@ -142,11 +142,11 @@ static void find_unassigned(qc_audit *audit, qc_miter *inquiry) {
     const char *why = qc_unknown_in(inquiry->lowered[0]);
     if (!why || !strstr(why, "assigned") || !qc_inquiry_lower_again(audit, inquiry, (qc_lower_options){0}))
         return;
-    json_t *witness = qc_find_witness(audit, inquiry, "unassigned", qc_miter_question(inquiry, 0).differs,
-                                      QC_SHOW_UNDEFINED_RESULT);
+    qc_witness *witness = qc_find_witness(audit, inquiry, QC_CHECK_UNASSIGNED,
+                                          qc_miter_question(inquiry, 0).differs, QC_SHOW_UNDEFINED_RESULT);
     if (witness)
         qc_report_erratum(audit,
-                          (qc_erratum){"unassigned", QC_CONFIDENCE_HIGH, why,
+                          (qc_erratum){QC_CHECK_UNASSIGNED, QC_CONFIDENCE_HIGH, why,
                                        qc_format(audit->arena, "a result is undefined, because %s", why),
                                        .witness = witness});
 }

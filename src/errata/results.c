@@ -5,13 +5,32 @@
 
 #include "errata/audit.h"
 #include "eval/examples.h"
-#include "eval/json.h"
 #include "eval/runner.h"
+
+/* The floats in those of a row's inputs that it gives as bits. */
+static qc_named_values floats_of(qc_arena *arena, const qc_vector *row, const qc_state *state) {
+    qc_named_values floats = {0};
+    for (size_t i = 0; i < row->inputs.count; i++) {
+        const qc_named_value *input = &row->inputs.items[i];
+        qc_number_bits bits;
+        qc_state_value value = {.bits = &bits};
+        if (!qc_starts_with(input->value, "0x") || !qc_read_name(arena, input->name, &value.name) ||
+            qc_read_integer(input->value, QC_WIDEST_NUMBER, &bits) != QC_NUMBER_OK)
+            continue;
+        size_t written = strlen(input->value + strlen("0x")) * 4;
+        value.width = written < QC_WIDEST_NUMBER ? (unsigned)written : QC_WIDEST_NUMBER;
+        value.type = qc_state_type(state, &value.name);
+        const char *text = qc_value_floats(arena, &value);
+        if (text)
+            QC_PUSH(arena, &floats, (qc_named_value){input->name, text});
+    }
+    return floats;
+}
 
 /* What is wrong with the text's result for a row, and a witness; or NULL. A row that cannot be run is
  * undecided. */
-static const char *try_row(qc_audit *audit, qc_runner *runner, const qc_vector *row, const char *check,
-                           json_t **witness) {
+static const char *try_row(qc_audit *audit, qc_runner *runner, const qc_vector *row, qc_check_kind check,
+                           qc_witness **witness) {
     qc_diagnostics diagnostics = {.arena = audit->arena};
     bool undecided;
     const qc_state *state =
@@ -21,8 +40,11 @@ static const char *try_row(qc_audit *audit, qc_runner *runner, const qc_vector *
         qc_report_undecided(audit, check, qc_first_error(&diagnostics));
     if (!mismatch || !*mismatch)
         return NULL;
-    *witness = qc_run_witness(audit, &row->inputs, state);
-    json_object_set_new(*witness, "want", qc_json_values(&row->wanted));
+    const qc_state_values results = qc_state_results(state);
+    *witness = qc_witness_new(audit, row->inputs);
+    (*witness)->floats = floats_of(audit->arena, row, state);
+    (*witness)->outputs = qc_witness_values(audit, &results);
+    (*witness)->wanted = qc_copy(audit->arena, &row->wanted, sizeof row->wanted);
     return mismatch;
 }
 
@@ -33,11 +55,11 @@ void qc_audit_examples(qc_audit *audit) {
     qc_runner *runner = qc_runner_new(audit->arena, NULL, audit->reading);
     for (size_t i = 0; i < examples.count; i++) {
         const char *example = qc_text_at(audit->arena, examples.items[i].place);
-        json_t *witness;
-        const char *mismatch = try_row(audit, runner, &examples.items[i].vector, "example", &witness);
+        qc_witness *witness;
+        const char *mismatch = try_row(audit, runner, &examples.items[i].vector, QC_CHECK_EXAMPLE, &witness);
         if (mismatch)
             qc_report_erratum(
-                audit, (qc_erratum){"example", QC_CONFIDENCE_HIGH, example,
+                audit, (qc_erratum){QC_CHECK_EXAMPLE, QC_CONFIDENCE_HIGH, example,
                                     qc_format(audit->arena, "the pseudocode contradicts the example %s: %s",
                                               example, mismatch),
                                     .witness = witness});
@@ -57,7 +79,7 @@ void qc_audit_vectors(qc_audit *audit) {
     if (audit->plan->vectors.count == 0 || !qc_has_text(audit->subject, audit->reading))
         return;
     qc_runner *runner = qc_runner_new(audit->arena, NULL, audit->reading);
-    qc_erratum erratum = {"measurement", QC_CONFIDENCE_HIGH, .key = NULL};
+    qc_erratum erratum = {QC_CHECK_MEASUREMENT, QC_CONFIDENCE_HIGH, .key = NULL};
     size_t rows = 0, failures = 0;
     for (size_t file = 0; file < audit->plan->vectors.count; file++)
         for (size_t i = 0; i < audit->plan->vectors.items[file].count; i++) {
@@ -65,12 +87,10 @@ void qc_audit_vectors(qc_audit *audit) {
             if (!is_about(audit, row))
                 continue;
             rows++;
-            json_t *witness = NULL;
+            qc_witness *witness = NULL;
             const char *mismatch = try_row(audit, runner, row, erratum.check, &witness);
-            if (!mismatch || failures++ > 0) {
-                json_decref(witness);
+            if (!mismatch || failures++ > 0)
                 continue;
-            }
             erratum.witness = witness;
             erratum.message = qc_format(audit->arena, "%s:%u, where %s",
                                         audit->plan->options->vectors.items[file], row->line, mismatch);
@@ -107,20 +127,20 @@ void qc_audit_known(qc_audit *audit) {
     if (!correction || audit->subject->printed.count == 0 || audit->reading != QC_READING_PRINTED)
         return;
     qc_runner *runner = qc_runner_new(audit->arena, NULL, audit->reading);
-    json_t *witness = NULL;
+    qc_witness *witness = NULL;
     for (size_t i = 0; i < correction->directives.count && !witness; i++) {
         const qc_directive *directive = &correction->directives.items[i];
         qc_vector row = {.op = audit->subject->name};
         if (qc_equal(directive->key, "witness") && read_witness(audit, &directive->words, &row))
-            try_row(audit, runner, &row, "known", &witness);
+            try_row(audit, runner, &row, QC_CHECK_KNOWN, &witness);
     }
     qc_runner_free(runner);
-    json_array_clear(audit->undecided);
+    audit->found.undecided.count = 0;
     const char *reason = qc_section_value(audit->arena, correction, "reason"),
                *evidence = qc_section_value(audit->arena, correction, "evidence");
     if (witness)
         qc_report_erratum(
-            audit, (qc_erratum){"known",
+            audit, (qc_erratum){QC_CHECK_KNOWN,
                                 evidence && qc_starts_with(evidence, "measured") ? QC_CONFIDENCE_HIGH
                                                                                  : QC_CONFIDENCE_MEDIUM,
                                 NULL,

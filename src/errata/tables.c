@@ -82,7 +82,8 @@ static bool fits(const qc_field *field, unsigned value) {
 
 static void report_fields(qc_audit *audit, const qc_encoding *encoding, qc_confidence confidence,
                           const char *message) {
-    qc_report_erratum(audit, (qc_erratum){"fields", confidence, message, message, .encoding = encoding});
+    qc_report_erratum(audit,
+                      (qc_erratum){QC_CHECK_FIELDS, confidence, message, message, .encoding = encoding});
 }
 
 static void check_fields(qc_audit *audit, const qc_encoding *encoding) {
@@ -113,7 +114,8 @@ static void check_fields(qc_audit *audit, const qc_encoding *encoding) {
 
 static void report_opcode(qc_audit *audit, const qc_entry *entry, qc_confidence confidence,
                           const char *message) {
-    qc_report_erratum(audit, (qc_erratum){"opcode-table", confidence, message, message, .entry = entry});
+    qc_report_erratum(audit,
+                      (qc_erratum){QC_CHECK_OPCODE_TABLE, confidence, message, message, .entry = entry});
 }
 
 static void check_heading(qc_audit *audit, const qc_encoding *encoding, const qc_entry *entry,

@@ -57,16 +57,17 @@ static bool find_overflow(qc_audit *audit, const qc_miter *inquiry, const qc_exp
             note->place.offset == arithmetic->place.offset && note->place.length == arithmetic->place.length)
             wraps = qc_or(inquiry->terms, wraps, note->term);
     }
-    json_t *witness = qc_find_witness(audit, inquiry, "overflow", wraps, QC_SHOW_TERM_SET);
+    qc_witness *witness = qc_find_witness(audit, inquiry, QC_CHECK_OVERFLOW, wraps, QC_SHOW_TERM_SET);
     if (!witness)
         return false;
     /* That run was without promotion, so it is not what the witness's command prints. */
-    json_object_del(witness, "out");
+    witness->outputs = NULL;
     qc_report_erratum(
-        audit, (qc_erratum){"overflow", QC_CONFIDENCE_MEDIUM, qc_tokens_at(audit->arena, arithmetic->place),
-                            qc_format(audit->arena, "`%s` can overflow its %u bits before it is widened",
-                                      qc_text_at(audit->arena, arithmetic->place), arithmetic->type.width),
-                            arithmetic->place, witness, .entry = NULL});
+        audit,
+        (qc_erratum){QC_CHECK_OVERFLOW, QC_CONFIDENCE_MEDIUM, qc_tokens_at(audit->arena, arithmetic->place),
+                     qc_format(audit->arena, "`%s` can overflow its %u bits before it is widened",
+                               qc_text_at(audit->arena, arithmetic->place), arithmetic->type.width),
+                     arithmetic->place, witness, .entry = NULL});
     return true;
 }
 
@@ -75,11 +76,11 @@ static void find_promotion(qc_audit *audit, const qc_expression *narrow) {
     if (!inquiry || qc_unknown_in(inquiry->lowered[0]) ||
         !qc_inquiry_lower_again(audit, inquiry, (qc_lower_options){.no_promotion = true}))
         return;
-    json_t *witness = qc_find_witness(audit, inquiry, "promotion", qc_miter_question(inquiry, 0).differs,
-                                      QC_SHOW_SIDES_PART);
+    qc_witness *witness = qc_find_witness(audit, inquiry, QC_CHECK_PROMOTION,
+                                          qc_miter_question(inquiry, 0).differs, QC_SHOW_SIDES_PART);
     if (witness)
         qc_report_erratum(
-            audit, (qc_erratum){"promotion", QC_CONFIDENCE_MEDIUM, NULL,
+            audit, (qc_erratum){QC_CHECK_PROMOTION, QC_CONFIDENCE_MEDIUM, NULL,
                                 "the result depends on narrow integers being promoted to 32 bits, which the "
                                 "manual never states; the expected value is that at the stated widths",
                                 narrow->place, witness, .entry = NULL});

@@ -89,15 +89,10 @@ const char *qc_float_text(qc_arena *arena, qc_type type, uint64_t bits) {
     return qc_format(arena, "%s%s%s", sign, text, strpbrk(text, ".e") ? "" : ".0");
 }
 
-const char *qc_floats_in(qc_arena *arena, qc_type type, const char *hex) {
+bool qc_read_small_number(const char *text, uint64_t *value) {
     qc_number_bits bits;
-    if (!qc_type_is_float(type) || type.width < 16 || qc_number_read(hex, type, 32, &bits))
-        return NULL;
-    qc_text text = {.arena = arena};
-    for (unsigned low = 0; low + type.width <= (strlen(hex) - 2) * 4; low += type.width) {
-        uint64_t element = type.width == 64 ? (uint64_t)bits.words[low / 32 + 1] << 32 | bits.words[low / 32]
-                                            : bits.words[low / 32] >> low % 32 & qc_mask(type.width);
-        qc_text_format(&text, "%s%s", low ? ", " : "", qc_float_text(arena, type, element));
-    }
-    return text.bytes;
+    if (qc_number_read(text, qc_integer_type(QC_TYPE_UNSIGNED, 64), 64, &bits) || qc_number_width(&bits) > 64)
+        return false;
+    *value = (uint64_t)bits.words[1] << 32 | bits.words[0];
+    return true;
 }

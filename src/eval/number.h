@@ -12,6 +12,8 @@ _Static_assert(sizeof(qc_number_bits) * 8 >= QC_WIDEST_OPERAND, "a number holds 
  * with a point or an exponent is a float of a float type, the IEEE float as wide as a type of plain bits, or
  * the whole number that it equals for an integer type. Returns why it cannot be read, or NULL. */
 const char *qc_number_read(const char *text, qc_type type, unsigned width, qc_number_bits *bits);
+/* Reads an integer of up to 64 bits, such as a lane or an address. */
+bool qc_read_small_number(const char *text, uint64_t *value);
 /* Whether a decimal whole number is so small that, as a float's bits, it is a denormal or, negated, a NaN.
  * Whoever types 2 or -1 for a float rarely means these. */
 bool qc_is_unlikely_as_bits(const char *text, qc_type type);
@@ -19,8 +21,5 @@ bool qc_is_unlikely_as_bits(const char *text, qc_type type);
 const char *qc_number_hex(qc_arena *arena, const qc_number_bits *bits, unsigned width);
 /* The shortest decimal that reads back as this float, or "inf", "qNaN", "sNaN", with its sign. */
 const char *qc_float_text(qc_arena *arena, qc_type type, uint64_t bits);
-
-/* The floats that a register in hex holds, lowest first, or NULL if the type is no float. */
-const char *qc_floats_in(qc_arena *arena, qc_type type, const char *hex);
 
 #endif

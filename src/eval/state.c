@@ -1,4 +1,4 @@
-/* A name is first resolved to a target: some bits of a location, or a word of a store. */
+/* A name is first resolved to a target: some bits of a location, or a word of a register file or memory. */
 #include "eval/state.h"
 
 #include <inttypes.h>
@@ -8,58 +8,28 @@
 #include "eval/number.h"
 #include "ir/build.h"
 
-enum { EVERY_LANE = QC_MAX_LANES, EVERY_SPACE = QC_ALL_SPACES };
-
 typedef struct {
-    enum { LOCATION, LANE_BIT, FIELD_BITS, STORE, SETTING } kind;
+    enum { LOCATION, LANE_BIT, FIELD_BITS, WORD, SETTING } kind;
+    qc_state_name name;
     qc_location location;
-    unsigned lane, space;
+    unsigned lane;
     unsigned low, width; /* of FIELD_BITS */
-    uint64_t address;
-    bool bound; /* the name is a binding's */
+    bool bound;          /* the name is a binding's */
 } target;
 
 static bool is_operand(qc_location location) {
     return (int)location < QC_OPERAND_COUNT;
 }
 
-/* A name, and up to two subscripts, of which `*` is EVERY_LANE. */
-typedef struct {
-    const char *base;
-    uint64_t subscripts[2];
-    unsigned count;
-} parsed_name;
-
-static bool read_small(const char *text, uint64_t *value) {
-    qc_number_bits bits;
-    if (qc_number_read(text, qc_integer_type(QC_TYPE_UNSIGNED, 64), 64, &bits) || qc_number_width(&bits) > 64)
-        return false;
-    *value = (uint64_t)bits.words[1] << 32 | bits.words[0];
-    return true;
-}
-
-static bool parse_name(qc_arena *arena, const char *name, parsed_name *parsed) {
-    size_t length = strcspn(name, "[");
-    *parsed = (parsed_name){.base = qc_upper_case(arena, qc_substring(arena, name, length))};
-    for (name += length; *name == '[' && parsed->count < 2; name += length + 2) {
-        length = strcspn(name + 1, "]");
-        uint64_t *subscript = &parsed->subscripts[parsed->count++];
-        *subscript = EVERY_LANE;
-        if (!name[length + 1] ||
-            (strncmp(name, "[*]", 3) != 0 && !read_small(qc_substring(arena, name + 1, length), subscript)))
-            return false;
-    }
-    return *name == '\0';
-}
-
 unsigned qc_inputs_wave_size(const qc_isa *isa, const qc_named_values *inputs, qc_diagnostics *diagnostics) {
     uint64_t lanes = isa->features.narrowest_wave, given = 0, value;
     for (size_t i = 0; i < inputs->count; i++) {
         const qc_named_value *input = &inputs->items[i];
-        if (strcasecmp(input->name, "laneId") == 0 && read_small(input->value, &value) && value >= 32)
+        if (strcasecmp(input->name, "laneId") == 0 && qc_read_small_number(input->value, &value) &&
+            value >= 32)
             lanes = 64;
         if (strcasecmp(input->name, "WAVE") == 0 &&
-            (!read_small(input->value, &given) || !qc_isa_has_wave(isa, given))) {
+            (!qc_read_small_number(input->value, &given) || !qc_isa_has_wave(isa, given))) {
             qc_error(diagnostics, "WAVE=%s: a wave of %s has %s64 lanes", input->value, isa->name,
                      qc_isa_has_wave(isa, 32) ? "32 or " : "");
             return 0;
@@ -127,46 +97,53 @@ static bool resolve_binding(const qc_state *state, const char *name, target *fou
     return true;
 }
 
-static bool resolve_store(const parsed_name *parsed, target *found) {
-    found->kind = STORE;
-    for (found->space = 0; found->space < QC_ALL_SPACES; found->space++)
-        if (qc_equal(qc_space_name((qc_space)found->space), parsed->base))
-            break;
-    found->address = parsed->subscripts[found->space == QC_SPACE_VGPR];
-    if (found->space == QC_SPACE_VGPR) {
-        found->lane = (unsigned)parsed->subscripts[0];
-        return parsed->count == 2 && parsed->subscripts[0] < QC_MAX_LANES && found->address < QC_VGPR_COUNT;
+typedef enum { RESOLVED, NOT_KNOWN, TAKES_NO_LANE, PAST_THE_WAVE } resolution;
+
+static resolution resolve(const qc_state *state, const qc_state_name *name, target *found) {
+    *found = (target){.kind = WORD, .name = *name, .lane = state->lane};
+    switch (name->kind) {
+    case QC_NAME_WAVE:
+    case QC_NAME_LANE_ID: found->kind = SETTING; return RESOLVED;
+    case QC_NAME_REGISTER:
+    case QC_NAME_SPACE:
+    case QC_NAME_MEMORY: return RESOLVED;
+    case QC_NAME_LOCATION:
+    case QC_NAME_BINDING: break;
     }
-    uint64_t limit = found->space == QC_SPACE_SGPR       ? QC_SGPR_COUNT - 1
-                     : found->space == QC_SPACE_HARDWARE ? 63
-                                                         : UINT64_MAX;
-    return parsed->count == 1 && found->address <= limit &&
-           (found->space != EVERY_SPACE || qc_equal(parsed->base, "MEM"));
+    const char *word = name->kind == QC_NAME_BINDING ? name->word : qc_locations[name->location].name;
+    if (!resolve_binding(state, word, found)) {
+        if (name->kind == QC_NAME_BINDING)
+            return NOT_KNOWN;
+        found->kind = LOCATION;
+        found->location = name->location;
+    }
+    if (name->lane == QC_OWN_LANE)
+        return RESOLVED;
+    found->lane = name->lane;
+    if (!is_operand(found->location))
+        return TAKES_NO_LANE;
+    bool is_there = name->lane == QC_EVERY_LANE || name->lane < state->lowered->program.terms->lanes;
+    return is_there ? RESOLVED : PAST_THE_WAVE;
 }
 
-static bool resolve(const qc_state *state, const char *name, target *found, qc_diagnostics *diagnostics) {
-    parsed_name parsed;
-    *found = (target){.kind = SETTING, .lane = state->lane};
-    if (!parse_name(state->arena, name, &parsed))
-        return qc_error(diagnostics, "'%s' is not a name, or a name with a number in brackets", name);
-    if (!parsed.count && (qc_equal(parsed.base, "WAVE") || qc_equal(parsed.base, "LANEID")))
-        return true;
-    if (resolve_store(&parsed, found))
-        return true;
-    if (!resolve_binding(state, parsed.base, found)) {
-        found->kind = LOCATION;
-        if (!qc_location_named(parsed.base, &found->location))
-            return qc_error(diagnostics,
-                            "'%s' is not a known name. The usual ones are S0, S1, S2, D0, SCC, VCC, EXEC, "
-                            "SIMM16, SIMM32, MODE, the modifiers, WAVE, laneId and MEM[ADDRESS]",
-                            name);
-    }
-    if (parsed.count > (is_operand(found->location) ? 1U : 0U))
-        return qc_error(diagnostics, "'%s': only an operand takes a lane, and only one", name);
-    found->lane = parsed.count ? (unsigned)parsed.subscripts[0] : state->lane;
-    if (parsed.count && !strchr(name, '*') && parsed.subscripts[0] >= state->lowered->program.terms->lanes)
-        return qc_error(diagnostics, "'%s': the wave has %u lanes", name,
+static bool resolve_text(const qc_state *state, const char *text, target *found,
+                         qc_diagnostics *diagnostics) {
+    qc_state_name name;
+    *found = (target){.kind = SETTING};
+    if (!qc_read_name(state->arena, text, &name))
+        return qc_error(diagnostics, "'%s' is not a name, or a name with a number in brackets", text);
+    switch (resolve(state, &name, found)) {
+    case NOT_KNOWN:
+        return qc_error(diagnostics,
+                        "'%s' is not a known name. The usual ones are S0, S1, S2, D0, SCC, VCC, EXEC, "
+                        "SIMM16, SIMM32, MODE, the modifiers, WAVE, laneId and MEM[ADDRESS]",
+                        text);
+    case TAKES_NO_LANE: return qc_error(diagnostics, "'%s': only an operand takes a lane", text);
+    case PAST_THE_WAVE:
+        return qc_error(diagnostics, "'%s': the wave has %u lanes", text,
                         state->lowered->program.terms->lanes);
+    case RESOLVED: break;
+    }
     return true;
 }
 
@@ -192,7 +169,7 @@ static qc_type type_of(const qc_state *state, const target *at) {
     if (at->kind == LOCATION && is_operand(at->location) && use_of(state, at->location)->words)
         return use_of(state, at->location)->element;
     /* A literal has the type of the sources beside it. */
-    if (at->kind != STORE && at->location == QC_AT_SIMM32 && use_of(state, QC_AT_S0)->words)
+    if (at->kind != WORD && at->location == QC_AT_SIMM32 && use_of(state, QC_AT_S0)->words)
         return use_of(state, QC_AT_S0)->element;
     return qc_integer_type(QC_TYPE_BITS, width_of(state, at));
 }
@@ -200,7 +177,7 @@ static qc_type type_of(const qc_state *state, const target *at) {
 /* The type by which a value is read: a float, an integer, or plain bits that may be either. */
 static qc_type notation_type(const qc_state *state, const target *at) {
     qc_type type = type_of(state, at);
-    if (type.kind != QC_TYPE_BITS || at->kind == STORE)
+    if (type.kind != QC_TYPE_BITS || at->kind == WORD)
         return type;
     qc_location location = at->location == QC_AT_SIMM32 ? QC_AT_S0 : at->location;
     bool is_address = location == QC_AT_VADDR || location == QC_AT_SBASE || location == QC_AT_SOFFSET;
@@ -221,18 +198,21 @@ static qc_space main_space(const qc_state *state, uint64_t address) {
     return QC_SPACE_GLOBAL; /* MEM sets every space alike */
 }
 
-static uint32_t *register_word(qc_wave *wave, const target *at) {
-    return at->space == QC_SPACE_VGPR   ? &wave->vgpr[at->address][at->lane]
-           : at->space == QC_SPACE_SGPR ? &wave->sgpr[at->address]
-                                        : &wave->hardware[at->address];
+static uint32_t get_word(const qc_state *state, const qc_state_name *name) {
+    if (name->kind == QC_NAME_REGISTER)
+        return *qc_register_word(state->wave, name->registers, 0);
+    qc_space space = name->kind == QC_NAME_MEMORY ? main_space(state, name->address) : name->space;
+    return (uint32_t)qc_memory_get(state->memory, space, name->address, 4);
 }
 
-static void set_store(qc_state *state, const target *at, uint32_t value) {
-    if (!qc_is_memory(at->space) && at->space != EVERY_SPACE)
-        *register_word(state->wave, at) = value;
-    for (unsigned space = 0; space < QC_SPACE_COUNT; space++)
-        if (at->space == space || at->space == EVERY_SPACE)
-            qc_memory_set(state->memory, (qc_space)space, at->address, 4, value);
+static void set_word(qc_state *state, const qc_state_name *name, uint32_t value) {
+    if (name->kind == QC_NAME_REGISTER) {
+        *qc_register_word(state->wave, name->registers, 0) = value;
+        return;
+    }
+    for (qc_space space = 0; space < QC_SPACE_COUNT; space++)
+        if (name->kind == QC_NAME_MEMORY || name->space == space)
+            qc_memory_set(state->memory, space, name->address, 4, value);
 }
 
 static void set_location(qc_state *state, const target *at, const qc_number_bits *bits) {
@@ -246,7 +226,7 @@ static void set_location(qc_state *state, const target *at, const qc_number_bits
     unsigned words = location == QC_AT_EXEC || location == QC_AT_VCC ? 2 : (width_of(state, at) + 31) / 32;
     for (unsigned lane = 0; lane < QC_MAX_LANES; lane++)
         for (unsigned word = 0; word < words; word++)
-            if ((at->lane == EVERY_LANE || at->lane == lane) &&
+            if ((at->lane == QC_EVERY_LANE || at->lane == lane) &&
                 (!operand || (qc_operand_has_word(operand, word) &&
                               (operand->file == QC_FILE_VGPR || lane == state->lane))))
                 qc_location_write(state->wave, &state->instruction, location, word, lane, bits->words[word]);
@@ -272,21 +252,29 @@ static void warn_of_slips(const qc_state *state, const target *at, const qc_name
                       input->value, input->value);
 }
 
-static bool set(qc_state *state, const target *at, const qc_named_value *input, qc_diagnostics *diagnostics) {
-    qc_number_bits bits;
-    unsigned width = at->kind == LOCATION && at->location == QC_AT_EXEC && !state->lowered->signature.vector
-                         ? 64
-                         : width_of(state, at);
-    const char *problem = qc_number_read(input->value, notation_type(state, at), width, &bits);
+static unsigned input_width(const qc_state *state, const target *at) {
+    if (at->kind == LOCATION && at->location == QC_AT_EXEC && !state->lowered->signature.vector)
+        return 64;
+    return width_of(state, at);
+}
+
+static bool fits(const qc_state *state, const target *at, const qc_number_bits *bits) {
+    if (at->kind != LOCATION)
+        return qc_number_width(bits) <= width_of(state, at);
     /* An operand's further words are the next registers, which the instruction does not read. */
-    bool may_be_wider = at->kind == LOCATION && (is_operand(at->location) || at->bound);
+    return is_operand(at->location) || at->bound || qc_number_width(bits) <= qc_locations[at->location].width;
+}
+
+static bool read_value(const qc_state *state, const target *at, const qc_named_value *input,
+                       qc_number_bits *bits, qc_diagnostics *diagnostics) {
+    unsigned width = input_width(state, at);
+    const char *problem = qc_number_read(input->value, notation_type(state, at), width, bits);
     bool is_used = at->kind == LOCATION && is_operand(at->location) && use_of(state, at->location)->words;
-    bool is_cut = is_used && qc_number_width(&bits) > width && !use_of(state, at->location)->mask;
+    bool is_cut = is_used && qc_number_width(bits) > width && !use_of(state, at->location)->mask;
     /* A file's operand is only as wide as the bits that it happens to use. */
     if (!problem && is_cut && state->subject->entry && qc_number_form_of(input->value) != QC_FORM_BITS)
         problem = qc_format(state->arena, "it does not fit in the operand's %u bits", width);
-    if (!problem && !may_be_wider &&
-        qc_number_width(&bits) > (at->kind == LOCATION ? qc_locations[at->location].width : width))
+    if (!problem && !fits(state, at, bits))
         problem = qc_format(state->arena, "it has more than %u bit%s", width, width == 1 ? "" : "s");
     if (problem)
         return qc_error(diagnostics, "%s=%s: %s", input->name, input->value, problem);
@@ -294,65 +282,109 @@ static bool set(qc_state *state, const target *at, const qc_named_value *input, 
     if (is_cut)
         qc_warning_at(diagnostics, (qc_place){0}, "wide-value", "%s=%s: only the low %u bits are read",
                       input->name, input->value, width);
-    if (at->kind == STORE)
-        set_store(state, at, bits.words[0]);
-    else if (at->kind == LOCATION)
-        set_location(state, at, &bits);
-    else if (at->kind == FIELD_BITS)
-        qc_field_write(
-            &state->instruction, at->location,
-            (qc_field_read(&state->instruction, at->location) & ~(uint32_t)(qc_mask(at->width) << at->low)) |
-                bits.words[0] << at->low);
     return true;
 }
+
+static void set(qc_state *state, const target *at, const qc_number_bits *bits) {
+    if (at->kind == WORD) {
+        set_word(state, &at->name, bits->words[0]);
+    } else if (at->kind == LOCATION) {
+        set_location(state, at, bits);
+    } else if (at->kind == FIELD_BITS) {
+        uint32_t others =
+            qc_field_read(&state->instruction, at->location) & ~(uint32_t)(qc_mask(at->width) << at->low);
+        qc_field_write(&state->instruction, at->location, others | bits->words[0] << at->low);
+    }
+}
+
+/* ---- Making a state ---- */
+
+enum { TURNS = 5 };
 
 /* Register numbers go first since they move operands, and what is more particular goes later and wins. */
 static int turn_of(const target *at) {
     if (at->kind == LOCATION && at->location >= QC_AT_S0_NUMBER && (int)at->location < 2 * QC_OPERAND_COUNT)
         return 0;
-    return at->kind == STORE ? 1 + (at->space != EVERY_SPACE) : at->lane == EVERY_LANE || at->bound ? 3 : 4;
+    if (at->kind == WORD)
+        return at->name.kind == QC_NAME_MEMORY ? 1 : 2;
+    return at->lane == QC_EVERY_LANE || at->bound ? 3 : 4;
+}
+
+static qc_state *default_state(qc_arena *arena, const qc_subject *subject, const qc_lowered *lowered,
+                               unsigned lane) {
+    qc_state *state = QC_NEW(arena, qc_state);
+    *state = (qc_state){
+        arena, subject, lowered, lane, .wave = QC_NEW(arena, qc_wave), .memory = qc_memory_new(arena, 0)};
+    qc_wave_init(state->wave);
+    qc_memory_attach(state->memory, state->wave);
+    qc_place_operands(&lowered->signature, &state->instruction);
+    state->wave->sgpr[QC_SGPR_EXEC + lane / 32] = 1U << lane % 32;
+    return state;
 }
 
 qc_state *qc_state_new(qc_arena *arena, const qc_subject *subject, const qc_lowered *lowered,
                        const qc_named_values *inputs, qc_diagnostics *diagnostics) {
-    qc_state *state = QC_NEW(arena, qc_state);
-    *state = (qc_state){arena, subject, lowered, .wave = QC_NEW(arena, qc_wave),
-                        .memory = qc_memory_new(arena, 0)};
+    uint64_t lane = 0;
     for (size_t i = 0; i < inputs->count; i++) {
-        uint64_t lane;
         if (strcasecmp(inputs->items[i].name, "laneId") != 0)
             continue;
-        if (!read_small(inputs->items[i].value, &lane) || lane >= lowered->program.terms->lanes) {
+        if (!qc_read_small_number(inputs->items[i].value, &lane) || lane >= lowered->program.terms->lanes) {
             qc_error(diagnostics, "laneId=%s: the wave has %u lanes", inputs->items[i].value,
                      lowered->program.terms->lanes);
             return NULL;
         }
-        state->lane = (unsigned)lane;
     }
-    qc_wave_init(state->wave);
-    qc_memory_attach(state->memory, state->wave);
-    qc_place_operands(&lowered->signature, &state->instruction);
-    state->wave->sgpr[QC_SGPR_EXEC + state->lane / 32] = 1U << state->lane % 32;
+    qc_state *state = default_state(arena, subject, lowered, (unsigned)lane);
     target *targets = QC_NEW_ARRAY(arena, target, inputs->count);
     for (size_t i = 0; i < inputs->count; i++)
-        if (!resolve(state, inputs->items[i].name, &targets[i], diagnostics))
+        if (!resolve_text(state, inputs->items[i].name, &targets[i], diagnostics))
             return NULL;
-    for (int turn = 0; turn <= 4; turn++)
-        for (size_t i = 0; i < inputs->count; i++)
-            if (turn_of(&targets[i]) == turn && !set(state, &targets[i], &inputs->items[i], diagnostics))
+    for (int turn = 0; turn < TURNS; turn++)
+        for (size_t i = 0; i < inputs->count; i++) {
+            if (turn_of(&targets[i]) != turn)
+                continue;
+            qc_number_bits bits;
+            if (!read_value(state, &targets[i], &inputs->items[i], &bits, diagnostics))
                 return NULL;
+            set(state, &targets[i], &bits);
+        }
     state->before = qc_copy(arena, state->wave, sizeof *state->wave);
     return state;
 }
 
-static const char *get(const qc_state *state, const target *at) {
+static uint32_t setting_in(const qc_state_values *inputs, qc_name_kind kind, uint32_t absent) {
+    const qc_state_name name = qc_plain_name(kind);
+    const qc_state_value *given = qc_value_named(inputs, &name);
+    return given ? given->bits->words[0] : absent;
+}
+
+qc_state *qc_state_of_values(qc_arena *arena, const qc_subject *subject, const qc_lowered *lowered,
+                             const qc_state_values *inputs) {
+    uint32_t lane = setting_in(inputs, QC_NAME_LANE_ID, 0);
+    uint32_t lanes = setting_in(inputs, QC_NAME_WAVE, lane < 32 ? subject->isa->features.narrowest_wave : 64);
+    if (lanes != lowered->program.terms->lanes || !qc_isa_has_wave(subject->isa, lanes) || lane >= lanes)
+        return NULL;
+    qc_state *state = default_state(arena, subject, lowered, lane);
+    target *targets = QC_NEW_ARRAY(arena, target, inputs->count);
+    for (size_t i = 0; i < inputs->count; i++)
+        if (resolve(state, &inputs->items[i].name, &targets[i]) != RESOLVED ||
+            !fits(state, &targets[i], inputs->items[i].bits))
+            return NULL;
+    for (int turn = 0; turn < TURNS; turn++)
+        for (size_t i = 0; i < inputs->count; i++)
+            if (turn_of(&targets[i]) == turn)
+                set(state, &targets[i], inputs->items[i].bits);
+    state->before = qc_copy(arena, state->wave, sizeof *state->wave);
+    return state;
+}
+
+/* ---- Reading a state ---- */
+
+static qc_state_value get(const qc_state *state, const target *at) {
     qc_number_bits bits = {0};
-    unsigned width = width_of(state, at), lane = at->lane == EVERY_LANE ? state->lane : at->lane;
-    if (at->kind == STORE && !qc_is_memory(at->space) && at->space != EVERY_SPACE) {
-        bits.words[0] = *register_word(state->wave, at);
-    } else if (at->kind == STORE) {
-        qc_space space = at->space == EVERY_SPACE ? main_space(state, at->address) : (qc_space)at->space;
-        bits.words[0] = (uint32_t)qc_memory_get(state->memory, space, at->address, 4);
+    unsigned width = width_of(state, at), lane = at->lane == QC_EVERY_LANE ? state->lane : at->lane;
+    if (at->kind == WORD) {
+        bits.words[0] = get_word(state, &at->name);
     } else if (at->kind == LANE_BIT) {
         bits.words[0] =
             qc_location_read(state->wave, &state->instruction, at->location, lane / 32, lane) >> lane % 32 &
@@ -361,41 +393,46 @@ static const char *get(const qc_state *state, const target *at) {
         bits.words[0] =
             qc_field_read(&state->instruction, at->location) >> at->low & (uint32_t)qc_mask(width);
     } else if (at->location == QC_AT_EVENT) {
-        return qc_format(state->arena, "0x%x", state->status);
+        return qc_small_value(state->arena, at->name, state->status);
     }
     for (unsigned word = 0; at->kind == LOCATION && word * 32 < width; word++)
         if (!is_operand(at->location) ||
             qc_operand_has_word(qc_instruction_operand(&state->instruction, at->location), word))
             bits.words[word] = qc_location_read(state->wave, &state->instruction, at->location, word, lane);
-    return qc_number_hex(state->arena, &bits, width);
+    return qc_sized_value(state->arena, at->name, &bits, width);
 }
 
-const char *qc_state_get(const qc_state *state, const char *name, qc_diagnostics *diagnostics) {
+bool qc_state_value_at(const qc_state *state, const qc_state_name *name, qc_state_value *value) {
     target at;
-    if (!resolve(state, name, &at, diagnostics))
-        return NULL;
-    if (at.kind != SETTING)
-        return get(state, &at);
-    qc_error(diagnostics, "'%s' is an input only", name);
-    return NULL;
+    if (resolve(state, name, &at) != RESOLVED || at.kind == SETTING)
+        return false;
+    *value = get(state, &at);
+    value->type = type_of(state, &at);
+    return true;
 }
 
-qc_type qc_state_type(const qc_state *state, const char *name) {
-    qc_diagnostics ignored = {.arena = state->arena};
+bool qc_state_get(const qc_state *state, const char *name, qc_state_value *value,
+                  qc_diagnostics *diagnostics) {
     target at;
-    return resolve(state, name, &at, &ignored) ? type_of(state, &at) : (qc_type){0};
+    if (!resolve_text(state, name, &at, diagnostics))
+        return false;
+    return qc_state_value_at(state, &at.name, value) || qc_error(diagnostics, "'%s' is an input only", name);
+}
+
+qc_type qc_state_type(const qc_state *state, const qc_state_name *name) {
+    target at;
+    return resolve(state, name, &at) == RESOLVED ? type_of(state, &at) : (qc_type){0};
 }
 
 qc_type qc_state_notation_type(const qc_state *state, const char *name) {
     qc_diagnostics ignored = {.arena = state->arena};
     target at;
-    return resolve(state, name, &at, &ignored) ? notation_type(state, &at) : (qc_type){0};
+    return resolve_text(state, name, &at, &ignored) ? notation_type(state, &at) : (qc_type){0};
 }
 
-bool qc_state_writes(const qc_state *state, const char *name) {
-    qc_diagnostics ignored = {.arena = state->arena};
+bool qc_state_writes(const qc_state *state, const qc_state_name *name) {
     target at;
-    if (!resolve(state, name, &at, &ignored) || at.kind == STORE || at.kind == SETTING)
+    if (resolve(state, name, &at) != RESOLVED || at.kind == WORD || at.kind == SETTING)
         return false;
     const qc_program *program = &state->lowered->program;
     for (size_t i = 0; i < program->writes.count; i++)

@@ -139,14 +139,13 @@ const char *qc_vector_mismatch(const qc_vector *vector, const qc_state *state, q
     qc_text differences = {.arena = state->arena};
     for (size_t i = 0; i < vector->wanted.count; i++) {
         const qc_named_value *wanted = &vector->wanted.items[i];
-        const char *found = qc_state_get(state, wanted->name, diagnostics);
-        if (!found)
+        qc_state_value found;
+        if (!qc_state_get(state, wanted->name, &found, diagnostics))
             return NULL;
         qc_type type = qc_state_notation_type(state, wanted->name);
-        unsigned width = (unsigned)(strlen(found) - 2) * 4;
-        qc_number_bits want, got, mask;
+        unsigned width = found.width;
+        qc_number_bits want, got = *found.bits, mask;
         memset(&mask, 0xff, sizeof mask);
-        qc_number_read(found, type, width, &got);
         const char *problem = qc_number_read(wanted->value, type, width, &want);
         for (size_t j = 0; j < vector->masks.count && !problem; j++)
             if (strcasecmp(vector->masks.items[j].name, wanted->name) == 0)
@@ -163,7 +162,7 @@ const char *qc_vector_mismatch(const qc_vector *vector, const qc_state *state, q
         bool tolerant = vector->ulp && strcasecmp(wanted->name, "D0") == 0 && qc_type_is_float(type);
         if (memcmp(&want, &got, sizeof want) != 0 && !(tolerant && is_near(type, &want, &got, vector->ulp)))
             qc_text_format(&differences, "%s%s is %s, not %s", differences.length ? "; " : "", wanted->name,
-                           found, wanted->value);
+                           qc_value_hex(state->arena, &found), wanted->value);
     }
     if (differences.length && !explain_numbers(vector, state, &differences, diagnostics))
         return NULL;

@@ -63,8 +63,8 @@ json_t *qc_assembly_hover(const qc_request *request) {
     qc_arena *arena = request->arena;
     qc_isa_set *isas = request->workspace->isas;
     qc_reference *reference = qc_reference_of(arena, isas, at.member, at.subject);
-    qc_comparisons comparisons = qc_comparisons_of(isas, at.member, &(qc_diagnostics){.arena = arena});
-    qc_add_counterparts(arena, reference, &comparisons);
+    qc_relations relations = qc_relations_of(isas, at.member, &(qc_diagnostics){.arena = arena});
+    qc_add_counterparts(arena, reference, &relations);
     qc_text text = {.arena = arena};
     qc_page page = {.markup = request->workspace->hover_markup, .out = &text};
     page.markup->block(&page, qc_explain(arena, qc_explainer_new(arena, at.subject), at.operation), false);

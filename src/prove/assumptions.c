@@ -1,5 +1,23 @@
 #include "prove/assumptions.h"
 
+#include "parse/parse.h"
+
+bool qc_read_assumptions(qc_arena *arena, const char *path, const qc_strings *expressions,
+                         qc_prove_options *options, qc_diagnostics *diagnostics) {
+    if (expressions->count == 0)
+        return true;
+    qc_text all = {.arena = arena};
+    for (size_t i = 0; i < expressions->count; i++) {
+        if (!qc_parse_expression(arena, &(qc_source){path, expressions->items[i], 1, 0}, diagnostics))
+            return false;
+        qc_text_format(&all, expressions->count == 1 ? "%s%s" : "%s(%s)", i ? " && " : "",
+                       expressions->items[i]);
+    }
+    const qc_source source = {path, all.bytes, 1, 0};
+    options->assumption = qc_parse_expression(arena, qc_copy(arena, &source, sizeof source), diagnostics);
+    return options->assumption != NULL;
+}
+
 void qc_add_assumption(qc_arena *arena, qc_verdict *verdict, const char *text) {
     if (!qc_contains(&verdict->assumes, text))
         QC_PUSH(arena, &verdict->assumes, text);
@@ -37,7 +55,7 @@ static void list_wave_sizes(const qc_miter *miter, size_t count, qc_verdict *ver
 
 static void list_state(const qc_miter *miter, qc_verdict *verdict) {
     qc_arena *arena = miter->arena;
-    if (miter->forces_ieee && qc_miter_reads(miter, QC_AT_MODE))
+    if (miter->forced_mode && qc_miter_reads(miter, QC_AT_MODE))
         qc_add_assumption(arena, verdict, "MODE.IEEE=1, since only one side has the bit");
     if (miter->one_lane)
         qc_add_assumption(arena, verdict, "one active lane stands for the scalar side");

@@ -3,57 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/cache.h"
 #include "base/pool.h"
 #include "isa/spelling.h"
 #include "prove/fingerprint.h"
 
-enum { QUESTIONS_FOR_A_PAIR = 8, CANDIDATE_ROUNDS = 3 };
-static const size_t worker_memory = (size_t)3 << 30;
-
-/* ---- Proving many pairs ---- */
-
-typedef struct {
-    qc_pair *pairs;
-    const qc_diff_options *options;
-    size_t total;
-} batch;
-
-static void compare_pair(void *context, size_t item, qc_text *out) {
-    const batch *work = context;
-    const qc_pair *pair = &work->pairs[item];
-    qc_diagnostics diagnostics = {.arena = out->arena};
-    json_t *record =
-        qc_compare(pair->a, pair->b, pair->options ? pair->options : &work->options->prove, &diagnostics);
-    char *text = json_dumps(record, JSON_COMPACT);
-    qc_text_add(out, text);
-    free(text);
-    json_decref(record);
-}
-
-static void report_progress(void *context, size_t item, const qc_pool_result *result, size_t ended) {
-    const batch *work = context;
-    (void)item;
-    (void)result;
-    if (work->options->progress)
-        work->options->progress(work->options->context, ended, work->total);
-}
-
-void qc_compare_pairs(qc_pair *pairs, size_t count, const qc_diff_options *options) {
-    qc_arena *arena = qc_arena_new();
-    unsigned limit = options->prove.milliseconds;
-    batch work = {pairs, options, count};
-    const qc_pool pool = {options->jobs,   limit ? limit * QUESTIONS_FOR_A_PAIR + QC_DEFAULT_MILLISECONDS : 0,
-                          worker_memory,   compare_pair,
-                          report_progress, &work};
-    const qc_pool_result *results = qc_pool_run(arena, &pool, count);
-    for (size_t i = 0; i < count; i++)
-        pairs[i].record =
-            results[i].status == QC_POOL_DONE
-                ? json_loads(results[i].bytes, 0, NULL)
-                : qc_bare_record(pairs[i].a->name, pairs[i].b->name, QC_UNKNOWN, results[i].reason);
-    qc_arena_free(arena);
-}
+enum { CANDIDATE_ROUNDS = 3 };
 
 /* ---- Pairing ---- */
 
@@ -62,7 +16,7 @@ typedef struct instruction {
     const char *spelling;
     uint64_t fingerprints[2]; /* by reading */
     struct instruction *partner;
-    json_t *record;
+    const qc_comparison *comparison;
     qc_strings refuted; /* look-alikes that a proof told from it */
 } instruction;
 
@@ -117,8 +71,11 @@ static void fingerprint_one(void *context, size_t item, qc_text *out) {
 }
 
 static void take_fingerprints(pairing *diff) {
-    const qc_pool pool = {
-        .jobs = diff->options->jobs, .memory = worker_memory, .work = fingerprint_one, .context = diff};
+    const qc_pool pool = {.jobs = diff->options->jobs,
+                          .memory = QC_WORKER_MEMORY,
+                          .work = fingerprint_one,
+                          .context = diff,
+                          .in_process = !diff->options->prove.forks};
     const qc_pool_result *results = qc_pool_run(diff->arena, &pool, diff->single.count);
     for (size_t i = 0; i < diff->single.count; i++)
         if (results[i].status == QC_POOL_DONE)
@@ -167,73 +124,72 @@ static void pair_nearest(pairing *diff, bool (*test)(const instruction *, const 
             join(all.items[i].a, all.items[i].b);
 }
 
-/* Proves the pairs that have no record yet. A look-alike that fails is parted again, unless it is also a
+/* Proves the pairs that have no comparison yet. A look-alike that fails is parted again, unless it is also a
  * successor. */
 static size_t prove_new_pairs(pairing *diff) {
     QC_LIST(qc_pair) pairs = {0};
     QC_LIST(instruction *) owners = {0};
     for (size_t i = 0; i < diff->sides[0].count; i++) {
         instruction *item = &diff->sides[0].items[i];
-        if (!item->partner || item->record)
+        if (!item->partner || item->comparison)
             continue;
         QC_PUSH(diff->arena, &pairs, (qc_pair){.a = item->subject, .b = item->partner->subject});
         QC_PUSH(diff->arena, &owners, item);
     }
-    qc_compare_pairs(pairs.items, pairs.count, diff->options);
+    qc_compare_pairs(diff->arena, pairs.items, pairs.count, diff->options);
     size_t parted = 0;
     for (size_t i = 0; i < pairs.count; i++) {
         instruction *item = owners.items[i];
-        bool proved = qc_record_has(pairs.items[i].record, QC_EQUIVALENT);
-        if (!item->spelling || proved || are_spelt_alike(item, item->partner)) {
-            item->record = pairs.items[i].record;
-            json_object_set_new(item->record, "paired_by",
-                                json_string(!item->spelling ? "name"
-                                            : proved        ? "behaviour"
-                                                            : "spelling"));
+        qc_comparison *comparison = &pairs.items[i].comparison;
+        if (!item->spelling)
+            comparison->paired_by = QC_PAIRED_BY_NAME;
+        else if (qc_comparison_has(comparison, QC_EQUIVALENT))
+            comparison->paired_by = QC_PAIRED_BY_BEHAVIOUR;
+        else if (are_spelt_alike(item, item->partner))
+            comparison->paired_by = QC_PAIRED_BY_SPELLING;
+        if (comparison->paired_by != QC_NOT_PAIRED) {
+            item->comparison = comparison;
             continue;
         }
         QC_PUSH(diff->arena, &item->refuted, item->partner->subject->name);
         item->partner = item->partner->partner = NULL;
-        json_decref(pairs.items[i].record);
         parted++;
     }
     return parted;
 }
 
-static json_t *encodings_of(const qc_subject *subject) {
-    json_t *encodings = json_array();
+static qc_opcode_numbers encodings_of(qc_arena *arena, const qc_subject *subject) {
+    qc_opcode_numbers encodings = {0};
     const qc_manual *manual = subject->isa->manual;
-    for (size_t i = 0; i < manual->entries.count; i++)
-        if (qc_equal(manual->entries.items[i].name, subject->name))
-            json_array_append_new(encodings, json_pack("{ss si}", "format", manual->entries.items[i].format,
-                                                       "opcode", manual->entries.items[i].opcode));
+    for (size_t i = 0; i < manual->entries.count; i++) {
+        const qc_entry *entry = &manual->entries.items[i];
+        if (qc_equal(entry->name, subject->name))
+            QC_PUSH(arena, &encodings, (qc_opcode_number){qc_string(arena, entry->format), entry->opcode});
+    }
     return encodings;
 }
 
-static json_t *collect_records(const pairing *diff) {
-    json_t *records = json_array();
+static qc_comparisons collect(const pairing *diff) {
+    qc_comparisons comparisons = {0};
     for (unsigned side = 0; side < 2; side++)
         for (size_t i = 0; i < diff->sides[side].count; i++) {
             const instruction *item = &diff->sides[side].items[i];
             if (side == 1 && item->partner)
                 continue;
-            const char *name = item->subject->name;
-            json_t *record = item->record ? item->record
-                             : side       ? qc_bare_record(NULL, name, QC_ADDED, NULL)
-                                          : qc_bare_record(name, NULL, QC_REMOVED, NULL);
-            json_object_set_new(record, side ? "b_encodings" : "a_encodings", encodings_of(item->subject));
+            qc_comparison comparison = {.verdict = {.kind = side ? QC_ADDED : QC_REMOVED}};
             if (item->partner) {
-                json_object_set_new(record, "b_encodings", encodings_of(item->partner->subject));
-                json_object_set_new(record, "encoding_changed",
-                                    json_boolean(!json_equal(json_object_get(record, "a_encodings"),
-                                                             json_object_get(record, "b_encodings"))));
+                comparison = *item->comparison;
+                comparison.encodings[1] = encodings_of(diff->arena, item->partner->subject);
             }
-            json_array_append_new(records, record);
+            comparison.names[side] = qc_string(diff->arena, item->subject->name);
+            comparison.encodings[side] = encodings_of(diff->arena, item->subject);
+            QC_PUSH(diff->arena, &comparisons, comparison);
         }
-    return records;
+    return comparisons;
 }
 
-static json_t *compute(qc_arena *arena, const qc_isa *a, const qc_isa *b, const qc_diff_options *options) {
+static qc_comparisons compute(qc_arena *arena, const qc_isa *a, const qc_isa *b,
+                              const qc_diff_options *options) {
     pairing diff = {.arena = arena, .options = options, .spellings = a};
     gather(&diff, 0, a);
     gather(&diff, 1, b);
@@ -245,45 +201,38 @@ static json_t *compute(qc_arena *arena, const qc_isa *a, const qc_isa *b, const 
     }
     pair_nearest(&diff, are_spelt_alike);
     prove_new_pairs(&diff);
-    return collect_records(&diff);
+    return collect(&diff);
 }
 
 /* ---- The cache ---- */
 
-static const char *cache_key(qc_arena *arena, const qc_isa *a, const qc_isa *b,
-                             const qc_prove_options *options) {
-    return qc_format(arena, "%s %s %d %d %u", qc_isa_digest(arena, a), qc_isa_digest(arena, b),
-                     options->solver_only, options->brief, options->effort);
+/* Whether the options ask only what a cached diff's variant records. */
+static bool may_be_cached(const qc_diff_options *options) {
+    const qc_prove_options *prove = &options->prove;
+    for (qc_location field = 0; field < QC_LOCATION_COUNT; field++)
+        if (prove->given.has[field] || prove->open[field])
+            return false;
+    return !options->uncached && !prove->assumption && !prove->any_ieee_mode && !prove->ignore_flags &&
+           !prove->in_bulk;
 }
 
-static json_t *read_cached(qc_arena *arena, const char *key) {
-    size_t size;
-    const char *text = qc_cache_read(arena, "diff", key, &size);
-    return text ? json_loadb(text, size, 0, NULL) : NULL;
+static const char *cache_variant(qc_arena *arena, const qc_prove_options *options) {
+    if (!options->solver_only && !options->brief && !options->effort)
+        return "";
+    return qc_format(arena, "%d %d %u", options->solver_only, options->brief, options->effort);
 }
 
-json_t *qc_cached_diff(const qc_isa *a, const qc_isa *b) {
-    qc_arena *arena = qc_arena_new();
-    json_t *records = read_cached(arena, cache_key(arena, a, b, &(qc_prove_options){0}));
-    qc_arena_free(arena);
-    return records;
-}
-
-json_t *qc_diff(const qc_isa *a, const qc_isa *b, const qc_diff_options *options) {
-    qc_arena *arena = qc_arena_new();
-    const char *key = cache_key(arena, a, b, &options->prove);
-    json_t *records = options->uncached ? NULL : read_cached(arena, key);
-    if (!records) {
-        records = compute(arena, a, b, options);
-        /* An unknown verdict may only have run out of time, and deserves another try. */
-        bool settled = !options->uncached;
-        for (size_t i = 0; i < json_array_size(records); i++)
-            settled &= !qc_record_has(json_array_get(records, i), QC_UNKNOWN);
-        char *text = settled ? json_dumps(records, JSON_COMPACT) : NULL;
-        if (text)
-            qc_cache_write("diff", key, text, strlen(text));
-        free(text);
-    }
-    qc_arena_free(arena);
-    return records;
+qc_comparisons qc_diff(qc_arena *arena, const qc_isa *a, const qc_isa *b, const qc_diff_options *options) {
+    bool caches = may_be_cached(options);
+    const char *variant = cache_variant(arena, &options->prove);
+    qc_comparisons comparisons;
+    if (caches && qc_read_cached_diff(arena, a, b, variant, &comparisons))
+        return comparisons;
+    comparisons = compute(arena, a, b, options);
+    /* An unknown verdict may only have run out of time, and deserves another try. */
+    for (size_t i = 0; i < comparisons.count; i++)
+        caches &= !qc_comparison_has(&comparisons.items[i], QC_UNKNOWN);
+    if (caches)
+        qc_write_cached_diff(a, b, variant, &comparisons);
+    return comparisons;
 }

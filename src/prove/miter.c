@@ -5,19 +5,31 @@
 #include "ir/build.h"
 #include "prove/congruence.h"
 
-enum { IEEE_BIT = 9, DEEPEST_SPLIT = 6 };
+enum { DEEPEST_SPLIT = 6 };
 
 /* ---- Lowering both sides under the same assumptions ---- */
 
-static qc_term with_ieee_bit(qc_terms *terms, qc_term mode, bool set) {
-    qc_term low =
-        qc_binary(terms, QC_CONCATENATE, qc_constant(terms, 1, set), qc_extract(terms, mode, 0, IEEE_BIT));
-    return qc_binary(terms, QC_CONCATENATE, qc_extract(terms, mode, IEEE_BIT + 1, 31 - IEEE_BIT), low);
+/* One bit of MODE, held at a value. */
+typedef struct {
+    uint32_t mask;
+    bool set;
+} held_bit;
+
+static qc_term with_bit(qc_terms *terms, qc_term mode, held_bit held) {
+    unsigned at = (unsigned)__builtin_ctz(held.mask);
+    qc_term bits = qc_constant(terms, 1, held.set);
+    if (at > 0)
+        bits = qc_binary(terms, QC_CONCATENATE, bits, qc_extract(terms, mode, 0, at));
+    if (at < 31)
+        bits = qc_binary(terms, QC_CONCATENATE, qc_extract(terms, mode, at + 1, 31 - at), bits);
+    return bits;
 }
 
 static qc_term assumed_input(const qc_miter *miter, qc_location location, unsigned word, bool varying) {
     qc_term input = qc_input(miter->terms, location, word, varying && !miter->uniform[location]);
-    return location == QC_AT_MODE && miter->forces_ieee ? with_ieee_bit(miter->terms, input, true) : input;
+    if (location == QC_AT_MODE && miter->forced_mode)
+        return with_bit(miter->terms, input, (held_bit){miter->forced_mode, true});
+    return input;
 }
 
 static qc_term assume_input(qc_terms *terms, qc_term original, const qc_node *node, void *context) {
@@ -28,20 +40,28 @@ static qc_term assume_input(qc_terms *terms, qc_term original, const qc_node *no
                : QC_NO_TERM;
 }
 
-static bool has_ieee_bit(const qc_subject *subject) {
-    return subject->isa->features.mode_ieee != 0;
-}
-
-static qc_term put_ieee_bit(qc_terms *terms, qc_term original, const qc_node *node, void *set) {
+static qc_term hold_bit(qc_terms *terms, qc_term original, const qc_node *node, void *held) {
     bool is_mode = node->operation == QC_INPUT && qc_input_location(node) == QC_AT_MODE;
-    return is_mode ? with_ieee_bit(terms, original, *(bool *)set) : QC_NO_TERM;
+    return is_mode ? with_bit(terms, original, *(held_bit *)held) : QC_NO_TERM;
 }
 
-static bool depends_on_ieee_bit(qc_terms *terms, qc_term term) {
+static bool depends_on_bit(qc_terms *terms, qc_term term, uint32_t mask) {
     qc_term when_set = term, when_clear = term;
-    qc_rebuild(terms, terms, &when_set, 1, put_ieee_bit, &(bool){true});
-    qc_rebuild(terms, terms, &when_clear, 1, put_ieee_bit, &(bool){false});
+    qc_rebuild(terms, terms, &when_set, 1, hold_bit, &(held_bit){mask, true});
+    qc_rebuild(terms, terms, &when_clear, 1, hold_bit, &(held_bit){mask, false});
     return when_set != when_clear;
+}
+
+/* MODE.IEEE is held set where only one side has the bit, unless the assumption speaks of it. */
+static uint32_t mode_to_force(const qc_miter *miter, const qc_lowered *assumed, qc_term condition) {
+    uint32_t first = miter->subjects[0]->isa->features.mode_ieee;
+    uint32_t second = miter->subjects[1]->isa->features.mode_ieee;
+    uint32_t mask = first && second ? 0 : first | second;
+    if (!mask || miter->options->any_ieee_mode)
+        return 0;
+    if (assumed && assumed->signature.text_reads[QC_AT_MODE] && depends_on_bit(miter->terms, condition, mask))
+        return 0;
+    return mask;
 }
 
 /* The operands as an assumption sees them: as wide as it or either side takes them to be. */
@@ -148,9 +168,7 @@ qc_miter *qc_miter_new(qc_arena *arena, const qc_subject *a, const qc_subject *b
         miter->one_lane |= miter->uniform[operand] && (x->written || y->written);
     }
     qc_term condition = miter->lowered[miter->assuming_side]->condition;
-    bool assumes_ieee_bit =
-        assumed && assumed->signature.text_reads[QC_AT_MODE] && depends_on_ieee_bit(miter->terms, condition);
-    miter->forces_ieee = has_ieee_bit(a) != has_ieee_bit(b) && !options->any_ieee_mode && !assumes_ieee_bit;
+    miter->forced_mode = mode_to_force(miter, assumed, condition);
     qc_term shared[] = {qc_and(miter->terms, miter->lowered[0]->enabled, miter->lowered[1]->enabled),
                         condition};
     for (unsigned side = 0; side < 2; side++) {

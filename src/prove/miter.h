@@ -13,21 +13,11 @@ typedef struct {
     qc_program programs[2]; /* the lowered ones, under the assumptions below */
     qc_term enabled, assumption;
     unsigned assuming_side; /* whose names the assumption is read in, and whose `lowered` has it */
-    bool one_lane;    /* an operand is scalar on one side only, so one active lane stands for the wave */
-    bool forces_ieee; /* MODE.IEEE is taken as set */
+    bool one_lane;        /* an operand is scalar on one side only, so one active lane stands for the wave */
+    uint32_t forced_mode; /* the mask of MODE.IEEE, if that is taken as set; otherwise 0 */
     bool uniform[QC_OPERAND_COUNT];  /* operands taken to be the same in every lane */
     bool is_free[QC_LOCATION_COUNT]; /* modifiers that are not held at their defaults */
 } qc_miter;
-
-/* The conditions that `equal_when` may name. */
-enum {
-    QC_IGNORE_FLAGS = 1,
-    QC_NO_NANS = 2,
-    QC_NO_ZEROS = 4,
-    QC_NO_DENORMALS = 8,
-    QC_EXCHANGE_SOURCES = 16, /* S0 and S1 of the second program */
-    QC_EXCHANGE_DATA = 32,    /* DATA and DATA2 */
-};
 
 /* Both terms are clear wherever the assumptions do not hold. */
 typedef struct {
@@ -41,6 +31,7 @@ typedef struct {
 /* If either side has no support, only `lowered` is set. */
 qc_miter *qc_miter_new(qc_arena *arena, const qc_subject *a, const qc_subject *b, unsigned lanes,
                        const qc_prove_options *options, qc_diagnostics *diagnostics);
+/* `conditions` are those of record/verdict.h. */
 qc_question qc_miter_question(const qc_miter *miter, unsigned conditions);
 /* Another term like `may_differ`, by prove/congruence.h; or QC_NO_TERM. */
 qc_term qc_miter_parts_question(const qc_miter *miter);

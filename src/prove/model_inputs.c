@@ -1,9 +1,5 @@
 #include "prove/model_inputs.h"
 
-#include <inttypes.h>
-#include <string.h>
-
-#include "eval/number.h"
 #include "eval/sample.h"
 #include "ir/build.h"
 
@@ -11,11 +7,11 @@ typedef struct {
     qc_arena *arena;
     const qc_terms *terms;
     const qc_model *model;
-    qc_named_values list;
+    qc_state_values list;
 } naming;
 
-static void add(naming *names, const char *name, const char *value) {
-    QC_PUSH(names->arena, &names->list, (qc_named_value){name, value});
+static void add(naming *names, qc_state_name name, const qc_number_bits *bits, unsigned width) {
+    QC_PUSH(names->arena, &names->list, qc_sized_value(names->arena, name, bits, width));
 }
 
 /* The width of what the model says of a location, or 0. */
@@ -41,7 +37,6 @@ static void add_location(naming *names, qc_location location, qc_model_extent ex
     qc_number_bits bits;
     bool varying = false;
     unsigned own = names->model->lane, width = gather(names, location, own, &bits, &varying);
-    const char *name = qc_locations[location].name;
     if (width == 0)
         return;
     if (is_mask && extent != QC_MODEL_WHOLE_WAVE) {
@@ -50,28 +45,29 @@ static void add_location(naming *names, qc_location location, qc_model_extent ex
         bits = (qc_number_bits){0};
         bits.words[to / 32] = bit << to % 32;
     }
-    add(names, everywhere ? qc_format(names->arena, "%s[*]", name) : name,
-        qc_number_hex(names->arena, &bits, width));
+    add(names, qc_location_name(location, everywhere ? QC_EVERY_LANE : QC_OWN_LANE), &bits, width);
     for (unsigned lane = 0; varying && extent == QC_MODEL_WHOLE_WAVE && lane < names->terms->lanes; lane++)
         if (lane != own && gather(names, location, lane, &bits, &varying) && qc_number_width(&bits))
-            add(names, qc_format(names->arena, "%s[%u]", name, lane),
-                qc_number_hex(names->arena, &bits, width));
+            add(names, qc_location_name(location, lane), &bits, width);
 }
 
-static const char *word_name(const naming *names, qc_space space, uint64_t address, bool one_space,
-                             qc_model_extent extent) {
-    unsigned lane = (unsigned)(address / 4 % QC_MAX_LANES);
-    if (space == QC_SPACE_VGPR)
-        return address < sizeof((qc_wave *)0)->vgpr
-                   ? qc_format(names->arena, "VGPR[%u][%" PRIu64 "]",
-                               extent == QC_MODEL_AS_LANE_ZERO && lane == names->model->lane ? 0 : lane,
-                               address / 4 / QC_MAX_LANES)
-                   : NULL;
-    if (!qc_is_memory(space))
-        return address / 4 < (space == QC_SPACE_SGPR ? QC_SGPR_COUNT : QC_COUNT(((qc_wave *)0)->hardware))
-                   ? qc_format(names->arena, "%s[%" PRIu64 "]", qc_space_name(space), address / 4)
-                   : NULL;
-    return qc_format(names->arena, "%s[0x%" PRIx64 "]", one_space ? "MEM" : qc_space_name(space), address);
+/* The name of the word at a byte offset in one of the wave's own arrays. False if it has no such word. */
+static bool name_register(const naming *names, qc_space space, uint64_t address, qc_model_extent extent,
+                          qc_state_name *name) {
+    unsigned word = (unsigned)(address / 4);
+    if (space == QC_SPACE_SGPR) {
+        *name = qc_register_name(QC_REGISTERS_SGPR, word, 0);
+        return address / 4 < QC_SGPR_COUNT;
+    }
+    if (space == QC_SPACE_HARDWARE) {
+        *name = qc_register_name(QC_REGISTERS_HARDWARE, word, 0);
+        return address < sizeof((qc_wave *)0)->hardware;
+    }
+    unsigned lane = word % QC_MAX_LANES;
+    if (extent == QC_MODEL_AS_LANE_ZERO && lane == names->model->lane)
+        lane = 0;
+    *name = qc_register_name(QC_REGISTERS_VGPR, word / QC_MAX_LANES, lane);
+    return address < sizeof((qc_wave *)0)->vgpr;
 }
 
 static void add_memory(naming *names, qc_model_extent extent) {
@@ -80,22 +76,25 @@ static void add_memory(naming *names, qc_model_extent extent) {
     bool one_space = true;
     for (size_t i = 0; i < count; i++)
         one_space &= bytes[i].space == bytes[0].space;
-    qc_map seen = {.arena = names->arena};
     for (size_t i = 0; i < count; i++) {
         uint64_t address = bytes[i].address & ~(uint64_t)3;
-        const char *name = word_name(names, bytes[i].space, address, one_space, extent);
-        if (!name || qc_map_get(&seen, name))
+        qc_state_name name = qc_memory_name(bytes[i].space, address, one_space);
+        if (!qc_is_memory(bytes[i].space) && !name_register(names, bytes[i].space, address, extent, &name))
             continue;
-        qc_map_put(&seen, name, name);
-        uint8_t word[4] = {0};
-        for (size_t j = i; j < count; j++)
-            if (bytes[j].space == bytes[i].space && bytes[j].address - address < 4)
-                word[bytes[j].address - address] = bytes[j].value;
-        add(names, name, qc_format(names->arena, "0x%02x%02x%02x%02x", word[3], word[2], word[1], word[0]));
+        if (qc_value_named(&names->list, &name))
+            continue;
+        qc_number_bits bits = {0};
+        for (size_t j = i; j < count; j++) {
+            if (bytes[j].space != bytes[i].space || bytes[j].address - address >= 4)
+                continue;
+            unsigned low = (unsigned)(bytes[j].address - address) * 8;
+            bits.words[0] = (bits.words[0] & ~(0xffU << low)) | (uint32_t)bytes[j].value << low;
+        }
+        add(names, name, &bits, 32);
     }
 }
 
-qc_named_values qc_model_inputs(qc_arena *arena, const qc_terms *terms, const qc_model *model,
+qc_state_values qc_model_inputs(qc_arena *arena, const qc_terms *terms, const qc_model *model,
                                 qc_model_extent extent, const bool *masks, const bool *uniform) {
     naming names = {arena, terms, model, {0}};
     for (qc_location location = 0; location < QC_LOCATION_COUNT; location++) {
@@ -105,8 +104,8 @@ qc_named_values qc_model_inputs(qc_arena *arena, const qc_terms *terms, const qc
     }
     add_memory(&names, extent);
     if (model->lane && extent != QC_MODEL_AS_LANE_ZERO)
-        add(&names, "laneId", qc_format(arena, "0x%x", model->lane));
-    add(&names, "WAVE", qc_format(arena, "0x%x", terms->lanes));
+        QC_PUSH(arena, &names.list, qc_small_value(arena, qc_plain_name(QC_NAME_LANE_ID), model->lane));
+    QC_PUSH(arena, &names.list, qc_small_value(arena, qc_plain_name(QC_NAME_WAVE), terms->lanes));
     return names.list;
 }
 
@@ -114,13 +113,13 @@ qc_named_values qc_model_inputs(qc_arena *arena, const qc_terms *terms, const qc
 
 typedef struct {
     qc_arena *arena;
-    qc_named_values *inputs;
+    qc_state_values *inputs;
     unsigned tries;
     qc_input_test *holds;
     void *context;
 } shrinking;
 
-static bool attempt(shrinking *shrink, const qc_named_values *inputs) {
+static bool attempt(shrinking *shrink, const qc_state_values *inputs) {
     if (shrink->tries == 0)
         return false;
     shrink->tries--;
@@ -129,10 +128,10 @@ static bool attempt(shrinking *shrink, const qc_named_values *inputs) {
 
 /* Drops runs of inputs, long ones first. */
 static void drop_inputs(shrinking *shrink) {
-    qc_named_values *inputs = shrink->inputs;
+    qc_state_values *inputs = shrink->inputs;
     for (size_t run = (inputs->count + 1) / 2; run > 0; run /= 2)
         for (size_t end = inputs->count; end >= run;) {
-            qc_named_values fewer = {0};
+            qc_state_values fewer = {0};
             for (size_t i = 0; i < inputs->count; i++)
                 if (i < end - run || i >= end)
                     QC_PUSH(shrink->arena, &fewer, inputs->items[i]);
@@ -142,16 +141,19 @@ static void drop_inputs(shrinking *shrink) {
         }
 }
 
-/* Gives a new value to an input, and failing that to all that are equal to it. */
-static bool change(shrinking *shrink, size_t index, const char *value) {
-    const char *old = shrink->inputs->items[index].value;
-    for (int together = 0; together < 2 && !qc_equal(old, value); together++) {
-        qc_named_values changed = {0};
+/* Gives new bits to an input, and failing that to all that are equal to it. */
+static bool change(shrinking *shrink, size_t index, const qc_number_bits *bits) {
+    const qc_state_value old = shrink->inputs->items[index];
+    const qc_state_value value = qc_sized_value(shrink->arena, old.name, bits, old.width);
+    if (qc_values_equal(&old, &value))
+        return true;
+    for (int together = 0; together < 2; together++) {
+        qc_state_values changed = {0};
         size_t count = 0;
         for (size_t i = 0; i < shrink->inputs->count; i++) {
-            qc_named_value input = shrink->inputs->items[i];
-            if (i == index || (together && qc_equal(input.value, old))) {
-                input.value = value;
+            qc_state_value input = shrink->inputs->items[i];
+            if (i == index || (together && qc_values_equal(&input, &old))) {
+                input.bits = value.bits;
                 count++;
             }
             QC_PUSH(shrink->arena, &changed, input);
@@ -161,21 +163,21 @@ static bool change(shrinking *shrink, size_t index, const char *value) {
             return true;
         }
     }
-    return qc_equal(old, value);
+    return false;
 }
 
 static void simplify_value(shrinking *shrink, size_t index, qc_type type) {
     enum { PLAIN_EDGES = 14 };
-    const qc_named_value *input = &shrink->inputs->items[index];
-    unsigned width = (unsigned)(strlen(input->value) - 2) * 4;
-    bool is_mode = qc_equal(input->name, "MODE"), is_float = qc_type_is_float(type) && type.fraction >= 10;
-    qc_number_bits bits;
-    qc_number_read(input->value, type, width, &bits);
+    const qc_state_value *input = &shrink->inputs->items[index];
+    unsigned width = (input->width + 3) / 4 * 4;
+    bool is_mode = input->name.kind == QC_NAME_LOCATION && input->name.location == QC_AT_MODE;
+    bool is_float = qc_type_is_float(type) && type.fraction >= 10;
+    qc_number_bits bits = *input->bits;
     unsigned edge_width = is_float ? type.width : width < 64 ? width : 64;
     for (unsigned i = 0; !is_mode && i < PLAIN_EDGES; i++) {
         uint64_t edge = is_float ? qc_float_edge(edge_width, i) : qc_integer_edge(edge_width, i);
         qc_number_bits plain = {{(uint32_t)edge, (uint32_t)(edge >> 32)}};
-        if (change(shrink, index, qc_number_hex(shrink->arena, &plain, width)))
+        if (change(shrink, index, &plain))
             return;
     }
     /* Otherwise move toward zero, or toward the default MODE: by whole words, then bytes, then bits. */
@@ -186,17 +188,17 @@ static void simplify_value(shrinking *shrink, size_t index, qc_type type) {
             qc_number_bits nearer = bits;
             nearer.words[low / 32] ^=
                 (nearer.words[low / 32] ^ goal) & (uint32_t)(qc_mask(steps[step]) << low % 32);
-            if (change(shrink, index, qc_number_hex(shrink->arena, &nearer, width)))
+            if (change(shrink, index, &nearer))
                 bits = nearer;
         }
 }
 
-void qc_shrink_inputs(qc_arena *arena, qc_named_values *inputs, const qc_state *typed_by, unsigned tries,
+void qc_shrink_inputs(qc_arena *arena, qc_state_values *inputs, const qc_state *typed_by, unsigned tries,
                       qc_input_test *holds, void *context) {
     shrinking shrink = {arena, inputs, tries, holds, context};
     drop_inputs(&shrink);
     for (size_t i = 0; i < inputs->count; i++)
-        if (!qc_equal(inputs->items[i].name, "WAVE"))
-            simplify_value(&shrink, i, qc_state_type(typed_by, inputs->items[i].name));
+        if (inputs->items[i].name.kind != QC_NAME_WAVE)
+            simplify_value(&shrink, i, qc_state_type(typed_by, &inputs->items[i].name));
     drop_inputs(&shrink);
 }

@@ -10,8 +10,20 @@ static const qc_prove_options *options_for(qc_arena *arena, const qc_section *pr
     return options;
 }
 
-json_t *qc_diff_modifiers(const qc_isa *a, const qc_isa *b, const qc_diff_options *options) {
-    qc_arena *arena = qc_arena_new();
+/* A probe is no file, so nothing names it and no command replays it. */
+static qc_comparison on_topic(qc_comparison comparison, const char *topic) {
+    qc_counterexample *example = comparison.verdict.counterexample;
+    for (unsigned side = 0; side < 2; side++) {
+        comparison.names[side] = NULL;
+        if (example)
+            example->commands[side] = NULL;
+    }
+    comparison.topic = topic;
+    return comparison;
+}
+
+qc_comparisons qc_diff_modifiers(qc_arena *arena, const qc_isa *a, const qc_isa *b,
+                                 const qc_diff_options *options) {
     QC_LIST(qc_pair) pairs = {0};
     qc_strings topics = {0};
     for (size_t i = 0; i < a->sections.count; i++) {
@@ -22,24 +34,18 @@ json_t *qc_diff_modifiers(const qc_isa *a, const qc_isa *b, const qc_diff_option
         QC_PUSH(arena, &pairs,
                 (qc_pair){qc_subject_of_source(arena, a, &probe->source),
                           qc_subject_of_source(arena, b, &probe->source),
-                          options_for(arena, probe, &options->prove), NULL});
+                          .options = options_for(arena, probe, &options->prove)});
     }
-    qc_compare_pairs(pairs.items, pairs.count,
+    qc_compare_pairs(arena, pairs.items, pairs.count,
                      &(qc_diff_options){.prove = options->prove, .jobs = options->jobs});
-    json_t *records = json_array();
-    for (size_t i = 0; i < pairs.count; i++) {
-        json_t *record = pairs.items[i].record;
-        json_object_del(json_object_get(record, "counterexample"), "commands");
-        json_object_del(record, "a");
-        json_object_del(record, "b");
-        json_object_set_new(record, "topic", json_string(topics.items[i]));
-        json_array_append_new(records, record);
+    qc_comparisons comparisons = {0};
+    for (size_t i = 0; i < pairs.count; i++)
+        QC_PUSH(arena, &comparisons, on_topic(pairs.items[i].comparison, topics.items[i]));
+    if (qc_isa_has_wave(a, 32) != qc_isa_has_wave(b, 32)) {
+        const char *reason =
+            qc_format(arena, "only %s has wave32", qc_isa_has_wave(a, 32) ? a->name : b->name);
+        QC_PUSH(arena, &comparisons,
+                (qc_comparison){.topic = "Wave sizes", .verdict = {.kind = QC_DIFFERENT, .reason = reason}});
     }
-    if (qc_isa_has_wave(a, 32) != qc_isa_has_wave(b, 32))
-        json_array_append_new(records, json_pack("{ss ss ss s[] ss}", "topic", "Wave sizes", "verdict",
-                                                 "different", "method", "none", "assumes", "reason",
-                                                 qc_format(arena, "only %s has wave32",
-                                                           (qc_isa_has_wave(a, 32) ? a : b)->name)));
-    qc_arena_free(arena);
-    return records;
+    return comparisons;
 }

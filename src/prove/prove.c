@@ -16,14 +16,6 @@ enum {
     LARGEST_SMALL_PROGRAM = 1000
 };
 
-static const char *const methods[] = {"identical IR", "z3, floats uninterpreted", "z3"};
-
-const char *qc_verdict_name(qc_verdict_kind kind) {
-    static const char *const names[] = {"equivalent",  "different", "unknown",
-                                        "unsupported", "added",     "removed"};
-    return names[kind];
-}
-
 static bool has_any(const qc_miter *miter, qc_term term, bool (*test)(const qc_node *)) {
     qc_term_list used = qc_reachable(miter->arena, miter->terms, &term, 1);
     for (size_t i = 0; i < used.count; i++)
@@ -61,14 +53,14 @@ static qc_answer ask(const qc_miter *miter, qc_term term, bool abstract, unsigne
 }
 
 static qc_verdict equivalent(const qc_miter *miter, const qc_question *question, qc_term asked,
-                             unsigned method) {
-    qc_verdict verdict = {.kind = QC_EQUIVALENT, .method = methods[method]};
+                             qc_method method) {
+    qc_verdict verdict = {.kind = QC_EQUIVALENT, .method = method};
     if (asked != question->may_differ && question->by_lane_alone)
         qc_add_assumption(miter->arena, &verdict, QC_LANES_KEEP_APART);
     return verdict;
 }
 
-static bool try_model(const qc_miter *miter, const qc_model *model, const char *method, qc_verdict *verdict) {
+static bool try_model(const qc_miter *miter, const qc_model *model, qc_method method, qc_verdict *verdict) {
     verdict->counterexample = qc_replay(miter, model, &verdict->reason);
     if (verdict->counterexample)
         *verdict = (qc_verdict){QC_DIFFERENT, method, .counterexample = verdict->counterexample};
@@ -78,7 +70,7 @@ static bool try_model(const qc_miter *miter, const qc_model *model, const char *
 static bool try_testing(const qc_miter *miter, qc_search *search, bool natively, qc_verdict *verdict) {
     qc_model model;
     for (unsigned lead = 0; lead < MOST_FALSE_LEADS && qc_search_next(search, natively, &model); lead++)
-        if (try_model(miter, &model, "testing", verdict))
+        if (try_model(miter, &model, QC_METHOD_TESTING, verdict))
             return true;
     return false;
 }
@@ -91,12 +83,12 @@ static bool try_solver(const qc_miter *miter, const qc_question *question, bool 
     for (size_t i = asked[0] ? 0 : 1; i < QC_COUNT(asked); i++) {
         qc_answer answer = ask(miter, asked[i], abstract, effort);
         if (answer.finding == QC_NEVER) {
-            *verdict = equivalent(miter, question, asked[i], abstract ? 1 : 2);
+            *verdict = equivalent(miter, question, asked[i], abstract ? QC_METHOD_Z3_ABSTRACT : QC_METHOD_Z3);
             return true;
         }
         if (answer.finding == QC_UNDECIDED)
             verdict->reason = qc_format(miter->arena, "the solver gave no answer: %s", answer.reason);
-        else if (try_model(miter, &answer.model, "z3", verdict))
+        else if (try_model(miter, &answer.model, QC_METHOD_Z3, verdict))
             return true;
     }
     return false;
@@ -116,15 +108,15 @@ static bool try_parts(const qc_miter *miter, const qc_question *question, qc_ver
     qc_term parts = qc_miter_parts_question(miter);
     if (!parts || ask(miter, parts, true, CONDITION_EFFORT).finding != QC_NEVER)
         return false;
-    *verdict =
-        equivalent(miter, question, question->may_differ, has_any(miter, parts, can_be_abstracted) ? 1 : 2);
+    *verdict = equivalent(miter, question, question->may_differ,
+                          has_any(miter, parts, can_be_abstracted) ? QC_METHOD_Z3_ABSTRACT : QC_METHOD_Z3);
     return true;
 }
 
 /* A short go at the solver comes before the native tests, since it costs less than compiling them. */
 static bool try_shortcuts(const qc_miter *miter, const qc_question *question, qc_verdict *verdict) {
     if (qc_is(miter->terms, question->may_differ, 0)) {
-        *verdict = equivalent(miter, question, question->may_differ, 0);
+        *verdict = equivalent(miter, question, question->may_differ, QC_METHOD_IDENTICAL_IR);
         return true;
     }
     bool abstracts = has_any(miter, question->differs, can_be_abstracted);
@@ -138,7 +130,7 @@ static bool try_shortcuts(const qc_miter *miter, const qc_question *question, qc
 }
 
 static qc_verdict decide(const qc_miter *miter, const qc_question *question) {
-    qc_verdict verdict = {.kind = QC_UNKNOWN, .method = "none"};
+    qc_verdict verdict = {.kind = QC_UNKNOWN};
     if ((!miter->options->solver_only && try_shortcuts(miter, question, &verdict)) ||
         try_solver(miter, question, false, 0, &verdict))
         return verdict;
@@ -146,7 +138,6 @@ static qc_verdict decide(const qc_miter *miter, const qc_question *question) {
         const char *why = qc_unknown_in(miter->lowered[side]);
         if (why)
             return (qc_verdict){.kind = QC_UNSUPPORTED,
-                                .method = "none",
                                 .reason =
                                     qc_format(miter->arena, "a result of %s is undefined: %s",
                                               qc_subject_label(miter->arena, miter->subjects[side]), why)};
@@ -163,27 +154,13 @@ static bool holds_under(const qc_miter *miter, unsigned conditions) {
         return question.may_differ != QC_NO_TERM;
     qc_search *search = qc_search_new(miter, question.may_differ);
     qc_model model;
-    qc_finding finding = qc_search_next(search, false, &model)
-                             ? QC_SOMETIMES
-                             : ask(miter, question.may_differ, true, CONDITION_EFFORT).finding;
+    qc_answer_kind finding = qc_search_next(search, false, &model)
+                                 ? QC_SOMETIMES
+                                 : ask(miter, question.may_differ, true, CONDITION_EFFORT).finding;
     if (finding == QC_PERHAPS && !qc_search_next(search, true, &model))
         finding = ask(miter, question.may_differ, false, CONDITION_EFFORT).finding;
     qc_search_free(search);
     return finding == QC_NEVER;
-}
-
-static const char *describe_conditions(qc_arena *arena, unsigned conditions) {
-    static const char *const names[] = {"ignoring exception flags",
-                                        "no NaN input",
-                                        "no zeros",
-                                        "no denormals",
-                                        "operands exchanged (S0 and S1)",
-                                        "operands exchanged (DATA and DATA2)"};
-    qc_text text = {.arena = arena};
-    for (size_t i = 0; i < QC_COUNT(names); i++)
-        if (conditions >> i & 1)
-            qc_text_format(&text, "%s%s", text.length ? " and " : "", names[i]);
-    return qc_text_string(&text);
 }
 
 static bool holds_in_all(qc_miter *const *miters, size_t count, unsigned conditions) {
@@ -194,7 +171,7 @@ static bool holds_in_all(qc_miter *const *miters, size_t count, unsigned conditi
 }
 
 /* Starts from all the conditions on values, with or without an exchange, and drops what is not needed. */
-static const char *find_equal_when(qc_miter *const *miters, size_t count) {
+static unsigned find_equal_when(qc_miter *const *miters, size_t count) {
     static const unsigned exchanges[] = {0, QC_EXCHANGE_SOURCES, QC_EXCHANGE_DATA};
     static const unsigned droppable[] = {QC_NO_DENORMALS, QC_NO_ZEROS, QC_IGNORE_FLAGS, QC_NO_NANS};
     unsigned useful = qc_miter_conditions(miters[0]);
@@ -207,9 +184,9 @@ static const char *find_equal_when(qc_miter *const *miters, size_t count) {
                 holds_under(miters[0], conditions & ~droppable[j]))
                 conditions &= ~droppable[j];
         if (holds_in_all(miters + 1, count - 1, conditions))
-            return describe_conditions(miters[0]->arena, conditions);
+            return conditions;
     }
-    return NULL;
+    return 0;
 }
 
 /* ---- Claims ---- */
@@ -250,7 +227,9 @@ static bool assumption_can_hold(const qc_miter *miter, qc_diagnostics *diagnosti
         return qc_error_at(diagnostics, place, "the assumption uses a name that is never defined");
     qc_solve_options limits = {.effort = miter->options->effort,
                                .milliseconds = miter->options->milliseconds};
-    qc_answer answer = qc_solve_isolated(miter->arena, miter->terms, assumption_is_met(miter), limits, 0);
+    qc_term met = assumption_is_met(miter);
+    qc_answer answer = miter->options->forks ? qc_solve_isolated(miter->arena, miter->terms, met, limits, 0)
+                                             : qc_solve(miter->arena, miter->terms, met, limits);
     if (answer.finding == QC_SOMETIMES)
         return true;
     return qc_error_at(diagnostics, place,
@@ -259,22 +238,15 @@ static bool assumption_can_hold(const qc_miter *miter, qc_diagnostics *diagnosti
                            : "the solver cannot show that the assumption ever holds");
 }
 
-static size_t method_rank(const char *method) {
-    size_t rank = 0;
-    while (rank + 1 < QC_COUNT(methods) && !qc_equal(methods[rank], method))
-        rank++;
-    return rank;
-}
-
 /* The verdict for all wave sizes, from those for each. */
 static qc_verdict combine(qc_arena *arena, qc_verdict narrow, qc_verdict wide) {
     if (wide.kind != QC_EQUIVALENT) {
-        wide.equal_when = narrow.kind == QC_EQUIVALENT ? "wave32" : NULL;
+        wide.equal_when = narrow.kind == QC_EQUIVALENT ? QC_ONLY_WAVE32 : 0;
         return wide.kind == QC_DIFFERENT || narrow.kind == QC_EQUIVALENT ? wide : narrow;
     }
     for (size_t i = 0; i < wide.assumes.count; i++)
         qc_add_assumption(arena, &narrow, wide.assumes.items[i]);
-    if (narrow.kind == QC_EQUIVALENT && method_rank(wide.method) > method_rank(narrow.method))
+    if (narrow.kind == QC_EQUIVALENT && wide.method > narrow.method)
         narrow.method = wide.method;
     return narrow;
 }
@@ -342,7 +314,7 @@ qc_verdict qc_prove(qc_arena *arena, const qc_subject *a, const qc_subject *b,
         if (!reason && count == 0 && options->assumption && !assumption_can_hold(miter, diagnostics))
             reason = "the assumption is faulty";
         if (reason)
-            return (qc_verdict){.kind = QC_UNSUPPORTED, .method = "none", .reason = reason};
+            return (qc_verdict){.kind = QC_UNSUPPORTED, .reason = reason};
         questions[count++] = qc_miter_question(miter, options->ignore_flags ? QC_IGNORE_FLAGS : 0);
     }
     qc_verdict verdict = decide(miters[0], &questions[0]);
@@ -353,7 +325,7 @@ qc_verdict qc_prove(qc_arena *arena, const qc_subject *a, const qc_subject *b,
         verdict.equal_when = find_equal_when(miters, count);
     verdict.one_side_approximates = miters[0]->lowered[0]->support != miters[0]->lowered[1]->support;
     if (verdict.one_side_approximates)
-        verdict.equal_when = NULL;
+        verdict.equal_when = 0;
     qc_list_assumptions(miters, count, &verdict);
     return verdict;
 }

@@ -4,40 +4,7 @@
 #define QC_PROVE_PROVE_H
 
 #include "eval/state.h"
-
-typedef enum {
-    QC_EQUIVALENT,
-    QC_DIFFERENT,
-    QC_UNKNOWN,
-    QC_UNSUPPORTED,
-    QC_ADDED,
-    QC_REMOVED
-} qc_verdict_kind;
-
-/* An output on which the two sides part. */
-typedef struct {
-    const char *name;
-    const char *values[2];
-    qc_type types[2];
-    QC_LIST(qc_place) writers[2]; /* the statements of each text that wrote it, on this input */
-} qc_difference;
-
-typedef struct {
-    qc_named_values inputs; /* as qc_state_new takes them */
-    QC_LIST(qc_type) input_types;
-    qc_named_values outputs[2];
-    QC_LIST(qc_difference) differences;
-} qc_counterexample;
-
-typedef struct {
-    qc_verdict_kind kind;
-    const char *method; /* "identical IR", "testing", "z3, floats uninterpreted", "z3"; or "none" */
-    const char *reason; /* of a verdict that is unknown or unsupported */
-    qc_strings assumes;
-    const char *equal_when; /* a condition under which two that differ are proved to agree, or NULL */
-    const qc_counterexample *counterexample;
-    bool one_side_approximates; /* and qcode's value for that side need not be a card's */
-} qc_verdict;
+#include "record/verdict.h"
 
 /* Modifiers at the values that one line of assembly gives them. */
 typedef struct {
@@ -59,7 +26,14 @@ typedef struct {
     bool in_bulk;                 /* no `equal_when`, less shrinking, and replay in the interpreter alone */
     unsigned milliseconds;        /* for each question to the solver; 0 is no limit */
     unsigned effort;              /* likewise, as Z3's rlimit */
+    /* Proves in worker processes (base/pool.h), which are killed if the solver overruns its time or takes too
+     * much memory. Without it nothing forks, and a question is ended only by interrupting the solver. */
+    bool forks;
 } qc_prove_options;
+
+/* Makes expressions, all of which must hold, the options' assumption. `path` names them in diagnostics. */
+bool qc_read_assumptions(qc_arena *arena, const char *path, const qc_strings *expressions,
+                         qc_prove_options *options, qc_diagnostics *diagnostics);
 
 /* Reports an error, and gives `unsupported`, for a text or an assumption that is faulty. */
 qc_verdict qc_prove(qc_arena *arena, const qc_subject *a, const qc_subject *b,
@@ -71,6 +45,5 @@ bool qc_check_claim(const qc_subject *a, const qc_subject *b, const qc_prove_opt
  * asked one has no program. */
 bool qc_export_proof(const qc_subject *a, const qc_subject *b, const qc_prove_options *options, bool wave64,
                      qc_text *out, qc_diagnostics *diagnostics);
-const char *qc_verdict_name(qc_verdict_kind kind);
 
 #endif

@@ -1,18 +1,17 @@
 /* Shrinking runs the miter's own programs in the interpreter, which is cheap. The last word is the native
- * handlers', lowered afresh with nothing assumed, exactly as `qcode eval` does it. */
+ * handlers', lowered afresh with nothing assumed and given the inputs as text, exactly as `qcode eval` does
+ * it. */
 #include "prove/witness.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "codegen/back_end.h"
 #include "eval/interpret.h"
-#include "eval/number.h"
 #include "eval/runner.h"
 #include "ir/build.h"
 #include "prove/model_inputs.h"
 
-enum { SHRINKING_TRIES = 400, SHRINKING_TERMS = 150000, IEEE_MODE = 0x200 };
+enum { SHRINKING_TRIES = 400, SHRINKING_TERMS = 150000 };
 
 typedef struct {
     const qc_miter *miter;
@@ -69,7 +68,7 @@ static bool states_differ(const qc_miter *miter, qc_state *const *states) {
 static bool is_allowed(trial *test, qc_state *const *states) {
     const qc_miter *miter = test->miter;
     const qc_given_modifiers *given = &miter->options->given;
-    if (miter->forces_ieee && !(states[0]->before->mode & IEEE_MODE))
+    if (miter->forced_mode & ~states[0]->before->mode)
         return false;
     for (qc_location field = 0; field < QC_LOCATION_COUNT; field++) {
         if (!miter->is_free[field] && !given->has[field])
@@ -90,14 +89,10 @@ static bool is_allowed(trial *test, qc_state *const *states) {
            states[0]->before->sgpr[QC_SGPR_EXEC + states[0]->lane / 32] >> states[0]->lane % 32 & 1;
 }
 
-static bool run_sides(trial *test, qc_arena *arena, const qc_named_values *inputs, qc_state **states) {
+static bool run_sides(trial *test, qc_arena *arena, const qc_state_values *inputs, qc_state **states) {
     const qc_miter *miter = test->miter;
-    qc_diagnostics ignored = {.arena = arena};
     for (unsigned side = 0; side < 2; side++) {
-        const qc_subject *subject = miter->subjects[side];
-        if (qc_inputs_wave_size(subject->isa, inputs, &ignored) != miter->terms->lanes)
-            return false;
-        states[side] = qc_state_new(arena, subject, miter->lowered[side], inputs, &ignored);
+        states[side] = qc_state_of_values(arena, miter->subjects[side], miter->lowered[side], inputs);
         if (!states[side])
             return false;
         states[side]->status =
@@ -109,7 +104,7 @@ static bool run_sides(trial *test, qc_arena *arena, const qc_named_values *input
     return is_allowed(test, states) && states_differ(miter, states);
 }
 
-static bool tells_apart(const qc_named_values *inputs, void *context) {
+static bool tells_apart(const qc_state_values *inputs, void *context) {
     trial *test = context;
     qc_arena *scratch = qc_arena_new();
     qc_state *states[2];
@@ -125,80 +120,80 @@ static bool tells_apart(const qc_named_values *inputs, void *context) {
 
 /* ---- Explaining ---- */
 
-static const char *value_in(const qc_named_values *values, const char *name) {
-    for (size_t i = 0; i < values->count; i++)
-        if (qc_equal(values->items[i].name, name))
-            return values->items[i].value;
-    return NULL;
+static bool note_writes(const qc_note *note, const qc_state_name *name) {
+    if (name->kind != QC_NAME_LOCATION)
+        return note->kind == QC_NOTE_STORE;
+    return note->kind == QC_NOTE_WRITE && note->location == name->location;
 }
 
-static bool note_writes(const qc_note *note, const char *name) {
-    size_t length = strcspn(name, "[");
-    qc_location location = QC_LOCATION_COUNT;
-    for (qc_location i = 0; i < QC_LOCATION_COUNT; i++)
-        if (strlen(qc_locations[i].name) == length && strncmp(qc_locations[i].name, name, length) == 0)
-            location = i;
-    return location == QC_LOCATION_COUNT ? note->kind == QC_NOTE_STORE
-                                         : note->kind == QC_NOTE_WRITE && note->location == location;
+static qc_writer writer_at(qc_arena *arena, qc_place place) {
+    qc_strings lines =
+        qc_split(arena, qc_substring(arena, place.source->text + place.offset, place.length), "\n");
+    qc_text text = {.arena = arena};
+    for (size_t i = 0; i < lines.count; i++)
+        qc_text_format(&text, "%s%s", i ? " " : "", lines.items[i] + strspn(lines.items[i], " \t"));
+    return (qc_writer){qc_place_line(place) - place.source->first_line + 1, qc_text_string(&text), place};
 }
 
-static void find_writers(const trial *test, unsigned side, unsigned lane, qc_difference *difference) {
+static qc_writers find_writers(const trial *test, unsigned side, const qc_state_name *name, unsigned lane) {
+    qc_arena *arena = test->miter->arena;
     const qc_lowered *lowered = test->miter->lowered[side];
+    qc_writers writers = {0};
     for (size_t i = 0; i < lowered->notes.count; i++) {
         const qc_note *note = &lowered->notes.items[i];
-        bool is_new = note_writes(note, difference->name) && note->place.source;
-        for (size_t j = 0; is_new && j < difference->writers[side].count; j++)
-            is_new = difference->writers[side].items[j].offset != note->place.offset;
+        bool is_new = note_writes(note, name) && note->place.source;
+        for (size_t j = 0; is_new && j < writers.count; j++)
+            is_new = writers.items[j].place.offset != note->place.offset;
         if (is_new && qc_interpreter_value(test->interpreters[side], note->term, lane))
-            QC_PUSH(test->miter->arena, &difference->writers[side], note->place);
+            QC_PUSH(arena, &writers, writer_at(arena, note->place));
     }
+    return writers;
 }
 
 /* The lane that a name such as D0[7] speaks of. */
-static unsigned lane_in(const char *name, unsigned own) {
-    const char *bracket = strchr(name, '[');
-    return bracket && !qc_starts_with(bracket, "[0x") && !qc_starts_with(name, "SGPR") &&
-                   !qc_starts_with(name, "HARD")
-               ? (unsigned)strtoul(bracket + 1, NULL, 10)
-               : own;
+static unsigned lane_in(const qc_state_name *name, unsigned own) {
+    if (name->kind == QC_NAME_REGISTER && name->registers.file == QC_REGISTERS_VGPR)
+        return name->registers.lane;
+    return name->lane == QC_OWN_LANE ? own : name->lane;
 }
 
+/* `name` is an output of `side`. */
 static void add_difference(const trial *test, qc_counterexample *example, qc_state *const *states,
-                           unsigned side, const char *name) {
-    qc_arena *arena = test->miter->arena;
-    qc_diagnostics ignored = {.arena = arena};
-    qc_location location;
-    if ((side == 1 && value_in(&example->outputs[0], name)) ||
-        (!strchr(name, '[') && !qc_location_named(name, &location)))
+                           unsigned side, const qc_state_name *name) {
+    if (name->kind == QC_NAME_BINDING || (side == 1 && qc_value_named(&example->outputs[0], name)))
         return;
-    qc_difference difference = {.name = name};
-    qc_number_bits bits[2];
+    bool is_plain_register =
+        name->kind == QC_NAME_LOCATION && name->lane == QC_OWN_LANE && name->location != QC_AT_EVENT;
+    qc_state untouched = *states[side];
+    untouched.wave = untouched.before;
+    qc_difference difference = {0};
     for (unsigned i = 0; i < 2; i++) {
         /* A side that does not write a register leaves what the writer found there. */
-        qc_state untouched = *states[side];
-        untouched.wave = untouched.before;
-        bool writes = value_in(&example->outputs[i], name) || strchr(name, '[') || qc_equal(name, "EVENT");
-        difference.values[i] = qc_state_get(writes ? states[i] : &untouched, name, &ignored);
-        difference.types[i] = qc_state_type(states[i], name);
-        qc_number_read(difference.values[i], difference.types[i], 32, &bits[i]);
-        find_writers(test, i, lane_in(name, states[i]->lane), &difference);
+        bool leaves = is_plain_register && !qc_value_named(&example->outputs[i], name);
+        if (!qc_state_value_at(leaves ? &untouched : states[i], name, &difference.values[i]))
+            return;
+        difference.values[i].type = qc_state_type(states[i], name);
+        difference.writers[i] = find_writers(test, i, name, lane_in(name, states[i]->lane));
     }
-    if (memcmp(&bits[0], &bits[1], sizeof bits[0]) != 0 ||
-        strlen(difference.values[0]) != strlen(difference.values[1]))
-        QC_PUSH(arena, &example->differences, difference);
+    if (!qc_values_equal(&difference.values[0], &difference.values[1]))
+        QC_PUSH(test->miter->arena, &example->differences, difference);
 }
 
-static const qc_counterexample *explain(trial *test, const qc_named_values *inputs, qc_state *const *states) {
+static qc_counterexample *explain(trial *test, const qc_state_values *inputs, qc_state *const *states) {
     qc_arena *arena = test->miter->arena;
     qc_counterexample *example = QC_NEW(arena, qc_counterexample);
     example->inputs = *inputs;
     for (size_t i = 0; i < inputs->count; i++) {
-        qc_type type = qc_state_type(states[0], inputs->items[i].name);
-        QC_PUSH(arena, &example->input_types,
-                qc_type_is_float(type) ? type : qc_state_type(states[1], inputs->items[i].name));
+        qc_state_value *input = &example->inputs.items[i];
+        input->type = qc_state_type(states[0], &input->name);
+        if (!qc_type_is_float(input->type))
+            input->type = qc_state_type(states[1], &input->name);
     }
+    const qc_named_values texts = qc_values_as_text(arena, inputs);
     for (unsigned side = 0; side < 2; side++) {
-        example->outputs[side] = qc_state_outputs(states[side]);
+        example->outputs[side] = qc_state_results(states[side]);
+        example->commands[side] =
+            qc_eval_command_line(arena, test->miter->subjects[side], test->miter->options->reading, &texts);
         const qc_lowered *lowered = test->miter->lowered[side];
         for (size_t i = 0; i < lowered->notes.count; i++)
             if (lowered->notes.items[i].kind == QC_NOTE_WRITE ||
@@ -209,20 +204,21 @@ static const qc_counterexample *explain(trial *test, const qc_named_values *inpu
     run_sides(test, arena, inputs, watched);
     for (unsigned side = 0; side < 2; side++)
         for (size_t i = 0; i < example->outputs[side].count; i++)
-            add_difference(test, example, states, side, example->outputs[side].items[i].name);
+            add_difference(test, example, states, side, &example->outputs[side].items[i].name);
     return example;
 }
 
-static const qc_counterexample *replay_natively(trial *test, const qc_named_values *inputs) {
+static qc_counterexample *replay_natively(trial *test, const qc_state_values *inputs) {
     const qc_miter *miter = test->miter;
     qc_diagnostics diagnostics = {.arena = miter->arena};
     qc_runner *runner = qc_runner_new(miter->arena, miter->options->in_bulk ? NULL : &qc_native_back_end,
                                       miter->options->reading);
+    const qc_named_values texts = qc_values_as_text(miter->arena, inputs);
     qc_state *states[2];
     bool undecided;
     for (unsigned side = 0; side < 2; side++)
         states[side] =
-            qc_runner_run(runner, miter->arena, miter->subjects[side], inputs, &undecided, &diagnostics);
+            qc_runner_run(runner, miter->arena, miter->subjects[side], &texts, &undecided, &diagnostics);
     qc_runner_free(runner);
     if (states[0] && states[1] && states_differ(miter, states))
         return explain(test, inputs, states);
@@ -236,27 +232,26 @@ static qc_model with_assumed_mode(const qc_miter *miter, const qc_model *model) 
     qc_model copy = *model;
     copy.values.items =
         qc_copy(miter->arena, model->values.items, model->values.count * sizeof(qc_model_value));
-    for (size_t i = 0; miter->forces_ieee && i < copy.values.count; i++)
+    for (size_t i = 0; miter->forced_mode && i < copy.values.count; i++)
         if (copy.values.items[i].term == qc_input(miter->terms, QC_AT_MODE, 0, false))
-            copy.values.items[i].lanes[0] |= IEEE_MODE;
+            copy.values.items[i].lanes[0] |= miter->forced_mode;
     return copy;
 }
 
 /* A given modifier is a constant of the question, so the model has no value for it. */
-static qc_named_values inputs_of(const qc_miter *miter, const qc_model *model, qc_model_extent extent,
+static qc_state_values inputs_of(const qc_miter *miter, const qc_model *model, qc_model_extent extent,
                                  const bool *masks) {
     const qc_given_modifiers *given = &miter->options->given;
-    qc_named_values inputs =
+    qc_state_values inputs =
         qc_model_inputs(miter->arena, miter->terms, model, extent, masks, miter->uniform);
     for (qc_location field = 0; field < QC_LOCATION_COUNT; field++)
         if (given->has[field])
             QC_PUSH(miter->arena, &inputs,
-                    (qc_named_value){qc_locations[field].name,
-                                     qc_format(miter->arena, "0x%x", given->values[field])});
+                    qc_small_value(miter->arena, qc_location_name(field, QC_OWN_LANE), given->values[field]));
     return inputs;
 }
 
-const qc_counterexample *qc_replay(const qc_miter *miter, const qc_model *model, const char **reason) {
+qc_counterexample *qc_replay(const qc_miter *miter, const qc_model *model, const char **reason) {
     trial test = {.miter = miter};
     bool masks[QC_OPERAND_COUNT] = {0};
     size_t size = 100;
@@ -277,15 +272,15 @@ const qc_counterexample *qc_replay(const qc_miter *miter, const qc_model *model,
     /* A difference in the wave as a whole usually comes from one lane, though not from the model's own. */
     for (unsigned i = 0; i < miter->terms->lanes && size < SHRINKING_TERMS / QC_MAX_LANES; i++) {
         assumed.lane = (model->lane + i) % miter->terms->lanes;
-        qc_named_values inputs = inputs_of(miter, &assumed, QC_MODEL_AS_LANE_ZERO, masks);
+        qc_state_values inputs = inputs_of(miter, &assumed, QC_MODEL_AS_LANE_ZERO, masks);
         if (tells_apart(&inputs, &test))
             break;
         assumed.lane = model->lane;
     }
-    const qc_counterexample *example = NULL;
+    qc_counterexample *example = NULL;
     for (qc_model_extent extent = QC_MODEL_AS_LANE_ZERO; !example && extent <= QC_MODEL_WHOLE_WAVE;
          extent++) {
-        qc_named_values inputs = inputs_of(miter, &assumed, extent, masks);
+        qc_state_values inputs = inputs_of(miter, &assumed, extent, masks);
         if (!tells_apart(&inputs, &test))
             continue;
         qc_state *states[2];

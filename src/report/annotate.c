@@ -14,7 +14,6 @@ typedef struct {
     const qc_isa *isa;
     bool ports;
     qc_map explainers; /* by mnemonic */
-    qc_strings names;  /* of the instructions that were met */
 } annotator;
 
 static const qc_explainer *explainer_for(annotator *work, const char *mnemonic) {
@@ -23,8 +22,6 @@ static const qc_explainer *explainer_for(annotator *work, const char *mnemonic) 
     if (subject) {
         explainer = qc_explainer_new(work->arena, subject);
         qc_map_put(&work->explainers, mnemonic, explainer);
-        if (qc_map_get(&work->isa->entries, subject->name))
-            QC_PUSH(work->arena, &work->names, subject->name);
     }
     return explainer;
 }
@@ -44,7 +41,7 @@ static qc_annotation annotation_of(annotator *work, qc_arena *scratch, const qc_
     qc_line_modifiers modifiers = qc_read_modifiers(scratch, explainer->subject, operation, &roles);
     if (modifiers.unknown)
         modifiers.unknown = qc_string(work->arena, modifiers.unknown);
-    if (modifiers.unknown || *qc_modifiers_key(scratch, &modifiers))
+    if (qc_has_modifiers(&modifiers))
         annotation.modifiers = qc_copy(work->arena, &modifiers, sizeof modifiers);
     return annotation;
 }
@@ -63,49 +60,23 @@ static void annotate_line(annotator *work, qc_assembly_reader *reader, qc_annota
     qc_arena_free(scratch);
 }
 
-static void add_ports(annotator *work, const qc_counterparts *known, const qc_isa *port,
-                      qc_annotated_lines *lines) {
-    qc_map found = {.arena = work->arena};
+qc_port qc_port_of(qc_arena *arena, const qc_annotated_lines *lines, const qc_lazy_isa *from,
+                   const qc_lazy_isa *to) {
+    qc_port port = {from->isa, to->isa, from->name, to->name, {0}};
     for (size_t i = 0; i < lines->count; i++)
         for (size_t j = 0; j < lines->items[i].annotations.count; j++) {
             qc_annotation *annotation = &lines->items[i].annotations.items[j];
-            const char *name = annotation->subject ? annotation->subject->name : NULL;
-            const qc_counterpart *earlier = name ? qc_map_get(&found, name) : NULL;
-            if (earlier)
-                annotation->port = *earlier;
-            if (earlier || !name)
-                continue;
-            annotation->port = qc_counterpart_of(work->arena, known, name);
-            /* A diff has no record of what only the corpus adds. */
-            if (!annotation->port.judged) {
-                bool is_there = qc_mnemonic_subject(work->arena, port, name) != NULL;
-                annotation->port = (qc_counterpart){known->isa, is_there ? name : NULL, true,
-                                                    is_there ? QC_OUTCOME_UNSUPPORTED : QC_OUTCOME_REMOVED,
-                                                    is_there ? "the manual has no entry for it" : ""};
-            }
-            qc_map_put(&found, name, &annotation->port);
+            if (annotation->subject)
+                QC_PUSH(arena, &port.uses,
+                        (qc_line_use){annotation->subject->name, annotation->modifiers, &annotation->port});
         }
+    return port;
 }
 
-/* A diff's verdict is for default modifiers, so a line that has others is proved again with its own. */
-static void add_modified_ports(const annotator *work, const qc_lazy_isa *member, const qc_lazy_isa *port,
-                               qc_annotated_lines *lines) {
-    qc_modified_uses uses = {0};
-    for (size_t i = 0; i < lines->count; i++)
-        for (size_t j = 0; j < lines->items[i].annotations.count; j++) {
-            qc_annotation *annotation = &lines->items[i].annotations.items[j];
-            if (annotation->modifiers)
-                QC_PUSH(
-                    work->arena, &uses,
-                    (qc_modified_use){annotation->subject->name, annotation->modifiers, &annotation->port});
-        }
-    qc_judge_modified_uses(work->arena, member, port, &uses);
-}
-
-qc_annotated_lines qc_annotate(qc_isa_set *isas, qc_lazy_isa *member, qc_lazy_isa *port, const char *path,
+qc_annotated_lines qc_annotate(qc_isa_set *isas, qc_lazy_isa *member, bool ports, const char *path,
                                const char *text, qc_diagnostics *diagnostics) {
     qc_arena *arena = isas->arena;
-    annotator work = {arena, member->isa, port != NULL, .explainers = {.arena = arena}};
+    annotator work = {arena, member->isa, ports, .explainers = {.arena = arena}};
     qc_assembly_reader reader = {.arena = arena};
     qc_annotated_lines lines = {0};
     while (*text) {
@@ -129,17 +100,12 @@ qc_annotated_lines qc_annotate(qc_isa_set *isas, qc_lazy_isa *member, qc_lazy_is
                           "%s has no instruction '%s'", member->name, qc_text_string(&name));
         }
     }
-    if (port) {
-        qc_counterparts known = qc_judged_counterparts(isas, member, port, &work.names);
-        add_ports(&work, &known, port->isa, &lines);
-        add_modified_ports(&work, member, port, &lines);
-    }
     return lines;
 }
 
 bool qc_needs_porting(const qc_annotation *annotation) {
     const qc_counterpart *port = &annotation->port;
-    return port->isa && (!port->name || port->outcome <= QC_OUTCOME_CARDS_DIFFER ||
+    return port->isa && (!port->name || qc_outcome_differs(port->outcome) ||
                          !qc_equal(port->name, annotation->subject->name));
 }
 
@@ -168,8 +134,8 @@ static void add_annotation(const qc_annotation *annotation, bool colour, qc_text
             out, colour, QC_STYLE_WARNING,
             qc_format(arena, " [corrected: %s]", qc_first_sentence(arena, reason, LONGEST_REASON)));
     for (size_t i = 0; i < annotation->errata.count; i++) {
-        const qc_erratum_summary *erratum = &annotation->errata.items[i];
-        if (!erratum->corrected && !qc_equal(erratum->confidence, "low"))
+        const qc_finding *erratum = &annotation->errata.items[i];
+        if (!erratum->corrected && erratum->confidence != QC_CONFIDENCE_LOW)
             add_comment_text(out, colour, QC_STYLE_WARNING,
                              qc_format(arena, " [erratum: %s]",
                                        qc_first_sentence(arena, erratum->message, LONGEST_REASON)));

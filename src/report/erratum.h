@@ -1,13 +1,22 @@
-/* Findings (errata/errata.h) in words, for a terminal. */
+/* Findings in words, for a terminal. */
 #ifndef QC_REPORT_ERRATUM_H
 #define QC_REPORT_ERRATUM_H
 
-#include "errata/errata.h"
+#include "record/finding.h"
 
-/* The whole of a finding, ending in a newline. */
-void qc_describe_erratum(const json_t *finding, bool colour, qc_text *out);
+/* Reports list findings in these groups. */
+typedef enum {
+    QC_GROUP_HIGH,
+    QC_GROUP_MEDIUM,
+    QC_GROUP_LOW,
+    QC_GROUP_KNOWN,
+    QC_GROUP_COUNT
+} qc_finding_group;
+
+qc_finding_group qc_group_of(const qc_finding *finding);
+
 /* All findings, the surest first and the known ones apart, and then their counts. Unless `in_full` is set,
  * one of low confidence takes a single line. */
-void qc_describe_errata(const json_t *findings, bool in_full, bool colour, qc_text *out);
+void qc_describe_errata(const qc_findings *findings, bool in_full, bool colour, qc_text *out);
 
 #endif

@@ -5,14 +5,14 @@
 
 #include "asm/text.h"
 #include "base/file.h"
-#include "errata/errata.h"
 #include "isa/library.h"
-#include "prove/record.h"
 
 enum { MOST_SUGGESTIONS = 5, FURTHEST_SUGGESTION = 4 };
 
 static qc_lazy_isa *new_member(qc_arena *arena, const char *name) {
-    const qc_lazy_isa member = {.name = qc_string(arena, name), .path = qc_library_find(arena, name)};
+    const qc_lazy_isa member = {.name = qc_string(arena, name),
+                                .path = qc_library_find(arena, name),
+                                .counterparts = {.arena = arena}};
     return qc_copy(arena, &member, sizeof member);
 }
 
@@ -106,37 +106,55 @@ qc_strings qc_isa_set_suggestions(qc_isa_set *isas, const char *op, qc_diagnosti
     return near;
 }
 
-static const char *kept_text(qc_arena *arena, const json_t *record, const char *key) {
-    const char *text = qc_record_text(record, key);
-    return qc_string(arena, text ? text : "");
+static void file_finding(qc_map *by_name, const char *op, const qc_finding *finding) {
+    if (!qc_map_get(by_name, op))
+        qc_map_put(by_name, op, QC_NEW(by_name->arena, qc_findings));
+    qc_findings *findings = qc_map_get(by_name, op);
+    QC_PUSH(by_name->arena, findings, *finding);
 }
 
-static void file_finding(qc_map *by_name, const json_t *finding) {
-    qc_arena *arena = by_name->arena;
-    qc_erratum_summary erratum = {kept_text(arena, finding, "check"), kept_text(arena, finding, "confidence"),
-                                  kept_text(arena, finding, "message"),
-                                  kept_text(arena, json_object_get(finding, "witness"), "command"),
-                                  json_is_true(json_object_get(finding, "corrected"))};
-    const json_t *ops = json_object_get(finding, "ops");
-    for (size_t i = 0; i < (ops ? json_array_size(ops) : 1); i++) {
-        const char *op = ops ? json_string_value(json_array_get(ops, i)) : qc_record_text(finding, "op");
-        if (!qc_map_get(by_name, op))
-            qc_map_put(by_name, qc_string(arena, op), QC_NEW(arena, qc_errata_list));
-        qc_errata_list *list = qc_map_get(by_name, op);
-        QC_PUSH(arena, list, erratum);
-    }
-}
-
-qc_errata_list qc_member_errata(qc_isa_set *isas, qc_lazy_isa *member, const char *op) {
-    if (!member->errata) {
-        member->errata = qc_copy(isas->arena, &(qc_map){.arena = isas->arena}, sizeof(qc_map));
-        json_t *findings = qc_cached_errata(member->isa);
+static qc_map *read_errata(qc_arena *arena, const qc_isa *isa) {
+    qc_map *by_name = QC_NEW(arena, qc_map);
+    by_name->arena = arena;
+    qc_errata errata;
+    if (!qc_read_cached_errata(arena, isa, "", &errata))
+        return by_name;
+    for (size_t i = 0; i < errata.findings.count; i++) {
+        const qc_finding *finding = &errata.findings.items[i];
         /* A correction that no check found is shown as the correction that it is. */
-        for (size_t i = 0; i < json_array_size(findings); i++)
-            if (!qc_erratum_is_known(json_array_get(findings, i)))
-                file_finding(member->errata, json_array_get(findings, i));
-        json_decref(findings);
+        if (finding->check == QC_CHECK_KNOWN)
+            continue;
+        if (finding->ops.count == 0)
+            file_finding(by_name, finding->op, finding);
+        for (size_t j = 0; j < finding->ops.count; j++)
+            file_finding(by_name, finding->ops.items[j], finding);
     }
-    const qc_errata_list *list = qc_map_get(member->errata, op);
-    return list ? *list : (qc_errata_list){0};
+    return by_name;
+}
+
+qc_findings qc_member_errata(qc_isa_set *isas, qc_lazy_isa *member, const char *op) {
+    if (!member->errata)
+        member->errata = read_errata(isas->arena, member->isa);
+    const qc_findings *findings = qc_map_get(member->errata, op);
+    return findings ? *findings : (qc_findings){0};
+}
+
+/* Only a diff's answer is kept. A language server outlives many commands, and one of them may make the diff.
+ */
+const qc_counterparts *qc_member_counterparts(qc_isa_set *isas, qc_lazy_isa *from, qc_lazy_isa *to,
+                                              qc_diagnostics *diagnostics) {
+    qc_counterparts *known = qc_map_get(&from->counterparts, to->name);
+    if (known && known->judged)
+        return known;
+    if (!qc_member_isa(isas, to, diagnostics))
+        return NULL;
+    qc_counterparts found = {.from = from->name, .to = to->name};
+    if (!qc_counterparts_by_cache(isas->arena, from->isa, to->isa, &found)) {
+        if (known)
+            return known;
+        qc_counterparts_by_name(isas->arena, from->isa, to->isa, &found);
+    }
+    known = qc_copy(isas->arena, &found, sizeof found);
+    qc_map_put(&from->counterparts, to->name, known);
+    return known;
 }

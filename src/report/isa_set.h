@@ -4,13 +4,8 @@
 #define QC_REPORT_ISA_SET_H
 
 #include "asm/decode.h"
-
-/* A finding of `qcode errata`, in short. */
-typedef struct {
-    const char *check, *confidence, *message, *command;
-    bool corrected;
-} qc_erratum_summary;
-typedef QC_LIST(qc_erratum_summary) qc_errata_list;
+#include "record/counterpart.h"
+#include "record/finding.h"
 
 typedef struct {
     const char *name; /* as qc_isa_open takes it */
@@ -19,7 +14,8 @@ typedef struct {
     const qc_manual *manual;
     const qc_isa *isa;
     const qc_decoder *decoder;
-    qc_map *errata; /* an instruction's name to its qc_errata_list */
+    qc_map *errata;      /* an instruction's name to its qc_findings */
+    qc_map counterparts; /* another member's name to the qc_counterparts there */
     bool failed;
 } qc_lazy_isa;
 
@@ -42,7 +38,11 @@ const qc_isa *qc_member_isa(qc_isa_set *isas, qc_lazy_isa *member, qc_diagnostic
 const qc_decoder *qc_member_decoder(qc_isa_set *isas, qc_lazy_isa *member);
 
 /* What the last whole run of `qcode errata` on an open ISA found in an instruction. It checks nothing. */
-qc_errata_list qc_member_errata(qc_isa_set *isas, qc_lazy_isa *member, const char *op);
+qc_findings qc_member_errata(qc_isa_set *isas, qc_lazy_isa *member, const char *op);
+/* What is known of an open ISA's instructions in another. It proves nothing: it uses a diff that the cache
+ * holds, and failing that the names. NULL if the other cannot be opened. */
+const qc_counterparts *qc_member_counterparts(qc_isa_set *isas, qc_lazy_isa *from, qc_lazy_isa *to,
+                                              qc_diagnostics *diagnostics);
 
 /* The first member that has an instruction, or NULL. */
 qc_lazy_isa *qc_isa_set_find(qc_isa_set *isas, const char *op, qc_diagnostics *diagnostics);

@@ -145,13 +145,9 @@ qc_line_modifiers qc_read_modifiers(qc_arena *arena, const qc_subject *subject,
     return line.result;
 }
 
-const char *qc_modifiers_key(qc_arena *arena, const qc_line_modifiers *modifiers) {
-    qc_text key = {.arena = arena};
-    for (qc_location field = 0; field < QC_LOCATION_COUNT; field++) {
-        if (modifiers->open[field])
-            qc_text_format(&key, " %s", qc_locations[field].name);
-        if (modifiers->given.has[field])
-            qc_text_format(&key, " %s=%x", qc_locations[field].name, modifiers->given.values[field]);
-    }
-    return qc_text_string(&key);
+bool qc_has_modifiers(const qc_line_modifiers *modifiers) {
+    for (qc_location field = 0; field < QC_LOCATION_COUNT; field++)
+        if (modifiers->open[field] || modifiers->given.has[field])
+            return true;
+    return modifiers->unknown != NULL;
 }

@@ -82,21 +82,22 @@ qc_reference *qc_reference_of(qc_arena *arena, qc_isa_set *isas, qc_lazy_isa *me
     return reference;
 }
 
-qc_comparisons qc_comparisons_of(qc_isa_set *isas, qc_lazy_isa *member, qc_diagnostics *diagnostics) {
-    qc_comparisons comparisons = {0};
+qc_relations qc_relations_of(qc_isa_set *isas, qc_lazy_isa *member, qc_diagnostics *diagnostics) {
+    qc_relations relations = {0};
     for (size_t i = 0; member->isa->is_core == isas->is_core && i < isas->members.count; i++) {
         if (isas->members.items[i] == member)
             continue;
-        qc_counterparts known = qc_known_counterparts(isas, member, isas->members.items[i], diagnostics);
-        if (known.rows)
-            QC_PUSH(diagnostics->arena, &comparisons, known);
+        const qc_counterparts *known =
+            qc_member_counterparts(isas, member, isas->members.items[i], diagnostics);
+        if (known)
+            QC_PUSH(diagnostics->arena, &relations, known);
     }
-    return comparisons;
+    return relations;
 }
 
-void qc_add_counterparts(qc_arena *arena, qc_reference *reference, const qc_comparisons *comparisons) {
+void qc_add_counterparts(qc_arena *arena, qc_reference *reference, const qc_relations *relations) {
     bool is_listed = qc_map_get(&reference->subject->isa->entries, reference->subject->name) != NULL;
-    for (size_t i = 0; is_listed && i < comparisons->count; i++)
+    for (size_t i = 0; is_listed && i < relations->count; i++)
         QC_PUSH(arena, &reference->counterparts,
-                qc_counterpart_of(arena, &comparisons->items[i], reference->subject->name));
+                qc_counterpart_of(relations->items[i], reference->subject->name));
 }

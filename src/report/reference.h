@@ -2,10 +2,13 @@
 #ifndef QC_REPORT_REFERENCE_H
 #define QC_REPORT_REFERENCE_H
 
+#include <jansson.h>
+
 #include "lower/lower.h"
-#include "report/counterpart.h"
 #include "report/diagram.h"
+#include "report/isa_set.h"
 #include "report/page.h"
+#include "report/verdict.h"
 
 typedef struct {
     const char *name;
@@ -24,7 +27,7 @@ typedef struct {
     const char *description, *notes; /* or "" */
     const char *pseudocode;          /* as imported, or "" */
     qc_correction correction;
-    qc_errata_list errata;
+    qc_findings errata;
     qc_diagrams diagrams;
     qc_signature signature;
     qc_strings reads, writes; /* of the corrected reading with default modifiers: locations and stores */
@@ -39,12 +42,12 @@ typedef struct {
 qc_reference *qc_reference_of(qc_arena *arena, qc_isa_set *isas, qc_lazy_isa *member,
                               const qc_subject *subject);
 
-typedef QC_LIST(qc_counterparts) qc_comparisons;
+typedef QC_LIST(const qc_counterparts *) qc_relations;
 /* What is known, without a proof, of a member's instructions in each other member of its kind. */
-qc_comparisons qc_comparisons_of(qc_isa_set *isas, qc_lazy_isa *member, qc_diagnostics *diagnostics);
-void qc_add_counterparts(qc_arena *arena, qc_reference *reference, const qc_comparisons *comparisons);
+qc_relations qc_relations_of(qc_isa_set *isas, qc_lazy_isa *member, qc_diagnostics *diagnostics);
+void qc_add_counterparts(qc_arena *arena, qc_reference *reference, const qc_relations *relations);
 
 void qc_write_reference(const qc_reference *reference, qc_page *page);
-json_t *qc_reference_json(const qc_reference *reference);
+json_t *qc_reference_json(qc_arena *arena, const qc_reference *reference);
 
 #endif

@@ -58,10 +58,10 @@ static void write_errata(const qc_reference *reference, qc_page *page) {
     if (reference->errata.count)
         page->markup->heading(page, "Errata");
     for (size_t i = 0; i < reference->errata.count; i++) {
-        const qc_erratum_summary *erratum = &reference->errata.items[i];
-        page->markup->item(page, erratum->check,
+        const qc_finding *erratum = &reference->errata.items[i];
+        page->markup->item(page, qc_check_name(erratum->check),
                            qc_format(page->out->arena, "%s (%s confidence, %s)", erratum->message,
-                                     erratum->confidence,
+                                     qc_confidence_name(erratum->confidence),
                                      erratum->corrected ? "corrected" : "not corrected"));
     }
 }
@@ -164,7 +164,7 @@ static json_t *diagram_json(const qc_diagram *diagram) {
     return json_pack("{ss si so}", "format", diagram->format, "opcode", diagram->opcode, "fields", fields);
 }
 
-json_t *qc_reference_json(const qc_reference *reference) {
+json_t *qc_reference_json(qc_arena *arena, const qc_reference *reference) {
     const qc_subject *subject = reference->subject;
     const qc_correction *correction = &reference->correction;
     json_t *encodings = json_array(), *helpers = json_array(), *others = json_array();
@@ -181,14 +181,16 @@ json_t *qc_reference_json(const qc_reference *reference) {
         json_array_append_new(others,
                               json_pack("{so ss? ss? so}", "isa", qc_json_text(other->isa), "op", other->name,
                                         "outcome", other->judged ? qc_outcome_name(other->outcome) : NULL,
-                                        "details", qc_json_text(other->details)));
+                                        "details", qc_json_text(qc_counterpart_details(arena, other))));
     }
     json_t *errata = json_array();
     for (size_t i = 0; i < reference->errata.count; i++) {
-        const qc_erratum_summary *erratum = &reference->errata.items[i];
-        json_array_append_new(errata, json_pack("{ss ss ss ss sb}", "check", erratum->check, "confidence",
-                                                erratum->confidence, "message", erratum->message, "command",
-                                                erratum->command, "corrected", erratum->corrected));
+        const qc_finding *erratum = &reference->errata.items[i];
+        json_array_append_new(errata, json_pack("{ss ss so so sb}", "check", qc_check_name(erratum->check),
+                                                "confidence", qc_confidence_name(erratum->confidence),
+                                                "message", qc_json_text(erratum->message), "command",
+                                                qc_json_text(erratum->witness.command), "corrected",
+                                                erratum->corrected));
     }
     json_t *corrected =
         !correction->text

@@ -1,5 +1,5 @@
 /* A word counts most as a whole part of a name, and least inside a word of the description. A search by
- * behaviour goes from cheap to dear: the operands that the text uses, then a run, then a proof. */
+ * example looks at the operands that a text uses before it runs the text. */
 #include "report/search.h"
 
 #include <ctype.h>
@@ -9,8 +9,6 @@
 
 #include "asm/text.h"
 #include "eval/runner.h"
-#include "prove/diff.h"
-#include "prove/fingerprint.h"
 
 /* ---- Words ---- */
 
@@ -174,58 +172,17 @@ qc_matches qc_search_example(qc_arena *arena, const qc_isa *isa, const qc_vector
     return matches;
 }
 
-static bool may_equal(const qc_subject *candidate, const qc_signature *wanted, uint64_t fingerprint) {
-    qc_arena *scratch = qc_arena_new();
-    const qc_signature *signature = &qc_check(scratch, candidate, &(qc_lower_options){0}, NULL)->signature;
-    bool alike = signature->vector == wanted->vector && signature->stores == wanted->stores &&
-                 signature->operands[QC_AT_D0].words == wanted->operands[QC_AT_D0].words;
-    qc_arena_free(scratch);
-    return alike && qc_fingerprint(candidate, QC_READING_CORRECTED) == fingerprint;
-}
-
-static void judge(qc_arena *arena, const qc_pair *pair, qc_matches *matches) {
-    const json_t *corrected = json_object_get(pair->record, "corrected_reading");
-    const json_t *reading = corrected ? corrected : pair->record,
-                 *assumes = json_object_get(reading, "assumes");
-    const char *verdict = qc_record_text(reading, "verdict"), *reason = qc_record_text(reading, "reason");
-    qc_match match = match_in(arena, pair->b->isa, pair->b->entry);
-    for (size_t i = 0; i < json_array_size(assumes); i++)
-        QC_PUSH(arena, &match.assumes, qc_string(arena, json_string_value(json_array_get(assumes, i))));
-    if (!qc_equal(verdict, qc_verdict_name(QC_EQUIVALENT)))
-        match.undecided = qc_string(arena, reason ? reason : verdict);
-    if (!qc_equal(verdict, qc_verdict_name(QC_DIFFERENT)))
-        QC_PUSH(arena, matches, match);
-    json_decref(pair->record);
-}
-
-qc_matches qc_search_equivalents(qc_arena *arena, const qc_subject *subject, unsigned milliseconds,
-                                 qc_diagnostics *diagnostics) {
+qc_matches qc_equivalent_matches(qc_arena *arena, const qc_isa *isa, const qc_comparisons *comparisons) {
     qc_matches matches = {0};
-    const qc_isa *isa = subject->isa;
-    const qc_lowered *lowered =
-        qc_lower_subject(arena, subject, &(qc_lower_options){.default_modifiers = true}, diagnostics);
-    const char *reason;
-    qc_support_of(lowered, &reason);
-    if (qc_writes_nothing(lowered))
-        reason = "it writes nothing";
-    uint64_t fingerprint = reason ? 0 : qc_fingerprint(subject, QC_READING_CORRECTED);
-    if (!fingerprint) {
-        if (!diagnostics->errors)
-            qc_error_in(diagnostics, subject->name, 0, "cannot search for this: %s",
-                        reason ? reason : "it is too large");
-        return matches;
+    for (size_t i = 0; i < comparisons->count; i++) {
+        const qc_verdict *verdict = qc_final_verdict(&comparisons->items[i]);
+        if (verdict->kind == QC_DIFFERENT)
+            continue;
+        qc_match match = match_in(arena, isa, qc_map_get(&isa->entries, comparisons->items[i].names[1]));
+        match.assumes = verdict->assumes;
+        if (verdict->kind != QC_EQUIVALENT)
+            match.undecided = verdict->reason ? verdict->reason : qc_verdict_name(verdict->kind);
+        QC_PUSH(arena, &matches, match);
     }
-    QC_LIST(qc_pair) pairs = {0};
-    for (size_t i = 0; i < isa->manual->entries.count; i++) {
-        const qc_entry *entry = &isa->manual->entries.items[i];
-        const qc_subject *candidate =
-            entry == qc_map_get(&isa->entries, entry->name) ? qc_subject_of(arena, isa, entry) : NULL;
-        if (candidate && may_equal(candidate, &lowered->signature, fingerprint))
-            QC_PUSH(arena, &pairs, (qc_pair){.a = subject, .b = candidate});
-    }
-    qc_compare_pairs(pairs.items, pairs.count,
-                     &(qc_diff_options){.prove = {.brief = true, .milliseconds = milliseconds}});
-    for (size_t i = 0; i < pairs.count; i++)
-        judge(arena, &pairs.items[i], &matches);
     return matches;
 }

@@ -3,6 +3,7 @@
 #define QC_REPORT_SEARCH_H
 
 #include "eval/vectors.h"
+#include "record/comparison.h"
 #include "report/isa_set.h"
 
 typedef struct {
@@ -19,8 +20,7 @@ qc_matches qc_search_words(qc_isa_set *isas, const qc_strings *words, qc_diagnos
 /* Those that read just the sources that the example gives, and write what it wants. */
 qc_matches qc_search_example(qc_arena *arena, const qc_isa *isa, const qc_vector *example,
                              qc_diagnostics *diagnostics);
-/* Those of the subject's ISA whose corrected reading is proved equivalent to it, and those left undecided. */
-qc_matches qc_search_equivalents(qc_arena *arena, const qc_subject *subject, unsigned milliseconds,
-                                 qc_diagnostics *diagnostics);
+/* The second sides of comparisons (prove/equivalents.h) that are equivalent or undecided. */
+qc_matches qc_equivalent_matches(qc_arena *arena, const qc_isa *isa, const qc_comparisons *comparisons);
 
 #endif

@@ -22,7 +22,7 @@ typedef enum {
     QC_NEVER,     /* unsat */
     QC_SOMETIMES, /* sat: the model sets the term, for some meaning of its opaque functions */
     QC_PERHAPS,   /* sat only with something abstracted, which shows nothing; the model is a guess */
-} qc_finding;
+} qc_answer_kind;
 
 typedef struct {
     qc_term term; /* an input or an undefined term */
@@ -43,7 +43,7 @@ typedef struct {
 } qc_model;
 
 typedef struct {
-    qc_finding finding;
+    qc_answer_kind finding;
     const char *reason; /* why it is undecided */
     qc_model model;
 } qc_answer;

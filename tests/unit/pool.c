@@ -24,8 +24,7 @@ static void misbehave(void *context, size_t item, qc_text *out) {
 static void a_bad_item_costs_only_itself(void **state) {
     (void)state;
     qc_arena *arena = qc_arena_new();
-    const qc_pool_result *results =
-        qc_pool_run(arena, &(qc_pool){2, 1000, 200U << 20, misbehave, NULL, NULL}, 8);
+    const qc_pool_result *results = qc_pool_run(arena, &(qc_pool){2, 1000, 200U << 20, .work = misbehave}, 8);
     assert_true(results[0].status == QC_POOL_DONE && results[0].length == 0);
     assert_int_equal(results[1].status, QC_POOL_CRASHED);
     assert_int_equal(results[2].status, QC_POOL_TIMED_OUT);
@@ -52,7 +51,7 @@ static void workers_die_with_their_parent(void **state) {
     pid_t parent = fork();
     assert_true(parent >= 0);
     if (parent == 0) {
-        qc_pool_run(qc_arena_new(), &(qc_pool){1, 0, 0, report_and_hang, NULL, &ends[1]}, 1);
+        qc_pool_run(qc_arena_new(), &(qc_pool){1, 0, 0, report_and_hang, .context = &ends[1]}, 1);
         _exit(EXIT_FAILURE);
     }
     close(ends[1]);

@@ -84,7 +84,7 @@ static void assert_cvc5_says(qc_arena *arena, const qc_text *script, const char 
 }
 
 static void assert_finding(qc_arena *arena, const qc_terms *terms, qc_term condition, bool abstract,
-                           qc_finding expected) {
+                           qc_answer_kind expected) {
     qc_solve_options options = {.abstract_floats = abstract};
     assert_int_equal(qc_solve(arena, terms, condition, options).finding, expected);
     qc_text script = {.arena = arena};

@@ -5,6 +5,8 @@
 #include "base/file.h"
 #include "cli/full/commands.h"
 #include "cli/proving.h"
+#include "prove/diff.h"
+#include "record/json.h"
 #include "report/html/diff_page.h"
 
 static void show_progress(void *context, size_t ended, size_t total) {
@@ -12,37 +14,37 @@ static void show_progress(void *context, size_t ended, size_t total) {
     fprintf(stderr, ended < total ? "\r\033[Kproving: %zu of %zu pairs" : "\r\033[K", ended, total);
 }
 
-static void add_group(const json_t *records, qc_outcome outcome, size_t count, qc_text *out) {
+static void add_group(const qc_comparisons *records, qc_outcome outcome, size_t count, qc_text *out) {
     bool names_only = outcome >= QC_OUTCOME_RENAMED;
     qc_text_format(out, "%s (%zu):", qc_outcome_name(outcome), count);
-    for (size_t i = 0, line_start = 0; i < json_array_size(records); i++) {
-        if (qc_outcome_of(json_array_get(records, i)) != outcome)
+    for (size_t i = 0, line_start = 0; i < records->count; i++) {
+        if (qc_outcome_of(&records->items[i]) != outcome)
             continue;
         bool new_line =
             !names_only || outcome == QC_OUTCOME_RENAMED || !line_start || out->length - line_start > 80;
         line_start = new_line ? out->length : line_start;
         qc_text_add(out, new_line ? "\n  " : " ");
-        qc_summarise_record(json_array_get(records, i), out);
+        qc_summarise_comparison(&records->items[i], out);
     }
     qc_text_add(out, "\n\n");
 }
 
-static void add_modifiers(const json_t *modifiers, qc_text *out) {
+static void add_modifiers(const qc_comparisons *modifiers, qc_text *out) {
     qc_text_add(out, "modifiers and MODE:\n");
-    for (size_t i = 0; i < json_array_size(modifiers); i++) {
-        qc_text_format(out, "  %-11s", qc_record_text(json_array_get(modifiers, i), "verdict"));
-        qc_summarise_record(json_array_get(modifiers, i), out);
+    for (size_t i = 0; i < modifiers->count; i++) {
+        qc_text_format(out, "  %-11s", qc_verdict_name(modifiers->items[i].verdict.kind));
+        qc_summarise_comparison(&modifiers->items[i], out);
         qc_text_add_char(out, '\n');
     }
     qc_text_add_char(out, '\n');
 }
 
-static void print_summary(qc_cli *cli, const qc_isa *const *isas, const json_t *records,
-                          const json_t *modifiers) {
+static void print_summary(qc_cli *cli, const qc_isa *const *isas, const qc_comparisons *records,
+                          const qc_comparisons *modifiers) {
     size_t counts[QC_OUTCOME_COUNT] = {0}, encodings = 0;
-    for (size_t i = 0; i < json_array_size(records); i++) {
-        counts[qc_outcome_of(json_array_get(records, i))]++;
-        encodings += json_is_true(json_object_get(json_array_get(records, i), "encoding_changed"));
+    for (size_t i = 0; i < records->count; i++) {
+        counts[qc_outcome_of(&records->items[i])]++;
+        encodings += qc_encoding_changed(&records->items[i]);
     }
     qc_text text = {.arena = cli->arena};
     for (qc_outcome outcome = QC_OUTCOME_COUNT; outcome-- > 0;)
@@ -77,25 +79,25 @@ qc_exit qc_cli_diff(qc_cli *cli) {
     const char *html = qc_cli_value(cli, "html", NULL);
     if (!qc_cli_check_output(cli, html))
         return QC_EXIT_BAD_INPUT;
-    json_t *records = only_modifiers ? json_array() : qc_diff(isas[0], isas[1], &options);
-    json_t *modifiers =
-        only_modifiers || html || !cli->json ? qc_diff_modifiers(isas[0], isas[1], &options) : NULL;
-    json_t *judged = only_modifiers ? modifiers : records;
+    qc_diff_report report = {.isas = {isas[0], isas[1]}};
+    if (!only_modifiers)
+        report.instructions = qc_diff(cli->arena, isas[0], isas[1], &options);
+    if (only_modifiers || html || !cli->json)
+        report.modifiers = qc_diff_modifiers(cli->arena, isas[0], isas[1], &options);
+    const qc_comparisons *judged = only_modifiers ? &report.modifiers : &report.instructions;
     qc_exit status = QC_EXIT_OK;
-    for (size_t i = 0; i < json_array_size(judged); i++) {
-        status = qc_cli_verdict_status(json_array_get(judged, i), status);
+    for (size_t i = 0; i < judged->count; i++) {
+        status = qc_cli_verdict_status(&judged->items[i], status);
         if (cli->json)
-            qc_cli_record(json_incref(json_array_get(judged, i)));
+            qc_cli_record(qc_json_comparison(&judged->items[i]));
     }
     qc_text text = {.arena = cli->arena};
     if (!cli->json && only_modifiers)
-        add_modifiers(modifiers, &text);
+        add_modifiers(&report.modifiers, &text);
     else if (!cli->json)
-        print_summary(cli, isas, records, modifiers);
+        print_summary(cli, isas, &report.instructions, &report.modifiers);
     qc_cli_print(&text);
-    if (html && !write_page(cli, html, &(qc_diff_report){{isas[0], isas[1]}, records, modifiers}))
+    if (html && !write_page(cli, html, &report))
         status = QC_EXIT_BAD_INPUT;
-    json_decref(records);
-    json_decref(modifiers);
     return status;
 }

@@ -6,11 +6,11 @@
 #include "base/file.h"
 #include "cli/full/commands.h"
 #include "cli/proving.h"
+#include "errata/errata.h"
+#include "record/json.h"
 #include "report/erratum.h"
 #include "report/html/errata_page.h"
 #include "report/style.h"
-
-static const char *const confidences[] = {"low", "medium", "high"};
 
 static void show_progress(void *context, size_t ended, size_t total) {
     (void)context;
@@ -29,7 +29,8 @@ static bool read_baseline(qc_cli *cli, const char *path, qc_map *ids) {
         if (words.count == 0 || words.items[0][0] == '#')
             continue;
         json_t *record = json_loads(line, 0, NULL);
-        const char *id = words.items[0][0] == '{' ? qc_record_text(record, "id") : words.items[0];
+        const char *id =
+            words.items[0][0] == '{' ? json_string_value(json_object_get(record, "id")) : words.items[0];
         id = id && strchr(id, '/') ? qc_upper_case(cli->arena, id) : NULL;
         json_decref(record);
         if (!id)
@@ -38,13 +39,6 @@ static bool read_baseline(qc_cli *cli, const char *path, qc_map *ids) {
         qc_map_put(ids, id, id);
     }
     return text != NULL;
-}
-
-static size_t confidence_rank(const char *name) {
-    size_t rank = 0;
-    while (rank < QC_COUNT(confidences) && !qc_equal(confidences[rank], name))
-        rank++;
-    return rank;
 }
 
 static bool read_options(qc_cli *cli, const qc_isa *isa, qc_errata_options *options) {
@@ -74,23 +68,22 @@ static bool read_options(qc_cli *cli, const qc_isa *isa, qc_errata_options *opti
     return true;
 }
 
-static void print_findings(qc_cli *cli, const json_t *findings, const json_t *undecided, size_t accepted) {
+static void print_findings(qc_cli *cli, const qc_errata *errata, size_t accepted) {
     qc_text text = {.arena = cli->arena}, remarks = {.arena = cli->arena};
-    for (size_t i = 0; cli->json && i < json_array_size(findings); i++)
-        qc_cli_record(json_incref(json_array_get(findings, i)));
+    for (size_t i = 0; cli->json && i < errata->findings.count; i++)
+        qc_cli_record(qc_json_finding(&errata->findings.items[i]));
     if (!cli->json)
-        qc_describe_errata(findings, qc_cli_flag(cli, "op") || qc_cli_flag(cli, "check"),
+        qc_describe_errata(&errata->findings, qc_cli_flag(cli, "op") || qc_cli_flag(cli, "check"),
                            qc_wants_colour(STDOUT_FILENO), &text);
     if (accepted && !cli->json)
         qc_text_format(&text, "%6zu more are in the baseline\n", accepted);
     fputs(qc_text_string(&text), stdout);
     fflush(stdout);
-    for (size_t i = 0; i < json_array_size(undecided); i++) {
-        const json_t *question = json_array_get(undecided, i);
-        const char *op = qc_record_text(question, "op");
-        qc_add_harmless(&remarks,
-                        qc_format(cli->arena, "undecided: %s, %s: %s\n", op ? op : "the manual",
-                                  qc_record_text(question, "check"), qc_record_text(question, "reason")));
+    for (size_t i = 0; i < errata->undecided.count; i++) {
+        const qc_open_question *question = &errata->undecided.items[i];
+        qc_add_harmless(&remarks, qc_format(cli->arena, "undecided: %s, %s: %s\n",
+                                            question->op ? question->op : "the manual",
+                                            qc_check_names(cli->arena, question->checks), question->reason));
     }
     fputs(qc_text_string(&remarks), stderr);
 }
@@ -107,35 +100,31 @@ qc_exit qc_cli_errata(qc_cli *cli) {
     qc_errata_options options;
     qc_map baseline = {.arena = cli->arena};
     const char *path = qc_cli_value(cli, "baseline", NULL), *level = qc_cli_value(cli, "confidence", "low");
-    size_t least = confidence_rank(qc_lower_case(cli->arena, level)), accepted = 0;
-    if (least == QC_COUNT(confidences))
+    qc_confidence least = QC_CONFIDENCE_LOW;
+    if (!qc_confidence_named(level, &least))
         qc_error(&cli->diagnostics, "--confidence takes low, medium or high, not '%s'", level);
     const qc_isa *isa = cli->diagnostics.errors ? NULL : qc_cli_isa(cli, cli->arguments.items[0]);
     if (!isa || !read_options(cli, isa, &options) || (path && !read_baseline(cli, path, &baseline)))
         return QC_EXIT_BAD_INPUT;
     if (!qc_cli_check_output(cli, qc_cli_value(cli, "html", NULL)))
         return QC_EXIT_BAD_INPUT;
-    json_t *result = qc_errata(isa, &options, &cli->diagnostics);
-    if (!result)
+    const qc_errata *all = qc_find_errata(cli->arena, isa, &options, &cli->diagnostics);
+    if (!all)
         return QC_EXIT_BAD_INPUT;
-    const json_t *all = json_object_get(result, "findings"),
-                 *undecided = json_object_get(result, "undecided");
-    json_t *findings = json_array();
-    for (size_t i = 0; i < json_array_size(all); i++) {
-        json_t *finding = json_array_get(all, i);
-        if (qc_map_get(&baseline, qc_upper_case(cli->arena, qc_record_text(finding, "id"))))
+    qc_errata shown = {.undecided = all->undecided};
+    size_t accepted = 0;
+    for (size_t i = 0; i < all->findings.count; i++) {
+        const qc_finding *finding = &all->findings.items[i];
+        if (qc_map_get(&baseline, qc_upper_case(cli->arena, finding->id)))
             accepted++;
-        else if (confidence_rank(qc_record_text(finding, "confidence")) >= least)
-            json_array_append(findings, finding);
+        else if (finding->confidence >= least)
+            QC_PUSH(cli->arena, &shown.findings, *finding);
     }
-    print_findings(cli, findings, undecided, accepted);
+    print_findings(cli, &shown, accepted);
+    if (!write_page(cli, &(qc_errata_report){isa, options.reading, &shown}))
+        return QC_EXIT_BAD_INPUT;
+    if (shown.findings.count)
+        return QC_EXIT_FOUND;
     /* A baseline asks only whether anything is new. */
-    qc_exit status = json_array_size(findings)             ? QC_EXIT_FOUND
-                     : json_array_size(undecided) && !path ? QC_EXIT_UNDECIDED
-                                                           : QC_EXIT_OK;
-    if (!write_page(cli, &(qc_errata_report){isa, options.reading, findings, undecided}))
-        status = QC_EXIT_BAD_INPUT;
-    json_decref(findings);
-    json_decref(result);
-    return status;
+    return shown.undecided.count && !path ? QC_EXIT_UNDECIDED : QC_EXIT_OK;
 }

@@ -30,6 +30,14 @@ static qc_exit run_test(qc_cli *cli) {
     return run_on_engine(cli, qc_cli_test);
 }
 
+static qc_exit run_annotate(qc_cli *cli) {
+    return qc_cli_annotate(cli, qc_judge_port);
+}
+
+static qc_exit run_search(qc_cli *cli) {
+    return qc_cli_search(cli, qc_find_equivalents);
+}
+
 static const qc_command assemble_command = {
     .name = QC_ASSEMBLE_COMMAND, .usage = "GPU FEATURES", .least_arguments = 2, .most_arguments = 2};
 
@@ -51,6 +59,7 @@ static qc_exit assemble_for_library(qc_cli *cli) {
 
 int main(int count, char **words) {
     static const qc_helper_command commands[] = {
+        {&qc_annotate_command, run_annotate},
         {&qc_build_command, qc_cli_build},
         {&qc_decode_command, qc_cli_decode},
         {&qc_diff_command, qc_cli_diff},
@@ -58,6 +67,7 @@ int main(int count, char **words) {
         {&qc_eval_command, run_eval},
         {&qc_prove_command, qc_cli_prove},
         {&qc_run_command, qc_cli_run},
+        {&qc_search_command, run_search},
         {&qc_site_command, qc_cli_site},
         {&qc_test_command, run_test},
         {&assemble_command, assemble_for_library},

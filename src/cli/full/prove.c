@@ -4,56 +4,42 @@
 #include "base/file.h"
 #include "cli/full/commands.h"
 #include "cli/proving.h"
-#include "parse/parse.h"
+#include "record/json.h"
 #include "report/verdict.h"
 
-static bool read_assumptions(qc_cli *cli, qc_prove_options *options) {
-    qc_strings given = qc_cli_values(cli, "assume");
-    qc_text all = {.arena = cli->arena};
-    for (size_t i = 0; i < given.count; i++) {
-        if (!qc_parse_expression(cli->arena, &(qc_source){"--assume", given.items[i], 1, 0},
-                                 &cli->diagnostics))
-            return false;
-        qc_text_format(&all, given.count == 1 ? "%s%s" : "%s(%s)", i ? " && " : "", given.items[i]);
-    }
-    const qc_source source = {"--assume", all.bytes, 1, 0};
-    if (given.count)
-        options->assumption =
-            qc_parse_expression(cli->arena, qc_copy(cli->arena, &source, sizeof source), &cli->diagnostics);
-    return !cli->diagnostics.errors;
-}
-
-static bool write_query(qc_cli *cli, const qc_pair *pair, const qc_prove_options *options) {
+static bool write_query(qc_cli *cli, const qc_subject *a, const qc_subject *b, qc_prove_options options,
+                        const qc_comparison *comparison) {
     const char *path = qc_cli_value(cli, "smt2", NULL);
+    if (!path)
+        return true;
     qc_text script = {.arena = cli->arena};
-    const char *equal_when = qc_record_text(pair->record, "equal_when");
-    bool only_in_wave64 = equal_when && qc_equal(equal_when, "wave32");
-    return !path || (qc_export_proof(pair->a, pair->b, options, only_in_wave64, &script, &cli->diagnostics) &&
-                     qc_write_file(path, script.bytes, script.length, &cli->diagnostics));
+    bool only_in_wave64 = comparison->verdict.equal_when == QC_ONLY_WAVE32;
+    options.reading = qc_first_reading(a, b);
+    return qc_export_proof(a, b, &options, only_in_wave64, &script, &cli->diagnostics) &&
+           qc_write_file(path, script.bytes, script.length, &cli->diagnostics);
 }
 
 qc_exit qc_cli_prove(qc_cli *cli) {
     qc_diff_options options;
-    qc_pair pair = {0};
-    if (!qc_cli_subject_pair(cli, &pair.a, &pair.b) || !qc_cli_proving_options(cli, &options) ||
-        !read_assumptions(cli, &options.prove) || !qc_cli_check_output(cli, qc_cli_value(cli, "smt2", NULL)))
+    const qc_subject *a, *b;
+    const qc_strings assumptions = qc_cli_values(cli, "assume");
+    if (!qc_cli_subject_pair(cli, &a, &b) || !qc_cli_proving_options(cli, &options) ||
+        !qc_read_assumptions(cli->arena, "--assume", &assumptions, &options.prove, &cli->diagnostics) ||
+        !qc_cli_check_output(cli, qc_cli_value(cli, "smt2", NULL)))
         return QC_EXIT_BAD_INPUT;
-    options.prove.reading = qc_first_reading(pair.a, pair.b);
-    if (!qc_check_claim(pair.a, pair.b, &options.prove, &cli->diagnostics))
+    const qc_comparison *comparison = qc_compare(cli->arena, a, b, &options.prove, &cli->diagnostics);
+    if (!comparison)
         return QC_EXIT_BAD_INPUT;
-    qc_warn_if_stale(pair.a, &cli->diagnostics);
-    qc_warn_if_stale(pair.b, &cli->diagnostics);
-    qc_compare_pairs(&pair, 1, &options);
-    qc_exit status = write_query(cli, &pair, &options.prove) ? qc_cli_verdict_status(pair.record, QC_EXIT_OK)
-                                                             : QC_EXIT_BAD_INPUT;
+    qc_exit status = qc_cli_verdict_status(comparison, QC_EXIT_OK);
+    if (!write_query(cli, a, b, options.prove, comparison))
+        status = QC_EXIT_BAD_INPUT;
     if (cli->json) {
-        qc_cli_record(pair.record);
+        qc_cli_record(qc_json_comparison(comparison));
         return status;
     }
-    const char *labels[] = {qc_subject_label(cli->arena, pair.a), qc_subject_label(cli->arena, pair.b)};
+    const char *labels[] = {qc_subject_label(cli->arena, a), qc_subject_label(cli->arena, b)};
     qc_text text = {.arena = cli->arena};
-    qc_describe_record(pair.record, labels, &text);
-    json_decref(pair.record);
+    qc_describe_comparison(comparison, labels, &text);
     qc_cli_print(&text);
     return status;
 }

@@ -9,6 +9,8 @@
 #include "cli/full/commands.h"
 #include "cli/progress.h"
 #include "cli/proving.h"
+#include "errata/errata.h"
+#include "prove/diff.h"
 
 static bool add_isa(qc_cli *cli, qc_web_site *site, qc_lazy_isa *member) {
     if (!qc_member_isa(site->isa_set, member, &cli->diagnostics))
@@ -47,8 +49,10 @@ static void add_diffs(qc_cli *cli, qc_web_site *site, qc_diff_options options) {
                 continue;
             options.progress = show_progress;
             options.context = qc_format(cli->arena, "%s against %s", a->name, b->name);
-            QC_PUSH(cli->arena, &site->diffs,
-                    (qc_diff_report){{a, b}, qc_diff(a, b, &options), qc_diff_modifiers(a, b, &options)});
+            qc_diff_report report = {.isas = {a, b}};
+            report.instructions = qc_diff(cli->arena, a, b, &options);
+            report.modifiers = qc_diff_modifiers(cli->arena, a, b, &options);
+            QC_PUSH(cli->arena, &site->diffs, report);
         }
 }
 
@@ -61,21 +65,12 @@ static bool add_errata(qc_cli *cli, qc_web_site *site, unsigned jobs) {
                                            .jobs = jobs,
                                            .progress = show_progress,
                                            .context = qc_format(scratch, "errata of %s", isa->name)};
-        site->isas.items[i].errata = qc_errata(isa, &options, &cli->diagnostics);
+        site->isas.items[i].errata = qc_find_errata(cli->arena, isa, &options, &cli->diagnostics);
         qc_arena_free(scratch);
         if (!site->isas.items[i].errata)
             return false;
     }
     return true;
-}
-
-static void release(const qc_web_site *site) {
-    for (size_t i = 0; i < site->diffs.count; i++) {
-        json_decref(site->diffs.items[i].records);
-        json_decref(site->diffs.items[i].modifiers);
-    }
-    for (size_t i = 0; i < site->isas.count; i++)
-        json_decref(site->isas.items[i].errata);
 }
 
 qc_exit qc_cli_site(qc_cli *cli) {
@@ -93,14 +88,11 @@ qc_exit qc_cli_site(qc_cli *cli) {
         !qc_site_may_write(folder, "index.html", &cli->diagnostics))
         return QC_EXIT_BAD_INPUT;
     bool quick = qc_cli_flag(cli, "quick");
-    if (!quick && !add_errata(cli, &site, options.jobs)) {
-        release(&site);
+    if (!quick && !add_errata(cli, &site, options.jobs))
         return QC_EXIT_BAD_INPUT;
-    }
     if (!quick)
         add_diffs(cli, &site, options);
     qc_site_files files = qc_site_pages(&site, &cli->diagnostics);
-    release(&site);
     if (!qc_site_write(folder, &files, &cli->diagnostics))
         return QC_EXIT_BAD_INPUT;
     const char *index = qc_format(cli->arena, "%s/index.html", folder);

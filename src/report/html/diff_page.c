@@ -43,113 +43,117 @@ qc_html_kind qc_outcome_kind(qc_outcome outcome) {
     return kinds[outcome];
 }
 
-const char *qc_record_gist(qc_arena *arena, const json_t *record) {
-    json_t *nameless = json_copy((json_t *)record);
-    json_object_set_new(nameless, "topic", json_string(""));
-    json_object_del(nameless, "b");
-    qc_text text = {.arena = arena};
-    qc_summarise_record(nameless, &text);
-    json_decref(nameless);
-    return text.length ? qc_text_string(&text) + strlen(": ") : "";
-}
-
 static const char *side_key(unsigned side) {
     return side ? "b" : "a";
 }
 
 /* ---- The evidence for a verdict ---- */
 
-static void write_difference(const diff_page *page, const json_t *difference) {
-    qc_html(page->out, "<tr><th scope=\"row\"><code>%s</code></th>", qc_record_text(difference, "name"));
+static void write_difference(const diff_page *page, const qc_difference *difference) {
+    qc_html(page->out, "<tr><th scope=\"row\"><code>%s</code></th>",
+            qc_name_text(page->arena, &difference->values[0].name));
     for (unsigned side = 0; side < 2; side++) {
-        const json_t *part = json_object_get(difference, side_key(side)),
-                     *writers = json_object_get(part, "written_by");
+        const qc_state_value *value = &difference->values[side];
+        const qc_writers *writers = &difference->writers[side];
         qc_html(page->out, "<td>");
-        qc_html_value(page->out, qc_record_text(part, "value"), qc_record_text(part, "floats"));
-        if (!json_array_size(writers))
+        qc_html_value(page->out, qc_value_hex(page->arena, value), qc_value_floats(page->arena, value));
+        if (writers->count == 0)
             qc_html(page->out, "<small>not written by the text</small>");
-        for (size_t i = 0; i < json_array_size(writers); i++)
-            qc_html(page->out, "<small>from <code>%s</code></small>",
-                    qc_record_text(json_array_get(writers, i), "text"));
+        for (size_t i = 0; i < writers->count; i++)
+            qc_html(page->out, "<small>from <code>%s</code></small>", writers->items[i].text);
         qc_html(page->out, "</td>");
     }
     qc_html(page->out, "</tr>");
 }
 
-static void write_counterexample(const diff_page *page, const json_t *example) {
+static void write_counterexample(const diff_page *page, const qc_counterexample *example) {
     qc_text *out = page->out;
-    const json_t *differences = json_object_get(example, "differs"),
-                 *commands = json_object_get(example, "commands");
-    qc_html_values(out, "Input", json_object_get(example, "in"), json_object_get(example, "floats"));
+    const qc_named_values inputs = qc_values_as_text(page->arena, &example->inputs);
+    const qc_named_values floats = qc_values_as_floats(page->arena, &example->inputs);
+    qc_html_values(out, "Input", &inputs, &floats);
     qc_html(out, "<dt>Output</dt><dd><table class=\"outputs\"><tr><td></td><th>%s</th><th>%s</th></tr>",
             page->labels[0], page->labels[1]);
-    for (size_t i = 0; i < json_array_size(differences) && i < MOST_DIFFERENCES; i++)
-        write_difference(page, json_array_get(differences, i));
+    for (size_t i = 0; i < example->differences.count && i < MOST_DIFFERENCES; i++)
+        write_difference(page, &example->differences.items[i]);
     qc_html(out, "</table>");
-    if (json_array_size(differences) > MOST_DIFFERENCES)
-        qc_html(out, "<small>and %zu more outputs</small>", json_array_size(differences) - MOST_DIFFERENCES);
-    qc_html(out, commands ? "</dd><dt>Reproduce</dt>" : "</dd>");
-    for (size_t i = 0; i < json_array_size(commands); i++)
-        qc_html(out, "<dd><kbd>%s</kbd></dd>", json_string_value(json_array_get(commands, i)));
+    if (example->differences.count > MOST_DIFFERENCES)
+        qc_html(out, "<small>and %zu more outputs</small>", example->differences.count - MOST_DIFFERENCES);
+    qc_html(out, "</dd>");
+    if (example->commands[0])
+        qc_html(out, "<dt>Reproduce</dt><dd><kbd>%s</kbd></dd><dd><kbd>%s</kbd></dd>", example->commands[0],
+                example->commands[1]);
 }
 
-static void write_corrections(qc_text *out, const char *label, const json_t *corrections) {
-    for (size_t i = 0; i < json_array_size(corrections); i++) {
-        const char *reason = qc_record_text(json_array_get(corrections, i), "reason"),
-                   *evidence = qc_record_text(json_array_get(corrections, i), "evidence");
-        qc_html(out, "<dt>Correction</dt><dd><b>%s:</b> %s <small>Evidence: %s</small></dd>", label,
-                reason ? reason : "No reason is given.", evidence ? evidence : "not given");
-    }
+static bool is_same_text(const char *a, const char *b) {
+    return a && b ? qc_equal(a, b) : a == b;
 }
 
-static void write_evidence(const diff_page *page, const json_t *reading) {
+static bool are_same_notes(const qc_correction_notes *a, const qc_correction_notes *b) {
+    if (a->count != b->count)
+        return false;
+    for (size_t i = 0; i < a->count; i++)
+        if (!is_same_text(a->items[i].reason, b->items[i].reason) ||
+            !is_same_text(a->items[i].evidence, b->items[i].evidence))
+            return false;
+    return true;
+}
+
+static void write_corrections(const diff_page *page, const qc_correction_notes *sides) {
+    bool shared = are_same_notes(&sides[0], &sides[1]);
+    for (unsigned side = 0; side < (shared ? 1 : 2); side++)
+        for (size_t i = 0; i < sides[side].count; i++) {
+            const qc_correction_note *note = &sides[side].items[i];
+            qc_html(page->out, "<dt>Correction</dt><dd><b>%s:</b> %s <small>Evidence: %s</small></dd>",
+                    shared ? "Both" : page->labels[side], note->reason ? note->reason : "No reason is given.",
+                    note->evidence ? note->evidence : "not given");
+        }
+}
+
+/* `corrections` has those of each side, or is NULL. */
+static void write_evidence(const diff_page *page, const qc_verdict *verdict,
+                           const qc_correction_notes *corrections) {
     qc_text *out = page->out;
-    const json_t *assumes = json_object_get(reading, "assumes");
     qc_html(out, "<dl>");
-    qc_html_fact(out, "Because", qc_record_text(reading, "reason"));
-    if (json_object_get(reading, "counterexample"))
-        write_counterexample(page, json_object_get(reading, "counterexample"));
-    qc_html_fact(out, "Equal when", qc_record_text(reading, "equal_when"));
-    const json_t *first = json_object_get(reading, "a_corrections"),
-                 *second = json_object_get(reading, "b_corrections");
-    bool shared = json_equal(first, second);
-    write_corrections(out, shared ? "Both" : page->labels[0], first);
-    write_corrections(out, page->labels[1], shared ? NULL : second);
-    for (size_t i = 0; i < json_array_size(assumes); i++)
-        qc_html(out, i ? "; %s" : "<dt>Assumes</dt><dd>%s", json_string_value(json_array_get(assumes, i)));
-    qc_html(out, json_array_size(assumes) ? "</dd></dl>" : "</dl>");
+    qc_html_fact(out, "Because", verdict->reason);
+    if (verdict->counterexample)
+        write_counterexample(page, verdict->counterexample);
+    qc_html_fact(out, "Equal when", qc_conditions_text(page->arena, verdict->equal_when));
+    if (corrections)
+        write_corrections(page, corrections);
+    qc_html_fact(out, "Assumes", qc_joined(page->arena, &verdict->assumes, "; "));
+    qc_html(out, "</dl>");
 }
 
 /* ---- The two texts ---- */
 
 /* A writer's line counts from the start of its own block, and may be in another instruction that this one
  * calls. So each block is tried, and the statement decides. */
-static void mark_writer(qc_listing *listing, const qc_subject *subject, const json_t *writer) {
-    size_t line = (size_t)json_integer_value(json_object_get(writer, "line")) - 1;
-    qc_mark_statement(listing, line, qc_record_text(writer, "text"));
+static void mark_writer(qc_listing *listing, const qc_subject *subject, const qc_writer *writer) {
+    size_t line = (size_t)writer->line - 1;
+    qc_mark_statement(listing, line, writer->text);
     for (size_t i = 0; i + 1 < subject->printed.count; i++) {
         for (const char *at = subject->printed.items[i]->text; *at; at++)
             line += *at == '\n';
-        qc_mark_statement(listing, ++line, qc_record_text(writer, "text"));
+        qc_mark_statement(listing, ++line, writer->text);
     }
 }
 
 static qc_listing listing_of(const diff_page *page, unsigned side, qc_reading reading,
-                             const json_t *verdict) {
+                             const qc_verdict *verdict) {
     const qc_subject *subject = page->subjects[side];
     qc_listing listing =
         qc_listing_of(page->arena, subject ? qc_subject_text(page->arena, subject, reading) : "");
-    const json_t *differences = json_object_get(json_object_get(verdict, "counterexample"), "differs");
-    for (size_t i = 0; subject && i < json_array_size(differences); i++) {
-        const json_t *writers =
-            json_object_get(json_object_get(json_array_get(differences, i), side_key(side)), "written_by");
-        for (size_t j = 0; j < json_array_size(writers); j++)
-            mark_writer(&listing, subject, json_array_get(writers, j));
+    if (!subject || !verdict->counterexample)
+        return listing;
+    for (size_t i = 0; i < verdict->counterexample->differences.count; i++) {
+        const qc_writers *writers = &verdict->counterexample->differences.items[i].writers[side];
+        for (size_t j = 0; j < writers->count; j++)
+            mark_writer(&listing, subject, &writers->items[j]);
     }
     return listing;
 }
 
-static void write_texts(const diff_page *page, qc_reading reading, const json_t *verdict) {
+static void write_texts(const diff_page *page, qc_reading reading, const qc_verdict *verdict) {
     qc_listing listings[] = {listing_of(page, 0, reading, verdict), listing_of(page, 1, reading, verdict)};
     if (*listings[0].text && *listings[1].text)
         qc_mark_changes(page->arena, &listings[0], &listings[1]);
@@ -167,64 +171,64 @@ static void write_texts(const diff_page *page, qc_reading reading, const json_t 
         qc_html(page->out, "</figure>");
     }
     qc_html(page->out, "</div>");
-    if (json_object_get(verdict, "counterexample") && qc_equal(listings[0].text, listings[1].text))
+    if (verdict->counterexample && qc_equal(listings[0].text, listings[1].text))
         qc_html(page->out,
                 "<p class=\"quiet\">The texts are the same, so the difference is in what each ISA means by "
                 "them: a helper, an operand, a called instruction or a rule for floats.</p>");
 }
 
-static void write_reading(const diff_page *page, const char *heading, qc_reading reading,
-                          const json_t *verdict) {
-    const char *word = qc_record_text(verdict, "verdict"), *method = qc_record_text(verdict, "method");
-    qc_html(page->out, "<h3>%s ", heading);
+static void write_reading(const diff_page *page, const qc_comparison *comparison, qc_reading reading) {
+    bool is_printed = reading == QC_READING_PRINTED;
+    const qc_verdict *verdict = is_printed ? &comparison->verdict : comparison->corrected;
+    const char *word = qc_verdict_name(verdict->kind);
+    qc_html(page->out, "<h3>%s ", is_printed ? "As printed" : "As corrected");
     qc_html_badge(page->out, word, word);
-    qc_html(page->out, "<small>%s</small></h3>", qc_equal(method, "none") ? "" : method);
+    qc_html(page->out, "<small>%s</small></h3>",
+            verdict->method == QC_METHOD_NONE ? "" : qc_method_name(verdict->method));
     write_texts(page, reading, verdict);
-    write_evidence(page, verdict);
+    write_evidence(page, verdict, is_printed ? NULL : comparison->corrections);
 }
 
 /* ---- Records ---- */
 
-static void write_identity(const diff_page *page, unsigned side, const json_t *record) {
+static void write_identity(const diff_page *page, unsigned side, const qc_comparison *record) {
     const qc_subject *subject = page->subjects[side];
-    const json_t *encodings = json_object_get(record, side ? "b_encodings" : "a_encodings");
-    bool changed = json_is_true(json_object_get(record, "encoding_changed"));
+    const qc_opcode_numbers *encodings = &record->encodings[side];
+    bool changed = qc_encoding_changed(record);
     qc_html(page->out, "<div class=\"side-%s\"><p><b>%s</b> ", side_key(side), page->labels[side]);
     qc_html_name(page->out, subject->name, page->root,
                  qc_instruction_path(page->arena, subject->isa, subject->name));
-    for (size_t i = 0; i < json_array_size(encodings); i++) {
-        const json_t *encoding = json_array_get(encodings, i);
+    for (size_t i = 0; i < encodings->count; i++)
         qc_html(page->out,
                 changed ? " <mark class=\"encoding\">%s %u</mark>" : " <span class=\"encoding\">%s %u</span>",
-                qc_record_text(encoding, "format"),
-                (unsigned)json_integer_value(json_object_get(encoding, "opcode")));
-    }
+                encodings->items[i].format, encodings->items[i].opcode);
     qc_html(page->out, "</p><p class=\"quiet\">%s</p></div>",
             qc_first_sentence(page->arena, subject->entry->description, 2 * LONGEST_GIST));
 }
 
-static void write_summary(const diff_page *page, const json_t *record) {
+static void write_summary(const diff_page *page, const qc_comparison *record) {
     qc_text *out = page->out;
     const qc_subject *first = page->subjects[page->subjects[0] ? 0 : 1], *second = page->subjects[1];
-    const char *printed = qc_record_text(record, "verdict"), *corrected = qc_record_text(record, "corrected"),
-               *gist = qc_record_gist(page->arena, record);
+    const char *gist = qc_comparison_gist(page->arena, record);
     qc_html(out, "<code class=\"name\">%s", first->name);
     if (second && !qc_equal(first->name, second->name))
         qc_html(out, " &rarr; %s", second->name);
     qc_html(out, "</code> <span class=\"gist\">%s</span> <span class=\"badges\">",
             qc_first_sentence(page->arena, *gist ? gist : first->entry->description, LONGEST_GIST));
-    if (corrected && !qc_equal(printed, corrected)) {
+    if (record->verdict.kind != qc_final_verdict(record)->kind) {
+        const char *printed = qc_verdict_name(record->verdict.kind);
+        const char *corrected = qc_verdict_name(record->corrected->kind);
         qc_html_badge(out, printed, qc_format(page->arena, "printed: %s", printed));
         qc_html_badge(out, corrected, qc_format(page->arena, "corrected: %s", corrected));
     }
-    if (json_is_true(json_object_get(record, "encoding_changed")))
+    if (qc_encoding_changed(record))
         qc_html_badge(out, "encoding", "new encoding");
     qc_html(out, "</span>");
 }
 
-static void write_record(diff_page *page, const json_t *record) {
+static void write_record(diff_page *page, const qc_comparison *record) {
     qc_text *out = page->out;
-    const char *names[] = {qc_record_text(record, "a"), qc_record_text(record, "b")};
+    const char *const *names = record->names;
     for (unsigned side = 0; side < 2; side++) {
         const qc_isa *isa = page->report->isas[side];
         const qc_entry *entry = names[side] ? qc_map_get(&isa->entries, names[side]) : NULL;
@@ -233,7 +237,7 @@ static void write_record(diff_page *page, const json_t *record) {
     if (!page->subjects[0] && !page->subjects[1])
         return;
     qc_outcome outcome = qc_outcome_of(record);
-    bool moved = json_is_true(json_object_get(record, "encoding_changed"));
+    bool moved = qc_encoding_changed(record);
     qc_html_item(out, qc_format(page->arena, "%s%s", qc_outcome_kind(outcome).tag, moved ? " encoding" : ""),
                  page->subjects[page->subjects[0] ? 0 : 1]->entry->description);
     write_summary(page, record);
@@ -243,7 +247,7 @@ static void write_record(diff_page *page, const json_t *record) {
     if (outcome == QC_OUTCOME_CARDS_DIFFER || outcome == QC_OUTCOME_ERRATUM)
         qc_html(out, "<p class=\"callout\">%s</p>",
                 outcome == QC_OUTCOME_ERRATUM ? "The manuals differ, but one is an erratum."
-                : qc_record_has(record, QC_EQUIVALENT)
+                : qc_comparison_has(record, QC_EQUIVALENT)
                     ? "The manuals agree, but the cards differ."
                     : "The manuals do not settle it, but the cards differ.");
     qc_html(out, "<div class=\"sides\">");
@@ -251,23 +255,21 @@ static void write_record(diff_page *page, const json_t *record) {
         if (page->subjects[side])
             write_identity(page, side, record);
     qc_html(out, "</div>");
-    write_reading(page, "As printed", QC_READING_PRINTED, record);
-    if (json_object_get(record, "corrected_reading"))
-        write_reading(page, "As corrected", QC_READING_CORRECTED,
-                      json_object_get(record, "corrected_reading"));
+    write_reading(page, record, QC_READING_PRINTED);
+    if (record->corrected)
+        write_reading(page, record, QC_READING_CORRECTED);
     qc_html_item_end(out);
 }
 
 static void write_records(diff_page *page) {
-    const json_t *records = page->report->records;
+    const qc_comparisons *records = &page->report->instructions;
     qc_html_kind kinds[QC_OUTCOME_COUNT + 1] = {
         [QC_OUTCOME_COUNT] = {"encoding", "New encoding", "Pairs with another opcode number or format.", 0}};
     for (qc_outcome outcome = 0; outcome < QC_OUTCOME_COUNT; outcome++)
         kinds[outcome] = qc_outcome_kind(outcome);
-    for (size_t i = 0; i < json_array_size(records); i++) {
-        kinds[qc_outcome_of(json_array_get(records, i))].count++;
-        kinds[QC_OUTCOME_COUNT].count +=
-            json_is_true(json_object_get(json_array_get(records, i), "encoding_changed"));
+    for (size_t i = 0; i < records->count; i++) {
+        kinds[qc_outcome_of(&records->items[i])].count++;
+        kinds[QC_OUTCOME_COUNT].count += qc_encoding_changed(&records->items[i]);
     }
     qc_html(page->out, "<div id=\"encoding\">");
     qc_html_bar(page->out, kinds, QC_OUTCOME_COUNT);
@@ -276,9 +278,9 @@ static void write_records(diff_page *page) {
         if (!kinds[outcome].count)
             continue;
         qc_html_group(page->out, &kinds[outcome]);
-        for (size_t i = 0; i < json_array_size(records); i++)
-            if (qc_outcome_of(json_array_get(records, i)) == outcome)
-                write_record(page, json_array_get(records, i));
+        for (size_t i = 0; i < records->count; i++)
+            if (qc_outcome_of(&records->items[i]) == outcome)
+                write_record(page, &records->items[i]);
         qc_html(page->out, "</section>\n");
     }
     qc_html(page->out, "</div>");
@@ -302,14 +304,14 @@ static void write_modifiers(const diff_page *page) {
         "<section id=\"modifiers\"><h2>Modifiers and MODE</h2><p class=\"quiet\">Each row compares the same "
         "small instruction in both ISAs, with these fields left free.</p>\n<table class=\"rows\">"
         "<thead><tr><th>Fields</th><th>Verdict</th><th>Instruction and evidence</th></tr></thead><tbody>\n");
-    for (size_t i = 0; i < json_array_size(page->report->modifiers); i++) {
-        const json_t *record = json_array_get(page->report->modifiers, i);
-        const char *topic = qc_record_text(record, "topic"), *verdict = qc_record_text(record, "verdict");
+    for (size_t i = 0; i < page->report->modifiers.count; i++) {
+        const qc_comparison *record = &page->report->modifiers.items[i];
+        const char *topic = record->topic, *verdict = qc_verdict_name(record->verdict.kind);
         qc_html(page->out, "<tr><th scope=\"row\">%s</th><td>", topic);
         qc_html_badge(page->out, verdict, verdict);
         qc_html(page->out, "</td><td>");
         write_probe(page, topic);
-        write_evidence(page, record);
+        write_evidence(page, &record->verdict, NULL);
         qc_html(page->out, "</td></tr>\n");
     }
     qc_html(page->out, "</tbody></table></section>\n");
@@ -325,7 +327,7 @@ void qc_html_diff(qc_text *out, const qc_diff_report *report, const char *root) 
     qc_html(out, "<h1>%s</h1>\n", title);
     if (isas[0]->is_core || isas[1]->is_core)
         qc_html(out, "<p class=\"callout\">A core model is qcode's own text, not AMD's manual.</p>\n");
-    if (json_array_size(report->records)) {
+    if (report->instructions.count) {
         qc_html(
             out,
             "<p class=\"lead\">%zu instructions, each judged <b>as printed</b> and, where qcode corrects a "
@@ -333,7 +335,7 @@ void qc_html_diff(qc_text *out, const qc_diff_report *report, const char *root) 
             "class=\"marked\">&#9656; lines</span> wrote a differing output. <a "
             "href=\"#modifiers\">Modifiers "
             "and MODE</a> are compared at the end.</p>\n",
-            json_array_size(report->records));
+            report->instructions.count);
         write_records(&page);
     }
     write_modifiers(&page);

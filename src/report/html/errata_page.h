@@ -1,14 +1,15 @@
-/* Findings (errata/errata.h) in HTML. A `root` is as for qc_html_begin, and with one, names link to their
+/* Findings in HTML. A `root` is as for qc_html_begin, and with one, names link to their
  * pages. */
 #ifndef QC_REPORT_HTML_ERRATA_PAGE_H
 #define QC_REPORT_HTML_ERRATA_PAGE_H
 
-#include "errata/errata.h"
+#include "isa/subject.h"
+#include "record/finding.h"
 
 typedef struct {
     const qc_isa *isa;
     qc_reading reading; /* the one that was checked */
-    const json_t *findings, *undecided;
+    const qc_errata *errata;
 } qc_errata_report;
 
 /* A whole page. Each finding's id is an anchor. */

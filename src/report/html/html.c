@@ -166,15 +166,15 @@ void qc_html_value(qc_text *out, const char *bits, const char *floats) {
         qc_html(out, " <span class=\"float\">%s</span>", floats);
 }
 
-void qc_html_values(qc_text *out, const char *term, json_t *values, const json_t *floats) {
-    const char *name;
-    json_t *value;
+void qc_html_values(qc_text *out, const char *term, const qc_named_values *values,
+                    const qc_named_values *floats) {
     if (!values)
         return;
-    qc_html(out, "<dt>%s</dt><dd class=\"inputs\">%s", term, json_object_size(values) ? "" : "all zeros");
-    json_object_foreach(values, name, value) {
-        qc_html(out, "<span><code><b>%s</b> = </code>", name);
-        qc_html_value(out, json_string_value(value), json_string_value(json_object_get(floats, name)));
+    qc_html(out, "<dt>%s</dt><dd class=\"inputs\">%s", term, values->count ? "" : "all zeros");
+    for (size_t i = 0; i < values->count; i++) {
+        const qc_named_value *value = &values->items[i];
+        qc_html(out, "<span><code><b>%s</b> = </code>", value->name);
+        qc_html_value(out, value->value, floats ? qc_text_named(floats, value->name) : NULL);
         qc_html(out, "</span> ");
     }
     qc_html(out, "</dd>");

@@ -3,9 +3,7 @@
 #ifndef QC_REPORT_HTML_HTML_H
 #define QC_REPORT_HTML_HTML_H
 
-#include <jansson.h>
-
-#include "base/text.h"
+#include "eval/name.h"
 
 /* Appends markup. It knows %s, %u and %zu. Each %s is escaped, for text or a quoted attribute; NULL is "". */
 void qc_html(qc_text *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -48,7 +46,8 @@ void qc_html_badge(qc_text *out, const char *tag, const char *text);
 /* A term and its description, inside a <dl>; nothing if the description is NULL or "". */
 void qc_html_fact(qc_text *out, const char *term, const char *description);
 /* Likewise for registers and their values. `floats` gives some of them as numbers. Either may be NULL. */
-void qc_html_values(qc_text *out, const char *term, json_t *values, const json_t *floats);
+void qc_html_values(qc_text *out, const char *term, const qc_named_values *values,
+                    const qc_named_values *floats);
 void qc_html_value(qc_text *out, const char *bits, const char *floats);
 
 #endif

@@ -32,7 +32,7 @@ static void write_name(table *index, row *line, size_t place, const char *name) 
 }
 
 static void write_counterpart(table *index, row *line, size_t lead, size_t place, const char *name) {
-    qc_counterpart other = qc_site_counterpart(line->cells.arena, index->site, lead, place, name);
+    qc_counterpart other = qc_site_counterpart(index->site, lead, place, name);
     index->has_guesses |= !other.judged;
     line->is[PARTIAL] |= !other.name && other.judged;
     line->is[EQUIVALENT] &= other.name && other.judged &&
@@ -42,7 +42,7 @@ static void write_counterpart(table *index, row *line, size_t lead, size_t place
         return;
     }
     line->is[RENAMED] |= !qc_equal(other.name, name);
-    line->is[DIFFERS] |= other.judged && other.outcome <= QC_OUTCOME_CARDS_DIFFER;
+    line->is[DIFFERS] |= other.judged && qc_outcome_differs(other.outcome);
     write_name(index, line, place, other.name);
     qc_html_kind kind = qc_outcome_kind(other.outcome);
     if (other.judged)
@@ -92,18 +92,19 @@ static void write_links(qc_text *out, const qc_web_site *site) {
         qc_errata_report errata = qc_site_errata(site, i);
         qc_html(out, i ? " " : "<dt>Errata</dt><dd class=\"links\">");
         qc_html(out, "<a href=\"%s\">%s (%zu)</a>", qc_errata_path(out->arena, errata.isa), errata.isa->name,
-                json_array_size(errata.findings));
+                errata.errata->findings.count);
     }
     qc_html(out, site->isas.items[0].errata ? "</dd></dl>\n" : "</dl>\n");
 }
 
 void qc_html_index(qc_text *out, const qc_web_site *site) {
     qc_html_kind kinds[KIND_COUNT] = {
-        [DIFFERS] = {"different", "Different", "Gives different results in some ISA."},
-        [RENAMED] = {"renamed", "Renamed", "Has another name in some ISA."},
-        [EQUIVALENT] = {"equivalent", "Equivalent in all", "Is in every ISA, and proved equivalent."},
-        [PARTIAL] = {"removed", "Not in all", "Some ISA has no counterpart."},
-        [CORRECTED] = {"corrected", "Corrected", "qcode corrects or supplies its pseudocode in some ISA."}};
+        [DIFFERS] = {"different", "Different", "Gives different results in some ISA.", 0},
+        [RENAMED] = {"renamed", "Renamed", "Has another name in some ISA.", 0},
+        [EQUIVALENT] = {"equivalent", "Equivalent in all", "Is in every ISA, and proved equivalent.", 0},
+        [PARTIAL] = {"removed", "Not in all", "Some ISA has no counterpart.", 0},
+        [CORRECTED] = {"corrected", "Corrected", "qcode corrects or supplies its pseudocode in some ISA.",
+                       0}};
     table index = {
         site, {.arena = out->arena}, QC_NEW_ARRAY(out->arena, qc_map, site->isas.count), kinds, false};
     for (size_t place = 0; place < site->isas.count; place++)

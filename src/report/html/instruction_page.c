@@ -70,7 +70,7 @@ static void write_counterpart(qc_text *out, const qc_web_site *site, size_t from
                               const char *name) {
     const qc_isa *isa = site->isas.items[to].member->isa;
     const qc_diff_report *report = site->isas.items[from].relations[to].report;
-    qc_counterpart other = qc_site_counterpart(out->arena, site, from, to, name);
+    qc_counterpart other = qc_site_counterpart(site, from, to, name);
     qc_html(out, "<dt>%s</dt><dd>", isa->name);
     if (!other.name) {
         qc_html(out, "%s</dd>\n", qc_counterpart_text(out->arena, &other));
@@ -83,7 +83,7 @@ static void write_counterpart(qc_text *out, const qc_web_site *site, size_t from
     if (report)
         qc_html(out, "<a href=\"%s%s#%s\">Compare</a>", root,
                 qc_diff_path(out->arena, report->isas[0], report->isas[1]), qc_html_slug(out->arena, name));
-    qc_html(out, "<small>%s</small></dd>\n", other.details);
+    qc_html(out, "<small>%s</small></dd>\n", qc_counterpart_details(out->arena, &other));
 }
 
 void qc_html_instruction(qc_text *out, const qc_web_site *site, size_t place, const qc_entry *entry) {
@@ -97,7 +97,8 @@ void qc_html_instruction(qc_text *out, const qc_web_site *site, size_t place, co
     reference->errata.count = 0; /* the page gives them in full below */
     qc_write_reference(reference, &(qc_page){.markup = &html_markup, .out = out});
     const qc_errata_report errata = qc_site_errata(site, place);
-    qc_html_errata_of(out, &errata, entry->name, root);
+    if (errata.errata)
+        qc_html_errata_of(out, &errata, entry->name, root);
     qc_html(out, "<h2>Encoding</h2>\n");
     for (size_t i = 0; i < diagrams.count; i++)
         write_diagram(out, &diagrams.items[i]);

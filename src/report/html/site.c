@@ -5,47 +5,26 @@
 
 static qc_site_relation relate(qc_web_site *site, qc_lazy_isa *from, qc_lazy_isa *to,
                                qc_diagnostics *diagnostics) {
-    qc_site_relation relation = {.records = {.arena = site->isa_set->arena}};
     for (size_t i = 0; i < site->diffs.count; i++) {
         const qc_diff_report *report = &site->diffs.items[i];
         bool reversed = report->isas[1] == from->isa;
         if (report->isas[reversed] != from->isa || report->isas[!reversed] != to->isa)
             continue;
-        relation.report = report;
-        for (size_t j = 0; j < json_array_size(report->records); j++) {
-            const json_t *record = json_array_get(report->records, j);
-            const char *name = qc_record_text(record, reversed ? "b" : "a");
-            if (name)
-                qc_map_put(&relation.records, name, record);
-        }
+        qc_site_relation relation = {report, {.from = from->isa->name, .to = to->isa->name}};
+        qc_counterparts_by_diff(site->isa_set->arena, &report->instructions, reversed,
+                                &relation.counterparts);
+        return relation;
     }
-    if (!relation.report)
-        relation.known = qc_known_counterparts(site->isa_set, from, to, diagnostics);
-    return relation;
+    return (qc_site_relation){.counterparts = *qc_member_counterparts(site->isa_set, from, to, diagnostics)};
 }
 
-qc_counterpart qc_site_counterpart(qc_arena *arena, const qc_web_site *site, size_t from, size_t to,
-                                   const char *name) {
-    const qc_site_relation *relation = &site->isas.items[from].relations[to];
-    if (!relation->report)
-        return qc_counterpart_of(arena, &relation->known, name);
-    const qc_isa *isa = site->isas.items[to].member->isa, *const *sides = relation->report->isas;
-    const json_t *record = qc_map_get(&relation->records, name);
-    qc_counterpart other = {isa->name, qc_record_text(record, sides[0] == isa ? "a" : "b"), true,
-                            QC_OUTCOME_REMOVED, ""};
-    if (!other.name)
-        return other;
-    other.outcome = qc_outcome_of(record);
-    other.details = qc_record_gist(arena, record);
-    if (other.outcome <= QC_OUTCOME_ERRATUM)
-        other.details = qc_format(arena, "%s against %s: %s", sides[0]->name, sides[1]->name, other.details);
-    return other;
+qc_counterpart qc_site_counterpart(const qc_web_site *site, size_t from, size_t to, const char *name) {
+    return qc_counterpart_of(&site->isas.items[from].relations[to].counterparts, name);
 }
 
 qc_errata_report qc_site_errata(const qc_web_site *site, size_t place) {
     const qc_site_isa *isa = &site->isas.items[place];
-    return (qc_errata_report){isa->member->isa, QC_READING_PRINTED, json_object_get(isa->errata, "findings"),
-                              json_object_get(isa->errata, "undecided")};
+    return (qc_errata_report){isa->member->isa, QC_READING_PRINTED, isa->errata};
 }
 
 /* Keeps a finished page, and starts the next. */
@@ -85,7 +64,7 @@ qc_site_files qc_site_pages(qc_web_site *site, qc_diagnostics *diagnostics) {
     for (size_t i = 0; i < site->isas.count; i++) {
         add_instructions(site, i, &files, &page);
         qc_errata_report errata = qc_site_errata(site, i);
-        if (!errata.findings)
+        if (!errata.errata)
             continue;
         qc_html_errata(&page, &errata, "../");
         keep(site, &files, qc_errata_path(page.arena, errata.isa), &page);

@@ -9,14 +9,13 @@
 
 /* How an ISA's instructions fare in one other ISA. */
 typedef struct {
-    const qc_diff_report *report; /* or NULL, and then `known` serves */
-    qc_map records;               /* of the report, by this ISA's names */
-    qc_counterparts known;
+    const qc_diff_report *report; /* or NULL */
+    qc_counterparts counterparts;
 } qc_site_relation;
 
 typedef struct {
     qc_lazy_isa *member;         /* open */
-    json_t *errata;              /* from qc_errata, or NULL if they were not looked for */
+    const qc_errata *errata;     /* NULL if they were not looked for */
     qc_site_relation *relations; /* with each of the site's ISAs; qc_site_pages fills them in */
 } qc_site_isa;
 
@@ -31,8 +30,7 @@ typedef struct {
 qc_site_files qc_site_pages(qc_web_site *site, qc_diagnostics *diagnostics);
 
 /* For the pages themselves. ISAs are given by their places in the site. */
-qc_counterpart qc_site_counterpart(qc_arena *arena, const qc_web_site *site, size_t from, size_t to,
-                                   const char *name);
+qc_counterpart qc_site_counterpart(const qc_web_site *site, size_t from, size_t to, const char *name);
 qc_errata_report qc_site_errata(const qc_web_site *site, size_t place);
 void qc_html_index(qc_text *out, const qc_web_site *site);
 void qc_html_instruction(qc_text *out, const qc_web_site *site, size_t place, const qc_entry *entry);

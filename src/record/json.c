@@ -1,0 +1,152 @@
+#include "record/json.h"
+
+/* A member that is left out when its text is NULL. */
+static void put_text(json_t *object, const char *key, const char *text) {
+    if (text)
+        json_object_set_new(object, key, qc_json_text(text));
+}
+
+static void put_values(json_t *object, const char *key, const qc_named_values *values) {
+    if (values)
+        json_object_set_new(object, key, qc_json_values(values));
+}
+
+/* ---- Comparisons ---- */
+
+static json_t *difference_json(qc_arena *arena, const qc_difference *difference) {
+    json_t *object = json_pack("{ss}", "name", qc_name_text(arena, &difference->values[0].name));
+    for (unsigned side = 0; side < 2; side++) {
+        json_t *writers = json_array();
+        for (size_t i = 0; i < difference->writers[side].count; i++) {
+            const qc_writer *writer = &difference->writers[side].items[i];
+            json_array_append_new(
+                writers, json_pack("{si so}", "line", writer->line, "text", qc_json_text(writer->text)));
+        }
+        const qc_state_value *value = &difference->values[side];
+        json_object_set_new(object, side ? "b" : "a",
+                            json_pack("{ss ss* so}", "value", qc_value_hex(arena, value), "floats",
+                                      qc_value_floats(arena, value), "written_by", writers));
+    }
+    return object;
+}
+
+static json_t *counterexample_json(qc_arena *arena, const qc_counterexample *example) {
+    const qc_named_values inputs = qc_values_as_text(arena, &example->inputs);
+    const qc_named_values a_outputs = qc_values_as_text(arena, &example->outputs[0]);
+    const qc_named_values b_outputs = qc_values_as_text(arena, &example->outputs[1]);
+    const qc_named_values floats = qc_values_as_floats(arena, &example->inputs);
+    json_t *object = json_object();
+    put_values(object, "in", &inputs);
+    put_values(object, "a_out", &a_outputs);
+    put_values(object, "b_out", &b_outputs);
+    put_values(object, "floats", &floats);
+    json_t *differences = json_array();
+    for (size_t i = 0; i < example->differences.count; i++)
+        json_array_append_new(differences, difference_json(arena, &example->differences.items[i]));
+    json_object_set_new(object, "differs", differences);
+    if (example->commands[0])
+        json_object_set_new(
+            object, "commands",
+            json_pack("[oo]", qc_json_text(example->commands[0]), qc_json_text(example->commands[1])));
+    return object;
+}
+
+static void put_verdict(qc_arena *arena, json_t *object, const qc_verdict *verdict) {
+    put_text(object, "verdict", qc_verdict_name(verdict->kind));
+    put_text(object, "method", qc_method_name(verdict->method));
+    json_object_set_new(object, "assumes", qc_json_strings(&verdict->assumes));
+    put_text(object, "reason", verdict->reason);
+    put_text(object, "equal_when", qc_conditions_text(arena, verdict->equal_when));
+    if (verdict->counterexample)
+        json_object_set_new(object, "counterexample", counterexample_json(arena, verdict->counterexample));
+}
+
+static json_t *corrected_json(qc_arena *arena, const qc_comparison *comparison) {
+    json_t *object = json_object();
+    put_verdict(arena, object, comparison->corrected);
+    for (unsigned side = 0; side < 2; side++) {
+        json_t *corrections = json_array();
+        for (size_t i = 0; i < comparison->corrections[side].count; i++) {
+            const qc_correction_note *note = &comparison->corrections[side].items[i];
+            json_array_append_new(corrections, json_pack("{so so}", "reason", qc_json_text(note->reason),
+                                                         "evidence", qc_json_text(note->evidence)));
+        }
+        json_object_set_new(object, side ? "b_corrections" : "a_corrections", corrections);
+    }
+    return object;
+}
+
+static void put_pairing(json_t *object, const qc_comparison *comparison) {
+    static const char *const pairings[] = {[QC_PAIRED_BY_NAME] = "name",
+                                           [QC_PAIRED_BY_BEHAVIOUR] = "behaviour",
+                                           [QC_PAIRED_BY_SPELLING] = "spelling"};
+    put_text(object, "paired_by", pairings[comparison->paired_by]);
+    for (unsigned side = 0; side < 2; side++) {
+        const qc_opcode_numbers *encodings = &comparison->encodings[side];
+        if (encodings->count == 0)
+            continue;
+        json_t *array = json_array();
+        for (size_t i = 0; i < encodings->count; i++)
+            json_array_append_new(array,
+                                  json_pack("{so si}", "format", qc_json_text(encodings->items[i].format),
+                                            "opcode", encodings->items[i].opcode));
+        json_object_set_new(object, side ? "b_encodings" : "a_encodings", array);
+    }
+    if (comparison->paired_by != QC_NOT_PAIRED)
+        json_object_set_new(object, "encoding_changed", json_boolean(qc_encoding_changed(comparison)));
+}
+
+json_t *qc_json_comparison(const qc_comparison *comparison) {
+    qc_arena *arena = qc_arena_new();
+    json_t *object = json_object();
+    if (!comparison->topic) {
+        json_object_set_new(object, "a", qc_json_text(comparison->names[0]));
+        json_object_set_new(object, "b", qc_json_text(comparison->names[1]));
+    }
+    put_verdict(arena, object, &comparison->verdict);
+    if (comparison->corrected || comparison->is_corrected)
+        put_text(object, "corrected", qc_verdict_name(qc_final_verdict(comparison)->kind));
+    if (comparison->corrected)
+        json_object_set_new(object, "corrected_reading", corrected_json(arena, comparison));
+    put_pairing(object, comparison);
+    put_text(object, "topic", comparison->topic);
+    qc_arena_free(arena);
+    return object;
+}
+
+/* ---- Findings ---- */
+
+static json_t *witness_json(const qc_witness *witness) {
+    json_t *object = json_object();
+    put_values(object, "in", witness->inputs);
+    if (witness->inputs)
+        put_values(object, "floats", &witness->floats);
+    put_text(object, "command", witness->command);
+    put_values(object, "out", witness->outputs);
+    put_values(object, "want", witness->wanted);
+    put_text(object, "other_command", witness->other_command);
+    put_text(object, "law", witness->law);
+    put_text(object, "llvm", witness->llvm);
+    return object;
+}
+
+json_t *qc_json_finding(const qc_finding *finding) {
+    json_t *object = json_object();
+    put_text(object, "id", finding->id);
+    put_text(object, "isa", finding->isa);
+    put_text(object, "op", finding->op);
+    put_text(object, "format", finding->format);
+    json_object_set_new(object, "section", qc_json_text(finding->section));
+    json_object_set_new(object, "page", finding->page ? json_integer(finding->page) : json_null());
+    put_text(object, "check", qc_check_name(finding->check));
+    put_text(object, "confidence", qc_confidence_name(finding->confidence));
+    put_text(object, "message", finding->message);
+    json_object_set_new(object, "line", finding->text ? json_integer(finding->line) : json_null());
+    json_object_set_new(object, "text", qc_json_text(finding->text));
+    json_object_set_new(object, "witness", witness_json(&finding->witness));
+    json_object_set_new(object, "corrected", json_boolean(finding->corrected));
+    if (finding->ops.count)
+        json_object_set_new(object, "ops", qc_json_strings(&finding->ops));
+    put_text(object, "correction", finding->correction);
+    return object;
+}

@@ -1,0 +1,12 @@
+/* Records as the JSON that users get (docs/diff.md and docs/errata.md). Nothing reads it back. */
+#ifndef QC_RECORD_JSON_H
+#define QC_RECORD_JSON_H
+
+#include "eval/json.h"
+#include "record/comparison.h"
+#include "record/finding.h"
+
+json_t *qc_json_comparison(const qc_comparison *comparison);
+json_t *qc_json_finding(const qc_finding *finding);
+
+#endif

@@ -1,0 +1,86 @@
+#include "record/verdict.h"
+
+const char *qc_verdict_name(qc_verdict_kind kind) {
+    static const char *const names[] = {[QC_EQUIVALENT] = "equivalent", [QC_DIFFERENT] = "different",
+                                        [QC_UNKNOWN] = "unknown",       [QC_UNSUPPORTED] = "unsupported",
+                                        [QC_ADDED] = "added",           [QC_REMOVED] = "removed"};
+    return names[kind];
+}
+
+const char *qc_method_name(qc_method method) {
+    static const char *const names[] = {[QC_METHOD_NONE] = "none",
+                                        [QC_METHOD_IDENTICAL_IR] = "identical IR",
+                                        [QC_METHOD_TESTING] = "testing",
+                                        [QC_METHOD_Z3_ABSTRACT] = "z3, floats uninterpreted",
+                                        [QC_METHOD_Z3] = "z3"};
+    return names[method];
+}
+
+const char *qc_conditions_text(qc_arena *arena, unsigned conditions) {
+    static const struct {
+        unsigned condition;
+        const char *text;
+    } names[] = {{QC_IGNORE_FLAGS, "ignoring exception flags"},
+                 {QC_NO_NANS, "no NaN input"},
+                 {QC_NO_ZEROS, "no zeros"},
+                 {QC_NO_DENORMALS, "no denormals"},
+                 {QC_EXCHANGE_SOURCES, "operands exchanged (S0 and S1)"},
+                 {QC_EXCHANGE_DATA, "operands exchanged (DATA and DATA2)"},
+                 {QC_ONLY_WAVE32, "wave32"}};
+    qc_text text = {.arena = arena};
+    for (size_t i = 0; i < QC_COUNT(names); i++)
+        if (conditions & names[i].condition)
+            qc_text_format(&text, "%s%s", text.length ? " and " : "", names[i].text);
+    return text.bytes;
+}
+
+/* ---- Packing ---- */
+
+static void pack_value(qc_packer *packer, qc_state_value *value) {
+    QC_PACK(packer, value->name.kind);
+    QC_PACK(packer, value->name.lane);
+    QC_PACK(packer, value->name.location);
+    QC_PACK(packer, value->name.registers);
+    QC_PACK(packer, value->name.space);
+    QC_PACK(packer, value->name.address);
+    qc_pack_string(packer, &value->name.word);
+    QC_PACK(packer, value->width);
+    QC_PACK(packer, value->type);
+    qc_number_bits *bits = qc_pack_room(packer, (void *)&value->bits, 1, sizeof *bits);
+    qc_pack_bytes(packer, bits->words, (value->width + 31) / 32 * sizeof bits->words[0]);
+}
+
+static void pack_values(qc_packer *packer, qc_state_values *values) {
+    QC_PACK_LIST(packer, values, pack_value);
+}
+
+static void pack_writer(qc_packer *packer, qc_writer *writer) {
+    QC_PACK(packer, writer->line);
+    qc_pack_string(packer, &writer->text);
+}
+
+static void pack_difference(qc_packer *packer, qc_difference *difference) {
+    for (unsigned side = 0; side < 2; side++) {
+        pack_value(packer, &difference->values[side]);
+        QC_PACK_LIST(packer, &difference->writers[side], pack_writer);
+    }
+}
+
+static void pack_counterexample(qc_packer *packer, qc_counterexample *example) {
+    pack_values(packer, &example->inputs);
+    for (unsigned side = 0; side < 2; side++) {
+        pack_values(packer, &example->outputs[side]);
+        qc_pack_string(packer, &example->commands[side]);
+    }
+    QC_PACK_LIST(packer, &example->differences, pack_difference);
+}
+
+void qc_pack_verdict(qc_packer *packer, qc_verdict *verdict) {
+    QC_PACK(packer, verdict->kind);
+    QC_PACK(packer, verdict->method);
+    qc_pack_string(packer, &verdict->reason);
+    qc_pack_strings(packer, &verdict->assumes);
+    QC_PACK(packer, verdict->equal_when);
+    QC_PACK_OPTIONAL(packer, verdict->counterexample, pack_counterexample);
+    QC_PACK(packer, verdict->one_side_approximates);
+}

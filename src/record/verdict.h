@@ -1,0 +1,75 @@
+/* What the prover says of two programs in one reading (docs/diff.md). */
+#ifndef QC_RECORD_VERDICT_H
+#define QC_RECORD_VERDICT_H
+
+#include "base/diagnostic.h"
+#include "base/pack.h"
+#include "eval/name.h"
+
+typedef enum {
+    QC_EQUIVALENT,
+    QC_DIFFERENT,
+    QC_UNKNOWN,
+    QC_UNSUPPORTED,
+    QC_ADDED,
+    QC_REMOVED
+} qc_verdict_kind;
+
+/* From the cheapest to the dearest. */
+typedef enum {
+    QC_METHOD_NONE,
+    QC_METHOD_IDENTICAL_IR,
+    QC_METHOD_TESTING,
+    QC_METHOD_Z3_ABSTRACT, /* with float arithmetic and calls uninterpreted */
+    QC_METHOD_Z3,
+} qc_method;
+
+/* The conditions under which two that differ may be proved to agree. */
+enum {
+    QC_IGNORE_FLAGS = 1,
+    QC_NO_NANS = 2,
+    QC_NO_ZEROS = 4,
+    QC_NO_DENORMALS = 8,
+    QC_EXCHANGE_SOURCES = 16, /* S0 and S1 of the second program */
+    QC_EXCHANGE_DATA = 32,    /* DATA and DATA2 */
+    QC_ONLY_WAVE32 = 64,
+};
+
+/* A statement that wrote an output. */
+typedef struct {
+    unsigned line;    /* within its own text, from 1 */
+    const char *text; /* on one line */
+    qc_place place;   /* none once the record has been packed */
+} qc_writer;
+typedef QC_LIST(qc_writer) qc_writers;
+
+/* An output on which the two sides part. Both values have its name. */
+typedef struct {
+    qc_state_value values[2];
+    qc_writers writers[2]; /* on this input */
+} qc_difference;
+
+typedef struct {
+    qc_state_values inputs, outputs[2];
+    QC_LIST(qc_difference) differences;
+    const char *commands[2]; /* that replay each side, or NULL */
+} qc_counterexample;
+
+typedef struct {
+    qc_verdict_kind kind;
+    qc_method method;
+    const char *reason; /* of a verdict that is unknown or unsupported */
+    qc_strings assumes;
+    unsigned equal_when; /* the conditions under which the two are proved to agree, or 0 */
+    qc_counterexample *counterexample;
+    bool one_side_approximates; /* and qcode's value for that side need not be a card's */
+} qc_verdict;
+
+const char *qc_verdict_name(qc_verdict_kind kind);
+const char *qc_method_name(qc_method method);
+/* NULL for none. */
+const char *qc_conditions_text(qc_arena *arena, unsigned conditions);
+
+void qc_pack_verdict(qc_packer *packer, qc_verdict *verdict);
+
+#endif
