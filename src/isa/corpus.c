@@ -96,6 +96,8 @@ static void add_directive(qc_arena *arena, qc_section *section, qc_directive dir
                                                                : NULL;
     for (size_t i = 0; patterns && i < directive.words.count; i++)
         QC_PUSH(arena, patterns, directive.words.items[i]);
+    while (section->op_pairs.count < section->ops.count)
+        QC_PUSH(arena, &section->op_pairs, qc_pairs_in_pattern(section->ops.items[section->op_pairs.count]));
 }
 
 static void close_section(qc_arena *arena, qc_section *section, const char *end) {
@@ -230,8 +232,15 @@ bool qc_section_selects(const qc_section *section, const char *key, const char *
     return unrestricted;
 }
 
-bool qc_section_covers(const qc_section *section, const char *format, const char *op) {
-    return (!section->ops.count || qc_any_pattern_fits(&section->ops, op)) &&
-           (!section->formats.count || qc_any_pattern_fits(&section->formats, format)) &&
+bool qc_section_covers_without(const qc_section *section, const char *format, const char *op,
+                               uint64_t absent) {
+    bool named = section->ops.count == 0;
+    for (size_t i = 0; i < section->ops.count && !named; i++)
+        named = !(section->op_pairs.items[i] & absent) && qc_pattern_fits(section->ops.items[i], op);
+    return named && (!section->formats.count || qc_any_pattern_fits(&section->formats, format)) &&
            !qc_any_pattern_fits(&section->exceptions, op);
+}
+
+bool qc_section_covers(const qc_section *section, const char *format, const char *op) {
+    return qc_section_covers_without(section, format, op, 0);
 }

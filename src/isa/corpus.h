@@ -30,6 +30,7 @@ typedef struct {
     qc_section_kind kind;
     QC_LIST(qc_directive) directives;
     qc_strings formats, ops, exceptions; /* the patterns of @format, @op and @except */
+    QC_LIST(uint64_t) op_pairs;          /* of each of `ops`, by qc_pairs_in_pattern */
     qc_source source;                    /* the text below the directives */
     bool from_user;
 } qc_section;
@@ -56,5 +57,8 @@ bool qc_section_has(const qc_section *section, const char *key);
 bool qc_section_selects(const qc_section *section, const char *key, const char *name);
 /* By @format, @op and @except. */
 bool qc_section_covers(const qc_section *section, const char *format, const char *op);
+/* The same as qc_section_covers, and faster. `absent` is the complement of qc_pairs_in_name(op), or 0. */
+bool qc_section_covers_without(const qc_section *section, const char *format, const char *op,
+                               uint64_t absent);
 
 #endif

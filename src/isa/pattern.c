@@ -63,16 +63,6 @@ static bool may_fit_group(const char *pattern, const char *name) {
     return true;
 }
 
-/* False if the pattern starts with a star and plain letters, and the name has those nowhere. */
-static bool may_fit_star(const char *pattern, const char *name) {
-    if (pattern[0] != '*' || !is_letter(pattern[1]))
-        return true;
-    for (; *name; name++)
-        if (!is_letter(pattern[1 + common_start(pattern + 1, name)]))
-            return true;
-    return false;
-}
-
 /* Most patterns part from most names in their first few letters. That is far cheaper to see here than in
  * fnmatch, which allocates for each group. */
 bool qc_pattern_fits(const char *pattern, const char *name) {
@@ -81,8 +71,7 @@ bool qc_pattern_fits(const char *pattern, const char *name) {
     name += common;
     if (!*pattern || is_letter(*pattern))
         return !*pattern && !*name;
-    return may_fit_group(pattern, name) && may_fit_star(pattern, name) &&
-           fnmatch(pattern, name, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
+    return may_fit_group(pattern, name) && fnmatch(pattern, name, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
 }
 
 bool qc_any_pattern_fits(const qc_strings *patterns, const char *name) {
@@ -90,4 +79,28 @@ bool qc_any_pattern_fits(const qc_strings *patterns, const char *name) {
         if (qc_pattern_fits(patterns->items[i], name))
             return true;
     return false;
+}
+
+static uint64_t pair_bit(const char *pair) {
+    unsigned both = ((unsigned char)pair[0] | 0x20U) << 8 | (unsigned char)pair[1] | 0x20U;
+    return (uint64_t)1 << (both * 0x9e3779b1U >> 26);
+}
+
+uint64_t qc_pairs_in_name(const char *name) {
+    uint64_t pairs = 0;
+    for (; name[0] && name[1]; name++)
+        pairs |= pair_bit(name);
+    return pairs;
+}
+
+uint64_t qc_pairs_in_pattern(const char *pattern) {
+    uint64_t pairs = 0;
+    int depth = 0;
+    /* A bracket or a backslash can hide a parenthesis, so the search ends there. */
+    for (; *pattern && *pattern != '[' && *pattern != '\\' && depth >= 0; pattern++) {
+        depth += (*pattern == '(') - (*pattern == ')');
+        if (depth == 0 && is_letter(pattern[0]) && is_letter(pattern[1]))
+            pairs |= pair_bit(pattern);
+    }
+    return pairs;
 }

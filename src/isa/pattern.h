@@ -11,4 +11,9 @@ bool qc_is_quick_pattern(const char *pattern);
 bool qc_pattern_fits(const char *pattern, const char *name);
 bool qc_any_pattern_fits(const qc_strings *patterns, const char *name);
 
+/* Sets of pairs of neighbouring letters, hashed to 64 bits. A name that lacks one of a pattern's cannot fit
+ * it, so most of the corpus is ruled out for an instruction without matching anything. */
+uint64_t qc_pairs_in_name(const char *name);
+uint64_t qc_pairs_in_pattern(const char *pattern);
+
 #endif

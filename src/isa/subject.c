@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "isa/pattern.h"
 #include "parse/parse.h"
 
 enum { HASH_DIGITS = 10 };
@@ -27,8 +28,7 @@ static void find_correction(qc_arena *arena, qc_subject *subject) {
     const char *hash = NULL;
     for (size_t i = subject->isa->sections.count; i-- > 0;) {
         const qc_section *section = subject->isa->sections.items[i];
-        if (section->kind != QC_SECTION_CORRECTION ||
-            !qc_section_covers(section, subject->format, subject->name))
+        if (section->kind != QC_SECTION_CORRECTION || !qc_section_holds_for(subject, i, NULL))
             continue;
         hash = hash ? hash : qc_subject_hash(arena, subject);
         if (qc_section_has(section, "replaces") && qc_section_selects(section, "replaces", hash)) {
@@ -42,6 +42,7 @@ static void find_correction(qc_arena *arena, qc_subject *subject) {
 qc_subject *qc_subject_of(qc_arena *arena, const qc_isa *isa, const qc_entry *entry) {
     qc_subject *subject = QC_NEW(arena, qc_subject);
     *subject = (qc_subject){.isa = isa, .entry = entry, .name = entry->name, .format = entry->format};
+    subject->absent_pairs = ~qc_pairs_in_name(entry->name);
     for (size_t i = 0; i < entry->blocks.count; i++) {
         const qc_block *block = &entry->blocks.items[i];
         if (block->role == QC_BLOCK_CODE && qc_notation_of(block->source.text) == QC_NOTATION_PSEUDOCODE)
@@ -101,7 +102,8 @@ bool qc_section_holds_for(const qc_subject *subject, size_t section, signed char
         return known[section] > 0;
     /* A file's name is no opcode, whatever it looks like. */
     const char *op = subject->entry ? subject->name : "";
-    bool holds = qc_section_covers(subject->isa->sections.items[section], subject->format, op);
+    bool holds = qc_section_covers_without(subject->isa->sections.items[section], subject->format, op,
+                                           subject->absent_pairs);
     if (known)
         known[section] = holds ? 1 : -1;
     return holds;

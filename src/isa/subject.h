@@ -10,6 +10,7 @@ typedef struct qc_subject {
     const qc_isa *isa;
     const qc_entry *entry; /* NULL for a file of bare pseudocode */
     const char *name, *format;
+    uint64_t absent_pairs;              /* for qc_section_covers_without */
     QC_LIST(const qc_source *) printed; /* the blocks of pseudocode, in order; none for prose alone */
     const qc_section *correction;       /* or NULL */
     const qc_section *stale;            /* one that was written for another text, and so is not used */

@@ -1,4 +1,4 @@
-/* The shortcuts of qc_pattern_fits change no answer of the C library's fnmatch. */
+/* The shortcuts of matching change no answer of the C library's fnmatch. */
 #include <fnmatch.h>
 
 #include "base/random.h"
@@ -26,6 +26,8 @@ static void patterns_fit_as_in_fnmatch(void **state) {
         bool fits = fnmatch(pattern, name, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
         if (qc_pattern_fits(pattern, name) != fits)
             fail_msg("'%s' against '%s'", pattern, name);
+        if (fits && qc_pairs_in_pattern(pattern) & ~qc_pairs_in_name(name))
+            fail_msg("the pairs of '%s' rule out '%s'", pattern, name);
         fitting += fits;
     }
     assert_true(fitting > 1000);
