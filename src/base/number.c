@@ -28,7 +28,9 @@ static int take_base(const char **text) {
 
 /* Moves past digits, and returns how many there were. */
 static size_t take_digits(const char **text, int base) {
-    size_t count = strspn(*text, base == 16 ? "0123456789abcdefABCDEF" : base == 10 ? "0123456789" : "01");
+    static const char *const digits[] = {
+        [2] = "01", [8] = "01234567", [10] = "0123456789", [16] = "0123456789abcdefABCDEF"};
+    size_t count = strspn(*text, digits[base]);
     *text += count;
     return count;
 }
@@ -64,14 +66,31 @@ qc_number_form qc_number_form_of(const char *text) {
     return *text ? QC_NOT_A_NUMBER : QC_FORM_REAL;
 }
 
-bool qc_read_whole_number(const char *text, uint64_t least, uint64_t most, uint64_t *number) {
-    int base = take_base(&text);
+/* Whether a text is all digits, and fits. */
+static bool read_digits(const char *text, int base, uint64_t *number) {
     const char *end = text;
     if (!take_digits(&end, base) || *end)
         return false;
     errno = 0;
     *number = strtoull(text, NULL, base);
-    return !errno && *number >= least && *number <= most;
+    return !errno;
+}
+
+bool qc_read_whole_number(const char *text, uint64_t least, uint64_t most, uint64_t *number) {
+    int base = take_base(&text);
+    return read_digits(text, base, number) && *number >= least && *number <= most;
+}
+
+bool qc_read_assembly_integer(const char *text, int64_t *number) {
+    const char *digits = skip_sign(text);
+    int base = take_base(&digits);
+    if (base == 10 && *digits == '0')
+        base = 8;
+    uint64_t magnitude = 0;
+    if (!read_digits(digits, base, &magnitude))
+        return false;
+    *number = (int64_t)(*text == '-' ? 0 - magnitude : magnitude);
+    return true;
 }
 
 bool qc_take_decimal(const char **text, unsigned most, unsigned *number) {

@@ -45,6 +45,9 @@ bool qc_take_decimal(const char **text, unsigned most, unsigned *number);
  * bits the value has, and sets the words that hold those, least significant first. It stops early once it has
  * used all `count` words, so give one more than a valid number needs. */
 unsigned qc_take_wide_number(const char **text, uint64_t *words, size_t count);
+/* Reads an integer as LLVM's assembler does: with an optional sign, and in octal after a leading zero.
+ * Returns whether the whole text is one of at most 64 bits. */
+bool qc_read_assembly_integer(const char *text, int64_t *number);
 /* Reads an integer in any notation, such as -1, 0xff or 1e3. A negative one must fit in `width` bits, and
  * becomes their two's complement. A positive one may have up to QC_WIDEST_NUMBER bits. */
 qc_number_status qc_read_integer(const char *text, unsigned width, qc_number_bits *bits);

@@ -1,8 +1,11 @@
 /* qcode ir: an instruction's operands and program, for those who write pseudocode or a back end. */
+#include "cli/ir.h"
+
 #include <stdio.h>
 
 #include "cli/commands.h"
 #include "cli/open.h"
+#include "cli/program.h"
 
 static void add_operands(qc_arena *arena, const qc_signature *signature, qc_text *out) {
     for (qc_location operand = 0; qc_is_operand(operand); operand++) {
@@ -17,7 +20,14 @@ static void add_operands(qc_arena *arena, const qc_signature *signature, qc_text
     }
 }
 
-static qc_exit run_ir(qc_cli *cli) {
+static const char *print_terms(qc_cli *cli, const qc_lowered *lowered) {
+    qc_text text = {.arena = cli->arena};
+    add_operands(cli->arena, &lowered->signature, &text);
+    qc_program_print(&lowered->program, &text);
+    return qc_text_string(&text);
+}
+
+qc_exit qc_cli_ir(qc_cli *cli, qc_ir_printer *print) {
     const qc_subject *subject = qc_cli_subject(cli, cli->arguments.items[0]);
     uint64_t lanes = 0, mode = QC_DEFAULT_MODE;
     if (!subject || !qc_cli_number(cli, "wave", 32, 64, &lanes) ||
@@ -37,30 +47,43 @@ static qc_exit run_ir(qc_cli *cli) {
         qc_error(&cli->diagnostics, "%s has no program: %s", subject->name, lowered->reason);
         return QC_EXIT_UNDECIDED;
     }
-    qc_text text = {.arena = cli->arena};
-    add_operands(cli->arena, &lowered->signature, &text);
-    qc_program_print(&lowered->program, &text);
+    const char *text = print(cli, lowered);
+    if (!text)
+        return QC_EXIT_BAD_INPUT;
     if (cli->json)
-        qc_cli_record(json_pack("{so ss}", "op", qc_json_text(subject->name), "ir", qc_text_string(&text)));
+        qc_cli_record(json_pack("{so ss}", "op", qc_json_text(subject->name), "ir", text));
     else
-        fputs(qc_text_string(&text), stdout);
+        fputs(text, stdout);
     return QC_EXIT_OK;
+}
+
+static qc_exit run_ir(qc_cli *cli) {
+    if (qc_cli_flag(cli, "llvm"))
+        return qc_cli_hand_over(cli);
+    if (qc_cli_flag(cli, "cpu")) {
+        qc_error(&cli->diagnostics, "--cpu goes with --llvm");
+        return QC_EXIT_BAD_INPUT;
+    }
+    return qc_cli_ir(cli, print_terms);
 }
 
 const qc_command qc_ir_command = {
     .name = "ir",
     .usage = "SUBJECT",
-    .summary = "Print an instruction's operands and its program in the term IR",
+    .summary = "Print an instruction's operands and its program in the term IR, or its LLVM IR",
     .example = "qcode ir core-rdna4:v_add_f32",
     .least_arguments = 1,
     .most_arguments = 1,
     .options =
         (const qc_option[]){{"general", 0, NULL, "leave MODE and the modifiers open, not at their defaults"},
                             {"mode", 0, "VALUE", "fix MODE at this value"},
+                            {"llvm", 0, NULL, "print the LLVM IR of its handler"},
+                            {"cpu", 0, "NAME", "the CPU that the LLVM IR is for (default: x86-64-v3)"},
                             {"wave", 0, "LANES", "32 or 64"},
                             QC_PRINTED_OPTION,
                             QC_ISA_OPTION,
                             QC_CORPUS_OPTION,
                             {0}},
     .run = run_ir,
+    .helper = QC_FULL_PROGRAM,
 };

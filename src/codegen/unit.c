@@ -166,6 +166,10 @@ char *qc_unit_text(qc_arena *arena, const qc_unit *unit) {
     return qc_take_llvm_text(arena, LLVMPrintModuleToString(unit->module));
 }
 
+char *qc_unit_optimised_text(qc_arena *arena, qc_unit *unit, qc_diagnostics *diagnostics) {
+    return optimise(unit, diagnostics) ? qc_unit_text(arena, unit) : NULL;
+}
+
 static void dispose_buffer(void *buffer) {
     LLVMDisposeMemoryBuffer(buffer);
 }

@@ -39,6 +39,8 @@ void qc_unit_add_attribute(qc_unit *unit, LLVMValueRef function, const char *nam
 qc_object qc_unit_compile(qc_arena *arena, qc_unit *unit, qc_diagnostics *diagnostics);
 /* LLVM IR as text. */
 char *qc_unit_text(qc_arena *arena, const qc_unit *unit);
+/* The LLVM IR that qc_unit_compile would compile, or NULL on failure. */
+char *qc_unit_optimised_text(qc_arena *arena, qc_unit *unit, qc_diagnostics *diagnostics);
 
 /* Copies a text that LLVM has allocated, and frees it. */
 char *qc_take_llvm_text(qc_arena *arena, char *message);

@@ -1,6 +1,4 @@
 /* Calls: of a lambda, of a helper, of a built-in function, or of another instruction of the ISA. */
-#include <inttypes.h>
-
 #include "lower/run.h"
 
 qc_value qc_run_frame(qc_run *run, qc_frame *frame, const qc_body *body) {
@@ -41,16 +39,37 @@ static qc_value call_inline(qc_run *run, const qc_closure *closure, const qc_val
                            qc_unknown(run, result.type, "a lambda returns no value on some path"));
 }
 
+/* A key for qc_map_find that describes a call. */
+typedef QC_LIST(uint64_t) call_key;
+
+static void add_to_key(qc_run *run, call_key *key, uint64_t word) {
+    QC_PUSH(run->arena, key, word);
+}
+
+static uint64_t type_word(qc_type type) {
+    return (uint64_t)type.kind << 48 | (uint64_t)type.width << 32 | (uint64_t)type.fraction << 16 |
+           type.count;
+}
+
+/* Adds whether a term is a constant, and which. Returns whether it is. */
+static bool add_term_to_key(qc_run *run, call_key *key, qc_term term) {
+    uint64_t known = 0;
+    bool is_known = qc_is_constant(run->terms, term, &known);
+    add_to_key(run, key, is_known);
+    if (is_known)
+        add_to_key(run, key, known);
+    return is_known;
+}
+
 typedef struct {
-    qc_text key; /* the types of the arguments, and the values of those that are constant */
+    call_key key; /* the types of the arguments, and the values of those that are constant */
     qc_term actual[QC_MOST_ARGUMENTS];
     unsigned count;
 } passing;
 
 /* The argument as the function's body sees it. A constant is built into the body. */
 static qc_value formal_argument(qc_run *run, qc_value argument, passing *passed) {
-    qc_text_format(&passed->key, ";%d.%u.%u", argument.type.kind, argument.type.width,
-                   argument.type.fraction);
+    add_to_key(run, &passed->key, type_word(argument.type));
     if (argument.type.count) {
         qc_value *elements = QC_NEW_ARRAY(run->arena, qc_value, argument.type.count);
         for (unsigned i = 0; i < argument.type.count; i++)
@@ -61,14 +80,10 @@ static qc_value formal_argument(qc_run *run, qc_value argument, passing *passed)
     qc_wide bits = qc_wide_new(run->terms, argument.type.width);
     for (unsigned i = 0; i < qc_wide_limbs(bits); i++) {
         qc_term limb = *qc_wide_limb(&argument.bits, i);
-        uint64_t known;
-        if (qc_is_constant(run->terms, limb, &known)) {
-            qc_text_format(&passed->key, "=%" PRIx64, known);
-        } else if (passed->count == QC_MOST_ARGUMENTS) {
-            return qc_reject(run, "an outlined function takes at most %d words of 64 bits",
-                             QC_MOST_ARGUMENTS);
-        } else {
-            qc_text_add_char(&passed->key, '?');
+        if (!add_term_to_key(run, &passed->key, limb)) {
+            if (passed->count == QC_MOST_ARGUMENTS)
+                return qc_reject(run, "an outlined function takes at most %d words of 64 bits",
+                                 QC_MOST_ARGUMENTS);
             passed->actual[passed->count] = limb;
             limb = qc_intern(run->terms, (qc_node){.operation = QC_PARAMETER,
                                                    .width = (unsigned char)qc_width(run->terms, limb),
@@ -104,18 +119,20 @@ static qc_value call_outlined(qc_run *run, const qc_closure *closure, const qc_v
                               size_t count) {
     if (closure->frame != &run->corpus)
         return qc_reject(run, "only a definition of the corpus can be outlined");
-    passing passed = {.key = {.arena = run->arena}};
+    passing passed = {0};
     /* The helpers that the body calls may be others for another instruction. */
     const qc_subject *instruction = run->callee ? run->callee->subject : run->subject;
-    qc_text_format(&passed.key, "%p %p", (const void *)closure->lambda, (const void *)instruction);
+    add_to_key(run, &passed.key, (uintptr_t)closure->lambda);
+    add_to_key(run, &passed.key, (uintptr_t)instruction);
     qc_value *formals = QC_NEW_ARRAY(run->arena, qc_value, count);
     for (size_t i = 0; i < count; i++)
         formals[i] = formal_argument(run, arguments[i], &passed);
-    qc_value *body = qc_map_get(&run->outlines, passed.key.bytes);
+    size_t key_size = passed.key.count * sizeof *passed.key.items;
+    qc_value *body = qc_map_find(&run->outlines, passed.key.items, key_size);
     if (!body) {
         body = QC_NEW(run->arena, qc_value);
         *body = outline(run, closure, formals, count);
-        qc_map_put(&run->outlines, passed.key.bytes, body);
+        qc_map_add(&run->outlines, passed.key.items, key_size, body);
     }
     if (qc_wide_is_constant(run->terms, body->bits) || run->failed)
         return *body;
@@ -130,28 +147,30 @@ static qc_value call_outlined(qc_run *run, const qc_closure *closure, const qc_v
     return qc_typed(body->type, bits);
 }
 
-/* Where the type that a call gives is kept, or NULL if this run keeps none. */
-static const char *type_key(qc_run *run, const void *callee, const qc_value *arguments, size_t count) {
+/* Where the type that a call gives is kept. It is empty if this run keeps none. */
+static call_key type_key(qc_run *run, const void *callee, const qc_value *arguments, size_t count) {
+    call_key key = {0};
     if (!run->checking || !run->options->helper_types || run->helper_depth > 0)
-        return NULL;
-    qc_text key = {.arena = run->arena};
-    qc_text_format(&key, "%p %s", callee, run->subject->format);
+        return key;
+    add_to_key(run, &key, (uintptr_t)callee);
+    add_to_key(run, &key, count);
     for (size_t i = 0; i < count; i++) {
         qc_type type = arguments[i].type;
-        uint64_t known = 0;
         if ((!qc_type_is_integer(type) && !qc_type_is_float(type)) ||
             (type.width > 64 && qc_wide_is_constant(run->terms, arguments[i].bits)))
-            return NULL;
-        bool is_known = qc_is_constant(run->terms, arguments[i].bits.low, &known);
-        qc_text_format(&key, " %x.%" PRIx64,
-                       ((type.width * 64U + type.fraction) * 8 + type.kind) * 2 + is_known,
-                       is_known ? known : 0);
+            return (call_key){0};
+        add_to_key(run, &key, type_word(type));
+        add_term_to_key(run, &key, arguments[i].bits.low);
     }
-    return key.bytes;
+    for (const char *letter = run->subject->format; *letter; letter++)
+        add_to_key(run, &key, (unsigned char)*letter);
+    return key;
 }
 
-static bool recall_type(qc_run *run, const char *key, qc_value *result) {
-    const qc_type *type = key ? qc_map_get(run->options->helper_types, key) : NULL;
+static bool recall_type(qc_run *run, call_key key, qc_value *result) {
+    if (key.count == 0)
+        return false;
+    const qc_type *type = qc_map_find(run->options->helper_types, key.items, key.count * sizeof *key.items);
     *result = (qc_value){0};
     if (type && type->kind != QC_TYPE_NONE)
         *result = qc_unknown(run, *type, "");
@@ -159,12 +178,12 @@ static bool recall_type(qc_run *run, const char *key, qc_value *result) {
 }
 
 /* A constant is not kept, since a width may depend on it. */
-static qc_value keep_type(qc_run *run, const char *key, qc_value result) {
+static qc_value keep_type(qc_run *run, call_key key, qc_value result) {
     qc_map *types = run->options->helper_types;
     bool is_number = qc_type_is_integer(result.type) || qc_type_is_float(result.type);
-    if (key && !run->failed &&
+    if (key.count && !run->failed &&
         (is_number ? !qc_wide_is_constant(run->terms, result.bits) : result.type.kind == QC_TYPE_NONE))
-        qc_map_put(types, qc_string(types->arena, key),
+        qc_map_add(types, key.items, key.count * sizeof *key.items,
                    qc_copy(types->arena, &result.type, sizeof result.type));
     return result;
 }
@@ -178,8 +197,9 @@ qc_value qc_call_function(qc_run *run, qc_value function, const qc_value *argume
         return qc_reject(run, "this takes %zu argument%s, not %zu", wanted, wanted == 1 ? "" : "s", count);
     if (closure->outlined && !run->checking)
         return call_outlined(run, closure, arguments, count);
-    const char *key =
-        closure->frame == &run->corpus ? type_key(run, closure->lambda, arguments, count) : NULL;
+    call_key key = {0};
+    if (closure->frame == &run->corpus)
+        key = type_key(run, closure->lambda, arguments, count);
     qc_value result;
     return recall_type(run, key, &result) ? result
                                           : keep_type(run, key, call_inline(run, closure, arguments, count));
@@ -205,11 +225,12 @@ static qc_value call_by_name(qc_run *run, qc_expression *call, const char *name,
     if (qc_call_builtin(run, name, arguments, count, &result))
         return result;
     const qc_entry *entry = qc_isa_find(run->subject->isa, name);
-    const char *key = entry ? type_key(run, entry, arguments, count) : NULL;
-    if (entry)
-        return recall_type(run, key, &result)
-                   ? result
-                   : keep_type(run, key, qc_call_instruction(run, entry, arguments, count));
+    if (entry) {
+        call_key key = type_key(run, entry, arguments, count);
+        if (recall_type(run, key, &result))
+            return result;
+        return keep_type(run, key, qc_call_instruction(run, entry, arguments, count));
+    }
     const char *respelt = qc_respell(run, name);
     if (respelt && qc_find_definition(run, respelt)) {
         qc_record_respelling(run, call, respelt);

@@ -8,6 +8,7 @@
 
 #include "asm/registers.h"
 #include "ast/print.h"
+#include "base/number.h"
 #include "eval/number.h"
 #include "parse/parse.h"
 #include "report/reference.h"
@@ -186,9 +187,8 @@ static const char *text_of(binding *line, const char *name, bool assigned, unsig
 /* An operand under a suffix. An integer in a float's place is its bits, so it is shown as that float. */
 static const char *viewed(qc_arena *arena, const char *text, const qc_expression *view) {
     qc_type type = view->member.type;
-    char *end;
-    long long value = strtoll(text, &end, 0);
-    bool is_integer = is_number(text) && !*end, is_float = qc_type_is_float(type);
+    int64_t value = 0;
+    bool is_integer = qc_read_assembly_integer(text, &value), is_float = qc_type_is_float(type);
     if (is_integer && is_float && (type.width == 32 || type.width == 16))
         return qc_float_text(arena, type, (uint64_t)value & qc_mask(type.width));
     if (is_integer && qc_type_is_integer(type) && type.width <= 64 &&

@@ -1,9 +1,9 @@
 #include "report/modifiers.h"
 
 #include <assert.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/number.h"
 #include "isa/pattern.h"
 
 enum { DESTINATION_BIT = 3 };
@@ -23,9 +23,10 @@ static qc_location field_of(const reading *line, const char *setting) {
 }
 
 static bool read_number(const char *text, uint32_t *number) {
-    char *end;
-    *number = (uint32_t)strtoul(text, &end, 0);
-    return end != text && !*end;
+    int64_t value = 0;
+    bool is_number = qc_read_assembly_integer(text, &value);
+    *number = (uint32_t)value;
+    return is_number;
 }
 
 /* Packs a list such as "[1,0,3,2]", with its first element lowest. */
@@ -67,12 +68,13 @@ static bool evaluate(const reading *line, const char *formula, const char *argum
             *value = (*value & ~last) | 1U << DESTINATION_BIT;
         return true;
     }
-    char *rest;
-    *value = (uint32_t)strtoul(formula, &rest, 0);
+    size_t length = strcspn(formula, "+");
+    uint64_t first = 0;
     uint32_t number = 0;
-    if (qc_equal(rest, "+n") && !read_number(argument, &number))
+    qc_read_whole_number(qc_substring(line->arena, formula, length), 0, UINT32_MAX, &first);
+    if (formula[length] && !read_number(argument, &number))
         return false;
-    *value += number;
+    *value = (uint32_t)first + number;
     return true;
 }
 

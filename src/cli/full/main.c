@@ -65,6 +65,7 @@ int main(int count, char **words) {
         {&qc_diff_command, qc_cli_diff},
         {&qc_errata_command, qc_cli_errata},
         {&qc_eval_command, run_eval},
+        {&qc_ir_command, qc_cli_llvm_ir},
         {&qc_prove_command, qc_cli_prove},
         {&qc_run_command, qc_cli_run},
         {&qc_search_command, run_search},
