@@ -65,7 +65,6 @@ BY_NAME = {work.name: work for work in KERNELS}
 class Row:
     baseline: str
     at_most: float | None
-    at_least: float | None
     values: list[float] = field(default_factory=list)  # one for each target
 
 
@@ -142,7 +141,7 @@ class Target:
     def add(
         self, what: str, baseline: str, value: float, at_most: float | None = None, at_least: float | None = None
     ) -> None:
-        self.rows.setdefault(what, Row(baseline, at_most, at_least)).values.append(value)
+        self.rows.setdefault(what, Row(baseline, at_most)).values.append(value)
         self.bench.report(f"{self.name} {what}", value, "x", at_most, at_least)
 
     def launcher(self, work: Work, source: Any, result: Any) -> Action:
@@ -250,12 +249,10 @@ class Target:
 
 
 def table(rows: dict[str, Row]) -> str:
-    lines = [f"| work | baseline | target | {' | '.join(name for name, _, _ in TARGETS)} |", "|---" * 5 + "|"]
+    lines = [f"| work | baseline | {' | '.join(name for name, _, _ in TARGETS)} |", "|---" * 4 + "|"]
     for what, row in rows.items():
-        target = f"at most {row.at_most:g}x" if row.at_most else f"at least {row.at_least:g}x"
-        met = [(row.at_least or 0) <= value <= (row.at_most or value) for value in row.values]
-        cells = [f"{value:.2f}x" + ("" if good else ", **missed**") for value, good in zip(row.values, met)]
-        lines.append(f"| {what} | {row.baseline} | {target} | {' | '.join(cells)} |")
+        cells = [f"{value:.2f}x" for value in row.values]
+        lines.append(f"| {what} | {row.baseline} | {' | '.join(cells)} |")
     return "\n".join(lines)
 
 
