@@ -34,7 +34,7 @@ typedef struct {
     const char *section;     /* such as "16.7", or "" */
     unsigned page;           /* as printed, or 0 */
     const char *description; /* paragraphs, one on each line, or "" */
-    const char *notes;       /* likewise */
+    const char *notes;       /* in the same form as the description */
     QC_LIST(qc_block) blocks;
 } qc_entry;
 

@@ -33,7 +33,7 @@ bool qc_wide_is_constant(const qc_terms *terms, qc_wide a);
 qc_term qc_wide_field(qc_terms *terms, qc_wide a, unsigned low, unsigned width);
 qc_wide qc_wide_extract(qc_terms *terms, qc_wide a, unsigned low, unsigned width);
 qc_wide qc_wide_insert(qc_terms *terms, qc_wide a, unsigned low, qc_wide piece);
-/* Likewise at an offset that is a term of 32 bits. */
+/* The same as qc_wide_extract and qc_wide_insert, at an offset that is a term of 32 bits. */
 qc_wide qc_wide_extract_at(qc_terms *terms, qc_wide a, qc_term offset, unsigned width);
 qc_wide qc_wide_insert_at(qc_terms *terms, qc_wide a, qc_term offset, qc_wide piece);
 qc_wide qc_wide_concatenate(qc_terms *terms, qc_wide high, qc_wide low);

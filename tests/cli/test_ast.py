@@ -1,8 +1,9 @@
-"""qcode ast on instructions and ISAs. tests/golden/ast has the trees of files."""
+"""qcode ast on instructions and ISAs, and qcode ir --llvm. tests/golden/ast has the trees of files."""
 
+import subprocess
 import unittest
 
-from harness import Case
+from harness import LLVM_BIN, Case
 
 ISA = """qcode-isa 1
 name toy
@@ -31,6 +32,18 @@ def nodes(tree):
     yield tree
     for child in tree["children"]:
         yield from nodes(child)
+
+
+class LlvmIr(Case):
+    def test_it_is_valid_and_has_the_waves_lanes(self):
+        for lanes in 32, 64:
+            text = self.qcode("ir", "core-rdna4:V_XOR_B32", "--llvm", "--wave", lanes, "--cpu", "x86-64-v4").stdout
+            self.assertRegex(text, rf"xor <{lanes} x i32>")
+            subprocess.run([LLVM_BIN / "llvm-as", "-disable-output"], input=text, text=True, check=True)
+
+    def test_bad_cpus(self):
+        self.assertIn("z80", self.qcode("ir", "core-rdna4:S_NOP", "--llvm", "--cpu", "z80", status=2).stderr)
+        self.assertIn("--llvm", self.qcode("ir", "core-rdna4:S_NOP", "--cpu", "native", status=2).stderr)
 
 
 class Ast(Case):

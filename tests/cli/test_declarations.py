@@ -47,10 +47,30 @@ class Declarations(Case):
         self.write("mine/next.qc", "@define\n@isa other*\nNARROWEST_WAVE = 32\n")
         self.assertEqual(len(self.records("list", self.toy("other"), "--corpus", "mine")), 4)
 
+    def test_a_folder_chooses_the_format_of_a_file(self):
+        self.write("mine/scalar.qc", '@define\nFILE_FORMAT = "SOP2"\n')
+        path = self.write("add.qc", "D0.u32 = S0.u32 + S1.u32")
+        self.assertIn("S0: b32x1 in 1 VGPR", self.qcode("ir", path).stdout)
+        self.assertIn("S0: b32x1 in 1 SGPR", self.qcode("ir", path, "--corpus", "mine").stdout)
+
+    def test_a_folder_of_the_first_release_opens_whole(self):
+        """It has patterns on names, a name in lower case, and a file that is not read."""
+        self.write("mine/notes.txt", "@table nothing\n")
+        self.write("mine/all.qc", (
+            "@define\n@isa cdna* rdna[34]\nSEVEN = 7U\n\n"
+            "@correction\n@op V_WIDEN\n@replaces *\nD0.u32 = SEVEN\n\n"
+            "@encoding\n@isa cdna*\nM0_CODE = 124\n\n"
+            "@instruction v_more vop1 9\nD0.u32 = S0.u32 + SEVEN\n"))
+        self.assertEqual(self.widened("cdna4", "--corpus", "mine"), "0x00000007")
+        listing = self.write("k.s", "v_more_e32 v1, v2\n")
+        self.assertIn("SEVEN", self.qcode("annotate", listing, "--isa", self.toy("cdna4"), "--corpus", "mine").stdout)
+
     def test_bad_declarations(self):
         for text, message in (
             ("@declare x\n@has cdan\nNARROWEST_WAVE = 64\n", "next.qc:2: error: 'cdan' is no feature"),
             ("@declare x\n@gpu gfx1\nNARROWEST_WAVE = 64\n", "next.qc:2: error: expected '@gpu NAME MACHINE"),
+            ("@declare x\nNARROWEST_WAVE = 16\n", "next.qc:2:1: error: NARROWEST_WAVE is 32 or 64"),
+            ("@instruction V_MORE VOP1\n", "next.qc:1: error: expected '@instruction NAME FORMAT OPCODE'"),
             ("@declare x\nNARROWEST_WAVE = 32 + 32\n", "next.qc:2:1: error: NARROWEST_WAVE takes a plain whole number"),
         ):
             self.write("mine/next.qc", text)

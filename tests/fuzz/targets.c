@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "asm/describe.h"
+#include "ast/view.h"
 #include "base/file.h"
 #include "emu/loader/kernel.h"
 #include "import/import.h"
@@ -59,9 +60,11 @@ bool fuzz_pdf(qc_arena *arena, char *bytes, size_t size, qc_diagnostics *diagnos
 }
 
 static void check_and_lower(qc_arena *arena, const qc_subject *subject, qc_diagnostics *diagnostics) {
-    const qc_lower_options options = {.reading = QC_READING_PRINTED};
+    const qc_lower_options options = {.reading = QC_READING_PRINTED, .types = true};
     const char *reason = NULL;
-    qc_check(arena, subject, &options, diagnostics);
+    const qc_body *body = qc_check(arena, subject, &options, diagnostics)->body;
+    if (body)
+        qc_view_of(arena, body);
     qc_support_of(qc_lower_subject(arena, subject, &options, diagnostics), &reason);
 }
 

@@ -77,9 +77,39 @@ static void other_spellings_are_no_numbers(void **state) {
     assert_false(qc_read_whole_number("-1", 0, UINT64_MAX, &number));
 }
 
+static void digits_inside_a_text_stop_at_their_limit(void **state) {
+    (void)state;
+    const char *text = "0255:256]99999999999999999999999x";
+    unsigned number;
+    assert_true(qc_take_decimal(&text, 255, &number));
+    assert_int_equal(number, 255);
+    assert_false(qc_take_decimal(&text, 255, &number));
+    text++;
+    assert_false(qc_take_decimal(&text, 255, &number));
+    text++;
+    assert_false(qc_take_decimal(&text, UINT32_MAX, &number));
+    assert_string_equal(text, "x");
+}
+
+static void assembly_has_octal(void **state) {
+    (void)state;
+    static const struct {
+        const char *text;
+        int64_t value;
+    } cases[] = {{"0", 0}, {"010", 8}, {"-10", -10}, {"0x10", 16}, {"0b11", 3}, {"0xffffffffffffffff", -1}};
+    int64_t number;
+    for (size_t i = 0; i < QC_COUNT(cases); i++) {
+        assert_true(qc_read_assembly_integer(cases[i].text, &number));
+        assert_int_equal(number, cases[i].value);
+    }
+    assert_false(qc_read_assembly_integer("08", &number));
+    assert_false(qc_read_assembly_integer("1.0", &number));
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(floats_round_as_the_c_library_does),
-                                       cmocka_unit_test(integers_are_exact_or_refused),
-                                       cmocka_unit_test(other_spellings_are_no_numbers)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(floats_round_as_the_c_library_does), cmocka_unit_test(integers_are_exact_or_refused),
+        cmocka_unit_test(digits_inside_a_text_stop_at_their_limit), cmocka_unit_test(assembly_has_octal),
+        cmocka_unit_test(other_spellings_are_no_numbers)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
