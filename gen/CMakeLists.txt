@@ -20,7 +20,7 @@ add_custom_command(
   VERBATIM)
 list(APPEND generated_core_sources ${PROJECT_BINARY_DIR}/lexer.c)
 
-# The run time of built libraries, as LLVM bitcode. `qcode build` also runs LLVM's archiver and linker.
+# The run time and the decoder of built libraries, as LLVM bitcode. `qcode build` also runs LLVM's archiver and linker.
 set_source_files_properties(src/codegen/library/build.c PROPERTIES COMPILE_DEFINITIONS QC_LLVM_BIN="${llvm_bindir}")
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set(runtime_target -march=x86-64-v3 --target=x86_64-unknown-linux-gnu)
@@ -29,6 +29,7 @@ add_custom_command(
   OUTPUT ${PROJECT_BINARY_DIR}/runtime_bitcode.c
   COMMAND ${llvm_bindir}/clang -std=c17 -O2 ${runtime_target} -fPIC -emit-llvm -c
           -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include -include eval/access.c
+          -include asm/portable/operands.c -include asm/portable/instructions.c -include codegen/library/step.c
           ${PROJECT_SOURCE_DIR}/src/codegen/runtime.c -o runtime.bc -MD -MF runtime.d -MT runtime_bitcode.c
   COMMAND ${CMAKE_COMMAND} -DNAME=qc_runtime_bitcode -DINPUT=runtime.bc -DOUTPUT=runtime_bitcode.c
           -P ${PROJECT_SOURCE_DIR}/gen/bytes.cmake

@@ -1,10 +1,6 @@
 // The scalar ALU and program control.
 
 @encoding
-@isa cdna
-M0_CODE = 124
-
-@encoding
 @format SOP1 SOP2 SOPC
 S0 = SSRC0
 
@@ -22,7 +18,8 @@ S0 = SDST
 
 @encoding
 @format SOPK SOPP
-SIMM16 = SIMM16
+SIMM16 = SIMM16;
+DISTANCE = signext(SIMM16) * 4
 
 @encoding
 @format SOPK SOP2

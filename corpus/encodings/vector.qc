@@ -44,6 +44,13 @@ D0 = VGPR + VDSTY * 2 + !VDSTX[0]
 @op V_?(DUAL_)@(FMA|MAD)@(AK|MK)_*
 SIMM32 = LITERAL
 
+// Beside a literal, the second VGPR follows one index bit of M0 in some opcodes and the next in others.
+@encoding
+@isa vector-modes
+@format VOP2
+@op V_@(FMA|MAD)@(AK|MK)_*
+TIED_INDEX_BITS = 0x6000
+
 @encoding
 @format VOP3 VOP3A VOP3SD VOP3B
 OMOD = OMOD
@@ -88,18 +95,6 @@ S0.HALF = S1.HALF = 1
 @format VOPC VOP3 VOP3A
 @op V_CMP?(X)_@(F|T|TRU)_?64
 S0.WORDS = S1.WORDS = 2
-
-// These take an inline constant in every element.
-@encoding
-@isa rdna
-@format VOP2 VOP3 VOP3P VOPD?
-@op V_?(DUAL_)DOT2* V_PK_FMAC_F16
-S0.REPEATS = S1.REPEATS = 1
-
-@encoding
-@format VOP3P
-@op V_WMMA_* V_MFMA_*
-S2.REPEATS = 1
 
 // OPSEL_HI chooses each source's type, and so that of an inline constant.
 @encoding

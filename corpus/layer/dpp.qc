@@ -2,9 +2,9 @@
 
 @define
 @source the manuals' prose and tables on DPP
-EXTENSION_DPP16 = 1U;
-EXTENSION_DPP8 = 2U;
-EXTENSION_SDWA = 3U;
+EXTENSION_DPP16 = WITH_DPP16 = 1U;
+EXTENSION_DPP8 = WITH_DPP8 = 2U;
+EXTENSION_SDWA = WITH_SDWA = 3U;
 NO_LANE = 64U;
 
 // The lane that a DPP16 control word names, or NO_LANE. A row is 16 lanes.

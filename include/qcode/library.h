@@ -1,8 +1,14 @@
-/* The table of a library from `qcode build`, and what an emulator needs around its kernels.
+/* The table of a library from `qcode build`. With it, an emulator is a loop:
  *
- * To run an instruction: find its qc_opcode, fill a qc_instruction from the machine code, and call the kernel
- * for the wave's size. Kernels keep no state, so threads can run different waves at once. A kernel gives the
- * same bits in any floating-point environment, and leaves that as it was. */
+ *     static _Alignas(64) qc_wave wave;
+ *     static qc_step_cache cache;
+ *     const qc_window code = {.base = 0, .size = size, .bytes = bytes};
+ *     qc_wave_start(&wave, 32);
+ *     while (rdna4_library.step(&wave, 32, &code, &cache) == QC_DONE)
+ *         ;
+ *
+ * The library keeps no state, so threads can run different waves at once. It gives the same bits in any
+ * floating-point environment, and leaves that as it was. */
 #ifndef QCODE_LIBRARY_H
 #define QCODE_LIBRARY_H
 
@@ -15,10 +21,16 @@
 extern "C" {
 #endif
 
-/* ---- The table ---- */
+/* ---- Opcodes ---- */
 
 typedef enum { QC_ELEMENT_UNSIGNED, QC_ELEMENT_SIGNED, QC_ELEMENT_FLOAT, QC_ELEMENT_BFLOAT } qc_element;
-enum { QC_USE_READ = 1, QC_USE_WRITTEN = 2, QC_USE_SCALAR = 4 /* never in a VGPR */, QC_USE_MASK = 8 };
+enum {
+    QC_USE_READ = 1,
+    QC_USE_WRITTEN = 2,
+    QC_USE_SCALAR = 4,  /* never in a VGPR */
+    QC_USE_MASK = 8,    /* has a bit for each lane */
+    QC_USE_REPEATS = 16 /* an inline constant fills every element */
+};
 
 typedef struct {
     uint8_t words;   /* registers, in the library's widest wave; 0 if the operand is not used */
@@ -37,11 +49,80 @@ typedef struct {
     QC_OPERANDS(QC_OPERAND_TYPE_MEMBER)
 } qc_opcode;
 
+/* ---- Decoded instructions ---- */
+
+enum { QC_LONGEST_INSTRUCTION = 20 /* bytes */ };
+
+/* A source that is no register and no constant, and gets its value when the instruction runs. */
+typedef enum { QC_CONDITION_NONE, QC_CONDITION_VCCZ, QC_CONDITION_EXECZ, QC_CONDITION_SCC } qc_condition;
+
+/* One operation. Its arrays are in the order of QC_OPERANDS. */
+typedef struct {
+    const qc_opcode *opcode;
+    qc_instruction instruction;       /* a constant has its source code in `index`, and null has 0 there */
+    uint8_t words[QC_OPERAND_COUNT];  /* the registers that each operand spans; 0 if it is unused */
+    uint8_t halves[QC_OPERAND_COUNT]; /* whether it is one value of at most 16 bits */
+    uint8_t conditions[QC_OPERAND_COUNT]; /* a qc_condition */
+    uint8_t reads_conditions;             /* whether any operand is one */
+} qc_decoded_part;
+
+/* It does not depend on the wave's state, so it can be kept and run again. */
+typedef struct {
+    uint32_t size;       /* in bytes */
+    uint32_t lanes;      /* of the waves that it was decoded for */
+    uint32_t part_count; /* 2 in a dual instruction, whose parts both read before either writes */
+    uint32_t skipped_by; /* the bit of MODE under which it does nothing, or 0 */
+    uint32_t indexed_by; /* the bit of MODE under which M0 is added to its VGPR numbers, or 0 */
+    uint32_t
+        tied_index_bits; /* bits of M0 that must then be equal, since their operands are not known apart */
+    uint8_t reserved;    /* its DPP or SDWA word has a control with no stated meaning */
+    uint8_t reads_flags; /* it reads the exception flags, which qcode's arithmetic does not raise */
+    uint8_t writes_ttmp; /* outside a trap handler, such an instruction does nothing */
+    uint8_t has_target;  /* it is a branch or a call by a constant distance */
+    int64_t target;      /* as an offset in the code, which it may lie outside */
+    qc_decoded_part parts[2];
+} qc_decoded;
+
+typedef enum { QC_DECODED, QC_DECODE_UNKNOWN, QC_DECODE_CUT_OFF } qc_decode_status;
+
+enum { QC_CACHED_INSTRUCTIONS = 4096 };
+
+typedef struct {
+    const void *library;
+    uint32_t words[QC_LONGEST_INSTRUCTION / 4];
+    qc_decoded decoded;
+} qc_cached_instruction;
+
+/* What `step` has decoded lately. All zeros is empty. It serves one thread, with any waves, code and
+ * libraries, since each use is checked against the instruction's bytes. It is too large for a stack. */
+typedef struct {
+    qc_cached_instruction entries[QC_CACHED_INSTRUCTIONS];
+} qc_step_cache;
+
+/* ---- The table ---- */
+
 typedef struct {
     const char *isa;
     const qc_opcode *opcodes; /* by format, then by opcode */
     uint32_t count;
-    uint32_t m0_code; /* the scalar operand code of M0; the other of 124 and 125 is the null register */
+    uint32_t m0_code;     /* the source code of M0 */
+    uint32_t has_decoder; /* if the ISA has no encoding tables, every instruction is unknown */
+
+    /* Runs the instruction at the wave's PC, as `decode` and then `execute` do. If that is not wholly in
+     * `code`, or PC is no multiple of 4, gives QC_FAULT_MEMORY. `cache` may be NULL. */
+    qc_status (*step)(qc_wave *wave, unsigned lanes, const qc_window *code, qc_step_cache *cache);
+    /* Decodes the instruction at `offset` of `size` bytes. On failure there are no parts, and decoded->size
+     * is what a listing should skip. It knows every opcode of the ISA, also those that have no kernel here.
+     */
+    qc_decode_status (*decode)(const void *code, size_t size, size_t offset, unsigned lanes,
+                               qc_decoded *decoded);
+    /* Runs a decoded instruction, whose address is the wave's PC. With QC_DONE and the three barrier statuses
+     * it is complete: PC is at the next one, and `clock` has counted it. With any other, PC stays. One that
+     * has no parts or no kernel, or is `reserved` or `reads_flags`, gives QC_ILLEGAL_INSTRUCTION. */
+    qc_status (*execute)(qc_wave *wave, const qc_decoded *decoded);
+    /* What qc_decode_operand calls. */
+    int (*operand)(const qc_wave *wave, unsigned lanes, qc_operand_type type, uint32_t code, uint32_t literal,
+                   qc_operand *operand);
 } qc_library;
 
 /* NULL if there is no such opcode. */
@@ -69,37 +150,7 @@ static inline const qc_opcode *qc_find_name(const qc_library *library, const cha
     return NULL;
 }
 
-/* ---- Operands ---- */
-
-/* The inline constants 0.5, -0.5, 1, -1, 2, -2, 4, -4 and 1/(2 pi), by their number from 0. */
-static inline uint64_t qc_inline_float(qc_operand_type type, uint32_t number) {
-    const int is_half = type.bits == 16 && type.element == QC_ELEMENT_FLOAT;
-    const unsigned bits = type.bits == 64 ? 64 : is_half || type.element == QC_ELEMENT_BFLOAT ? 16 : 32;
-    const unsigned fraction = bits == 64 ? 52 : bits == 32 ? 23 : is_half ? 10 : 7;
-    const uint64_t bias = (1U << (bits - fraction - 2)) - 1;
-    if (number == 8)
-        return bits == 64 ? 0x3fc45f306dc9c882 : bits == 32 ? 0x3e22f983 : is_half ? 0x3118 : 0x3e22;
-    return (uint64_t)(number % 2) << (bits - 1) | (bias - 1 + number / 2) << fraction;
-}
-
-/* The value of a source code that is an inline constant or the literal. Returns 0 for any other code. */
-static inline int qc_constant_value(qc_operand_type type, uint32_t code, uint32_t literal, uint64_t *value) {
-    if (code >= 128 && code <= 208)
-        *value = code <= 192 ? code - 128 : (uint64_t)192 - code;
-    else if (code >= 240 && code <= 248)
-        *value = qc_inline_float(type, code - 240);
-    else if (code == 255 && type.bits == 64 && type.element == QC_ELEMENT_FLOAT)
-        *value = (uint64_t)literal << 32;
-    else if (code == 255)
-        *value = type.element == QC_ELEMENT_SIGNED ? (uint64_t)(int64_t)(int32_t)literal : literal;
-    else
-        return 0;
-    if (type.words == 1)
-        *value = (uint32_t)*value;
-    else if (type.words > 2 && type.bits < 64 && code != 255) /* every element of a matrix */
-        *value = type.bits == 16 ? (uint16_t)*value * (UINT64_MAX / 0xffff) : (uint32_t)*value * 0x100000001U;
-    return 1;
-}
+/* ---- The parts of `step`, for an emulator that has a decoder of its own ---- */
 
 /* Turns the 9-bit code of a source, or the 7-bit code of a scalar destination, into an operand. SCC, VCCZ and
  * EXECZ become constants with the values that they have in the wave now. Returns 0 for a code that is no
@@ -107,33 +158,34 @@ static inline int qc_constant_value(qc_operand_type type, uint32_t code, uint32_
 static inline int qc_decode_operand(const qc_library *library, const qc_wave *wave, unsigned lanes,
                                     qc_operand_type type, uint32_t code, uint32_t literal,
                                     qc_operand *operand) {
-    const qc_operand null = {QC_FILE_CONSTANT, 0, 0};
-    *operand = null;
-    if (code >= 256 || code < 124 || code == 126 || code == 127 || code == library->m0_code) {
-        operand->file = code >= 256 ? QC_FILE_VGPR : QC_FILE_SGPR;
-        operand->index = code == library->m0_code ? (uint32_t)QC_SGPR_M0 : code % 256;
-    } else if (code >= 235 && code <= 238) { /* the first and last addresses of the apertures */
-        uint64_t aperture = code < 237 ? QC_SHARED_APERTURE : QC_PRIVATE_APERTURE;
-        operand->value = aperture << 32 | (code % 2 ? 0 : UINT32_MAX);
-    } else if (code == 251 || code == 252) {
-        const uint32_t *mask = &wave->sgpr[code == 251 ? QC_SGPR_VCC : QC_SGPR_EXEC];
-        operand->value = !mask[0] && (lanes == 32 || !mask[1]);
-    } else if (code == 253) {
-        operand->value = wave->scc & 1;
-    } else if (code >= 128) {
-        return qc_constant_value(type, code, literal, &operand->value);
-    }
-    return code < 512;
+    return library->operand(wave, lanes, type, code, literal, operand);
 }
 
-/* CDNA only: adds M0's index to the VGPR operands that S_SET_GPR_IDX_ON chose, while that mode is on. Call it
+/* CDNA's VGPR indexing. M0 has the index in its low byte, and from bit 12 a bit for each of S0, S1, S2 and
+ * D0, whose sizes are `words`. An operand that would leave its file gets a number that every kernel refuses.
+ */
+static inline qc_status qc_index_operands(uint32_t m0, const uint8_t words[4], qc_instruction *instruction) {
+    qc_operand *const operands[] = {&instruction->s0, &instruction->s1, &instruction->s2, &instruction->d0};
+    qc_status status = QC_DONE;
+    for (unsigned i = 0; i < 4; i++) {
+        if (operands[i]->file != QC_FILE_VGPR || !(m0 >> (12 + i) & 1))
+            continue;
+        if (operands[i]->index % QC_FIRST_ACCVGPR + (m0 & 0xff) + words[i] <= QC_FIRST_ACCVGPR) {
+            operands[i]->index += m0 & 0xff;
+        } else {
+            operands[i]->index = QC_VGPR_COUNT;
+            status = QC_FAULT_OPERAND;
+        }
+    }
+    return status;
+}
+
+/* CDNA only: indexes the operands while S_SET_GPR_IDX_ON's mode is on, taking each for one register. Call it
  * on a copy of each vector ALU instruction, just before the kernel. */
 static inline void qc_index_vgprs(const qc_wave *wave, qc_instruction *instruction) {
-    qc_operand *const operands[] = {&instruction->s0, &instruction->s1, &instruction->s2, &instruction->d0};
-    const uint32_t m0 = wave->sgpr[QC_SGPR_M0];
-    for (unsigned i = 0; i < 4 && wave->mode >> 27 & 1; i++)
-        if (m0 >> (12 + i) & 1 && operands[i]->file == QC_FILE_VGPR)
-            operands[i]->index += m0 & 0xff;
+    const uint8_t words[] = {1, 1, 1, 1};
+    if (wave->mode >> 27 & 1)
+        qc_index_operands(wave->sgpr[QC_SGPR_M0], words, instruction);
 }
 
 /* Runs the two halves of a VOPD instruction so that each reads the registers as they were before both. */

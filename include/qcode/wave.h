@@ -17,6 +17,7 @@ enum {
     /* Scalar registers are numbered as RDNA encodes them. CDNA encodes M0 as 124. */
     QC_SGPR_VCC = 106,
     QC_SGPR_TTMP = 108,
+    QC_TTMP_COUNT = 16,
     QC_SGPR_M0 = 125,
     QC_SGPR_EXEC = 126,
     QC_DEFAULT_MODE = 0x3f0 /* nearest even, denormals kept, DX10_CLAMP, IEEE */
@@ -70,6 +71,7 @@ typedef struct {
     OPERAND(DATA2, data2)     /* the second data of an LDS instruction */                                    \
     OPERAND(SCALE_A, scale_a) /* the block scales of a scaled matrix product */                              \
     OPERAND(SCALE_B, scale_b)
+enum { QC_OPERAND_COUNT = 13 };
 
 /* name, member, C type, bits, default. Bit i of a per-source field is for source i. */
 #define QC_FIELDS(FIELD)                                                                                     \

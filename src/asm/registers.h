@@ -7,7 +7,7 @@
 #include "base/diagnostic.h"
 #include "ir/location.h"
 
-enum { QC_TTMP_COUNT = 16, QC_ALL_LANES = QC_MAX_LANES };
+enum { QC_ALL_LANES = QC_MAX_LANES };
 
 typedef enum {
     QC_REGISTERS_SGPR,     /* numbered as in qc_wave, so VCC, the TTMPs, M0 and EXEC are among them */

@@ -2,23 +2,16 @@
  * a wrong name is found when the decoder is made, and running a rule cannot fail. */
 #include "asm/rule.h"
 
-#include <string.h>
+#include "isa/subject.h"
 
-typedef enum { NUMBER, BITS, SLOT, SIGN_EXTEND, BINARY, CHOICE, ASSIGN, SEQUENCE } rule_kind;
-typedef enum { IN_FORMAT, IN_LITERAL, IN_EXTENSION } word_role;
+_Static_assert(QC_INSTRUCTION_WORDS == QC_LONGEST_INSTRUCTION_BITS / 32 + 1, "rules reach every field");
 
-struct qc_decode_rule {
-    rule_kind kind;
-    qc_operator operation;
-    word_role role;
-    unsigned low, width; /* of BITS, or of the bits that ASSIGN changes; a width of 0 is unknown, or all */
-    int64_t number;
-    size_t slot; /* an offset in qc_slots */
-    const qc_decode_rule *first, *second, *third;
-};
+/* A node's place in the list. */
+typedef uint32_t rule;
 
 typedef struct {
     qc_arena *arena;
+    qc_decode_rules *rules;
     const qc_rule_scope *scope;
     qc_diagnostics *diagnostics;
 } compiler;
@@ -26,14 +19,15 @@ typedef struct {
 #define QUOTED(name) #name,
 static const char *const property_names[] = {QC_PROPERTIES(QUOTED)};
 static const char *const setting_names[] = {QC_SETTINGS(QUOTED)};
+#define QUOTED_FIELD(name, member, type, bits, initial) #name,
+static const char *const field_names[] = {QC_FIELDS(QUOTED_FIELD)};
 
 static const struct {
     const char *name;
     int value;
 } constants[] = {
-    {"NONE", QC_CODE_NONE},           {"VGPR", QC_CODE_VGPR},           {"ACCVGPR", QC_CODE_ACCVGPR},
-    {"IMMEDIATE", QC_CODE_IMMEDIATE}, {"VCC_LO", QC_SGPR_VCC},          {"WITH_DPP16", QC_EXTENSION_DPP16},
-    {"WITH_DPP8", QC_EXTENSION_DPP8}, {"WITH_SDWA", QC_EXTENSION_SDWA},
+    {"NONE", QC_CODE_NONE},           {"VGPR", QC_CODE_VGPR},  {"ACCVGPR", QC_CODE_ACCVGPR},
+    {"IMMEDIATE", QC_CODE_IMMEDIATE}, {"VCC_LO", QC_SGPR_VCC},
 };
 
 const qc_field *qc_encoding_field(const qc_encoding *encoding, const char *name) {
@@ -43,30 +37,34 @@ const qc_field *qc_encoding_field(const qc_encoding *encoding, const char *name)
     return NULL;
 }
 
-uint32_t qc_instruction_bits(const uint32_t *words, unsigned low, unsigned width) {
-    uint64_t pair = words[low / 32];
-    if (low % 32 + width > 32)
-        pair |= (uint64_t)words[low / 32 + 1] << 32;
-    return (uint32_t)(pair >> low % 32 & ((UINT64_C(1) << width) - 1));
+static rule make(const compiler *c, qc_rule_node node) {
+    QC_PUSH(c->arena, &c->rules->nodes, node);
+    return (rule)c->rules->nodes.count - 1;
 }
 
-/* ---- Compiling ---- */
-
-static const qc_decode_rule *make(const compiler *c, qc_decode_rule rule) {
-    return qc_copy(c->arena, &rule, sizeof rule);
+static qc_rule_node node_of(const compiler *c, rule made) {
+    return c->rules->nodes.items[made];
 }
 
-static const qc_decode_rule *number(const compiler *c, int64_t value) {
-    return make(c, (qc_decode_rule){NUMBER, .number = value});
+static rule number(const compiler *c, int64_t value) {
+    return make(c, (qc_rule_node){.kind = QC_RULE_NUMBER, .number = value});
 }
 
-static const qc_decode_rule *binary(const compiler *c, qc_operator operation, const qc_decode_rule *a,
-                                    const qc_decode_rule *b) {
-    return make(c, (qc_decode_rule){BINARY, operation, .first = a, .second = b});
+static rule slot_value(const compiler *c, size_t slot) {
+    return make(c, (qc_rule_node){.kind = QC_RULE_SLOT, .number = (int64_t)slot});
+}
+
+static rule binary(const compiler *c, qc_rule_kind kind, rule a, rule b) {
+    return make(c, (qc_rule_node){.kind = (uint8_t)kind, .first = a, .second = b});
+}
+
+static rule choice(const compiler *c, rule condition, rule then, rule otherwise) {
+    return make(
+        c, (qc_rule_node){.kind = QC_RULE_CHOICE, .first = condition, .second = then, .third = otherwise});
 }
 
 /* Compiling goes on with a stand-in, and the caller sees the count of errors. */
-static const qc_decode_rule *refuse(const compiler *c, qc_place place, const char *why) {
+static rule refuse(const compiler *c, qc_place place, const char *why) {
     qc_error_at(c->diagnostics, place, "in a rule for %s: %s", c->scope->encoding->name, why);
     return number(c, 0);
 }
@@ -85,59 +83,75 @@ static bool find_slot(const qc_expression *expression, size_t *slot) {
     if (has_property && !find_name(property_names, QC_PROPERTY_COUNT, expression->member.name, &index))
         return false;
     const qc_expression *base = has_property ? expression->member.base : expression;
-    qc_location location;
     if (base->kind != QC_EXPRESSION_NAME)
         return false;
-    if (!qc_location_named(base->name, &location)) {
-        bool found = !has_property && find_name(setting_names, QC_SETTING_COUNT, base->name, &index);
-        *slot = offsetof(qc_slots, settings) + index * sizeof(int64_t);
-        return found;
-    }
-    if ((int)location < QC_OPERAND_COUNT) {
-        *slot =
-            offsetof(qc_slots, operands) + ((size_t)location * QC_PROPERTY_COUNT + index) * sizeof(int64_t);
-        return true;
-    }
-    *slot = offsetof(qc_slots, fields) + location * sizeof(int64_t);
-    return !has_property && qc_locations[location].kind == QC_LOCATION_FIELD;
+    qc_location location;
+    if (qc_location_named(base->name, &location) && qc_is_operand(location))
+        *slot = (size_t)location * QC_PROPERTY_COUNT + index;
+    else if (!has_property && find_name(field_names, QC_FIELD_SLOT_COUNT, base->name, &index))
+        *slot = QC_FIRST_FIELD_SLOT + index;
+    else if (!has_property && find_name(setting_names, QC_SETTING_COUNT, base->name, &index))
+        *slot = QC_FIRST_SETTING_SLOT + index;
+    else
+        return false;
+    return true;
 }
 
-static const qc_decode_rule *field_bits(const compiler *c, qc_place place, const qc_field *field,
-                                        word_role role) {
-    if (field->high - field->low >= 32 || (role == IN_EXTENSION && field->low / 32 != field->high / 32))
+static rule field_bits(const compiler *c, qc_place place, const qc_field *field, qc_rule_kind kind) {
+    if (field->high - field->low >= 32 ||
+        (kind == QC_RULE_EXTENSION_BITS && field->low / 32 != field->high / 32))
         return refuse(c, place, "the field is wider than a word");
-    unsigned low = role == IN_FORMAT ? field->low : c->scope->words * 32 + field->low % 32;
-    return make(c, (qc_decode_rule){BITS, .role = role, .low = low, .width = field->high - field->low + 1});
+    unsigned low = kind == QC_RULE_BITS ? field->low : c->scope->words * 32 + field->low % 32;
+    return make(c, (qc_rule_node){.kind = (uint8_t)kind,
+                                  .low = (uint16_t)low,
+                                  .width = (uint8_t)(field->high - field->low + 1)});
 }
 
-static const qc_decode_rule *compile_name(const compiler *c, const qc_expression *expression) {
+static rule compile(const compiler *c, const qc_expression *expression);
+
+static rule compile_name(const compiler *c, const qc_expression *expression) {
     const qc_field *field = qc_encoding_field(c->scope->encoding, expression->name);
     if (field)
-        return field_bits(c, expression->place, field, IN_FORMAT);
+        return field_bits(c, expression->place, field, QC_RULE_BITS);
     if (qc_equal(expression->name, "LITERAL"))
-        return field_bits(c, expression->place, &(qc_field){.high = 31}, IN_LITERAL);
+        return field_bits(c, expression->place, &(qc_field){.high = 31}, QC_RULE_LITERAL_BITS);
     for (size_t i = 0; i < QC_COUNT(constants); i++)
         if (qc_equal(constants[i].name, expression->name))
             return number(c, constants[i].value);
     size_t slot;
-    if (find_slot(expression, &slot) && slot >= offsetof(qc_slots, settings))
-        return make(c, (qc_decode_rule){SLOT, .slot = slot});
+    bool is_slot = find_slot(expression, &slot);
+    if (is_slot && slot >= QC_FIRST_SETTING_SLOT)
+        return slot_value(c, slot);
+    const qc_subject any_opcode = {.isa = c->scope->isa, .name = "", .format = c->scope->encoding->name};
+    const qc_definition *definition = is_slot ? NULL : qc_definition_for(&any_opcode, expression->name);
+    if (definition && definition->value->kind == QC_EXPRESSION_NUMBER)
+        return compile(c, definition->value);
     return refuse(c, expression->place, "the encoding has no such field");
 }
 
+static void note_extension(const compiler *c, const qc_encoding *extension) {
+    for (size_t i = 0; i < c->rules->extensions.count; i++)
+        if (c->rules->extensions.items[i] == extension)
+            return;
+    QC_PUSH(c->arena, &c->rules->extensions, extension);
+}
+
 /* OPERAND.PROPERTY, or EXTENSION.FIELD. */
-static const qc_decode_rule *compile_member(const compiler *c, const qc_expression *expression) {
+static rule compile_member(const compiler *c, const qc_expression *expression) {
     size_t slot;
     if (find_slot(expression, &slot))
-        return make(c, (qc_decode_rule){SLOT, .slot = slot});
+        return slot_value(c, slot);
     const qc_expression *base = expression->member.base;
-    for (size_t i = 0; base->kind == QC_EXPRESSION_NAME && i < c->scope->manual->encodings.count; i++) {
-        const qc_encoding *extension = &c->scope->manual->encodings.items[i];
-        const qc_field *field = qc_equal(extension->name, base->name)
-                                    ? qc_encoding_field(extension, expression->member.name)
-                                    : NULL;
-        if (field)
-            return field_bits(c, expression->place, field, IN_EXTENSION);
+    const qc_manual *manual = c->scope->isa->manual;
+    for (size_t i = 0; base->kind == QC_EXPRESSION_NAME && i < manual->encodings.count; i++) {
+        const qc_encoding *extension = &manual->encodings.items[i];
+        if (!qc_equal(extension->name, base->name))
+            continue;
+        const qc_field *field = qc_encoding_field(extension, expression->member.name);
+        if (!field)
+            continue;
+        note_extension(c, extension);
+        return field_bits(c, expression->place, field, QC_RULE_EXTENSION_BITS);
     }
     return refuse(c, expression->place, "this is neither an operand's property nor an extension's field");
 }
@@ -155,61 +169,72 @@ static bool find_range(const qc_expression *expression, unsigned limit, unsigned
     return true;
 }
 
-static const qc_decode_rule *compile(const compiler *c, const qc_expression *expression);
+static bool is_bits(qc_rule_node node) {
+    return node.kind == QC_RULE_BITS || node.kind == QC_RULE_LITERAL_BITS ||
+           node.kind == QC_RULE_EXTENSION_BITS;
+}
 
-static const qc_decode_rule *compile_slice(const compiler *c, const qc_expression *expression) {
-    qc_decode_rule bits = *compile(c, expression->subscript.base);
-    unsigned low;
-    if (bits.kind != BITS || !find_range(expression, bits.width, &low, &bits.width))
+static rule compile_slice(const compiler *c, const qc_expression *expression) {
+    qc_rule_node bits = node_of(c, compile(c, expression->subscript.base));
+    unsigned low, width;
+    if (!is_bits(bits) || !find_range(expression, bits.width, &low, &width))
         return refuse(c, expression->place, "a slice takes constant bits of a field");
-    bits.low += low;
+    bits.low = (uint16_t)(bits.low + low);
+    bits.width = (uint8_t)width;
     return make(c, bits);
 }
 
-static const qc_decode_rule *compile_concatenation(const compiler *c, const qc_expression *expression) {
-    qc_decode_rule whole = {NUMBER, .number = 0};
+static rule compile_concatenation(const compiler *c, const qc_expression *expression) {
+    rule whole = number(c, 0);
     for (size_t i = 0; i < expression->parts.count; i++) {
-        const qc_decode_rule *part = compile(c, expression->parts.items[i]);
-        unsigned width = whole.width + part->width;
-        if (part->width == 0 || width > 32)
+        rule part = compile(c, expression->parts.items[i]);
+        unsigned part_width = node_of(c, part).width, width = node_of(c, whole).width + part_width;
+        if (part_width == 0 || width > 32)
             return refuse(c, expression->place, "braces join fields, up to 32 bits");
-        const qc_decode_rule *above =
-            binary(c, QC_OPERATOR_TIMES, make(c, whole), number(c, INT64_C(1) << part->width));
-        whole = (qc_decode_rule){BINARY, QC_OPERATOR_PLUS, .width = width, .first = above, .second = part};
+        rule above = binary(c, QC_RULE_TIMES, whole, number(c, INT64_C(1) << part_width));
+        whole = make(
+            c, (qc_rule_node){.kind = QC_RULE_PLUS, .width = (uint8_t)width, .first = above, .second = part});
     }
-    return make(c, whole);
+    return whole;
 }
 
-static const qc_decode_rule *compile_call(const compiler *c, const qc_expression *expression) {
-    const qc_decode_rule *argument =
-        qc_equal(expression->call.name, "signext") && expression->call.arguments.count == 1
-            ? compile(c, expression->call.arguments.items[0])
-            : NULL;
-    if (!argument || argument->width == 0)
-        return refuse(c, expression->place, "the only call is signext(FIELD)");
-    return make(c, (qc_decode_rule){SIGN_EXTEND, .first = argument});
+static rule compile_call(const compiler *c, const qc_expression *expression) {
+    if (qc_equal(expression->call.name, "signext") && expression->call.arguments.count == 1) {
+        rule argument = compile(c, expression->call.arguments.items[0]);
+        if (node_of(c, argument).width)
+            return make(c, (qc_rule_node){.kind = QC_RULE_SIGN_EXTEND, .first = argument});
+    }
+    return refuse(c, expression->place, "the only call is signext(FIELD)");
 }
 
-static const qc_decode_rule *compile_binary(const compiler *c, const qc_expression *expression) {
-    const qc_decode_rule *left = compile(c, expression->binary.left),
-                         *right = compile(c, expression->binary.right);
+static rule compile_binary(const compiler *c, const qc_expression *expression) {
+    rule left = compile(c, expression->binary.left), right = compile(c, expression->binary.right);
     switch (expression->binary.operation) {
-    case QC_OPERATOR_LOGICAL_OR:
-        return make(c, (qc_decode_rule){CHOICE, .first = left, .second = left, .third = right});
-    case QC_OPERATOR_LOGICAL_AND:
-        return make(c, (qc_decode_rule){CHOICE, .first = left, .second = right, .third = left});
-    case QC_OPERATOR_EQUAL:
-    case QC_OPERATOR_NOT_EQUAL:
-    case QC_OPERATOR_LESS:
-    case QC_OPERATOR_GREATER_EQUAL:
-    case QC_OPERATOR_PLUS:
-    case QC_OPERATOR_MINUS:
-    case QC_OPERATOR_TIMES: return binary(c, expression->binary.operation, left, right);
+    case QC_OPERATOR_LOGICAL_OR: return choice(c, left, left, right);
+    case QC_OPERATOR_LOGICAL_AND: return choice(c, left, right, number(c, 0));
+    case QC_OPERATOR_EQUAL: return binary(c, QC_RULE_EQUAL, left, right);
+    case QC_OPERATOR_NOT_EQUAL: return binary(c, QC_RULE_NOT_EQUAL, left, right);
+    case QC_OPERATOR_LESS: return binary(c, QC_RULE_LESS, left, right);
+    case QC_OPERATOR_GREATER_EQUAL: return binary(c, QC_RULE_GREATER_EQUAL, left, right);
+    case QC_OPERATOR_PLUS: return binary(c, QC_RULE_PLUS, left, right);
+    case QC_OPERATOR_MINUS: return binary(c, QC_RULE_MINUS, left, right);
+    case QC_OPERATOR_TIMES: return binary(c, QC_RULE_TIMES, left, right);
     default: return refuse(c, expression->place, "the operators are ! && || == != < >= + - * and ?:");
     }
 }
 
-static const qc_decode_rule *compile(const compiler *c, const qc_expression *expression) {
+static rule compile_not(const compiler *c, const qc_expression *operand) {
+    rule value = compile(c, operand);
+    return binary(c, QC_RULE_EQUAL, value, number(c, 0));
+}
+
+static rule compile_conditional(const compiler *c, const qc_expression *expression) {
+    rule condition = compile(c, expression->conditional.condition);
+    rule then = compile(c, expression->conditional.then);
+    return choice(c, condition, then, compile(c, expression->conditional.otherwise));
+}
+
+static rule compile(const compiler *c, const qc_expression *expression) {
     switch (expression->kind) {
     case QC_EXPRESSION_NUMBER:
         if (qc_type_is_integer(expression->number.type))
@@ -219,13 +244,10 @@ static const qc_decode_rule *compile(const compiler *c, const qc_expression *exp
     case QC_EXPRESSION_GROUP: return compile(c, expression->group);
     case QC_EXPRESSION_UNARY:
         if (expression->unary.operation == QC_OPERATOR_LOGICAL_NOT)
-            return binary(c, QC_OPERATOR_EQUAL, compile(c, expression->unary.operand), number(c, 0));
+            return compile_not(c, expression->unary.operand);
         break;
     case QC_EXPRESSION_BINARY: return compile_binary(c, expression);
-    case QC_EXPRESSION_CONDITIONAL:
-        return make(c, (qc_decode_rule){CHOICE, .first = compile(c, expression->conditional.condition),
-                                        .second = compile(c, expression->conditional.then),
-                                        .third = compile(c, expression->conditional.otherwise)});
+    case QC_EXPRESSION_CONDITIONAL: return compile_conditional(c, expression);
     case QC_EXPRESSION_CALL: return compile_call(c, expression);
     case QC_EXPRESSION_MEMBER: return compile_member(c, expression);
     case QC_EXPRESSION_INDEX:
@@ -239,103 +261,55 @@ static const qc_decode_rule *compile(const compiler *c, const qc_expression *exp
     return refuse(c, expression->place, "rules have no such expression");
 }
 
-static const qc_decode_rule *compile_assignment(const compiler *c, const qc_statement *statement) {
-    const qc_decode_rule *value = compile(c, statement->assignment.value);
+static rule compile_assignment(const compiler *c, const qc_statement *statement) {
+    rule value = compile(c, statement->assignment.value);
     for (size_t i = statement->assignment.targets.count; i-- > 0;) {
         const qc_expression *target = statement->assignment.targets.items[i];
-        qc_decode_rule assign = {ASSIGN, .first = value};
         bool is_part = target->kind == QC_EXPRESSION_INDEX || target->kind == QC_EXPRESSION_SLICE;
-        if ((is_part && !find_range(target, 32, &assign.low, &assign.width)) ||
-            !find_slot(is_part ? target->subscript.base : target, &assign.slot))
+        unsigned low = 0, width = 0;
+        size_t slot;
+        if ((is_part && !find_range(target, 32, &low, &width)) ||
+            !find_slot(is_part ? target->subscript.base : target, &slot))
             return refuse(c, target->place, "this is not an operand, a field or a setting");
-        value = make(c, assign);
+        value = make(c, (qc_rule_node){.kind = QC_RULE_ASSIGN,
+                                       .number = (int64_t)slot,
+                                       .first = value,
+                                       .low = (uint16_t)low,
+                                       .width = (uint8_t)width});
     }
     return value;
 }
 
-static const qc_decode_rule *compile_body(const compiler *c, const qc_body *body);
+static rule compile_body(const compiler *c, const qc_body *body);
 
-static const qc_decode_rule *compile_statement(const compiler *c, const qc_statement *statement) {
+static rule compile_statement(const compiler *c, const qc_statement *statement) {
     if (statement->kind == QC_STATEMENT_ASSIGNMENT && !statement->assignment.compound)
         return compile_assignment(c, statement);
     if (statement->kind != QC_STATEMENT_IF)
         return refuse(c, statement->place, "rules have only '=' and 'if'");
-    const qc_decode_rule *rest = number(c, 0);
+    rule rest = number(c, 0);
     for (size_t i = statement->arms.count; i-- > 0;) {
         const qc_arm *arm = &statement->arms.items[i];
-        const qc_decode_rule *body = compile_body(c, &arm->body);
-        rest = arm->condition
-                   ? make(c, (qc_decode_rule){CHOICE, .first = compile(c, arm->condition), body, rest})
-                   : body;
+        rule body = compile_body(c, &arm->body);
+        rest = arm->condition ? choice(c, compile(c, arm->condition), body, rest) : body;
     }
     return rest;
 }
 
-static const qc_decode_rule *compile_body(const compiler *c, const qc_body *body) {
-    const qc_decode_rule *rest = number(c, 0);
-    for (size_t i = body->statements.count; i-- > 0;)
-        rest = make(
-            c, (qc_decode_rule){SEQUENCE, .first = compile_statement(c, body->statements.items[i]), rest});
+static rule compile_body(const compiler *c, const qc_body *body) {
+    size_t count = body->statements.count;
+    if (count == 0)
+        return number(c, 0);
+    rule rest = compile_statement(c, body->statements.items[count - 1]);
+    for (size_t i = count - 1; i-- > 0;)
+        rest = binary(c, QC_RULE_SEQUENCE, compile_statement(c, body->statements.items[i]), rest);
     return rest;
 }
 
-const qc_decode_rule *qc_rule_compile(qc_arena *arena, const qc_rule_scope *scope, const qc_body *body,
-                                      qc_diagnostics *diagnostics) {
+bool qc_add_rule(qc_arena *arena, qc_decode_rules *rules, const qc_rule_scope *scope, const qc_body *body,
+                 qc_diagnostics *diagnostics) {
     size_t errors = diagnostics->errors;
-    const qc_decode_rule *rule = compile_body(&(compiler){arena, scope, diagnostics}, body);
-    return diagnostics->errors == errors ? rule : NULL;
-}
-
-/* ---- Running ---- */
-
-static int64_t operate(qc_operator operation, int64_t a, int64_t b) {
-    switch (operation) {
-    case QC_OPERATOR_EQUAL: return a == b;
-    case QC_OPERATOR_NOT_EQUAL: return a != b;
-    case QC_OPERATOR_LESS: return a < b;
-    case QC_OPERATOR_GREATER_EQUAL: return a >= b;
-    case QC_OPERATOR_PLUS: return (int64_t)((uint64_t)a + (uint64_t)b);
-    case QC_OPERATOR_MINUS: return (int64_t)((uint64_t)a - (uint64_t)b);
-    default: return (int64_t)((uint64_t)a * (uint64_t)b);
-    }
-}
-
-static uint64_t read_slot(const qc_decode_rule *rule, const qc_slots *slots) {
-    uint64_t value;
-    memcpy(&value, (const char *)slots + rule->slot, sizeof value);
-    return value;
-}
-
-static int64_t run(const qc_decode_rule *rule, qc_slots *slots) {
-    switch (rule->kind) {
-    case NUMBER: return rule->number;
-    case BITS:
-        slots->extended |= rule->role == IN_EXTENSION;
-        if (rule->role != IN_FORMAT)
-            slots->settings[QC_SETTING_EXTRA_WORDS] = 1;
-        return qc_instruction_bits(slots->words, rule->low, rule->width);
-    case SLOT: return (int64_t)read_slot(rule, slots);
-    case SIGN_EXTEND: {
-        int64_t sign = INT64_C(1) << (rule->first->width - 1);
-        return (run(rule->first, slots) ^ sign) - sign;
-    }
-    case BINARY: return operate(rule->operation, run(rule->first, slots), run(rule->second, slots));
-    case CHOICE: return run(run(rule->first, slots) ? rule->second : rule->third, slots);
-    case ASSIGN: {
-        uint64_t value = (uint64_t)run(rule->first, slots);
-        uint64_t mask = rule->width ? ((UINT64_C(1) << rule->width) - 1) << rule->low : UINT64_MAX;
-        uint64_t merged = (read_slot(rule, slots) & ~mask) | (value << rule->low & mask);
-        memcpy((char *)slots + rule->slot, &merged, sizeof merged);
-        return (int64_t)value;
-    }
-    case SEQUENCE:
-        for (; rule->kind == SEQUENCE; rule = rule->second)
-            run(rule->first, slots);
-        break;
-    }
-    return 0;
-}
-
-void qc_rule_run(const qc_decode_rule *rule, qc_slots *slots) {
-    run(rule, slots);
+    rule root = compile_body(&(compiler){arena, rules, scope, diagnostics}, body);
+    QC_PUSH(arena, &rules->roots, root);
+    return diagnostics->errors == errors;
 }

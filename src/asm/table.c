@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/sources.h"
 #include "base/number.h"
-#include "lower/lower.h"
 #include "parse/parse.h"
 
 typedef struct {
@@ -30,20 +30,7 @@ static bool read_number(const char *text, unsigned limit, unsigned *number) {
     return fits;
 }
 
-static int by_place(const void *a, const void *b) {
-    const qc_section *first = *(const qc_section *const *)a, *second = *(const qc_section *const *)b;
-    int order = first->from_user - second->from_user;
-    order = order ? order : strcmp(first->source.path, second->source.path);
-    return order ? order : (int)first->source.first_line - (int)second->source.first_line;
-}
-
-static bool gather_sections(builder *b) {
-    const qc_sections *all = &b->decoder->isa->sections;
-    for (size_t i = 0; i < all->count; i++)
-        if (all->items[i]->kind == QC_SECTION_ENCODING)
-            QC_PUSH(b->arena, &b->sections, all->items[i]);
-    if (b->sections.count)
-        qsort((void *)b->sections.items, b->sections.count, sizeof *b->sections.items, by_place);
+static bool parse_sections(builder *b) {
     b->bodies = QC_NEW_ARRAY(b->arena, const qc_body *, b->sections.count);
     for (size_t i = 0; i < b->sections.count; i++) {
         b->bodies[i] = qc_parse(b->arena, &b->sections.items[i]->source, b->diagnostics);
@@ -104,7 +91,8 @@ static bool lay_out(const builder *b, qc_format_table *format) {
 }
 
 static bool add_format(const builder *b, const qc_encoding *encoding) {
-    qc_format_table format = {.encoding = {.name = encoding->name}};
+    qc_format_table format = {.encoding = {.name = encoding->name},
+                              .first_rule = b->decoder->rules.roots.count};
     for (size_t i = 0; i < encoding->fields.count; i++)
         QC_PUSH(b->arena, &format.encoding.fields, encoding->fields.items[i]);
     QC_LIST(size_t) chosen = {0};
@@ -125,13 +113,11 @@ static bool add_format(const builder *b, const qc_encoding *encoding) {
         return qc_error(b->diagnostics, "format %s has more than %d rules", encoding->name, QC_MOST_RULES);
     if (!lay_out(b, &format))
         return false;
-    const qc_rule_scope scope = {&format.encoding, format.words, b->decoder->isa->manual};
+    const qc_rule_scope scope = {&format.encoding, format.words, b->decoder->isa};
     for (size_t i = 0; i < chosen.count; i++) {
-        const qc_decode_rule *rule =
-            qc_rule_compile(b->arena, &scope, b->bodies[chosen.items[i]], b->diagnostics);
-        if (!rule)
+        if (!qc_add_rule(b->arena, &b->decoder->rules, &scope, b->bodies[chosen.items[i]], b->diagnostics))
             return false;
-        QC_PUSH(b->arena, &format.rules, (qc_format_rule){b->sections.items[chosen.items[i]], rule});
+        QC_PUSH(b->arena, &format.rules, b->sections.items[chosen.items[i]]);
     }
     QC_PUSH(b->arena, &b->decoder->formats, format);
     return true;
@@ -151,10 +137,14 @@ static qc_format_table *format_named(const builder *b, const char *name) {
 }
 
 static void file_entry(const builder *b, qc_format_table *format, unsigned number, const qc_entry *entry) {
-    if (format && number >> format->opcode_width == 0 && !format->opcodes[number]) {
-        format->opcodes[number] = QC_NEW(b->arena, qc_opcode_slot);
-        format->opcodes[number]->entry = entry;
-    }
+    if (!format || number >> format->opcode_width || format->opcodes[number])
+        return;
+    qc_opcode_slot *slot = QC_NEW(b->arena, qc_opcode_slot);
+    slot->opcode = (qc_opcode){.name = entry->name, .format = entry->format, .opcode = entry->opcode};
+    slot->entry = entry;
+    slot->format = format;
+    slot->field = number;
+    format->opcodes[number] = slot;
 }
 
 /* Files a format's entries again: those that `from` also has go to their opcode there plus an offset. */
@@ -214,14 +204,59 @@ static bool add_entries(const builder *b) {
     return true;
 }
 
+/* ---- The portable tables ---- */
+
+/* Also numbers the format's opcodes. */
+static qc_format_layout flatten_format(const builder *b, const qc_format_table *format) {
+    qc_decoder *decoder = b->decoder;
+    const qc_format_layout layout = {
+        .mask = format->mask,
+        .value = format->value,
+        .words = format->words,
+        .opcode_low = format->opcode_low,
+        .opcode_width = format->opcode_width,
+        .first_opcode = (uint32_t)decoder->opcode_numbers.count,
+        .first_rule = (uint32_t)format->first_rule,
+        .partner = format->partner ? (uint32_t)(format->partner - decoder->formats.items) + 1 : 0,
+        .is_partner = format->is_partner};
+    for (size_t field = 0; field >> format->opcode_width == 0; field++) {
+        uint32_t number = 0;
+        if (format->opcodes[field]) {
+            QC_PUSH(b->arena, &decoder->opcodes, format->opcodes[field]);
+            number = (uint32_t)decoder->opcodes.count;
+        }
+        QC_PUSH(b->arena, &decoder->opcode_numbers, number);
+    }
+    return layout;
+}
+
+static bool flatten(const builder *b) {
+    qc_decoder *decoder = b->decoder;
+    qc_format_layout *layouts = QC_NEW_ARRAY(b->arena, qc_format_layout, decoder->formats.count);
+    for (size_t i = 0; i < decoder->formats.count; i++)
+        layouts[i] = flatten_format(b, &decoder->formats.items[i]);
+    decoder->tables =
+        (qc_decode_tables){.sources = qc_read_source_codes(b->arena, decoder->isa, b->diagnostics),
+                           .nodes = decoder->rules.nodes.items,
+                           .rules = decoder->rules.roots.items,
+                           .formats = layouts,
+                           .opcodes = decoder->opcode_numbers.items,
+                           .format_count = (uint32_t)decoder->formats.count,
+                           .m0_code = decoder->isa->features.m0_code};
+    return decoder->tables.sources != NULL;
+}
+
 const qc_decoder *qc_decoder_new(qc_arena *arena, const qc_isa *isa, unsigned lanes,
                                  qc_diagnostics *diagnostics) {
     if (!qc_isa_require_wave(isa, lanes, diagnostics))
         return NULL;
     qc_decoder *decoder = QC_NEW(arena, qc_decoder);
     *decoder = (qc_decoder){.isa = isa, .lanes = lanes};
-    builder b = {.arena = arena, .decoder = decoder, .diagnostics = diagnostics};
-    if (!gather_sections(&b))
+    builder b = {.arena = arena,
+                 .decoder = decoder,
+                 .diagnostics = diagnostics,
+                 .sections = qc_encoding_sections(arena, isa)};
+    if (!parse_sections(&b))
         return NULL;
     for (size_t i = 0; i < isa->manual->encodings.count; i++)
         if (!add_format(&b, &isa->manual->encodings.items[i]))
@@ -233,41 +268,5 @@ const qc_decoder *qc_decoder_new(qc_arena *arena, const qc_isa *isa, unsigned la
         return NULL;
     }
     qsort(decoder->formats.items, decoder->formats.count, sizeof *decoder->formats.items, by_fixed_bits);
-    return add_entries(&b) ? decoder : NULL;
-}
-
-/* ---- Shapes ---- */
-
-static qc_shape find_shape(const qc_decoder *decoder, const qc_format_table *format, const qc_entry *entry) {
-    qc_shape shape = {0};
-    for (size_t i = 0; i < format->rules.count; i++)
-        if (qc_section_covers(format->rules.items[i].section, entry->format, entry->name))
-            shape.rules |= UINT64_C(1) << i;
-    qc_arena *scratch = qc_arena_new();
-    const qc_lowered *checked = qc_check(scratch, qc_subject_of(scratch, decoder->isa, entry),
-                                         &(qc_lower_options){.lanes = decoder->lanes}, NULL);
-    for (size_t i = 0; i < QC_OPERAND_COUNT; i++) {
-        const qc_operand_use *use = &checked->signature.operands[i];
-        unsigned words = use->read || use->written ? use->words : checked->signature.by_number[i];
-        if (checked->reason && i <= QC_AT_D0) /* it cannot run, but a listing must still find its literal */
-            words = words ? words : 1;
-        shape.operands[i] = (qc_operand_shape){
-            use->element, (uint8_t)words, use->words && use->element.width * use->count <= 16, use->scalar};
-    }
-    qc_arena_free(scratch);
-    return shape;
-}
-
-qc_shape qc_shape_of(const qc_decoder *decoder, const qc_format_table *format, qc_opcode_slot *opcode) {
-    enum { EMPTY, CLAIMED, READY };
-    if (atomic_load_explicit(&opcode->state, memory_order_acquire) == READY)
-        return opcode->shape;
-    /* Threads that come together each find the shape, and the first keeps it. */
-    qc_shape shape = find_shape(decoder, format, opcode->entry);
-    int expected = EMPTY;
-    if (atomic_compare_exchange_strong(&opcode->state, &expected, CLAIMED)) {
-        opcode->shape = shape;
-        atomic_store_explicit(&opcode->state, READY, memory_order_release);
-    }
-    return shape;
+    return add_entries(&b) && flatten(&b) ? decoder : NULL;
 }

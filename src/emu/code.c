@@ -1,10 +1,11 @@
 /* Sites are added under the machine's lock and never move, so that finding one needs no lock. */
 #include "emu/code.h"
 
+#include "asm/registers.h"
 #include "emu/jit/code_cache.h"
 
 /* Where SGPRs are counted, the numbers from 102 on are special registers, which every wave has. */
-enum { NAMED_SGPRS = 102, TTMP_COUNT = 16 };
+enum { NAMED_SGPRS = 102 };
 
 qc_code *qc_code_new(qc_machine *machine, const qc_image *image, qc_register_counts registers) {
     qc_arena *arena = qc_arena_new();
@@ -26,28 +27,24 @@ void qc_code_free(qc_code *code) {
     qc_arena_free(code->arena);
 }
 
-static void apply_vector_modes(const qc_isa *isa, qc_site *site) {
-    const qc_entry *entry = site->decoded.parts[0].entry;
-    site->skipped = site->mode & isa->features.mode_vskip && qc_has_trait(isa, entry, QC_TRAIT_SKIPPED);
-    site->indexed = site->mode & isa->features.mode_gpr_index && qc_has_trait(isa, entry, QC_TRAIT_INDEXED);
-}
-
 /* Says which register an operand needs and the waves lack; or NULL. */
 static const char *missing_register(qc_code *code, const qc_operand *operand, unsigned words) {
     const struct {
         qc_file file;
         unsigned first, end, count;
-        const char *prefix, *name;
+        const char *name;
     } files[] = {
-        {QC_FILE_VGPR, 0, QC_FIRST_ACCVGPR, code->registers.vgprs, "v", "VGPRs"},
-        {QC_FILE_VGPR, QC_FIRST_ACCVGPR, QC_VGPR_COUNT, code->registers.accumulators, "a", "AccVGPRs"},
-        {QC_FILE_SGPR, 0, NAMED_SGPRS, code->registers.sgprs, "s", "SGPRs"},
+        {QC_FILE_VGPR, 0, QC_FIRST_ACCVGPR, code->registers.vgprs, "VGPRs"},
+        {QC_FILE_VGPR, QC_FIRST_ACCVGPR, QC_VGPR_COUNT, code->registers.accumulators, "AccVGPRs"},
+        {QC_FILE_SGPR, 0, NAMED_SGPRS, code->registers.sgprs, "SGPRs"},
     };
-    unsigned last = operand->index + words - 1;
+    const qc_operand last = {operand->file, operand->index + words - 1, 0};
     for (size_t i = 0; i < QC_COUNT(files); i++)
-        if (operand->file == files[i].file && last >= files[i].first + files[i].count && last < files[i].end)
-            return qc_format(code->arena, "it uses %s%u, but the descriptor gives %u %s", files[i].prefix,
-                             last - files[i].first, files[i].count, files[i].name);
+        if (last.file == files[i].file && last.index >= files[i].first + files[i].count &&
+            last.index < files[i].end)
+            return qc_format(code->arena, "it uses %s, but the descriptor gives %u %s",
+                             qc_assembly_name(code->arena, qc_operand_registers(&last, 1)), files[i].count,
+                             files[i].name);
     return NULL;
 }
 
@@ -59,20 +56,6 @@ static void check_registers(qc_code *code, qc_site *site, const qc_decoded_part 
             missing_register(code, qc_instruction_operand(&part->instruction, at), part->words[at]);
         site->lacks_register = site->refusal != NULL;
     }
-}
-
-/* Only a trap handler may write a TTMP. By the manuals' rules for SGPRs, a kernel's attempt changes nothing.
- */
-static bool writes_ttmp(const qc_program *program, const qc_instruction *instruction) {
-    for (size_t i = 0; i < program->writes.count; i++) {
-        const qc_write *write = &program->writes.items[i];
-        if ((int)write->location >= QC_OPERAND_COUNT)
-            continue;
-        const qc_operand *operand = qc_instruction_operand(instruction, write->location);
-        if (operand->file == QC_FILE_SGPR && operand->index - QC_SGPR_TTMP < TTMP_COUNT)
-            return true;
-    }
-    return false;
 }
 
 static bool writes_vgprs_by_number(const qc_program *program) {
@@ -93,7 +76,7 @@ static void add_variant(qc_code *code, qc_site *site, unsigned number) {
     check_registers(code, site, part);
     if (site->refusal)
         return;
-    site->skipped = writes_ttmp(&variant->lowered->program, &part->instruction);
+    site->skipped = site->decoded.writes_ttmp;
     if (site->indexed || writes_vgprs_by_number(&variant->lowered->program))
         code->indexes_vgprs = true;
 }
@@ -109,7 +92,8 @@ static void fill_site(qc_code *code, qc_site *site) {
     site->refusal = qc_reserved_control(code->arena, decoded);
     if (decoded->reads_flags)
         site->refusal = "it reads the exception flags, which qcode's arithmetic does not raise";
-    apply_vector_modes(machine->isa, site);
+    site->skipped = site->mode & decoded->skipped_by;
+    site->indexed = site->mode & decoded->indexed_by;
     if (site->skipped)
         return;
     for (unsigned i = 0; i < decoded->part_count; i++)
@@ -136,6 +120,6 @@ qc_site *qc_add_site(qc_code *code, uint64_t offset, uint32_t mode) {
 const char *qc_site_name(qc_arena *arena, const qc_site *site) {
     const qc_decoded *decoded = &site->decoded;
     if (decoded->part_count == 2)
-        return qc_format(arena, "%s :: %s", decoded->parts[0].entry->name, decoded->parts[1].entry->name);
-    return decoded->part_count ? decoded->parts[0].entry->name : "";
+        return qc_format(arena, "%s :: %s", decoded->parts[0].opcode->name, decoded->parts[1].opcode->name);
+    return decoded->part_count ? decoded->parts[0].opcode->name : "";
 }

@@ -2,7 +2,6 @@
  * the two halves of a dual instruction, conditions as sources, and CDNA's VGPR indexing and VSKIP. */
 #include "emu/engine.h"
 
-#include <string.h>
 #include <strings.h>
 
 #include "emu/recover.h"
@@ -26,52 +25,36 @@ const qc_wave_engine *qc_engine_named(const char *name, qc_diagnostics *diagnost
     return NULL;
 }
 
-/* M0 has the index in its low byte, and from bit 12 a bit for each operand that takes it. */
-static qc_status index_operands(qc_worker *worker, const qc_variant *variant, const qc_decoded_part *part,
-                                uint32_t m0, qc_instruction *instruction) {
-    static const qc_location operands[] = {QC_AT_S0, QC_AT_S1, QC_AT_S2, QC_AT_D0};
-    /* Beside a literal, the second VGPR follows one bit in some opcodes and the next in others. */
-    if (variant->lowered->signature.text_reads[QC_AT_SIMM32] && (m0 >> 13 ^ m0 >> 14) & 1) {
-        worker->refusal = "indexing only one of its last two sources is not modelled";
-        return QC_ILLEGAL_INSTRUCTION;
-    }
-    for (unsigned i = 0; i < QC_COUNT(operands); i++) {
-        qc_operand *operand = qc_instruction_operand(instruction, operands[i]);
-        if (operand->file != QC_FILE_VGPR || !(m0 >> (12 + i) & 1))
-            continue;
-        if (operand->index % QC_FIRST_ACCVGPR + (m0 & 0xff) + part->words[operands[i]] > QC_FIRST_ACCVGPR)
-            return QC_FAULT_OPERAND;
-        operand->index += m0 & 0xff;
-    }
-    return QC_DONE;
-}
-
-static qc_status run_part(qc_worker *worker, qc_wave *wave, const qc_site *site, unsigned number,
-                          qc_performer *perform) {
-    const qc_decoded_part *part = &site->decoded.parts[number];
-    qc_variant *variant = site->variants[number];
-    qc_instruction instruction = part->instruction;
-    if (part->reads_conditions)
-        qc_resolve_conditions(&instruction, wave, worker->code->machine->lanes);
-    qc_status status =
-        site->indexed ? index_operands(worker, variant, part, wave->sgpr[QC_SGPR_M0], &instruction) : QC_DONE;
-    return status == QC_DONE ? perform(worker, variant, wave, &instruction) : status;
-}
-
-/* Each half writes one VGPR, and never the other's. The first one's is held back until the second has read.
+/* A part that is ready to run. It starts with its instruction, so that a pointer to that leads to the rest.
  */
-static qc_status run_dual(qc_worker *worker, qc_wave *wave, const qc_site *site, qc_performer *perform) {
-    uint32_t *destination = wave->vgpr[site->decoded.parts[0].instruction.d0.index];
-    uint32_t before[QC_MAX_LANES], after[QC_MAX_LANES];
-    memcpy(before, destination, sizeof before);
-    qc_status status = run_part(worker, wave, site, 0, perform);
-    memcpy(after, destination, sizeof after);
-    memcpy(destination, before, sizeof before);
-    if (status == QC_DONE)
-        status = run_part(worker, wave, site, 1, perform);
-    if (status == QC_DONE)
-        memcpy(destination, after, sizeof after);
-    return status;
+typedef struct {
+    qc_instruction instruction;
+    qc_worker *worker;
+    qc_variant *variant;
+    qc_performer *perform;
+} ready_part;
+
+static qc_status run_ready_part(qc_wave *wave, const qc_instruction *instruction) {
+    const ready_part *part = (const ready_part *)instruction;
+    return part->perform(part->worker, part->variant, wave, instruction);
+}
+
+static qc_status run_parts(qc_worker *worker, qc_wave *wave, const qc_site *site, qc_performer *perform) {
+    ready_part parts[QC_COUNT(site->variants)];
+    for (unsigned i = 0; i < site->decoded.part_count; i++) {
+        parts[i].worker = worker;
+        parts[i].variant = site->variants[i];
+        parts[i].perform = perform;
+        qc_status status = qc_prepare_part(&site->decoded, i, wave, &parts[i].instruction);
+        if (status == QC_ILLEGAL_INSTRUCTION)
+            worker->refusal = "indexing only one of its last two sources is not modelled";
+        if (status != QC_DONE)
+            return status;
+    }
+    if (site->decoded.part_count == 2)
+        return qc_run_dual(wave, run_ready_part, &parts[0].instruction, run_ready_part,
+                           &parts[1].instruction);
+    return perform(worker, site->variants[0], wave, &parts[0].instruction);
 }
 
 qc_status qc_step(qc_worker *worker, qc_wave *wave, const qc_site *site, qc_performer *perform) {
@@ -81,10 +64,8 @@ qc_status qc_step(qc_worker *worker, qc_wave *wave, const qc_site *site, qc_perf
     qc_status status = QC_DONE;
     if (site->plain)
         status = perform(worker, site->variants[0], wave, &site->decoded.parts[0].instruction);
-    else if (site->decoded.part_count == 2)
-        status = run_dual(worker, wave, site, perform);
     else if (!site->skipped)
-        status = run_part(worker, wave, site, 0, perform);
+        status = run_parts(worker, wave, site, perform);
     if (status != QC_DONE) {
         wave->pc = address;
         if (!qc_recover(worker, wave, site, status))

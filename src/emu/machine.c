@@ -87,6 +87,6 @@ qc_variant *qc_variant_of(qc_machine *machine, const qc_decoded_part *part, uint
     qc_fix(&exact, QC_AT_MODE, mode);
     qc_lower_options general = exact;
     general.fixed[QC_AT_SIMM16] = general.fixed[QC_AT_SIMM32] = general.fixed[QC_AT_OFFSET] = false;
-    qc_variant *variant = lower_once(machine, part->entry, &general);
-    return variant->refusal ? lower_once(machine, part->entry, &exact) : variant;
+    qc_variant *variant = lower_once(machine, qc_part_entry(part), &general);
+    return variant->refusal ? lower_once(machine, qc_part_entry(part), &exact) : variant;
 }

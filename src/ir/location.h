@@ -26,7 +26,9 @@ typedef enum {
     QC_ALL_LOCATIONS
 } qc_location;
 
-enum { QC_OPERAND_COUNT = QC_AT_S0_NUMBER, QC_WIDEST_OPERAND = 1024 };
+_Static_assert((unsigned)QC_AT_S0_NUMBER == QC_OPERAND_COUNT, "the operands are the first locations");
+
+enum { QC_WIDEST_OPERAND = 1024 };
 enum { QC_HARDWARE_COUNT = sizeof((qc_wave *)0)->hardware / sizeof(uint32_t) };
 
 typedef enum {

@@ -19,7 +19,7 @@ typedef struct {
     KIND(LAW, "law", false, " isa format op except match says given confidence ")                            \
     KIND(CORRECTION, "correction", true,                                                                     \
          " isa format op except replaces reason evidence witness assumes operand reads ")                    \
-    KIND(ENCODING, "encoding", true, " isa format op except reason field drop promotes partner ")            \
+    KIND(ENCODING, "encoding", true, " isa format op except reason field drop promotes partner code ")       \
     KIND(INSTRUCTION, "instruction", true, " isa reason ")                                                   \
     KIND(TABLE, "table", false, " isa source ")
 

@@ -122,7 +122,9 @@ const qc_definition *qc_definition_for(const qc_subject *subject, const char *na
 
 bool qc_has_trait(const qc_isa *isa, const qc_entry *entry, qc_trait trait) {
     static const char *const names[] = {[QC_TRAIT_SKIPPED] = "SKIPPED_BY_VSKIP",
-                                        [QC_TRAIT_INDEXED] = "TAKES_GPR_INDEX"};
+                                        [QC_TRAIT_INDEXED] = "TAKES_GPR_INDEX",
+                                        [QC_TRAIT_FACTORS_REPEAT] = "FACTORS_REPEAT_CONSTANTS",
+                                        [QC_TRAIT_ADDEND_REPEATS] = "ADDEND_REPEATS_CONSTANTS"};
     const qc_subject subject = {.isa = isa, .entry = entry, .name = entry->name, .format = entry->format};
     const qc_definition *definition = qc_definition_for(&subject, names[trait]);
     return definition && definition->value->kind == QC_EXPRESSION_NUMBER &&

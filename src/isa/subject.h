@@ -30,8 +30,11 @@ const qc_definition *qc_definition_with(const qc_subject *subject, const char *n
 
 /* What the corpus says of a kind of instruction, by defining a name as 1. */
 typedef enum {
-    QC_TRAIT_SKIPPED, /* SKIPPED_BY_VSKIP */
-    QC_TRAIT_INDEXED, /* TAKES_GPR_INDEX */
+    QC_TRAIT_SKIPPED,        /* SKIPPED_BY_VSKIP */
+    QC_TRAIT_INDEXED,        /* TAKES_GPR_INDEX */
+    QC_TRAIT_FACTORS_REPEAT, /* FACTORS_REPEAT_CONSTANTS: an inline constant fills every element of S0 and S1
+                              */
+    QC_TRAIT_ADDEND_REPEATS, /* ADDEND_REPEATS_CONSTANTS: one fills every element of S2 */
 } qc_trait;
 bool qc_has_trait(const qc_isa *isa, const qc_entry *entry, qc_trait trait);
 

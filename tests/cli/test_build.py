@@ -127,9 +127,9 @@ class Build(Case):
         self.tool(LLVM_BIN / "llvm-mc", "-triple=amdgcn", "-mcpu=gfx1200", "-filetype=obj", "code.s", "-o", "code.o")
         self.tool(LLVM_BIN / "llvm-objcopy", "-O", "binary", "-j", ".text", "code.o", "code.bin")
 
-    def test_the_example_emulator_runs_a_divergent_loop(self):
+    def test_an_emulator_with_its_own_decoder_runs_a_divergent_loop(self):
         self.qcode("build", "core-rdna4", "--name", "rdna4", "-o", "out")
-        source = SOURCE / "examples/emulator.c"
+        source = SOURCE / "tests/programs/own_decoder.c"
         self.tool("cc", "-std=c11", *STRICT, "-Iout", source, "out/librdna4.a", "-o", "static")
         self.tool("cc", "-Iout", source, "-Lout", "-lrdna4", "-Wl,-rpath,$ORIGIN/out", "-o", "shared")
         self.assemble(COLLATZ)

@@ -120,7 +120,7 @@ static void print_code(const trial *self, qc_arena *arena) {
         qc_decode(self->machines[0]->decoder, self->code.bytes, self->code.size, at, &decoded);
         for (unsigned i = 0; i < decoded.part_count; i++) {
             qc_description operands = qc_describe(arena, &decoded.parts[i]);
-            qc_text_format(&line, " %s", decoded.parts[i].entry->name);
+            qc_text_format(&line, " %s", decoded.parts[i].opcode->name);
             for (size_t j = 0; j < operands.count; j++)
                 qc_text_format(&line, " %s=%s", operands.items[j].name, operands.items[j].value);
         }

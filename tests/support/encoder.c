@@ -47,8 +47,8 @@ static bool change(const test_encoding *encoding, test_bit_field field, uint32_t
         return false;
     *changed = *encoding;
     put_bits(changed->words, field.low, field.width, value);
-    return decode(changed) && changed->decoded.parts[0].entry == encoding->decoded.parts[0].entry &&
-           changed->decoded.parts[1].entry == encoding->decoded.parts[1].entry;
+    return decode(changed) && changed->decoded.parts[0].opcode == encoding->decoded.parts[0].opcode &&
+           changed->decoded.parts[1].opcode == encoding->decoded.parts[1].opcode;
 }
 
 static uint32_t random_bits(qc_random *random, unsigned width) {
@@ -114,7 +114,8 @@ bool test_encode(const qc_decoder *decoder, test_opcode opcode, qc_random *rando
             continue;
         if (is_prefix && encoding->decoded.size == 4 * encoding->own_words)
             return true;
-        if (!is_prefix && encoding->decoded.parts[opcode.format->is_partner].entry == test_entry_of(opcode))
+        const qc_opcode *found = encoding->decoded.parts[opcode.format->is_partner].opcode;
+        if (!is_prefix && found == &opcode.format->opcodes[opcode.number]->opcode)
             return true;
     }
     return false;

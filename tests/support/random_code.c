@@ -10,7 +10,15 @@
 enum { DATA_REGISTERS = 6, DATA_VGPR_REACH = 16, DATA_SGPR_REACH = 24 };
 enum { FIRST_ADDRESS_VGPR = 64, ADDRESS_PAIRS = 3 };
 enum { RESOURCE = 32, SMALL_OFFSET = 36, ROUNDS_LEFT = 40, SCC_HISTORY, NEXT_MODE, MODE_CHANGE, JUMP_TARGET };
-enum { CODE_OF_ZERO = 128, CODE_OF_ONE, INLINE_INTEGERS = 81, FIRST_INLINE_FLOAT = 240, INLINE_FLOATS = 9 };
+enum {
+    CODE_OF_ZERO = 128,
+    CODE_OF_VCCZ = 251,
+    CODE_OF_LITERAL = 255,
+    CODE_OF_ONE,
+    INLINE_INTEGERS = 81,
+    FIRST_INLINE_FLOAT = 240,
+    INLINE_FLOATS = 9
+};
 enum { WHOLE_MODE_REGISTER = 0xf801 /* as S_SETREG names it */ };
 enum { ABSENT_WINDOW = 14, READ_ONLY_WINDOW = 15, WINDOW_PERIOD = 16 };
 enum { LONGEST_BODY = 16 /* instructions */ };
@@ -53,7 +61,7 @@ static unsigned random_constant(qc_random *random) {
     switch (qc_random_below(random, 4)) {
     case 0: return CODE_OF_ZERO + qc_random_below(random, INLINE_INTEGERS);
     case 1: return FIRST_INLINE_FLOAT + qc_random_below(random, INLINE_FLOATS);
-    default: return QC_SOURCE_LITERAL;
+    default: return CODE_OF_LITERAL;
     }
 }
 
@@ -73,7 +81,7 @@ static void choose_data(test_encoding *encoding, unsigned part, qc_location at, 
                         qc_random *random) {
     bool is_source = at != QC_AT_D0 && at != QC_AT_VCC_OUT;
     if (is_source && one_in(random, 40) &&
-        test_set_operand(encoding, part, at, QC_FILE_CONSTANT, QC_SOURCE_VCCZ + qc_random_below(random, 3)))
+        test_set_operand(encoding, part, at, QC_FILE_CONSTANT, CODE_OF_VCCZ + qc_random_below(random, 3)))
         return;
     if (is_source && constant &&
         test_set_operand(encoding, part, at, QC_FILE_CONSTANT, random_constant(random)))
@@ -114,7 +122,7 @@ static void choose_operands(test_encoding *encoding, qc_random *random) {
 static bool make_sources_literal(test_encoding *encoding) {
     for (qc_location at = QC_AT_S0; at <= QC_AT_S2; at++)
         if (encoding->decoded.parts[0].words[at] &&
-            !test_set_operand(encoding, 0, at, QC_FILE_CONSTANT, QC_SOURCE_LITERAL))
+            !test_set_operand(encoding, 0, at, QC_FILE_CONSTANT, CODE_OF_LITERAL))
             return false;
     return encoding->decoded.parts[0].words[QC_AT_S0] != 0;
 }

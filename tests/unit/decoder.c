@@ -53,19 +53,23 @@ static void registers_are_numbered_alike_in_every_isa(void **state) {
 static void conditions_are_resolved_from_the_wave(void **state) {
     const qc_decoder *decoder = open_decoder(*state, open_isa(*state, "rdna4"));
     assert_false(decode(decoder, 0x80000201, 0).reads_conditions);
-    qc_decoded_part part = decode(decoder, 0xd6550000, 0x03f5f8fb); /* v_add3_u32 v0, vccz, execz, scc */
-    assert_true(part.reads_conditions);
+    const uint32_t words[] = {0xd6550000, 0x03f5f8fb}; /* v_add3_u32 v0, vccz, execz, scc */
+    qc_decoded decoded;
+    assert_int_equal(qc_decode(decoder, (const uint8_t *)words, sizeof words, 0, &decoded), QC_DECODED);
+    assert_true(decoded.parts[0].reads_conditions);
     qc_wave *wave = QC_NEW(*state, qc_wave);
     wave->sgpr[QC_SGPR_VCC + 1] = wave->sgpr[QC_SGPR_EXEC] = wave->scc = 1;
-    qc_resolve_conditions(&part.instruction, wave, 32);
-    assert_int_equal(part.instruction.s0.value, 1);
-    assert_int_equal(part.instruction.s1.value, 0);
-    assert_int_equal(part.instruction.s2.value, 1);
+    qc_instruction instruction;
+    assert_int_equal(qc_prepare_part(&decoded, 0, wave, &instruction), QC_DONE);
+    assert_int_equal(instruction.s0.value, 1);
+    assert_int_equal(instruction.s1.value, 0);
+    assert_int_equal(instruction.s2.value, 1);
     wave->sgpr[QC_SGPR_EXEC] = wave->scc = 0;
-    qc_resolve_conditions(&part.instruction, wave, 64);
-    assert_int_equal(part.instruction.s0.value, 0);
-    assert_int_equal(part.instruction.s1.value, 1);
-    assert_int_equal(part.instruction.s2.value, 0);
+    decoded.lanes = 64;
+    assert_int_equal(qc_prepare_part(&decoded, 0, wave, &instruction), QC_DONE);
+    assert_int_equal(instruction.s0.value, 0);
+    assert_int_equal(instruction.s1.value, 1);
+    assert_int_equal(instruction.s2.value, 0);
 }
 
 static void added_entries_can_be_run(void **state) {
@@ -78,7 +82,8 @@ static void added_entries_can_be_run(void **state) {
                  {"rdna3", 0xf8000000, QC_LEVEL_HOST}};
     for (size_t i = 0; i < QC_COUNT(cases); i++) {
         const qc_isa *isa = open_isa(*state, cases[i].isa);
-        const qc_entry *entry = decode(open_decoder(*state, isa), cases[i].word, 0).entry;
+        const qc_decoded_part part = decode(open_decoder(*state, isa), cases[i].word, 0);
+        const qc_entry *entry = qc_part_entry(&part);
         assert_null(qc_isa_find(isa, entry->name));
         const qc_lowered *lowered =
             qc_lower_subject(*state, qc_subject_of(*state, isa, entry), &(qc_lower_options){0}, NULL);

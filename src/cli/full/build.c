@@ -40,10 +40,11 @@ qc_exit qc_cli_build(qc_cli *cli) {
     if (!read_options(cli, &options) || !qc_build_library(cli->arena, &options, &built, &cli->diagnostics))
         return QC_EXIT_BAD_INPUT;
     if (cli->json) {
-        qc_cli_record(json_pack("{so sI sI sI so}", "isa", qc_json_text(options.isa->name), "entries",
+        qc_cli_record(json_pack("{so sI sI sI sb so so*}", "isa", qc_json_text(options.isa->name), "entries",
                                 (json_int_t)built.entries, "unsupported", (json_int_t)built.unsupported,
-                                "kernels", (json_int_t)built.handlers, "files",
-                                qc_json_strings(&built.files)));
+                                "kernels", (json_int_t)built.handlers, "decoder", !built.no_decoder, "files",
+                                qc_json_strings(&built.files), "no_decoder",
+                                built.no_decoder ? qc_json_text(built.no_decoder) : NULL));
         return QC_EXIT_OK;
     }
     printf("%s: %zu entries in %zu kernels for %s", options.isa->name, built.entries - built.unsupported,
@@ -51,6 +52,8 @@ qc_exit qc_cli_build(qc_cli *cli) {
     if (built.unsupported)
         printf("; %zu more have none, and the manifest says why", built.unsupported);
     putchar('\n');
+    if (built.no_decoder)
+        printf("The library has no decoder: %s\n", built.no_decoder);
     for (size_t i = 0; i < built.files.count; i++)
         printf("  %s\n", built.files.items[i]);
     return QC_EXIT_OK;

@@ -139,8 +139,8 @@ static json_t *part_record(qc_arena *arena, const qc_decoded_part *part) {
     for (size_t i = 0; i < QC_OPERAND_COUNT; i++)
         if (part->halves[i])
             QC_PUSH(arena, &halves, qc_locations[i].name);
-    return json_pack("{so so so so*}", "op", qc_json_text(part->entry->name), "format",
-                     qc_json_text(part->entry->format), "operands", operands, "halves",
+    return json_pack("{so so so so*}", "op", qc_json_text(part->opcode->name), "format",
+                     qc_json_text(part->opcode->format), "operands", operands, "halves",
                      halves.count ? qc_json_strings(&halves) : NULL);
 }
 
@@ -168,7 +168,7 @@ static void print_line(qc_arena *arena, size_t offset, const qc_decoded *decoded
         printf("%s:\n", label);
     printf("%6zx  %-56s ;%s%s", offset, text ? text : "", failure ? " " : "", failure ? failure : "");
     for (unsigned i = 0; !failure && i < decoded->part_count; i++) {
-        printf("%s %s", i ? " ::" : "", decoded->parts[i].entry->name);
+        printf("%s %s", i ? " ::" : "", decoded->parts[i].opcode->name);
         qc_description description = qc_describe(arena, &decoded->parts[i]);
         for (size_t j = 0; j < description.count; j++)
             printf(" %s=%s", description.items[j].name, description.items[j].value);

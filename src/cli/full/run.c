@@ -65,7 +65,7 @@ static void print_trace(const qc_observer *observer, const qc_observation *seen,
 static void notice(qc_observer *observer, const qc_observation *seen) {
     watcher *watch = observer->context;
     for (unsigned i = 0; i < seen->site->decoded.part_count; i++) {
-        const char *op = seen->site->decoded.parts[i].entry->name;
+        const char *op = seen->site->decoded.parts[i].opcode->name;
         tally *found = qc_map_get(&watch->by_op, op);
         if (!found) {
             found = qc_copy(watch->cli->arena, &(tally){op, 0}, sizeof(tally));

@@ -22,7 +22,7 @@
 #include "codegen/library/plan.h"
 #include "codegen/library/specialise.h"
 
-/* runtime.c and what it calls, from gen/. */
+/* runtime.c, step.c and what they call, from gen/. */
 extern const unsigned char qc_runtime_bitcode[];
 extern const size_t qc_runtime_bitcode_size;
 
@@ -56,6 +56,10 @@ static const char *unit_file(qc_arena *arena, const build *self, size_t number, 
 
 /* ---- Objects ---- */
 
+static bool is_called_by_handlers(const char *symbol) {
+    return qc_starts_with(symbol, "qc_runtime_") || qc_starts_with(symbol, "qc_access_");
+}
+
 /* Libraries must be able to share a program, so the run time takes this one's name. Only the table is seen
  * from outside. */
 static void hide_functions(qc_unit *unit, const char *name) {
@@ -63,7 +67,7 @@ static void hide_functions(qc_unit *unit, const char *name) {
          function = LLVMGetNextFunction(function)) {
         size_t length = 0;
         const char *symbol = LLVMGetValueName2(function, &length);
-        if (qc_starts_with(symbol, "qc_runtime_") || qc_starts_with(symbol, "qc_access_")) {
+        if (is_called_by_handlers(symbol)) {
             symbol = qc_format(unit->arena, "%s_%s", name, symbol);
             LLVMSetValueName2(function, symbol, strlen(symbol));
         }
@@ -97,25 +101,13 @@ static void add_handlers(const qc_plan *plan, job next, qc_unit *fast, qc_unit *
     qc_arena_free(arena);
 }
 
-/* The result is empty, or an error's message. */
-static void compile_batch(void *context, size_t item, qc_text *out) {
-    const build *self = context;
-    qc_diagnostics diagnostics = {.arena = out->arena};
-    qc_unit *fast = qc_unit_new((qc_host_target){self->plan.options.cpu, QC_EFFORT_FULL}, &diagnostics);
-    qc_unit *behind = qc_unit_new((qc_host_target){self->plan.options.cpu, QC_EFFORT_COMPACT}, &diagnostics);
-    for (size_t i = 0; i < self->batches.items[item].count; i++)
-        add_handlers(&self->plan, self->batches.items[item].items[i], fast, behind);
-    write_unit(self, fast, 2 * item, &diagnostics);
-    write_unit(self, behind, 2 * item + 1, &diagnostics);
-    if (diagnostics.errors)
-        qc_text_add(out, qc_first_error(&diagnostics));
-}
-
-static void report_progress(void *context, size_t item, const qc_pool_result *result, size_t ended) {
-    const build *self = context;
-    (void)item, (void)result;
-    if (self->plan.options.progress)
-        self->plan.options.progress("compiling", ended, self->batches.count);
+static void compile_batch(const build *self, size_t number, qc_diagnostics *diagnostics) {
+    qc_unit *fast = qc_unit_new((qc_host_target){self->plan.options.cpu, QC_EFFORT_FULL}, diagnostics);
+    qc_unit *behind = qc_unit_new((qc_host_target){self->plan.options.cpu, QC_EFFORT_COMPACT}, diagnostics);
+    for (size_t i = 0; i < self->batches.items[number].count; i++)
+        add_handlers(&self->plan, self->batches.items[number].items[i], fast, behind);
+    write_unit(self, fast, 2 * number, diagnostics);
+    write_unit(self, behind, 2 * number + 1, diagnostics);
 }
 
 /* Neighbours in the table stay together, since they tend to call the same bodies. */
@@ -144,21 +136,6 @@ static void make_batches(build *self, qc_built_library *built) {
     }
 }
 
-static bool compile_batches(build *self) {
-    qc_pool pool = {
-        .jobs = self->plan.options.jobs, .work = compile_batch, .progress = report_progress, .context = self};
-    const qc_pool_result *results = qc_pool_run(self->plan.arena, &pool, self->batches.count);
-    for (size_t i = 0; i < self->batches.count; i++) {
-        const batch *jobs = &self->batches.items[i];
-        if (results[i].status != QC_POOL_DONE || results[i].length)
-            return qc_error(self->diagnostics, "cannot compile the handlers from %s to %s: %s",
-                            jobs->items[0].planned->entry->name,
-                            jobs->items[jobs->count - 1].planned->entry->name,
-                            results[i].status == QC_POOL_DONE ? results[i].bytes : results[i].reason);
-    }
-    return true;
-}
-
 static bool link_bitcode(qc_unit *unit, const void *bytes, size_t size, qc_diagnostics *diagnostics) {
     LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(bytes, size, "", false);
     LLVMModuleRef module = NULL;
@@ -168,12 +145,59 @@ static bool link_bitcode(qc_unit *unit, const void *bytes, size_t size, qc_diagn
     return !failed || qc_error(diagnostics, "internal error: LLVM cannot link its own bitcode");
 }
 
-static bool compile_table(const build *self) {
-    qc_unit *unit =
-        qc_unit_new((qc_host_target){self->plan.options.cpu, QC_EFFORT_COMPACT}, self->diagnostics);
+/* The decoder is reached only through the table, so its names stay inside the table's object. */
+static void hide_decoder(const qc_unit *unit) {
+    for (qc_llvm function = LLVMGetFirstFunction(unit->module); function;
+         function = LLVMGetNextFunction(function)) {
+        size_t length = 0;
+        if (!LLVMIsDeclaration(function) && !is_called_by_handlers(LLVMGetValueName2(function, &length)))
+            LLVMSetLinkage(function, LLVMInternalLinkage);
+    }
+    LLVMSetLinkage(LLVMGetNamedGlobal(unit->module, QC_DECODER_SYMBOL), LLVMInternalLinkage);
+}
+
+static void compile_table(const build *self, qc_diagnostics *diagnostics) {
+    qc_unit *unit = qc_unit_new((qc_host_target){self->plan.options.cpu, QC_EFFORT_COMPACT}, diagnostics);
     qc_add_table(unit, &self->plan);
-    bool linked = link_bitcode(unit, qc_runtime_bitcode, qc_runtime_bitcode_size, self->diagnostics);
-    return write_unit(self, unit, unit_count(self) - 1, self->diagnostics) && linked;
+    if (link_bitcode(unit, qc_runtime_bitcode, qc_runtime_bitcode_size, diagnostics))
+        hide_decoder(unit);
+    write_unit(self, unit, unit_count(self) - 1, diagnostics);
+}
+
+/* Item 0 is the table, and the batches follow. The result is empty, or an error's message. */
+static void compile_item(void *context, size_t item, qc_text *out) {
+    qc_diagnostics diagnostics = {.arena = out->arena};
+    if (item == 0)
+        compile_table(context, &diagnostics);
+    else
+        compile_batch(context, item - 1, &diagnostics);
+    if (diagnostics.errors)
+        qc_text_add(out, qc_first_error(&diagnostics));
+}
+
+static void report_progress(void *context, size_t item, const qc_pool_result *result, size_t ended) {
+    const build *self = context;
+    (void)item, (void)result;
+    if (self->plan.options.progress)
+        self->plan.options.progress("compiling", ended, 1 + self->batches.count);
+}
+
+static bool compile_all(build *self) {
+    qc_pool pool = {
+        .jobs = self->plan.options.jobs, .work = compile_item, .progress = report_progress, .context = self};
+    const qc_pool_result *results = qc_pool_run(self->plan.arena, &pool, 1 + self->batches.count);
+    for (size_t i = 0; i <= self->batches.count; i++) {
+        if (results[i].status == QC_POOL_DONE && results[i].length == 0)
+            continue;
+        const char *why = results[i].status == QC_POOL_DONE ? results[i].bytes : results[i].reason;
+        if (i == 0)
+            return qc_error(self->diagnostics, "cannot compile the table: %s", why);
+        const batch *jobs = &self->batches.items[i - 1];
+        return qc_error(self->diagnostics, "cannot compile the handlers from %s to %s: %s",
+                        jobs->items[0].planned->entry->name,
+                        jobs->items[jobs->count - 1].planned->entry->name, why);
+    }
+    return true;
 }
 
 /* ---- The library's files ---- */
@@ -267,8 +291,8 @@ static bool build_in_staging(build *self, qc_built_library *built) {
     self->staging = publication.staging;
     make_batches(self, built);
     qc_strings names = {0};
-    bool good = compile_batches(self) && compile_table(self) && write_files(self, &names) &&
-                qc_publish(&publication, &names, self->diagnostics);
+    bool good =
+        compile_all(self) && write_files(self, &names) && qc_publish(&publication, &names, self->diagnostics);
     qc_publication_close(&publication);
     for (size_t i = 0; i < names.count; i++)
         QC_PUSH(arena, &built->files, qc_format(arena, "%s/%s", folder, names.items[i]));
@@ -302,6 +326,7 @@ bool qc_build_library(qc_arena *arena, const qc_library_options *options, qc_bui
     *built = (qc_built_library){0};
     bool good = check_options(arena, &self.plan.options, diagnostics) &&
                 qc_make_plan(&self.plan, diagnostics) && build_in_staging(&self, built);
+    built->no_decoder = self.plan.no_decoder;
     json_decref(self.plan.manifest);
     return good;
 }

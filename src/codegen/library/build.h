@@ -20,7 +20,8 @@ typedef struct {
 typedef struct {
     qc_strings files;
     size_t entries, unsupported;
-    size_t handlers; /* that differ */
+    size_t handlers;        /* that differ */
+    const char *no_decoder; /* why the library has none, or NULL */
 } qc_built_library;
 
 /* The folder's files are replaced only once all the new ones are complete. This forks workers. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/sources.h"
 #include "base/file.h"
 #include "base/pool.h"
 #include "ir/build.h"
@@ -15,24 +16,62 @@
 static int by_format_and_opcode(const void *left, const void *right) {
     const qc_entry *a = ((const qc_planned *)left)->entry, *b = ((const qc_planned *)right)->entry;
     int order = strcmp(a->format, b->format);
-    return order                    ? order
-           : a->opcode != b->opcode ? (a->opcode > b->opcode) - (a->opcode < b->opcode)
-                                    : strcmp(a->name, b->name);
+    if (order)
+        return order;
+    if (a->opcode != b->opcode)
+        return a->opcode < b->opcode ? -1 : 1;
+    return strcmp(a->name, b->name);
 }
 
+const qc_planned *qc_find_planned(const qc_plan *plan, const qc_entry *entry) {
+    return bsearch(&(qc_planned){.entry = entry}, plan->entries.items, plan->entries.count,
+                   sizeof(qc_planned), by_format_and_opcode);
+}
+
+/* An ISA whose encodings the rules cannot read still has its handlers. */
+static void open_decoder(qc_plan *plan) {
+    const qc_isa *isa = plan->options.isa;
+    if (isa->manual->encodings.count == 0) {
+        plan->no_decoder = qc_format(plan->arena, "%s has no encoding tables", isa->name);
+        return;
+    }
+    qc_diagnostics problems = {.arena = plan->arena};
+    plan->decoder = qc_decoder_new(plan->arena, isa, isa->features.narrowest_wave, &problems);
+    if (plan->decoder)
+        return;
+    qc_text why = {.arena = plan->arena};
+    qc_diagnostic_render(&problems.list.items[0], &why);
+    plan->no_decoder = qc_substring(plan->arena, why.bytes, strcspn(qc_text_string(&why), "\n"));
+}
+
+static bool decodes_entry(const qc_decoder *decoder, const qc_entry *entry) {
+    for (size_t i = 0; i < decoder->opcodes.count; i++)
+        if (decoder->opcodes.items[i]->entry == entry)
+            return true;
+    return false;
+}
+
+/* `matched` has an element for each pattern. */
+static void offer_entry(qc_plan *plan, const qc_entry *entry, bool *matched) {
+    const qc_strings *patterns = &plan->options.patterns;
+    bool wanted = patterns->count == 0;
+    for (size_t i = 0; i < patterns->count; i++)
+        if (fnmatch(patterns->items[i], entry->name, FNM_CASEFOLD) == 0)
+            wanted = matched[i] = true;
+    if (wanted)
+        QC_PUSH(plan->arena, &plan->entries, (qc_planned){.entry = entry});
+}
+
+/* Besides the manual's entries, there are those that the corpus adds for the decoder. */
 static bool choose_entries(qc_plan *plan, qc_diagnostics *diagnostics) {
     const qc_isa *isa = plan->options.isa;
     const qc_strings *patterns = &plan->options.patterns;
     bool *matched = QC_NEW_ARRAY(plan->arena, bool, patterns->count), good = true;
-    for (size_t i = 0; i < isa->manual->entries.count; i++) {
-        const qc_entry *entry = &isa->manual->entries.items[i];
-        bool wanted = patterns->count == 0;
-        for (size_t j = 0; j < patterns->count; j++)
-            if (fnmatch(patterns->items[j], entry->name, FNM_CASEFOLD) == 0)
-                wanted = matched[j] = true;
-        if (wanted)
-            QC_PUSH(plan->arena, &plan->entries, (qc_planned){.entry = entry});
-    }
+    for (size_t i = 0; i < isa->manual->entries.count; i++)
+        offer_entry(plan, &isa->manual->entries.items[i], matched);
+    for (size_t i = 0; i < isa->added.count; i++)
+        if (plan->decoder && decodes_entry(plan->decoder, &isa->added.items[i]))
+            offer_entry(plan, &isa->added.items[i], matched);
     for (size_t j = 0; j < patterns->count; j++)
         if (!matched[j])
             good = qc_error(diagnostics, "no opcode of %s matches '%s'", isa->name, patterns->items[j]);
@@ -43,18 +82,6 @@ static bool choose_entries(qc_plan *plan, qc_diagnostics *diagnostics) {
 }
 
 /* ---- One entry ---- */
-
-static qc_operand_type public_type(const qc_operand_use *use) {
-    qc_type type = use->element;
-    qc_element element = type.kind == QC_TYPE_SIGNED  ? QC_ELEMENT_SIGNED
-                         : type.kind != QC_TYPE_FLOAT ? QC_ELEMENT_UNSIGNED
-                         : type.fraction == 7         ? QC_ELEMENT_BFLOAT
-                                                      : QC_ELEMENT_FLOAT;
-    unsigned flags = use->read * QC_USE_READ | use->written * QC_USE_WRITTEN | use->scalar * QC_USE_SCALAR |
-                     use->mask * QC_USE_MASK;
-    return (qc_operand_type){(uint8_t)use->words, (uint8_t)flags, (uint8_t)element,
-                             (uint8_t)(type.width < 64 ? type.width : 64)};
-}
 
 /* Two entries share a handler if their listings and their usual modifiers agree. A name counts where the host
  * may be told it, and the wave's size where there are lanes. */
@@ -131,7 +158,7 @@ static void describe_operands(qc_arena *arena, const qc_signature *signature, js
     json_object_set_new(record, "operands", operands);
 }
 
-static bool builds_size(const qc_library_options *options, unsigned size) {
+bool qc_builds_size(const qc_library_options *options, unsigned size) {
     return options->lanes ? options->lanes == 32U << size : size == 1 || qc_isa_has_wave(options->isa, 32);
 }
 
@@ -148,7 +175,7 @@ static void survey_entry(void *context, size_t item, qc_text *out) {
     const char *reason = NULL;
     qc_level least = QC_LEVEL_NONE;
     for (unsigned size = 0; size < QC_WAVE_SIZES; size++) {
-        if (!builds_size(&plan->options, size))
+        if (!qc_builds_size(&plan->options, size))
             continue;
         qc_lower_options options = {.reading = plan->options.reading, .lanes = 32U << size};
         const qc_lowered *lowered = qc_lower_subject(out->arena, subject, &options, NULL);
@@ -167,9 +194,9 @@ static void survey_entry(void *context, size_t item, qc_text *out) {
                                              waves, "corrected", described && described->corrections.count,
                                              "reason", json_string(reason)));
     if (described) {
-#define OPERAND_TYPE(name, member)                                                                           \
-    survey.opcode.member = public_type(&described->signature.operands[QC_AT_##name]);
-        QC_OPERANDS(OPERAND_TYPE)
+        qc_operand_type types[QC_OPERAND_COUNT];
+        qc_operand_types(plan->options.isa, entry, &described->signature, types);
+        qc_set_operand_types(&survey.opcode, types);
         describe_operands(out->arena, &described->signature, record);
         describe_effects(out->arena, described, record);
     }
@@ -189,6 +216,10 @@ static void report_progress(void *context, size_t item, const qc_pool_result *re
 
 bool qc_make_plan(qc_plan *plan, qc_diagnostics *diagnostics) {
     const qc_library_options *options = &plan->options;
+    plan->sources = qc_read_source_codes(plan->arena, options->isa, diagnostics);
+    if (!plan->sources)
+        return false;
+    open_decoder(plan);
     if (!choose_entries(plan, diagnostics))
         return false;
     qc_pool pool = {
@@ -213,5 +244,7 @@ bool qc_make_plan(qc_plan *plan, qc_diagnostics *diagnostics) {
             memcpy(&planned->survey, results[i].bytes, sizeof(qc_survey));
     }
     json_decref(records);
+    if (good)
+        qc_describe_encodings(plan);
     return good;
 }

@@ -1,15 +1,18 @@
-/* The inside of qc_build_library: what it learns of each entry (plan.c), the table and the header made from
- * that (table.c), and the files (library.c). */
+/* The inside of qc_build_library: what it learns of each entry (plan.c) and of the encodings (formats.c), the
+ * table and the header made from that (table.c), and the files (build.c). */
 #ifndef QC_CODEGEN_LIBRARY_PLAN_H
 #define QC_CODEGEN_LIBRARY_PLAN_H
 
 #include <jansson.h>
 
+#include "asm/table.h"
 #include "codegen/library/build.h"
+#include "codegen/library/step.h"
 #include "codegen/unit.h"
-#include "qcode/library.h"
 
-enum { QC_WAVE_SIZES = 2 /* 32 << size lanes */, QC_DIGEST_LENGTH = 20 };
+enum { QC_DIGEST_LENGTH = 20 };
+
+#define QC_DECODER_SYMBOL "qc_own_decoder"
 
 /* It holds no pointer that matters, so that a worker can send it. */
 typedef struct {
@@ -27,14 +30,22 @@ typedef struct {
     qc_arena *arena;
     qc_library_options options;  /* with a name */
     QC_LIST(qc_planned) entries; /* in the table's order */
-    json_t *manifest;            /* the caller releases it */
+    const qc_source_code *sources;
+    const qc_decoder *decoder; /* of the whole ISA; or NULL */
+    const char *no_decoder;    /* why there is none */
+    json_t *manifest;          /* the caller releases it */
 } qc_plan;
 
 /* Chooses the entries, and lowers each to fill in the rest. */
 bool qc_make_plan(qc_plan *plan, qc_diagnostics *diagnostics);
+bool qc_builds_size(const qc_library_options *options, unsigned size);
+/* NULL if the entry was not chosen. */
+const qc_planned *qc_find_planned(const qc_plan *plan, const qc_entry *entry);
+/* Adds the decoder's bit fields to the manifest. */
+void qc_describe_encodings(const qc_plan *plan);
 
 char *qc_handler_symbol(qc_arena *arena, const qc_plan *plan, const char *digest);
-/* Defines the library's one public symbol. */
+/* Defines the library's one public symbol, and the data of its decoder. */
 void qc_add_table(qc_unit *unit, const qc_plan *plan);
 char *qc_library_header(const qc_plan *plan);
 
