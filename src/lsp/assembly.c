@@ -24,6 +24,18 @@ static qc_lazy_isa *named_member(const qc_request *request) {
     return workspace->chosen;
 }
 
+/* The document's GPU, if it has one and no manual at hand is for it. Another family's would mislead. */
+static const char *foreign_gpu(const qc_request *request) {
+    qc_isa_set *isas = request->workspace->isas;
+    const char *gpu = qc_assembly_target(request->arena, request->document->text);
+    qc_lazy_isa *named = named_member(request);
+    if (!gpu || !named)
+        return gpu;
+    const qc_target *target = qc_target_named(&isas->targets, gpu);
+    const qc_isa *isa = qc_member_isa(isas, named, &(qc_diagnostics){.arena = request->arena});
+    return target && isa && !qc_isa_has_target(isa, target) ? gpu : NULL;
+}
+
 typedef struct {
     const qc_operation_text *operation;
     qc_lazy_isa *member;
@@ -48,6 +60,8 @@ static instruction instruction_at(const qc_request *request) {
     qc_diagnostics ignored = {.arena = request->arena};
     qc_lazy_isa *named = named_member(request);
     instruction found = {.operation = operation_at(request)};
+    if (foreign_gpu(request))
+        return found;
     for (size_t i = 0; found.operation && !found.subject && i < (named ? 1 : isas->members.count); i++) {
         found.member = named ? named : isas->members.items[i];
         const qc_isa *isa = qc_member_isa(isas, found.member, &ignored);
@@ -56,19 +70,27 @@ static instruction instruction_at(const qc_request *request) {
     return found;
 }
 
-json_t *qc_assembly_hover(const qc_request *request) {
-    instruction at = instruction_at(request);
-    if (!at.subject)
-        return NULL;
+static void write_instruction(const qc_request *request, instruction at, qc_page *page) {
     qc_arena *arena = request->arena;
     qc_isa_set *isas = request->workspace->isas;
     qc_reference *reference = qc_reference_of(arena, isas, at.member, at.subject);
     qc_relations relations = qc_relations_of(isas, at.member, &(qc_diagnostics){.arena = arena});
     qc_add_counterparts(arena, reference, &relations);
-    qc_text text = {.arena = arena};
+    page->markup->block(page, qc_explain(arena, qc_explainer_new(arena, at.subject), at.operation), false);
+    qc_write_reference(reference, page);
+}
+
+json_t *qc_assembly_hover(const qc_request *request) {
+    instruction at = instruction_at(request);
+    const char *gpu = at.operation && !at.subject ? foreign_gpu(request) : NULL;
+    if (!at.subject && !gpu)
+        return NULL;
+    qc_text text = {.arena = request->arena};
     qc_page page = {.markup = request->workspace->hover_markup, .out = &text};
-    page.markup->block(&page, qc_explain(arena, qc_explainer_new(arena, at.subject), at.operation), false);
-    qc_write_reference(reference, &page);
+    if (gpu)
+        page.markup->block(&page, qc_format(request->arena, "qcode has no manual for %s", gpu), false);
+    else
+        write_instruction(request, at, &page);
     qc_spot start = {request->spot.line, at.operation->start};
     return qc_hover_json(&page,
                          qc_range_json(request->document, start,

@@ -45,6 +45,19 @@ class Protocol(lsp.Session):
                 self.assertEqual("```" in contents["value"], formats[0] == "markdown")
             self.finish()
 
+    def test_another_family_does_not_stand_in_for_the_documents_gpu(self):
+        for options, gpu, shown in (
+            ((), "gfx90a", "qcode has no manual for gfx90a"),
+            ((), "gfx9999", "qcode has no manual for gfx9999"),
+            (("--isa", "core-cdna4"), "gfx90a", "qcode has no manual for gfx90a"),
+            (("--isa", "core-cdna4"), "gfx9999", "V_MOV_B32"),
+        ):
+            self.start(*options)
+            self.request("initialize", capabilities={})
+            self.open("a.s", f'.amdgcn_target "amdgcn-amd-amdhsa--{gpu}"\nv_mov_b32 v0, v1\n')
+            self.assertIn(shown, self.ask("hover", "b32")["contents"]["value"])
+            self.finish()
+
 
 if __name__ == "__main__":
     unittest.main()
