@@ -46,6 +46,8 @@ class Reports(OutputCase):
         self.kept(helper, INPUT, *ERRATA, "--corpus", "corpus", "--html", helper)
         self.kept(isa, INPUT, "diff", "./toy.isa", "core-rdna4", "--html", "toy.isa")
         self.kept(isa, INPUT, "prove", "./toy.isa:V_COPY_B32", "core-rdna4:V_MOV_B32", "--smt2", "toy.isa")
+        manifest = self.write("toy.json", ISA)
+        self.kept(manifest, INPUT, "build", "./toy.json", "--name", "toy", "-o", ".")
         self.kept(imported, INPUT, "diff", "toy", "toy", "--html", imported)
 
     def test_a_read_only_file(self):

@@ -282,6 +282,15 @@ static bool write_files(const build *self, qc_strings *files) {
                                            staged(arena, self, shared), NULL});
 }
 
+static bool spares_input(const build *self, const qc_strings *paths) {
+    const char *input = self->plan.options.isa->path;
+    for (size_t i = 0; input && i < paths->count; i++)
+        if (qc_would_overwrite(self->plan.arena, paths->items[i], input))
+            return qc_error_in(self->diagnostics, paths->items[i], 0,
+                               "this is an input, and the output would overwrite it. Choose another name");
+    return true;
+}
+
 static bool build_in_staging(build *self, qc_built_library *built) {
     qc_arena *arena = self->plan.arena;
     const char *folder = self->plan.options.folder;
@@ -291,11 +300,11 @@ static bool build_in_staging(build *self, qc_built_library *built) {
     self->staging = publication.staging;
     make_batches(self, built);
     qc_strings names = {0};
-    bool good =
-        compile_all(self) && write_files(self, &names) && qc_publish(&publication, &names, self->diagnostics);
-    qc_publication_close(&publication);
+    bool good = compile_all(self) && write_files(self, &names);
     for (size_t i = 0; i < names.count; i++)
         QC_PUSH(arena, &built->files, qc_format(arena, "%s/%s", folder, names.items[i]));
+    good = good && spares_input(self, &built->files) && qc_publish(&publication, &names, self->diagnostics);
+    qc_publication_close(&publication);
     return good;
 }
 
