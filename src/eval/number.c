@@ -44,6 +44,9 @@ const char *qc_number_read(const char *text, qc_type type, unsigned width, qc_nu
         qc_type_from_cast(type.width, "F", &type);
     if (notation == QC_FORM_REAL && qc_type_is_float(type))
         return read_float(text, type, bits);
+    uint64_t zero;
+    if (*text == '-' && qc_type_is_float(type) && qc_read_whole_number(text + 1, 0, 0, &zero))
+        return "the operand is a float, and these bits are +0. Write -0.0 for the negative zero";
     if (*text == '-' && qc_is_unlikely_as_bits(text, type))
         return "the operand is a float, and these bits are a NaN. Add .0 for the float, or give bits in hex";
     qc_number_status status = qc_read_integer(text, width, bits);

@@ -45,6 +45,7 @@ class Eval(Case):
             ("v_add_nc_u32", "S0=1e10", "does not fit in the operand's 32 bits"),
             ("v_add_nc_u32", "S0=1f", "not a hex, decimal or float number"),
             ("v_mul_f32", "S0=-2", "Add .0 for the float"),
+            ("v_mul_f32", "S0=-0", "Write -0.0"),
             ("v_mul_f32", "S0=4e38", "too large"),
             ("v_mul_f32", "S0=1e-60", "would become zero"),
             ("v_add_f16", "S0=65520.0", "too large"),
