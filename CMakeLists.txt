@@ -48,6 +48,7 @@ endfunction()
 take_sources(main_sources "cli/main\\.c")
 take_sources(full_sources "cli/full/")
 take_sources(fetch_sources "cli/fetch/")
+take_sources(api_sources "api/")
 take_sources(front_sources "report/|lsp/|cli/")
 take_sources(solver_sources "smt/|prove/|errata/")
 take_sources(native_sources "asm/llvm/|codegen/|emu/")
@@ -66,24 +67,28 @@ target_link_libraries(qcode_solver PUBLIC qcode_native PkgConfig::Z3)
 add_library(qcode_front STATIC ${front_sources})
 target_link_libraries(qcode_front PUBLIC qcode_core)
 
+# The public API. Its functions alone are visible, so libqcode.so exports nothing else.
+add_library(qcode_api OBJECT ${api_sources})
+target_link_libraries(qcode_api PUBLIC qcode_front qcode_solver)
+
 # Users run qcode, which hands some commands to a helper program: see src/base/command.h.
 add_executable(qcode ${main_sources})
 target_link_libraries(qcode PRIVATE qcode_front)
 # With every object linked, used or not, the link fails if any of them calls LLVM or Z3.
 set_property(TARGET qcode PROPERTY LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,qcode_core,qcode_front)
 add_executable(qcode-full ${full_sources})
-target_link_libraries(qcode-full PRIVATE qcode_front qcode_solver)
+target_link_libraries(qcode-full PRIVATE qcode_api qcode_front qcode_solver)
 add_executable(qcode-fetch ${fetch_sources})
 target_link_libraries(qcode-fetch PRIVATE qcode_front PkgConfig::CURL)
 add_dependencies(qcode qcode-full qcode-fetch)
 
-# The public API. Its functions alone are visible, so nothing else of the libraries is exported.
-add_library(qcode_shared SHARED src/emu/gpu.c src/emu/module.c src/emu/stepper.c)
+add_library(qcode_shared SHARED)
+add_library(qcode::qcode ALIAS qcode_shared)
 set_target_properties(qcode_shared PROPERTIES OUTPUT_NAME qcode EXPORT_NAME qcode VERSION ${PROJECT_VERSION}
                                               SOVERSION ${PROJECT_VERSION_MAJOR})
 target_include_directories(qcode_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(qcode_shared PRIVATE qcode_solver)
-add_dependencies(qcode_shared qcode-full) # which it runs to assemble text
+target_link_libraries(qcode_shared PRIVATE qcode_api)
+add_dependencies(qcode_shared qcode-full) # which it runs for work that must be in another process
 target_link_options(qcode_shared PRIVATE LINKER:--as-needed LINKER:--no-undefined)
 
 add_subdirectory(bench)

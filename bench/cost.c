@@ -7,6 +7,7 @@
 
 #include "codegen/jit.h"
 #include "eval/state.h"
+#include "qcode/library.h"
 
 enum { BATCH = 64, ROUNDS = 5, MEMORY_BYTES = 1 << 16 };
 
@@ -19,10 +20,9 @@ static int find_window(void *bytes, qc_space space, uint64_t address, qc_window 
 /* Ordinary values, so that no rare path is taken: floats near 1.5, and neighbouring addresses. */
 static void prepare(const qc_signature *signature, qc_wave *wave, qc_instruction *instruction, void *memory) {
     static const uint32_t buffer[] = {0, 0, MEMORY_BYTES, 0x31014fac};
-    qc_wave_init(wave);
+    qc_wave_start(wave, 64);
     qc_place_operands(signature, instruction);
     wave->host = (qc_host){find_window, NULL, memory};
-    wave->sgpr[QC_SGPR_EXEC] = wave->sgpr[QC_SGPR_EXEC + 1] = UINT32_MAX;
     instruction->offen = 1;
     for (qc_location operand = 0; (int)operand < QC_OPERAND_COUNT; operand++)
         for (unsigned word = 0; word < signature->operands[operand].words; word++)

@@ -17,6 +17,13 @@ NULL_CODE = 124
 @source the manuals' tables of scalar operands
 M0_CODE = 124
 
+@define
+@source LLVM's AMDGPU usage guide, on GRANULATED_LDS_SIZE; the RDNA4 manual, on S_GET_BARRIER_STATE
+RSRC2_LDS_UNIT = 512;
+BARRIER_VALID_BIT = 0;
+BARRIER_MEMBERS_BIT = 4;
+BARRIER_SIGNALS_BIT = 16
+
 @declare rdna3
 @has rdna gfx11 ieee-mode
 @gpu gfx1100 0x41
@@ -60,7 +67,8 @@ NARROWEST_WAVE = 64
 @gpu gfx9-4-generic 0x5f 20
 NARROWEST_WAVE = 64;
 MOST_LDS = 163840;
-LDS_UNIT = 1280
+LDS_UNIT = 1280;
+RSRC2_LDS_UNIT = 1280
 
 // These GPUs have other ISAs, and are listed so that their code is refused by name.
 @declare

@@ -16,9 +16,9 @@ if(QCODE_SANITIZE)
 endif()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
-add_library(test_support STATIC ${support_sources})
+add_library(test_support STATIC ${support_sources} $<TARGET_OBJECTS:qcode_api>)
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC qcode_solver PkgConfig::CMOCKA)
+target_link_libraries(test_support PUBLIC qcode_api PkgConfig::CMOCKA)
 
 add_subdirectory(fuzz)
 
@@ -27,12 +27,12 @@ add_test(NAME setup COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/sup
 set_tests_properties(setup PROPERTIES ENVIRONMENT "${test_environment}" FIXTURES_SETUP library)
 
 # CI runs these again under the sanitizers.
-set(quick_tests api cache guard guest publish
+set(quick_tests api cache guard guest hooks pipeline publish
     decoder interpreter isa_file native_programs pool syntax syntax_random test_annotate test_declarations
     test_decode test_eval test_fmt test_golden test_fuzz test_lsp test_prove test_run)
 
 set(run_test Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/support/run_test.py)
-file(GLOB test_files CONFIGURE_DEPENDS unit/*.c semantics/*.c emulator/*.c */test_*.py)
+file(GLOB test_files CONFIGURE_DEPENDS unit/*.c semantics/*.c emulator/*.c api/*.c */test_*.py)
 foreach(file ${test_files})
   get_filename_component(program ${file} NAME_WE)
   cmake_path(GET file PARENT_PATH folder)
@@ -52,5 +52,6 @@ foreach(file ${test_files})
 endforeach()
 
 target_link_options(guest PRIVATE LINKER:--wrap=calloc)
+target_link_options(pipeline PRIVATE LINKER:--wrap=calloc)
 # The API, linked into a test, looks for its helper program beside that test.
 file(CREATE_LINK ../qcode-full ${CMAKE_CURRENT_BINARY_DIR}/qcode-full SYMBOLIC)

@@ -52,9 +52,9 @@ IsM0 = lambda(source) (S0_NUMBER == 125U);
 InWorkgroup = lambda() (1'1U);
 is_group_barrier = lambda(number) (number[5 : 0] == 63U);
 group_barrier = lambda(number) (is_group_barrier(number) ? BARRIERS : 0U);
-BARRIER_STATE.valid.read = lambda(number, width) (group_barrier(number)[0]);
-BARRIER_STATE.memberCnt.read = lambda(number, width) (group_barrier(number)[10 : 4]);
-BARRIER_STATE.signalCnt.read = lambda(number, width) (group_barrier(number)[22 : 16]);
+BARRIER_STATE.valid.read = lambda(number, width) (group_barrier(number)[BARRIER_VALID_BIT]);
+BARRIER_STATE.memberCnt.read = lambda(number, width) (group_barrier(number)[BARRIER_MEMBERS_BIT +: 7]);
+BARRIER_STATE.signalCnt.read = lambda(number, width) (group_barrier(number)[BARRIER_SIGNALS_BIT +: 7]);
 BARRIER_STATE.signalCnt.write = lambda(number, count) (
     if is_group_barrier(number) then
         EVENT = EVENT_BARRIER_SIGNAL

@@ -4,12 +4,14 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,7 +20,7 @@
 
 #define BUILD_OPTION "--caller="
 
-enum { STREAMS = 3 };
+enum { STREAMS = 3, WAIT_MILLISECONDS = 10 };
 
 static void close_file(void *file) {
     fclose(file);
@@ -102,21 +104,32 @@ static void close_streams(void *streams) {
 }
 
 /* Returns 0, or the number of an error. */
-static int open_streams(int *streams, const char *input) {
+static int open_streams(int *streams, const void *input, size_t length) {
     for (int i = 0; i < STREAMS; i++) {
         streams[i] = memfd_create("qcode", MFD_CLOEXEC);
         if (streams[i] < 0)
             return errno;
     }
-    size_t length = strlen(input);
     ssize_t written = pwrite(streams[STDIN_FILENO], input, length, 0);
     if (written < 0)
         return errno;
     return (size_t)written == length ? 0 : ENOSPC;
 }
 
+/* The descriptor only ends each wait early, so it does no harm if the kernel gives none. */
+static void wait_for(pid_t child, qc_interrupt *interrupt) {
+    struct pollfd ended = {.fd = (int)syscall(SYS_pidfd_open, child, 0), .events = POLLIN};
+    while (waitpid(child, NULL, WNOHANG) == 0) {
+        if (qc_must_stop(interrupt))
+            kill(child, SIGKILL);
+        poll(&ended, 1, WAIT_MILLISECONDS);
+    }
+    if (ended.fd >= 0)
+        close(ended.fd);
+}
+
 /* Returns 0, or the number of an error. */
-static int spawn_and_wait(const char *const *command, const int *streams) {
+static int spawn_and_wait(const char *const *command, const int *streams, qc_interrupt *interrupt) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     int error = 0;
@@ -129,14 +142,15 @@ static int spawn_and_wait(const char *const *command, const int *streams) {
     sigaddset(&defaults, SIGCHLD);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigdefault(&attributes, &defaults);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+    /* In a process group of its own, the program leaves it to the host what Ctrl-C does. */
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
     pid_t child = 0;
     if (!error)
         error = posix_spawn(&child, command[0], &actions, &attributes, (char *const *)command, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     if (!error)
-        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+        wait_for(child, interrupt);
     return error;
 }
 
@@ -149,17 +163,17 @@ static qc_text read_stream(qc_arena *arena, int stream) {
     return text;
 }
 
-bool qc_run_program(qc_arena *arena, const char *const *words, const char *input, qc_command_output *result,
-                    qc_diagnostics *diagnostics) {
+bool qc_run_program(qc_arena *arena, const char *const *words, const void *input, size_t size,
+                    qc_interrupt *interrupt, qc_command_output *result, qc_diagnostics *diagnostics) {
     qc_strings command = helper_command(QC_FULL_PROGRAM, QC_LIBDIR_TO_HELPERS, words, diagnostics);
     if (!command.count)
         return false;
     int streams[STREAMS] = {-1, -1, -1};
     qc_cleanup cleanup;
     qc_cleanup_start(&cleanup, close_streams, streams);
-    int error = open_streams(streams, input);
+    int error = open_streams(streams, input, size);
     if (!error)
-        error = spawn_and_wait(command.items, streams);
+        error = spawn_and_wait(command.items, streams, interrupt);
     if (!error)
         *result = (qc_command_output){read_stream(arena, streams[STDOUT_FILENO]),
                                       read_stream(arena, streams[STDERR_FILENO])};

@@ -6,6 +6,7 @@
 #define QC_BASE_COMMAND_H
 
 #include "base/diagnostic.h"
+#include "base/interrupt.h"
 
 #define QC_FULL_PROGRAM "qcode-full"   /* links LLVM and Z3 */
 #define QC_FETCH_PROGRAM "qcode-fetch" /* links libcurl */
@@ -20,9 +21,9 @@ typedef struct {
 
 /* For the library: runs qcode-full on such words, and waits for it. `input` is its standard input. The exit
  * status is not given, since the host may have reaped the process: the output must show that it is whole.
- * Returns false if the program cannot be started. */
-bool qc_run_program(qc_arena *arena, const char *const *words, const char *input, qc_command_output *result,
-                    qc_diagnostics *diagnostics);
+ * The interrupt, which may be NULL, kills it. Returns false if the program cannot be started. */
+bool qc_run_program(qc_arena *arena, const char *const *words, const void *input, size_t size,
+                    qc_interrupt *interrupt, qc_command_output *result, qc_diagnostics *diagnostics);
 
 /* For a helper: whether the words of its main come from a caller of its own build. The caller's own words
  * then start at the third. */

@@ -3,6 +3,7 @@
 #ifndef QC_EMU_ENGINE_H
 #define QC_EMU_ENGINE_H
 
+#include "base/interrupt.h"
 #include "emu/code.h"
 #include "eval/interpret.h"
 
@@ -13,9 +14,9 @@ typedef struct qc_tiers qc_tiers;
 typedef struct {
     qc_arena *arena;
     qc_code *code;
-    const char *refusal;          /* set with QC_ILLEGAL_INSTRUCTION where the site does not say why */
-    qc_observer *observer;        /* or NULL; only the reference engine tells it anything */
-    const atomic_bool *cancelled; /* or NULL */
+    const char *refusal;     /* set with QC_ILLEGAL_INSTRUCTION where the site does not say why */
+    qc_observer *observer;   /* or NULL; only the reference engine tells it anything */
+    qc_interrupt *interrupt; /* or NULL */
     QC_LIST(qc_interpreter *) interpreters; /* by the variant's number */
     uint64_t pause;                         /* the clock from which a backward branch ends the wave's turn */
     qc_tiers *tiers;                        /* the default engine's; NULL at first */
@@ -53,13 +54,9 @@ qc_performer qc_perform_interpreted, qc_perform_compiled;
 /* Runs the site at the wave's PC, which may be NULL, as `run` does one instruction. */
 qc_status qc_step(qc_worker *worker, qc_wave *wave, const qc_site *site, qc_performer *perform);
 
-static inline bool qc_is_cancelled(const qc_worker *worker) {
-    return worker->cancelled && atomic_load_explicit(worker->cancelled, memory_order_relaxed);
-}
-
 /* For a wave at a backward branch. A region looks only at the clock, since its turns are short. */
 static inline bool qc_is_turn_over(const qc_worker *worker, const qc_wave *wave) {
-    return wave->clock >= worker->pause || qc_is_cancelled(worker);
+    return qc_must_stop(worker->interrupt) || wave->clock >= worker->pause;
 }
 
 /* For a wave that has just run the instruction at `address`. A turn ends only at a backward branch, since

@@ -14,11 +14,14 @@ qc_status qc_perform_interpreted(qc_worker *worker, qc_variant *variant, qc_wave
 
 static qc_status run(qc_worker *worker, qc_wave *wave, uint64_t until) {
     qc_status status = QC_DONE;
+    qc_observer *observer = worker->observer;
     while (status == QC_DONE && wave->clock < until) {
+        if (observer && qc_is_cancelled(worker->interrupt))
+            break;
         uint64_t address = wave->pc;
         const qc_site *site = qc_fetch(worker->code, address, wave->mode);
-        status = worker->observer ? qc_step_observed(worker, wave, site)
-                                  : qc_step(worker, wave, site, qc_perform_interpreted);
+        status = observer ? observer->step(observer, worker, wave, site)
+                          : qc_step(worker, wave, site, qc_perform_interpreted);
         if (qc_ends_turn(worker, wave, address))
             break;
     }

@@ -24,7 +24,8 @@ qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading
                             .variants = {.arena = arena},
                             .signatures = {.arena = arena},
                             .symbols = {.arena = arena}};
-    if (machine->decoder)
+    machine->start_rules = qc_read_start_rules(arena, isa, diagnostics);
+    if (machine->decoder && machine->start_rules)
         return machine;
     qc_arena_free(arena);
     return NULL;

@@ -5,6 +5,7 @@
 
 #include "asm/decode.h"
 #include "base/guard.h"
+#include "emu/start.h"
 #include "lower/lower.h"
 
 /* What an opcode does with given modifiers and MODE, for any operands and immediates. */
@@ -26,6 +27,7 @@ typedef struct {
     unsigned lanes;
     qc_reading reading;
     const qc_decoder *decoder;
+    const qc_start_rules *start_rules;
     const char *cpu; /* that native code is for, as in qc_host_target */
     qc_mutex lock;   /* guards the rest */
     qc_arena *arena;

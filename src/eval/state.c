@@ -7,6 +7,7 @@
 
 #include "eval/number.h"
 #include "ir/build.h"
+#include "qcode/library.h"
 
 typedef struct {
     enum { LOCATION, LANE_BIT, FIELD_BITS, WORD, SETTING } kind;
@@ -315,10 +316,11 @@ static qc_state *default_state(qc_arena *arena, const qc_subject *subject, const
     qc_state *state = QC_NEW(arena, qc_state);
     *state = (qc_state){
         arena, subject, lowered, lane, .wave = QC_NEW(arena, qc_wave), .memory = qc_memory_new(arena, 0)};
-    qc_wave_init(state->wave);
+    qc_wave_start(state->wave, 32);
     qc_memory_attach(state->memory, state->wave);
     qc_place_operands(&lowered->signature, &state->instruction);
-    state->wave->sgpr[QC_SGPR_EXEC + lane / 32] = 1U << lane % 32;
+    const uint64_t exec = (uint64_t)1 << lane;
+    memcpy(&state->wave->sgpr[QC_SGPR_EXEC], &exec, sizeof exec);
     return state;
 }
 

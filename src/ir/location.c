@@ -57,13 +57,6 @@ static void write_member(void *holder, const qc_location_info *info, unsigned wo
     memcpy((char *)holder + info->offset + word * 4, &value, info->size < 4 ? info->size : 4);
 }
 
-void qc_wave_init(qc_wave *wave) {
-    memset(wave, 0, sizeof *wave);
-    for (unsigned i = 0; i < QC_LOCATION_COUNT; i++)
-        if (qc_locations[i].kind == QC_LOCATION_STATE)
-            write_member(wave, &qc_locations[i], 0, qc_locations[i].initial);
-}
-
 qc_operand *qc_instruction_operand(const qc_instruction *instruction, qc_location operand) {
     assert(qc_locations[operand].kind == QC_LOCATION_OPERAND);
     return (qc_operand *)((const char *)instruction + qc_locations[operand].offset);

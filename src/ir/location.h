@@ -62,8 +62,6 @@ static inline size_t qc_word_offset(qc_location location, unsigned word) {
 bool qc_location_named(const char *name, qc_location *location);
 unsigned qc_location_word_width(qc_location location);
 
-/* Zeroes a wave and gives its state the defaults. */
-void qc_wave_init(qc_wave *wave);
 qc_operand *qc_instruction_operand(const qc_instruction *instruction, qc_location operand);
 /* Whether an operand's register file has such a word. */
 bool qc_operand_has_word(const qc_operand *operand, unsigned word);

@@ -7,19 +7,21 @@
 
 /* The words of @has that C code asks for, with their members. Other words only choose sections. */
 #define QC_FEATURE_FLAGS(X)                                                                                  \
-    X("ids-in-ttmps", ids_in_ttmps)   /* workgroup ids are in TTMP7 and TTMP9, not after the user SGPRs */   \
-    X("debug-ttmps", debug_ttmps)     /* TTMP6 to TTMP11 hold the packet, the ids and the wave's number */   \
     X("dynamic-vgprs", dynamic_vgprs) /* a descriptor can let waves ask for VGPRs as they run */             \
     X("counted-sgprs", counted_sgprs) /* a wave has only the SGPRs that its descriptor counts */             \
     X("accumulators", accumulators)   /* a kernel's VGPRs are split into v and a registers */
 
 /* The definitions that C code reads, with their members. One that is not defined is 0. */
 #define QC_FEATURE_NUMBERS(X)                                                                                \
-    X(NARROWEST_WAVE, narrowest_wave) /* 32 or 64 lanes */                                                   \
-    X(M0_CODE, m0_code)               /* how an operand names M0 */                                          \
-    X(NULL_CODE, null_code)           /* how an operand names the null register */                           \
-    X(MOST_LDS, most_lds)             /* the bytes of LDS that a workgroup can have */                       \
-    X(LDS_UNIT, lds_unit)             /* LDS is given out in blocks of so many bytes */
+    X(NARROWEST_WAVE, narrowest_wave)           /* 32 or 64 lanes */                                         \
+    X(M0_CODE, m0_code)                         /* how an operand names M0 */                                \
+    X(NULL_CODE, null_code)                     /* how an operand names the null register */                 \
+    X(MOST_LDS, most_lds)                       /* the bytes of LDS that a workgroup can have */             \
+    X(LDS_UNIT, lds_unit)                       /* LDS is given out in blocks of so many bytes */            \
+    X(RSRC2_LDS_UNIT, rsrc2_lds_unit)           /* RSRC2 counts LDS in so many bytes */                      \
+    X(BARRIER_VALID_BIT, barrier_valid_bit)     /* where BARRIERS says that the barrier exists */            \
+    X(BARRIER_MEMBERS_BIT, barrier_members_bit) /* where it counts the waves of the group */                 \
+    X(BARRIER_SIGNALS_BIT, barrier_signals_bit) /* where it counts those that have signalled */
 
 /* The bindings to one bit of MODE that C code reads. A member is the bit's mask, or 0 if the ISA lacks it. */
 #define QC_FEATURE_MODE_BITS(X)                                                                              \

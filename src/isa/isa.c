@@ -237,12 +237,17 @@ const qc_isa *qc_isa_open(qc_arena *arena, const char *name, const char *corpus_
         path = path ? path : qc_string(arena, name);
         text = qc_read_text(arena, path, diagnostics);
     }
-    const qc_manual *manual = text ? qc_manual_read(arena, path, text, diagnostics) : NULL;
+    return text ? qc_isa_from_text(arena, name, path, text, corpus_folder, diagnostics) : NULL;
+}
+
+const qc_isa *qc_isa_from_text(qc_arena *arena, const char *argument, const char *path, const char *text,
+                               const char *corpus_folder, qc_diagnostics *diagnostics) {
+    const qc_manual *manual = qc_manual_read(arena, path, text, diagnostics);
     qc_isa *isa = manual ? (qc_isa *)qc_isa_from_manual(arena, manual, corpus_folder, diagnostics) : NULL;
     if (isa) {
         isa->path = path;
         isa->text = text;
-        isa->argument = qc_string(arena, name);
+        isa->argument = qc_string(arena, argument);
     }
     return isa;
 }

@@ -40,6 +40,10 @@ qc_strings qc_core_names(qc_arena *arena);
 /* Opens an imported manual, a core model or an ISA file. `corpus_folder` may be NULL. NULL on failure. */
 const qc_isa *qc_isa_open(qc_arena *arena, const char *name, const char *corpus_folder,
                           qc_diagnostics *diagnostics);
+/* From the text of an ISA file, which must last as long as the arena, as must its `path`. `argument` is what
+ * a command line calls it. */
+const qc_isa *qc_isa_from_text(qc_arena *arena, const char *argument, const char *path, const char *text,
+                               const char *corpus_folder, qc_diagnostics *diagnostics);
 const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const char *corpus_folder,
                                  qc_diagnostics *diagnostics);
 

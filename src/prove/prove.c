@@ -48,8 +48,9 @@ static bool is_unknown(const qc_node *node) {
 static qc_answer ask(const qc_miter *miter, qc_term term, bool abstract, unsigned effort) {
     const qc_prove_options *options = miter->options;
     effort = options->effort && (!effort || options->effort < effort) ? options->effort : effort;
-    return qc_solve(miter->arena, miter->terms, term,
-                    (qc_solve_options){abstract, abstract, effort, options->milliseconds});
+    return qc_solve(
+        miter->arena, miter->terms, term,
+        (qc_solve_options){abstract, abstract, effort, options->milliseconds, options->interrupt});
 }
 
 static qc_verdict equivalent(const qc_miter *miter, const qc_question *question, qc_term asked,
@@ -226,6 +227,7 @@ static bool assumption_can_hold(const qc_miter *miter, qc_diagnostics *diagnosti
     if (has_any(miter, miter->assumption, is_unknown))
         return qc_error_at(diagnostics, place, "the assumption uses a name that is never defined");
     qc_solve_options limits = {.effort = miter->options->effort,
+                               .interrupt = miter->options->interrupt,
                                .milliseconds = miter->options->milliseconds};
     qc_term met = assumption_is_met(miter);
     qc_answer answer = miter->options->forks ? qc_solve_isolated(miter->arena, miter->terms, met, limits, 0)

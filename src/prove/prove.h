@@ -3,6 +3,7 @@
 #ifndef QC_PROVE_PROVE_H
 #define QC_PROVE_PROVE_H
 
+#include "base/interrupt.h"
 #include "eval/state.h"
 #include "record/verdict.h"
 
@@ -29,6 +30,7 @@ typedef struct {
     /* Proves in worker processes (base/pool.h), which are killed if the solver overruns its time or takes too
      * much memory. Without it nothing forks, and a question is ended only by interrupting the solver. */
     bool forks;
+    const qc_interrupt *interrupt; /* or NULL. Cancelling it ends the solver's questions, unless it forks */
 } qc_prove_options;
 
 /* Makes expressions, all of which must hold, the options' assumption. `path` names them in diagnostics. */

@@ -9,13 +9,23 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/guard.h"
 #include "smt/encode.h"
 
 typedef struct {
     qc_encoder encoder;
     qc_term_list order;
     Z3_ast lane, formula;
+    Z3_solver solver; /* or NULL */
+    qc_cleanup cleanup;
 } question;
+
+static void release_question(void *resource) {
+    const question *asked = resource;
+    if (asked->solver)
+        Z3_solver_dec_ref(asked->encoder.z3, asked->solver);
+    qc_z3_close(asked->encoder.z3, asked->encoder.empty);
+}
 
 /* Marks the terms under a ballot or a read of a lane. */
 static bool *find_crossings(qc_arena *arena, const qc_terms *terms, qc_term_list order) {
@@ -36,14 +46,16 @@ static void pose(question *asked, const qc_terms *terms, qc_term condition, qc_s
     *encoder =
         (qc_encoder){.arena = qc_arena_new(), .terms = terms, .options = options, .portable = portable};
     encoder->z3 = qc_z3_open(&encoder->empty);
+    asked->solver = NULL;
+    qc_cleanup_start(&asked->cleanup, release_question, asked);
     asked->order = qc_reachable(encoder->arena, terms, &condition, 1);
     encoder->crosses = find_crossings(encoder->arena, terms, asked->order);
     asked->lane = qc_z3_unknown(encoder, "lane", qc_lane_width(encoder), NULL, 0);
     asked->formula = qc_z3_truth(encoder->z3, qc_encode(encoder, condition, asked->lane));
 }
 
-static void drop(const question *asked) {
-    qc_z3_close(asked->encoder.z3, asked->encoder.empty);
+static void drop(question *asked) {
+    qc_cleanup_end(&asked->cleanup);
     qc_arena_free(asked->encoder.arena);
 }
 
@@ -65,7 +77,8 @@ void qc_solve_export(const qc_terms *terms, qc_term condition, qc_solve_options 
 
 typedef struct {
     Z3_context z3;
-    unsigned milliseconds;
+    unsigned milliseconds; /* 0 is no limit */
+    const qc_interrupt *interrupt;
     clockid_t clock; /* of the solving thread's processor time */
     int64_t start;
     sem_t finished;
@@ -90,9 +103,10 @@ static int64_t milliseconds_used(const alarm_clock *alarm) {
 static void *watch_clock(void *context) {
     alarm_clock *alarm = context;
     /* It keeps ringing, since Z3 forgets an interruption that comes before it has started. */
-    for (int64_t left = alarm->milliseconds; !finishes_within(alarm, left > 10 ? (unsigned)left : 10);) {
-        left = alarm->milliseconds - milliseconds_used(alarm);
-        if (left <= 0) {
+    enum { PERIOD = 10 /* milliseconds */ };
+    while (!finishes_within(alarm, PERIOD)) {
+        bool is_late = alarm->milliseconds && milliseconds_used(alarm) >= alarm->milliseconds;
+        if (is_late || qc_is_cancelled(alarm->interrupt)) {
             alarm->rang = true;
             Z3_interrupt(alarm->z3);
         }
@@ -103,12 +117,14 @@ static void *watch_clock(void *context) {
 /* Sets `reason` if it cannot say. */
 static Z3_lbool check(qc_arena *arena, const qc_encoder *encoder, Z3_solver solver, const char **reason) {
     Z3_context z3 = encoder->z3;
-    alarm_clock alarm = {.z3 = z3, .milliseconds = encoder->options.milliseconds};
+    alarm_clock alarm = {
+        .z3 = z3, .milliseconds = encoder->options.milliseconds, .interrupt = encoder->options.interrupt};
+    bool is_watched = alarm.milliseconds || alarm.interrupt;
     pthread_t watcher = {0};
     pthread_getcpuclockid(pthread_self(), &alarm.clock);
     alarm.start = milliseconds_used(&alarm);
     sem_init(&alarm.finished, 0, 0);
-    if (alarm.milliseconds && pthread_create(&watcher, NULL, watch_clock, &alarm) != 0) {
+    if (is_watched && pthread_create(&watcher, NULL, watch_clock, &alarm) != 0) {
         *reason = "cannot start the solver's timer";
         return Z3_L_UNDEF;
     }
@@ -117,7 +133,7 @@ static Z3_lbool check(qc_arena *arena, const qc_encoder *encoder, Z3_solver solv
     Z3_lbool result = Z3_solver_check(z3, solver);
     Z3_error_code error = Z3_get_error_code(z3);
     sem_post(&alarm.finished);
-    if (alarm.milliseconds)
+    if (is_watched)
         pthread_join(watcher, NULL);
     sem_destroy(&alarm.finished);
     if (error == Z3_OK && (result == Z3_L_FALSE || (result == Z3_L_TRUE && !alarm.rang)))
@@ -190,10 +206,12 @@ static Z3_solver new_solver(const qc_encoder *encoder) {
 }
 
 qc_answer qc_solve(qc_arena *arena, const qc_terms *terms, qc_term condition, qc_solve_options options) {
+    if (qc_is_cancelled(options.interrupt))
+        return (qc_answer){.finding = QC_UNDECIDED, .reason = "the proof was cancelled"};
     question asked;
     pose(&asked, terms, condition, options, false);
     Z3_context z3 = asked.encoder.z3;
-    Z3_solver solver = new_solver(&asked.encoder);
+    Z3_solver solver = asked.solver = new_solver(&asked.encoder);
     for (size_t i = 0; i < asked.encoder.definitions.count; i++)
         asked.formula = qc_z3_and(z3, asked.formula, asked.encoder.definitions.items[i]);
     Z3_solver_assert(z3, solver, asked.formula);
@@ -210,7 +228,6 @@ qc_answer qc_solve(qc_arena *arena, const qc_terms *terms, qc_term condition, qc
             answer = (qc_answer){.reason = "the solver's model does not satisfy the question"};
         Z3_model_dec_ref(z3, found);
     }
-    Z3_solver_dec_ref(z3, solver);
     drop(&asked);
     return answer;
 }

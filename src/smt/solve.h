@@ -7,6 +7,7 @@
 #ifndef QC_SMT_SOLVE_H
 #define QC_SMT_SOLVE_H
 
+#include "base/interrupt.h"
 #include "eval/memory.h"
 #include "ir/program.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     bool abstract_calls;   /* each called body is an unknown function */
     unsigned effort;       /* Z3's rlimit, which does not depend on the machine's load; 0 is no limit */
     unsigned milliseconds; /* of processor time; 0 is no limit. Z3 can overrun it, unless it is isolated */
+    const qc_interrupt *interrupt; /* or NULL. Once it is cancelled, a question is undecided */
 } qc_solve_options;
 
 typedef enum {

@@ -12,7 +12,7 @@
 
 #include "asm/llvm/assemble.h"
 #include "base/file.h"
-#include "emu/gpu.h"
+#include "qcode/qcode.h"
 #include "support/folder.h"
 #include "support/test.h"
 
@@ -254,8 +254,11 @@ static void use_a_gpu(code object, const char *corpus, const char *engine) {
     RETRY(gpu, qc_gpu_set(gpu, "corpus", corpus) == QC_OK);
     RETRY(gpu, qc_gpu_set(gpu, "jobs", "2") == QC_OK);
     RETRY(gpu, qc_gpu_map(gpu, out, sizeof out, 1) == QC_OK);
-    qc_module *module = NULL;
-    RETRY(gpu, (module = load(gpu, object)) != NULL);
+    qc_module *module = load(gpu, object);
+    if (!module) {
+        assert_string_equal(qc_gpu_error(gpu), "qcode: error: out of memory");
+        module = load(gpu, object);
+    }
     RETRY(gpu, launch_sums(module, out) == QC_OK);
     assert_sums(out);
     RETRY(gpu, steps_twice(module));

@@ -265,7 +265,7 @@ class Machine(RunCase):
 
     def test_the_library_exports_its_header_and_nothing_else(self):
         listing = subprocess.check_output([LLVM_BIN / "llvm-nm", "-DUj", LIBRARY], text=True).split()
-        header = (SOURCE / "include/qcode/qcode.h").read_text()
+        header = "".join(path.read_text() for path in (SOURCE / "include/qcode").glob("*.h"))
         self.assertEqual(len(listing), header.count("\nQC_PUBLIC "))
         self.assertEqual([name for name in listing if f"{name}(" not in header], [])
 

@@ -387,7 +387,7 @@ static void fill_words(void *bytes, size_t size, bool wild, qc_random *random) {
 
 void test_fill_state(test_state *state, uint64_t seed) {
     qc_random random = {seed};
-    qc_wave_init(&state->wave);
+    qc_wave_start(&state->wave, 32);
     fill_words(state->wave.vgpr, sizeof state->wave.vgpr, false, &random);
     fill_words(&state->memory, sizeof state->memory, false, &random);
     state->wave.lds_size = TEST_LDS_SIZE;

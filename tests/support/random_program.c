@@ -5,6 +5,7 @@
 
 #include "eval/sample.h"
 #include "ir/build.h"
+#include "qcode/library.h"
 
 typedef struct {
     qc_arena *arena;
@@ -234,7 +235,7 @@ qc_program *test_random_program(qc_arena *arena, qc_random *random, unsigned lan
 }
 
 void test_random_wave(qc_random *random, qc_wave *wave) {
-    qc_wave_init(wave);
+    qc_wave_start(wave, 32);
     for (unsigned i = 0; i < 64; i++) {
         wave->hardware[i] = (uint32_t)qc_sample(random, 32);
         for (unsigned lane = 0; lane < QC_MAX_LANES; lane++)

@@ -129,7 +129,7 @@ void qc_answer_assembly(const char *text, const char *gpu, const char *features,
 static bool ask_program(qc_arena *arena, job work, qc_pool_result *result, qc_diagnostics *diagnostics) {
     const char *const words[] = {QC_ASSEMBLE_COMMAND, "--", work.gpu, work.features, NULL};
     qc_command_output said;
-    if (!qc_run_program(arena, words, work.text, &said, diagnostics))
+    if (!qc_run_program(arena, words, work.text, strlen(work.text), NULL, &said, diagnostics))
         return false;
     answer head = {0};
     if (said.output.length >= sizeof head)

@@ -1,8 +1,11 @@
 /* qcode-full: the helper program that links LLVM and Z3. */
+#include <signal.h>
 #include <stdio.h>
 #include <strings.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
+#include "api/helper.h"
 #include "asm/llvm/assemble.h"
 #include "base/file.h"
 #include "cli/commands.h"
@@ -57,6 +60,21 @@ static qc_exit assemble_for_library(qc_cli *cli) {
     return QC_EXIT_OK;
 }
 
+static const qc_command answer_command = {.name = QC_ANSWER_COMMAND, .usage = ""};
+
+static qc_exit answer_library(qc_cli *cli) {
+    /* The thread that asked is waiting. If it dies, nobody wants the answer. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    size_t size = 0, limit = (size_t)4 * QC_LARGEST_FILE;
+    const char *question = qc_read_large_file(cli->arena, "/proc/self/fd/0", limit, &size, &cli->diagnostics);
+    if (!question)
+        return QC_EXIT_BAD_INPUT;
+    qc_text reply = {.arena = cli->arena};
+    qc_answer_library(question, size, &reply);
+    fwrite(reply.bytes, 1, reply.length, stdout);
+    return QC_EXIT_OK;
+}
+
 int main(int count, char **words) {
     static const qc_helper_command commands[] = {
         {&qc_annotate_command, run_annotate},
@@ -72,6 +90,7 @@ int main(int count, char **words) {
         {&qc_site_command, qc_cli_site},
         {&qc_test_command, run_test},
         {&assemble_command, assemble_for_library},
+        {&answer_command, answer_library},
         {0},
     };
     return qc_helper_main(count, words, commands);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/describe.h"
+#include "base/elf.h"
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/number.h"
@@ -12,8 +12,8 @@
 #include "cli/full/run_arguments.h"
 #include "cli/full/run_types.h"
 #include "cli/open.h"
-#include "emu/gpu.h"
-#include "emu/observer.h"
+#include "eval/json.h"
+#include "report/style.h"
 
 typedef struct {
     const char *op;
@@ -24,58 +24,97 @@ typedef struct {
     qc_cli *cli;
     qc_map by_op;
     QC_LIST(tally *) tallies;
+    bool traces;
+    qc_arena *scratch; /* for the line of one instruction, and the next member */
+    QC_LIST(qc_access_event) stores;
 } watcher;
 
 /* ---- Traces and counts ---- */
 
 /* "D0=v1 S0=0x8 S1=v0", with "::" between the halves of a dual instruction. */
-static const char *operands_of(const qc_observation *seen) {
-    qc_text text = {.arena = seen->arena};
-    for (unsigned part = 0; part < seen->site->decoded.part_count; part++) {
-        qc_description described = qc_describe(seen->arena, &seen->site->decoded.parts[part]);
+static const char *operands_of(qc_arena *arena, const qc_machine_instruction *instruction) {
+    qc_text text = {.arena = arena};
+    for (uint32_t part = 0; part < instruction->op_count; part++) {
+        const qc_machine_op *op = &instruction->ops[part];
         qc_text_add(&text, part ? " ::" : "");
-        for (size_t i = 0; i < described.count; i++)
-            qc_text_format(&text, "%s%s=%s", text.length ? " " : "", described.items[i].name,
-                           described.items[i].value);
+        for (uint32_t i = 0; i < op->operand_count; i++)
+            qc_text_format(&text, "%s%s=%s", text.length ? " " : "", op->operands[i].name,
+                           op->operands[i].value);
     }
     return qc_text_string(&text);
 }
 
-static void print_trace(const qc_observer *observer, const qc_observation *seen, bool json) {
-    const uint32_t *group = observer->group;
-    const char *op = qc_site_name(seen->arena, seen->site), *operands = operands_of(seen);
-    const qc_change *changes = seen->changes.items;
-    if (json) {
-        json_t *values = json_object();
-        for (size_t i = 0; i < seen->changes.count; i++)
-            json_object_set_new(values, changes[i].name, json_string(changes[i].value));
+static const char *hex_of(qc_arena *arena, uint64_t value, uint32_t size) {
+    return qc_format(arena, "0x%0*" PRIx64, (int)size * 2, value);
+}
+
+/* The registers that changed and then every store, by names such as "s4", "v1[7]" and "lds[0x40]". */
+static qc_named_values changes_of(const watcher *watch, const qc_instruction_event *event) {
+    qc_arena *arena = watch->scratch;
+    qc_named_values all = {0};
+    for (uint32_t i = 0; i < event->change_count; i++) {
+        const qc_register_change *change = &event->changes[i];
+        const char *name =
+            change->lane < 0 ? change->name : qc_format(arena, "%s[%d]", change->name, change->lane);
+        QC_PUSH(arena, &all, (qc_named_value){name, hex_of(arena, change->after, change->size)});
+    }
+    for (size_t i = 0; i < watch->stores.count; i++) {
+        const qc_access_event *store = &watch->stores.items[i];
+        const char *space = qc_lower_case(arena, qc_space_name(store->space));
+        const char *name = qc_format(arena, "%s[0x%" PRIx64 "]", space, store->address);
+        QC_PUSH(arena, &all, (qc_named_value){name, hex_of(arena, store->stored, store->size)});
+    }
+    return all;
+}
+
+static void print_trace(const watcher *watch, const qc_instruction_event *event) {
+    const uint32_t *group = event->group;
+    const qc_machine_instruction *instruction = event->instruction;
+    const char *operands = operands_of(watch->scratch, instruction);
+    qc_named_values changes = changes_of(watch, event);
+    if (watch->cli->json) {
         qc_cli_record(json_pack("{s[III] si sI so ss so}", "group", (json_int_t)group[0],
-                                (json_int_t)group[1], (json_int_t)group[2], "wave", observer->wave, "offset",
-                                (json_int_t)seen->site->offset, "op", qc_json_text(op), "operands", operands,
-                                "changes", values));
+                                (json_int_t)group[1], (json_int_t)group[2], "wave", event->wave, "offset",
+                                (json_int_t)instruction->offset, "op", qc_json_text(instruction->name),
+                                "operands", operands, "changes", qc_json_values(&changes)));
         return;
     }
-    printf("%u,%u,%u:%u %6" PRIx64 "  %s%s%s", group[0], group[1], group[2], observer->wave,
-           seen->site->offset, op, *operands ? " " : "", operands);
-    for (size_t i = 0; i < seen->changes.count; i++)
-        printf("%s %s=%s", i ? "" : "  ->", changes[i].name, changes[i].value);
+    printf("%u,%u,%u:%u %6" PRIx64 "  %s%s%s", group[0], group[1], group[2], event->wave, instruction->offset,
+           instruction->name, *operands ? " " : "", operands);
+    for (size_t i = 0; i < changes.count; i++)
+        printf("%s %s=%s", i ? "" : "  ->", changes.items[i].name, changes.items[i].value);
     putchar('\n');
 }
 
-static void notice(qc_observer *observer, const qc_observation *seen) {
-    watcher *watch = observer->context;
-    for (unsigned i = 0; i < seen->site->decoded.part_count; i++) {
-        const char *op = seen->site->decoded.parts[i].opcode->name;
-        tally *found = qc_map_get(&watch->by_op, op);
-        if (!found) {
-            found = qc_copy(watch->cli->arena, &(tally){op, 0}, sizeof(tally));
-            qc_map_put(&watch->by_op, op, found);
-            QC_PUSH(watch->cli->arena, &watch->tallies, found);
-        }
-        found->count++;
+static void count_op(watcher *watch, const char *op) {
+    qc_arena *arena = watch->cli->arena;
+    tally *found = qc_map_get(&watch->by_op, op);
+    if (!found) {
+        found = QC_NEW(arena, tally);
+        found->op = qc_string(arena, op);
+        qc_map_put(&watch->by_op, found->op, found);
+        QC_PUSH(arena, &watch->tallies, found);
     }
-    if (observer->wants_changes)
-        print_trace(observer, seen, watch->cli->json);
+    found->count++;
+}
+
+static int on_access(const qc_access_event *event, void *context) {
+    watcher *watch = context;
+    if (event->writes)
+        QC_PUSH(watch->scratch, &watch->stores, *event);
+    return 0;
+}
+
+static int on_instruction(const qc_instruction_event *event, void *context) {
+    watcher *watch = context;
+    for (uint32_t i = 0; i < event->instruction->op_count; i++)
+        count_op(watch, event->instruction->ops[i].name);
+    if (!watch->traces)
+        return 0;
+    print_trace(watch, event);
+    qc_arena_clear(watch->scratch);
+    watch->stores.count = watch->stores.capacity = 0;
+    return 0;
 }
 
 static int most_first(const void *a, const void *b) {
@@ -152,7 +191,8 @@ static bool set_up(const qc_cli *cli, qc_gpu *gpu, const qc_run_arguments *argum
                                           buffer->size, true) != QC_OK)
             return false;
     }
-    return qc_gpu_set(gpu, "printed", qc_cli_flag(cli, "printed") ? "1" : NULL) == QC_OK;
+    return qc_gpu_set(gpu, "fork", "1") == QC_OK &&
+           qc_gpu_set(gpu, "printed", qc_cli_flag(cli, "printed") ? "1" : NULL) == QC_OK;
 }
 
 static qc_exit report_fault(qc_cli *cli, const qc_fault *fault) {
@@ -167,6 +207,14 @@ static qc_exit report_fault(qc_cli *cli, const qc_fault *fault) {
     return qc_equal(fault->kind, "unsupported") ? QC_EXIT_UNDECIDED : QC_EXIT_FOUND;
 }
 
+static qc_exit report_refusal(const qc_cli *cli, const qc_gpu *gpu) {
+    qc_text harmless = {.arena = cli->arena};
+    qc_add_harmless(&harmless, qc_gpu_error(gpu));
+    fflush(stdout);
+    fprintf(stderr, "%s\n", qc_text_string(&harmless));
+    return QC_EXIT_BAD_INPUT;
+}
+
 /* A code object, or assembly in UTF-8. */
 static const char *read_code(qc_cli *cli, const char *path, size_t *size) {
     const char *file = qc_read_file(cli->arena, path, size, &cli->diagnostics);
@@ -178,14 +226,6 @@ static const char *read_code(qc_cli *cli, const char *path, size_t *size) {
     else
         qc_error_in(&cli->diagnostics, path, 0, "this is neither an ELF code object nor assembly text");
     return text;
-}
-
-/* A kernel that is not there is left for the launch to report. */
-static bool check_types(qc_cli *cli, const qc_module *module, const char *name,
-                        const qc_run_arguments *arguments) {
-    qc_diagnostics ignored = {.arena = cli->arena};
-    const qc_kernel_info *kernel = qc_find_kernel(cli->arena, module->image, name, &ignored);
-    return !kernel || qc_check_run_types(cli, arguments, kernel);
 }
 
 static qc_result launch_and_finish(qc_module *module, const qc_launch *launch, const uint32_t *grid) {
@@ -204,26 +244,33 @@ static qc_exit launch_on(qc_cli *cli, qc_gpu *gpu) {
     if (!file || !read_grid(cli, &launch, grid) || !read_launch(cli, &launch, &arguments))
         return QC_EXIT_BAD_INPUT;
     qc_module *module = set_up(cli, gpu, &arguments) ? qc_module_load(gpu, path, file, size) : NULL;
-    if (module && !check_types(cli, module, launch.kernel, &arguments))
+    const qc_kernel_summary *kernel = module ? qc_module_kernel(module, launch.kernel) : NULL;
+    if (kernel && !qc_check_run_types(cli, &arguments, kernel))
         return QC_EXIT_BAD_INPUT;
-    qc_result result = module ? launch_and_finish(module, &launch, grid) : QC_REFUSED;
+    qc_result result = kernel ? launch_and_finish(module, &launch, grid) : QC_REFUSED;
     if (result == QC_FAULTED)
         return report_fault(cli, qc_gpu_fault(gpu));
-    qc_cli_print_diagnostics(&gpu->diagnostics);
-    return result == QC_OK && qc_write_run_outputs(cli, &arguments) ? QC_EXIT_OK : QC_EXIT_BAD_INPUT;
+    if (result != QC_OK)
+        return report_refusal(cli, gpu);
+    return qc_write_run_outputs(cli, &arguments) ? QC_EXIT_OK : QC_EXIT_BAD_INPUT;
 }
 
 qc_exit qc_cli_run(qc_cli *cli) {
-    watcher watch = {.cli = cli, .by_op = {.arena = cli->arena}};
-    qc_observer observer = {.notice = notice, .context = &watch, .wants_changes = qc_cli_flag(cli, "trace")};
+    watcher watch = {.cli = cli,
+                     .by_op = {.arena = cli->arena},
+                     .traces = qc_cli_flag(cli, "trace"),
+                     .scratch = qc_arena_new()};
+    qc_arena_adopt(cli->arena, watch.scratch);
     bool counts = qc_cli_flag(cli, "count");
     qc_gpu *gpu = qc_gpu_new();
     if (!gpu) {
         qc_error(&cli->diagnostics, "out of memory");
         return QC_EXIT_BAD_INPUT;
     }
-    gpu->may_fork = true;
-    gpu->observer = counts || observer.wants_changes ? &observer : NULL;
+    if (counts || watch.traces)
+        qc_gpu_on_instruction(gpu, on_instruction, &watch, watch.traces ? QC_WITH_CHANGES : 0);
+    if (watch.traces)
+        qc_gpu_on_access(gpu, on_access, &watch);
     qc_exit status = launch_on(cli, gpu);
     if (counts && status != QC_EXIT_BAD_INPUT)
         print_counts(&watch);

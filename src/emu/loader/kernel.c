@@ -34,7 +34,9 @@ qc_register_counts qc_kernel_registers(const qc_kernel_info *kernel, const qc_fe
     unsigned unit = features->accumulators || qc_kernel_lanes(kernel) == 32 ? 8 : 4;
     unsigned all = ((descriptor->resources1 & 0x3f) + 1) * unit;
     counts.vgprs = least(all, VGPRS_IN_FILE);
-    if (features->accumulators) {
+    if (features->accumulators && kernel->lacks_rsrc3) {
+        counts.accumulators = counts.vgprs; /* only RSRC3 says where the two kinds part */
+    } else if (features->accumulators) {
         counts.vgprs = least(all, ((descriptor->resources3 & 0x3f) + 1) * 4);
         counts.accumulators = least(all - counts.vgprs, VGPRS_IN_FILE);
     }
@@ -44,7 +46,50 @@ qc_register_counts qc_kernel_registers(const qc_kernel_info *kernel, const qc_fe
     return counts;
 }
 
+const qc_kernel_info *qc_kernel_with_resources(qc_arena *arena, const qc_kernel_info *kernel,
+                                               const qc_resources *resources, unsigned lanes,
+                                               const qc_features *features) {
+    qc_kernel_info *copy = qc_copy(arena, kernel, sizeof *kernel);
+    qc_descriptor *descriptor = &copy->descriptor;
+    uint32_t lds_blocks = resources->rsrc2 >> 15 & 0x1ff;
+    copy->has_descriptor = copy->lacks_rsrc3 = true;
+    descriptor->resources1 = resources->rsrc1;
+    descriptor->resources2 = resources->rsrc2;
+    descriptor->lds_size = lds_blocks * features->rsrc2_lds_unit;
+    if (lanes == 32)
+        descriptor->properties |= PROPERTY_WAVE32;
+    /* Neither word has the size of scratch. */
+    if (!kernel->has_descriptor)
+        descriptor->properties |= QC_USES_DYNAMIC_STACK;
+    return copy;
+}
+
 /* ---- Metadata ---- */
+
+/* Finds the numbers in a type such as "float", "float4*" or "uint32_t". Clang names the types of OpenCL C.
+ * HIP's metadata has none, and a structure or a user's own typedef does not show its elements. */
+static void find_element(qc_arena *arena, qc_parameter *parameter) {
+    static const struct {
+        const char *name, *exact_name;
+        char kind;
+        uint16_t bits;
+    } types[] = {
+        {"char", "int8_t", 'i', 8},      {"uchar", "uint8_t", 'u', 8},   {"short", "int16_t", 'i', 16},
+        {"ushort", "uint16_t", 'u', 16}, {"int", "int32_t", 'i', 32},    {"uint", "uint32_t", 'u', 32},
+        {"long", "int64_t", 'i', 64},    {"ulong", "uint64_t", 'u', 64}, {"half", "half", 'f', 16},
+        {"float", "float", 'f', 32},     {"double", "double", 'f', 64},
+    };
+    const char *type = parameter->type_name;
+    const char *name = qc_substring(arena, type, strlen(type) - qc_ends_with(type, "*"));
+    qc_strings lengths = qc_split(arena, "2 3 4 8 16", " ");
+    for (size_t i = 0; i < QC_COUNT(types); i++) {
+        const char *length = qc_starts_with(name, types[i].name) ? name + strlen(types[i].name) : NULL;
+        if (qc_equal(name, types[i].exact_name) || (length && (!*length || qc_contains(&lengths, length)))) {
+            parameter->element_kind = types[i].kind;
+            parameter->element_bits = types[i].bits;
+        }
+    }
+}
 
 static bool is_string(msgpack_object object, const char *text) {
     return object.type == MSGPACK_OBJECT_STR && object.via.str.size == strlen(text) &&
@@ -103,6 +148,8 @@ static bool read_entry(qc_arena *arena, msgpack_object entry, qc_kernel_info *ke
                                   .type_name = string(arena, member(list.ptr[i], ".type_name"))};
         if (!parameter.kind || (uint64_t)parameter.offset + parameter.size > QC_LARGEST_KERNARG)
             return false;
+        if (parameter.type_name)
+            find_element(arena, &parameter);
         if (qc_starts_with(parameter.kind, "hidden_"))
             QC_PUSH(arena, &kernel->hidden, parameter);
         else

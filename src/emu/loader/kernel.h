@@ -4,9 +4,10 @@
 
 #include "emu/loader/image.h"
 #include "isa/features.h"
-#include "qcode/wave.h"
+#include "qcode/emulate.h"
 
 enum { QC_LARGEST_KERNARG = 1 << 20 };
+enum { QC_USES_DYNAMIC_STACK = 1 << 11 }; /* in a descriptor's `properties` */
 
 /* The layout in LLVM's AMDHSAKernelDescriptor.h. */
 typedef struct {
@@ -17,13 +18,6 @@ typedef struct {
     uint16_t properties, preload;
     uint32_t reserved2;
 } qc_descriptor;
-
-typedef struct {
-    const char *kind; /* the metadata's .value_kind */
-    uint32_t offset, size;
-    uint32_t alignment;    /* of the LDS that it points to, or 0 */
-    const char *type_name; /* as in the source, such as "float*"; or NULL */
-} qc_parameter;
 
 /* Init kernels run before the first launch of their module, and fini kernels after the last. */
 typedef enum { QC_KERNEL_NORMAL, QC_KERNEL_INIT, QC_KERNEL_FINI } qc_kernel_kind;
@@ -39,6 +33,7 @@ typedef struct {
     QC_LIST(qc_parameter) explicit, hidden;
     uint32_t most_threads, required_threads[3], most_groups[3]; /* 0 if not stated */
     bool needs_whole_groups;
+    bool lacks_rsrc3; /* its descriptor was made from the other two words */
 } qc_kernel_info;
 
 /* The registers that a kernel's waves have. VCC and the scalar registers after it are always there. */
@@ -52,6 +47,10 @@ const qc_kernel_info *qc_find_kernel(qc_arena *arena, const qc_image *image, con
                                      qc_diagnostics *diagnostics);
 /* The names of the kernels that the metadata lists as of a kind, in its order. */
 qc_strings qc_kernels_of_kind(qc_arena *arena, const qc_image *image, qc_kernel_kind kind);
+/* A copy of a kernel whose descriptor is what a driver's registers say, for waves of so many lanes. */
+const qc_kernel_info *qc_kernel_with_resources(qc_arena *arena, const qc_kernel_info *kernel,
+                                               const qc_resources *resources, unsigned lanes,
+                                               const qc_features *features);
 /* 32 or 64. The kernel has a descriptor. */
 unsigned qc_kernel_lanes(const qc_kernel_info *kernel);
 bool qc_kernel_has_dynamic_vgprs(const qc_kernel_info *kernel, const qc_features *features);

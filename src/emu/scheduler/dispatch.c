@@ -6,9 +6,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* The bits of a descriptor's `properties`. */
-enum { USER_SGPR_KINDS = 7, USES_DYNAMIC_STACK = 1 << 11 };
-enum { PRELOAD_PROLOGUE = 256 /* bytes */, MOST_GROUPS_IN_HALF_A_TTMP = 1 << 16 };
+enum { USER_SGPR_KINDS = 7 }; /* each has a bit of a descriptor's `properties` */
+/* The fields of RSRC2 that enable system SGPRs, and work-item ids. */
+enum { SYSTEM_SGPRS_BIT = 7, SYSTEM_SGPRS_WIDTH = 4, ITEM_IDS_BIT = 11, ITEM_IDS_WIDTH = 2 };
+enum { PRELOAD_PROLOGUE = 256 /* bytes */ };
 
 /* An HSA kernel dispatch packet, and then as much of an amd_queue_t as compilers read. */
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
     const qc_launch *launch;
     const uint32_t *grid; /* or NULL */
     const qc_features *features;
+    const qc_start_rules *rules;
     qc_diagnostics *diagnostics;
     uint64_t lds_used, kernarg_address;
 } planner;
@@ -80,8 +82,8 @@ static bool plan_axis(planner *plan, unsigned axis) {
     uint64_t items = plan->grid ? plan->grid[axis] : (uint64_t)plan->launch->groups[axis] * threads;
     uint32_t groups = (uint32_t)(round_up(items, threads) / threads);
     uint32_t most = plan->grid ? UINT32_MAX : UINT32_MAX / threads;
-    if (axis > 0 && plan->features->ids_in_ttmps && most > MOST_GROUPS_IN_HALF_A_TTMP)
-        most = MOST_GROUPS_IN_HALF_A_TTMP;
+    if (most > plan->rules->most_groups[axis])
+        most = plan->rules->most_groups[axis];
     if (kernel->most_groups[axis] && kernel->most_groups[axis] < most)
         most = kernel->most_groups[axis];
     if (groups == 0 || groups > most)
@@ -201,6 +203,10 @@ static bool plan_arguments(planner *plan) {
     const qc_kernel_info *kernel = plan->kernel;
     size_t count = plan->launch->argument_count;
     plan->kernarg_address = plan->launch->kernarg_address;
+    if (plan->dispatch->resources && (count || plan->kernarg_address || plan->launch->registers))
+        return REFUSE(plan, "the module's resources stand in place of %s", "arguments and registers");
+    if (plan->dispatch->resources)
+        return true;
     if (plan->kernarg_address)
         return count == 0 || REFUSE(plan, "it was given both a kernarg segment and %zu arguments", count);
     if (kernel->has_metadata && count != kernel->explicit.count)
@@ -243,7 +249,7 @@ static bool plan_sizes(planner *plan) {
         return REFUSE(plan, "it needs %" PRIu64 " bytes of LDS, and a workgroup can have %u", lds,
                       plan->features->most_lds);
     uint64_t stack = launch->stack_size;
-    if (stack == 0 && (states_nothing || kernel->descriptor.properties & USES_DYNAMIC_STACK))
+    if (stack == 0 && (states_nothing || kernel->descriptor.properties & QC_USES_DYNAMIC_STACK))
         stack = QC_DEFAULT_STACK;
     uint64_t scratch = round_up(kernel->descriptor.scratch_size + stack, 4);
     if (scratch > QC_MOST_SCRATCH)
@@ -300,7 +306,8 @@ static bool preload_arguments(planner *plan) {
     return true;
 }
 
-static bool follow_descriptor(planner *plan) {
+/* The user SGPRs that a descriptor enables. */
+static bool follow_descriptor(planner *plan, uint32_t counted) {
     qc_dispatch *dispatch = plan->dispatch;
     const qc_descriptor *descriptor = &plan->kernel->descriptor;
     /* On these GPUs scratch is set up by the hardware, so its buffer and its base stay 0. */
@@ -313,69 +320,74 @@ static bool follow_descriptor(planner *plan) {
     for (unsigned i = 0; i < USER_SGPR_KINDS; i++)
         if (descriptor->properties >> i & 1)
             add_sgprs(dispatch, kinds[i].value, kinds[i].count);
-    uint32_t counted = bits(descriptor->resources2, 1, 5);
     uint32_t enabled = dispatch->user_sgpr_count + bits(descriptor->preload, 0, 7);
     if (enabled > counted)
         return REFUSE(plan, "its descriptor enables %u user SGPRs, but counts %u", enabled, counted);
-    if (bits(descriptor->resources2, 24, 7))
-        return REFUSE(plan,
-                      "its descriptor asks for traps on arithmetic exceptions (0x%x), which are not modelled",
-                      bits(descriptor->resources2, 24, 7));
-    if (!preload_arguments(plan))
-        return false;
-    dispatch->user_sgpr_count = counted;
-    dispatch->system_sgprs = bits(descriptor->resources2, 7, 4);
-    uint32_t wishes = descriptor->resources1;
-    dispatch->mode =
-        bits(wishes, 12, 8) | bits(wishes, 21, 1) << 8 | bits(wishes, 23, 1) << 9 | bits(wishes, 26, 1) << 23;
+    return preload_arguments(plan);
+}
+
+static bool follow_resources(planner *plan, uint32_t counted) {
+    const qc_resources *given = plan->dispatch->resources;
+    if (given->user_data_count < counted)
+        return REFUSE(plan, "RSRC2 counts %u user SGPRs, but there are %u words of user data", counted,
+                      given->user_data_count);
+    memcpy(plan->dispatch->user_sgprs, given->user_data, counted * sizeof *given->user_data);
     return true;
 }
 
-/* Where the descriptor has no say, v0 has all three ids. */
-static bool follow_vgpr_settings(planner *plan) {
-    enum { STATUS_DYNAMIC_VGPRS = 1 << 30 };
+/* For a launch that the words RSRC1 and RSRC2 describe in full. */
+static bool plan_described_registers(planner *plan) {
     qc_dispatch *dispatch = plan->dispatch;
-    const qc_kernel_info *kernel = plan->kernel;
-    unsigned axes = kernel->has_descriptor ? bits(kernel->descriptor.resources2, 11, 2) + 1 : 3;
-    if (axes > 3)
-        return REFUSE(plan, "its descriptor asks for %u work-item ids", axes);
-    dispatch->id_mask = (1U << 10 * axes) - 1;
-    if (!qc_kernel_has_dynamic_vgprs(kernel, plan->features))
-        return true;
-    dispatch->status = STATUS_DYNAMIC_VGPRS;
-    return qc_kernel_lanes(kernel) == 32 || REFUSE(plan, "only waves of %d lanes can have dynamic VGPRs", 32);
+    const qc_descriptor *descriptor = &plan->kernel->descriptor;
+    uint32_t counted = bits(descriptor->resources2, 1, 5), traps = bits(descriptor->resources2, 24, 7);
+    if (dispatch->resources ? !follow_resources(plan, counted) : !follow_descriptor(plan, counted))
+        return false;
+    if (traps)
+        return REFUSE(plan,
+                      "its descriptor asks for traps on arithmetic exceptions (0x%x), which are not modelled",
+                      traps);
+    dispatch->user_sgpr_count = counted;
+    dispatch->start = qc_plan_start(plan->arena, plan->rules, descriptor->resources1, descriptor->resources2,
+                                    counted, dispatch->packet.base);
+    return true;
 }
 
-static bool follow_caller(planner *plan, const qc_registers *given) {
+/* For a launch whose SGPRs and MODE are the caller's, or those of bare code. A descriptor still decides about
+ * the VGPRs. Without one, v0 has all three ids. */
+static bool plan_given_registers(planner *plan, const qc_registers *given) {
     qc_dispatch *dispatch = plan->dispatch;
+    const qc_kernel_info *kernel = plan->kernel;
     if (given->user_sgpr_count > QC_MOST_USER_SGPRS)
         return REFUSE(plan, "there are at most %d user SGPRs", QC_MOST_USER_SGPRS);
     for (uint32_t i = 0; i < given->user_sgpr_count; i++)
         add_sgprs(dispatch, given->user_sgprs[i], 1);
-    dispatch->system_sgprs = given->system_sgprs;
-    /* Ids in TTMPs are no system SGPRs, so a caller need not ask for them. */
-    if (plan->features->ids_in_ttmps && !(given->system_sgprs & QC_GROUP_ID_Y))
-        dispatch->system_sgprs |= QC_GROUP_ID_Y | QC_GROUP_ID_Z;
-    dispatch->mode = given->mode;
+    uint32_t wanted = bits(given->system_sgprs, 0, SYSTEM_SGPRS_WIDTH);
+    /* Ids that take no system SGPR need not be asked for. */
+    if (!plan->rules->has_ids_in_system_sgprs && !(wanted & QC_GROUP_ID_Y))
+        wanted |= QC_GROUP_ID_Y | QC_GROUP_ID_Z;
+    uint32_t rsrc2 = kernel->has_descriptor ? kernel->descriptor.resources2 : 2U << ITEM_IDS_BIT;
+    rsrc2 ^= (bits(rsrc2, SYSTEM_SGPRS_BIT, SYSTEM_SGPRS_WIDTH) ^ wanted) << SYSTEM_SGPRS_BIT;
+    dispatch->start =
+        qc_plan_start(plan->arena, plan->rules, 0, rsrc2, dispatch->user_sgpr_count, dispatch->packet.base);
+    /* The default has bits that some ISAs lack. */
+    dispatch->start.mode = given->mode & ~(QC_DEFAULT_MODE & ~plan->rules->mode_bits);
     return true;
 }
 
 static bool plan_registers(planner *plan) {
-    enum { MODE_DX10_CLAMP_AND_IEEE = 0x300 };
-    qc_dispatch *dispatch = plan->dispatch;
-    if (plan->launch->registers) {
-        if (!follow_caller(plan, plan->launch->registers))
-            return false;
-    } else if (!plan->kernel->has_descriptor) {
-        add_sgprs(dispatch, plan->kernarg_address, 2);
-        dispatch->system_sgprs = QC_GROUP_ID_X | QC_GROUP_ID_Y | QC_GROUP_ID_Z;
-        dispatch->mode = QC_DEFAULT_MODE;
-    } else if (!follow_descriptor(plan)) {
-        return false;
-    }
-    if (!plan->features->mode_ieee)
-        dispatch->mode &= ~(uint32_t)MODE_DX10_CLAMP_AND_IEEE;
-    return follow_vgpr_settings(plan);
+    const qc_kernel_info *kernel = plan->kernel;
+    unsigned axes = bits(kernel->descriptor.resources2, ITEM_IDS_BIT, ITEM_IDS_WIDTH) + 1;
+    if (axes > 3)
+        return REFUSE(plan, "its descriptor asks for %u work-item ids", axes);
+    if (qc_kernel_has_dynamic_vgprs(kernel, plan->features) && qc_kernel_lanes(kernel) != 32)
+        return REFUSE(plan, "only waves of %d lanes can have dynamic VGPRs", 32);
+    if (plan->launch->registers)
+        return plan_given_registers(plan, plan->launch->registers);
+    if (kernel->has_descriptor)
+        return plan_described_registers(plan);
+    const uint32_t kernarg[] = {(uint32_t)plan->kernarg_address, (uint32_t)(plan->kernarg_address >> 32)};
+    const qc_registers bare = {kernarg, 2, QC_GROUP_ID_X | QC_GROUP_ID_Y | QC_GROUP_ID_Z, QC_DEFAULT_MODE};
+    return plan_given_registers(plan, &bare);
 }
 
 bool qc_plan_dispatch(qc_arena *arena, qc_dispatch *dispatch, const qc_launch *launch, const uint32_t *grid,
@@ -386,6 +398,7 @@ bool qc_plan_dispatch(qc_arena *arena, qc_dispatch *dispatch, const qc_launch *l
                     .launch = launch,
                     .grid = grid,
                     .features = &dispatch->code->machine->isa->features,
+                    .rules = dispatch->code->machine->start_rules,
                     .diagnostics = diagnostics,
                     .lds_used = (uint64_t)dispatch->kernel->descriptor.lds_size + launch->lds_size};
     dispatch->entry = dispatch->kernel->entry;

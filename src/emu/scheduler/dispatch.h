@@ -6,7 +6,6 @@
 #include "emu/engine.h"
 #include "emu/loader/kernel.h"
 #include "emu/scheduler/ranges.h"
-#include "qcode/qcode.h"
 
 enum {
     QC_MOST_THREADS = 1024,
@@ -22,10 +21,11 @@ typedef struct {
     qc_code *code;
     const qc_ranges *ranges;
     const qc_wave_engine *engine;
-    qc_observer *observer;        /* or NULL */
-    uint64_t most_steps;          /* of each wave */
-    const atomic_bool *cancelled; /* which any thread may set */
-    uint64_t id;                  /* counts the GPU's dispatches */
+    qc_observer *observer;         /* or NULL */
+    const qc_resources *resources; /* or NULL. The kernel is then from qc_kernel_with_resources */
+    uint64_t most_steps;           /* of each wave */
+    qc_interrupt *interrupt;
+    uint64_t id; /* counts the GPU's dispatches */
     /* Filled in by qc_plan_dispatch. */
     uint32_t grid[3]; /* in work-items. Along each axis, the last group has only those that are left */
     uint32_t groups[3], threads[3];
@@ -34,8 +34,8 @@ typedef struct {
     uint32_t lds_size, scratch_size;
     bool scratch_disabled;
     qc_window kernarg, packet;
-    uint32_t user_sgprs[QC_MOST_USER_SGPRS], user_sgpr_count, system_sgprs, mode, status;
-    uint32_t id_mask; /* the bits of v0 that get work-item ids */
+    uint32_t user_sgprs[QC_MOST_USER_SGPRS], user_sgpr_count;
+    qc_start start;
 } qc_dispatch;
 
 /* `grid` gives the size in work-items, in place of the launch's `groups`; or is NULL. */

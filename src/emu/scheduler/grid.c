@@ -31,7 +31,7 @@ typedef struct {
     qc_failure failure;
 } thread;
 
-const qc_fault qc_cancellation = {.message = "qcode: the call was cancelled"};
+const qc_fault qc_cancellation = {0};
 
 const qc_fault *qc_copy_fault(qc_arena *arena, const qc_fault *fault) {
     qc_fault *copy = qc_copy(arena, fault, sizeof *fault);
@@ -58,7 +58,7 @@ static void run_group(grid *shared, qc_group *group, uint64_t number) {
     qc_group_start(group, number);
     qc_group_state state = QC_GROUP_RUNS;
     while (state == QC_GROUP_RUNS && is_wanted(shared, number)) {
-        if (qc_is_cancelled(&group->worker))
+        if (qc_must_stop(group->worker.interrupt))
             record_fault(shared, number, &qc_cancellation);
         else
             state = qc_group_turn(group, QC_MOST_THREADS);
@@ -122,7 +122,7 @@ const qc_fault *qc_run_grid(qc_arena *arena, const qc_dispatch *dispatch, unsign
         started++;
     work(&threads[0]);
     for (unsigned i = 1; i < started; i++)
-        pthread_join(threads[i].id, NULL);
+        qc_join_polling(threads[i].id, dispatch->interrupt);
     for (unsigned i = 0; i < started; i++)
         if (threads[i].abandoned)
             qc_abandon(&threads[i].failure);

@@ -51,58 +51,16 @@ static int find(void *context, qc_space space, uint64_t address, qc_window *wind
 
 /* ---- The first state of a wave ---- */
 
-static void plan_sgprs(const qc_group *group, unsigned number, uint32_t *sgprs) {
-    const qc_dispatch *dispatch = group->dispatch;
-    const qc_features *features = &dispatch->code->machine->isa->features;
-    uint32_t *next = sgprs + dispatch->user_sgpr_count, *ttmp = sgprs + QC_SGPR_TTMP;
-    memcpy(sgprs, dispatch->user_sgprs, dispatch->user_sgpr_count * sizeof *next);
-    if (!features->ids_in_ttmps)
-        next += __builtin_popcount(dispatch->system_sgprs & 7);
-    if (dispatch->system_sgprs & QC_GROUP_INFO)
-        *next =
-            group->wave_count | (features->ids_in_ttmps ? 0 : (uint32_t)(number == 0) << 31 | number << 20);
-    if (features->ids_in_ttmps) {
-        enum { HAS_Y_AND_Z = 1 << 30 };
-        ttmp[8] = number << 25;
-        if (dispatch->system_sgprs & (QC_GROUP_ID_Y | QC_GROUP_ID_Z))
-            ttmp[8] |= HAS_Y_AND_Z;
-    }
-    if (features->debug_ttmps) {
-        memcpy(ttmp + 6, &dispatch->packet.base, sizeof dispatch->packet.base);
-        ttmp[11] = number;
-    }
-}
-
-static void give_group_id(const qc_group *group, qc_wave *wave) {
-    const qc_dispatch *dispatch = group->dispatch;
-    const qc_features *features = &dispatch->code->machine->isa->features;
-    const uint32_t *id = group->id;
-    uint32_t *next = wave->sgpr + dispatch->user_sgpr_count, *ttmp = wave->sgpr + QC_SGPR_TTMP;
-    for (unsigned axis = 0; axis < 3 && !features->ids_in_ttmps; axis++)
-        if (dispatch->system_sgprs >> axis & 1)
-            *next++ = id[axis];
-    if (features->ids_in_ttmps) {
-        /* A kernel that does not ask for z takes all of TTMP7 as y. */
-        if (dispatch->system_sgprs & QC_GROUP_ID_Z)
-            ttmp[7] = id[2] << 16 | id[1];
-        else if (dispatch->system_sgprs & QC_GROUP_ID_Y)
-            ttmp[7] = id[1];
-        ttmp[9] = id[0];
-    }
-    if (features->debug_ttmps)
-        memcpy(ttmp + 8, id, sizeof group->id);
-}
-
-/* v0 has the ids of a work-item, in 10 bits each. Returns the lanes that have a work-item. */
-static uint64_t plan_lanes(const qc_group *group, unsigned number, uint32_t *ids) {
+/* Fills in v0. Returns the lanes that have a work-item. */
+static uint64_t plan_lanes(const qc_group *group, unsigned number, uint32_t *v0) {
     const uint32_t *threads = group->threads;
     unsigned lanes = group->dispatch->code->machine->lanes, lane = 0;
     uint32_t count = threads[0] * threads[1] * threads[2];
-    memset(ids, 0, lanes * sizeof *ids);
+    memset(v0, 0, lanes * sizeof *v0);
     for (uint32_t item = number * lanes; lane < lanes && item < count; item++) {
-        uint32_t x = item % threads[0], y = item / threads[0] % threads[1],
-                 z = item / threads[0] / threads[1];
-        ids[lane++] = (x | y << 10 | z << 20) & group->dispatch->id_mask;
+        const uint32_t id[] = {item % threads[0], item / threads[0] % threads[1],
+                               item / threads[0] / threads[1]};
+        v0[lane++] = qc_start_lane(&group->dispatch->start, id);
     }
     return qc_mask(lane);
 }
@@ -114,11 +72,12 @@ static void plan_wave(qc_group *group, unsigned number) {
     char *scalars = (char *)wave + offsetof(qc_wave, sgpr);
     memset(scalars, 0, sizeof member->first_scalars);
     wave->pc = dispatch->entry;
-    wave->mode = dispatch->mode;
-    wave->status = dispatch->status;
+    wave->mode = dispatch->start.mode;
+    wave->status = dispatch->start.status;
     wave->lds_size = dispatch->lds_size;
     wave->scratch_size = dispatch->scratch_size;
-    plan_sgprs(group, number, wave->sgpr);
+    memcpy(wave->sgpr, dispatch->user_sgprs, dispatch->user_sgpr_count * sizeof *wave->sgpr);
+    qc_start_wave(&dispatch->start, number, group->wave_count, wave->sgpr);
     uint64_t active = plan_lanes(group, number, member->first_ids);
     memcpy(wave->sgpr + QC_SGPR_EXEC, &active, sizeof active);
     memcpy(member->first_scalars, scalars, sizeof member->first_scalars);
@@ -149,13 +108,17 @@ static void *allocate_aligned(qc_arena *arena, size_t size) {
 }
 
 qc_group *qc_group_new(qc_arena *arena, const qc_dispatch *dispatch) {
+    const qc_features *features = &dispatch->code->machine->isa->features;
     qc_group *group = QC_NEW(arena, qc_group);
     *group = (qc_group){.dispatch = dispatch,
                         .worker = {.arena = arena,
                                    .code = dispatch->code,
                                    .observer = dispatch->observer,
-                                   .cancelled = dispatch->cancelled},
+                                   .interrupt = dispatch->interrupt},
                         .members = allocate_aligned(arena, dispatch->wave_count * sizeof(qc_member)),
+                        .barrier_valid = 1U << features->barrier_valid_bit % 32,
+                        .barrier_members_bit = features->barrier_members_bit % 32,
+                        .barrier_signals_bit = features->barrier_signals_bit % 32,
                         .lds = allocate_aligned(arena, dispatch->lds_size),
                         .scalars_size = sizeof group->members->first_scalars};
     for (qc_member *member = group->members; member < group->members + dispatch->wave_count; member++) {
@@ -190,14 +153,14 @@ static void start_wave(const qc_group *group, qc_member *member, size_t row_size
     memcpy((char *)wave + offsetof(qc_wave, sgpr), member->first_scalars, group->scalars_size);
     wave->windows[QC_SPACE_SCRATCH].size = 0;
     member->scratch_cleared = member->ended = member->arrived = member->released = member->waiting = false;
-    give_group_id(group, wave);
+    qc_start_group(&group->dispatch->start, group->id, wave->sgpr);
 }
 
 void qc_group_start(qc_group *group, uint64_t number) {
     const qc_dispatch *dispatch = group->dispatch;
     for (unsigned axis = 0; axis < 3; number /= dispatch->groups[axis++])
         group->id[axis] = (uint32_t)(number % dispatch->groups[axis]);
-    const uint64_t *read = qc_vgprs_read_from(&group->worker, dispatch->entry, dispatch->mode);
+    const uint64_t *read = qc_vgprs_read_from(&group->worker, dispatch->entry, dispatch->start.mode);
     bool indexes_vgprs = dispatch->code->indexes_vgprs;
     if (read != group->read_vgprs || indexes_vgprs != group->indexes_vgprs || !group->started)
         choose_cleared(group, read, indexes_vgprs);
@@ -282,12 +245,12 @@ static inline __attribute__((always_inline)) bool run_wave(qc_group *group, unsi
         dispatch->observer->wave = wave;
     }
     uint64_t end = steps ? member->wave.clock + steps : UINT64_MAX;
-    group->worker.pause = member->wave.clock + (qc_is_cancelled(&group->worker) ? 0 : TURN);
+    group->worker.pause = member->wave.clock + (qc_is_cancelled(dispatch->interrupt) ? 0 : TURN);
     while (!member->ended && !member->waiting && member->wave.clock < end) {
         if (member->wave.clock >= dispatch->most_steps)
             return qc_report_steps(group, wave);
-        /* As S_GET_BARRIER_STATE gives it: valid, the members, the signals. */
-        member->wave.barriers = 1 | group->live << 4 | group->arrivals << 16;
+        member->wave.barriers = group->barrier_valid | group->live << group->barrier_members_bit |
+                                group->arrivals << group->barrier_signals_bit;
         qc_status status = dispatch->engine->run(&group->worker, &member->wave,
                                                  end < dispatch->most_steps ? end : dispatch->most_steps);
         if (!handle(group, member, status))

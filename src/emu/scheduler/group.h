@@ -31,6 +31,7 @@ struct qc_group {
     unsigned wave_count; /* likewise. The members after these count as ended */
     qc_member *members;
     unsigned live, arrivals;
+    uint32_t barrier_valid, barrier_members_bit, barrier_signals_bit; /* the layout of a wave's `barriers` */
     uint8_t *lds;
     bool started, uses_lds;
     size_t scalars_size;        /* a variable, so that the C library's wide moves copy them */

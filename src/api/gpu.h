@@ -1,11 +1,10 @@
-/* The insides of the public API's objects, for its own files and for the command line. */
-#ifndef QC_EMU_GPU_H
-#define QC_EMU_GPU_H
+/* The insides of the emulator's public objects. */
+#ifndef QC_API_GPU_H
+#define QC_API_GPU_H
 
-#include "base/guard.h"
+#include "api/session.h"
 #include "emu/scheduler/dispatch.h"
-
-enum { QC_MOST_JOBS = 1024 };
+#include "qcode/hooks.h"
 
 typedef struct {
     const char *isa, *corpus; /* or NULL */
@@ -15,24 +14,24 @@ typedef struct {
     const char *cpu; /* or NULL */
 } qc_module_options;
 
+typedef struct {
+    qc_instruction_hook *on_instruction; /* or NULL */
+    void *instruction_context;
+    bool wants_changes;
+    qc_access_hook *on_access; /* or NULL */
+    void *access_context;
+} qc_hooks;
+
 struct qc_gpu {
-    qc_arena *arena;
-    qc_diagnostics diagnostics; /* of the last call, in an arena of their own, as are the next two */
-    const char *error;
-    const qc_fault *fault;
-    struct { /* the report of a call that was abandoned, which must need no memory */
-        qc_failure failure;
-        qc_diagnostic diagnostic;
-        char text[sizeof(qc_failure) + 32];
-    } abandoned;
-    atomic_bool cancelled;
+    qc_session session;
+    const qc_fault *fault; /* means something only while the session's result is QC_FAULTED */
     qc_module_options options;
     unsigned jobs;
     uint64_t most_steps, dispatch_count;
-    qc_observer *observer; /* or NULL */
-    bool may_fork;         /* the process is qcode's own */
+    qc_hooks hooks;
+    bool may_fork;
     qc_ranges ranges;
-    qc_map strings, isas, machines;
+    qc_map strings, machines;
     qc_owner running;    /* the arenas of machines, of codes, and of the launch that is under way */
     unsigned generation; /* how often those have been dropped */
     qc_module *modules;
@@ -58,23 +57,28 @@ struct qc_module {
     qc_module_stage stage;
     qc_strings fini_kernels; /* known once it has started */
     bool cut_short;          /* its last launch did not run to its end */
+    bool has_resources;
+    qc_resources resources; /* its user data is the next member */
+    uint32_t user_data[QC_MOST_USER_SGPRS];
 };
 
-/* The work of a public call. Returns false after an error in the GPU's diagnostics, and may set its fault. */
-typedef bool qc_call(qc_gpu *gpu, void *context);
-
-/* Every public call that can fail goes through here or through qc_gpu_run. It forgets the last failure, does
- * the work under a guard, and keeps the report. If the work is abandoned, the arenas that it made are freed.
- */
-qc_result qc_gpu_call(qc_gpu *gpu, qc_call *call, void *context);
-/* For work that uses machines and codes. If it is abandoned they may be half updated, so all are dropped, and
- * later launches make them again. */
+/* A public call whose work uses machines and codes. If it is abandoned they may be half updated, so all are
+ * dropped, and later launches make them again. */
 qc_result qc_gpu_run(qc_gpu *gpu, qc_call *call, void *context);
-/* As qc_gpu_run, but it reports nothing and keeps the last call's report. */
+/* Works as qc_gpu_run does, but reports nothing and keeps the last call's report. */
 void qc_gpu_run_quietly(qc_gpu *gpu, qc_call *call, void *context);
+/* Ends a call's work with a fault, which may be qc_cancellation. Returns false. */
+bool qc_gpu_stop(qc_gpu *gpu, const qc_fault *fault);
 
+/* A kernel by its name, which may be NULL. It lasts as long as the module. NULL on failure. */
+const qc_kernel_info *qc_module_find(qc_module *module, const char *name, qc_diagnostics *diagnostics);
+/* The size of a kernel's waves. */
+unsigned qc_module_lanes(const qc_module *module, const qc_kernel_info *kernel);
 /* Plans a launch, with `grid` as for qc_plan_dispatch, and runs the init kernels if this is the first. */
 bool qc_module_dispatch(qc_module *module, qc_arena *arena, const qc_launch *launch, const uint32_t *grid,
                         qc_dispatch *dispatch);
+
+/* What passes a dispatch's instructions to the GPU's hooks; or NULL if it has none. */
+qc_observer *qc_observer_new(qc_arena *arena, const qc_hooks *hooks, const char *kernel);
 
 #endif

@@ -1,6 +1,6 @@
 /* The public API's stepper: one workgroup, of which one wave moves an instruction at a time. */
-#include "emu/gpu.h"
-#include "emu/observer.h"
+#include "api/gpu.h"
+#include "api/registers.h"
 #include "emu/scheduler/grid.h"
 #include "emu/scheduler/group.h"
 
@@ -14,7 +14,7 @@ struct qc_stepper {
     bool faulted;
 };
 
-static bool start(qc_stepper *stepper, const uint32_t *id) {
+static bool start(qc_stepper *stepper, const uint32_t *id, qc_diagnostics *diagnostics) {
     qc_dispatch *dispatch = &stepper->dispatch;
     const uint32_t *groups = dispatch->groups;
     dispatch->engine = &qc_reference_engine;
@@ -25,8 +25,8 @@ static bool start(qc_stepper *stepper, const uint32_t *id) {
         if (stepper->wave < stepper->group->wave_count)
             return true;
     }
-    return qc_error(&stepper->gpu->diagnostics, "the launch has no wave %u in a group %u,%u,%u",
-                    stepper->wave, id[0], id[1], id[2]);
+    return qc_error(diagnostics, "the launch has no wave %u in a group %u,%u,%u", stepper->wave, id[0], id[1],
+                    id[2]);
 }
 
 typedef struct {
@@ -37,23 +37,26 @@ typedef struct {
     qc_stepper *made;
 } stepper_request;
 
-static bool make_stepper(qc_gpu *gpu, void *context) {
+static bool make_stepper(qc_session *session, void *context, qc_diagnostics *diagnostics) {
     stepper_request *request = context;
+    qc_gpu *gpu = request->module->gpu;
     qc_arena *arena = qc_arena_new();
     qc_stepper *stepper = QC_NEW(arena, qc_stepper);
     *stepper = (qc_stepper){.arena = arena, .gpu = gpu, .wave = request->wave, .generation = gpu->generation};
     if (!qc_module_dispatch(request->module, arena, request->launch, request->grid, &stepper->dispatch) ||
-        !start(stepper, request->group)) {
+        !start(stepper, request->group, diagnostics)) {
         qc_arena_free(arena);
         return false;
     }
-    qc_arena_adopt(gpu->arena, arena);
+    qc_arena_adopt(session->arena, arena);
     request->made = stepper;
     return true;
 }
 
 qc_stepper *qc_stepper_new_grid(qc_module *module, const qc_launch *launch, const uint32_t grid[3],
                                 const uint32_t group[3], uint32_t wave) {
+    if (!module)
+        return NULL;
     stepper_request request = {module, launch, grid, group, wave, NULL};
     qc_gpu_run(module->gpu, make_stepper, &request);
     return request.made;
@@ -76,30 +79,36 @@ static bool step(qc_group *group, unsigned wave) {
         group->members[i].wave.windows[QC_SPACE_GLOBAL] = (qc_window){0};
     if (!qc_group_step_wave(group, wave))
         return false;
-    while (group->members[wave].waiting && !qc_is_cancelled(&group->worker))
+    while (group->members[wave].waiting && !qc_must_stop(group->worker.interrupt))
         if (qc_group_turn(group, wave) == QC_GROUP_FAULTED)
             return false;
     return true;
 }
 
-static bool take_step(qc_gpu *gpu, void *context) {
+static bool take_step(qc_session *session, void *context, qc_diagnostics *diagnostics) {
     qc_stepper *stepper = context;
+    qc_gpu *gpu = stepper->gpu;
     if (stepper->generation != gpu->generation)
-        return qc_error(&gpu->diagnostics, "a launch or step on this GPU was abandoned: make a new stepper");
+        return qc_error(diagnostics, "a launch or step on this GPU was abandoned: make a new stepper");
     stepper->faulted = stepper->faulted || !step(stepper->group, stepper->wave);
     if (stepper->faulted)
-        gpu->fault = qc_copy_fault(gpu->diagnostics.arena, &stepper->group->fault);
-    else if (stepper->group->members[stepper->wave].waiting)
-        gpu->fault = &qc_cancellation;
+        return qc_gpu_stop(gpu, qc_copy_fault(diagnostics->arena, &stepper->group->fault));
+    bool is_stopped_by_hook = stepper->dispatch.observer && qc_is_cancelled(&session->interrupt);
+    if (stepper->group->members[stepper->wave].waiting || is_stopped_by_hook)
+        return qc_session_stop_cancelled(session);
     return true;
 }
 
 qc_result qc_stepper_step(qc_stepper *stepper) {
+    if (!stepper)
+        return QC_REFUSED;
     qc_result result = qc_gpu_run(stepper->gpu, take_step, stepper);
     return result == QC_OK && stepper->group->members[stepper->wave].ended ? QC_ENDED : result;
 }
 
 qc_wave *qc_stepper_wave(qc_stepper *stepper) {
+    if (!stepper)
+        return NULL;
     return &stepper->group->members[stepper->wave].wave;
 }
 
@@ -110,14 +119,18 @@ typedef struct {
     uint64_t *value;
 } read_request;
 
-static bool read_register(qc_gpu *gpu, void *context) {
+static bool read_register(qc_session *session, void *context, qc_diagnostics *diagnostics) {
+    (void)session;
     const read_request *request = context;
     qc_stepper *stepper = request->stepper;
     return qc_read_register(qc_stepper_wave(stepper), stepper->lanes, request->name, request->lane,
                             request->value) ||
-           qc_error(&gpu->diagnostics, "there is no register '%s' in lane %u", request->name, request->lane);
+           qc_error(diagnostics, "there is no register '%s' in lane %u", request->name, request->lane);
 }
 
 qc_result qc_stepper_read(qc_stepper *stepper, const char *name, uint32_t lane, uint64_t *value) {
-    return qc_gpu_call(stepper->gpu, read_register, &(read_request){stepper, name, lane, value});
+    if (!stepper)
+        return QC_REFUSED;
+    return qc_session_call(&stepper->gpu->session, read_register,
+                           &(read_request){stepper, name, lane, value});
 }

@@ -1,0 +1,80 @@
+// The registers that a wave starts with, beside its user SGPRs and EXEC. The emulator reads `start_wave` as a table:
+// docs/corpus.md gives the statements and the names that it may use.
+
+@define
+@source LLVM's AMDGPU usage guide, on the initial kernel execution state
+start_wave = lambda() (
+    start_item_ids();
+    start_group_ids();
+    start_debug_ttmps();
+    start_mode();
+    start_ieee_mode();
+    start_status());
+start_item_ids = lambda() (
+    V0[9 : 0] = ITEM_X;
+    if RSRC2[12 : 11] then
+        V0[19 : 10] = ITEM_Y
+    endif;
+    if RSRC2[12] then
+        V0[29 : 20] = ITEM_Z
+    endif);
+start_group_ids = lambda() (
+    if RSRC2[7] then
+        SYSTEM[0] = GROUP_X
+    endif;
+    if RSRC2[8] then
+        SYSTEM[1] = GROUP_Y
+    endif;
+    if RSRC2[9] then
+        SYSTEM[2] = GROUP_Z
+    endif;
+    if RSRC2[10] then
+        SYSTEM[3][5 : 0] = WAVE_COUNT;
+        SYSTEM[3][24 : 20] = WAVE_NUMBER;
+        SYSTEM[3][31] = IS_FIRST_WAVE
+    endif);
+start_mode = lambda() (
+    MODE[7 : 0] = RSRC1[19 : 12];
+    MODE[23] = RSRC1[26]);
+start_debug_ttmps = start_ieee_mode = start_status = lambda() (;)
+
+@define
+@isa ids-in-ttmps
+@source LLVM's AMDGPU usage guide; the RDNA4 manual, on wave state initialisation
+start_group_ids = lambda() (
+    TTMP[9] = GROUP_X;
+    // A kernel that does not ask for z takes all of TTMP7 as y.
+    if RSRC2[9 : 8] then
+        TTMP[7][15 : 0] = GROUP_Y;
+        TTMP[8][30] = 1
+    endif;
+    if RSRC2[9] then
+        TTMP[7][31 : 16] = GROUP_Z
+    endif;
+    TTMP[8][29 : 25] = WAVE_NUMBER;
+    if RSRC2[10] then
+        SYSTEM[0][5 : 0] = WAVE_COUNT
+    endif)
+
+@define
+@isa debug-ttmps
+@source the manuals' chapters on wave state initialisation
+start_debug_ttmps = lambda() (
+    TTMP[6] = PACKET[31 : 0];
+    TTMP[7] = PACKET[63 : 32];
+    TTMP[8] = GROUP_X;
+    TTMP[9] = GROUP_Y;
+    TTMP[10] = GROUP_Z;
+    TTMP[11] = WAVE_NUMBER)
+
+@define
+@isa ieee-mode
+@source LLVM's AMDGPU usage guide, on COMPUTE_PGM_RSRC1
+start_ieee_mode = lambda() (
+    MODE[8] = RSRC1[21];
+    MODE[9] = RSRC1[23])
+
+@define
+@isa dynamic-vgprs
+@source the RDNA4 manual, on dynamic VGPRs
+start_status = lambda() (STATUS[30] = RSRC2[6])

@@ -1,0 +1,200 @@
+/* The public API's launches, and the init and fini kernels around them. The GPU keeps each machine that it
+ * has made, so a second module finds its instructions compiled. */
+#include <string.h>
+
+#include "api/gpu.h"
+#include "emu/scheduler/grid.h"
+
+static qc_machine *find_machine(qc_module *module, unsigned lanes, qc_diagnostics *diagnostics) {
+    qc_gpu *gpu = module->gpu;
+    const qc_module_options *options = &module->options;
+    const uintptr_t key[] = {(uintptr_t)module->isa, lanes, options->reading, (uintptr_t)options->cpu};
+    qc_machine *machine = qc_map_find(&gpu->machines, key, sizeof key);
+    if (machine)
+        return machine;
+    machine = qc_machine_new(module->isa, lanes, options->reading, options->cpu, diagnostics);
+    if (machine)
+        qc_map_add(&gpu->machines, key, sizeof key, machine);
+    return machine;
+}
+
+static qc_code *find_code(qc_module *module, const qc_kernel_info *kernel, qc_diagnostics *diagnostics) {
+    unsigned lanes = qc_module_lanes(module, kernel);
+    qc_register_counts registers = qc_kernel_registers(kernel, &module->isa->features);
+    for (size_t i = 0; i < module->codes.count; i++) {
+        qc_code *code = module->codes.items[i];
+        if (code->machine->lanes == lanes && memcmp(&code->registers, &registers, sizeof registers) == 0)
+            return code;
+    }
+    qc_machine *machine = find_machine(module, lanes, diagnostics);
+    if (!machine)
+        return NULL;
+    qc_code *code = qc_code_new(machine, module->image, registers);
+    QC_PUSH(module->arena, &module->codes, code);
+    return code;
+}
+
+/* `resources` may be NULL. */
+static bool plan(qc_module *module, qc_arena *arena, const qc_launch *launch, const uint32_t *grid,
+                 const qc_resources *resources, qc_dispatch *dispatch) {
+    qc_gpu *gpu = module->gpu;
+    qc_diagnostics *diagnostics = &gpu->session.last.diagnostics;
+    const qc_kernel_info *kernel = qc_module_find(module, launch->kernel, diagnostics);
+    if (!kernel)
+        return false;
+    if (resources)
+        kernel = qc_kernel_with_resources(arena, kernel, resources, qc_module_lanes(module, kernel),
+                                          &module->isa->features);
+    *dispatch = (qc_dispatch){.image = module->image,
+                              .kernel = kernel,
+                              .code = find_code(module, kernel, diagnostics),
+                              .ranges = &gpu->ranges,
+                              .engine = module->options.engine,
+                              .resources = resources,
+                              .most_steps = gpu->most_steps,
+                              .interrupt = &gpu->session.interrupt,
+                              .id = gpu->dispatch_count++};
+    return dispatch->code && qc_plan_dispatch(arena, dispatch, launch, grid, diagnostics);
+}
+
+/* Runs init or fini kernels, each with one work-item. Returns false on a refusal or a fault. */
+static bool run_each(qc_module *module, qc_strings kernels) {
+    qc_arena *arena = module->gpu->session.last.diagnostics.arena;
+    for (size_t i = 0; i < kernels.count; i++) {
+        const qc_launch launch = {.kernel = kernels.items[i], .groups = {1, 1, 1}, .threads = {1, 1, 1}};
+        qc_dispatch dispatch;
+        if (!plan(module, arena, &launch, NULL, NULL, &dispatch))
+            return false;
+        const qc_fault *fault = qc_run_grid(arena, &dispatch, 1);
+        if (fault)
+            return qc_gpu_stop(module->gpu, fault);
+    }
+    return true;
+}
+
+static bool start(qc_module *module) {
+    qc_diagnostics *diagnostics = &module->gpu->session.last.diagnostics;
+    const qc_image *image = module->image;
+    switch (module->stage) {
+    case QC_MODULE_STARTED: return true;
+    case QC_MODULE_BROKEN:
+        return qc_error_in(diagnostics, image->path, 0, "its init kernel failed: load it again");
+    case QC_MODULE_FINISHED:
+        return qc_error_in(diagnostics, image->path, 0, "it has been finished: load it again");
+    case QC_MODULE_LOADED: break;
+    }
+    qc_strings init_kernels = qc_kernels_of_kind(diagnostics->arena, image, QC_KERNEL_INIT);
+    qc_strings fini_kernels = qc_kernels_of_kind(module->arena, image, QC_KERNEL_FINI);
+    module->stage = QC_MODULE_BROKEN;
+    if (!run_each(module, init_kernels))
+        return false;
+    module->stage = QC_MODULE_STARTED;
+    module->fini_kernels = fini_kernels;
+    return true;
+}
+
+bool qc_module_dispatch(qc_module *module, qc_arena *arena, const qc_launch *launch, const uint32_t *grid,
+                        qc_dispatch *dispatch) {
+    qc_gpu *gpu = module->gpu;
+    if (!plan(module, arena, launch, grid, module->has_resources ? &module->resources : NULL, dispatch))
+        return false;
+    if (dispatch->kernel->kind != QC_KERNEL_NORMAL)
+        return qc_error(&gpu->session.last.diagnostics,
+                        "cannot launch '%s': an init or fini kernel runs by itself", dispatch->kernel->name);
+    dispatch->observer = qc_observer_new(arena, &gpu->hooks, dispatch->kernel->name);
+    if (dispatch->observer)
+        dispatch->engine = &qc_reference_engine;
+    return start(module);
+}
+
+typedef struct {
+    qc_module *module;
+    const qc_launch *launch;
+    const uint32_t *grid;
+} launch_request;
+
+static bool run_launch(qc_session *session, void *context, qc_diagnostics *diagnostics) {
+    const launch_request *request = context;
+    qc_module *module = request->module;
+    qc_dispatch dispatch;
+    if (!qc_module_dispatch(module, diagnostics->arena, request->launch, request->grid, &dispatch))
+        return false;
+    module->cut_short = true; /* and so it stays if the launch is abandoned */
+    const qc_fault *fault = qc_run_grid(diagnostics->arena, &dispatch, module->gpu->jobs);
+    /* A hook may have stopped the launch at its very last instruction. */
+    if (!fault && dispatch.observer && qc_is_cancelled(&session->interrupt))
+        fault = &qc_cancellation;
+    module->cut_short = fault != NULL;
+    return !fault || qc_gpu_stop(module->gpu, fault);
+}
+
+qc_result qc_module_launch_grid(qc_module *module, const qc_launch *launch, const uint32_t grid[3]) {
+    if (!module)
+        return QC_REFUSED;
+    return qc_gpu_run(module->gpu, run_launch, &(launch_request){module, launch, grid});
+}
+
+qc_result qc_module_launch(qc_module *module, const qc_launch *launch) {
+    return qc_module_launch_grid(module, launch, NULL);
+}
+
+typedef struct {
+    qc_module *module;
+    const qc_resources *given;
+} resources_request;
+
+static bool set_resources(qc_session *session, void *context, qc_diagnostics *diagnostics) {
+    (void)session;
+    const resources_request *request = context;
+    qc_module *module = request->module;
+    const qc_resources *given = request->given;
+    if (given && given->user_data_count > QC_MOST_USER_SGPRS)
+        return qc_error(diagnostics, "there are at most %d words of user data, not %u", QC_MOST_USER_SGPRS,
+                        given->user_data_count);
+    module->has_resources = given != NULL;
+    if (!given)
+        return true;
+    for (uint32_t i = 0; i < given->user_data_count; i++)
+        module->user_data[i] = given->user_data[i];
+    module->resources = *given;
+    module->resources.user_data = module->user_data;
+    return true;
+}
+
+qc_result qc_module_set_resources(qc_module *module, const qc_resources *resources) {
+    if (!module)
+        return QC_REFUSED;
+    return qc_session_call(&module->gpu->session, set_resources, &(resources_request){module, resources});
+}
+
+/* ---- Unloading ---- */
+
+static bool finish(qc_session *session, void *context, qc_diagnostics *diagnostics) {
+    (void)session;
+    (void)diagnostics;
+    qc_module *module = context;
+    qc_strings kernels = module->fini_kernels;
+    module->fini_kernels = (qc_strings){0};
+    module->stage = QC_MODULE_FINISHED;
+    return run_each(module, kernels);
+}
+
+qc_result qc_module_finish(qc_module *module) {
+    if (!module)
+        return QC_REFUSED;
+    return qc_gpu_run(module->gpu, finish, module);
+}
+
+void qc_module_free(qc_module *module) {
+    if (!module)
+        return;
+    if (module->fini_kernels.count && !module->cut_short)
+        qc_gpu_run_quietly(module->gpu, finish, module);
+    qc_module **link = &module->gpu->modules;
+    while (*link != module)
+        link = &(*link)->next;
+    *link = module->next;
+    for (size_t i = 0; i < module->codes.count; i++)
+        qc_code_free(module->codes.items[i]);
+    qc_arena_free(module->arena);
+}
