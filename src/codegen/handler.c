@@ -155,7 +155,7 @@ static void find_rows(handler *self, qc_location location) {
 static qc_llvm member_address(const handler *self, qc_location location, unsigned word) {
     const qc_location_info *info = &qc_locations[location];
     qc_llvm holder = info->kind == QC_LOCATION_FIELD ? self->instruction : self->backing.wave;
-    return qc_offset(self->backing.unit, holder, info->offset + 4 * word);
+    return qc_offset(self->backing.unit, holder, qc_word_offset(location, word));
 }
 
 static qc_llvm read_member(const handler *self, qc_location location, unsigned word) {
@@ -167,6 +167,13 @@ static qc_llvm read_member(const handler *self, qc_location location, unsigned w
     return width < 32 ? qc_apply_with(unit, LLVMAnd, value, qc_mask(width)) : value;
 }
 
+/* The lanes of a span, in a VGPR that a sequence names by its number. */
+static qc_llvm lanes_of_vgpr(const handler *self, unsigned number, qc_lane_span span) {
+    qc_unit *unit = self->backing.unit;
+    qc_llvm row = member_address(self, QC_AT_VGPR, number);
+    return span.first ? qc_index(unit, unit->i32, row, span.first) : row;
+}
+
 static qc_llvm read_input(qc_backing *backing, const qc_node *input, qc_lane_span span) {
     const handler *self = (const handler *)backing;
     qc_unit *unit = backing->unit;
@@ -174,6 +181,8 @@ static qc_llvm read_input(qc_backing *backing, const qc_node *input, qc_lane_spa
     unsigned word = qc_input_word(input);
     if (location == QC_AT_EVENT)
         return qc_i32(unit, QC_DONE);
+    if (location == QC_AT_VGPR)
+        return qc_emit_load(unit, qc_shaped(unit->i32, span.count), lanes_of_vgpr(self, word, span));
     if (qc_locations[location].kind != QC_LOCATION_OPERAND)
         return qc_fit(unit, read_member(self, location, word), qc_holder(unit, input->width));
     if (!input->varying)
@@ -190,6 +199,10 @@ static void write_output(qc_backing *backing, const qc_write *write, qc_llvm gua
     qc_unit *unit = backing->unit;
     if (write->location == QC_AT_EVENT) {
         self->event = qc_choose(unit, guard, value, self->event);
+        return;
+    }
+    if (write->location == QC_AT_VGPR) {
+        qc_put_where(unit, guard, qc_spread(unit, value, span.count), lanes_of_vgpr(self, write->word, span));
         return;
     }
     if (qc_locations[write->location].kind != QC_LOCATION_OPERAND) {

@@ -97,6 +97,16 @@ qc_term qc_resize(qc_terms *terms, qc_term a, unsigned width, bool is_signed) {
     return make(terms, is_signed ? QC_SIGN_EXTEND : QC_ZERO_EXTEND, width, a, QC_NO_TERM, QC_NO_TERM);
 }
 
+qc_term qc_in_lane(qc_terms *terms, qc_term a, unsigned lane) {
+    return qc_binary(terms, QC_READ_LANE, a, qc_constant(terms, 32, lane));
+}
+
+qc_term qc_any_lane(qc_terms *terms, qc_term condition) {
+    if (!qc_is_varying(terms, condition))
+        return condition;
+    return qc_not(terms, qc_binary_with(terms, QC_EQUAL, qc_unary(terms, QC_BALLOT, condition), 0));
+}
+
 qc_term qc_arguments(qc_terms *terms, const qc_term *arguments, size_t count) {
     assert(count <= QC_MOST_ARGUMENTS);
     qc_term list = QC_NO_TERM;
@@ -116,46 +126,86 @@ bool qc_is(const qc_terms *terms, qc_term term, uint64_t value) {
     return qc_is_constant(terms, term, &found) && found == value;
 }
 
-typedef struct {
-    qc_terms *to;
-    const qc_terms *from;
-    qc_arena *scratch;
-    qc_term *bodies; /* the copy of each function body, by its handle in `from` */
-} copier;
+/* ---- Copying ---- */
 
-static void copy_terms(copier *copying, qc_term *roots, size_t count, qc_replacer *replace, void *context) {
-    qc_term_list order = qc_reachable(copying->scratch, copying->from, roots, count);
-    qc_term *copies =
-        QC_NEW_ARRAY(copying->scratch, qc_term, order.count ? order.items[order.count - 1] + 1 : 1);
-    bool across = copying->to != copying->from;
-    for (size_t i = 0; i < order.count; i++) {
-        qc_node node = *qc_node_of(copying->from, order.items[i]);
-        for (unsigned j = 0; j < QC_MOST_OPERANDS; j++)
-            node.operands[j] = copies[node.operands[j]];
-        if (across && node.operation == QC_CALL) {
-            qc_term *body = &copying->bodies[node.value];
-            if (!*body) {
-                *body = (qc_term)node.value;
-                copy_terms(copying, body, 1, NULL, NULL);
-            }
-            node.value = *body;
-        }
-        if (across && node.operation == QC_UNDEFINED)
-            node.value = copying->to->undefined_count++;
-        if (across && node.operation == QC_LOAD && qc_load_serial(&node))
-            renumber_load(copying->to, &node);
-        qc_term replacement = replace ? replace(copying->to, order.items[i], &node, context) : QC_NO_TERM;
-        copies[order.items[i]] = replacement ? replacement : qc_make(copying->to, node);
+qc_copier qc_new_copier(qc_arena *arena, qc_terms *to, const qc_terms *from, qc_replacer *replace,
+                        void *context) {
+    size_t count = from->nodes.count;
+    return (qc_copier){arena, to, from, replace, context, count, QC_NEW_ARRAY(arena, qc_term, count), NULL};
+}
+
+static void copy_in_order(qc_copier *copier, const qc_term *roots, size_t count);
+
+static qc_term copy_body(qc_copier *copier, qc_term body) {
+    if (!copier->bodies)
+        copier->bodies = QC_NEW_ARRAY(copier->arena, qc_term, copier->count);
+    if (!copier->bodies[body]) {
+        qc_copier plain = *copier;
+        plain.replace = NULL;
+        plain.copies = copier->bodies;
+        copy_in_order(&plain, &body, 1);
     }
-    for (size_t i = 0; i < count; i++)
-        roots[i] = copies[roots[i]];
+    return copier->bodies[body];
+}
+
+/* The term's operands have been copied. */
+static void copy_node(qc_copier *copier, qc_term term) {
+    qc_node node = *qc_node_of(copier->from, term);
+    for (unsigned i = 0; i < QC_MOST_OPERANDS; i++)
+        node.operands[i] = copier->copies[node.operands[i]];
+    if (copier->to != copier->from) {
+        if (node.operation == QC_CALL)
+            node.value = copy_body(copier, (qc_term)node.value);
+        if (node.operation == QC_UNDEFINED)
+            node.value = copier->to->undefined_count++;
+        if (node.operation == QC_LOAD && qc_load_serial(&node))
+            renumber_load(copier->to, &node);
+    }
+    qc_term replacement =
+        copier->replace ? copier->replace(copier->to, term, &node, copier->context) : QC_NO_TERM;
+    copier->copies[term] = replacement ? replacement : qc_make(copier->to, node);
+}
+
+/* Older terms are copied first, so the copies keep their order. */
+static void copy_in_order(qc_copier *copier, const qc_term *roots, size_t count) {
+    qc_term_list order = qc_reachable(copier->arena, copier->from, roots, count);
+    for (size_t i = 0; i < order.count; i++)
+        if (!copier->copies[order.items[i]])
+            copy_node(copier, order.items[i]);
 }
 
 void qc_rebuild(qc_terms *to, const qc_terms *from, qc_term *roots, size_t count, qc_replacer *replace,
                 void *context) {
-    copier copying = {to, from, qc_arena_new(), NULL};
-    if (to != from)
-        copying.bodies = QC_NEW_ARRAY(copying.scratch, qc_term, from->nodes.count);
-    copy_terms(&copying, roots, count, replace, context);
-    qc_arena_free(copying.scratch);
+    /* Only the terms up to the newest root need room. A body is older than its calls. */
+    qc_copier copier = {qc_arena_new(), to, from, replace, context, 1, NULL, NULL};
+    for (size_t i = 0; i < count; i++)
+        if (roots[i] >= copier.count)
+            copier.count = roots[i] + 1;
+    copier.copies = QC_NEW_ARRAY(copier.arena, qc_term, copier.count);
+    copy_in_order(&copier, roots, count);
+    for (size_t i = 0; i < count; i++)
+        roots[i] = copier.copies[roots[i]];
+    qc_arena_free(copier.arena);
+}
+
+/* The stack is explicit since graphs are deep. */
+qc_term qc_copy_term(qc_copier *copier, qc_term root) {
+    assert(root < copier->count);
+    qc_term_list stack = {0};
+    if (root && !copier->copies[root])
+        QC_PUSH(copier->arena, &stack, root);
+    while (stack.count) {
+        qc_term term = stack.items[stack.count - 1], missing = QC_NO_TERM;
+        const qc_term *operands = qc_node_of(copier->from, term)->operands;
+        for (unsigned i = QC_MOST_OPERANDS; i-- > 0;)
+            if (operands[i] && !copier->copies[operands[i]])
+                missing = operands[i];
+        if (missing) {
+            QC_PUSH(copier->arena, &stack, missing);
+        } else {
+            copy_node(copier, term);
+            stack.count--;
+        }
+    }
+    return copier->copies[root];
 }

@@ -25,6 +25,9 @@ qc_term qc_select(qc_terms *terms, qc_term condition, qc_term then, qc_term othe
 qc_term qc_extract(qc_terms *terms, qc_term a, unsigned low, unsigned width);
 /* Truncates or extends. */
 qc_term qc_resize(qc_terms *terms, qc_term a, unsigned width, bool is_signed);
+/* A term as one lane sees it, and whether a 1-bit term is set in any lane. Both are uniform. */
+qc_term qc_in_lane(qc_terms *terms, qc_term a, unsigned lane);
+qc_term qc_any_lane(qc_terms *terms, qc_term condition);
 qc_term qc_arguments(qc_terms *terms, const qc_term *arguments, size_t count);
 
 bool qc_is_constant(const qc_terms *terms, qc_term term, uint64_t *value);
@@ -56,5 +59,22 @@ qc_term qc_distinct_load(qc_terms *terms, qc_node load);
 typedef qc_term qc_replacer(qc_terms *to, qc_term original, const qc_node *node, void *context);
 void qc_rebuild(qc_terms *to, const qc_terms *from, qc_term *roots, size_t count, qc_replacer *replace,
                 void *context);
+
+/* Copies as qc_rebuild does, but one root at a time, and keeps the copies between them. */
+typedef struct {
+    qc_arena *arena;
+    qc_terms *to;
+    const qc_terms *from;
+    qc_replacer *replace;
+    void *context;
+    size_t count;    /* of the terms that can be copied: those that `from` had at first */
+    qc_term *copies; /* by handle. A caller may set one in advance, and its operands are then not visited */
+    qc_term *bodies; /* likewise, for the terms in the bodies of calls; NULL until there is one */
+} qc_copier;
+
+qc_copier qc_new_copier(qc_arena *arena, qc_terms *to, const qc_terms *from, qc_replacer *replace,
+                        void *context);
+/* QC_NO_TERM stays as it is. */
+qc_term qc_copy_term(qc_copier *copier, qc_term root);
 
 #endif

@@ -19,6 +19,11 @@ bool qc_access_is_varying(const qc_terms *terms, const qc_access *access) {
            qc_is_varying(terms, access->loaded) || qc_is_varying(terms, access->value);
 }
 
+qc_term qc_loaded_where(qc_terms *terms, qc_term guard, qc_term found, bool varying) {
+    qc_term happens = varying ? guard : qc_any_lane(terms, guard);
+    return qc_select(terms, happens, found, qc_constant(terms, qc_width(terms, found), 0));
+}
+
 qc_term_list qc_program_terms(qc_arena *arena, const qc_program *program) {
     qc_term_list roots = {0};
     for (size_t i = 0; i < program->accesses.count; i++) {

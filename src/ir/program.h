@@ -29,8 +29,9 @@ typedef enum {
 } qc_access_kind;
 
 /* An access whose terms are all uniform happens once; otherwise once for each lane. Memory is little-endian,
- * and any alignment is allowed. Where the guard is clear, nothing is touched and no effect depends on
- * `loaded`. An access depends only on the `loaded` terms of earlier ones.
+ * and any alignment is allowed. Where the guard is clear, nothing is touched, and no effect in that lane
+ * depends on `loaded`, which other lanes see as 0. An access depends only on the `loaded` terms of earlier
+ * ones.
  *
  * In one instruction, the loads of a space come before all that writes it. So their terms, which have the
  * serial number 0, stand for memory as it was at the start. In a sequence, each load has a serial number of
@@ -64,6 +65,9 @@ const char *qc_space_name(qc_space space);
 unsigned qc_access_size(const qc_terms *terms, const qc_access *access);
 /* Whether an access happens once for each lane, and not once in all. */
 bool qc_access_is_varying(const qc_terms *terms, const qc_access *access);
+/* What a load's term gives, if its access would find `found`: that, or 0 where the guard has kept it from
+ * happening. `varying` is the term's. */
+qc_term qc_loaded_where(qc_terms *terms, qc_term guard, qc_term found, bool varying);
 /* Every term that the program needs, operands first. */
 qc_term_list qc_program_terms(qc_arena *arena, const qc_program *program);
 /* Passes a program, and `extras` more terms of its table, through qc_rebuild. The program gets lists of its

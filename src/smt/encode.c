@@ -1,6 +1,6 @@
 /* A term is encoded once for each place it is seen from: a lane, whose number is itself a formula, or one
  * call of a function. A ballot sees its operand from every lane, and a read of a lane from the lane that it
- * names. Inputs are variables, or functions of the lane, and each store is a function from addresses to
+ * names. Inputs are variables, or functions of the lane, and each space is a function from addresses to
  * bytes. */
 #include "smt/encode.h"
 
@@ -68,12 +68,19 @@ static Z3_ast encode_load(qc_encoder *encoder, const qc_node *node, Z3_ast addre
     Z3_context z3 = encoder->z3;
     Z3_ast value = NULL;
     for (unsigned i = 0; i < node->width / 8U; i++) {
-        qc_byte_read read = {(qc_space)node->value, Z3_mk_bvadd(z3, address, qc_z3_number(z3, 64, i)), NULL};
+        qc_byte_read read = {qc_load_space(node), Z3_mk_bvadd(z3, address, qc_z3_number(z3, 64, i)), NULL};
         read.value = qc_z3_unknown(encoder, qc_space_name(read.space), 8, &read.address, 1);
         QC_PUSH(encoder->arena, &encoder->reads, read);
         value = value ? Z3_mk_concat(z3, read.value, value) : read.value;
     }
     return value;
+}
+
+/* A sequence's load may see its stores, which the terms do not show. Any value is allowed for it. */
+static Z3_ast encode_logged_load(qc_encoder *encoder, view of, const qc_node *node) {
+    encoder->abstracted = true;
+    const char *name = qc_format(encoder->arena, "loaded.%" PRIu64, qc_load_serial(node));
+    return qc_z3_unknown(encoder, name, node->width, &of.lane, node->varying);
 }
 
 static Z3_ast encode_ballot(qc_encoder *encoder, view_stack *stack, const qc_node *node) {
@@ -171,6 +178,10 @@ static Z3_ast try_view(qc_encoder *encoder, view_stack *stack, view of) {
         return qc_z3_unknown(encoder, qc_format(encoder->arena, "undefined.%u", of.term), node->width, NULL,
                              0);
     case QC_LANE: return qc_z3_resize(encoder->z3, of.lane, 32);
+    case QC_LOAD:
+        if (qc_load_serial(node))
+            return encode_logged_load(encoder, of, node);
+        return encode_in_lane(encoder, stack, of, node);
     case QC_BALLOT: return encode_ballot(encoder, stack, node);
     case QC_READ_LANE: return encode_read_lane(encoder, stack, of, node);
     case QC_CALL:
@@ -218,8 +229,7 @@ static Z3_ast try_view(qc_encoder *encoder, view_stack *stack, view of) {
     case QC_FLOAT_EQUAL:
     case QC_FLOAT_LESS:
     case QC_FLOAT_IS_NAN:
-    case QC_LANE_BIT:
-    case QC_LOAD: return encode_in_lane(encoder, stack, of, node);
+    case QC_LANE_BIT: return encode_in_lane(encoder, stack, of, node);
     }
     qc_internal_error("a term with no value was encoded");
 }

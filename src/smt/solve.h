@@ -1,9 +1,12 @@
 /* Asks Z3 whether a 1-bit term can be set in some lane.
  *
  * Every input term is free by itself: nothing says that two operands overlap, or that a uniform and a varying
- * read of one word agree. A load reads its store as it was before the instruction, so two loads of one
+ * read of one word agree. A load reads its space as it was before the instruction, so two loads of one
  * address agree. That is true of an atomic's load only until an earlier lane or access has written there:
- * compare two programs' atomics access by access. */
+ * compare two programs' atomics access by access.
+ *
+ * In a sequence, registers are numbered and never overlap. Its loads are abstract, unless it has been through
+ * qc_forward_stores, which makes them exact. */
 #ifndef QC_SMT_SOLVE_H
 #define QC_SMT_SOLVE_H
 
