@@ -1,64 +1,48 @@
-/* Loads, stores and atomics. In the wide form, accesses to neighbouring addresses make a group with one check
- * against the wave's window, and the group tries its ways from the quickest down: one run of memory, one
- * address, a gather or scatter, and last the run time, which does everything a lane at a time. The looped
- * form goes straight to the run time. */
-#include "codegen/emitter.h"
+/* The accesses of one program. In the wide form, loads and stores of memory are transfers (transfer.h). The
+ * looped form, and an access to the wave's own arrays, go straight to the run time. */
+#include "codegen/transfer.h"
 
 #include <string.h>
 
 #include "codegen/runtime.h"
-#include "ir/build.h"
 
-enum { LARGEST_GROUP = 4, MOST_WAYS = 4, RARE_DEPTH = 3 };
+enum { RARE_DEPTH = 3 };
 
-typedef struct {
-    qc_emitter *emitter;
-    qc_unit *unit;
-    const qc_access *accesses; /* `taken` of them: the members, and any between that need `rare` to be set */
-    size_t taken;
-    qc_term rare;
-    const qc_access *members[LARGEST_GROUP];
-    unsigned count, size; /* of values, and the bytes of each */
-    unsigned lanes;       /* 0 if the group happens once */
-    bool writing;
-    LLVMTypeRef element; /* as it is in memory */
-    qc_llvm guard, mask, address, values[LARGEST_GROUP];
-    qc_llvm offset, room, bytes; /* the address in the window; its size, or 0 if it forbids this; its start */
-    qc_label done, from[MOST_WAYS];
-    qc_llvm results[LARGEST_GROUP][MOST_WAYS];
-    unsigned ways;
-} group;
+/* Nothing is known of a handler's addresses, so it has the commonest fast paths. */
+static const qc_transfer_hints usual_hints = {.patterns =
+                                                  QC_PATTERN_RUN | QC_PATTERN_SAME | QC_PATTERN_SCATTERED};
+static const qc_transfer_hints rare_hints = {0};
 
-static qc_term data_of(const qc_access *access) {
-    return access->loaded ? access->loaded : access->value;
+/* ---- Calling the run time ---- */
+
+qc_llvm qc_window_of(const qc_backing *backing, qc_space space) {
+    return qc_offset(backing->unit, backing->wave, offsetof(qc_wave, windows) + space * sizeof(qc_window));
 }
 
-static bool is_varying(const qc_terms *terms, const qc_access *access) {
-    return qc_node_of(terms, access->guard)->varying || qc_node_of(terms, access->address)->varying ||
-           qc_node_of(terms, access->loaded)->varying || qc_node_of(terms, access->value)->varying;
-}
-
-static bool is_deferred(const qc_access *access) {
-    return access->kind == QC_ACCESS_STORE && !qc_is_memory(access->space);
-}
-
-static qc_llvm shape_of(const qc_emitter *emitter, const qc_access *access, unsigned count, unsigned lanes) {
-    qc_access_shape shape = {(uint8_t)access->space, (uint8_t)(qc_width(emitter->terms, data_of(access)) / 8),
-                             (uint8_t)count, (uint8_t)(lanes ? lanes : 1)};
+qc_llvm qc_packed_shape(const qc_emitter *emitter, const qc_access *access, unsigned lanes) {
+    qc_access_shape shape = {.space = (uint8_t)access->space,
+                             .size = (uint8_t)qc_access_size(emitter->terms, access),
+                             .count = 1,
+                             .lanes = lanes ? (uint8_t)lanes : 1};
     uint32_t packed = 0;
     memcpy(&packed, &shape, sizeof shape);
     return qc_i32(emitter->unit, packed);
 }
 
-/* The lanes that take part. An access that happens once counts as lane 0's. */
-static qc_llvm mask_of(qc_emitter *emitter, const qc_access *access, unsigned lanes) {
-    return lanes ? qc_mask_of(emitter, access->guard)
-                 : qc_fit(emitter->unit, qc_value_of(emitter, access->guard), emitter->unit->i64);
+qc_llvm qc_lanes_taking_part(qc_emitter *emitter, const qc_access *access, unsigned lanes) {
+    if (lanes)
+        return qc_mask_of(emitter, access->guard);
+    return qc_fit(emitter->unit, qc_value_of(emitter, access->guard), emitter->unit->i64);
 }
 
-static void call_or_fault(qc_emitter *emitter, const char *name, qc_llvm *arguments, unsigned count) {
+qc_llvm qc_first_lane(const qc_emitter *emitter, qc_llvm mask) {
     qc_unit *unit = emitter->unit;
-    qc_llvm status = qc_call_runtime(unit, name, unit->i32, arguments, count);
+    qc_llvm nonzero = qc_apply_with(unit, LLVMOr, mask, (uint64_t)1 << (emitter->terms->lanes - 1));
+    return qc_intrinsic_on(unit, "llvm.cttz", (qc_llvm[]){nonzero, LLVMConstAllOnes(unit->i1)}, 2);
+}
+
+void qc_fault_unless_done(qc_emitter *emitter, qc_llvm status) {
+    qc_unit *unit = emitter->unit;
     qc_label failed = qc_new_label(unit);
     qc_require(unit, qc_test_with(unit, LLVMIntEQ, status, QC_DONE), failed);
     qc_label next = qc_here(unit);
@@ -67,8 +51,7 @@ static void call_or_fault(qc_emitter *emitter, const char *name, qc_llvm *argume
     qc_continue_at(unit, next);
 }
 
-/* Gives a load the value that the run time left in a row. */
-static void bind_row(qc_emitter *emitter, qc_term loaded, qc_llvm row, unsigned lanes) {
+void qc_bind_row(qc_emitter *emitter, qc_term loaded, qc_llvm row, unsigned lanes) {
     if (lanes && emitter->backing->looped)
         emitter->rows[loaded] = row;
     else
@@ -76,6 +59,12 @@ static void bind_row(qc_emitter *emitter, qc_term loaded, qc_llvm row, unsigned 
 }
 
 /* ---- Through the run time alone ---- */
+
+/* A call of the run time that takes an address for each lane. */
+typedef struct {
+    unsigned lanes; /* 0 if the access happens once */
+    qc_llvm shape, mask, addresses;
+} slow_access;
 
 static qc_llvm row_or_word(qc_emitter *emitter, qc_term term, unsigned lanes) {
     if (lanes)
@@ -85,471 +74,205 @@ static qc_llvm row_or_word(qc_emitter *emitter, qc_term term, unsigned lanes) {
     return word;
 }
 
-/* A uniform load is made once, whichever lanes ask for it, so each lane's place in its row is as good. */
-static qc_llvm first_lane_of(qc_emitter *emitter, qc_term loaded, qc_llvm row, qc_llvm mask) {
-    qc_unit *unit = emitter->unit;
-    qc_llvm nonzero = qc_apply_with(unit, LLVMOr, mask, (uint64_t)1 << (emitter->terms->lanes - 1));
-    qc_llvm lane = qc_intrinsic_on(unit, "llvm.cttz", (qc_llvm[]){nonzero, LLVMConstAllOnes(unit->i1)}, 2);
-    return qc_index(unit, qc_row_element(emitter, loaded), row, lane);
+static slow_access prepare(qc_emitter *emitter, const qc_access *access) {
+    slow_access slow = {.lanes = qc_access_is_varying(emitter->terms, access) ? emitter->terms->lanes : 0};
+    slow.shape = qc_packed_shape(emitter, access, slow.lanes);
+    slow.mask = qc_lanes_taking_part(emitter, access, slow.lanes);
+    slow.addresses = row_or_word(emitter, access->address, slow.lanes);
+    return slow;
 }
 
-static void access_slowly(qc_emitter *emitter, const qc_access *access, const char *function) {
-    unsigned lanes = is_varying(emitter->terms, access) ? emitter->terms->lanes : 0;
-    qc_llvm mask = mask_of(emitter, access, lanes), addresses = row_or_word(emitter, access->address, lanes);
-    qc_llvm arguments[] = {emitter->backing->wave, shape_of(emitter, access, 1, lanes), mask, addresses,
-                           NULL};
-    if (!function) {
-        call_or_fault(emitter, "qc_runtime_check", arguments, 4);
-        return;
+/* `values` is NULL for a function that takes none. Returns the status. */
+static qc_llvm call(const qc_emitter *emitter, const char *function, const slow_access *slow,
+                    qc_llvm values) {
+    qc_llvm arguments[] = {emitter->backing->wave, slow->shape, slow->mask, slow->addresses, values};
+    return qc_call_runtime(emitter->unit, function, emitter->unit->i32, arguments, values ? 5 : 4);
+}
+
+static void load_slowly(qc_emitter *emitter, const qc_access *access) {
+    slow_access slow = prepare(emitter, access);
+    qc_llvm row = qc_new_row(emitter, access->loaded);
+    qc_fault_unless_done(emitter, call(emitter, "qc_runtime_load", &slow, row));
+    if (slow.lanes && !qc_is_varying(emitter->terms, access->loaded)) {
+        /* Every lane that takes part has loaded the same value. */
+        qc_llvm lane = qc_first_lane(emitter, slow.mask);
+        row = qc_index(emitter->unit, qc_row_element(emitter, access->loaded), row, lane);
+        slow.lanes = 0;
     }
-    qc_llvm row = arguments[4] =
-        access->loaded ? qc_new_row(emitter, access->loaded) : row_or_word(emitter, access->value, lanes);
-    if (is_deferred(access))
-        qc_call_runtime(emitter->unit, function, emitter->unit->i32, arguments, 5);
-    else
-        call_or_fault(emitter, function, arguments, 5);
-    if (access->loaded && lanes && !qc_node_of(emitter->terms, access->loaded)->varying)
-        bind_row(emitter, access->loaded, first_lane_of(emitter, access->loaded, row, mask), 0);
-    else if (access->loaded)
-        bind_row(emitter, access->loaded, row, lanes);
+    qc_bind_row(emitter, access->loaded, row, slow.lanes);
 }
 
-void qc_emit_deferred_store(qc_emitter *emitter, const qc_access *access) {
-    if (is_deferred(access))
-        access_slowly(emitter, access, "qc_runtime_store");
+/* Returns the status. */
+static qc_llvm store_slowly(qc_emitter *emitter, const qc_access *access) {
+    slow_access slow = prepare(emitter, access);
+    return call(emitter, "qc_runtime_store", &slow, row_or_word(emitter, access->value, slow.lanes));
 }
 
-/* ---- Atomics ---- */
-
-static void add_input(qc_emitter *emitter, qc_term_list *inputs, qc_term term) {
-    qc_term values[QC_MOST_ARGUMENTS] = {term};
-    bool is_list = qc_node_of(emitter->terms, term)->operation == QC_ARGUMENTS;
-    unsigned count = is_list ? qc_arguments_of(emitter->terms, term, values) : 1;
-    for (unsigned i = 0; i < count; i++)
-        QC_PUSH(emitter->arena, inputs, values[i]);
+static bool is_deferred(const qc_access *access) {
+    return access->kind == QC_ACCESS_STORE && !qc_is_memory(access->space);
 }
 
-/* The guard, the address, and the terms at which the new value stops depending on the old. */
-static qc_term_list atomic_inputs(qc_emitter *emitter, const qc_access *access) {
-    qc_term_list order = qc_reachable(emitter->arena, emitter->terms, &access->value, 1), inputs = {0};
-    bool *depends = QC_NEW_ARRAY(emitter->arena, bool, emitter->terms->nodes.count);
-    depends[access->loaded] = true;
-    QC_PUSH(emitter->arena, &inputs, access->guard);
-    QC_PUSH(emitter->arena, &inputs, access->address);
-    for (size_t i = 0; i < order.count; i++) {
-        const qc_node *node = qc_node_of(emitter->terms, order.items[i]);
-        bool *dependent = &depends[order.items[i]];
-        if (node->operation == QC_LOAD)
-            continue;
-        for (unsigned j = 0; j < QC_MOST_OPERANDS; j++)
-            *dependent |= depends[node->operands[j]];
-        for (unsigned j = 0; *dependent && j < QC_MOST_OPERANDS && node->operands[j]; j++)
-            if (!depends[node->operands[j]])
-                add_input(emitter, &inputs, node->operands[j]);
+static void access_slowly(qc_emitter *emitter, const qc_access *access) {
+    qc_stage(emitter, (qc_term[]){access->address, access->value, access->guard}, 3);
+    if (access->loaded) {
+        load_slowly(emitter, access);
+    } else if (is_deferred(access)) {
+        slow_access slow = prepare(emitter, access);
+        qc_fault_unless_done(emitter, call(emitter, "qc_runtime_check", &slow, NULL));
+    } else {
+        qc_fault_unless_done(emitter, store_slowly(emitter, access));
     }
-    if (!depends[access->value])
-        QC_PUSH(emitter->arena, &inputs, access->value);
-    return inputs;
 }
 
-/* Repeats until no other thread has come between the read and the write. Returns the old value. */
-static qc_llvm exchange_in_lane(qc_emitter *emitter, const qc_access *access, qc_llvm lane) {
-    qc_unit *unit = emitter->unit;
-    qc_llvm shape = shape_of(emitter, access, 1, 0);
-    qc_llvm atomic = qc_local(unit, LLVMArrayType2(unit->i64, sizeof(qc_atomic) / 8));
-    qc_llvm arguments[] = {emitter->backing->wave, shape, lane, qc_value_of(emitter, access->address),
-                           atomic};
-    call_or_fault(emitter, "qc_runtime_begin_atomic", arguments, 5);
-    qc_label again = qc_new_label(unit);
-    qc_jump(unit, again);
-    qc_continue_at(unit, again);
-    qc_llvm old = qc_emit_load(unit, qc_row_element(emitter, access->loaded), atomic);
-    qc_bind(emitter, access->loaded, old);
-    qc_llvm value = qc_fit(unit, qc_value_of(emitter, access->value), unit->i64);
-    qc_llvm written =
-        qc_call_runtime(unit, "qc_runtime_end_atomic", unit->i32, (qc_llvm[]){shape, value, atomic}, 3);
-    qc_require(unit, qc_test_with(unit, LLVMIntNE, written, 0), again);
-    return old;
+void qc_emit_deferred_stores(qc_emitter *emitter, const qc_program *program) {
+    for (size_t i = 0; i < program->accesses.count; i++)
+        if (is_deferred(&program->accesses.items[i]))
+            store_slowly(emitter, &program->accesses.items[i]);
 }
 
-/* Returns the old value. */
-static qc_llvm update_in_lane(qc_emitter *emitter, const qc_access *access, qc_llvm lane,
-                              const qc_llvm *window) {
-    qc_unit *unit = emitter->unit;
-    if (!window)
-        return exchange_in_lane(emitter, access, lane);
-    qc_label slow = qc_new_label(unit), done = qc_new_label(unit), from[2];
-    LLVMTypeRef element = LLVMIntTypeInContext(unit->context, qc_width(emitter->terms, access->loaded));
-    qc_llvm address = qc_value_of(emitter, access->address), olds[2];
-    qc_require(unit, qc_test(unit, LLVMIntULT, address, window[1]), slow);
-    qc_llvm place = qc_index(unit, unit->i8, window[0], address);
-    size_t bound = emitter->bindings.count;
-    olds[0] = qc_fit(unit, qc_emit_load(unit, element, place), qc_row_element(emitter, access->loaded));
-    qc_bind(emitter, access->loaded, olds[0]);
-    qc_put(unit, qc_fit(unit, qc_value_of(emitter, access->value), element), place);
-    qc_unbind(emitter, bound);
-    from[0] = qc_jump(unit, done);
-    qc_continue_at(unit, slow);
-    olds[1] = exchange_in_lane(emitter, access, lane);
-    from[1] = qc_jump(unit, done);
-    qc_continue_at(unit, done);
-    return qc_merge(unit, olds, from, 2);
-}
+/* ---- Transfers ---- */
 
-/* Fills in the bytes of an LDS that the wave owns, and the first address at which the access does not fit. */
-static const qc_llvm *own_window(qc_emitter *emitter, const qc_access *access, qc_llvm *window) {
-    qc_unit *unit = emitter->unit;
-    if (!emitter->backing->owns_lds || access->space != QC_SPACE_LDS)
-        return NULL;
-    qc_llvm lds = qc_offset(unit, emitter->backing->wave, offsetof(qc_wave, windows[QC_SPACE_LDS]));
-    qc_llvm sizes[] = {qc_emit_load(unit, unit->i64, qc_offset(unit, lds, offsetof(qc_window, size))),
-                       qc_i64(unit, qc_width(emitter->terms, access->loaded) / 8 - 1)};
-    window[0] = qc_emit_load(unit, unit->pointer, qc_offset(unit, lds, offsetof(qc_window, bytes)));
-    window[1] = qc_intrinsic_on(unit, "llvm.usub.sat", sizes, 2);
-    return window;
-}
-
-/* A loop over the active lanes, in which every term is a scalar. */
-static void emit_atomic(qc_emitter *emitter, const qc_access *access) {
-    qc_unit *unit = emitter->unit;
-    qc_term_list inputs = atomic_inputs(emitter, access);
-    qc_stage(emitter, inputs.items, inputs.count);
-    unsigned lanes = is_varying(emitter->terms, access) ? emitter->terms->lanes : 0;
-    qc_llvm *rows = QC_NEW_ARRAY(emitter->arena, qc_llvm, inputs.count),
-            olds = qc_new_row(emitter, access->loaded);
-    for (size_t i = 0; i < inputs.count; i++)
-        if (emitter->rows[inputs.items[i]] || qc_lanes_of(qc_value_of(emitter, inputs.items[i])))
-            rows[i] = qc_row_of(emitter, inputs.items[i]);
-    qc_put(unit, LLVMConstNull(qc_shaped(qc_row_element(emitter, access->loaded), lanes)), olds);
-    qc_llvm mask = mask_of(emitter, access, lanes), room[2];
-    const qc_llvm *window = own_window(emitter, access, room);
-    qc_label test = qc_new_label(unit), done = qc_new_label(unit), before = qc_jump(unit, test);
-    qc_continue_at(unit, test);
-    qc_llvm rest = qc_merge(unit, &mask, &before, 1);
-    qc_require(unit, qc_test_with(unit, LLVMIntNE, rest, 0), done);
-    qc_llvm lowest = qc_intrinsic_on(unit, "llvm.cttz", (qc_llvm[]){rest, LLVMConstAllOnes(unit->i1)}, 2);
-    qc_lane_span lane = {0, qc_fit(unit, lowest, unit->i32)};
-    size_t bound = emitter->bindings.count;
-    for (size_t i = 0; i < inputs.count; i++)
-        if (rows[i])
-            qc_bind(emitter, inputs.items[i], qc_load_row(emitter, inputs.items[i], rows[i], lane));
-    qc_put_row(emitter, access->loaded, olds, lane, update_in_lane(emitter, access, lane.first, window));
-    qc_unbind(emitter, bound);
-    qc_llvm others = qc_apply(unit, LLVMAnd, rest, qc_apply_with(unit, LLVMSub, rest, 1));
-    qc_label last = qc_jump(unit, test);
-    LLVMAddIncoming(rest, &others, &last, 1);
-    qc_continue_at(unit, done);
-    bind_row(emitter, access->loaded, olds, lanes);
-}
-
-/* ---- Groups ---- */
-
-static qc_term without_displacement(const qc_terms *terms, qc_term address, uint64_t *displacement) {
-    const qc_node *node = qc_node_of(terms, address);
-    *displacement = 0;
-    for (unsigned i = 0; node->operation == QC_ADD && i < 2; i++)
-        if (qc_is_constant(terms, node->operands[i], displacement))
-            return node->operands[1 - i];
-    return address;
-}
+/* Consecutive loads, or stores, of one space. Some may happen only under a rare condition, as where a buffer
+ * is swizzled. Those stand between the usual ones, and would keep them from forming groups. */
+typedef struct {
+    const qc_access *accesses;
+    const qc_split_access *splits; /* of the same accesses */
+    size_t count;
+    qc_term rare; /* the one rare condition among them, or QC_NO_TERM */
+} series;
 
 /* The rare condition that a guard needs, or QC_NO_TERM. */
 static qc_term rare_part(const qc_terms *terms, qc_term guard, unsigned depth) {
     const qc_node *node = qc_node_of(terms, guard);
+    if (node->operation == QC_RARELY)
+        return guard;
     if (node->operation != QC_AND || depth == 0)
-        return node->operation == QC_RARELY ? guard : QC_NO_TERM;
+        return QC_NO_TERM;
     qc_term found = rare_part(terms, node->operands[0], depth - 1);
     return found ? found : rare_part(terms, node->operands[1], depth - 1);
 }
 
-static bool is_next_member(const group *task, const qc_access *next) {
-    const qc_terms *terms = task->emitter->terms;
-    const qc_access *first = task->accesses;
-    uint64_t start = 0, displacement = 0;
-    return task->count < LARGEST_GROUP && next->guard == first->guard &&
-           without_displacement(terms, next->address, &displacement) ==
-               without_displacement(terms, first->address, &start) &&
-           displacement == start + task->count * task->size;
-}
-
-static void find_members(group *task, size_t most) {
-    const qc_terms *terms = task->emitter->terms;
-    const qc_access *first = task->accesses;
-    for (; task->taken < most; task->taken++) {
-        const qc_access *next = &first[task->taken];
+static series find_series(const qc_terms *terms, const qc_access *accesses, const qc_split_access *splits,
+                          size_t most) {
+    series found = {accesses, splits, 0, QC_NO_TERM};
+    qc_term oldest_load = UINT32_MAX;
+    for (; found.count < most; found.count++) {
+        const qc_access *next = &accesses[found.count];
+        if (next->kind != accesses->kind || next->space != accesses->space)
+            break;
+        /* The condition is tested first. A term that is older than the loads cannot depend on them. */
         qc_term rare = rare_part(terms, next->guard, RARE_DEPTH);
-        if (next->kind != first->kind || next->space != first->space ||
-            qc_width(terms, data_of(next)) != 8 * task->size)
-            return;
-        if (is_next_member(task, next))
-            task->members[task->count++] = next;
-        else if (rare && (task->rare ? rare == task->rare : task->writing || rare < first->loaded))
-            task->rare = rare; /* being the older term, it cannot depend on the group's loads */
-        else
-            return;
+        if (rare && rare != found.rare && (found.rare || rare >= oldest_load))
+            break;
+        if (rare)
+            found.rare = rare;
+        if (next->loaded && next->loaded < oldest_load)
+            oldest_load = next->loaded;
+    }
+    return found;
+}
+
+/* A fast path may give anything in a lane that takes no part, and another lane could see that. */
+static void clear_idle_lanes(qc_emitter *emitter, const qc_access *access) {
+    if (!emitter->crosses_lanes || !qc_is_varying(emitter->terms, access->loaded))
+        return;
+    qc_llvm guard = qc_value_of(emitter, access->guard), value = qc_value_of(emitter, access->loaded);
+    qc_bind(emitter, access->loaded,
+            qc_choose(emitter->unit, guard, value, qc_like(emitter->unit, value, 0)));
+}
+
+static void emit_transfers(qc_emitter *emitter, const qc_transfer_hints *hints, series all) {
+    for (size_t made = 0; made < all.count;) {
+        size_t end = made + qc_emit_transfers(emitter, hints, all.splits + made, all.count - made);
+        for (; made < end; made++)
+            clear_idle_lanes(emitter, &all.accesses[made]);
     }
 }
 
-static qc_llvm window_member(const group *task, LLVMTypeRef type, size_t member) {
-    size_t window = offsetof(qc_wave, windows) + task->accesses->space * sizeof(qc_window);
-    return qc_emit_load(task->unit, type,
-                        qc_offset(task->unit, task->emitter->backing->wave, window + member));
-}
-
-static void read_window(group *task) {
-    qc_unit *unit = task->unit;
-    task->offset =
-        qc_apply(unit, LLVMSub, task->address, window_member(task, unit->i64, offsetof(qc_window, base)));
-    task->room = window_member(task, unit->i64, offsetof(qc_window, size));
-    task->bytes = window_member(task, unit->pointer, offsetof(qc_window, bytes));
-    if (task->writing) {
-        qc_llvm writable = window_member(task, unit->i64, offsetof(qc_window, writable));
-        task->room = qc_choose(unit, qc_test_with(unit, LLVMIntNE, writable, 0), task->room, qc_i64(unit, 0));
+static series usual_part(const qc_emitter *emitter, series all) {
+    qc_access *accesses = QC_NEW_ARRAY(emitter->arena, qc_access, all.count);
+    qc_split_access *splits = QC_NEW_ARRAY(emitter->arena, qc_split_access, all.count);
+    size_t count = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        if (rare_part(emitter->terms, all.accesses[i].guard, RARE_DEPTH))
+            continue;
+        accesses[count] = all.accesses[i];
+        splits[count++] = all.splits[i];
     }
+    return (series){accesses, splits, count, QC_NO_TERM};
 }
 
-/* Whether some bytes at an offset leave the window. */
-static qc_llvm outside(const group *task, qc_llvm offset, uint64_t length) {
-    qc_llvm arguments[] = {task->room, qc_i64(task->unit, length - 1)};
-    return qc_test(task->unit, LLVMIntUGE, offset,
-                   qc_intrinsic_on(task->unit, "llvm.usub.sat", arguments, 2));
-}
-
-static void refuse_if(const group *task, qc_llvm condition, qc_label next_way) {
-    qc_require(task->unit, LLVMBuildNot(task->unit->builder, condition, ""), next_way);
-}
-
-/* Masks meet as integers: without AVX-512, vectors of bits from elements of two sizes are costly to join. */
-static void refuse_if_active(const group *task, qc_llvm condition, qc_label next_way) {
-    qc_unit *unit = task->unit;
-    qc_llvm failing =
-        qc_apply(unit, LLVMAnd, qc_fit(unit, qc_pack_bits(unit, condition), unit->i64), task->mask);
-    refuse_if(task, qc_test_with(unit, LLVMIntNE, failing, 0), next_way);
-}
-
-static qc_llvm active_lanes(const group *task) {
-    return qc_lanes_of(task->guard) ? qc_unpack_bits(task->unit, task->mask, task->lanes) : task->guard;
-}
-
-/* Ends a way, whose loads are in `values`, and goes on to the next. */
-static void finish_way(group *task, qc_label next_way) {
-    for (unsigned i = 0; !task->writing && i < task->count; i++) {
-        qc_llvm value = qc_fit(task->unit, task->values[i], qc_holder(task->unit, 8 * task->size));
-        task->results[i][task->ways] = qc_spread(task->unit, value, qc_lanes_of(task->address));
+/* Ends one of the two arms of emit_with_rare_arm. What it has loaded goes in every second place of `loaded`.
+ */
+static qc_label finish_arm(qc_emitter *emitter, series all, qc_llvm *loaded, qc_label joined) {
+    for (size_t i = 0; i < all.count; i++) {
+        qc_term term = all.accesses[i].loaded;
+        unsigned lanes = qc_is_varying(emitter->terms, term) ? emitter->terms->lanes : 0;
+        if (term)
+            loaded[2 * i] = qc_spread(emitter->unit, qc_value_of(emitter, term), lanes);
     }
-    task->from[task->ways++] = qc_jump(task->unit, task->done);
-    qc_continue_at(task->unit, next_way);
+    return qc_jump(emitter->unit, joined);
 }
 
-static qc_llvm first_offset(const group *task) {
-    return qc_lanes_of(task->offset)
-               ? LLVMBuildExtractElement(task->unit->builder, task->offset, qc_i32(task->unit, 0), "")
-               : task->offset;
-}
+/* Where the rare condition holds in some lane, the run time makes every access. */
+static void emit_with_rare_arm(qc_emitter *emitter, series all) {
+    qc_unit *unit = emitter->unit;
+    qc_label rare = qc_new_label(unit), usual = qc_new_label(unit), joined = qc_new_label(unit), from[2];
+    qc_llvm *loaded = QC_NEW_ARRAY(emitter->arena, qc_llvm, 2 * all.count);
+    qc_branch(unit, qc_any(unit, qc_value_of(emitter, all.rare)), QC_UNLIKELY, rare, usual);
+    size_t bound = emitter->bindings.count;
 
-static void try_one_address(group *task) {
-    qc_unit *unit = task->unit;
-    qc_label next_way = qc_new_label(unit);
-    qc_llvm offset = first_offset(task);
-    if (qc_lanes_of(task->offset))
-        refuse_if_active(task, qc_test(unit, LLVMIntNE, task->offset, offset), next_way);
-    refuse_if(task, outside(task, offset, task->count * task->size), next_way);
-    if (task->writing)
-        qc_require(unit, task->guard, next_way);
-    for (unsigned i = 0; i < task->count; i++) {
-        qc_llvm place = qc_offset(unit, qc_index(unit, unit->i8, task->bytes, offset), i * task->size);
-        if (task->writing)
-            qc_put(unit, qc_fit(unit, task->values[i], task->element), place);
-        else
-            task->values[i] = qc_emit_load(unit, task->element, place);
-    }
-    finish_way(task, next_way);
-}
+    qc_continue_at(unit, rare);
+    emit_transfers(emitter, &rare_hints, all);
+    from[0] = finish_arm(emitter, all, loaded, joined);
+    qc_unbind(emitter, bound);
 
-static void load_run(group *task, qc_llvm start) {
-    unsigned picks[QC_MAX_LANES];
-    qc_llvm run = qc_emit_load(task->unit, qc_shaped(task->element, task->lanes * task->count), start);
-    for (unsigned i = 0; i < task->count; i++) {
-        for (unsigned lane = 0; lane < task->lanes; lane++)
-            picks[lane] = lane * task->count + i;
-        task->values[i] = qc_shuffle(task->unit, run, NULL, picks, task->lanes);
-    }
-}
+    qc_continue_at(unit, usual);
+    emit_transfers(emitter, &usual_hints, usual_part(emitter, all));
+    from[1] = finish_arm(emitter, all, loaded + 1, joined);
+    qc_unbind(emitter, bound);
 
-/* Memory between the active lanes may be another thread's, so it is never written back. */
-static void store_run(group *task, qc_llvm start, qc_label next_way) {
-    qc_unit *unit = task->unit;
-    unsigned picks[LARGEST_GROUP * QC_MAX_LANES];
-    qc_llvm parts[LARGEST_GROUP];
-    bool masked = !unit->cpu->blends_stores && task->count == 1 && qc_lanes_of(task->guard);
-    if (!masked)
-        qc_require(unit, qc_test_with(unit, LLVMIntEQ, task->mask, qc_mask(task->lanes)), next_way);
-    for (unsigned i = 0; i < LARGEST_GROUP; i++)
-        parts[i] =
-            qc_spread(unit, qc_fit(unit, task->values[i < task->count ? i : 0], task->element), task->lanes);
-    for (unsigned i = 0; i < task->count * task->lanes; i++)
-        picks[i] = i % task->count * task->lanes + i / task->count;
-    qc_llvm joined = qc_join(unit, parts, task->count == 3 ? 4 : task->count);
-    qc_llvm run = qc_shuffle(unit, joined, NULL, picks, task->count * task->lanes);
-    qc_put_where(unit, masked ? task->guard : LLVMConstAllOnes(unit->i1), run, start);
-}
-
-static void try_one_run(group *task) {
-    qc_unit *unit = task->unit;
-    qc_label next_way = qc_new_label(unit);
-    uint64_t stride = task->count * task->size;
-    qc_llvm offset = first_offset(task);
-    qc_llvm expected = qc_apply(unit, LLVMAdd, offset, qc_steps(unit->i64, task->lanes, stride));
-    refuse_if_active(task, qc_test(unit, LLVMIntNE, task->offset, expected), next_way);
-    refuse_if(task, outside(task, offset, stride * task->lanes), next_way);
-    qc_llvm start = qc_index(unit, unit->i8, task->bytes, offset);
-    if (task->writing)
-        store_run(task, start, next_way);
-    else
-        load_run(task, start);
-    finish_way(task, next_way);
-}
-
-/* The host gathers nothing narrower than 4 bytes. A scatter writes its lanes in order. */
-static void try_each_lane(group *task) {
-    qc_unit *unit = task->unit;
-    qc_label next_way = qc_new_label(unit);
-    LLVMTypeRef holder = qc_holder(unit, 8 * task->size);
-    refuse_if_active(task, outside(task, task->offset, task->count * task->size + (task->size < 4 ? 3 : 0)),
-                     next_way);
-    for (unsigned i = 0; i < task->count; i++) {
-        qc_llvm places = qc_index(unit, unit->i8, qc_offset(unit, task->bytes, i * task->size), task->offset);
-        if (task->writing) {
-            qc_llvm arguments[] = {task->values[i], places, active_lanes(task)};
-            qc_match_shapes(unit, arguments, 3);
-            LLVMTypeRef types[] = {LLVMTypeOf(arguments[0]), LLVMTypeOf(places)};
-            qc_masked_intrinsic(unit, "llvm.masked.scatter", types, arguments, 2);
-        } else {
-            task->values[i] =
-                qc_fit(unit, qc_gather(unit, holder, places, active_lanes(task)), task->element);
-        }
-    }
-    finish_way(task, next_way);
-}
-
-static void use_runtime(group *task) {
-    qc_emitter *emitter = task->emitter;
-    qc_backing *backing = emitter->backing;
-    qc_unit *unit = task->unit;
-    if (!backing->spare_addresses) {
-        backing->spare_addresses = qc_local(unit, qc_shaped(unit->i64, QC_MAX_LANES));
-        backing->spare_values = qc_local(unit, qc_shaped(unit->i64, LARGEST_GROUP * QC_MAX_LANES));
-    }
-    qc_term data = data_of(task->accesses);
-    LLVMTypeRef row = qc_shaped(qc_row_element(emitter, data), task->lanes);
-    qc_llvm mask = task->mask, rows[LARGEST_GROUP];
-    qc_put(unit, qc_spread(unit, task->address, task->lanes), backing->spare_addresses);
-    for (unsigned i = 0; i < task->count; i++) {
-        rows[i] = qc_index(unit, row, backing->spare_values, qc_i32(unit, i));
-        if (task->writing)
-            qc_put(unit, qc_spread(unit, task->values[i], task->lanes), rows[i]);
-    }
-    qc_llvm arguments[] = {backing->wave, shape_of(emitter, task->accesses, task->count, task->lanes), mask,
-                           backing->spare_addresses, backing->spare_values};
-    call_or_fault(emitter, task->writing ? "qc_runtime_store" : "qc_runtime_load", arguments, 5);
-    for (unsigned i = 0; !task->writing && i < task->count; i++)
-        task->values[i] = qc_lanes_of(task->address) || !task->lanes
-                              ? qc_emit_load(unit, row, rows[i])
-                              : qc_emit_load(unit, qc_row_element(emitter, data),
-                                             first_lane_of(emitter, data, rows[i], mask));
-    finish_way(task, task->done);
-}
-
-static group new_group(qc_emitter *emitter, const qc_access *accesses, size_t most) {
-    unsigned width = qc_width(emitter->terms, data_of(accesses));
-    group task = {.emitter = emitter,
-                  .unit = emitter->unit,
-                  .accesses = accesses,
-                  .size = width / 8,
-                  .writing = accesses->kind == QC_ACCESS_STORE,
-                  .element = LLVMIntTypeInContext(emitter->unit->context, width),
-                  .address = qc_value_of(emitter, accesses->address)};
-    find_members(&task, most);
-    for (unsigned i = 0; task.writing && i < task.count; i++) {
-        task.values[i] = qc_value_of(emitter, task.members[i]->value);
-        task.lanes |= qc_lanes_of(task.values[i]);
-    }
-    task.guard = qc_value_of(emitter, accesses->guard);
-    task.lanes |= qc_lanes_of(task.guard) | qc_lanes_of(task.address);
-    task.mask = mask_of(emitter, accesses, task.lanes);
-    return task;
-}
-
-static void emit_members(group *task) {
-    qc_unit *unit = task->unit;
-    bool spread = qc_lanes_of(task->address);
-    task->done = qc_new_label(unit);
-    read_window(task);
-    if (spread)
-        try_one_run(task);
-    if (!task->writing || !task->lanes)
-        try_one_address(task);
-    if (spread && (!task->writing || (unit->cpu->narrowest_scatter && task->size >= 4)))
-        try_each_lane(task);
-    size_t bound = task->emitter->bindings.count;
-    use_runtime(task);
-    qc_unbind(task->emitter, bound);
-    for (unsigned i = 0; !task->writing && i < task->count; i++)
-        task->values[i] = qc_merge(unit, task->results[i], task->from, task->ways);
-    for (unsigned i = 0; !task->writing && i < task->count; i++) {
-        qc_llvm value = task->values[i];
-        if (task->emitter->crosses_lanes &&
-            qc_node_of(task->emitter->terms, task->members[i]->loaded)->varying)
-            value = qc_choose(unit, task->guard, value, qc_like(unit, value, 0));
-        qc_bind(task->emitter, task->members[i]->loaded, value);
-    }
-}
-
-static void access_alone(qc_emitter *emitter, const qc_access *access) {
-    qc_stage(emitter, (qc_term[]){access->address, access->value, access->guard}, 3);
-    access_slowly(emitter, access,
-                  access->loaded        ? "qc_runtime_load"
-                  : is_deferred(access) ? NULL
-                                        : "qc_runtime_store");
-}
-
-/* Where the rare condition holds in some lane, every access is made by itself, in order. */
-static void emit_with_rare_accesses(group *task) {
-    qc_emitter *emitter = task->emitter;
-    qc_unit *unit = task->unit;
-    qc_label starts[] = {qc_new_label(unit), qc_new_label(unit)}, joined = qc_new_label(unit), from[2];
-    qc_llvm *loaded = QC_NEW_ARRAY(emitter->arena, qc_llvm, 2 * task->taken);
-    qc_branch(unit, qc_any(unit, qc_value_of(emitter, task->rare)), QC_UNLIKELY, starts[0], starts[1]);
-    for (unsigned way = 0; way < 2; way++) {
-        size_t bound = emitter->bindings.count;
-        qc_continue_at(unit, starts[way]);
-        for (size_t i = 0; way == 0 && i < task->taken; i++)
-            access_alone(emitter, &task->accesses[i]);
-        if (way == 1)
-            emit_members(task);
-        for (size_t i = 0; !task->writing && i < task->taken; i++) {
-            qc_term term = task->accesses[i].loaded;
-            unsigned lanes = qc_node_of(emitter->terms, term)->varying ? emitter->terms->lanes : 0;
-            loaded[2 * i + way] = qc_spread(unit, qc_value_of(emitter, term), lanes);
-        }
-        qc_unbind(emitter, bound);
-        from[way] = qc_jump(unit, joined);
-    }
     qc_continue_at(unit, joined);
-    for (size_t i = 0; !task->writing && i < task->taken; i++)
-        qc_bind(emitter, task->accesses[i].loaded, qc_merge(unit, &loaded[2 * i], from, 2));
+    for (size_t i = 0; i < all.count; i++)
+        if (all.accesses[i].loaded)
+            qc_bind(emitter, all.accesses[i].loaded, qc_merge(unit, &loaded[2 * i], from, 2));
 }
 
-size_t qc_emit_accesses(qc_emitter *emitter, const qc_access *accesses, size_t count) {
-    if (accesses->kind == QC_ACCESS_ATOMIC) {
-        emit_atomic(emitter, accesses);
-    } else if (emitter->backing->looped || !qc_is_memory(accesses->space) ||
-               rare_part(emitter->terms, accesses->guard, RARE_DEPTH)) {
-        access_alone(emitter, accesses);
-    } else {
-        group task = new_group(emitter, accesses, count);
-        (task.rare ? emit_with_rare_accesses : emit_members)(&task);
-        return task.taken;
+/* ---- Programs ---- */
+
+static bool is_transfer(const qc_access *access) {
+    return access->kind != QC_ACCESS_ATOMIC && qc_is_memory(access->space);
+}
+
+const qc_split_access *qc_split_accesses(qc_arena *arena, qc_program *program) {
+    qc_split_access *splits = QC_NEW_ARRAY(arena, qc_split_access, program->accesses.count);
+    program->terms = qc_terms_copy(arena, program->terms);
+    for (size_t i = 0; i < program->accesses.count; i++) {
+        const qc_access *access = &program->accesses.items[i];
+        if (!is_transfer(access))
+            continue;
+        qc_access_parts parts = qc_take_apart(program->terms, access);
+        splits[i] = qc_split_address(program->terms, access, &parts);
     }
-    return 1;
+    return splits;
+}
+
+void qc_emit_accesses(qc_emitter *emitter, const qc_program *program, const qc_split_access *splits) {
+    for (size_t i = 0; i < program->accesses.count;) {
+        const qc_access *access = &program->accesses.items[i];
+        if (splits && is_transfer(access)) {
+            series all = find_series(emitter->terms, access, &splits[i], program->accesses.count - i);
+            if (all.rare)
+                emit_with_rare_arm(emitter, all);
+            else
+                emit_transfers(emitter, &usual_hints, all);
+            i += all.count;
+            continue;
+        }
+        if (access->kind == QC_ACCESS_ATOMIC)
+            qc_emit_atomic(emitter, access);
+        else
+            access_slowly(emitter, access);
+        i++;
+    }
 }

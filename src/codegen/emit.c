@@ -52,7 +52,8 @@ qc_llvm qc_mask_of(qc_emitter *emitter, qc_term term) {
     return qc_fit(unit, qc_pack_bits(unit, bits), unit->i64);
 }
 
-size_t qc_begin_lanes(qc_emitter *emitter) {
+/* The code between this and end_lanes runs for every lane. They do nothing in the wide form. */
+static size_t begin_lanes(qc_emitter *emitter) {
     qc_unit *unit = emitter->unit;
     if (emitter->backing->looped) {
         qc_label loop = qc_new_label(unit), before = qc_jump(unit, loop);
@@ -63,7 +64,7 @@ size_t qc_begin_lanes(qc_emitter *emitter) {
     return emitter->bindings.count;
 }
 
-void qc_end_lanes(qc_emitter *emitter, size_t begun) {
+static void end_lanes(qc_emitter *emitter, size_t begun) {
     qc_unit *unit = emitter->unit;
     qc_llvm first = emitter->span.first;
     if (!first)
@@ -107,14 +108,14 @@ static unsigned plan_loops(const qc_emitter *emitter, qc_term_list order, unsign
 static void fill_rows(qc_emitter *emitter, qc_term_list filled) {
     if (!filled.count)
         return;
-    size_t begun = qc_begin_lanes(emitter);
+    size_t begun = begin_lanes(emitter);
     for (size_t i = 0; i < filled.count; i++) {
         qc_term term = filled.items[i];
         qc_llvm row = qc_new_row(emitter, term);
         qc_put_row(emitter, term, row, emitter->span, qc_value_of(emitter, term));
         emitter->rows[term] = row;
     }
-    qc_end_lanes(emitter, begun);
+    end_lanes(emitter, begun);
 }
 
 static void stage_in_loops(qc_emitter *emitter, const qc_term *roots, size_t count) {
@@ -158,14 +159,14 @@ static void make_writes(qc_emitter *emitter, const qc_program *program) {
     for (size_t i = 0; i < program->writes.count; i++) {
         const qc_write *write = &program->writes.items[i];
         if (!write->varying)
-            qc_end_lanes(emitter, begun);
+            end_lanes(emitter, begun);
         else if (!emitter->span.first)
-            begun = qc_begin_lanes(emitter);
+            begun = begin_lanes(emitter);
         qc_llvm guard = qc_value_of(emitter, write->guard);
         qc_llvm value = qc_fit(emitter->unit, qc_value_of(emitter, write->value), emitter->unit->i32);
         emitter->backing->write(emitter->backing, write, guard, value, emitter->span);
     }
-    qc_end_lanes(emitter, begun);
+    end_lanes(emitter, begun);
 }
 
 static bool crosses_lanes(qc_arena *arena, const qc_program *program) {
@@ -178,14 +179,17 @@ static bool crosses_lanes(qc_arena *arena, const qc_program *program) {
     return false;
 }
 
-void qc_emit_program(qc_backing *backing, const qc_program *program) {
-    qc_emitter emitter = qc_new_emitter(qc_arena_new(), backing, program->terms);
-    emitter.crosses_lanes = program->accesses.count && crosses_lanes(emitter.arena, program);
-    for (size_t i = 0; i < program->accesses.count;)
-        i += qc_emit_accesses(&emitter, program->accesses.items + i, program->accesses.count - i);
-    stage_writes(&emitter, program);
-    for (size_t i = 0; i < program->accesses.count; i++)
-        qc_emit_deferred_store(&emitter, &program->accesses.items[i]);
-    make_writes(&emitter, program);
-    qc_arena_free(emitter.arena);
+void qc_emit_program(qc_backing *backing, const qc_program *given) {
+    qc_arena *arena = qc_arena_new();
+    qc_program program = *given;
+    const qc_split_access *splits = NULL;
+    if (program.accesses.count && !backing->looped)
+        splits = qc_split_accesses(arena, &program);
+    qc_emitter emitter = qc_new_emitter(arena, backing, program.terms);
+    emitter.crosses_lanes = program.accesses.count && crosses_lanes(arena, &program);
+    qc_emit_accesses(&emitter, &program, splits);
+    stage_writes(&emitter, &program);
+    qc_emit_deferred_stores(&emitter, &program);
+    make_writes(&emitter, &program);
+    qc_arena_free(arena);
 }

@@ -22,7 +22,9 @@ struct qc_backing {
     qc_unit *unit;
     qc_llvm wave; /* the qc_wave, for memory windows and for accesses to its own arrays */
     bool looped;
-    bool owns_lds; /* it starts at 0, may be written, and is reached by no other thread */
+    /* The windows of LDS and scratch start at 0, may be written, and are reached by no other thread. */
+    bool owns_local_memory;
+    qc_llvm transfer; /* a qc_transfer for the run time; if NULL, one is put in the frame when it is needed */
     /* The value of an input as it was before the program, in the holder of its width. It may be asked for
      * more than once, in any block, and always before the first write. */
     qc_llvm (*read)(qc_backing *backing, const qc_node *input, qc_lane_span span);
@@ -32,13 +34,10 @@ struct qc_backing {
     /* Ends the current block, in which an access has failed with the i32 `status`. Nothing has been written
      * to a register by then. */
     void (*fault)(qc_backing *backing, qc_llvm status);
-
-    /* The rest starts as zeros for each function. */
-    bool uses_floats; /* the code needs the host's default floating-point environment */
-    qc_llvm spare_addresses, spare_values;
+    bool uses_floats; /* set once the code needs the host's default floating-point environment */
 };
 
 /* Leaves the builder in the block where all went well. */
-void qc_emit_program(qc_backing *backing, const qc_program *program);
+void qc_emit_program(qc_backing *backing, const qc_program *given);
 
 #endif

@@ -1,7 +1,9 @@
-/* The inside of qc_emit_program: terms (terms.c), accesses (accesses.c) and their order (emit.c). */
+/* The inside of qc_emit_program: terms (terms.c), accesses (accesses.c, atomics.c) and their order (emit.c).
+ * A region of the JIT also emits its terms through this. */
 #ifndef QC_CODEGEN_EMITTER_H
 #define QC_CODEGEN_EMITTER_H
 
+#include "codegen/address.h"
 #include "codegen/emit.h"
 #include "codegen/host.h"
 
@@ -51,14 +53,27 @@ qc_llvm qc_row_of(qc_emitter *emitter, qc_term term);
 /* A staged 1-bit term as an i64 with a bit for each lane. */
 qc_llvm qc_mask_of(qc_emitter *emitter, qc_term term);
 
-/* The code between these two runs for every lane. They do nothing in the wide form. */
-size_t qc_begin_lanes(qc_emitter *emitter);
-void qc_end_lanes(qc_emitter *emitter, size_t begun);
+/* ---- Accesses ---- */
 
-/* Makes the first of some accesses, and any neighbours that can go with it. Returns how many it made. A store
- * to one of the wave's own arrays is only checked, since a later fault must find the registers unchanged. */
-size_t qc_emit_accesses(qc_emitter *emitter, const qc_access *accesses, size_t count);
-/* Makes the access if it is such a store. */
-void qc_emit_deferred_store(qc_emitter *emitter, const qc_access *access);
+/* Splits the addresses of a program's loads and stores of memory, in a copy of its table. */
+const qc_split_access *qc_split_accesses(qc_arena *arena, qc_program *program);
+/* `splits` is NULL in the looped form. A store to one of the wave's own arrays is only checked here, since a
+ * later fault must find the registers unchanged. qc_emit_deferred_stores makes it. */
+void qc_emit_accesses(qc_emitter *emitter, const qc_program *program, const qc_split_access *splits);
+void qc_emit_deferred_stores(qc_emitter *emitter, const qc_program *program);
+void qc_emit_atomic(qc_emitter *emitter, const qc_access *access);
+
+/* The address of the wave's qc_window for a space of memory. */
+qc_llvm qc_window_of(const qc_backing *backing, qc_space space);
+/* The qc_access_shape of one value. `lanes` is 0, here and below, for an access that happens once. */
+qc_llvm qc_packed_shape(const qc_emitter *emitter, const qc_access *access, unsigned lanes);
+/* An i64 with a bit for each lane of the guard. An access that happens once counts as lane 0's. */
+qc_llvm qc_lanes_taking_part(qc_emitter *emitter, const qc_access *access, unsigned lanes);
+/* The lowest lane of such a mask, or the wave's last lane if it is empty. */
+qc_llvm qc_first_lane(const qc_emitter *emitter, qc_llvm mask);
+/* Reports a fault unless the run time has returned QC_DONE. */
+void qc_fault_unless_done(qc_emitter *emitter, qc_llvm status);
+/* Gives a load the value that the run time has left in a row. */
+void qc_bind_row(qc_emitter *emitter, qc_term loaded, qc_llvm row, unsigned lanes);
 
 #endif

@@ -16,7 +16,7 @@ struct qc_jit {
     size_t handler_count;
 };
 
-bool qc_jit_define(qc_jit *jit, const char *symbol, uintptr_t function, qc_diagnostics *diagnostics) {
+static bool define(qc_jit *jit, const char *symbol, uintptr_t function, qc_diagnostics *diagnostics) {
     LLVMOrcCSymbolMapPair pair = {
         LLVMOrcLLJITMangleAndIntern(jit->linker, symbol),
         {function, {LLVMJITSymbolGenericFlagsExported | LLVMJITSymbolGenericFlagsCallable, 0}}};
@@ -26,7 +26,7 @@ bool qc_jit_define(qc_jit *jit, const char *symbol, uintptr_t function, qc_diagn
 }
 
 static bool define_runtime(qc_jit *jit, qc_diagnostics *diagnostics) {
-#define DEFINED(function) qc_jit_define(jit, #function, (uintptr_t)(function), diagnostics) &&
+#define DEFINED(function) define(jit, #function, (uintptr_t)(function), diagnostics) &&
     return QC_RUNTIME_FUNCTIONS(DEFINED) true;
 }
 

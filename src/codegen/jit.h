@@ -21,8 +21,6 @@ bool qc_jit_compile(qc_jit *jit, qc_host_target target, const qc_program *const 
 qc_object qc_compile_handlers(qc_arena *arena, qc_host_target target, const qc_program *const *programs,
                               const char *const *symbols, size_t count, qc_diagnostics *diagnostics);
 
-/* Lets the objects that follow call a function of this program. */
-bool qc_jit_define(qc_jit *jit, const char *symbol, uintptr_t function, qc_diagnostics *diagnostics);
 /* Adds an object. Its symbols must be new to the JIT. */
 bool qc_jit_load(qc_jit *jit, qc_object object, qc_diagnostics *diagnostics);
 /* Adds an object whose code goes when the arena is freed. That must come before the JIT is freed, and while

@@ -48,7 +48,7 @@ static bool all_in_window(const qc_wave *wave, qc_access_shape shape, uint64_t m
     return window->size >= length && farthest <= window->size - length && (!writing || window->writable);
 }
 
-/* This and the next are inlined for each size and direction. The host is little-endian. */
+/* copy_in_window and copy are inlined for each size and direction. The host is little-endian. */
 static inline __attribute__((always_inline)) void copy_in_window(qc_window window, qc_access_shape shape,
                                                                  uint64_t mask, const uint64_t *addresses,
                                                                  uint8_t *values, unsigned size,
@@ -63,10 +63,9 @@ static inline __attribute__((always_inline)) void copy_in_window(qc_window windo
         }
 }
 
-static inline __attribute__((always_inline)) qc_status transfer(qc_wave *wave, qc_access_shape shape,
-                                                                uint64_t mask, const uint64_t *addresses,
-                                                                uint8_t *values, unsigned size,
-                                                                bool writing) {
+static inline __attribute__((always_inline)) qc_status copy(qc_wave *wave, qc_access_shape shape,
+                                                            uint64_t mask, const uint64_t *addresses,
+                                                            uint8_t *values, unsigned size, bool writing) {
     if (all_in_window(wave, shape, mask, addresses, writing)) {
         copy_in_window(wave->windows[shape.space], shape, mask, addresses, values, size, writing);
         return QC_DONE;
@@ -94,22 +93,97 @@ static inline __attribute__((always_inline)) qc_status transfer(qc_wave *wave, q
     return QC_DONE;
 }
 
+static inline __attribute__((always_inline)) qc_status copy_any_size(qc_wave *wave, qc_access_shape shape,
+                                                                     uint64_t mask, const uint64_t *addresses,
+                                                                     uint8_t *values, bool writing) {
+    switch (shape.size) {
+    case 1: return copy(wave, shape, mask, addresses, values, 1, writing);
+    case 2: return copy(wave, shape, mask, addresses, values, 2, writing);
+    case 4: return copy(wave, shape, mask, addresses, values, 4, writing);
+    default: return copy(wave, shape, mask, addresses, values, 8, writing);
+    }
+}
+
+static size_t row_size(qc_access_shape shape) {
+    return (size_t)(shape.size == 8 ? 8 : 4) * shape.lanes;
+}
+
 qc_status qc_runtime_load(qc_wave *wave, qc_access_shape shape, uint64_t mask, const uint64_t *addresses,
                           void *values) {
-    memset(values, 0, (size_t)(shape.size == 8 ? 8 : 4) * shape.lanes * shape.count);
-    return shape.size == 4   ? transfer(wave, shape, mask, addresses, values, 4, false)
-           : shape.size == 8 ? transfer(wave, shape, mask, addresses, values, 8, false)
-           : shape.size == 2 ? transfer(wave, shape, mask, addresses, values, 2, false)
-                             : transfer(wave, shape, mask, addresses, values, 1, false);
+    memset(values, 0, row_size(shape) * shape.count);
+    return copy_any_size(wave, shape, mask, addresses, values, false);
 }
 
 qc_status qc_runtime_store(qc_wave *wave, qc_access_shape shape, uint64_t mask, const uint64_t *addresses,
                            const void *values) {
-    uint8_t *bytes = (uint8_t *)values;
-    return shape.size == 4   ? transfer(wave, shape, mask, addresses, bytes, 4, true)
-           : shape.size == 8 ? transfer(wave, shape, mask, addresses, bytes, 8, true)
-           : shape.size == 2 ? transfer(wave, shape, mask, addresses, bytes, 2, true)
-                             : transfer(wave, shape, mask, addresses, bytes, 1, true);
+    return copy_any_size(wave, shape, mask, addresses, (uint8_t *)values, true);
+}
+
+/* Works out each lane's address of the value `step` bytes into a group. Returns the highest low word. */
+static uint32_t find_addresses(const qc_transfer *transfer, bool wraps, uint64_t mask, uint64_t base,
+                               uint32_t step, uint64_t *addresses) {
+    uint32_t highest = 0, low_step = wraps ? step : 0;
+    base += step - low_step;
+    for (; mask; mask &= mask - 1) {
+        unsigned lane = (unsigned)__builtin_ctzll(mask);
+        uint32_t low = transfer->low[lane] + low_step;
+        addresses[lane] = base + ((uint64_t)transfer->high[lane] << 32 | low);
+        highest = low > highest ? low : highest;
+    }
+    return highest;
+}
+
+static qc_status load_or_store(qc_wave *wave, qc_transfer_shape shape, uint64_t mask,
+                               const uint64_t *addresses, void *values) {
+    if (shape.writing)
+        return qc_runtime_store(wave, shape.access, mask, addresses, values);
+    return qc_runtime_load(wave, shape.access, mask, addresses, values);
+}
+
+/* For a group in which some low word reaches the limit, or wraps. */
+static qc_status transfer_each_value(qc_wave *wave, qc_transfer *transfer, qc_transfer_shape shape,
+                                     uint64_t mask, uint64_t base, uint64_t limit) {
+    unsigned count = shape.access.count;
+    shape.access.count = 1;
+    for (unsigned i = 0; i < count; i++) {
+        uint32_t step = i * shape.access.size;
+        uint64_t addresses[QC_MAX_LANES], inside = 0;
+        find_addresses(transfer, shape.wraps, mask, base, step, addresses);
+        for (uint64_t rest = mask; rest; rest &= rest - 1) {
+            unsigned lane = (unsigned)__builtin_ctzll(rest);
+            uint32_t low = transfer->low[lane] + (shape.wraps ? step : 0);
+            inside |= (uint64_t)(low < limit) << lane;
+        }
+        if (shape.speculative && inside != mask)
+            return QC_FAULT_MEMORY;
+        uint8_t *row = (uint8_t *)transfer->values + i * row_size(shape.access);
+        qc_status status = load_or_store(wave, shape, inside, addresses, row);
+        if (status != QC_DONE)
+            return status;
+    }
+    return QC_DONE;
+}
+
+qc_status qc_runtime_transfer(qc_wave *wave, qc_transfer *transfer, qc_transfer_shape shape, uint64_t mask,
+                              uint64_t base, uint64_t limit) {
+    if (!mask)
+        return QC_DONE;
+    bool once = shape.access.lanes == 1;
+    uint64_t lanes = once ? 1 : mask, addresses[QC_MAX_LANES];
+    uint64_t highest = find_addresses(transfer, shape.wraps, lanes, base, 0, addresses);
+    if (shape.wraps)
+        highest += (shape.access.count - 1U) * shape.access.size;
+    qc_status status = QC_DONE;
+    if (highest < limit)
+        status = load_or_store(wave, shape, lanes, addresses, transfer->values);
+    else
+        status = transfer_each_value(wave, transfer, shape, lanes, base, limit);
+    if (status != QC_DONE && once && !shape.speculative)
+        wave->fault.lane = (unsigned)__builtin_ctzll(mask);
+    const qc_window *used = &wave->windows[shape.access.space];
+    if (transfer->window && (!shape.writing || used->writable))
+        *transfer->window = *used;
+    return status;
 }
 
 qc_status qc_runtime_check(qc_wave *wave, qc_access_shape shape, uint64_t mask, const uint64_t *addresses) {

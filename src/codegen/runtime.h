@@ -20,6 +20,27 @@ qc_status qc_runtime_store(qc_wave *wave, qc_access_shape shape, uint64_t mask, 
 /* Whether a store to one of the wave's own arrays would succeed. */
 qc_status qc_runtime_check(qc_wave *wave, qc_access_shape shape, uint64_t mask, const uint64_t *addresses);
 
+enum { QC_WIDEST_TRANSFER = 4 /* values for each lane */ };
+
+/* What a group of split accesses (address.h) hands to the run time. */
+typedef struct {
+    uint32_t high[QC_MAX_LANES], low[QC_MAX_LANES];     /* `low` includes the displacement */
+    uint64_t values[QC_WIDEST_TRANSFER * QC_MAX_LANES]; /* laid out as for qc_runtime_load */
+    qc_window *window; /* gets the window that was used, if that allows the access; or NULL */
+} qc_transfer;
+
+/* The group's constants, packed for one register. With one lane, it happens once if any lane takes part. */
+typedef struct {
+    qc_access_shape access;
+    bool writing;
+    bool speculative; /* a lane that is not below the limit gives QC_FAULT_MEMORY, with no record */
+    bool wraps;       /* from one value to the next, the low word moves on, and not the base */
+    bool unused;
+} qc_transfer_shape;
+
+qc_status qc_runtime_transfer(qc_wave *wave, qc_transfer *transfer, qc_transfer_shape shape, uint64_t mask,
+                              uint64_t base, uint64_t limit);
+
 /* One lane's atomic access. */
 typedef struct {
     uint64_t old;
@@ -39,6 +60,7 @@ const void *qc_runtime_rows(const qc_wave *wave, const qc_operand *operand, uint
 #define QC_RUNTIME_FUNCTIONS(FUNCTION)                                                                       \
     FUNCTION(qc_runtime_load)                                                                                \
     FUNCTION(qc_runtime_store)                                                                               \
+    FUNCTION(qc_runtime_transfer)                                                                            \
     FUNCTION(qc_runtime_check)                                                                               \
     FUNCTION(qc_runtime_begin_atomic)                                                                        \
     FUNCTION(qc_runtime_end_atomic)                                                                          \

@@ -11,7 +11,7 @@
 /* What the default engine has seen at a site. It guides compiling, and never changes a result. */
 typedef struct {
     _Atomic uint64_t runs;            /* outside regions, since one last took the site in */
-    _Atomic uint8_t patterns, stride; /* of its addresses: see jit/pattern.h */
+    _Atomic uint8_t patterns, stride; /* of its addresses: see codegen/transfer.h */
     _Atomic uint8_t compiles_paid;    /* how many regions its runs have helped to pay for */
     atomic_bool seen, compiled;
     atomic_bool retried; /* a segment that starts here has met a rare case */

@@ -1,41 +1,52 @@
-/* A block is cut into segments, each of which is joined first and then emitted:
+/* A block is cut into segments. Each is joined, rewritten by speculate.c, and then emitted in this order:
  *
  *   loads and arithmetic -> the checks -> stores and arithmetic -> the live registers are written back
  *
  * Nothing has changed before the checks, so a set check or a failed load just leaves at the segment's start,
  * and the lower tiers retry from there. A retry after an effect (a store, an atomic or a barrier's signal)
- * would repeat or lose it. So an instruction that follows an effect is bound without speculation, which
- * leaves it no checks, and a load starts a new segment. retry_label, the only way to a retry, verifies this.
- */
+ * would repeat or lose it. So an instruction that follows an effect is not speculative, which leaves it no
+ * checks, and a load starts a new segment. retry_label, the only way to a retry, verifies this. */
 #include "emu/jit/builder.h"
 
+#include <assert.h>
+
 #include "codegen/handler.h"
-#include "codegen/reals.h"
-#include "emu/jit/transfer.h"
-#include "ir/build.h"
+#include "codegen/transfer.h"
+#include "emu/jit/checks.h"
+#include "emu/jit/runtime.h"
+#include "emu/jit/speculate.h"
 
 enum { LONGEST_SEGMENT = 64 /* instructions */ };
 
-typedef enum { UNCHECKED, CHECKED, IMPLIED /* by the check of a result that it goes into */ } nan_check;
+typedef struct {
+    const qc_vertex *vertex;
+    bool speculative;
+    qc_effects exact;
+    qc_fast_effects fast;
+} instruction;
 
+/* One segment, on its way to LLVM. */
 typedef struct {
     qc_region_builder *builder;
-    qc_segment *segment;
-    const qc_vertex *vertices[LONGEST_SEGMENT];
-    qc_effects effects[LONGEST_SEGMENT];
+    qc_arena *arena;
+    instruction instructions[LONGEST_SEGMENT];
     unsigned count;
-    bool shares_floats; /* the float result of an inactive lane may be read */
-    bool has_effect;    /* the code emitted so far has done something that a retry would not undo */
-    qc_emitter emitter;
-    bool *needed;         /* by handle */
-    nan_check *nans;      /* likewise */
-    qc_llvm pending;      /* an i64 that is not 0 if a check is set; or NULL */
-    qc_label retry;       /* NULL until it is used */
-    qc_term_list singles; /* the checks for NaNs in vectors of singles, which `pending` leaves out */
-} piece;
 
-static const qc_vertex *last_of(const piece *self) {
-    return self->vertices[self->count - 1];
+    /* The rewritten terms. */
+    qc_terms *terms;
+    qc_term active;
+    qc_term pc;                       /* where the last instruction sends control, if that is not fixed */
+    qc_term results[QC_REGION_CELLS]; /* of the registers that are written back */
+    bool *needed;                     /* by handle: whether an access or a result depends on it */
+
+    qc_emitter emitter;
+    qc_checks *checks;
+    bool has_effect; /* the code emitted so far has done something that a retry would not undo */
+    qc_label retry;  /* NULL until it is used */
+} translation;
+
+static const qc_vertex *last_of(const translation *self) {
+    return self->instructions[self->count - 1].vertex;
 }
 
 static bool continues_block(const qc_vertex *vertex) {
@@ -45,119 +56,130 @@ static bool continues_block(const qc_vertex *vertex) {
 
 /* ---- Joining ---- */
 
-static void join(piece *self, const qc_vertex *vertex) {
-    bool careful = vertex->site->profile.retried;
+static bool continues_segment(const qc_vertex *vertex, bool follows_effect) {
+    const qc_facts *facts = vertex->facts;
+    if (!continues_block(vertex) || facts->writes_exec || facts->next_mode != vertex->site->mode)
+        return false;
+    const qc_facts *next = vertex->next->facts;
+    if (next->kind != QC_SITE_JOINED || (follows_effect && next->loads))
+        return false;
+    /* This cut is only for speed: a new segment may speculate again. */
+    return !(follows_effect && next->has_rare_case);
+}
+
+static void join(translation *self, qc_segment *segment, const qc_vertex *vertex) {
+    bool has_retried = vertex->site->profile.retried;
     bool follows_effect = self->has_effect;
     for (;; vertex = vertex->next) {
         const qc_facts *facts = vertex->facts;
-        bool speculates = facts->lane_local && !facts->atomic && !careful && !follows_effect;
-        qc_binding_options options = {facts->lane_local, speculates};
-        qc_liveness live = qc_live_after(vertex);
-        self->vertices[self->count] = vertex;
-        self->effects[self->count] = qc_bind_site(self->segment, vertex->site, options);
-        qc_apply_writes(self->segment, &self->effects[self->count++], &live.inactive);
-        self->shares_floats |= facts->rounds && !facts->lane_local;
+        instruction *next = &self->instructions[self->count++];
+        next->vertex = vertex;
+        next->speculative = facts->lane_local && !facts->atomic && !has_retried && !follows_effect;
+        next->exact = qc_join_site(segment, vertex->site);
+        /* Its facts come from joining it alone, and what is known here can only make it simpler. */
+        assert(!next->exact.refusal);
         follows_effect |= facts->stores;
-        if (!continues_block(vertex) || facts->writes_exec || facts->next_mode != vertex->site->mode ||
-            self->count == LONGEST_SEGMENT)
-            return;
-        const qc_facts *next = vertex->next->facts;
-        if (next->kind != QC_SITE_JOINED || (follows_effect && next->loads))
-            return;
-        /* This cut is only for speed: a new segment may speculate again. */
-        if (follows_effect && next->has_rare_case)
+        if (self->count == LONGEST_SEGMENT || !continues_segment(vertex, follows_effect))
             return;
     }
 }
 
-static qc_term new_pc(const piece *self) {
-    const qc_effects *last = &self->effects[self->count - 1];
-    const qc_cell_write *low = qc_write_to(last, QC_CELL_PC), *high = qc_write_to(last, QC_CELL_PC + 1);
-    if (!low || !high)
-        return QC_NO_TERM;
-    return last_of(self)->facts->flow == QC_FLOW_COMPUTED
-               ? qc_binary(self->segment->terms, QC_CONCATENATE, high->value, low->value)
-               : low->value;
-}
+/* ---- Rewriting ---- */
 
-static qc_term nan_tested_by(const qc_terms *terms, qc_term check) {
-    const qc_node *node = qc_node_of(terms, check);
-    return node->operation == QC_FLOAT_IS_NAN ? node->operands[0] : QC_NO_TERM;
-}
-
-/* A term that is a NaN exactly when this one is. */
-static qc_term without_sign_change(const qc_terms *terms, qc_term term) {
-    const qc_node *node = qc_node_of(terms, term);
-    bool negates =
-        node->operation == QC_XOR && qc_is(terms, node->operands[1], (uint64_t)1 << (node->width - 1));
-    return negates ? node->operands[0] : term;
-}
-
-/* Arithmetic passes a NaN on, so a chain of it needs only its last check. */
-static void find_nan_checks(piece *self) {
-    const qc_terms *terms = self->segment->terms;
-    self->nans = QC_NEW_ARRAY(self->segment->arena, nan_check, terms->nodes.count);
-    for (unsigned i = 0; i < self->count; i++)
-        for (size_t j = 0; j < self->effects[i].checks.count; j++)
-            self->nans[nan_tested_by(terms, self->effects[i].checks.items[j])] = CHECKED;
-    self->nans[QC_NO_TERM] = UNCHECKED;
-    for (qc_term term = 1; term < terms->nodes.count; term++) {
-        const qc_node *node = qc_node_of(terms, term);
-        const qc_operation_info *info = &qc_operations[node->operation];
-        if (self->nans[term] == UNCHECKED || !(info->flags & QC_PASSES_NAN))
-            continue;
-        for (unsigned i = 0; i + 1 < info->operand_count; i++) {
-            qc_term operand = without_sign_change(terms, node->operands[i]);
-            if (self->nans[operand] == CHECKED && qc_node_of(terms, operand)->varying == node->varying)
-                self->nans[operand] = IMPLIED;
-        }
+/* What qc_follow_flow needs of PC, in the exact terms. */
+static qc_term exact_pc(const translation *self, const qc_segment *segment) {
+    qc_term next = self->instructions[self->count - 1].exact.next;
+    switch (last_of(self)->facts->flow) {
+    case QC_FLOW_COMPUTED: return next;
+    case QC_FLOW_BRANCH: return qc_extract(segment->terms, next, 0, 32);
+    default: return QC_NO_TERM;
     }
 }
 
-static uint32_t farthest_from(const piece *self, qc_term low) {
+static void rewrite(translation *self, const qc_segment *segment) {
+    qc_term pc = exact_pc(self, segment);
+    self->terms = qc_terms_new(self->arena, segment->terms->lanes);
+    qc_speculator *speculator = qc_speculator_new(self->arena, segment, self->terms);
+    self->active = qc_rewrite_term(speculator, segment->active, QC_WHOLE_WAVE);
+    for (unsigned i = 0; i < self->count; i++) {
+        instruction *next = &self->instructions[i];
+        next->fast = qc_rewrite_effects(speculator, &next->exact, next->speculative);
+    }
+    self->pc = qc_rewrite_term(speculator, pc, QC_WHOLE_WAVE);
+    qc_liveness live = qc_live_after(last_of(self));
+    for (unsigned cell = 0; cell < QC_REGION_CELLS; cell++) {
+        qc_term value = segment->sequence->values[cell];
+        if (qc_has_cell(&live.inactive, cell))
+            self->results[cell] = qc_rewrite_term(speculator, value, QC_WHOLE_WAVE);
+        else if (qc_has_cell(&live.active, cell))
+            self->results[cell] = qc_rewrite_term(speculator, value, QC_ACTIVE_LANES);
+    }
+}
+
+/* The largest displacement of the speculative loads that have this low word, or 0 if that is far. */
+static uint32_t reach_from(const translation *self, qc_term low) {
     uint32_t reach = 0;
     for (unsigned i = 0; i < self->count; i++)
-        for (size_t j = 0; j < self->effects[i].accesses.count; j++) {
-            const qc_split_access *other = &self->effects[i].accesses.items[j];
+        for (size_t j = 0; j < self->instructions[i].fast.transfers.count; j++) {
+            const qc_split_access *other = &self->instructions[i].fast.transfers.items[j];
             if (other->speculative && other->low == low && other->displacement > reach)
                 reach = other->displacement;
         }
     return reach <= UINT16_MAX ? reach : 0;
 }
 
-/* Speculative loads at constant distances from one register all check the farthest, which LLVM then does
- * once. */
-static void share_range_checks(piece *self) {
+/* Speculative loads from one base register all check the largest offset, so LLVM keeps a single check. */
+static void share_bounds_checks(translation *self) {
     for (unsigned i = 0; i < self->count; i++)
-        for (size_t j = 0; j < self->effects[i].accesses.count; j++) {
-            qc_split_access *access = &self->effects[i].accesses.items[j];
-            access->reach = access->speculative ? farthest_from(self, access->low) : 0;
+        for (size_t j = 0; j < self->instructions[i].fast.transfers.count; j++) {
+            qc_split_access *access = &self->instructions[i].fast.transfers.items[j];
+            if (access->speculative)
+                access->reach = reach_from(self, access->low);
         }
 }
 
-static bool is_written_back(const piece *self, const qc_liveness *live, unsigned cell) {
-    return self->segment->whole[cell] &&
-           (qc_has_cell(&live->active, cell) || qc_has_cell(&live->inactive, cell));
+static void add_roots(qc_arena *arena, qc_term_list *roots, const qc_term *terms, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        QC_PUSH(arena, roots, terms[i]);
 }
 
-static void find_needed(piece *self, const qc_liveness *live, qc_term pc) {
-    qc_arena *arena = self->segment->arena;
+static void find_needed(translation *self) {
     qc_term_list roots = {0};
-    QC_PUSH(arena, &roots, pc);
-    for (unsigned i = 0; i < self->count; i++)
-        qc_add_access_terms(arena, &self->effects[i], &roots);
-    for (unsigned cell = 0; cell < QC_CELL_COUNT; cell++)
-        if (is_written_back(self, live, cell))
-            QC_PUSH(arena, &roots, self->segment->whole[cell]);
-    qc_term_list used = qc_reachable(arena, self->segment->terms, roots.items, roots.count);
-    self->needed = QC_NEW_ARRAY(arena, bool, self->segment->terms->nodes.count);
+    add_roots(self->arena, &roots, &self->pc, 1);
+    add_roots(self->arena, &roots, self->results, QC_REGION_CELLS);
+    for (unsigned i = 0; i < self->count; i++) {
+        const qc_fast_effects *fast = &self->instructions[i].fast;
+        for (size_t j = 0; j < fast->transfers.count; j++) {
+            const qc_split_access *split = &fast->transfers.items[j];
+            const qc_term used[] = {split->guard, split->value, split->base,
+                                    split->high,  split->low,   split->limit};
+            add_roots(self->arena, &roots, used, QC_COUNT(used));
+        }
+        for (size_t j = 0; j < fast->atomics.count; j++) {
+            const qc_access *atomic = &fast->atomics.items[j];
+            add_roots(self->arena, &roots, (qc_term[]){atomic->guard, atomic->address, atomic->value}, 3);
+        }
+    }
+    qc_term_list used = qc_reachable(self->arena, self->terms, roots.items, roots.count);
+    self->needed = QC_NEW_ARRAY(self->arena, bool, self->terms->nodes.count);
     for (size_t i = 0; i < used.count; i++)
         self->needed[used.items[i]] = true;
 }
 
-/* ---- Emitting ---- */
+/* ---- Checks ---- */
 
-static qc_label retry_label(piece *self) {
+static void start_checks(translation *self) {
+    qc_term_list all = {0};
+    bool shares_floats = false;
+    for (unsigned i = 0; i < self->count; i++) {
+        const instruction *next = &self->instructions[i];
+        add_roots(self->arena, &all, next->fast.checks.items, next->fast.checks.count);
+        shares_floats |= next->vertex->facts->rounds && !next->vertex->facts->lane_local;
+    }
+    self->checks = qc_checks_new(&self->emitter, all, self->active, shares_floats);
+}
+
+static qc_label retry_label(translation *self) {
     if (self->has_effect)
         self->builder->unsafe_retry = self->builder->at->site;
     if (!self->retry)
@@ -165,162 +187,133 @@ static qc_label retry_label(piece *self) {
     return self->retry;
 }
 
-static qc_llvm failing_lanes(piece *self, qc_term check) {
-    qc_emitter *emitter = &self->emitter;
-    qc_llvm lanes = qc_mask_of(emitter, check);
-    if (!qc_node_of(emitter->terms, check)->varying)
-        return lanes;
-    return qc_apply(emitter->unit, LLVMAnd, lanes, qc_mask_of(emitter, self->segment->active));
+static void test_checks(translation *self) {
+    if (qc_has_open_checks(self->checks))
+        qc_test_checks(self->checks, retry_label(self));
 }
 
-static qc_llvm either(qc_unit *unit, qc_llvm a, qc_llvm b) {
-    return a ? qc_apply(unit, LLVMOr, a, b) : b;
-}
-
-static void add_check(piece *self, qc_term check) {
-    qc_emitter *emitter = &self->emitter;
-    qc_term tested = nan_tested_by(emitter->terms, check);
-    if (tested)
-        qc_value_of(emitter, tested);
-    /* The check makes sure that it is no NaN, so which NaN it would be does not matter. */
-    if (tested && !self->shares_floats)
-        qc_bind(emitter, tested, emitter->emitted[tested].raw);
-    if (self->nans[tested] == IMPLIED)
-        return;
-    if (tested && qc_width(emitter->terms, tested) == 32 && qc_lanes_of(emitter->emitted[tested].raw))
-        QC_PUSH(self->segment->arena, &self->singles, check);
-    else
-        self->pending = either(emitter->unit, self->pending, failing_lanes(self, check));
-}
-
-/* One comparison finds a NaN in either of two vectors. Only then is it asked whether an active lane has it.
- */
-static void settle_singles(piece *self) {
-    qc_emitter *emitter = &self->emitter;
-    qc_unit *unit = emitter->unit;
-    unsigned half = emitter->terms->lanes / 2;
-    qc_llvm found = NULL, failing = NULL;
-    for (size_t i = 0; i < self->singles.count; i++) {
-        qc_llvm bits = emitter->emitted[nan_tested_by(emitter->terms, self->singles.items[i])].raw;
-        qc_llvm reals = qc_cast(unit, LLVMBitCast, bits, qc_real_type(unit, 32));
-        for (unsigned first = 0; first < half; first += unit->cpu->lanes)
-            found = either(unit, found,
-                           qc_real_compare(unit, LLVMRealUNO, qc_slice(unit, reals, first, unit->cpu->lanes),
-                                           qc_slice(unit, reals, half + first, unit->cpu->lanes)));
-    }
-    qc_label doubtful = qc_new_label(unit), clear = qc_new_label(unit);
-    qc_branch(unit, qc_any(unit, found), QC_UNLIKELY, doubtful, clear);
-    qc_continue_at(unit, doubtful);
-    size_t bound = emitter->bindings.count;
-    for (size_t i = 0; i < self->singles.count; i++)
-        failing = either(unit, failing, failing_lanes(self, self->singles.items[i]));
-    qc_unbind(emitter, bound);
-    qc_branch(unit, qc_test_with(unit, LLVMIntEQ, failing, 0), QC_LIKELY, clear, retry_label(self));
-    qc_continue_at(unit, clear);
-}
-
-static void settle_checks(piece *self) {
-    qc_unit *unit = self->builder->unit;
-    if (self->pending)
-        qc_require(unit, qc_test_with(unit, LLVMIntEQ, self->pending, 0), retry_label(self));
-    if (self->singles.count)
-        settle_singles(self);
-    self->pending = NULL;
-    self->singles.count = 0;
-}
-
-static qc_label fault_label(qc_region_builder *builder) {
-    qc_unit *unit = builder->unit;
-    qc_label here = qc_here(unit), faulted = qc_new_label(unit);
-    qc_continue_at(unit, faulted);
-    qc_leave_faulted(&builder->backing, qc_i32(unit, QC_FAULT_MEMORY));
-    qc_continue_at(unit, here);
-    return faulted;
-}
-
-static void emit_accesses(piece *self, const qc_effects *effects) {
+static void emit_retry(const translation *self) {
     qc_region_builder *builder = self->builder;
-    qc_transfer_setting setting = {&self->emitter, builder->context, &effects->site->profile,
-                                   builder->transfer_count++, NULL};
-    for (size_t i = 0; i < effects->accesses.count;) {
-        const qc_split_access *access = &effects->accesses.items[i];
-        self->has_effect |= access->plain.kind != QC_ACCESS_LOAD;
-        if (access->plain.kind == QC_ACCESS_ATOMIC) {
-            i += qc_emit_accesses(&self->emitter, &access->plain, 1);
-            continue;
-        }
-        setting.failed = access->plain.loaded ? retry_label(self) : fault_label(builder);
-        i += qc_emit_transfers(&setting, access, effects->accesses.count - i);
+    qc_label here = qc_here(builder->unit);
+    qc_continue_at(builder->unit, self->retry);
+    builder->at = self->instructions[0].vertex;
+    qc_leave_before(builder, QC_REGION_RETRY);
+    builder->at = last_of(self);
+    qc_continue_at(builder->unit, here);
+}
+
+/* ---- Accesses ---- */
+
+/* Waves lie more than their VGPRs apart, so dividing by that size gives each wave of a group its own number.
+ */
+static qc_llvm last_run_of(const qc_region_builder *builder, unsigned slot) {
+    qc_unit *unit = builder->unit;
+    qc_llvm wave = qc_cast(unit, LLVMPtrToInt, builder->backing.wave, unit->i64);
+    wave = qc_apply_with(unit, LLVMUDiv, wave, sizeof(uint32_t[QC_VGPR_COUNT][QC_MAX_LANES]));
+    size_t row = offsetof(qc_region_context, last_runs) + slot * sizeof(uint64_t[QC_WAVE_SLOTS]);
+    return qc_index(unit, unit->i64, qc_offset(unit, builder->context, row),
+                    qc_apply_with(unit, LLVMAnd, wave, QC_WAVE_SLOTS - 1));
+}
+
+/* An access that the lower tiers have not sampled is taken to be a run, or else scattered. */
+static qc_transfer_hints hints_for(qc_region_builder *builder, const qc_vertex *vertex) {
+    const qc_profile *profile = &vertex->site->profile;
+    qc_transfer_hints hints = {.patterns = profile->patterns, .stride = profile->stride};
+    hints.is_profiled = hints.patterns != 0;
+    if (!hints.is_profiled)
+        hints.patterns = QC_PATTERN_RUN | QC_PATTERN_SCATTERED;
+    unsigned slot = builder->transfer_count++ % QC_WINDOW_SLOTS;
+    size_t window = vertex->facts->stores ? offsetof(qc_region_context, store_windows)
+                                          : offsetof(qc_region_context, load_windows);
+    hints.window = qc_offset(builder->unit, builder->context, window + slot * sizeof(qc_window));
+    hints.last_run = last_run_of(builder, slot);
+    return hints;
+}
+
+static void emit_accesses(translation *self, const instruction *next) {
+    const qc_fast_effects *fast = &next->fast;
+    qc_transfer_hints hints = hints_for(self->builder, next->vertex);
+    for (size_t i = 0; i < fast->transfers.count;) {
+        const qc_split_access *first = &fast->transfers.items[i];
+        self->has_effect |= first->kind == QC_ACCESS_STORE;
+        hints.retry = first->kind == QC_ACCESS_LOAD ? retry_label(self) : NULL;
+        i += qc_emit_transfers(&self->emitter, &hints, first, fast->transfers.count - i);
+    }
+    for (size_t i = 0; i < fast->atomics.count; i++) {
+        self->has_effect = true;
+        qc_emit_atomic(&self->emitter, &fast->atomics.items[i]);
     }
 }
+
+/* ---- Segments ---- */
 
 /* Values are emitted in the order of their instructions, which keeps few of them alive at once. */
-static void emit_instruction(piece *self, unsigned number) {
-    const qc_effects *effects = &self->effects[number];
-    const qc_facts *facts = self->vertices[number]->facts;
-    self->builder->at = self->vertices[number];
+static void emit_instruction(translation *self, unsigned number) {
+    const instruction *next = &self->instructions[number];
+    const qc_facts *facts = next->vertex->facts;
+    self->builder->at = next->vertex;
     self->builder->ahead = number;
     if (facts->loads)
-        emit_accesses(self, effects);
-    for (size_t i = 0; i < effects->checks.count; i++)
-        add_check(self, effects->checks.items[i]);
+        emit_accesses(self, next);
+    for (size_t i = 0; i < next->fast.checks.count; i++)
+        qc_add_check(self->checks, next->fast.checks.items[i]);
     if (facts->stores) {
-        settle_checks(self);
-        emit_accesses(self, effects);
+        test_checks(self);
+        emit_accesses(self, next);
     }
-    for (size_t i = 0; i < effects->writes.count; i++)
-        if (self->needed[effects->writes.items[i].value])
-            qc_value_of(&self->emitter, effects->writes.items[i].value);
+    for (size_t i = 0; i < next->fast.values.count; i++)
+        if (self->needed[next->fast.values.items[i]])
+            qc_value_of(&self->emitter, next->fast.values.items[i]);
 }
 
-static void write_back(piece *self, const qc_liveness *live) {
+/* All values are computed before any is stored, since they read the registers as they were. */
+static void write_back(translation *self) {
     qc_region_builder *builder = self->builder;
     qc_unit *unit = builder->unit;
-    qc_llvm values[QC_CELL_COUNT] = {0};
+    qc_llvm values[QC_REGION_CELLS] = {0};
     self->has_effect = true;
-    for (unsigned cell = 0; cell < QC_CELL_COUNT; cell++)
-        if (is_written_back(self, live, cell))
-            values[cell] = qc_fit(unit, qc_value_of(&self->emitter, self->segment->whole[cell]), unit->i32);
-    for (unsigned cell = 0; cell < QC_CELL_COUNT; cell++)
+    for (unsigned cell = 0; cell < QC_REGION_CELLS; cell++)
+        if (self->results[cell])
+            values[cell] = qc_fit(unit, qc_value_of(&self->emitter, self->results[cell]), unit->i32);
+    for (unsigned cell = 0; cell < QC_REGION_CELLS; cell++) {
+        unsigned lanes = qc_is_vgpr_cell(cell) ? self->terms->lanes : 0;
         if (values[cell])
-            qc_put(unit, qc_spread(unit, values[cell], cell < QC_CELL_SGPR ? self->segment->terms->lanes : 0),
-                   qc_slot_of(builder, cell));
+            qc_put(unit, qc_spread(unit, values[cell], lanes), qc_slot_of(builder, cell));
+    }
     const qc_vertex *last = last_of(self);
     if (last->facts->next_mode != last->site->mode)
         qc_put(unit, qc_i32(unit, last->facts->next_mode),
                qc_offset(unit, builder->backing.wave, offsetof(qc_wave, mode)));
 }
 
-/* Leaves the builder at the segment's last instruction, and returns what that wrote to PC, or NULL. */
+/* Leaves the builder at the segment's last instruction. Returns what qc_follow_flow needs of PC, or NULL. */
 static qc_llvm emit_segment(qc_region_builder *builder, const qc_vertex *first) {
-    qc_unit *unit = builder->unit;
     qc_arena *arena = qc_arena_new();
-    piece self = {.builder = builder,
-                  .segment = qc_segment_new(arena, builder->graph->code),
-                  .has_effect = builder->owes_signal};
-    join(&self, first);
-    qc_liveness live = qc_live_after(last_of(&self));
-    qc_term pc = new_pc(&self);
-    find_nan_checks(&self);
-    share_range_checks(&self);
-    find_needed(&self, &live, pc);
-    self.emitter = qc_new_emitter(arena, &builder->backing, self.segment->terms);
-    for (unsigned i = 0; i < self.count; i++)
-        emit_instruction(&self, i);
-    settle_checks(&self);
-    qc_llvm address = pc ? qc_value_of(&self.emitter, pc) : NULL;
-    write_back(&self, &live);
-    qc_count_steps(builder, self.count - (last_of(&self)->facts->event != QC_DONE));
-    if (self.retry) {
-        qc_label here = qc_here(unit);
-        qc_continue_at(unit, self.retry);
-        builder->at = first;
-        qc_leave_before(builder, QC_REGION_RETRY);
-        builder->at = last_of(&self);
-        qc_continue_at(unit, here);
-    }
+    translation *self = QC_NEW(arena, translation);
+    self->builder = builder;
+    self->arena = arena;
+    self->has_effect = builder->owes_signal;
+    qc_segment segment = qc_new_segment(arena, builder->graph->code, first->site);
+    join(self, &segment, first);
+    rewrite(self, &segment);
+    share_bounds_checks(self);
+    find_needed(self);
+
+    builder->segment_offset = segment.first_offset;
+    self->emitter = qc_new_emitter(arena, &builder->backing, self->terms);
+    start_checks(self);
+    for (unsigned i = 0; i < self->count; i++)
+        emit_instruction(self, i);
+    test_checks(self);
+    qc_llvm pc = self->pc ? qc_value_of(&self->emitter, self->pc) : NULL;
+    write_back(self);
+    /* The scheduler counts an instruction that gives an event. */
+    bool gives_event = last_of(self)->facts->event != QC_DONE;
+    qc_count_steps(builder, gives_event ? self->count - 1 : self->count);
+    if (self->retry)
+        emit_retry(self);
     qc_arena_free(arena);
-    return address;
+    return pc;
 }
 
 /* ---- Calls ---- */
@@ -342,17 +335,22 @@ static void emit_call(qc_region_builder *builder, const qc_vertex *vertex) {
     qc_llvm bytes =
         LLVMConstStringInContext2(unit->context, (const char *)&vertex->site->decoded.parts[0].instruction,
                                   sizeof(qc_instruction), true);
-    qc_llvm instruction = LLVMAddGlobal(unit->module, LLVMTypeOf(bytes), "");
-    LLVMSetInitializer(instruction, bytes);
-    LLVMSetGlobalConstant(instruction, true);
-    LLVMSetLinkage(instruction, LLVMPrivateLinkage);
-    LLVMSetAlignment(instruction, _Alignof(qc_instruction));
+    qc_llvm constant = LLVMAddGlobal(unit->module, LLVMTypeOf(bytes), "");
+    LLVMSetInitializer(constant, bytes);
+    LLVMSetGlobalConstant(constant, true);
+    LLVMSetLinkage(constant, LLVMPrivateLinkage);
+    LLVMSetAlignment(constant, _Alignof(qc_instruction));
     qc_llvm handler = handler_for(unit, vertex->site->variants[0]);
     qc_llvm status = LLVMBuildCall2(unit->builder, qc_handler_type(unit), handler,
-                                    (qc_llvm[]){builder->backing.wave, instruction}, 2, "");
+                                    (qc_llvm[]){builder->backing.wave, constant}, 2, "");
     builder->at = vertex;
     builder->ahead = 0;
-    qc_require(unit, qc_test_with(unit, LLVMIntEQ, status, QC_DONE), fault_label(builder));
+    qc_label faulted = qc_new_label(unit);
+    qc_require(unit, qc_test_with(unit, LLVMIntEQ, status, QC_DONE), faulted);
+    qc_label next = qc_here(unit);
+    qc_continue_at(unit, faulted);
+    qc_leave_faulted(&builder->backing, qc_i32(unit, QC_FAULT_MEMORY));
+    qc_continue_at(unit, next);
     qc_count_steps(builder, 1);
 }
 

@@ -10,9 +10,10 @@ typedef struct {
     qc_unit *unit;
     const qc_graph *graph;
     qc_llvm context, clock;
-    qc_llvm locals[QC_CELL_COUNT]; /* where loops keep registers */
-    qc_label *labels;              /* of heads, by number */
+    qc_llvm locals[QC_REGION_CELLS]; /* where loops keep registers */
+    qc_label *labels;                /* of heads, by number */
     unsigned transfer_count;
+    uint64_t segment_offset;     /* in the code, of the segment being emitted */
     const qc_vertex *at;         /* the instruction being emitted */
     unsigned ahead;              /* how many instructions before it `clock` does not yet count */
     bool owes_signal;            /* of a barrier, whose wait ends this block */
@@ -21,15 +22,15 @@ typedef struct {
 
 /* Where a register is kept at the current instruction. */
 qc_llvm qc_slot_of(qc_region_builder *builder, unsigned cell);
-LLVMTypeRef qc_cell_type(const qc_region_builder *builder, unsigned cell);
-qc_llvm qc_code_address(const qc_region_builder *builder);
 void qc_count_steps(const qc_region_builder *builder, unsigned count);
 
-/* These end the current LLVM block. The first returns before the current instruction, with every live
- * register in the wave. The second returns at it, with a fault. */
+/* Ends the current LLVM block, by returning before the current instruction with every live register in the
+ * wave. */
 void qc_leave_before(qc_region_builder *builder, unsigned status);
+/* Ends the current LLVM block, by returning a fault at the current instruction. */
 void qc_leave_faulted(qc_backing *backing, qc_llvm status);
-/* Goes where the current instruction, which has been counted, sends control. `pc` is what it wrote there. */
+/* Goes where the current instruction, which has been counted, sends control. `pc` is where a computed
+ * jump goes, or the low word of where a branch does. */
 void qc_follow_flow(qc_region_builder *builder, qc_llvm pc);
 
 /* Emits instructions from a head on, up to the next head or until control leaves. */

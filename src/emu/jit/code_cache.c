@@ -58,16 +58,12 @@ static void add_entry_point(qc_code_cache *code_cache, uint64_t offset, qc_entry
     *link = entry_point;
 }
 
-static bool start_jit(qc_code_cache *code_cache, qc_diagnostics *diagnostics) {
-    code_cache->jit = qc_jit_new(diagnostics);
-    return code_cache->jit &&
-           qc_jit_define(code_cache->jit, "qc_region_transfer", (uintptr_t)qc_region_transfer, diagnostics);
-}
-
 /* Copies the stored entries and the object, and links the region in. */
 static bool install(qc_code_cache *code_cache, heading head, const void *stored_entries, const void *object,
                     qc_diagnostics *diagnostics) {
-    if (!code_cache->jit && !start_jit(code_cache, diagnostics))
+    if (!code_cache->jit)
+        code_cache->jit = qc_jit_new(diagnostics);
+    if (!code_cache->jit)
         return false;
     qc_arena *arena = qc_arena_new();
     qc_compiled *compiled = QC_NEW(arena, qc_compiled);

@@ -1,57 +1,67 @@
-/* The instruction is bound in a segment of its own, where every input is a register. */
+/* The instruction is joined in a segment of its own, where every input is a register. */
 #include "emu/jit/facts.h"
 
-#include "ir/build.h"
 #include "ir/rules.h"
 
 enum { LARGEST_JOINED = 400 /* terms */ };
 
+/* ---- Control ---- */
+
+/* Whether a term is a choice between two constants, in either order. */
 static bool is_choice(const qc_terms *terms, qc_term term, uint32_t a, uint32_t b) {
     const qc_node *node = qc_node_of(terms, term);
     if (node->operation != QC_SELECT)
-        return a == b && qc_is(terms, term, a);
+        return false;
     return (qc_is(terms, node->operands[1], a) && qc_is(terms, node->operands[2], b)) ||
            (qc_is(terms, node->operands[1], b) && qc_is(terms, node->operands[2], a));
 }
 
-static qc_flow flow_of_pc(const qc_segment *segment, const qc_effects *effects) {
-    const qc_site *site = effects->site;
-    const qc_cell_write *low = qc_write_to(effects, QC_CELL_PC), *high = qc_write_to(effects, QC_CELL_PC + 1);
+/* A region tells a branch's two ways apart by the low word of PC, so they must agree in the high word. */
+static qc_flow flow_to(const qc_segment *segment, const qc_site *site, qc_term pc) {
+    qc_terms *terms = segment->terms;
     uint64_t target = segment->code_address + (uint64_t)site->decoded.target;
     uint64_t next = segment->code_address + site->offset + site->decoded.size;
-    if (!site->decoded.has_target || target >> 32 != next >> 32 ||
-        !qc_is(segment->terms, high->value, next >> 32))
+    qc_term low = qc_extract(terms, pc, 0, 32), high = qc_extract(terms, pc, 32, 32);
+    if (!site->decoded.has_target || target >> 32 != next >> 32 || !qc_is(terms, high, next >> 32))
         return QC_FLOW_COMPUTED;
-    return qc_is(segment->terms, low->value, (uint32_t)target)                       ? QC_FLOW_JUMP
-           : qc_is(segment->terms, low->value, (uint32_t)next)                       ? QC_FLOW_NEXT
-           : is_choice(segment->terms, low->value, (uint32_t)target, (uint32_t)next) ? QC_FLOW_BRANCH
-                                                                                     : QC_FLOW_COMPUTED;
+    if (qc_is(terms, low, (uint32_t)target))
+        return QC_FLOW_JUMP;
+    if (qc_is(terms, low, (uint32_t)next))
+        return QC_FLOW_NEXT;
+    return is_choice(terms, low, (uint32_t)target, (uint32_t)next) ? QC_FLOW_BRANCH : QC_FLOW_COMPUTED;
 }
 
-/* Whether a cell is left alone or is sure to get a constant, which `value` then has. */
-static bool is_settled(const qc_terms *terms, const qc_effects *effects, unsigned cell, uint64_t *value) {
-    const qc_cell_write *write = qc_write_to(effects, cell);
-    return !write || (qc_is(terms, write->guard, 1) && qc_is_constant(terms, write->value, value));
-}
-
-/* Returns false if a region cannot follow it. */
-static bool find_flow(const qc_segment *segment, const qc_effects *effects, qc_facts *facts) {
-    uint64_t event = QC_DONE, mode = effects->site->mode;
-    if (!is_settled(segment->terms, effects, QC_CELL_EVENT, &event) ||
-        !is_settled(segment->terms, effects, QC_CELL_MODE, &mode))
+/* Returns false if a region cannot follow the instruction. */
+static bool find_flow(const qc_segment *segment, const qc_site *site, const qc_effects *effects,
+                      qc_facts *facts) {
+    uint64_t status = QC_DONE, mode = 0;
+    if (!qc_is_constant(segment->terms, effects->status, &status) ||
+        !qc_is_constant(segment->terms, qc_sequence_value(segment->sequence, QC_CELL_MODE), &mode))
         return false;
     facts->next_mode = (uint32_t)mode;
-    facts->event = (qc_status)event;
-    if (effects->site->variants[0]->writes_pc) {
-        if (event != QC_DONE || !qc_write_to(effects, QC_CELL_PC) || !qc_write_to(effects, QC_CELL_PC + 1))
-            return false;
-        facts->flow = flow_of_pc(segment, effects);
-        /* A plain branch was bound with the true address, which must not get into a region. */
-        return facts->flow != QC_FLOW_COMPUTED || !effects->site->decoded.has_target ||
-               effects->writes.count > 2;
+    facts->event = (qc_status)status;
+    if (site->variants[0]->writes_pc) {
+        facts->flow = flow_to(segment, site, effects->next);
+        return status == QC_DONE && !(facts->flow == QC_FLOW_COMPUTED && qc_is_plain_branch(site));
     }
-    facts->flow = event == QC_DONE ? QC_FLOW_NEXT : event == QC_END_PROGRAM ? QC_FLOW_END : QC_FLOW_BARRIER;
-    return event <= QC_BARRIER_WAIT;
+    switch (facts->event) {
+    case QC_DONE: facts->flow = QC_FLOW_NEXT; return true;
+    case QC_END_PROGRAM: facts->flow = QC_FLOW_END; return true;
+    case QC_BARRIER:
+    case QC_BARRIER_SIGNAL:
+    case QC_BARRIER_WAIT: facts->flow = QC_FLOW_BARRIER; return true;
+    default: return false;
+    }
+}
+
+/* ---- Registers ---- */
+
+static unsigned cell_of_input(const qc_node *input) {
+    return qc_cell_at(qc_input_location(input), qc_input_word(input));
+}
+
+static bool is_masked(const qc_segment *segment, qc_term condition) {
+    return qc_implies(segment->terms, condition, segment->active);
 }
 
 /* Whether a word of a mask has no bit that the same word of EXEC lacks. */
@@ -60,87 +70,131 @@ static bool is_within_exec(const qc_segment *segment, qc_term term, unsigned wor
     if (node->operation == QC_AND)
         return is_within_exec(segment, node->operands[0], word) ||
                is_within_exec(segment, node->operands[1], word);
-    bool is_part = node->operation == QC_EXTRACT;
-    const qc_node *mask = is_part ? qc_node_of(segment->terms, node->operands[0]) : node;
-    if (mask->operation == QC_BALLOT)
-        return (is_part ? node->value : 0) == 32 * word &&
-               qc_implies(segment->terms, mask->operands[0], segment->active);
-    return node->operation == QC_INPUT && node->value == QC_CELL_EXEC + word;
+    if (node->operation == QC_INPUT)
+        return cell_of_input(node) == QC_CELL_EXEC + word;
+    uint64_t first_lane = 0;
+    if (node->operation == QC_EXTRACT) {
+        first_lane = node->value;
+        node = qc_node_of(segment->terms, node->operands[0]);
+    }
+    return node->operation == QC_BALLOT && first_lane == 32 * word && is_masked(segment, node->operands[0]);
 }
 
-static void note_writes(const qc_segment *segment, const qc_effects *effects, qc_facts *facts) {
+/* Returns false if it writes state that a region does not keep. */
+static bool note_writes(const qc_segment *segment, const qc_effects *effects, qc_facts *facts) {
     facts->narrows_exec = true;
     for (size_t i = 0; i < effects->writes.count; i++) {
         qc_cell_write write = effects->writes.items[i];
-        if (write.cell >= QC_CELL_COUNT)
+        if (write.cell == QC_CELL_MODE)
             continue;
+        if (write.cell >= QC_REGION_CELLS)
+            return false;
         bool always = qc_is(segment->terms, write.guard, 1);
         qc_add_cell(&facts->writes, write.cell);
         if (always)
             qc_add_cell(&facts->sets_all, write.cell);
         if (always || write.guard == segment->active)
             qc_add_cell(&facts->sets_active, write.cell);
-        if (write.cell < QC_CELL_SGPR)
-            facts->lane_local &= qc_implies(segment->terms, write.guard, segment->active);
+        if (qc_is_vgpr_cell(write.cell))
+            facts->lane_local &= is_masked(segment, write.guard);
         if (write.cell == QC_CELL_EXEC || write.cell == QC_CELL_EXEC + 1) {
             facts->writes_exec = true;
             facts->narrows_exec &= is_within_exec(segment, write.value, write.cell - QC_CELL_EXEC);
         }
     }
+    return true;
 }
 
-static void note_terms(const qc_segment *segment, const qc_effects *effects, qc_facts *facts) {
+/* Returns false for the clock, which a region keeps in a local. */
+static bool note_input(const qc_node *input, qc_facts *facts) {
+    qc_location location = qc_input_location(input);
+    facts->reads_pc |= location == QC_AT_PC;
+    if (location != QC_AT_PC && cell_of_input(input) < QC_REGION_CELLS)
+        qc_add_cell(&facts->reads, cell_of_input(input));
+    else
+        facts->reads_state = true;
+    return location != QC_AT_CLOCK;
+}
+
+static qc_term_list terms_of(const qc_segment *segment, const qc_site *site, const qc_effects *effects) {
+    qc_arena *arena = segment->sequence->arena;
     qc_term_list roots = {0};
-    qc_add_access_terms(segment->arena, effects, &roots);
-    for (size_t i = 0; i < effects->writes.count; i++) {
-        QC_PUSH(segment->arena, &roots, effects->writes.items[i].guard);
-        QC_PUSH(segment->arena, &roots, effects->writes.items[i].value);
+    for (size_t i = 0; i < effects->accesses.count; i++) {
+        QC_PUSH(arena, &roots, effects->accesses.items[i].guard);
+        QC_PUSH(arena, &roots, effects->accesses.items[i].address);
+        QC_PUSH(arena, &roots, effects->accesses.items[i].value);
     }
-    qc_term_list used = qc_reachable(segment->arena, segment->terms, roots.items, roots.count);
+    for (size_t i = 0; i < effects->writes.count; i++) {
+        QC_PUSH(arena, &roots, effects->writes.items[i].guard);
+        QC_PUSH(arena, &roots, effects->writes.items[i].value);
+    }
+    if (site->variants[0]->writes_pc)
+        QC_PUSH(arena, &roots, effects->next);
+    return qc_reachable(arena, segment->terms, roots.items, roots.count);
+}
+
+/* Returns false if it reads what a region cannot give. */
+static bool note_terms(const qc_segment *segment, qc_term_list used, qc_facts *facts) {
     facts->size = used.count;
     for (size_t i = 0; i < used.count; i++) {
         const qc_node *node = qc_node_of(segment->terms, used.items[i]);
-        if (node->operation == QC_INPUT && node->value < QC_CELL_COUNT)
-            qc_add_cell(&facts->reads, (unsigned)node->value);
-        facts->reads_state |= node->operation == QC_INPUT && node->value >= QC_CELL_COUNT;
-        facts->reads_pc |= node->operation == QC_INPUT && node->value == QC_CELL_PC;
+        if (node->operation == QC_INPUT && !note_input(node, facts))
+            return false;
         facts->has_rare_case |= node->operation == QC_RARELY;
-        facts->rounds |= (qc_operations[node->operation].flags & QC_ROUNDS) != 0;
-        if (node->operation == QC_READ_LANE ||
-            (node->operation == QC_BALLOT && !qc_implies(segment->terms, node->operands[0], segment->active)))
+        facts->rounds |= qc_has_flag(node->operation, QC_ROUNDS);
+        if (node->operation == QC_READ_LANE)
+            facts->lane_local = false;
+        if (node->operation == QC_BALLOT && !is_masked(segment, node->operands[0]))
             facts->lane_local = false;
     }
+    return true;
 }
 
-/* Returns false if the accesses are of a sort that only a handler makes. */
-static bool note_accesses(const qc_segment *segment, const qc_effects *effects, qc_facts *facts) {
-    bool repeats = false;
+/* ---- Memory ---- */
+
+/* Returns false if only a handler can make the accesses. */
+static bool note_accesses(const qc_segment *segment, const qc_site *site, const qc_effects *effects,
+                          qc_facts *facts) {
+    bool is_vector = site->variants[0]->lowered->signature.vector, follows_atomic = false;
     for (size_t i = 0; i < effects->accesses.count; i++) {
-        const qc_access *access = &effects->accesses.items[i].plain;
+        const qc_access *access = &effects->accesses.items[i];
+        follows_atomic |= facts->atomic && access->kind != QC_ACCESS_ATOMIC;
         facts->loads |= access->kind == QC_ACCESS_LOAD;
         facts->stores |= access->kind != QC_ACCESS_LOAD;
         facts->atomic |= access->kind == QC_ACCESS_ATOMIC;
-        bool is_scalar = !effects->site->variants[0]->lowered->signature.vector;
-        facts->lane_local &= is_scalar || qc_implies(segment->terms, access->guard, segment->active);
-        for (size_t j = 0; j < i && access->loaded; j++)
-            repeats |= effects->accesses.items[j].plain.loaded == access->loaded;
+        if (is_vector && !is_masked(segment, access->guard))
+            facts->lane_local = false;
     }
-    return !effects->accesses.count || (facts->lane_local && !repeats && !(facts->loads && facts->stores));
+    if (effects->accesses.count == 0)
+        return true;
+    return facts->lane_local && !follows_atomic && !(facts->loads && facts->stores);
 }
 
+/* ---- Instructions ---- */
+
+static bool can_be_called(const qc_site *site, const qc_facts *facts) {
+    return site->plain && facts->flow == QC_FLOW_NEXT && !site->variants[0]->writes_pc && !facts->reads_pc;
+}
+
+/* Leaves the kind as it is for a foreign instruction. */
 static void find_facts(qc_segment *segment, const qc_site *site, qc_facts *facts) {
-    qc_effects effects = qc_bind_site(segment, site, (qc_binding_options){0});
-    if (effects.foreign || !find_flow(segment, &effects, facts))
+    qc_effects effects = qc_join_site(segment, site);
+    if (effects.refusal || effects.by_number)
         return;
-    facts->lane_local = true;
-    note_writes(segment, &effects, facts);
-    note_terms(segment, &effects, facts);
-    if (note_accesses(segment, &effects, facts) && facts->size <= LARGEST_JOINED)
-        facts->kind = QC_SITE_JOINED;
-    else if (site->plain && facts->flow == QC_FLOW_NEXT && !site->variants[0]->writes_pc && !facts->reads_pc)
-        facts->kind = QC_SITE_CALLED;
+    qc_facts found = {.lane_local = true};
+    if (!note_writes(segment, &effects, &found) ||
+        !note_terms(segment, terms_of(segment, site, &effects), &found))
+        return;
+    if (!find_flow(segment, site, &effects, &found))
+        return;
+    found.kind = QC_SITE_FOREIGN;
+    if (note_accesses(segment, site, &effects, &found) && found.size <= LARGEST_JOINED)
+        found.kind = QC_SITE_JOINED;
+    else if (can_be_called(site, &found))
+        found.kind = QC_SITE_CALLED;
     /* A handler is given its operands as they are in the wave. */
-    facts->lane_local &= facts->kind == QC_SITE_JOINED;
+    found.lane_local &= found.kind == QC_SITE_JOINED;
+    *facts = found;
 }
 
 const qc_facts *qc_facts_of(qc_code *code, qc_arena *arena, qc_site *site) {
@@ -150,8 +204,10 @@ const qc_facts *qc_facts_of(qc_code *code, qc_arena *arena, qc_site *site) {
     *facts = (qc_facts){.kind = QC_SITE_FOREIGN, .next_mode = site->mode};
     if (!site->refusal && !site->skipped && !site->indexed) {
         qc_arena *scratch = qc_arena_new();
-        find_facts(qc_segment_new(scratch, code), site, facts);
+        qc_segment segment = qc_new_segment(scratch, code, site);
+        find_facts(&segment, site, facts);
         qc_arena_free(scratch);
     }
-    return site->facts = facts;
+    site->facts = facts;
+    return facts;
 }

@@ -20,13 +20,12 @@ typedef struct {
 static qc_vertex *vertex_of(finder *self, qc_site *site) {
     if (!site)
         return NULL;
-    const char *key = qc_format(self->arena, "%p", (void *)site);
-    qc_vertex *vertex = qc_map_get(&self->by_site, key);
+    qc_vertex *vertex = qc_map_find(&self->by_site, &site, sizeof site);
     if (vertex || self->graph.vertices.count == LARGEST_GRAPH)
         return vertex;
     vertex = QC_NEW(self->arena, qc_vertex);
     *vertex = (qc_vertex){.site = site, .facts = qc_facts_of(self->graph.code, self->lasting, site)};
-    qc_map_put(&self->by_site, key, vertex);
+    qc_map_add(&self->by_site, &site, sizeof site, vertex);
     QC_PUSH(self->arena, &self->graph.vertices, vertex);
     return vertex;
 }
@@ -178,6 +177,10 @@ static bool branches_back(const qc_vertex *vertex) {
            vertex->target->number <= vertex->number;
 }
 
+static bool stays_in_graph(qc_flow flow) {
+    return flow == QC_FLOW_NEXT || flow == QC_FLOW_JUMP || flow == QC_FLOW_BRANCH;
+}
+
 /* Takes the vertices up to `last`, unless they hold the head of another loop or a way out to the caller. A
  * loop is entered only at its head, so it must not hold an instruction that the lower tiers are known to run:
  * they could not hand the rest of the round back. */
@@ -192,7 +195,7 @@ static void try_loop(qc_arena *arena, const qc_graph *graph, const qc_vertex *la
             return;
         if (!vertex->included)
             continue;
-        if (vertex->loop || vertex->facts->kind != QC_SITE_JOINED || vertex->facts->flow > QC_FLOW_BRANCH ||
+        if (vertex->loop || vertex->facts->kind != QC_SITE_JOINED || !stays_in_graph(vertex->facts->flow) ||
             (branches_back(vertex) && vertex->target->number > first))
             return;
         unite(&loop.writes, &vertex->facts->writes);

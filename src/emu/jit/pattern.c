@@ -2,6 +2,8 @@
  * that lane is inactive it also gets the general way. */
 #include "emu/jit/pattern.h"
 
+#include "codegen/transfer.h"
+
 typedef struct {
     unsigned lanes;
     uint64_t mask, addresses[QC_MAX_LANES];

@@ -6,8 +6,8 @@
 
 #include "emu/jit/runtime.h"
 
-LLVMTypeRef qc_cell_type(const qc_region_builder *builder, unsigned cell) {
-    return qc_shaped(builder->unit->i32, cell < QC_CELL_SGPR ? builder->graph->code->machine->lanes : 0);
+static LLVMTypeRef cell_type(const qc_region_builder *builder, unsigned cell) {
+    return qc_shaped(builder->unit->i32, qc_is_vgpr_cell(cell) ? builder->graph->code->machine->lanes : 0);
 }
 
 static qc_llvm in_wave(const qc_region_builder *builder, size_t offset) {
@@ -15,14 +15,12 @@ static qc_llvm in_wave(const qc_region_builder *builder, size_t offset) {
 }
 
 static qc_llvm slot_in_wave(const qc_region_builder *builder, unsigned cell) {
-    return in_wave(builder, cell == QC_CELL_SCC   ? offsetof(qc_wave, scc)
-                            : cell < QC_CELL_SGPR ? offsetof(qc_wave, vgpr) + cell * 4 * QC_MAX_LANES
-                                                  : offsetof(qc_wave, sgpr) + (cell - QC_CELL_SGPR) * 4);
+    return in_wave(builder, qc_cell_offset(cell));
 }
 
 static qc_llvm slot_in_loop(qc_region_builder *builder, unsigned cell) {
     if (!builder->locals[cell])
-        builder->locals[cell] = qc_local(builder->unit, qc_cell_type(builder, cell));
+        builder->locals[cell] = qc_local(builder->unit, cell_type(builder, cell));
     return builder->locals[cell];
 }
 
@@ -33,13 +31,15 @@ qc_llvm qc_slot_of(qc_region_builder *builder, unsigned cell) {
 }
 
 static void copy_cell(const qc_region_builder *builder, unsigned cell, qc_llvm from, qc_llvm to) {
-    qc_put(builder->unit, qc_emit_load(builder->unit, qc_cell_type(builder, cell), from), to);
+    qc_put(builder->unit, qc_emit_load(builder->unit, cell_type(builder, cell), from), to);
 }
 
 /* Moves registers for a step from one loop, or none, to a vertex that is in `to`. */
 static void change_slots(qc_region_builder *builder, const qc_loop *from, const qc_loop *to,
                          const qc_vertex *vertex) {
-    for (unsigned cell = 0; from != to && cell < QC_CELL_COUNT; cell++) {
+    if (from == to)
+        return;
+    for (unsigned cell = 0; cell < QC_REGION_CELLS; cell++) {
         if (from && qc_has_cell(&from->writes, cell) && qc_is_live(vertex, cell))
             copy_cell(builder, cell, slot_in_loop(builder, cell), slot_in_wave(builder, cell));
         if (to && qc_has_cell(&to->writes, cell))
@@ -54,12 +54,9 @@ static qc_llvm read_context(const qc_region_builder *builder, size_t offset) {
                         qc_offset(builder->unit, builder->context, offset));
 }
 
-qc_llvm qc_code_address(const qc_region_builder *builder) {
-    return read_context(builder, offsetof(qc_region_context, address));
-}
-
 static qc_llvm address_of(const qc_region_builder *builder, uint64_t offset) {
-    return qc_apply_with(builder->unit, LLVMAdd, qc_code_address(builder), offset);
+    qc_llvm code = read_context(builder, offsetof(qc_region_context, address));
+    return qc_apply_with(builder->unit, LLVMAdd, code, offset);
 }
 
 static qc_llvm read_clock(const qc_region_builder *builder) {
@@ -113,7 +110,9 @@ static void go_to(qc_region_builder *builder, const qc_vertex *to, uint64_t offs
 /* The odds guide LLVM's choice of what to spill. */
 static qc_odds odds_of_target(const qc_vertex *at) {
     bool to_target = at->target && at->target->included, to_next = at->next && at->next->included;
-    return to_target == to_next ? QC_EITHER : to_target ? QC_LIKELY : QC_UNLIKELY;
+    if (to_target == to_next)
+        return QC_EITHER;
+    return to_target ? QC_LIKELY : QC_UNLIKELY;
 }
 
 /* Whether straight code that cannot leave the region, or see the barrier, leads from a signal to its wait. */
@@ -129,7 +128,8 @@ static bool soon_waits(const qc_vertex *signal) {
     return false;
 }
 
-/* No other wave runs between a signal and a wait that follows it so, and the two leave the region once. */
+/* A signal that is soon followed by its wait is put off until then, so that the pair leaves the region only
+ * once. No other wave would have run between the two. */
 static void meet_barrier(qc_region_builder *builder) {
     const qc_vertex *at = builder->at;
     if (at->facts->event == QC_BARRIER_SIGNAL && soon_waits(at)) {
@@ -178,15 +178,16 @@ void qc_follow_flow(qc_region_builder *builder, qc_llvm pc) {
 static qc_llvm read_input(qc_backing *backing, const qc_node *input, qc_lane_span span) {
     qc_region_builder *builder = (qc_region_builder *)backing;
     qc_unit *unit = builder->unit;
-    unsigned cell = (unsigned)input->value;
+    qc_location location = qc_input_location(input);
+    unsigned word = qc_input_word(input), cell = qc_cell_at(location, word);
     (void)span;
-    if (cell == QC_CELL_PC)
-        return qc_code_address(builder);
-    if (cell >= QC_CELL_LOADED) /* by an access that no lane makes */
-        return LLVMConstNull(qc_holder(unit, input->width));
-    qc_llvm value = cell < QC_CELL_COUNT
-                        ? qc_emit_load(unit, qc_cell_type(builder, cell), qc_slot_of(builder, cell))
-                        : qc_emit_load(unit, unit->i32, in_wave(builder, cell - QC_CELL_STATE));
+    qc_llvm value = NULL;
+    if (location == QC_AT_PC)
+        value = qc_apply_with(unit, LLVMLShr, address_of(builder, builder->segment_offset), 32 * word);
+    else if (cell < QC_REGION_CELLS)
+        value = qc_emit_load(unit, cell_type(builder, cell), qc_slot_of(builder, cell));
+    else
+        value = qc_emit_load(unit, unit->i32, slot_in_wave(builder, cell));
     return qc_fit(unit, value, qc_holder(unit, input->width));
 }
 
@@ -213,7 +214,7 @@ bool qc_add_region(qc_unit *unit, const char *symbol, const qc_graph *graph, qc_
     qc_llvm function = qc_unit_function(unit, symbol, LLVMFunctionType(unit->i32, parameters, 3, false));
     qc_region_builder builder = {.backing = {.unit = unit,
                                              .wave = LLVMGetParam(function, 0),
-                                             .owns_lds = true,
+                                             .owns_local_memory = true,
                                              .read = read_input,
                                              .fault = qc_leave_faulted},
                                  .unit = unit,
@@ -221,6 +222,7 @@ bool qc_add_region(qc_unit *unit, const char *symbol, const qc_graph *graph, qc_
                                  .context = LLVMGetParam(function, 1),
                                  .labels = QC_NEW_ARRAY(unit->arena, qc_label, graph->vertices.count)};
     qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));
+    builder.backing.transfer = qc_offset(unit, builder.context, offsetof(qc_region_context, transfer));
     qc_llvm now = qc_emit_load(unit, unit->i64, in_wave(&builder, offsetof(qc_wave, clock)));
     builder.clock = qc_local(unit, unit->i64);
     qc_put(unit, now, builder.clock);

@@ -1,0 +1,124 @@
+/* An atomic is a loop over the active lanes, in which every term is a scalar. */
+#include "codegen/emitter.h"
+
+#include "codegen/runtime.h"
+
+static void add_input(qc_emitter *emitter, qc_term_list *inputs, qc_term term) {
+    qc_term values[QC_MOST_ARGUMENTS] = {term};
+    bool is_list = qc_node_of(emitter->terms, term)->operation == QC_ARGUMENTS;
+    unsigned count = is_list ? qc_arguments_of(emitter->terms, term, values) : 1;
+    for (unsigned i = 0; i < count; i++)
+        QC_PUSH(emitter->arena, inputs, values[i]);
+}
+
+/* The guard, the address, and the terms at which the new value stops depending on the old. */
+static qc_term_list atomic_inputs(qc_emitter *emitter, const qc_access *access) {
+    qc_term_list order = qc_reachable(emitter->arena, emitter->terms, &access->value, 1), inputs = {0};
+    bool *depends = QC_NEW_ARRAY(emitter->arena, bool, emitter->terms->nodes.count);
+    depends[access->loaded] = true;
+    QC_PUSH(emitter->arena, &inputs, access->guard);
+    QC_PUSH(emitter->arena, &inputs, access->address);
+    for (size_t i = 0; i < order.count; i++) {
+        const qc_node *node = qc_node_of(emitter->terms, order.items[i]);
+        bool *dependent = &depends[order.items[i]];
+        if (node->operation == QC_LOAD)
+            continue;
+        for (unsigned j = 0; j < QC_MOST_OPERANDS; j++)
+            *dependent |= depends[node->operands[j]];
+        for (unsigned j = 0; *dependent && j < QC_MOST_OPERANDS && node->operands[j]; j++)
+            if (!depends[node->operands[j]])
+                add_input(emitter, &inputs, node->operands[j]);
+    }
+    if (!depends[access->value])
+        QC_PUSH(emitter->arena, &inputs, access->value);
+    return inputs;
+}
+
+/* Repeats until no other thread has come between the read and the write. Returns the old value. */
+static qc_llvm exchange_in_lane(qc_emitter *emitter, const qc_access *access, qc_llvm lane) {
+    qc_unit *unit = emitter->unit;
+    qc_llvm shape = qc_packed_shape(emitter, access, 0);
+    qc_llvm atomic = qc_local(unit, LLVMArrayType2(unit->i64, sizeof(qc_atomic) / 8));
+    qc_llvm arguments[] = {emitter->backing->wave, shape, lane, qc_value_of(emitter, access->address),
+                           atomic};
+    qc_fault_unless_done(emitter, qc_call_runtime(unit, "qc_runtime_begin_atomic", unit->i32, arguments, 5));
+    qc_label again = qc_new_label(unit);
+    qc_jump(unit, again);
+    qc_continue_at(unit, again);
+    qc_llvm old = qc_emit_load(unit, qc_row_element(emitter, access->loaded), atomic);
+    qc_bind(emitter, access->loaded, old);
+    qc_llvm value = qc_fit(unit, qc_value_of(emitter, access->value), unit->i64);
+    qc_llvm written =
+        qc_call_runtime(unit, "qc_runtime_end_atomic", unit->i32, (qc_llvm[]){shape, value, atomic}, 3);
+    qc_require(unit, qc_test_with(unit, LLVMIntNE, written, 0), again);
+    return old;
+}
+
+/* Returns the old value. */
+static qc_llvm update_in_lane(qc_emitter *emitter, const qc_access *access, qc_llvm lane,
+                              const qc_llvm *window) {
+    qc_unit *unit = emitter->unit;
+    if (!window)
+        return exchange_in_lane(emitter, access, lane);
+    qc_label slow = qc_new_label(unit), done = qc_new_label(unit), from[2];
+    LLVMTypeRef element = LLVMIntTypeInContext(unit->context, qc_width(emitter->terms, access->loaded));
+    qc_llvm address = qc_value_of(emitter, access->address), olds[2];
+    qc_require(unit, qc_test(unit, LLVMIntULT, address, window[1]), slow);
+    qc_llvm place = qc_index(unit, unit->i8, window[0], address);
+    size_t bound = emitter->bindings.count;
+    olds[0] = qc_fit(unit, qc_emit_load(unit, element, place), qc_row_element(emitter, access->loaded));
+    qc_bind(emitter, access->loaded, olds[0]);
+    qc_put(unit, qc_fit(unit, qc_value_of(emitter, access->value), element), place);
+    qc_unbind(emitter, bound);
+    from[0] = qc_jump(unit, done);
+    qc_continue_at(unit, slow);
+    olds[1] = exchange_in_lane(emitter, access, lane);
+    from[1] = qc_jump(unit, done);
+    qc_continue_at(unit, done);
+    return qc_merge(unit, olds, from, 2);
+}
+
+/* Fills in the bytes of an LDS that the wave owns, and the first address at which the access does not fit. */
+static const qc_llvm *own_window(qc_emitter *emitter, const qc_access *access, qc_llvm *window) {
+    qc_unit *unit = emitter->unit;
+    if (!emitter->backing->owns_local_memory || access->space != QC_SPACE_LDS)
+        return NULL;
+    qc_llvm lds = qc_window_of(emitter->backing, QC_SPACE_LDS);
+    qc_llvm sizes[] = {qc_emit_load(unit, unit->i64, qc_offset(unit, lds, offsetof(qc_window, size))),
+                       qc_i64(unit, qc_width(emitter->terms, access->loaded) / 8 - 1)};
+    window[0] = qc_emit_load(unit, unit->pointer, qc_offset(unit, lds, offsetof(qc_window, bytes)));
+    window[1] = qc_intrinsic_on(unit, "llvm.usub.sat", sizes, 2);
+    return window;
+}
+
+void qc_emit_atomic(qc_emitter *emitter, const qc_access *access) {
+    qc_unit *unit = emitter->unit;
+    qc_term_list inputs = atomic_inputs(emitter, access);
+    qc_stage(emitter, inputs.items, inputs.count);
+    unsigned lanes = qc_access_is_varying(emitter->terms, access) ? emitter->terms->lanes : 0;
+    qc_llvm *rows = QC_NEW_ARRAY(emitter->arena, qc_llvm, inputs.count),
+            olds = qc_new_row(emitter, access->loaded);
+    for (size_t i = 0; i < inputs.count; i++)
+        if (emitter->rows[inputs.items[i]] || qc_lanes_of(qc_value_of(emitter, inputs.items[i])))
+            rows[i] = qc_row_of(emitter, inputs.items[i]);
+    qc_put(unit, LLVMConstNull(qc_shaped(qc_row_element(emitter, access->loaded), lanes)), olds);
+    qc_llvm mask = qc_lanes_taking_part(emitter, access, lanes), room[2];
+    const qc_llvm *window = own_window(emitter, access, room);
+    qc_label test = qc_new_label(unit), done = qc_new_label(unit), before = qc_jump(unit, test);
+    qc_continue_at(unit, test);
+    qc_llvm rest = qc_merge(unit, &mask, &before, 1);
+    qc_require(unit, qc_test_with(unit, LLVMIntNE, rest, 0), done);
+    qc_llvm lowest = qc_intrinsic_on(unit, "llvm.cttz", (qc_llvm[]){rest, LLVMConstAllOnes(unit->i1)}, 2);
+    qc_lane_span lane = {0, qc_fit(unit, lowest, unit->i32)};
+    size_t bound = emitter->bindings.count;
+    for (size_t i = 0; i < inputs.count; i++)
+        if (rows[i])
+            qc_bind(emitter, inputs.items[i], qc_load_row(emitter, inputs.items[i], rows[i], lane));
+    qc_put_row(emitter, access->loaded, olds, lane, update_in_lane(emitter, access, lane.first, window));
+    qc_unbind(emitter, bound);
+    qc_llvm others = qc_apply(unit, LLVMAnd, rest, qc_apply_with(unit, LLVMSub, rest, 1));
+    qc_label last = qc_jump(unit, test);
+    LLVMAddIncoming(rest, &others, &last, 1);
+    qc_continue_at(unit, done);
+    qc_bind_row(emitter, access->loaded, olds, lanes);
+}

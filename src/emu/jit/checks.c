@@ -1,0 +1,146 @@
+/* Most checks say that a float result is no NaN. Arithmetic passes a NaN on, so only the last result of a
+ * chain is tested, and results in vectors of singles are tested two at a time. */
+#include "emu/jit/checks.h"
+
+#include "codegen/reals.h"
+
+typedef enum {
+    UNCHECKED,
+    CHECKED,
+    IMPLIED /* it has a check, but so has a result that it goes into */
+} nan_check;
+
+struct qc_checks {
+    qc_emitter *emitter;
+    qc_term active;
+    bool shares_floats;
+    nan_check *nans;      /* by handle */
+    qc_term_list singles; /* the open checks for NaNs in vectors of singles */
+    qc_llvm others;       /* an i64 that is not 0 if any other open check is set; or NULL */
+};
+
+static qc_term nan_tested_by(const qc_terms *terms, qc_term check) {
+    const qc_node *node = qc_node_of(terms, check);
+    return node->operation == QC_FLOAT_IS_NAN ? node->operands[0] : QC_NO_TERM;
+}
+
+/* A term that is a NaN exactly when this one is. */
+static qc_term without_sign_change(const qc_terms *terms, qc_term term) {
+    const qc_node *node = qc_node_of(terms, term);
+    uint64_t sign = (uint64_t)1 << (node->width - 1);
+    return node->operation == QC_XOR && qc_is(terms, node->operands[1], sign) ? node->operands[0] : term;
+}
+
+/* The check of a varying result counts only in the active lanes, so it implies nothing of a uniform operand.
+ */
+static void mark_implied(const qc_terms *terms, nan_check *nans) {
+    for (qc_term term = 1; term < terms->nodes.count; term++) {
+        const qc_node *node = qc_node_of(terms, term);
+        if (nans[term] == UNCHECKED || !qc_has_flag(node->operation, QC_PASSES_NAN))
+            continue;
+        unsigned floats =
+            qc_operations[node->operation].operand_count - 1; /* the last is the rounding mode */
+        for (unsigned i = 0; i < floats; i++) {
+            qc_term operand = without_sign_change(terms, node->operands[i]);
+            if (nans[operand] == CHECKED && qc_is_varying(terms, operand) == node->varying)
+                nans[operand] = IMPLIED;
+        }
+    }
+}
+
+qc_checks *qc_checks_new(qc_emitter *emitter, qc_term_list all, qc_term active, bool shares_floats) {
+    const qc_terms *terms = emitter->terms;
+    qc_checks *self = QC_NEW(emitter->arena, qc_checks);
+    *self = (qc_checks){.emitter = emitter,
+                        .active = active,
+                        .shares_floats = shares_floats,
+                        .nans = QC_NEW_ARRAY(emitter->arena, nan_check, terms->nodes.count)};
+    for (size_t i = 0; i < all.count; i++) {
+        qc_term tested = nan_tested_by(terms, all.items[i]);
+        if (tested)
+            self->nans[tested] = CHECKED;
+    }
+    mark_implied(terms, self->nans);
+    return self;
+}
+
+static qc_llvm failing_lanes(const qc_checks *self, qc_term check) {
+    qc_emitter *emitter = self->emitter;
+    qc_llvm lanes = qc_mask_of(emitter, check);
+    if (!qc_is_varying(emitter->terms, check))
+        return lanes;
+    return qc_apply(emitter->unit, LLVMAnd, lanes, qc_mask_of(emitter, self->active));
+}
+
+/* `so_far` may be NULL. */
+static qc_llvm either(qc_unit *unit, qc_llvm so_far, qc_llvm next) {
+    return so_far ? qc_apply(unit, LLVMOr, so_far, next) : next;
+}
+
+void qc_add_check(qc_checks *self, qc_term check) {
+    qc_emitter *emitter = self->emitter;
+    qc_term tested = nan_tested_by(emitter->terms, check);
+    if (tested) {
+        qc_value_of(emitter, tested);
+        qc_llvm raw = emitter->emitted[tested].raw;
+        /* The check makes sure that it is no NaN, so it need not be made the default NaN. */
+        if (!self->shares_floats)
+            qc_bind(emitter, tested, raw);
+        if (self->nans[tested] == IMPLIED)
+            return;
+        if (qc_width(emitter->terms, tested) == 32 && qc_lanes_of(raw)) {
+            QC_PUSH(emitter->arena, &self->singles, check);
+            return;
+        }
+    }
+    self->others = either(emitter->unit, self->others, failing_lanes(self, check));
+}
+
+bool qc_has_open_checks(const qc_checks *self) {
+    return self->others || self->singles.count;
+}
+
+/* Whether any lane, active or not, has a NaN. One unordered comparison looks at two host vectors. */
+static qc_llvm any_single_is_nan(const qc_checks *self) {
+    const qc_emitter *emitter = self->emitter;
+    qc_unit *unit = emitter->unit;
+    unsigned half = emitter->terms->lanes / 2, step = unit->cpu->lanes;
+    qc_llvm found = NULL;
+    for (size_t i = 0; i < self->singles.count; i++) {
+        qc_llvm bits = emitter->emitted[nan_tested_by(emitter->terms, self->singles.items[i])].raw;
+        qc_llvm reals = qc_cast(unit, LLVMBitCast, bits, qc_real_type(unit, 32));
+        for (unsigned first = 0; first < half; first += step) {
+            qc_llvm low = qc_slice(unit, reals, first, step),
+                    high = qc_slice(unit, reals, half + first, step);
+            found = either(unit, found, qc_real_compare(unit, LLVMRealUNO, low, high));
+        }
+    }
+    return qc_any(unit, found);
+}
+
+/* Only once some lane has a NaN is it asked whether that lane is active. */
+static void test_singles(const qc_checks *self, qc_label retry) {
+    qc_emitter *emitter = self->emitter;
+    qc_unit *unit = emitter->unit;
+    qc_llvm found = any_single_is_nan(self);
+    qc_label doubtful = qc_new_label(unit), clear = qc_new_label(unit);
+    qc_branch(unit, found, QC_UNLIKELY, doubtful, clear);
+    qc_continue_at(unit, doubtful);
+    size_t bound = emitter->bindings.count;
+    qc_llvm failing = NULL;
+    for (size_t i = 0; i < self->singles.count; i++)
+        failing = either(unit, failing, failing_lanes(self, self->singles.items[i]));
+    qc_unbind(emitter, bound);
+    qc_branch(unit, qc_test_with(unit, LLVMIntEQ, failing, 0), QC_LIKELY, clear, retry);
+    qc_continue_at(unit, clear);
+}
+
+void qc_test_checks(qc_checks *self, qc_label retry) {
+    qc_unit *unit = self->emitter->unit;
+    if (self->others)
+        qc_require(unit, qc_test_with(unit, LLVMIntEQ, self->others, 0), retry);
+    if (self->singles.count)
+        test_singles(self, retry);
+    self->others = NULL;
+    self->singles.count = 0;
+}

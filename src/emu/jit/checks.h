@@ -1,0 +1,19 @@
+/* Emits the checks that speculation leaves in a segment (speculate.h). They are gathered as their
+ * instructions are emitted, and tested together, just before the segment's first effect. */
+#ifndef QC_EMU_JIT_CHECKS_H
+#define QC_EMU_JIT_CHECKS_H
+
+#include "codegen/emitter.h"
+
+typedef struct qc_checks qc_checks;
+
+/* `all` has every check of the segment, and `active` is the lane's bit of EXEC. `shares_floats` says that the
+ * float result of an inactive lane may be read. */
+qc_checks *qc_checks_new(qc_emitter *emitter, qc_term_list all, qc_term active, bool shares_floats);
+void qc_add_check(qc_checks *self, qc_term check);
+/* Whether a check has been added and not yet tested. */
+bool qc_has_open_checks(const qc_checks *self);
+/* Goes to `retry` if one of those is set. */
+void qc_test_checks(qc_checks *self, qc_label retry);
+
+#endif

@@ -1,0 +1,221 @@
+/* A varying term is rewritten once for each set of lanes that needs it. For the active lanes, the lane's bit
+ * of EXEC is 1, so the select that keeps a VGPR's inactive lanes goes away. A term that is needed in every
+ * lane hands the parts that EXEC masks to the active lanes, and an operation that crosses lanes hands its
+ * operand back.
+ *
+ * Terms are rewritten from the roots down, so the arm that speculation rules out is never visited, and the
+ * rare conditions inside it get no checks. */
+#include "emu/jit/speculate.h"
+
+#include <assert.h>
+
+#include "emu/jit/halves.h"
+#include "ir/rules.h"
+
+typedef struct {
+    qc_term term;
+    qc_lane_set lanes;
+} request;
+
+struct qc_speculator {
+    qc_arena *arena;
+    const qc_terms *exact;
+    qc_terms *terms;
+    qc_term active;                /* in `exact` */
+    qc_term *copies[QC_LANE_SETS]; /* by handle in `exact`. A uniform term has one copy, for every lane */
+    qc_copier bodies;              /* of calls, which are copied as they are */
+    QC_LIST(request) stack;
+    qc_term_list *checks; /* of the instruction at hand; NULL unless that is speculative */
+};
+
+qc_speculator *qc_speculator_new(qc_arena *arena, const qc_segment *segment, qc_terms *terms) {
+    qc_speculator *self = QC_NEW(arena, qc_speculator);
+    *self = (qc_speculator){.arena = arena,
+                            .exact = segment->terms,
+                            .terms = terms,
+                            .active = segment->active,
+                            .bodies = qc_new_copier(arena, terms, segment->terms, NULL, NULL)};
+    for (unsigned lanes = 0; lanes < QC_LANE_SETS; lanes++)
+        self->copies[lanes] = QC_NEW_ARRAY(arena, qc_term, segment->terms->nodes.count);
+    self->copies[QC_WHOLE_WAVE][self->active] = qc_copy_term(&self->bodies, self->active);
+    self->copies[QC_ACTIVE_LANES][self->active] = qc_constant(terms, 1, 1);
+    return self;
+}
+
+/* ---- Terms ---- */
+
+/* The copy of a term, if it has been made. Otherwise QC_NO_TERM, and the term is pushed. */
+static qc_term need(qc_speculator *self, qc_term term, qc_lane_set lanes) {
+    if (!qc_is_varying(self->exact, term))
+        lanes = QC_WHOLE_WAVE;
+    if (!self->copies[lanes][term])
+        QC_PUSH(self->arena, &self->stack, (request){term, lanes});
+    return self->copies[lanes][term];
+}
+
+/* The lanes in which it matters what happens under a condition. */
+static qc_lane_set lanes_under(const qc_speculator *self, qc_term condition, qc_lane_set lanes) {
+    return qc_implies(self->exact, condition, self->active) ? QC_ACTIVE_LANES : lanes;
+}
+
+/* These next functions return QC_NO_TERM if they have pushed an operand, and are then called again. */
+
+static qc_term try_select(qc_speculator *self, const qc_node *node, qc_lane_set lanes) {
+    qc_term condition = need(self, node->operands[0], lanes);
+    if (!condition)
+        return QC_NO_TERM;
+    qc_lane_set then_lanes = lanes_under(self, node->operands[0], lanes);
+    if (qc_is(self->terms, condition, 1))
+        return need(self, node->operands[1], then_lanes);
+    qc_term otherwise = need(self, node->operands[2], lanes);
+    if (!otherwise || qc_is(self->terms, condition, 0))
+        return otherwise;
+    qc_term then = need(self, node->operands[1], then_lanes);
+    return then ? qc_select(self->terms, condition, then, otherwise) : QC_NO_TERM;
+}
+
+/* A condition is assumed clear only together with its check. A constant needs neither. */
+static qc_term try_rarely(qc_speculator *self, const qc_node *node, qc_lane_set lanes) {
+    qc_term condition = need(self, node->operands[0], lanes);
+    if (!condition)
+        return QC_NO_TERM;
+    bool check_covers_it = lanes == QC_ACTIVE_LANES || !node->varying;
+    if (!self->checks || !check_covers_it || qc_node_of(self->terms, condition)->operation == QC_CONSTANT)
+        return qc_unary(self->terms, QC_RARELY, condition);
+    QC_PUSH(self->arena, self->checks, condition);
+    return qc_constant(self->terms, 1, 0);
+}
+
+/* For a 1-bit term that is clear in the inactive lanes. */
+static qc_term try_masked(qc_speculator *self, qc_term term) {
+    qc_term when_active = need(self, term, QC_ACTIVE_LANES);
+    if (!when_active)
+        return QC_NO_TERM;
+    return qc_and(self->terms, self->copies[QC_WHOLE_WAVE][self->active], when_active);
+}
+
+static qc_term try_operation(qc_speculator *self, qc_node node, qc_lane_set lanes) {
+    for (unsigned i = 0; i < QC_MOST_OPERANDS && node.operands[i]; i++) {
+        bool crosses = i == 0 && qc_has_flag(node.operation, QC_CROSSES);
+        node.operands[i] = need(self, node.operands[i], crosses ? QC_WHOLE_WAVE : lanes);
+        if (!node.operands[i])
+            return QC_NO_TERM;
+    }
+    if (node.operation == QC_CALL)
+        node.value = qc_copy_term(&self->bodies, (qc_term)node.value);
+    qc_term in_halves = qc_in_halves(self->terms, &node);
+    return in_halves ? in_halves : qc_make(self->terms, node);
+}
+
+static qc_term try_request(qc_speculator *self, request asked) {
+    const qc_node *node = qc_node_of(self->exact, asked.term);
+    assert(node->operation != QC_LOAD); /* its access has given it a copy */
+    switch (node->operation) {
+    case QC_UNDEFINED:
+    case QC_OPAQUE: return qc_constant(self->terms, node->width, 0);
+    case QC_SELECT: return try_select(self, node, asked.lanes);
+    case QC_RARELY: return try_rarely(self, node, asked.lanes);
+    case QC_AND:
+        if (node->width == 1 && lanes_under(self, asked.term, asked.lanes) != asked.lanes)
+            return try_masked(self, asked.term);
+        break;
+    default: break;
+    }
+    return try_operation(self, *node, asked.lanes);
+}
+
+/* The stack is explicit since graphs are deep. */
+static qc_term rewrite(qc_speculator *self, qc_term root, qc_lane_set lanes) {
+    if (!root)
+        return QC_NO_TERM;
+    need(self, root, lanes);
+    while (self->stack.count) {
+        request top = self->stack.items[self->stack.count - 1];
+        qc_term copy = try_request(self, top);
+        if (copy) {
+            self->copies[top.lanes][top.term] = copy;
+            self->stack.count--;
+        }
+    }
+    return need(self, root, lanes);
+}
+
+qc_term qc_rewrite_term(qc_speculator *self, qc_term term, qc_lane_set lanes) {
+    assert(!self->checks);
+    return rewrite(self, term, lanes);
+}
+
+/* ---- Accesses ---- */
+
+static void give_load(qc_speculator *self, qc_term load, qc_term copy) {
+    for (unsigned lanes = 0; lanes < QC_LANE_SETS; lanes++)
+        self->copies[lanes][load] = copy;
+}
+
+/* The copy only names what the access gives. It has no address, since that is never worked out whole. */
+static qc_term copy_load(qc_speculator *self, qc_term load) {
+    qc_node node = *qc_node_of(self->exact, load);
+    node.operands[0] = qc_constant(self->terms, 64, 0);
+    qc_term copy = qc_distinct_load(self->terms, node);
+    give_load(self, load, copy);
+    return copy;
+}
+
+static void rewrite_atomic(qc_speculator *self, const qc_access *access, qc_fast_effects *fast) {
+    qc_lane_set lanes = lanes_under(self, access->guard, QC_WHOLE_WAVE);
+    qc_access copy = *access;
+    copy.guard = rewrite(self, access->guard, QC_WHOLE_WAVE);
+    copy.address = rewrite(self, access->address, lanes);
+    copy.loaded = copy_load(self, access->loaded);
+    copy.value = rewrite(self, access->value, lanes);
+    QC_PUSH(self->arena, &fast->atomics, copy);
+}
+
+/* The address is taken apart while it is exact. Each VGPR is then still a select, so the summands are those
+ * of the instruction's own address. Looking into earlier sums could give the lanes different high words. */
+static void rewrite_transfer(qc_speculator *self, const qc_access *access, qc_fast_effects *fast) {
+    assert(fast->atomics.count == 0);
+    qc_access_parts exact = qc_take_apart(self->exact, access);
+    qc_access_parts parts = {.guard = rewrite(self, exact.guard, QC_WHOLE_WAVE)};
+    if (qc_is(self->terms, parts.guard, 0)) {
+        if (access->loaded)
+            give_load(self, access->loaded,
+                      qc_constant(self->terms, qc_width(self->exact, access->loaded), 0));
+        return;
+    }
+    qc_lane_set lanes = lanes_under(self, exact.guard, QC_WHOLE_WAVE);
+    for (unsigned i = 0; i < QC_MOST_SUMMANDS; i++)
+        parts.summands[i] = rewrite(self, exact.summands[i], lanes);
+    parts.limit = rewrite(self, exact.limit, lanes);
+    qc_access data = {
+        .kind = access->kind, .space = access->space, .value = rewrite(self, access->value, lanes)};
+    if (access->loaded)
+        data.loaded = copy_load(self, access->loaded);
+    qc_split_access split = qc_split_address(self->terms, &data, &parts);
+    /* The load checks its limit in the lanes of its guard, so those must be all the active lanes. */
+    split.speculative = self->checks && access->loaded && exact.guard == self->active &&
+                        qc_is_varying(self->exact, exact.test);
+    if (split.speculative)
+        self->copies[QC_ACTIVE_LANES][exact.test] = qc_constant(self->terms, 1, 1);
+    QC_PUSH(self->arena, &fast->transfers, split);
+}
+
+qc_fast_effects qc_rewrite_effects(qc_speculator *self, const qc_effects *effects, bool speculative) {
+    qc_fast_effects fast = {0};
+    self->checks = speculative ? &fast.checks : NULL;
+    for (size_t i = 0; i < effects->accesses.count; i++) {
+        const qc_access *access = &effects->accesses.items[i];
+        if (access->kind == QC_ACCESS_ATOMIC)
+            rewrite_atomic(self, access, &fast);
+        else
+            rewrite_transfer(self, access, &fast);
+    }
+    for (size_t i = 0; i < effects->writes.count; i++) {
+        qc_cell_write write = effects->writes.items[i];
+        rewrite(self, write.guard, QC_WHOLE_WAVE);
+        qc_term value = rewrite(self, write.value, lanes_under(self, write.guard, QC_WHOLE_WAVE));
+        QC_PUSH(self->arena, &fast.values, value);
+    }
+    self->checks = NULL;
+    return fast;
+}

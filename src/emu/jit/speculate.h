@@ -1,0 +1,35 @@
+/* Rewrites the exact terms of a segment into terms that are quick to run, in a table of their own:
+ *
+ * - What only active lanes can see is computed without regard to EXEC.
+ * - A speculative instruction takes its rare conditions to be clear, and leaves a check for each. Its loads
+ *   take their addresses to be within their limits. Whoever runs the segment must retry it some other way if
+ * one of these fails.
+ * - Undefined and opaque values become 0, as in the other tiers.
+ * - Addresses are split (codegen/address.h), and 64-bit arithmetic on VGPRs is done in halves (halves.h). */
+#ifndef QC_EMU_JIT_SPECULATE_H
+#define QC_EMU_JIT_SPECULATE_H
+
+#include "codegen/address.h"
+#include "emu/jit/segment.h"
+
+/* The lanes in which a term must be right. */
+typedef enum { QC_WHOLE_WAVE, QC_ACTIVE_LANES, QC_LANE_SETS } qc_lane_set;
+
+/* One instruction, in the new table. Its atomics come after its loads and stores. */
+typedef struct {
+    QC_LIST(qc_split_access) transfers;
+    QC_LIST(qc_access) atomics;
+    qc_term_list values; /* that it writes */
+    qc_term_list checks; /* each must be clear. A varying one counts only in the active lanes */
+} qc_fast_effects;
+
+typedef struct qc_speculator qc_speculator;
+
+/* The segment is complete. `terms` is the new table. */
+qc_speculator *qc_speculator_new(qc_arena *arena, const qc_segment *segment, qc_terms *terms);
+/* Takes the segment's instructions in their order. */
+qc_fast_effects qc_rewrite_effects(qc_speculator *self, const qc_effects *effects, bool speculative);
+/* Any term of the segment. It leaves no checks, and relies on those of the instructions so far. */
+qc_term qc_rewrite_term(qc_speculator *self, qc_term term, qc_lane_set lanes);
+
+#endif
