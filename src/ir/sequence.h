@@ -85,7 +85,7 @@ typedef struct {
     bool by_number; /* it reaches a register by a number that its program computes */
     /* These two hold where it is reached. */
     qc_term next;   /* 64 bits: the address of the instruction that runs next */
-    qc_term status; /* 32 bits: its qc_status. Where that is a fault, the cells' values mean nothing */
+    qc_term status; /* 32 bits: its qc_status. After a fault, the cells' values mean nothing */
 } qc_effects;
 
 /* Two sequences that share a table also share their inputs, and so can be compared. */

@@ -2,15 +2,12 @@
  * stored since is laid over it here. A store to the place of an earlier load joins it as one atomic. */
 #include <string.h>
 
+#include "ir/forward.h"
 #include "ir/rules.h"
 #include "lower/run.h"
 
 static qc_term guard_here(const qc_run *run) {
     return qc_and(run->terms, run->result->enabled, run->path);
-}
-
-static unsigned bytes_of(const qc_run *run, const qc_access *access) {
-    return qc_width(run->terms, access->loaded ? access->loaded : access->value) / 8;
 }
 
 /* The distance between two addresses, if it is constant. Narrow addresses wrap, and are compared unextended.
@@ -29,28 +26,16 @@ static bool distance_between(qc_terms *terms, qc_term from, qc_term to, int64_t 
 static bool are_apart(qc_run *run, const qc_access *access, qc_term address, unsigned bytes) {
     int64_t distance;
     return distance_between(run->terms, access->address, address, &distance) &&
-           (distance >= bytes_of(run, access) || distance <= -(int64_t)bytes);
+           (distance >= qc_access_size(run->terms, access) || distance <= -(int64_t)bytes);
 }
 
 /* A loaded value, with the bytes replaced that an earlier store of this lane covers. */
 static qc_term overlay(qc_run *run, const qc_access *store, qc_term address, qc_term value) {
-    qc_terms *terms = run->terms;
-    unsigned bytes = qc_width(terms, value) / 8;
-    if (store->address == address && bytes_of(run, store) == bytes)
-        return qc_implies(terms, guard_here(run), store->guard)
-                   ? store->value
-                   : qc_select(terms, store->guard, store->value, value);
-    qc_term result = QC_NO_TERM, stored = qc_resize(terms, store->value, 64, false);
-    for (unsigned i = 0; i < bytes; i++) {
-        qc_term at = qc_binary(terms, QC_SUBTRACT, qc_binary_with(terms, QC_ADD, address, i), store->address);
-        qc_term covered =
-            qc_and(terms, store->guard, qc_binary_with(terms, QC_BELOW, at, bytes_of(run, store)));
-        qc_term byte = qc_binary(terms, QC_SHIFT_RIGHT, stored, qc_binary_with(terms, QC_SHIFT_LEFT, at, 3));
-        byte = qc_extract(terms, byte, 0, 8);
-        byte = qc_select(terms, covered, byte, qc_extract(terms, value, i * 8, 8));
-        result = result ? qc_binary(terms, QC_CONCATENATE, byte, result) : byte;
-    }
-    return result;
+    bool same_bytes =
+        store->address == address && qc_width(run->terms, store->value) == qc_width(run->terms, value);
+    if (same_bytes && qc_implies(run->terms, guard_here(run), store->guard))
+        return store->value;
+    return qc_overlay_store(run->terms, store, address, value);
 }
 
 static void add_load(qc_run *run, qc_access load) {
@@ -87,7 +72,7 @@ qc_term qc_load_value(qc_run *run, qc_space space, qc_term address, unsigned wid
         const qc_access *other = &program->accesses.items[i];
         if (other->loaded == loaded)
             break;
-        if (other->space == space && other->loaded && bytes_of(run, other) == width / 8 &&
+        if (other->space == space && other->loaded && qc_access_size(run->terms, other) == width / 8 &&
             !are_apart(run, other, address, width / 8))
             value = qc_select(
                 terms, qc_and(terms, other->guard, qc_binary(terms, QC_EQUAL, other->address, address)),
@@ -111,12 +96,12 @@ qc_term qc_load_value(qc_run *run, qc_space space, qc_term address, unsigned wid
 /* The load that a store can join: of the same bytes, whenever the store happens, with no write between. */
 static qc_access *load_to_join(qc_run *run, const qc_access *store) {
     const qc_program *program = &run->result->program;
-    unsigned bytes = bytes_of(run, store);
+    unsigned bytes = qc_access_size(run->terms, store);
     for (size_t i = program->accesses.count; qc_is_memory(store->space) && i-- > 0;) {
         qc_access *other = &program->accesses.items[i];
         if (other->space != store->space)
             continue;
-        if (other->loaded && other->address == store->address && bytes_of(run, other) == bytes)
+        if (other->loaded && other->address == store->address && qc_access_size(run->terms, other) == bytes)
             return qc_implies(run->terms, store->guard, other->guard) ? other : NULL;
         if (other->value && !are_apart(run, other, store->address, bytes))
             return NULL;

@@ -148,7 +148,7 @@ static void add_random_step(test_joined *self, qc_random *random, tally *counts)
     qc_instruction instruction;
     const qc_program *program = random_step(self->arena, random, terms->lanes, &instruction);
     bool reached = true, skipped = false;
-    qc_placed_instruction placed = {.parts = {{program, &instruction}},
+    qc_placed_instruction placed = {.parts = {{.program = program, .instruction = &instruction}},
                                     .part_count = 1,
                                     .address = qc_constant(terms, 64, self->stepped->pc),
                                     .size = INSTRUCTION_SIZE};
@@ -193,7 +193,7 @@ static void sequences_agree_with_stepping(void **state) {
 /* ---- With the solver ---- */
 
 static void add(qc_sequence *sequence, const qc_program *program, qc_instruction instruction) {
-    qc_placed_instruction placed = {.parts = {{program, &instruction}},
+    qc_placed_instruction placed = {.parts = {{.program = program, .instruction = &instruction}},
                                     .part_count = 1,
                                     .address = qc_constant(sequence->terms, 64, 0),
                                     .size = INSTRUCTION_SIZE};

@@ -43,10 +43,10 @@ static unsigned classify(const sample *seen, qc_profile *profile) {
         if (piece < 16 && is_regular(seen, 16, 0, ~(uint64_t)(QC_NEAR_BYTES - 1)))
             return with_doubt(seen, 16, QC_PATTERN_NEAR);
         if (is_regular(seen, piece, 0, UINT64_MAX))
-            return with_doubt(seen, piece, QC_PATTERN_SAME << size);
+            return with_doubt(seen, piece, (unsigned)QC_PATTERN_SAME << size);
         if (may_run && is_regular(seen, piece, stride, UINT64_MAX)) {
             profile->stride = (uint8_t)stride;
-            return with_doubt(seen, piece, QC_PATTERN_RUN << size);
+            return with_doubt(seen, piece, (unsigned)QC_PATTERN_RUN << size);
         }
     }
     return QC_PATTERN_SCATTERED;

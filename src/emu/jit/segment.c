@@ -1,5 +1,7 @@
 #include "emu/jit/segment.h"
 
+#include "asm/join.h"
+
 qc_segment qc_new_segment(qc_arena *arena, const qc_code *code, const qc_site *first) {
     qc_terms *terms = qc_terms_new(arena, code->machine->lanes);
     qc_sequence *sequence = qc_sequence_new(arena, terms);
@@ -26,14 +28,9 @@ static qc_term address_of(const qc_segment *segment, const qc_site *site) {
 }
 
 qc_effects qc_join_site(qc_segment *segment, const qc_site *site) {
-    qc_placed_instruction placed = {.part_count = site->decoded.part_count,
-                                    .address = address_of(segment, site),
-                                    .size = site->decoded.size};
-    for (unsigned i = 0; i < placed.part_count; i++) {
-        if (site->decoded.parts[i].reads_conditions)
-            return (qc_effects){.refusal = "it reads a condition"};
-        placed.parts[i].program = &site->variants[i]->lowered->program;
-        placed.parts[i].instruction = &site->decoded.parts[i].instruction;
-    }
-    return qc_sequence_add(segment->sequence, &placed);
+    const qc_program *programs[QC_COUNT(site->variants)] = {0};
+    for (unsigned i = 0; i < site->decoded.part_count; i++)
+        programs[i] = &site->variants[i]->lowered->program;
+    return qc_join_decoded(segment->sequence, &site->decoded, programs, address_of(segment, site),
+                           QC_NO_TERM);
 }
