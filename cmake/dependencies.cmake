@@ -1,7 +1,7 @@
 # Finds every library that qcode links, and gathers those of the core and of native code in a target each.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET zlib jansson mpfr gmp libmd)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET zlib jansson mpfr gmp nettle)
 pkg_check_modules(MSGPACK REQUIRED IMPORTED_TARGET msgpack)
 pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3>=4.8.12)
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)

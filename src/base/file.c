@@ -4,7 +4,8 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
-#include <sha2.h>
+#include <nettle/base16.h>
+#include <nettle/sha2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -267,5 +268,12 @@ bool qc_make_folder(const char *path, qc_diagnostics *diagnostics) {
 }
 
 char *qc_sha256(qc_arena *arena, const void *bytes, size_t size) {
-    return SHA256Data(bytes, size, qc_allocate(arena, 1, SHA256_DIGEST_STRING_LENGTH));
+    struct sha256_ctx state;
+    uint8_t digest[SHA256_DIGEST_SIZE];
+    sha256_init(&state);
+    sha256_update(&state, size, bytes);
+    sha256_digest(&state, sizeof digest, digest);
+    char *hex = qc_allocate(arena, 1, BASE16_ENCODE_LENGTH(sizeof digest) + 1);
+    base16_encode_update(hex, sizeof digest, digest);
+    return hex;
 }

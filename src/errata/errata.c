@@ -266,13 +266,14 @@ static qc_errata *cached_or_computed(survey *work) {
         compute(work, errata);
         return errata;
     }
+    const char *digest = qc_isa_digest(work->arena, isa);
     const char *variant = cache_variant(work->arena, isa, options);
-    if (qc_read_cached_errata(work->arena, isa, variant, errata))
+    if (qc_read_cached_errata(work->arena, digest, variant, errata))
         return errata;
     if (compute(work, errata))
-        qc_write_cached_errata(isa, variant, errata);
+        qc_write_cached_errata(digest, variant, errata);
     if (options->reading == QC_READING_PRINTED)
-        qc_write_cached_errata(isa, "", errata);
+        qc_write_cached_errata(digest, "", errata);
     return errata;
 }
 

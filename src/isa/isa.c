@@ -252,13 +252,19 @@ const qc_isa *qc_isa_from_text(qc_arena *arena, const char *argument, const char
     return isa;
 }
 
+const char *qc_isa_file_digest(qc_arena *arena, const char *path, const char *text) {
+    const char *both = qc_format(arena, "%s %s", qc_sha256(arena, text, strlen(text)), path);
+    return qc_sha256(arena, both, strlen(both));
+}
+
 const char *qc_isa_digest(qc_arena *arena, const qc_isa *isa) {
-    qc_text all = {.arena = qc_arena_new()};
-    if (isa->text)
-        qc_text_add(&all, isa->text);
-    else
-        qc_manual_write(isa->manual, &all);
-    qc_text_format(&all, "\n%s\n%s\n", isa->path, isa->corpus_folder ? isa->corpus_folder : "");
+    qc_text all = {.arena = qc_arena_new()}, written = all;
+    if (!isa->text)
+        qc_manual_write(isa->manual, &written);
+    const char *digest =
+        qc_isa_file_digest(arena, isa->path, isa->text ? isa->text : qc_text_string(&written));
+    if (isa->corpus_folder)
+        qc_text_format(&all, "%s\n", isa->corpus_folder);
     for (size_t i = 0; i < isa->sections.count; i++) {
         const qc_section *section = isa->sections.items[i];
         for (size_t j = 0; section->from_user && j < section->directives.count; j++)
@@ -266,7 +272,10 @@ const char *qc_isa_digest(qc_arena *arena, const qc_isa *isa) {
                            section->directives.items[j].value);
         qc_text_add(&all, section->from_user ? section->source.text : "");
     }
-    const char *digest = qc_sha256(arena, all.bytes, all.length);
+    if (all.length) {
+        qc_text_add(&all, digest);
+        digest = qc_sha256(arena, all.bytes, all.length);
+    }
     qc_arena_free(all.arena);
     return digest;
 }

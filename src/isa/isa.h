@@ -63,5 +63,7 @@ const qc_isa *qc_isa_extended(qc_arena *arena, const qc_isa *isa, const qc_secti
 /* A hash of all that an ISA's meaning depends on besides the program itself: its file and the user's corpus.
  */
 const char *qc_isa_digest(qc_arena *arena, const qc_isa *isa);
+/* The digest that a file would have if it were opened with no corpus folder. */
+const char *qc_isa_file_digest(qc_arena *arena, const char *path, const char *text);
 
 #endif

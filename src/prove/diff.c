@@ -223,16 +223,18 @@ static const char *cache_variant(qc_arena *arena, const qc_prove_options *option
 }
 
 qc_comparisons qc_diff(qc_arena *arena, const qc_isa *a, const qc_isa *b, const qc_diff_options *options) {
-    bool caches = may_be_cached(options);
+    if (!may_be_cached(options))
+        return compute(arena, a, b, options);
+    const char *a_digest = qc_isa_digest(arena, a), *b_digest = qc_isa_digest(arena, b);
     const char *variant = cache_variant(arena, &options->prove);
     qc_comparisons comparisons;
-    if (caches && qc_read_cached_diff(arena, a, b, variant, &comparisons))
+    if (qc_read_cached_diff(arena, a_digest, b_digest, variant, &comparisons))
         return comparisons;
     comparisons = compute(arena, a, b, options);
     /* An unknown verdict may only have run out of time, and deserves another try. */
     for (size_t i = 0; i < comparisons.count; i++)
-        caches &= !qc_comparison_has(&comparisons.items[i], QC_UNKNOWN);
-    if (caches)
-        qc_write_cached_diff(a, b, variant, &comparisons);
+        if (qc_comparison_has(&comparisons.items[i], QC_UNKNOWN))
+            return comparisons;
+    qc_write_cached_diff(a_digest, b_digest, variant, &comparisons);
     return comparisons;
 }

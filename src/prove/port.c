@@ -29,7 +29,8 @@ static const qc_isa *part_of(qc_arena *arena, const qc_isa *isa, const qc_string
 /* Uses a whole diff if the cache has one, and otherwise proves only what the lines need. */
 static qc_counterparts find_counterparts(qc_arena *arena, const qc_port *port) {
     qc_counterparts known = {.from = port->from_name, .to = port->to_name};
-    if (qc_counterparts_by_cache(arena, port->from, port->to, &known))
+    if (qc_counterparts_by_cache(arena, qc_isa_digest(arena, port->from), qc_isa_digest(arena, port->to),
+                                 &known))
         return known;
     qc_strings names = {0};
     bool all_there = true;

@@ -82,11 +82,11 @@ void qc_pack_comparisons(qc_packer *packer, qc_comparisons *comparisons) {
 
 /* ---- The cache ---- */
 
-static const char *cache_key(qc_arena *arena, const qc_isa *a, const qc_isa *b, const char *variant) {
-    return qc_format(arena, "%s %s %s", qc_isa_digest(arena, a), qc_isa_digest(arena, b), variant);
+static const char *cache_key(qc_arena *arena, const char *a, const char *b, const char *variant) {
+    return qc_format(arena, "%s %s %s", a, b, variant);
 }
 
-bool qc_read_cached_diff(qc_arena *arena, const qc_isa *a, const qc_isa *b, const char *variant,
+bool qc_read_cached_diff(qc_arena *arena, const char *a, const char *b, const char *variant,
                          qc_comparisons *diff) {
     size_t size;
     const char *bytes = qc_cache_read(arena, "diff", cache_key(arena, a, b, variant), &size);
@@ -98,7 +98,7 @@ bool qc_read_cached_diff(qc_arena *arena, const qc_isa *a, const qc_isa *b, cons
     return true;
 }
 
-void qc_write_cached_diff(const qc_isa *a, const qc_isa *b, const char *variant, qc_comparisons *diff) {
+void qc_write_cached_diff(const char *a, const char *b, const char *variant, qc_comparisons *diff) {
     qc_text bytes = {.arena = qc_arena_new()};
     qc_packer packer = qc_packer_to(&bytes);
     qc_pack_comparisons(&packer, diff);

@@ -3,7 +3,6 @@
 #ifndef QC_RECORD_COMPARISON_H
 #define QC_RECORD_COMPARISON_H
 
-#include "isa/isa.h"
 #include "record/verdict.h"
 
 /* How a diff came to compare the two. */
@@ -63,10 +62,10 @@ bool qc_encoding_changed(const qc_comparison *comparison);
 void qc_pack_comparison(qc_packer *packer, qc_comparison *comparison);
 void qc_pack_comparisons(qc_packer *packer, qc_comparisons *comparisons);
 
-/* A whole diff in the disk cache. `variant` stands for the prover's options, and is "" for the default ones.
- */
-bool qc_read_cached_diff(qc_arena *arena, const qc_isa *a, const qc_isa *b, const char *variant,
+/* A whole diff in the disk cache. `a` and `b` are the ISAs' digests (isa/isa.h). `variant` stands for the
+ * prover's options, and is "" for the default ones. */
+bool qc_read_cached_diff(qc_arena *arena, const char *a, const char *b, const char *variant,
                          qc_comparisons *diff);
-void qc_write_cached_diff(const qc_isa *a, const qc_isa *b, const char *variant, qc_comparisons *diff);
+void qc_write_cached_diff(const char *a, const char *b, const char *variant, qc_comparisons *diff);
 
 #endif

@@ -12,7 +12,7 @@ void qc_counterparts_by_diff(qc_arena *arena, const qc_comparisons *diff, bool r
             qc_map_put(&counterparts->by_name, diff->items[i].names[reversed], &diff->items[i]);
 }
 
-bool qc_counterparts_by_cache(qc_arena *arena, const qc_isa *from, const qc_isa *to,
+bool qc_counterparts_by_cache(qc_arena *arena, const char *from, const char *to,
                               qc_counterparts *counterparts) {
     qc_comparisons diff;
     bool reversed = !qc_read_cached_diff(arena, from, to, "", &diff);
@@ -22,35 +22,54 @@ bool qc_counterparts_by_cache(qc_arena *arena, const qc_isa *from, const qc_isa 
     return true;
 }
 
-void qc_counterparts_by_name(qc_arena *arena, const qc_isa *from, const qc_isa *to,
+struct qc_name_matcher {
+    const qc_isa *from;
+    const qc_manual *to;
+    qc_map names;      /* of `to` */
+    qc_map successors; /* by their common spelling, those that `from` lacks. Most look-ups need none */
+    bool has_successors;
+};
+
+void qc_counterparts_by_name(qc_arena *arena, const qc_isa *from, const qc_manual *to,
                              qc_counterparts *counterparts) {
-    qc_map successors = {.arena = arena};
-    for (size_t i = 0; i < to->manual->entries.count; i++) {
-        const char *name = to->manual->entries.items[i].name;
-        if (!qc_map_get(&from->entries, name))
-            qc_map_put(&successors, qc_common_spelling(arena, to, name), name);
+    struct qc_name_matcher *matcher = QC_NEW(arena, struct qc_name_matcher);
+    *matcher = (struct qc_name_matcher){from, to, .names = {.arena = arena}, .successors = {.arena = arena}};
+    for (size_t i = 0; i < to->entries.count; i++)
+        qc_map_put(&matcher->names, to->entries.items[i].name, to->entries.items[i].name);
+    counterparts->matcher = matcher;
+}
+
+static void list_successors(struct qc_name_matcher *matcher) {
+    qc_arena *arena = matcher->successors.arena;
+    for (size_t i = 0; i < matcher->to->entries.count; i++) {
+        const char *name = matcher->to->entries.items[i].name;
+        if (!qc_map_get(&matcher->from->entries, name))
+            qc_map_put(&matcher->successors, qc_common_spelling(arena, matcher->from, name), name);
     }
-    counterparts->by_name = (qc_map){.arena = arena};
-    for (size_t i = 0; i < from->manual->entries.count; i++) {
-        const char *name = from->manual->entries.items[i].name;
-        const char *other = name;
-        if (!qc_map_get(&to->entries, name))
-            other = qc_map_get(&successors, qc_common_spelling(arena, to, name));
-        qc_map_put(&counterparts->by_name, name, other);
-    }
+    matcher->has_successors = true;
+}
+
+static const char *match_name(struct qc_name_matcher *matcher, const char *name) {
+    const char *same = qc_map_get(&matcher->names, name);
+    if (same)
+        return same;
+    if (!matcher->has_successors)
+        list_successors(matcher);
+    return qc_map_get(&matcher->successors,
+                      qc_common_spelling(matcher->successors.arena, matcher->from, name));
 }
 
 qc_counterpart qc_counterpart_of(const qc_counterparts *counterparts, const char *name) {
     qc_counterpart found = {.isa = counterparts->to, .outcome = QC_OUTCOME_REMOVED};
-    const void *known = qc_map_get(&counterparts->by_name, name);
-    if (!known)
-        return found;
     if (!counterparts->judged) {
-        found.name = known;
-        found.outcome = QC_OUTCOME_UNKNOWN;
+        found.name = match_name(counterparts->matcher, name);
+        if (found.name)
+            found.outcome = QC_OUTCOME_UNKNOWN;
         return found;
     }
-    const qc_comparison *comparison = known;
+    const qc_comparison *comparison = qc_map_get(&counterparts->by_name, name);
+    if (!comparison)
+        return found;
     bool reversed = counterparts->reversed;
     found.judged = true;
     found.name = comparison->names[!reversed];

@@ -91,13 +91,13 @@ void qc_pack_errata(qc_packer *packer, qc_errata *errata) {
 
 /* ---- The cache ---- */
 
-static const char *cache_key(qc_arena *arena, const qc_isa *isa, const char *variant) {
-    return qc_format(arena, "%s %s", qc_isa_digest(arena, isa), variant);
+static const char *cache_key(qc_arena *arena, const char *digest, const char *variant) {
+    return qc_format(arena, "%s %s", digest, variant);
 }
 
-bool qc_read_cached_errata(qc_arena *arena, const qc_isa *isa, const char *variant, qc_errata *errata) {
+bool qc_read_cached_errata(qc_arena *arena, const char *digest, const char *variant, qc_errata *errata) {
     size_t size;
-    const char *bytes = qc_cache_read(arena, "errata", cache_key(arena, isa, variant), &size);
+    const char *bytes = qc_cache_read(arena, "errata", cache_key(arena, digest, variant), &size);
     if (!bytes)
         return false;
     qc_packer packer = qc_packer_from(arena, bytes, size);
@@ -106,10 +106,10 @@ bool qc_read_cached_errata(qc_arena *arena, const qc_isa *isa, const char *varia
     return true;
 }
 
-void qc_write_cached_errata(const qc_isa *isa, const char *variant, qc_errata *errata) {
+void qc_write_cached_errata(const char *digest, const char *variant, qc_errata *errata) {
     qc_text bytes = {.arena = qc_arena_new()};
     qc_packer packer = qc_packer_to(&bytes);
     qc_pack_errata(&packer, errata);
-    qc_cache_write("errata", cache_key(bytes.arena, isa, variant), bytes.bytes, bytes.length);
+    qc_cache_write("errata", cache_key(bytes.arena, digest, variant), bytes.bytes, bytes.length);
     qc_arena_free(bytes.arena);
 }

@@ -4,7 +4,6 @@
 
 #include "base/pack.h"
 #include "eval/name.h"
-#include "isa/isa.h"
 
 /* Each check, and its name. The names are in the findings' ids, so users' baselines depend on them. */
 #define QC_CHECKS(CHECK)                                                                                     \
@@ -95,9 +94,9 @@ bool qc_finding_concerns(const qc_finding *finding, const char *op);
 
 void qc_pack_errata(qc_packer *packer, qc_errata *errata);
 
-/* A whole run in the disk cache. `variant` stands for its options. Under "" is the last run on the printed
- * reading, whatever it was compared with. */
-bool qc_read_cached_errata(qc_arena *arena, const qc_isa *isa, const char *variant, qc_errata *errata);
-void qc_write_cached_errata(const qc_isa *isa, const char *variant, qc_errata *errata);
+/* A whole run in the disk cache, by its ISA's digest (isa/isa.h). `variant` stands for its options. Under ""
+ * is the last run on the printed reading, whatever it was compared with. */
+bool qc_read_cached_errata(qc_arena *arena, const char *digest, const char *variant, qc_errata *errata);
+void qc_write_cached_errata(const char *digest, const char *variant, qc_errata *errata);
 
 #endif

@@ -1,4 +1,5 @@
-/* Reading a manual costs far less than giving it its corpus, so a search by name stops at the first step. */
+/* A member is read in three steps, each dearer than the last: its text, its manual, and its corpus. A cached
+ * diff is found after the first, and a name after the second. */
 #include "report/isa_set.h"
 
 #include <string.h>
@@ -38,13 +39,21 @@ qc_lazy_isa *qc_isa_set_member(qc_isa_set *isas, const char *name) {
     return new_member(isas->arena, name);
 }
 
+/* Of a member that has a path. */
+static const char *member_text(qc_isa_set *isas, qc_lazy_isa *member, qc_diagnostics *diagnostics) {
+    if (!member->text && !member->failed) {
+        member->text = qc_read_text(isas->arena, member->path, diagnostics);
+        member->failed = !member->text;
+    }
+    return member->text;
+}
+
 const qc_manual *qc_member_manual(qc_isa_set *isas, qc_lazy_isa *member, qc_diagnostics *diagnostics) {
     if (member->manual || member->failed)
         return member->manual;
     if (member->path) {
-        member->text = qc_read_text(isas->arena, member->path, diagnostics);
-        member->manual =
-            member->text ? qc_manual_read(isas->arena, member->path, member->text, diagnostics) : NULL;
+        const char *text = member_text(isas, member, diagnostics);
+        member->manual = text ? qc_manual_read(isas->arena, member->path, text, diagnostics) : NULL;
     } else {
         member->isa = qc_isa_open(isas->arena, member->name, isas->corpus_folder, diagnostics);
         member->manual = member->isa ? member->isa->manual : NULL;
@@ -106,6 +115,21 @@ qc_strings qc_isa_set_suggestions(qc_isa_set *isas, const char *op, qc_diagnosti
     return near;
 }
 
+/* ---- What the cache holds ---- */
+
+/* NULL if the member cannot be read. */
+static const char *member_digest(qc_isa_set *isas, qc_lazy_isa *member, qc_diagnostics *diagnostics) {
+    if (member->digest)
+        return member->digest;
+    if (member->path && !isas->corpus_folder) {
+        if (member_text(isas, member, diagnostics))
+            member->digest = qc_isa_file_digest(isas->arena, member->path, member->text);
+    } else if (qc_member_isa(isas, member, diagnostics)) {
+        member->digest = qc_isa_digest(isas->arena, member->isa);
+    }
+    return member->digest;
+}
+
 static void file_finding(qc_map *by_name, const char *op, const qc_finding *finding) {
     if (!qc_map_get(by_name, op))
         qc_map_put(by_name, op, QC_NEW(by_name->arena, qc_findings));
@@ -113,11 +137,11 @@ static void file_finding(qc_map *by_name, const char *op, const qc_finding *find
     QC_PUSH(by_name->arena, findings, *finding);
 }
 
-static qc_map *read_errata(qc_arena *arena, const qc_isa *isa) {
+static qc_map *read_errata(qc_arena *arena, const char *digest) {
     qc_map *by_name = QC_NEW(arena, qc_map);
     by_name->arena = arena;
     qc_errata errata;
-    if (!qc_read_cached_errata(arena, isa, "", &errata))
+    if (!qc_read_cached_errata(arena, digest, "", &errata))
         return by_name;
     for (size_t i = 0; i < errata.findings.count; i++) {
         const qc_finding *finding = &errata.findings.items[i];
@@ -133,8 +157,9 @@ static qc_map *read_errata(qc_arena *arena, const qc_isa *isa) {
 }
 
 qc_findings qc_member_errata(qc_isa_set *isas, qc_lazy_isa *member, const char *op) {
+    qc_diagnostics ignored = {.arena = isas->arena};
     if (!member->errata)
-        member->errata = read_errata(isas->arena, member->isa);
+        member->errata = read_errata(isas->arena, member_digest(isas, member, &ignored));
     const qc_findings *findings = qc_map_get(member->errata, op);
     return findings ? *findings : (qc_findings){0};
 }
@@ -146,13 +171,15 @@ const qc_counterparts *qc_member_counterparts(qc_isa_set *isas, qc_lazy_isa *fro
     qc_counterparts *known = qc_map_get(&from->counterparts, to->name);
     if (known && known->judged)
         return known;
-    if (!qc_member_isa(isas, to, diagnostics))
+    if (!member_digest(isas, from, diagnostics) || !member_digest(isas, to, diagnostics))
         return NULL;
     qc_counterparts found = {.from = from->name, .to = to->name};
-    if (!qc_counterparts_by_cache(isas->arena, from->isa, to->isa, &found)) {
+    if (!qc_counterparts_by_cache(isas->arena, from->digest, to->digest, &found)) {
         if (known)
             return known;
-        qc_counterparts_by_name(isas->arena, from->isa, to->isa, &found);
+        if (!qc_member_manual(isas, to, diagnostics))
+            return NULL;
+        qc_counterparts_by_name(isas->arena, from->isa, to->manual, &found);
     }
     known = qc_copy(isas->arena, &found, sizeof found);
     qc_map_put(&from->counterparts, to->name, known);

@@ -10,7 +10,7 @@
 typedef struct {
     const char *name; /* as qc_isa_open takes it */
     const char *path; /* or NULL for a core model */
-    const char *text;
+    const char *text, *digest;
     const qc_manual *manual;
     const qc_isa *isa;
     const qc_decoder *decoder;
@@ -40,7 +40,7 @@ const qc_decoder *qc_member_decoder(qc_isa_set *isas, qc_lazy_isa *member);
 /* What the last whole run of `qcode errata` on an open ISA found in an instruction. It checks nothing. */
 qc_findings qc_member_errata(qc_isa_set *isas, qc_lazy_isa *member, const char *op);
 /* What is known of an open ISA's instructions in another. It proves nothing: it uses a diff that the cache
- * holds, and failing that the names. NULL if the other cannot be opened. */
+ * holds, and failing that the names. NULL if the other cannot be read. */
 const qc_counterparts *qc_member_counterparts(qc_isa_set *isas, qc_lazy_isa *from, qc_lazy_isa *to,
                                               qc_diagnostics *diagnostics);
 
