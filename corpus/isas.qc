@@ -6,6 +6,18 @@
 @source the manuals' chapters on instruction encodings
 FILE_FORMAT = "VOP3"
 
+// A call of such a name is a call of an instruction, so a law that makes one does not apply where it is missing.
+@define
+@source the manuals' names
+CALLED_INSTRUCTIONS = "[sv]_*"
+
+// For trying instructions on inputs. The sample is a buffer of 64 KiB at address 256.
+@define
+@source the manuals' tables of buffer resource descriptors
+SAMPLE_BUFFER = 128'0x30014fac000100000000000000000100;
+BUFFER_SIZE_WORD = 2;
+BUFFER_TYPE_BITS = 2
+
 @define
 @isa gfx11 gfx12
 @source the manuals' tables of scalar operands

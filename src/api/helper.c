@@ -38,7 +38,10 @@ void qc_pack_question(qc_packer *packer, qc_helper_request *question) {
 
 static void pack_diagnostic(qc_packer *packer, qc_diagnostic *diagnostic) {
     QC_PACK(packer, diagnostic->severity);
-    qc_pack_string(packer, &diagnostic->kind);
+    QC_PACK(packer, diagnostic->warning.kind);
+    qc_pack_string(packer, &diagnostic->warning.name);
+    qc_pack_string(packer, &diagnostic->warning.meant);
+    QC_PACK(packer, diagnostic->warning.width);
     qc_pack_string(packer, &diagnostic->message);
     qc_pack_string(packer, &diagnostic->path);
     QC_PACK(packer, diagnostic->line);

@@ -80,7 +80,7 @@ static void list_messages(qc_call_report *report) {
     for (size_t i = 0; i < diagnostics->list.count; i++) {
         const qc_diagnostic *found = &diagnostics->list.items[i];
         messages[i] = (qc_message){.text = found->message,
-                                   .kind = found->kind,
+                                   .kind = qc_warning_name(found->warning.kind),
                                    .path = found->path,
                                    .line = found->line,
                                    .column = found->column,

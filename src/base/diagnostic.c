@@ -36,11 +36,10 @@ static void locate(qc_arena *arena, qc_diagnostic *diagnostic, qc_place place) {
     diagnostic->column = place.source->first_column + diagnostic->caret + 1;
 }
 
-__attribute__((format(printf, 5, 0))) static void add(qc_diagnostics *diagnostics, qc_severity severity,
-                                                      const char *kind, qc_place place, const char *format,
-                                                      va_list arguments) {
-    qc_diagnostic diagnostic = {.severity = severity, .kind = kind};
-    diagnostic.message = qc_format_list(diagnostics->arena, format, arguments);
+/* The message and the names are already in the diagnostics' arena. */
+static void add(qc_diagnostics *diagnostics, qc_place place, qc_warning warning, const char *message) {
+    qc_severity severity = warning.kind == QC_NO_WARNING ? QC_ERROR : QC_WARNING;
+    qc_diagnostic diagnostic = {.severity = severity, .warning = warning, .message = message};
     if (place.source)
         locate(diagnostics->arena, &diagnostic, place);
     QC_PUSH(diagnostics->arena, &diagnostics->list, diagnostic);
@@ -50,7 +49,7 @@ __attribute__((format(printf, 5, 0))) static void add(qc_diagnostics *diagnostic
 bool qc_error(qc_diagnostics *diagnostics, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    add(diagnostics, QC_ERROR, NULL, (qc_place){0}, format, arguments);
+    add(diagnostics, (qc_place){0}, (qc_warning){0}, qc_format_list(diagnostics->arena, format, arguments));
     va_end(arguments);
     return false;
 }
@@ -59,7 +58,8 @@ bool qc_error_in(qc_diagnostics *diagnostics, const char *path, unsigned line, c
     qc_source source = {.path = path, .first_line = line};
     va_list arguments;
     va_start(arguments, format);
-    add(diagnostics, QC_ERROR, NULL, (qc_place){.source = &source}, format, arguments);
+    add(diagnostics, (qc_place){.source = &source}, (qc_warning){0},
+        qc_format_list(diagnostics->arena, format, arguments));
     va_end(arguments);
     return false;
 }
@@ -67,16 +67,37 @@ bool qc_error_in(qc_diagnostics *diagnostics, const char *path, unsigned line, c
 bool qc_error_at(qc_diagnostics *diagnostics, qc_place place, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    add(diagnostics, QC_ERROR, NULL, place, format, arguments);
+    add(diagnostics, place, (qc_warning){0}, qc_format_list(diagnostics->arena, format, arguments));
     va_end(arguments);
     return false;
 }
 
-void qc_warning_at(qc_diagnostics *diagnostics, qc_place place, const char *kind, const char *format, ...) {
+void qc_warning_at(qc_diagnostics *diagnostics, qc_place place, qc_warning_kind kind, const char *format,
+                   ...) {
     va_list arguments;
     va_start(arguments, format);
-    add(diagnostics, QC_WARNING, kind, place, format, arguments);
+    add(diagnostics, place, (qc_warning){.kind = kind},
+        qc_format_list(diagnostics->arena, format, arguments));
     va_end(arguments);
+}
+
+void qc_add_warning(qc_diagnostics *diagnostics, qc_place place, qc_warning warning, const char *message) {
+    if (warning.name)
+        warning.name = qc_string(diagnostics->arena, warning.name);
+    if (warning.meant)
+        warning.meant = qc_string(diagnostics->arena, warning.meant);
+    add(diagnostics, place, warning, qc_string(diagnostics->arena, message));
+}
+
+const char *qc_warning_name(qc_warning_kind kind) {
+#define WARNING_WORD(constant, word) word,
+    static const char *const words[] = {NULL, QC_WARNINGS(WARNING_WORD)};
+    return words[kind];
+}
+
+bool qc_is_undefined_name(qc_warning_kind kind) {
+    return kind == QC_WARNING_UNDEFINED_NAME || kind == QC_WARNING_UNDEFINED_HELPER ||
+           kind == QC_WARNING_EARLY_READ || kind == QC_WARNING_LOST_RESULT;
 }
 
 const char *qc_first_error(const qc_diagnostics *diagnostics) {

@@ -22,9 +22,43 @@ typedef struct {
 
 typedef enum { QC_ERROR, QC_WARNING } qc_severity;
 
+/* Each kind of warning, and the stable word that users get for it. Several kinds may share a word. */
+#define QC_WARNINGS(WARNING)                                                                                 \
+    WARNING(UNDEFINED_NAME, "undefined-name")                                                                \
+    WARNING(UNDEFINED_HELPER, "undefined-name")                                                              \
+    WARNING(EARLY_READ, "undefined-name")  /* of a variable, before it is assigned */                        \
+    WARNING(LOST_RESULT, "undefined-name") /* a write of a register that does not exist */                   \
+    WARNING(NAME_CASE, "name-case")                                                                          \
+    WARNING(SLICE_RANGE, "slice-range")                                                                      \
+    WARNING(SHIFT_RANGE, "shift-range")                                                                      \
+    WARNING(UNUSED_VALUE, "unused-value")                                                                    \
+    WARNING(NO_EFFECT, "no-effect")                                                                          \
+    WARNING(NO_CODE, "no-code")                                                                              \
+    WARNING(STALE_CORRECTION, "stale-correction")                                                            \
+    WARNING(IDLE_LAW, "idle-law")                                                                            \
+    WARNING(PARTIAL_MANUAL, "partial-manual")                                                                \
+    WARNING(CORE_MODEL, "core-model")                                                                        \
+    WARNING(UNREAD_OPERAND, "unread-operand")                                                                \
+    WARNING(WHOLE_FLOAT, "whole-float")                                                                      \
+    WARNING(WIDE_VALUE, "wide-value")                                                                        \
+    WARNING(UNKNOWN_INSTRUCTION, "unknown-instruction")                                                      \
+    WARNING(AMBIGUOUS_HEX, "ambiguous-hex")                                                                  \
+    WARNING(OLD_LLVM, "old-llvm")
+
+#define QC_WARNING_CONSTANT(constant, word) QC_WARNING_##constant,
+typedef enum { QC_NO_WARNING, QC_WARNINGS(QC_WARNING_CONSTANT) } qc_warning_kind;
+
+/* What a warning is about, for code that acts on it. The message is only for people. */
+typedef struct {
+    qc_warning_kind kind;
+    const char *name;  /* of the variable, register or helper; or NULL */
+    const char *meant; /* the name that it is read as, or NULL */
+    unsigned width;    /* of the value that a slice or a shift goes past, or 0 */
+} qc_warning;
+
 typedef struct {
     qc_severity severity;
-    const char *kind; /* a stable word such as "undefined-name", or NULL */
+    qc_warning warning; /* all zeros in an error */
     const char *message;
     const char *path;      /* or NULL */
     unsigned line, column; /* in the file, from 1, counting characters; 0 if unknown */
@@ -47,9 +81,15 @@ bool qc_error_in(qc_diagnostics *diagnostics, const char *path, unsigned line, c
     __attribute__((format(printf, 4, 5)));
 bool qc_error_at(qc_diagnostics *diagnostics, qc_place place, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
-void qc_warning_at(qc_diagnostics *diagnostics, qc_place place, const char *kind, const char *format, ...)
+void qc_warning_at(qc_diagnostics *diagnostics, qc_place place, qc_warning_kind kind, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
+/* A warning with its arguments. */
+void qc_add_warning(qc_diagnostics *diagnostics, qc_place place, qc_warning warning, const char *message);
 
+/* A word such as "undefined-name", or NULL for QC_NO_WARNING. */
+const char *qc_warning_name(qc_warning_kind kind);
+/* Whether a kind says that a name has no meaning where it stands. */
+bool qc_is_undefined_name(qc_warning_kind kind);
 /* The file's line of a place, or 0. */
 unsigned qc_place_line(qc_place place);
 /* The message of the first error, or NULL. */

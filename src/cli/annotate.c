@@ -14,11 +14,7 @@ static void print_record(qc_arena *arena, const qc_annotated_line *line, size_t 
                          const qc_annotation *annotation) {
     const qc_counterpart *port = &annotation->port;
     const qc_subject *subject = annotation->subject;
-    json_t *operands = json_object();
-    for (size_t i = 0; i < annotation->roles.count; i++) {
-        const char *role = annotation->roles.items[i], *equals = strchr(role, '=');
-        json_object_setn_new(operands, role, (size_t)(equals - role), qc_json_text(equals + 1));
-    }
+    json_t *operands = qc_json_values(&annotation->roles);
     qc_cli_record(
         json_pack("{sI so so ss? so so sb so*}", "line", (json_int_t)number, "text", qc_json_text(line->text),
                   "mnemonic", qc_json_text(annotation->mnemonic), "op", subject ? subject->name : NULL,

@@ -38,8 +38,8 @@ static qc_exit show_subject(qc_cli *cli, qc_arena *arena, const qc_subject *subj
     qc_diagnostics found = {.arena = arena};
     const qc_body *body = qc_check(arena, subject, &options, &found)->body;
     if (alone && !corrected && subject->printed.count == 0)
-        qc_warning_at(&found, (qc_place){0}, "no-code", "%s has no pseudocode in its manual%s", subject->name,
-                      subject->correction ? "; --corrected shows qcode's own" : "");
+        qc_warning_at(&found, (qc_place){0}, QC_WARNING_NO_CODE, "%s has no pseudocode in its manual%s",
+                      subject->name, subject->correction ? "; --corrected shows qcode's own" : "");
     if (body || !alone)
         print_tree(cli, arena, subject, body, corrected);
     qc_exit status = found.errors ? QC_EXIT_FOUND : QC_EXIT_OK;

@@ -46,7 +46,9 @@ typedef struct {
 typedef struct {
     qc_check_kind check;
     qc_confidence confidence;
-    const char *key; /* tells it from the others of its check and instruction, or NULL. It is in the id */
+    /* Tells it from the others of its check and instruction, or NULL. It is hashed into the id, so a key that
+     * changes breaks users' baselines. Where a message is also the key, reword only a copy. */
+    const char *key;
     const char *message;
     qc_place place;              /* in the subject's text, or none */
     const qc_witness *witness;   /* NULL if the message says it all */
@@ -71,7 +73,7 @@ qc_witness *qc_proof_witness(const qc_audit *audit, const qc_counterexample *exa
 /* The statement of the first side that wrote that difference, or no place. */
 qc_place qc_first_writer(const qc_counterexample *example);
 /* The subject, with its bindings and operands, but with another text in the audit's reading. */
-const qc_subject *qc_subject_with_text(const qc_audit *audit, const qc_source *source);
+qc_subject *qc_subject_with_text(const qc_audit *audit, const qc_source *source);
 /* Whether a subject has pseudocode in a reading. */
 bool qc_has_text(const qc_subject *subject, qc_reading reading);
 

@@ -127,7 +127,7 @@ qc_witness *qc_proof_witness(const qc_audit *audit, const qc_counterexample *exa
     return witness;
 }
 
-const qc_subject *qc_subject_with_text(const qc_audit *audit, const qc_source *source) {
+qc_subject *qc_subject_with_text(const qc_audit *audit, const qc_source *source) {
     qc_subject *subject = qc_copy(audit->arena, audit->subject, sizeof *subject);
     subject->printed.count = subject->printed.capacity = 0;
     subject->stale = NULL;

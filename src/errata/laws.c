@@ -2,9 +2,10 @@
  * instruction's own and proved against it (docs/errata.md). */
 #include <ctype.h>
 #include <regex.h>
-#include <string.h>
 
 #include "errata/audit.h"
+#include "isa/pattern.h"
+#include "parse/parse.h"
 
 enum { MOST_GROUPS = 10 };
 
@@ -15,7 +16,8 @@ struct qc_law {
     qc_confidence confidence;
 };
 
-/* $0 is the instruction's name and $1 to $9 are the groups of @match, in lower case. */
+/* $0 is the instruction's name and $1 to $9 are the groups of @match, in lower case. They may be part of a
+ * name, a type or a number, so they are replaced before the text is parsed. */
 static const char *substitute(qc_arena *arena, const char *text, const char *name, const regmatch_t *groups) {
     qc_text out = {.arena = arena};
     name = qc_lower_case(arena, name);
@@ -41,58 +43,162 @@ static const qc_subject *subject_with_pseudocode(const qc_audit *audit, const ch
     return subject && qc_has_text(subject, audit->reading) ? subject : NULL;
 }
 
-/* Puts an instruction's text in the place of each text_of(NAME). NULL if the law names, in that way or by a
- * call, an instruction that this ISA lacks. */
-static const char *include_texts(const qc_audit *audit, const char *text) {
-    qc_text out = {.arena = audit->arena};
-    while (*text) {
-        size_t length = 0;
-        while (isalnum((unsigned char)text[length]) || text[length] == '_')
-            length++;
-        const char *word = qc_substring(audit->arena, text, length);
-        bool is_call = length && text[length] == '(', includes = is_call && qc_equal(word, "text_of");
-        if (includes) {
-            size_t name_length = strcspn(text + length + 1, ")");
-            word = qc_substring(audit->arena, text + length + 1, name_length);
-            length += 1 + name_length + (text[length + 1 + name_length] != '\0');
-        }
-        bool names_instruction =
-            includes || (is_call && (qc_starts_with(word, "v_") || qc_starts_with(word, "s_")));
-        const qc_subject *named = names_instruction ? subject_with_pseudocode(audit, word) : NULL;
-        if (names_instruction && !named)
-            return NULL;
-        length += length == 0;
-        if (includes)
-            qc_text_format(&out, "\n%s\n", qc_subject_text(audit->arena, named, audit->reading));
-        else
-            qc_text_add_bytes(&out, text, length);
-        text += length;
-    }
-    return qc_text_string(&out);
+/* ---- A law's tree for one instruction ---- */
+
+typedef struct {
+    const qc_audit *audit;
+    qc_diagnostics *diagnostics;
+    const char *instruction_names; /* a pattern that tells a call of an instruction from one of a helper */
+    QC_LIST(qc_body *) lambdas;
+    qc_expressions inclusions; /* the calls of text_of */
+    size_t included;
+    bool lacks_instruction;
+} instance;
+
+static bool is_inclusion(const qc_expression *expression) {
+    return expression->kind == QC_EXPRESSION_CALL && qc_equal(expression->call.name, "text_of");
 }
 
-/* The law's side of the proof, or NULL if it does not apply to the subject. Where @given does not hold, that
- * side is the instruction's own text. */
-static const qc_subject *instantiate(const qc_audit *audit, const qc_law *law) {
+/* The NAME of text_of(NAME), or NULL. */
+static const char *included_name(const qc_expression *call) {
+    const qc_expressions *arguments = &call->call.arguments;
+    return arguments->count == 1 && arguments->items[0]->kind == QC_EXPRESSION_NAME
+               ? arguments->items[0]->name
+               : NULL;
+}
+
+static void survey(qc_expression *expression, void *context) {
+    instance *law = context;
+    qc_arena *arena = law->audit->arena;
+    const char *instruction = NULL;
+    if (expression->kind == QC_EXPRESSION_LAMBDA) {
+        QC_PUSH(arena, &law->lambdas, &expression->lambda.body);
+    } else if (is_inclusion(expression)) {
+        QC_PUSH(arena, &law->inclusions, expression);
+        instruction = included_name(expression);
+    } else if (expression->kind == QC_EXPRESSION_CALL &&
+               qc_pattern_fits(law->instruction_names, expression->call.name)) {
+        instruction = expression->call.name;
+    }
+    if (instruction && !subject_with_pseudocode(law->audit, instruction))
+        law->lacks_instruction = true;
+}
+
+static void include_texts(instance *law, qc_body *body);
+
+static void include_inside(instance *law, qc_statement *statement) {
+    for (size_t i = 0; statement->kind == QC_STATEMENT_IF && i < statement->arms.count; i++)
+        include_texts(law, &statement->arms.items[i].body);
+    if (statement->kind == QC_STATEMENT_FOR)
+        include_texts(law, &statement->for_loop.body);
+    if (statement->kind == QC_STATEMENT_WHILE)
+        include_texts(law, &statement->while_loop.body);
+}
+
+/* Puts an instruction's statements in the place of each statement text_of(NAME). */
+static void include_texts(instance *law, qc_body *body) {
+    const qc_audit *audit = law->audit;
+    const qc_body old = *body;
+    *body = (qc_body){0};
+    for (size_t i = 0; i < old.statements.count; i++) {
+        qc_statement *statement = old.statements.items[i];
+        bool includes = statement->kind == QC_STATEMENT_EXPRESSION && is_inclusion(statement->expression);
+        const char *name = includes ? included_name(statement->expression) : NULL;
+        if (!name) {
+            include_inside(law, statement);
+            QC_PUSH(audit->arena, &body->statements, statement);
+            continue;
+        }
+        const qc_body *text = qc_subject_parse(audit->arena, subject_with_pseudocode(audit, name),
+                                               audit->reading, law->diagnostics);
+        for (size_t j = 0; text && j < text->statements.count; j++)
+            QC_PUSH(audit->arena, &body->statements, text->statements.items[j]);
+        law->included++;
+    }
+}
+
+/* `if given then body else the subject's own text endif`. */
+static qc_body *only_where(const instance *law, qc_expression *given, const qc_body *body) {
+    const qc_audit *audit = law->audit;
+    const qc_body *own = qc_subject_parse(audit->arena, audit->subject, audit->reading, law->diagnostics);
+    if (!own)
+        return NULL;
+    qc_statement *choice = QC_NEW(audit->arena, qc_statement);
+    *choice = (qc_statement){.kind = QC_STATEMENT_IF, .place = given->place};
+    QC_PUSH(audit->arena, &choice->arms, (qc_arm){given, given->place, *body});
+    QC_PUSH(audit->arena, &choice->arms, (qc_arm){NULL, given->place, *own});
+    qc_body *whole = QC_NEW(audit->arena, qc_body);
+    QC_PUSH(audit->arena, &whole->statements, choice);
+    return whole;
+}
+
+/* `given` may be NULL. NULL if the law names an instruction that the ISA lacks, or with a diagnostic. */
+static qc_body *complete(const qc_audit *audit, qc_expression *given, qc_body *body,
+                         qc_diagnostics *diagnostics) {
+    instance law = {.audit = audit, .diagnostics = diagnostics, .instruction_names = ""};
+    const qc_definition *names = qc_definition_for(audit->subject, "CALLED_INSTRUCTIONS");
+    if (names && names->value->kind == QC_EXPRESSION_STRING && qc_is_quick_pattern(names->value->string))
+        law.instruction_names = names->value->string;
+    qc_visit_body(body, survey, &law);
+    if (given)
+        qc_visit_expression(given, survey, &law);
+    if (law.lacks_instruction)
+        return NULL;
+    include_texts(&law, body);
+    for (size_t i = 0; i < law.lambdas.count; i++)
+        include_texts(&law, law.lambdas.items[i]);
+    if (law.included < law.inclusions.count)
+        qc_error_at(diagnostics, law.inclusions.items[0]->place,
+                    "each text_of takes one instruction's name, and stands as a statement of its own");
+    if (given)
+        body = only_where(&law, given, body);
+    return diagnostics->errors ? NULL : body;
+}
+
+static unsigned line_of_directive(const qc_section *section, const char *key) {
+    size_t i = 0;
+    while (!qc_equal(section->directives.items[i].key, key))
+        i++;
+    return section->directives.items[i].line;
+}
+
+/* The law's side of the proof. NULL if it does not apply to the subject, or with a diagnostic. */
+static const qc_subject *instantiate(const qc_audit *audit, const qc_law *law, qc_diagnostics *diagnostics) {
+    qc_arena *arena = audit->arena;
     const qc_subject *subject = audit->subject;
     regmatch_t groups[MOST_GROUPS + 1];
     if (subject->printed.count == 0 || !qc_section_covers(law->section, subject->format, subject->name) ||
         regexec(&law->pattern, subject->name, QC_COUNT(groups), groups, 0) != 0)
         return NULL;
-    qc_source *source = qc_copy(audit->arena, &law->section->source, sizeof *source);
-    if (law->given)
-        source->text =
-            qc_format(audit->arena, "if %s then %s\nelse text_of($0) endif", law->given, source->text);
-    source->text = include_texts(audit, substitute(audit->arena, source->text, subject->name, groups));
-    return source->text ? qc_subject_with_text(audit, source) : NULL;
+    qc_source *source = qc_copy(arena, &law->section->source, sizeof *source);
+    source->text = substitute(arena, source->text, subject->name, groups);
+    qc_body *body = qc_parse(arena, source, diagnostics);
+    qc_expression *given = NULL;
+    if (law->given) {
+        const qc_source condition = {source->path, substitute(arena, law->given, subject->name, groups),
+                                     line_of_directive(law->section, "given"), sizeof "@given"};
+        given = qc_parse_expression(arena, qc_copy(arena, &condition, sizeof condition), diagnostics);
+    }
+    if (diagnostics->errors)
+        return NULL;
+    body = complete(audit, given, body, diagnostics);
+    if (!body)
+        return NULL;
+    qc_subject *side = qc_subject_with_text(audit, source);
+    side->tree = body;
+    return side;
 }
+
+/* ---- Proving ---- */
 
 static void prove_law(qc_audit *audit, const qc_law *law) {
     qc_diagnostics diagnostics = {.arena = audit->arena};
-    const qc_subject *side = instantiate(audit, law);
-    if (!side)
+    const qc_subject *side = instantiate(audit, law, &diagnostics);
+    if (!side && !diagnostics.errors)
         return;
-    qc_verdict verdict = qc_audit_proof(audit, side, &diagnostics);
+    qc_verdict verdict = {.kind = QC_UNSUPPORTED};
+    if (side)
+        verdict = qc_audit_proof(audit, side, &diagnostics);
     if (verdict.kind == QC_DIFFERENT) {
         qc_text message = {.arena = audit->arena};
         qc_text_format(&message, "it breaks the law that %s", law->says);
@@ -128,17 +234,19 @@ static bool try_out(qc_arena *arena, const qc_isa *isa, const qc_law *law, qc_di
     for (size_t i = 0; i < isa->manual->entries.count; i++) {
         const qc_audit audit = {arena, .reading = QC_READING_PRINTED,
                                 .subject = qc_subject_of(arena, isa, &isa->manual->entries.items[i])};
-        const qc_subject *side = instantiate(&audit, law);
-        if (!side)
+        qc_diagnostics found = {.arena = arena};
+        if (!instantiate(&audit, law, &found) && !found.errors)
             continue;
         /* An error in the instruction's own text is a finding, and no fault of the law's. */
         if (qc_check(arena, audit.subject, &(qc_lower_options){.reading = audit.reading}, NULL)->reason)
             continue;
-        qc_check(arena, side, &(qc_lower_options){.reading = audit.reading}, diagnostics);
+        const qc_subject *side = instantiate(&audit, law, diagnostics);
+        if (side)
+            qc_check(arena, side, &(qc_lower_options){.reading = audit.reading}, diagnostics);
         return !diagnostics->errors;
     }
     const qc_source heading = {law->section->source.path, NULL, law->section->directives.items[0].line, 0};
-    qc_warning_at(diagnostics, (qc_place){.source = &heading}, "idle-law",
+    qc_warning_at(diagnostics, (qc_place){.source = &heading}, QC_WARNING_IDLE_LAW,
                   "this law applies to no instruction of %s", isa->name);
     return true;
 }

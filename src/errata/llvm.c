@@ -7,7 +7,7 @@
 #include "asm/table.h"
 #include "errata/audit.h"
 
-enum { SAMPLES = 8, FARTHEST_SLIP = 2, SGPR_FIELD_BITS = 7, NULL_SGPR = 124 };
+enum { SAMPLES = 8, FARTHEST_SLIP = 2, SGPR_FIELD_BITS = 7 };
 
 typedef struct {
     uint8_t bytes[QC_LONGEST_INSTRUCTION];
@@ -76,7 +76,7 @@ static size_t try_opcodes(probe *format) {
                 put(&format->codes[number], field, field->value);
             else if (format->null_sgprs && !qc_equal(field->name, "OP") &&
                      field->high - field->low + 1 == SGPR_FIELD_BITS)
-                put(&format->codes[number], field, NULL_SGPR);
+                put(&format->codes[number], field, format->audit->plan->isa->features.null_code);
         }
         put(&format->codes[number], &format->opcode, number);
     }

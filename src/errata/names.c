@@ -37,34 +37,67 @@ static bool manual_has(const qc_manual *manual, const char *word) {
     return false;
 }
 
+/* ---- Warnings as findings ----
+ * The keys are hashed into ids, so users' baselines depend on their every letter. The messages that they
+ * resemble may be reworded freely. */
+
+/* A correction has no place in the manual. */
+static const char *range_key(qc_arena *arena, qc_place place, const char *verb, unsigned width) {
+    if (place.source)
+        return qc_tokens_at(arena, place);
+    return qc_format(arena, "this %s past the %u bits of its value", verb, width);
+}
+
+/* False if the warning is no finding. */
+static bool judge_warning(const qc_audit *audit, const qc_signature *signature, const qc_warning *warning,
+                          qc_erratum *erratum) {
+    qc_arena *arena = audit->arena;
+    erratum->check = QC_CHECK_UNDEFINED_NAME;
+    switch (warning->kind) {
+    case QC_WARNING_UNDEFINED_NAME:
+    case QC_WARNING_UNDEFINED_HELPER:
+        erratum->key = qc_format(arena, "'%s' is never defined", warning->name);
+        /* The manuals define hardly any of their helpers, so a new one may only be new to qcode. */
+        if (warning->kind == QC_WARNING_UNDEFINED_HELPER)
+            erratum->confidence = QC_CONFIDENCE_MEDIUM;
+        return true;
+    case QC_WARNING_EARLY_READ:
+        erratum->key = qc_format(arena, "'%s' is read before it is assigned", warning->name);
+        return true;
+    case QC_WARNING_LOST_RESULT:
+        erratum->key = qc_format(arena, "it writes '%s', which is no known place", warning->name);
+        /* A second result may also be new only to qcode. */
+        if (signature->operands[QC_AT_D0].written)
+            erratum->confidence = QC_CONFIDENCE_MEDIUM;
+        return true;
+    case QC_WARNING_NAME_CASE:
+        erratum->check = QC_CHECK_NAME_CASE;
+        erratum->key =
+            qc_format(arena, "'%s' is not defined, and is read as '%s'", warning->name, warning->meant);
+        /* A spelling that the manual never uses is qcode's, and no more right than this one. */
+        return manual_has(audit->plan->isa->manual, warning->meant);
+    case QC_WARNING_UNUSED_VALUE:
+        erratum->check = QC_CHECK_UNUSED_VALUE;
+        erratum->key = qc_format(arena, "'%s' is computed and never used", warning->name);
+        return true;
+    case QC_WARNING_SLICE_RANGE:
+        erratum->check = QC_CHECK_SLICE_RANGE;
+        erratum->key = range_key(arena, erratum->place, "reads", warning->width);
+        return true;
+    case QC_WARNING_SHIFT_RANGE:
+        erratum->check = QC_CHECK_SHIFT_RANGE;
+        erratum->key = range_key(arena, erratum->place, "shifts", warning->width);
+        return true;
+    default: return false;
+    }
+}
+
 static void report_diagnostic(qc_audit *audit, const qc_signature *signature,
                               const qc_diagnostic *diagnostic) {
-    qc_erratum erratum = {QC_CHECK_SYNTAX, QC_CONFIDENCE_HIGH, diagnostic->message, diagnostic->message,
+    qc_erratum erratum = {QC_CHECK_SYNTAX, QC_CONFIDENCE_HIGH, .message = diagnostic->message,
                           .place = place_of(audit, diagnostic)};
-    for (qc_check_kind check = 0; diagnostic->severity != QC_ERROR && check < QC_CHECK_COUNT; check++)
-        if (qc_equal(qc_check_name(check), diagnostic->kind))
-            erratum.check = check;
-    const char *text = qc_subject_text(audit->arena, audit->subject, audit->reading);
-    /* The checker quotes names, so these are the odd pieces. */
-    qc_strings pieces = qc_split(audit->arena, qc_format(audit->arena, " %s", diagnostic->message), "'");
-    if (diagnostic->severity == QC_ERROR) {
-        /* The message may name a line of the corpus. */
-        erratum.key = NULL;
-    } else if (erratum.check == QC_CHECK_NAME_CASE) {
-        /* A spelling that the manual never uses is qcode's, and no more right than this one. */
-        if (pieces.count > 3 && !manual_has(audit->plan->isa->manual, pieces.items[3]))
-            return;
-    } else if (erratum.check == QC_CHECK_UNDEFINED_NAME) {
-        /* The manuals define hardly any of their helpers, so a new one may only be new to qcode. */
-        if (pieces.count > 1 && strstr(text, qc_format(audit->arena, "%s(", pieces.items[1])))
-            erratum.confidence = QC_CONFIDENCE_MEDIUM;
-        /* So may a second result. */
-        if (qc_starts_with(diagnostic->message, "it writes") && signature->operands[QC_AT_D0].written)
-            erratum.confidence = QC_CONFIDENCE_MEDIUM;
-    } else if (erratum.place.source && erratum.check != QC_CHECK_UNUSED_VALUE) {
-        erratum.key = qc_tokens_at(audit->arena, erratum.place);
-    }
-    qc_report_erratum(audit, erratum);
+    if (diagnostic->severity == QC_ERROR || judge_warning(audit, signature, &diagnostic->warning, &erratum))
+        qc_report_erratum(audit, erratum);
 }
 
 void qc_audit_names(qc_audit *audit) {

@@ -137,18 +137,33 @@ static void find_unwritten(qc_audit *audit, const qc_miter *inquiry, qc_location
                                               first->place, witness, .entry = NULL});
 }
 
+/* A key is hashed into an id, so users' baselines depend on its every letter. NULL for a value that is
+ * undefined for another cause than a missing assignment. */
+static const char *key_of_gap(qc_arena *arena, const qc_value_gap *gap) {
+    switch (gap->kind) {
+    case QC_GAP_EARLY_READ: return qc_format(arena, "'%s' is read before it is assigned", gap->name);
+    case QC_GAP_SOME_PATHS: return qc_format(arena, "'%s' is not assigned on every path", gap->name);
+    case QC_GAP_ONLY_DECLARED:
+        return qc_format(arena, "'%s' is declared, but not assigned on every path", gap->name);
+    case QC_GAP_UNASSIGNED_BITS: return "some bits of a variable are never assigned";
+    case QC_GAP_OTHER: break;
+    }
+    return NULL;
+}
+
 /* Two lowerings differ only in their undefined values, so they part exactly where one reaches a result. */
 static void find_unassigned(qc_audit *audit, qc_miter *inquiry) {
-    const char *why = qc_unknown_in(inquiry->lowered[0]);
-    if (!why || !strstr(why, "assigned") || !qc_inquiry_lower_again(audit, inquiry, (qc_lower_options){0}))
+    const qc_value_gap *why = qc_gap_in(inquiry->lowered[0]);
+    const char *key = why ? key_of_gap(audit->arena, why) : NULL;
+    if (!key || !qc_inquiry_lower_again(audit, inquiry, (qc_lower_options){0}))
         return;
     qc_witness *witness = qc_find_witness(audit, inquiry, QC_CHECK_UNASSIGNED,
                                           qc_miter_question(inquiry, 0).differs, QC_SHOW_UNDEFINED_RESULT);
     if (witness)
-        qc_report_erratum(audit,
-                          (qc_erratum){QC_CHECK_UNASSIGNED, QC_CONFIDENCE_HIGH, why,
-                                       qc_format(audit->arena, "a result is undefined, because %s", why),
-                                       .witness = witness});
+        qc_report_erratum(
+            audit, (qc_erratum){QC_CHECK_UNASSIGNED, QC_CONFIDENCE_HIGH, key,
+                                qc_format(audit->arena, "a result is undefined, because %s", why->text),
+                                .witness = witness});
 }
 
 void qc_audit_paths(qc_audit *audit) {

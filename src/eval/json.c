@@ -34,26 +34,26 @@ json_t *qc_json_diagnostics(const qc_diagnostics *diagnostics) {
         const qc_diagnostic *item = &diagnostics->list.items[i];
         json_array_append_new(array, json_pack("{ss ss? so so si si}", "severity",
                                                item->severity == QC_ERROR ? "error" : "warning", "kind",
-                                               item->kind, "message", qc_json_text(item->message), "file",
-                                               qc_json_text(item->path), "line", item->line, "column",
-                                               item->column));
+                                               qc_warning_name(item->warning.kind), "message",
+                                               qc_json_text(item->message), "file", qc_json_text(item->path),
+                                               "line", item->line, "column", item->column));
     }
     return array;
 }
 
-static void set_if_any(json_t *object, const char *key, const char *text) {
+void qc_json_put_text(json_t *object, const char *key, const char *text) {
     if (text)
         json_object_set_new(object, key, qc_json_text(text));
 }
 
 json_t *qc_json_view(const qc_view *view) {
     json_t *object = json_object(), *children = json_array();
-    set_if_any(object, "kind", view->kind);
-    set_if_any(object, "role", view->role);
-    set_if_any(object, "text", view->text);
-    set_if_any(object, "read_as", view->respelt);
-    set_if_any(object, "type", view->type);
-    set_if_any(object, "bits", view->bits);
+    qc_json_put_text(object, "kind", view->kind);
+    qc_json_put_text(object, "role", view->role);
+    qc_json_put_text(object, "text", view->text);
+    qc_json_put_text(object, "read_as", view->respelt);
+    qc_json_put_text(object, "type", view->type);
+    qc_json_put_text(object, "bits", view->bits);
     json_object_set_new(object, "line", json_integer(view->line));
     json_object_set_new(object, "column", json_integer(view->column));
     for (size_t i = 0; i < view->children.count; i++)

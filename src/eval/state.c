@@ -236,8 +236,9 @@ static void set_location(qc_state *state, const target *at, const qc_number_bits
 static void warn_of_unread(const qc_state *state, const qc_named_value *input, qc_diagnostics *diagnostics) {
     const qc_operand_use *result = use_of(state, QC_AT_D0);
     bool accumulates = result->read && result->written;
-    qc_warning_at(diagnostics, (qc_place){0}, "unread-operand", "%s=%s is ignored: %s has no such operand%s",
-                  input->name, input->value, state->subject->name,
+    qc_warning_at(diagnostics, (qc_place){0}, QC_WARNING_UNREAD_OPERAND,
+                  "%s=%s is ignored: %s has no such operand%s", input->name, input->value,
+                  state->subject->name,
                   accumulates ? ". It adds to D0 or builds on it, so give that value as D0" : "");
 }
 
@@ -248,7 +249,7 @@ static void warn_of_slips(const qc_state *state, const target *at, const qc_name
     if (is_source && !use_of(state, at->location)->words)
         warn_of_unread(state, input, diagnostics);
     else if (qc_is_unlikely_as_bits(input->value, type_of(state, at)))
-        qc_warning_at(diagnostics, (qc_place){0}, "whole-float",
+        qc_warning_at(diagnostics, (qc_place){0}, QC_WARNING_WHOLE_FLOAT,
                       "%s=%s gives the bits of a denormal. For the float, write %s.0", input->name,
                       input->value, input->value);
 }
@@ -281,8 +282,8 @@ static bool read_value(const qc_state *state, const target *at, const qc_named_v
         return qc_error(diagnostics, "%s=%s: %s", input->name, input->value, problem);
     warn_of_slips(state, at, input, diagnostics);
     if (is_cut)
-        qc_warning_at(diagnostics, (qc_place){0}, "wide-value", "%s=%s: only the low %u bits are read",
-                      input->name, input->value, width);
+        qc_warning_at(diagnostics, (qc_place){0}, QC_WARNING_WIDE_VALUE,
+                      "%s=%s: only the low %u bits are read", input->name, input->value, width);
     return true;
 }
 

@@ -28,7 +28,8 @@ typedef struct {
 
 static void warn(const importer *state, const char *message) {
     qc_source source = {.path = state->path};
-    qc_warning_at(state->diagnostics, (qc_place){.source = &source}, "partial-manual", "%s", message);
+    qc_warning_at(state->diagnostics, (qc_place){.source = &source}, QC_WARNING_PARTIAL_MANUAL, "%s",
+                  message);
 }
 
 static bool read_lines(importer *state, const char *bytes, size_t size, const char *encoding) {

@@ -16,6 +16,8 @@
     X(NARROWEST_WAVE, narrowest_wave)           /* 32 or 64 lanes */                                         \
     X(M0_CODE, m0_code)                         /* how an operand names M0 */                                \
     X(NULL_CODE, null_code)                     /* how an operand names the null register */                 \
+    X(BUFFER_SIZE_WORD, buffer_size_word)       /* the word of a buffer descriptor that has the size */      \
+    X(BUFFER_TYPE_BITS, buffer_type_bits)       /* how many top bits of the next word are 0 in a buffer */   \
     X(MOST_LDS, most_lds)                       /* the bytes of LDS that a workgroup can have */             \
     X(LDS_UNIT, lds_unit)                       /* LDS is given out in blocks of so many bytes */            \
     X(RSRC2_LDS_UNIT, rsrc2_lds_unit)           /* RSRC2 counts LDS in so many bytes */                      \

@@ -85,6 +85,8 @@ static void append_block(qc_arena *arena, qc_body *whole, const qc_body *block) 
 
 qc_body *qc_subject_parse(qc_arena *arena, const qc_subject *subject, qc_reading reading,
                           qc_diagnostics *diagnostics) {
+    if (subject->tree)
+        return subject->tree;
     if (reading == QC_READING_CORRECTED && subject->correction)
         return qc_parse(arena, &subject->correction->source, diagnostics);
     qc_body *whole = QC_NEW(arena, qc_body);
@@ -136,7 +138,7 @@ void qc_warn_if_stale(const qc_subject *subject, qc_diagnostics *diagnostics) {
         return;
     const qc_source heading = {subject->stale->source.path, NULL, subject->stale->directives.items[0].line,
                                0};
-    qc_warning_at(diagnostics, (qc_place){.source = &heading}, "stale-correction",
+    qc_warning_at(diagnostics, (qc_place){.source = &heading}, QC_WARNING_STALE_CORRECTION,
                   "this correction is stale, and is not used: it was written for another text of %s",
                   subject->name);
 }

@@ -14,6 +14,7 @@ typedef struct qc_subject {
     QC_LIST(const qc_source *) printed; /* the blocks of pseudocode, in order; none for prose alone */
     const qc_section *correction;       /* or NULL */
     const qc_section *stale;            /* one that was written for another text, and so is not used */
+    qc_body *tree; /* in place of both readings, for a text that was put together; or NULL */
 } qc_subject;
 
 qc_subject *qc_subject_of(qc_arena *arena, const qc_isa *isa, const qc_entry *entry);
@@ -43,7 +44,8 @@ void qc_warn_if_stale(const qc_subject *subject, qc_diagnostics *diagnostics);
 const char *qc_subject_hash(qc_arena *arena, const qc_subject *subject);
 /* The text of a reading, or "". */
 const char *qc_subject_text(qc_arena *arena, const qc_subject *subject, qc_reading reading);
-/* A new tree for a reading, with no statements if it has no pseudocode. NULL on a syntax error. */
+/* A new tree for a reading, with no statements if it has no pseudocode; or else the subject's `tree`. NULL on
+ * a syntax error. */
 qc_body *qc_subject_parse(qc_arena *arena, const qc_subject *subject, qc_reading reading,
                           qc_diagnostics *diagnostics);
 /* ISA:OPCODE, or the file's path. */

@@ -91,7 +91,7 @@ static void assign_bits(qc_run *run, qc_expression *base, qc_value whole, qc_bit
             qc_type added = qc_integer_type(QC_TYPE_BITS, qc_known_width(run, need) - have);
             if (run->failed)
                 return;
-            qc_wide high = qc_unknown(run, added, "some bits of a variable are never assigned").bits;
+            qc_wide high = qc_unknown(run, added, &qc_unassigned_bits).bits;
             whole = qc_typed(qc_integer_type(QC_TYPE_BITS, (unsigned)need),
                              have ? qc_wide_concatenate(run->terms, high, whole.bits) : high);
         }

@@ -196,13 +196,13 @@ static qc_value builtin_opaque(const invocation *call) {
     qc_add_note(run, (qc_note){.kind = QC_NOTE_UNKNOWN,
                                .place = run->text_place,
                                .term = term,
-                               .text = qc_format(run->result_arena,
-                                                 "the manual does not say what %s computes", name)});
+                               .gap = {.text = qc_format(run->result_arena,
+                                                         "the manual does not say what %s computes", name)}});
     return qc_term_value(run, QC_TYPE_BITS, term);
 }
 
 static qc_value builtin_undefined(const invocation *call) {
-    return qc_unknown(call->run, call->arguments[0].type, call->arguments[1].string);
+    return qc_unknown(call->run, call->arguments[0].type, &(qc_value_gap){.text = call->arguments[1].string});
 }
 
 static qc_value builtin_text_reads(const invocation *call) {

@@ -35,8 +35,9 @@ static qc_value call_inline(qc_run *run, const qc_closure *closure, const qc_val
     if (qc_is(run->terms, returned, 1) ||
         (!qc_type_is_integer(result.type) && !qc_type_is_float(result.type)))
         return result;
-    return qc_merge_values(run, returned, result,
-                           qc_unknown(run, result.type, "a lambda returns no value on some path"));
+    return qc_merge_values(
+        run, returned, result,
+        qc_unknown(run, result.type, &(qc_value_gap){.text = "a lambda returns no value on some path"}));
 }
 
 /* A key for qc_map_find that describes a call. */
@@ -173,7 +174,7 @@ static bool recall_type(qc_run *run, call_key key, qc_value *result) {
     const qc_type *type = qc_map_find(run->options->helper_types, key.items, key.count * sizeof *key.items);
     *result = (qc_value){0};
     if (type && type->kind != QC_TYPE_NONE)
-        *result = qc_unknown(run, *type, "");
+        *result = qc_unknown(run, *type, NULL);
     return type != NULL;
 }
 
@@ -236,9 +237,8 @@ static qc_value call_by_name(qc_run *run, qc_expression *call, const char *name,
         qc_record_respelling(run, call, respelt);
         return call_by_name(run, call, respelt, arguments, count);
     }
-    const char *why = qc_format(run->arena, "'%s' is never defined", name);
     run->unknown_calls++;
-    return qc_undefined_name(run, why);
+    return qc_undefined_name(run, QC_WARNING_UNDEFINED_HELPER, name);
 }
 
 qc_value qc_evaluate_call(qc_run *run, qc_expression *expression) {

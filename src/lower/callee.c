@@ -51,7 +51,8 @@ qc_value qc_refuse_callee(qc_run *run, const char *need) {
 }
 
 qc_value qc_missing_operand(qc_run *run, const char *name) {
-    const char *why =
+    qc_value_gap *why = QC_NEW(run->arena, qc_value_gap);
+    why->text =
         qc_format(run->arena, "%s reads %s, which its call does not give", run->callee->subject->name, name);
     qc_value value = qc_unknown(run, qc_integer_type(QC_TYPE_BITS, 64), why);
     value.undefined = why;

@@ -57,9 +57,7 @@ static qc_value evaluate_name(qc_run *run, qc_expression *expression, const char
         qc_record_respelling(run, expression, respelt);
         return evaluate_name(run, expression, respelt);
     }
-    const char *why =
-        qc_format(run->arena, defined ? "'%s' is read before it is assigned" : "'%s' is never defined", name);
-    return qc_undefined_name(run, why);
+    return qc_undefined_name(run, defined ? QC_WARNING_EARLY_READ : QC_WARNING_UNDEFINED_NAME, name);
 }
 
 static qc_value conditional_arm(qc_run *run, bool taken, const void *context) {

@@ -21,9 +21,9 @@ const char *qc_support_name(qc_level support) {
     return names[support];
 }
 
-const char *qc_unknown_in(const qc_lowered *lowered) {
+const qc_value_gap *qc_gap_in(const qc_lowered *lowered) {
     qc_arena *scratch = qc_arena_new();
-    const char *why = NULL;
+    const qc_value_gap *why = NULL;
     qc_term_list used = qc_program_terms(scratch, &lowered->program);
     for (size_t i = 0; i < used.count && !why; i++) {
         qc_operation operation = qc_node_of(lowered->program.terms, used.items[i])->operation;
@@ -31,10 +31,15 @@ const char *qc_unknown_in(const qc_lowered *lowered) {
              j++)
             if (lowered->notes.items[j].kind == QC_NOTE_UNKNOWN &&
                 lowered->notes.items[j].term == used.items[i])
-                why = lowered->notes.items[j].text;
+                why = &lowered->notes.items[j].gap;
     }
     qc_arena_free(scratch);
     return why;
+}
+
+const char *qc_unknown_in(const qc_lowered *lowered) {
+    const qc_value_gap *gap = qc_gap_in(lowered);
+    return gap ? gap->text : NULL;
 }
 
 bool qc_writes_nothing(const qc_lowered *checked) {
@@ -94,8 +99,9 @@ static void run_text(qc_run *run) {
     qc_run_body(run, run->result->body);
     qc_report_unread(run, 0);
     if (run->warns && !run->subject->entry && qc_writes_nothing(run->result))
-        qc_warning_at(run->diagnostics, (qc_place){.source = run->subject->printed.items[0]}, "no-effect",
-                      "this text writes nothing: a result goes to %s", qc_result_places);
+        qc_warning_at(run->diagnostics, (qc_place){.source = run->subject->printed.items[0]},
+                      QC_WARNING_NO_EFFECT, "this text writes nothing: a result goes to %s",
+                      qc_result_places);
     run->frame = &run->corpus;
     run->text_place = (qc_place){0};
     if (run->measuring) {

@@ -35,9 +35,24 @@ typedef enum {
     QC_NOTE_ARM,     /* an arm of an `if` or of `?:` is taken */
     QC_NOTE_WRITE,   /* a statement writes `location` */
     QC_NOTE_STORE,   /* a statement writes memory, or a register by its number */
-    QC_NOTE_UNKNOWN, /* `term` is an undefined or opaque value, and `text` says why */
+    QC_NOTE_UNKNOWN, /* `term` is an undefined or opaque value, for the reason in `gap` */
     QC_NOTE_WRAP,    /* an integer sum, difference, product or left shift does not fit its type */
 } qc_note_kind;
+
+typedef enum {
+    QC_GAP_OTHER,           /* such as a name that is never defined, or an opaque function */
+    QC_GAP_EARLY_READ,      /* a variable is read before it is assigned */
+    QC_GAP_SOME_PATHS,      /* only some paths assign a variable */
+    QC_GAP_ONLY_DECLARED,   /* the same, of one that is declared */
+    QC_GAP_UNASSIGNED_BITS, /* only some bits of a variable are assigned */
+} qc_gap_kind;
+
+/* Why a value is not defined. */
+typedef struct {
+    qc_gap_kind kind;
+    const char *name; /* of the variable, or NULL */
+    const char *text; /* the reason in words */
+} qc_value_gap;
 
 /* Something that happened at a place in the instruction's own text. A place in a loop has several. */
 typedef struct {
@@ -45,7 +60,7 @@ typedef struct {
     qc_place place;
     qc_term term; /* when it happens, in a lane that is active */
     qc_location location;
-    const char *text;
+    qc_value_gap gap;
 } qc_note;
 
 /* All zeros is the corrected reading, in the ISA's narrowest wave, with nothing fixed. */
@@ -101,6 +116,8 @@ bool qc_is_modifier(qc_location location);
 /* Whether a checked text has no statement that changes anything. */
 bool qc_writes_nothing(const qc_lowered *checked);
 /* Why a program's effects may depend on an undefined or opaque value, or NULL if they cannot. */
+const qc_value_gap *qc_gap_in(const qc_lowered *lowered);
+/* The same in words. */
 const char *qc_unknown_in(const qc_lowered *lowered);
 /* The support of a kernel for all inputs: none, with a reason, also where its result may be undefined. */
 qc_level qc_support_of(const qc_lowered *lowered, const char **reason);

@@ -110,7 +110,7 @@ static qc_value apply_to_floats(qc_run *run, qc_operator operation, qc_value lef
         return qc_reject(run, "'%s' needs integers, not floats", qc_operator_spelling(operation));
     qc_type type = qc_type_common(left.type, right.type);
     if (run->checking)
-        return qc_unknown(run, hook ? type : qc_integer_type(QC_TYPE_UNSIGNED, 1), "");
+        return qc_unknown(run, hook ? type : qc_integer_type(QC_TYPE_UNSIGNED, 1), NULL);
     left = as_float(run, left, type);
     right = as_float(run, right, type);
     if (run->failed)
@@ -185,7 +185,7 @@ static qc_value shift(qc_run *run, bool leftward, qc_value value, qc_value amoun
                                                                  : QC_SHIFT_RIGHT;
     qc_term by = qc_as_index(run, amount);
     if (qc_node_of(run->terms, by)->ones >= value.type.width && !qc_is(run->terms, run->path, 0))
-        qc_warn(run, "shift-range",
+        qc_warn(run, (qc_warning){.kind = QC_WARNING_SHIFT_RANGE, .width = value.type.width},
                 qc_format(run->arena, "this shifts past the %u bits of its value", value.type.width));
     qc_value result = qc_typed(value.type, qc_wide_shift(run->terms, operation, value.bits, by));
     if (leftward && notes_wraps(run, value.type)) {

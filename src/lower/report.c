@@ -49,7 +49,7 @@ void qc_count_step(qc_run *run) {
         qc_reject(run, "unrolling takes more than the limit of %d MiB", QC_MOST_LOWERING_MEMORY >> 20);
 }
 
-void qc_warn(qc_run *run, const char *kind, const char *message) {
+void qc_warn(qc_run *run, qc_warning warning, const char *message) {
     if (!run->warns || !run->frame->own_text || run->failed || run->warned.count > QC_MOST_WARNINGS)
         return;
     for (size_t i = 0; i < run->warned.count; i++)
@@ -59,7 +59,7 @@ void qc_warn(qc_run *run, const char *kind, const char *message) {
     if (run->warned.count > QC_MOST_WARNINGS)
         message = qc_format(run->arena, "%s. Past the limit of %d warnings, no more are shown", message,
                             QC_MOST_WARNINGS);
-    qc_warning_at(run->diagnostics, run->place, kind, "%s", message);
+    qc_add_warning(run->diagnostics, run->place, warning, message);
 }
 
 void qc_add_note(qc_run *run, qc_note note) {
@@ -72,14 +72,20 @@ void qc_remember(qc_run *run, qc_strings *list, const char *text) {
         QC_PUSH(run->result_arena, list, qc_string(run->result_arena, text));
 }
 
-qc_value qc_unknown(qc_run *run, qc_type type, const char *why) {
+const qc_value_gap qc_unassigned_bits = {QC_GAP_UNASSIGNED_BITS, NULL,
+                                         "some bits of a variable are never assigned"};
+
+qc_value qc_unknown(qc_run *run, qc_type type, const qc_value_gap *why) {
     qc_wide bits = qc_wide_new(run->terms, type.width);
-    why = run->checking ? why : qc_string(run->result_arena, why);
+    qc_value_gap kept = {.text = ""};
+    if (why && !run->checking)
+        kept = (qc_value_gap){why->kind, why->name ? qc_string(run->result_arena, why->name) : NULL,
+                              qc_string(run->result_arena, why->text)};
     for (unsigned i = 0; i < qc_wide_limbs(bits); i++) {
         qc_term limb = qc_undefined(run->terms, qc_wide_limb_width(bits, i));
         *qc_wide_limb(&bits, i) = limb;
         qc_add_note(run,
-                    (qc_note){.kind = QC_NOTE_UNKNOWN, .place = run->text_place, .term = limb, .text = why});
+                    (qc_note){.kind = QC_NOTE_UNKNOWN, .place = run->text_place, .term = limb, .gap = kept});
     }
     return qc_typed(type, bits);
 }
@@ -94,10 +100,16 @@ void qc_use_correction(qc_run *run, const qc_section *correction) {
         qc_remember(run, &run->result->assumptions, qc_section_value(run->arena, correction, "assumes"));
 }
 
-qc_value qc_undefined_name(qc_run *run, const char *why) {
+qc_value qc_undefined_name(qc_run *run, qc_warning_kind kind, const char *name) {
+    qc_value_gap *why = QC_NEW(run->arena, qc_value_gap);
+    if (kind == QC_WARNING_EARLY_READ)
+        *why = (qc_value_gap){QC_GAP_EARLY_READ, name,
+                              qc_format(run->arena, "'%s' is read before it is assigned", name)};
+    else
+        why->text = qc_format(run->arena, "'%s' is never defined", name);
     if (run->frame->code != QC_CODE_PRINTED)
-        return qc_reject(run, "%s", why);
-    qc_warn(run, "undefined-name", why);
+        return qc_reject(run, "%s", why->text);
+    qc_warn(run, (qc_warning){.kind = kind, .name = name}, why->text);
     qc_value value = qc_unknown(run, qc_integer_type(QC_TYPE_BITS, 64), why);
     value.undefined = why;
     value.shapeless = true;

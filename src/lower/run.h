@@ -40,10 +40,10 @@ struct qc_value {
         const qc_closure *function;
         const char *string;
     };
-    const char *undefined; /* why a name has no value, and so no known shape either; or NULL */
-    bool shapeless;        /* its type stands in for one that is not known, since it comes from such a name */
-    bool flushed;          /* a float that has been through the input flush */
-    bool passed;           /* while a name and its suffixes are being read: it is a callee's operand */
+    const qc_value_gap *undefined; /* why a name has no value, and so no known shape either; or NULL */
+    bool shapeless; /* its type stands in for one that is not known, since it comes from such a name */
+    bool flushed;   /* a float that has been through the input flush */
+    bool passed;    /* while a name and its suffixes are being read: it is a callee's operand */
     /* While a name and its suffixes are being read: which bits of which location they are. */
     struct {
         bool located;
@@ -157,14 +157,16 @@ qc_value qc_give_up(qc_run *run, const char *reason);
 void qc_begin_steps(qc_run *run);
 /* Counts a step, and rejects a run that is past a limit on work or memory. */
 void qc_count_step(qc_run *run);
-void qc_warn(qc_run *run, const char *kind, const char *message);
+void qc_warn(qc_run *run, qc_warning warning, const char *message);
 void qc_add_note(qc_run *run, qc_note note);
 void qc_remember(qc_run *run, qc_strings *list, const char *text);
 void qc_use_correction(qc_run *run, const qc_section *correction);
-/* A number of that type with no defined value. */
-qc_value qc_unknown(qc_run *run, qc_type type, const char *why);
-/* The value of a name that is never defined: an error in the corpus, and a warning in printed text. */
-qc_value qc_undefined_name(qc_run *run, const char *why);
+extern const qc_value_gap qc_unassigned_bits;
+/* A number of that type with no defined value. `why` is NULL where only the type will be used. */
+qc_value qc_unknown(qc_run *run, qc_type type, const qc_value_gap *why);
+/* The value of a name that has none, for a kind of warning that says why: an error in the corpus, and a
+ * warning in printed text. */
+qc_value qc_undefined_name(qc_run *run, qc_warning_kind kind, const char *name);
 
 /* ---- typing.c ---- */
 

@@ -91,7 +91,7 @@ const char *qc_respell(qc_run *run, const char *name) {
         if (strcasecmp(qc_locations[i].name, name) == 0)
             found = qc_locations[i].name;
     if (found)
-        qc_warn(run, "name-case",
+        qc_warn(run, (qc_warning){.kind = QC_WARNING_NAME_CASE, .name = name, .meant = found},
                 qc_format(run->arena, "'%s' is not defined, and is read as '%s'", name, found));
     return found;
 }
@@ -131,11 +131,13 @@ static void undo(qc_run *run, size_t mark, bool taken, outcomes *changed) {
 static void merge_outcome(qc_run *run, qc_term condition, outcome *item) {
     for (unsigned arm = 0; arm < 2 && item->variable->name; arm++) {
         qc_type other = item->values[!arm].type;
-        if (item->values[arm].type.kind == QC_TYPE_NONE &&
-            (qc_type_is_integer(other) || qc_type_is_float(other)))
-            item->values[arm] =
-                qc_unknown(run, other,
-                           qc_format(run->arena, "'%s' is not assigned on every path", item->variable->name));
+        if (item->values[arm].type.kind != QC_TYPE_NONE ||
+            !(qc_type_is_integer(other) || qc_type_is_float(other)))
+            continue;
+        const char *name = item->variable->name;
+        const qc_value_gap why = {QC_GAP_SOME_PATHS, name,
+                                  qc_format(run->arena, "'%s' is not assigned on every path", name)};
+        item->values[arm] = qc_unknown(run, other, &why);
     }
     qc_set(run, item->variable, qc_merge_values(run, condition, item->values[true], item->values[false]));
 }

@@ -153,14 +153,16 @@ static qc_value wait_arm(qc_run *run, bool taken, const void *context) {
 }
 
 static qc_value unassigned(qc_run *run, qc_type type, const char *name) {
-    const char *why = qc_format(run->arena, "'%s' is declared, but not assigned on every path", name);
+    const qc_value_gap why = {
+        QC_GAP_ONLY_DECLARED, name,
+        qc_format(run->arena, "'%s' is declared, but not assigned on every path", name)};
     if (!type.count)
-        return qc_unknown(run, type, why);
+        return qc_unknown(run, type, &why);
     qc_value *elements = QC_NEW_ARRAY(run->arena, qc_value, type.count),
              array = {.type = type, .elements = elements};
     type.count = 0;
     for (unsigned i = 0; i < array.type.count; i++)
-        elements[i] = qc_unknown(run, type, why);
+        elements[i] = qc_unknown(run, type, &why);
     return array;
 }
 

@@ -54,8 +54,7 @@ static qc_value evaluate_field(qc_run *run, qc_expression *expression) {
         return qc_reject(run, "'.%s' is not a type", expression->member.name);
     for (qc_expression *part = expression; qc_is_field(part); part = part->member.base)
         qc_record_kind(run, part->member.base, QC_TYPE_UNDEFINED);
-    const char *why = qc_format(run->arena, "'%s' is never defined", name);
-    return qc_undefined_name(run, why);
+    return qc_undefined_name(run, QC_WARNING_UNDEFINED_NAME, name);
 }
 
 /* Gives a part of `whole` the location that it has within it. */
@@ -154,7 +153,7 @@ qc_value qc_evaluate_subscript(qc_run *run, qc_expression *expression) {
     qc_bit_range range = qc_evaluate_range(run, expression);
     qc_type type = qc_integer_type(QC_TYPE_BITS, range.width);
     if (base.type.kind == QC_TYPE_NONE && run->peeking)
-        return qc_unknown(run, type, "some bits of a variable are never assigned");
+        return qc_unknown(run, type, &qc_unassigned_bits);
     /* It could be an array or a memory, so neither its end nor the width of an element is known. */
     if (base.undefined && !run->peeking) {
         bool is_element = expression->kind == QC_EXPRESSION_INDEX;
@@ -166,7 +165,7 @@ qc_value qc_evaluate_subscript(qc_run *run, qc_expression *expression) {
     base = qc_number(run, base);
     qc_node offset = *qc_node_of(run->terms, range.offset);
     if (offset.ones + range.width > base.type.width && !run->peeking)
-        qc_warn(run, "slice-range",
+        qc_warn(run, (qc_warning){.kind = QC_WARNING_SLICE_RANGE, .width = base.type.width},
                 qc_format(run->arena, "this reads past the %u bits of its value", base.type.width));
     if (base.located && qc_is_operand(base.location) && range.offset == qc_lane(run->terms) && run->measuring)
         run->result->signature.operands[base.location].mask |= base.low == 0 && base.extent >= 64;

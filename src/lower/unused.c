@@ -4,14 +4,14 @@
 
 void qc_warn_of_waste(qc_run *run, const char *message) {
     if (!run->subject->entry)
-        qc_warn(run, "unused-value", message);
+        qc_warn(run, (qc_warning){.kind = QC_WARNING_UNUSED_VALUE}, message);
 }
 
 /* Registers have upper-case names. One that is only ever assigned is a result, and dropping it would be
  * wrong. */
 static void refuse_lost_result(qc_run *run, const char *name) {
     const char *message = qc_format(run->arena, "it writes '%s', which is no known place", name);
-    qc_warn(run, "undefined-name", message);
+    qc_warn(run, (qc_warning){.kind = QC_WARNING_LOST_RESULT, .name = name}, message);
     if (!run->checking || run->callee)
         qc_give_up(run, message);
 }
@@ -24,9 +24,8 @@ static void report_variable(qc_run *run, const qc_variable *variable) {
     /* A correction's dead arms are not walked, so its uses are not all seen. */
     if (!run->warns || frame->code != QC_CODE_PRINTED)
         return;
-    /* An erratum's id is a hash of this message, so users' baselines depend on its words. */
     if (run->options->audits && is_plain && !frame->lambda_body)
-        qc_warn(run, "unused-value",
+        qc_warn(run, (qc_warning){.kind = QC_WARNING_UNUSED_VALUE, .name = variable->name},
                 qc_format(run->arena, "'%s' is computed and never used", variable->name));
     qc_warn_of_waste(run, qc_format(run->arena, "'%s' is never read", variable->name));
 }

@@ -77,7 +77,7 @@ static qc_value convert_float(qc_run *run, qc_value value, qc_type type) {
     if (qc_type_equal(value.type, type))
         return value;
     if (run->checking)
-        return qc_unknown(run, type, "");
+        return qc_unknown(run, type, NULL);
     bool widens = type.width > value.type.width && type.fraction >= value.type.fraction &&
                   type.width - type.fraction >= value.type.width - value.type.fraction;
     const qc_value arguments[] = {qc_zero_of(run, type), value};

@@ -190,11 +190,11 @@ json_t *qc_document_diagnostics(const qc_document *document) {
         const char *message = is_here || !item->path ? item->message
                                                      : qc_format(document->arena, "%s:%u: %s", item->path,
                                                                  item->line, item->message);
-        json_array_append_new(list,
-                              json_pack("{so si ss ss* so}", "range",
-                                        diagnostic_range(document, is_here ? item : &(qc_diagnostic){0}),
-                                        "severity", item->severity == QC_ERROR ? 1 : 2, "source", "qcode",
-                                        "code", item->kind, "message", qc_json_text(message)));
+        json_array_append_new(
+            list, json_pack("{so si ss ss* so}", "range",
+                            diagnostic_range(document, is_here ? item : &(qc_diagnostic){0}), "severity",
+                            item->severity == QC_ERROR ? 1 : 2, "source", "qcode", "code",
+                            qc_warning_name(item->warning.kind), "message", qc_json_text(message)));
     }
     return list;
 }

@@ -75,8 +75,9 @@ static void list_file(const qc_miter *miter, unsigned side, qc_verdict *verdict)
     qc_arena *arena = miter->arena;
     const qc_subject *subject = miter->subjects[side];
     const qc_lowered *lowered = miter->lowered[side];
-    qc_add_assumption(arena, verdict,
-                      qc_format(arena, "a file is read as a VOP3 instruction of %s", subject->isa->name));
+    qc_add_assumption(
+        arena, verdict,
+        qc_format(arena, "a file is read as a %s instruction of %s", subject->format, subject->isa->name));
     for (qc_location field = 0; field < QC_LOCATION_COUNT; field++)
         if (miter->is_free[field] && !lowered->signature.text_reads[field])
             qc_add_assumption(

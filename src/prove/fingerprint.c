@@ -6,36 +6,46 @@
 
 enum { WAVES = 2, SCALAR_WAVES = 12, LARGEST_PROGRAM = 3000 };
 
+/* The words of the ISA's SAMPLE_BUFFER, repeated. The first is a small address. */
+static uint32_t sample_buffer_word(const qc_isa *isa, unsigned word) {
+    const qc_definition *sample = qc_map_get(&isa->definitions, "SAMPLE_BUFFER");
+    if (!sample || sample->value->kind != QC_EXPRESSION_NUMBER)
+        return 0;
+    word %= (sample->value->number.type.width + 31U) / 32;
+    return (uint32_t)(sample->value->number.words[word / 2] >> word % 2 * 32);
+}
+
 /* The same for every instruction: it depends only on the place and the round. */
-static uint32_t input_for(qc_location location, unsigned word, unsigned lane, unsigned round) {
-    static const uint32_t resource[] = {0x100, 0, 0x10000, 0x30014fac};
+static uint32_t input_for(const qc_isa *isa, qc_location location, unsigned word, unsigned lane,
+                          unsigned round) {
     qc_random random = {qc_mix((uint64_t)location << 40 | (uint64_t)word << 32 | lane << 16 | round)};
     bool is_place = location == QC_AT_VADDR || location == QC_AT_SBASE || location == QC_AT_SOFFSET;
     /* Each lane has an address of its own, and a buffer is large enough to hold it. */
     if (is_place)
-        return location == QC_AT_VADDR ? (word ? 0 : lane * 64) : resource[word % 4];
+        return location == QC_AT_VADDR ? (word ? 0 : lane * 64) : sample_buffer_word(isa, word);
     return location == QC_AT_OFFSET ? 0x204 : (uint32_t)qc_sample(&random, 32);
 }
 
 static void fill(qc_state *state, unsigned round) {
     static const qc_location others[] = {QC_AT_SCC, QC_AT_M0, QC_AT_EXEC};
+    const qc_isa *isa = state->subject->isa;
     const qc_signature *signature = &state->lowered->signature;
     for (qc_location operand = 0; (int)operand < QC_OPERAND_COUNT; operand++)
         for (unsigned word = 0; word < signature->operands[operand].words; word++)
             for (unsigned lane = 0; lane < (signature->operands[operand].scalar ? 1 : QC_MAX_LANES); lane++)
                 qc_location_write(
                     state->wave, &state->instruction, operand, word, lane,
-                    input_for(operand == QC_AT_VCC_OUT ? QC_AT_VCC : operand, word, lane, round));
+                    input_for(isa, operand == QC_AT_VCC_OUT ? QC_AT_VCC : operand, word, lane, round));
     for (size_t i = 0; i < QC_COUNT(others); i++)
         for (unsigned word = 0; word * 32 < qc_locations[others[i]].width; word++)
             qc_location_write(state->wave, &state->instruction, others[i], word, 0,
                               others[i] == QC_AT_EXEC && signature->vector
                                   ? UINT32_MAX
-                                  : input_for(others[i], word, 0, round));
+                                  : input_for(isa, others[i], word, 0, round));
     static const qc_location fields[] = {QC_AT_SIMM16, QC_AT_SIMM32, QC_AT_OFFSET};
     state->instruction.offen = 1;
     for (size_t i = 0; i < QC_COUNT(fields); i++)
-        qc_field_write(&state->instruction, fields[i], input_for(fields[i], 0, 0, round));
+        qc_field_write(&state->instruction, fields[i], input_for(isa, fields[i], 0, 0, round));
 }
 
 /* A sum over what changed, so that neither the order of writes nor a write of the old value counts. */

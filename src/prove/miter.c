@@ -91,11 +91,9 @@ static bool check_assumption(const qc_miter *miter, unsigned side, const qc_lowe
                                     .body = QC_NEW(miter->arena, qc_body),
                                     .condition = miter->options->assumption};
     *checked = qc_check(miter->arena, miter->subjects[side], &alone, &diagnostics);
-    for (size_t i = 0; i < diagnostics.list.count; i++) {
-        const char *kind = diagnostics.list.items[i].kind;
-        if (kind && qc_equal(kind, "undefined-name"))
+    for (size_t i = 0; i < diagnostics.list.count; i++)
+        if (qc_is_undefined_name(diagnostics.list.items[i].warning.kind))
             return false;
-    }
     return true;
 }
 

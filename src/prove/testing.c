@@ -124,8 +124,12 @@ static uint32_t sample_word(qc_search *search, qc_location location, unsigned wo
     if (type.width >= 32)
         return (uint32_t)(qc_sample_float(random, type.width) >> (type.width == 64 && word % 2 ? 32 : 0));
     /* Most resources are not those of a buffer with room for anything, and then nothing happens. */
-    if (location == QC_AT_SBASE && word >= 2 && qc_random_below(random, 4))
-        return word == 2 ? 1U << qc_random_below(random, 16) : (uint32_t)qc_random_next(random) >> 2;
+    const qc_features *features = &search->miter->subjects[0]->isa->features;
+    if (location == QC_AT_SBASE && word >= features->buffer_size_word && qc_random_below(random, 4)) {
+        if (word == features->buffer_size_word)
+            return 1U << qc_random_below(random, 16);
+        return (uint32_t)qc_random_next(random) >> features->buffer_type_bits % 32;
+    }
     /* Small numbers are the only addresses, offsets and register numbers that are in range. */
     bool is_place = location >= QC_AT_VADDR && location != QC_AT_DATA && location != QC_AT_DATA2;
     return is_place && qc_random_below(random, 4) ? (word % 2 ? 0 : qc_random_below(random, 16) * 4)

@@ -1,11 +1,5 @@
 #include "record/json.h"
 
-/* A member that is left out when its text is NULL. */
-static void put_text(json_t *object, const char *key, const char *text) {
-    if (text)
-        json_object_set_new(object, key, qc_json_text(text));
-}
-
 static void put_values(json_t *object, const char *key, const qc_named_values *values) {
     if (values)
         json_object_set_new(object, key, qc_json_values(values));
@@ -52,11 +46,11 @@ static json_t *counterexample_json(qc_arena *arena, const qc_counterexample *exa
 }
 
 static void put_verdict(qc_arena *arena, json_t *object, const qc_verdict *verdict) {
-    put_text(object, "verdict", qc_verdict_name(verdict->kind));
-    put_text(object, "method", qc_method_name(verdict->method));
+    qc_json_put_text(object, "verdict", qc_verdict_name(verdict->kind));
+    qc_json_put_text(object, "method", qc_method_name(verdict->method));
     json_object_set_new(object, "assumes", qc_json_strings(&verdict->assumes));
-    put_text(object, "reason", verdict->reason);
-    put_text(object, "equal_when", qc_conditions_text(arena, verdict->equal_when));
+    qc_json_put_text(object, "reason", verdict->reason);
+    qc_json_put_text(object, "equal_when", qc_conditions_text(arena, verdict->equal_when));
     if (verdict->counterexample)
         json_object_set_new(object, "counterexample", counterexample_json(arena, verdict->counterexample));
 }
@@ -80,7 +74,7 @@ static void put_pairing(json_t *object, const qc_comparison *comparison) {
     static const char *const pairings[] = {[QC_PAIRED_BY_NAME] = "name",
                                            [QC_PAIRED_BY_BEHAVIOUR] = "behaviour",
                                            [QC_PAIRED_BY_SPELLING] = "spelling"};
-    put_text(object, "paired_by", pairings[comparison->paired_by]);
+    qc_json_put_text(object, "paired_by", pairings[comparison->paired_by]);
     for (unsigned side = 0; side < 2; side++) {
         const qc_opcode_numbers *encodings = &comparison->encodings[side];
         if (encodings->count == 0)
@@ -105,11 +99,11 @@ json_t *qc_json_comparison(const qc_comparison *comparison) {
     }
     put_verdict(arena, object, &comparison->verdict);
     if (comparison->corrected || comparison->is_corrected)
-        put_text(object, "corrected", qc_verdict_name(qc_final_verdict(comparison)->kind));
+        qc_json_put_text(object, "corrected", qc_verdict_name(qc_final_verdict(comparison)->kind));
     if (comparison->corrected)
         json_object_set_new(object, "corrected_reading", corrected_json(arena, comparison));
     put_pairing(object, comparison);
-    put_text(object, "topic", comparison->topic);
+    qc_json_put_text(object, "topic", comparison->topic);
     qc_arena_free(arena);
     return object;
 }
@@ -121,32 +115,32 @@ static json_t *witness_json(const qc_witness *witness) {
     put_values(object, "in", witness->inputs);
     if (witness->inputs)
         put_values(object, "floats", &witness->floats);
-    put_text(object, "command", witness->command);
+    qc_json_put_text(object, "command", witness->command);
     put_values(object, "out", witness->outputs);
     put_values(object, "want", witness->wanted);
-    put_text(object, "other_command", witness->other_command);
-    put_text(object, "law", witness->law);
-    put_text(object, "llvm", witness->llvm);
+    qc_json_put_text(object, "other_command", witness->other_command);
+    qc_json_put_text(object, "law", witness->law);
+    qc_json_put_text(object, "llvm", witness->llvm);
     return object;
 }
 
 json_t *qc_json_finding(const qc_finding *finding) {
     json_t *object = json_object();
-    put_text(object, "id", finding->id);
-    put_text(object, "isa", finding->isa);
-    put_text(object, "op", finding->op);
-    put_text(object, "format", finding->format);
+    qc_json_put_text(object, "id", finding->id);
+    qc_json_put_text(object, "isa", finding->isa);
+    qc_json_put_text(object, "op", finding->op);
+    qc_json_put_text(object, "format", finding->format);
     json_object_set_new(object, "section", qc_json_text(finding->section));
     json_object_set_new(object, "page", finding->page ? json_integer(finding->page) : json_null());
-    put_text(object, "check", qc_check_name(finding->check));
-    put_text(object, "confidence", qc_confidence_name(finding->confidence));
-    put_text(object, "message", finding->message);
+    qc_json_put_text(object, "check", qc_check_name(finding->check));
+    qc_json_put_text(object, "confidence", qc_confidence_name(finding->confidence));
+    qc_json_put_text(object, "message", finding->message);
     json_object_set_new(object, "line", finding->text ? json_integer(finding->line) : json_null());
     json_object_set_new(object, "text", qc_json_text(finding->text));
     json_object_set_new(object, "witness", witness_json(&finding->witness));
     json_object_set_new(object, "corrected", json_boolean(finding->corrected));
     if (finding->ops.count)
         json_object_set_new(object, "ops", qc_json_strings(&finding->ops));
-    put_text(object, "correction", finding->correction);
+    qc_json_put_text(object, "correction", finding->correction);
     return object;
 }

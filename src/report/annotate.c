@@ -33,9 +33,11 @@ static qc_annotation annotation_of(annotator *work, qc_arena *scratch, const qc_
         return annotation;
     annotation.subject = explainer->subject;
     annotation.computes = qc_string(work->arena, qc_explain(scratch, explainer, operation));
-    qc_strings roles = qc_operand_roles(scratch, explainer, operation);
+    qc_named_values roles = qc_operand_roles(scratch, explainer, operation);
     for (size_t i = 0; i < roles.count; i++)
-        QC_PUSH(work->arena, &annotation.roles, qc_string(work->arena, roles.items[i]));
+        QC_PUSH(work->arena, &annotation.roles,
+                (qc_named_value){qc_string(work->arena, roles.items[i].name),
+                                 qc_string(work->arena, roles.items[i].value)});
     if (!work->ports)
         return annotation;
     qc_line_modifiers modifiers = qc_read_modifiers(scratch, explainer->subject, operation, &roles);
@@ -96,7 +98,7 @@ qc_annotated_lines qc_annotate(qc_isa_set *isas, qc_lazy_isa *member, bool ports
                 continue;
             }
             qc_add_harmless(&name, line.annotations.items[i].mnemonic);
-            qc_warning_at(diagnostics, (qc_place){.source = &place}, "unknown-instruction",
+            qc_warning_at(diagnostics, (qc_place){.source = &place}, QC_WARNING_UNKNOWN_INSTRUCTION,
                           "%s has no instruction '%s'", member->name, qc_text_string(&name));
         }
     }

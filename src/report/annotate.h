@@ -12,7 +12,7 @@ typedef struct {
     const qc_subject *subject; /* NULL if it is not recognised */
     const char *computes;
     qc_findings errata;
-    qc_strings roles;
+    qc_named_values roles;
     const qc_line_modifiers *modifiers; /* NULL without a port, or if the line has none */
     qc_counterpart port;                /* all zeros without a port */
 } qc_annotation;

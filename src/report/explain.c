@@ -24,13 +24,13 @@ typedef struct {
 typedef struct {
     qc_arena *arena;
     const qc_explainer *explainer;
-    qc_map bound;         /* a name of the pseudocode to its text in the line */
-    qc_strings roles;     /* "D0=v1" */
-    qc_strings modifiers; /* that the pseudocode has no name for */
+    qc_map bound;          /* a name of the pseudocode to its text in the line */
+    qc_named_values roles; /* such as v1 for D0 */
+    qc_strings modifiers;  /* that the pseudocode has no name for */
     qc_strings address_names;
     QC_LIST(result) results;
-    qc_strings offsets; /* "OFFSET=16" */
-    qc_strings shown;   /* the texts of operands and offsets that the formula has */
+    qc_named_values offsets; /* such as 16 for OFFSET */
+    qc_strings shown;        /* the texts of operands and offsets that the formula has */
 } binding;
 
 const qc_explainer *qc_explainer_new(qc_arena *arena, const qc_subject *subject) {
@@ -85,8 +85,7 @@ static bool bind_operands(binding *line, const qc_strings *operands) {
             qc_map_put(&line->bound, next->names.items[j], text);
             if (!left_out &&
                 (next->names.count == 1 || is_used(line, &(qc_strings){&next->names.items[j], 1, 1})))
-                QC_PUSH(line->arena, &line->roles,
-                        qc_format(line->arena, "%s=%s", next->names.items[j], text));
+                QC_PUSH(line->arena, &line->roles, (qc_named_value){next->names.items[j], text});
         }
     }
     return true;
@@ -103,7 +102,7 @@ static void bind_offsets(binding *line, const qc_strings *modifiers) {
             if (qc_starts_with(qc_upper_case(line->arena, word), qc_format(line->arena, "%s:", names[j]))) {
                 qc_map_put(&line->bound, names[j], value + 1);
                 is_offset = given[j] = true;
-                QC_PUSH(line->arena, &line->offsets, qc_format(line->arena, "%s=%s", names[j], value + 1));
+                QC_PUSH(line->arena, &line->offsets, (qc_named_value){names[j], value + 1});
             }
         if (!is_offset)
             QC_PUSH(line->arena, &line->modifiers, word);
@@ -139,8 +138,8 @@ static bool bind_line(binding *line, const qc_operation_text *operation) {
     return true;
 }
 
-qc_strings qc_operand_roles(qc_arena *arena, const qc_explainer *explainer,
-                            const qc_operation_text *operation) {
+qc_named_values qc_operand_roles(qc_arena *arena, const qc_explainer *explainer,
+                                 const qc_operation_text *operation) {
     binding line = {arena, explainer, .bound = {.arena = arena}};
     bind_line(&line, operation);
     return line.roles;
@@ -312,30 +311,38 @@ static const char *formula(binding *line) {
 }
 
 /* The roles and offsets that the formula leaves out, because a helper reads them. */
-static qc_strings unshown(const binding *line) {
-    const qc_strings *lists[] = {&line->roles, &line->offsets};
-    qc_strings rest = {0};
+static qc_named_values unshown(const binding *line) {
+    const qc_named_values *lists[] = {&line->roles, &line->offsets};
+    qc_named_values rest = {0};
     for (size_t i = 0; i < QC_COUNT(lists); i++)
         for (size_t j = 0; j < lists[i]->count; j++) {
-            const char *text = strchr(lists[i]->items[j], '=') + 1;
+            const char *text = lists[i]->items[j].value;
             if (!qc_contains(&line->shown, text) && !is_nothing(text))
                 QC_PUSH(line->arena, &rest, lists[i]->items[j]);
         }
     return rest;
 }
 
+static const char *with_roles(qc_arena *arena, const char *text, const qc_named_values *roles) {
+    qc_text out = {.arena = arena};
+    qc_text_add(&out, text);
+    for (size_t i = 0; i < roles->count; i++)
+        qc_text_format(&out, "%s%s=%s", i ? " " : " [", roles->items[i].name, roles->items[i].value);
+    qc_text_add(&out, roles->count ? "]" : "");
+    return qc_text_string(&out);
+}
+
 const char *qc_explain(qc_arena *arena, const qc_explainer *explainer, const qc_operation_text *operation) {
     binding line = {arena, explainer, .bound = {.arena = arena}};
     const char *text = bind_line(&line, operation) ? formula(&line) : NULL;
     if (text) {
-        qc_strings rest = unshown(&line);
-        text = rest.count ? qc_format(arena, "%s [%s]", text, qc_joined(arena, &rest, " ")) : text;
+        qc_named_values rest = unshown(&line);
+        text = with_roles(arena, text, &rest);
         return line.modifiers.count
                    ? qc_format(arena, "%s (with %s)", text, qc_joined(arena, &line.modifiers, " "))
                    : text;
     }
     text = qc_first_sentence(arena, explainer->subject->entry->description, LONGEST_SENTENCE);
     text = *text ? text : explainer->subject->name;
-    return line.roles.count > 1 ? qc_format(arena, "%s [%s]", text, qc_joined(arena, &line.roles, " "))
-                                : text;
+    return line.roles.count > 1 ? with_roles(arena, text, &line.roles) : text;
 }

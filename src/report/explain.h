@@ -3,6 +3,7 @@
 #define QC_REPORT_EXPLAIN_H
 
 #include "asm/text.h"
+#include "eval/name.h"
 #include "lower/lower.h"
 
 /* What the lines of one instruction share. */
@@ -16,8 +17,8 @@ const qc_explainer *qc_explainer_new(qc_arena *arena, const qc_subject *subject)
 /* One line: the corrected pseudocode if that is short, and otherwise the start of the description and which
  * operand is which. Where the operands do not fit the instruction, none is named. */
 const char *qc_explain(qc_arena *arena, const qc_explainer *explainer, const qc_operation_text *operation);
-/* What the line gives each operand of the pseudocode, as "D0=v1". */
-qc_strings qc_operand_roles(qc_arena *arena, const qc_explainer *explainer,
-                            const qc_operation_text *operation);
+/* What the line gives each operand of the pseudocode, such as v1 for D0. */
+qc_named_values qc_operand_roles(qc_arena *arena, const qc_explainer *explainer,
+                                 const qc_operation_text *operation);
 
 #endif

@@ -119,24 +119,15 @@ static void read_operand(reading *line, const char *text, unsigned bit) {
     }
 }
 
-/* The text of an operand, or NULL if the line has none in that role. */
-static const char *in_role(const reading *line, const qc_strings *roles, qc_location operand) {
-    const char *start = qc_format(line->arena, "%s=", qc_locations[operand].name);
-    for (size_t i = 0; i < roles->count; i++)
-        if (qc_starts_with(roles->items[i], start))
-            return roles->items[i] + strlen(start);
-    return NULL;
-}
-
 qc_line_modifiers qc_read_modifiers(qc_arena *arena, const qc_subject *subject,
-                                    const qc_operation_text *operation, const qc_strings *roles) {
+                                    const qc_operation_text *operation, const qc_named_values *roles) {
     reading line = {.arena = arena, .subject = subject};
     for (qc_location source = QC_AT_S0; source <= QC_AT_S2; source++)
-        line.sources += in_role(&line, roles, source) != NULL;
+        line.sources += qc_text_named(roles, qc_locations[source].name) != NULL;
     for (size_t i = 0; i < operation->modifiers.count; i++)
         read_word(&line, operation->modifiers.items[i]);
     for (qc_location operand = QC_AT_S0; operand <= QC_AT_D0; operand++) {
-        const char *text = in_role(&line, roles, operand);
+        const char *text = qc_text_named(roles, qc_locations[operand].name);
         if (text)
             read_operand(&line, text, operand);
     }

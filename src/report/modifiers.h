@@ -6,9 +6,9 @@
 #include "asm/text.h"
 #include "prove/port.h"
 
-/* `roles` says which operand is which, as "S0=-v1". */
+/* `roles` says which operand is which, such as -v1 for S0. */
 qc_line_modifiers qc_read_modifiers(qc_arena *arena, const qc_subject *subject,
-                                    const qc_operation_text *operation, const qc_strings *roles);
+                                    const qc_operation_text *operation, const qc_named_values *roles);
 /* False for a line that has none. */
 bool qc_has_modifiers(const qc_line_modifiers *modifiers);
 

@@ -78,7 +78,7 @@ static size_t check_subject(qc_arena *arena, const qc_subject *subject, qc_readi
 
     walk text = {.subject = subject, .is_corrected = reading == QC_READING_CORRECTED};
     for (size_t i = 0; i < diagnostics.list.count; i++)
-        text.has_undefined_name |= qc_equal(diagnostics.list.items[i].kind, "undefined-name");
+        text.has_undefined_name |= qc_is_undefined_name(diagnostics.list.items[i].warning.kind);
     qc_visit_body(body, check_expression, &text);
     check_view(qc_view_of(arena, body), &text);
     assert_int_equal(text.shown, text.expressions);

@@ -41,7 +41,7 @@ static bool read_hex(listing *l, const char *path, const char *text) {
         return false;
     if (l->hex.has_long_run)
         qc_warning_at(
-            &cli->diagnostics, (qc_place){0}, "ambiguous-hex",
+            &cli->diagnostics, (qc_place){0}, QC_WARNING_AMBIGUOUS_HEX,
             "a long run of digits is ambiguous, and was taken as bytes in memory order. Choose with "
             "--bytes or --words");
     l->code = l->hex.bytes.items;
@@ -277,13 +277,13 @@ qc_exit qc_cli_decode(qc_cli *cli) {
         return QC_EXIT_BAD_INPUT;
     const char *beyond = l.target ? qc_target_beyond_llvm(cli->arena, l.target) : NULL;
     if (beyond)
-        qc_warning_at(&cli->diagnostics, (qc_place){0}, "old-llvm", "%s", beyond);
+        qc_warning_at(&cli->diagnostics, (qc_place){0}, QC_WARNING_OLD_LLVM, "%s", beyond);
     for (size_t offset = 0; offset < l.size;)
         offset = list_some(&l, decoder, offset);
     if (l.failures > 1)
         qc_error(&cli->diagnostics, "%zu more could not be decoded as %s", l.failures - 1, l.isa->name);
     if (l.failures && l.hex.has_bare_word)
-        qc_warning_at(&cli->diagnostics, (qc_place){0}, "ambiguous-hex",
+        qc_warning_at(&cli->diagnostics, (qc_place){0}, QC_WARNING_AMBIGUOUS_HEX,
                       "eight digits were taken as a word. For bytes in memory order, use --bytes");
     if (l.failures)
         return QC_EXIT_FOUND;
