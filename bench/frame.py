@@ -43,6 +43,7 @@ class Bench:
     shared: Path
     scratch: Path  # removed after the run
     writes_docs: bool = False  # a benchmark that has a table in docs/ rewrites it
+    release: Path | None = None  # an earlier qcode to compare with
     missed: int = 0
 
     def run(self, *command: str | Path, statuses: Sequence[int] = (0,)) -> Cost:
@@ -51,6 +52,12 @@ class Bench:
 
     def qcode(self, *arguments: str | Path, statuses: Sequence[int] = (0,)) -> Cost:
         return self.run(self.build / "qcode", *arguments, statuses=statuses)
+
+    def against_release(self, *arguments: str | Path, runs: int = 25) -> tuple[float, float]:
+        """The least processor time of a command in the earlier release, and then in this build. They take turns."""
+        assert self.release
+        costs = [(self.run(self.release, *arguments), self.qcode(*arguments)) for _ in range(runs)]
+        return min(old.cpu_seconds for old, _ in costs), min(new.cpu_seconds for _, new in costs)
 
     def program(self, name: str) -> Path:
         """The program built from bench/NAME.c."""

@@ -19,6 +19,7 @@ def main() -> int:
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(names))
     parser.add_argument("--build", type=Path, default=HERE.parent / "build", help="the CMake build folder")
     parser.add_argument("--shared", type=Path, default=HERE.parent.parent / "shared", help="the folder with manuals/")
+    parser.add_argument("--release", type=Path, help="the qcode program of release 0.1.0, for start and reference")
     parser.add_argument("--write-docs", action="store_true", help="rewrite the figures of docs/performance.md")
     arguments = parser.parse_args()
     for name in arguments.names:
@@ -27,6 +28,7 @@ def main() -> int:
     measure(["cmake", "--build", arguments.build, "--target", "qcode", "qcode_shared", "bench"])
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.build.resolve(), arguments.shared.resolve(), Path(scratch), arguments.write_docs)
+        bench.release = arguments.release.resolve() if arguments.release else None
         for name in arguments.names or names:
             print(f"\n== {name} ==", flush=True)
             importlib.import_module(f"bench_{name}").run(bench)

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <link.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -82,9 +83,22 @@ static bool has_build_id(const notes *found) {
     return memmem(found->bytes, found->size, &mark, sizeof mark) != NULL;
 }
 
+/* The file that the loader would take, so that a program without the library agrees with one that has it. */
+static const char *file_to_load(qc_arena *arena, const char *path) {
+    const char *variable = secure_getenv("LD_LIBRARY_PATH");
+    qc_strings folders = qc_split(arena, variable ? variable : "", ":;");
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *other = qc_format(arena, "%s%s", folders.items[i], strrchr(path, '/'));
+        if (access(other, R_OK) == 0)
+            return other;
+    }
+    return path;
+}
+
 void qc_add_library_identity(qc_text *out, const char *path) {
     notes found = {.size = 0};
     const char *loaded = read_loaded_notes(strrchr(path, '/') + 1, &found);
+    path = loaded ? loaded : file_to_load(out->arena, path);
     if (!loaded)
         read_file_notes(path, &found);
     if (has_build_id(&found)) {
@@ -93,7 +107,7 @@ void qc_add_library_identity(qc_text *out, const char *path) {
     }
     /* A library that was linked without a build ID is known by its file. */
     struct stat file = {0};
-    stat(loaded ? loaded : path, &file);
+    stat(path, &file);
     qc_text_format(out, "%ju %jd %jd.%ld\n", (uintmax_t)file.st_ino, (intmax_t)file.st_size,
                    (intmax_t)file.st_ctim.tv_sec, file.st_ctim.tv_nsec);
 }
