@@ -104,21 +104,14 @@ void qc_emit_atomic(qc_emitter *emitter, const qc_access *access) {
     qc_put(unit, LLVMConstNull(qc_shaped(qc_row_element(emitter, access->loaded), lanes)), olds);
     qc_llvm mask = qc_lanes_taking_part(emitter, access, lanes), room[2];
     const qc_llvm *window = own_window(emitter, access, room);
-    qc_label test = qc_new_label(unit), done = qc_new_label(unit), before = qc_jump(unit, test);
-    qc_continue_at(unit, test);
-    qc_llvm rest = qc_merge(unit, &mask, &before, 1);
-    qc_require(unit, qc_test_with(unit, LLVMIntNE, rest, 0), done);
-    qc_llvm lowest = qc_intrinsic_on(unit, "llvm.cttz", (qc_llvm[]){rest, LLVMConstAllOnes(unit->i1)}, 2);
-    qc_lane_span lane = {0, qc_fit(unit, lowest, unit->i32)};
+    qc_lane_loop loop = qc_begin_lane_loop(unit, mask);
+    qc_lane_span lane = {0, qc_fit(unit, loop.lane, unit->i32)};
     size_t bound = emitter->bindings.count;
     for (size_t i = 0; i < inputs.count; i++)
         if (rows[i])
             qc_bind(emitter, inputs.items[i], qc_load_row(emitter, inputs.items[i], rows[i], lane));
     qc_put_row(emitter, access->loaded, olds, lane, update_in_lane(emitter, access, lane.first, window));
     qc_unbind(emitter, bound);
-    qc_llvm others = qc_apply(unit, LLVMAnd, rest, qc_apply_with(unit, LLVMSub, rest, 1));
-    qc_label last = qc_jump(unit, test);
-    LLVMAddIncoming(rest, &others, &last, 1);
-    qc_continue_at(unit, done);
+    qc_end_lane_loop(unit, loop);
     qc_bind_row(emitter, access->loaded, olds, lanes);
 }

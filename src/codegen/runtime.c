@@ -34,134 +34,181 @@ static inline uint8_t *at_hand(qc_wave *wave, unsigned space, uint64_t address, 
     return inside ? window->bytes + offset : NULL;
 }
 
-/* Whether the wave's window holds all that the active lanes ask for. */
-static bool all_in_window(const qc_wave *wave, qc_access_shape shape, uint64_t mask,
-                          const uint64_t *addresses, bool writing) {
-    if (!qc_is_memory(shape.space))
-        return false;
-    const qc_window *window = &wave->windows[shape.space];
-    uint64_t farthest = 0, length = (uint64_t)shape.size * shape.count;
-    for (; mask; mask &= mask - 1) {
-        uint64_t offset = addresses[__builtin_ctzll(mask)] - window->base;
-        farthest = offset > farthest ? offset : farthest;
-    }
+/* ---- Loads and stores ---- */
+
+/* Some values for each lane of a mask. */
+typedef struct {
+    qc_access_shape shape;
+    uint64_t mask;
+    const uint64_t *addresses; /* of each lane's first value */
+    uint8_t *values;
+    bool in_window; /* the wave's window holds them all, and allows the access */
+} batch;
+
+static size_t held_size(unsigned size) {
+    return size == 8 ? 8 : 4;
+}
+
+static size_t row_size(qc_access_shape shape) {
+    return held_size(shape.size) * shape.lanes;
+}
+
+/* Whether a window holds every value of a lane whose first value is `farthest` bytes into it. */
+static bool has_room(const qc_window *window, qc_access_shape shape, uint64_t farthest, bool writing) {
+    uint64_t length = (uint64_t)shape.size * shape.count;
     return window->size >= length && farthest <= window->size - length && (!writing || window->writable);
 }
 
-/* copy_in_window and copy are inlined for each size and direction. The host is little-endian. */
-static inline __attribute__((always_inline)) void copy_in_window(qc_window window, qc_access_shape shape,
-                                                                 uint64_t mask, const uint64_t *addresses,
-                                                                 uint8_t *values, unsigned size,
-                                                                 bool writing) {
-    size_t held = size == 8 ? 8 : 4;
-    for (unsigned i = 0; i < shape.count; i++, values += held * shape.lanes)
-        for (uint64_t rest = mask; rest; rest &= rest - 1) {
-            unsigned lane = (unsigned)__builtin_ctzll(rest);
-            uint8_t *place = window.bytes + (addresses[lane] - window.base) + i * size,
-                    *value = values + held * lane;
-            memcpy(writing ? place : value, writing ? value : place, size);
-        }
+static bool all_in_window(const qc_wave *wave, const batch *all, bool writing) {
+    if (!qc_is_memory(all->shape.space))
+        return false;
+    const qc_window *window = &wave->windows[all->shape.space];
+    uint64_t farthest = 0;
+    for (uint64_t rest = all->mask; rest; rest &= rest - 1) {
+        uint64_t offset = all->addresses[__builtin_ctzll(rest)] - window->base;
+        farthest = offset > farthest ? offset : farthest;
+    }
+    return has_room(window, all->shape, farthest, writing);
 }
 
-static inline __attribute__((always_inline)) qc_status copy(qc_wave *wave, qc_access_shape shape,
-                                                            uint64_t mask, const uint64_t *addresses,
-                                                            uint8_t *values, unsigned size, bool writing) {
-    if (all_in_window(wave, shape, mask, addresses, writing)) {
-        copy_in_window(wave->windows[shape.space], shape, mask, addresses, values, size, writing);
+/* What is marked so is inlined for each size and direction. The host is little-endian. */
+#define SPECIALISED static inline __attribute__((always_inline))
+
+SPECIALISED void move(uint8_t *place, uint8_t *value, unsigned size, bool writing) {
+    if (writing)
+        memcpy(place, value, size);
+    else
+        memcpy(value, place, size);
+}
+
+SPECIALISED void copy_in_window(qc_window window, batch all, unsigned size, bool writing) {
+    for (unsigned i = 0; i < all.shape.count; i++) {
+        uint8_t *row = all.values + i * held_size(size) * all.shape.lanes;
+        for (uint64_t rest = all.mask; rest; rest &= rest - 1) {
+            unsigned lane = (unsigned)__builtin_ctzll(rest);
+            uint8_t *place = window.bytes + (all.addresses[lane] - window.base) + i * size;
+            move(place, row + held_size(size) * lane, size, writing);
+        }
+    }
+}
+
+/* For a value that may be in another window, or in two. */
+static qc_status copy_by_bytes(qc_wave *wave, qc_access_shape shape, unsigned lane, uint64_t address,
+                               uint8_t *value, bool writing) {
+    uint8_t *bytes[8];
+    qc_status status = locate(wave, shape, lane, address, writing, bytes);
+    if (status != QC_DONE)
+        return status;
+    uint64_t bits = 0;
+    if (writing) {
+        memcpy(&bits, value, shape.size);
+        qc_access_write(bytes, shape.size, bits);
+    } else {
+        bits = qc_access_read(bytes, shape.size);
+        memcpy(value, &bits, shape.size);
+    }
+    return QC_DONE;
+}
+
+SPECIALISED qc_status copy(qc_wave *wave, batch all, unsigned size, bool writing) {
+    if (all.in_window) {
+        copy_in_window(wave->windows[all.shape.space], all, size, writing);
         return QC_DONE;
     }
-    size_t held = size == 8 ? 8 : 4;
-    for (unsigned i = 0; i < shape.count; i++, values += held * shape.lanes)
-        for (uint64_t rest = mask; rest; rest &= rest - 1) {
+    for (unsigned i = 0; i < all.shape.count; i++)
+        for (uint64_t rest = all.mask; rest; rest &= rest - 1) {
             unsigned lane = (unsigned)__builtin_ctzll(rest);
-            uint64_t address = addresses[lane] + i * size, value = 0;
-            uint8_t *first = at_hand(wave, shape.space, address, size, writing), *bytes[8];
-            qc_status status = first ? QC_DONE : locate(wave, shape, lane, address, writing, bytes);
+            uint64_t address = all.addresses[lane] + i * size;
+            uint8_t *value = all.values + held_size(size) * (i * all.shape.lanes + lane);
+            uint8_t *place = at_hand(wave, all.shape.space, address, size, writing);
+            if (place) {
+                move(place, value, size, writing);
+                continue;
+            }
+            qc_status status = copy_by_bytes(wave, all.shape, lane, address, value, writing);
             if (status != QC_DONE)
                 return status;
-            if (writing)
-                memcpy(&value, values + held * lane, held);
-            if (first)
-                memcpy(writing ? (void *)first : &value, writing ? (void *)&value : first, size);
-            else if (writing)
-                qc_access_write(bytes, size, value);
-            else
-                value = qc_access_read(bytes, size);
-            if (!writing)
-                memcpy(values + held * lane, &value, held);
         }
     return QC_DONE;
 }
 
-static inline __attribute__((always_inline)) qc_status copy_any_size(qc_wave *wave, qc_access_shape shape,
-                                                                     uint64_t mask, const uint64_t *addresses,
-                                                                     uint8_t *values, bool writing) {
-    switch (shape.size) {
-    case 1: return copy(wave, shape, mask, addresses, values, 1, writing);
-    case 2: return copy(wave, shape, mask, addresses, values, 2, writing);
-    case 4: return copy(wave, shape, mask, addresses, values, 4, writing);
-    default: return copy(wave, shape, mask, addresses, values, 8, writing);
+SPECIALISED qc_status copy_any_size(qc_wave *wave, const batch *all, bool writing) {
+    switch (all->shape.size) {
+    case 1: return copy(wave, *all, 1, writing);
+    case 2: return copy(wave, *all, 2, writing);
+    case 4: return copy(wave, *all, 4, writing);
+    default: return copy(wave, *all, 8, writing);
     }
 }
 
-static size_t row_size(qc_access_shape shape) {
-    return (size_t)(shape.size == 8 ? 8 : 4) * shape.lanes;
+static qc_status copy_batch(qc_wave *wave, const batch *all, bool writing) {
+    if (writing)
+        return copy_any_size(wave, all, true);
+    memset(all->values, 0, row_size(all->shape) * all->shape.count);
+    return copy_any_size(wave, all, false);
+}
+
+static qc_status copy_lanes(qc_wave *wave, batch all, bool writing) {
+    all.in_window = all_in_window(wave, &all, writing);
+    return copy_batch(wave, &all, writing);
 }
 
 qc_status qc_runtime_load(qc_wave *wave, qc_access_shape shape, uint64_t mask, const uint64_t *addresses,
                           void *values) {
-    memset(values, 0, row_size(shape) * shape.count);
-    return copy_any_size(wave, shape, mask, addresses, values, false);
+    return copy_lanes(wave, (batch){shape, mask, addresses, values, false}, false);
 }
 
 qc_status qc_runtime_store(qc_wave *wave, qc_access_shape shape, uint64_t mask, const uint64_t *addresses,
                            const void *values) {
-    return copy_any_size(wave, shape, mask, addresses, (uint8_t *)values, true);
+    return copy_lanes(wave, (batch){shape, mask, addresses, (uint8_t *)values, false}, true);
 }
 
-/* Works out each lane's address of the value `step` bytes into a group. Returns the highest low word. */
-static uint32_t find_addresses(const qc_transfer *transfer, bool wraps, uint64_t mask, uint64_t base,
-                               uint32_t step, uint64_t *addresses) {
-    uint32_t highest = 0, low_step = wraps ? step : 0;
-    base += step - low_step;
-    for (; mask; mask &= mask - 1) {
-        unsigned lane = (unsigned)__builtin_ctzll(mask);
-        uint32_t low = transfer->low[lane] + low_step;
-        addresses[lane] = base + ((uint64_t)transfer->high[lane] << 32 | low);
-        highest = low > highest ? low : highest;
-    }
-    return highest;
-}
-
-static qc_status load_or_store(qc_wave *wave, qc_transfer_shape shape, uint64_t mask,
-                               const uint64_t *addresses, void *values) {
-    if (shape.writing)
-        return qc_runtime_store(wave, shape.access, mask, addresses, values);
-    return qc_runtime_load(wave, shape.access, mask, addresses, values);
-}
+/* ---- Split addresses ---- */
 
 /* For a group in which some low word reaches the limit, or wraps. */
 static qc_status transfer_each_value(qc_wave *wave, qc_transfer *transfer, qc_transfer_shape shape,
                                      uint64_t mask, uint64_t base, uint64_t limit) {
-    unsigned count = shape.access.count;
-    shape.access.count = 1;
-    for (unsigned i = 0; i < count; i++) {
-        uint32_t step = i * shape.access.size;
-        uint64_t addresses[QC_MAX_LANES], inside = 0;
-        find_addresses(transfer, shape.wraps, mask, base, step, addresses);
+    uint64_t addresses[QC_MAX_LANES];
+    for (unsigned i = 0; i < shape.access.count; i++) {
+        batch one = {shape.access, 0, addresses, (uint8_t *)transfer->values + i * row_size(shape.access),
+                     false};
+        one.shape.count = 1;
+        uint32_t step = i * shape.access.size, low_step = shape.wraps ? step : 0;
         for (uint64_t rest = mask; rest; rest &= rest - 1) {
             unsigned lane = (unsigned)__builtin_ctzll(rest);
-            uint32_t low = transfer->low[lane] + (shape.wraps ? step : 0);
-            inside |= (uint64_t)(low < limit) << lane;
+            uint32_t low = transfer->low[lane] + low_step;
+            addresses[lane] = base + (step - low_step) + ((uint64_t)transfer->high[lane] << 32 | low);
+            one.mask |= (uint64_t)(low < limit) << lane;
         }
-        if (shape.speculative && inside != mask)
+        if (shape.speculative && one.mask != mask)
             return QC_FAULT_MEMORY;
-        uint8_t *row = (uint8_t *)transfer->values + i * row_size(shape.access);
-        qc_status status = load_or_store(wave, shape, inside, addresses, row);
+        qc_status status = copy_lanes(wave, one, shape.writing);
         if (status != QC_DONE)
             return status;
     }
     return QC_DONE;
+}
+
+/* A single pass over the lanes makes their addresses, and checks them against the limit and the window. */
+static qc_status transfer_group(qc_wave *wave, qc_transfer *transfer, qc_transfer_shape shape, uint64_t mask,
+                                uint64_t base, uint64_t limit) {
+    const qc_window window = wave->windows[shape.access.space];
+    uint64_t addresses[QC_MAX_LANES], highest_low = 0, farthest = 0;
+    for (uint64_t rest = mask; rest; rest &= rest - 1) {
+        unsigned lane = (unsigned)__builtin_ctzll(rest);
+        uint64_t low = transfer->low[lane], address = base + ((uint64_t)transfer->high[lane] << 32 | low);
+        uint64_t offset = address - window.base;
+        addresses[lane] = address;
+        highest_low = low > highest_low ? low : highest_low;
+        farthest = offset > farthest ? offset : farthest;
+    }
+    if (shape.wraps)
+        highest_low += (shape.access.count - 1U) * shape.access.size;
+    if (highest_low >= limit)
+        return transfer_each_value(wave, transfer, shape, mask, base, limit);
+    batch all = {shape.access, mask, addresses, (uint8_t *)transfer->values, false};
+    all.in_window = has_room(&window, shape.access, farthest, shape.writing);
+    return copy_batch(wave, &all, shape.writing);
 }
 
 qc_status qc_runtime_transfer(qc_wave *wave, qc_transfer *transfer, qc_transfer_shape shape, uint64_t mask,
@@ -169,15 +216,7 @@ qc_status qc_runtime_transfer(qc_wave *wave, qc_transfer *transfer, qc_transfer_
     if (!mask)
         return QC_DONE;
     bool once = shape.access.lanes == 1;
-    uint64_t lanes = once ? 1 : mask, addresses[QC_MAX_LANES];
-    uint64_t highest = find_addresses(transfer, shape.wraps, lanes, base, 0, addresses);
-    if (shape.wraps)
-        highest += (shape.access.count - 1U) * shape.access.size;
-    qc_status status = QC_DONE;
-    if (highest < limit)
-        status = load_or_store(wave, shape, lanes, addresses, transfer->values);
-    else
-        status = transfer_each_value(wave, transfer, shape, lanes, base, limit);
+    qc_status status = transfer_group(wave, transfer, shape, once ? 1 : mask, base, limit);
     if (status != QC_DONE && once && !shape.speculative)
         wave->fault.lane = (unsigned)__builtin_ctzll(mask);
     const qc_window *used = &wave->windows[shape.access.space];
@@ -185,6 +224,8 @@ qc_status qc_runtime_transfer(qc_wave *wave, qc_transfer *transfer, qc_transfer_
         *transfer->window = *used;
     return status;
 }
+
+/* ---- The rest ---- */
 
 qc_status qc_runtime_check(qc_wave *wave, qc_access_shape shape, uint64_t mask, const uint64_t *addresses) {
     for (; mask; mask &= mask - 1)

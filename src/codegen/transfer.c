@@ -107,6 +107,14 @@ static qc_llvm locate(const group *task, qc_llvm low, uint64_t length, qc_label 
     return qc_index(unit, unit->i8, task->bytes, offset);
 }
 
+/* The address of a member of the function's qc_transfer. */
+static qc_llvm transfer_member(const group *task, size_t offset) {
+    qc_backing *backing = task->emitter->backing;
+    if (!backing->transfer)
+        backing->transfer = qc_local(task->unit, LLVMArrayType2(task->unit->i64, sizeof(qc_transfer) / 8));
+    return qc_offset(task->unit, backing->transfer, offset);
+}
+
 /* Ends a path, and goes on to emit the next. */
 static void finish_path(group *task, const qc_llvm *loaded, qc_label next_path) {
     qc_unit *unit = task->unit;
@@ -300,18 +308,15 @@ static void try_near(group *task) {
 
 /* ---- Gathers and scatters ---- */
 
-static bool can_scatter(const group *task) {
-    unsigned narrowest = task->unit->cpu->narrowest_scatter;
-    return narrowest && task->size >= narrowest;
-}
-
 /* Requires the active lanes to be in the window, and returns a pointer to which each lane adds its index. The
  * host takes signed 32-bit indices, so the pointer is 2^31 bytes past the lowest low word in the window. */
 static qc_llvm locate_lanes(const group *task, qc_llvm *indices, qc_label next_path) {
     const uint64_t bias = (uint64_t)1 << 31;
     qc_unit *unit = task->unit;
     /* A gather reads past a value that is narrower than its elements. */
-    unsigned last = task->size < unit->cpu->narrowest_gather ? unit->cpu->narrowest_gather : task->size;
+    unsigned last = task->size;
+    if (!task->writing && last < unit->cpu->narrowest_gather)
+        last = unit->cpu->narrowest_gather;
     uint64_t others = (task->count - 1) * task->size;
     qc_llvm zero = qc_i64(unit, 0);
     qc_llvm lowest = intrinsic_of_two(unit, "llvm.smax", qc_apply(unit, LLVMSub, zero, task->origin), zero);
@@ -328,24 +333,60 @@ static qc_llvm locate_lanes(const group *task, qc_llvm *indices, qc_label next_p
     return qc_index(unit, unit->i8, task->bytes, qc_apply(unit, LLVMAdd, task->origin, middle));
 }
 
-static void try_each_lane(group *task) {
+static qc_llvm places_of(const group *task, qc_llvm start, qc_llvm indices, unsigned member) {
+    return qc_index(task->unit, task->unit->i8, qc_offset(task->unit, start, member * task->size), indices);
+}
+
+static void gather(const group *task, qc_llvm start, qc_llvm indices, qc_llvm *loaded) {
     qc_unit *unit = task->unit;
-    qc_label next_path = qc_new_label(unit);
+    qc_llvm guard = qc_unpack_bits(unit, task->mask, task->lanes);
+    for (unsigned i = 0; i < task->count; i++) {
+        qc_llvm held =
+            qc_gather(unit, qc_holder(unit, 8 * task->size), places_of(task, start, indices, i), guard);
+        loaded[i] = qc_fit(unit, held, task->element);
+    }
+}
+
+static void scatter(const group *task, qc_llvm start, qc_llvm indices) {
+    qc_unit *unit = task->unit;
+    qc_llvm guard = qc_unpack_bits(unit, task->mask, task->lanes);
+    for (unsigned i = 0; i < task->count; i++) {
+        qc_llvm places = places_of(task, start, indices, i);
+        LLVMTypeRef types[] = {LLVMTypeOf(task->stored[i]), LLVMTypeOf(places)};
+        qc_masked_intrinsic(unit, "llvm.masked.scatter", types, (qc_llvm[]){task->stored[i], places, guard},
+                            2);
+    }
+}
+
+/* For a CPU that cannot scatter these values. LLVM would emit a branch and a store for every lane. */
+static void scatter_in_loops(const group *task, qc_llvm start, qc_llvm indices) {
+    qc_unit *unit = task->unit;
+    LLVMTypeRef holder = qc_holder(unit, 8 * task->size);
+    qc_llvm index_row = transfer_member(task, offsetof(qc_transfer, low));
+    qc_llvm value_row = transfer_member(task, offsetof(qc_transfer, values));
+    qc_put(unit, indices, index_row);
+    for (unsigned i = 0; i < task->count; i++) {
+        qc_put(unit, task->stored[i], value_row);
+        qc_lane_loop loop = qc_begin_lane_loop(unit, task->mask);
+        qc_llvm index = qc_emit_load(unit, unit->i32, qc_index(unit, unit->i32, index_row, loop.lane));
+        qc_llvm value = qc_emit_load(unit, holder, qc_index(unit, holder, value_row, loop.lane));
+        qc_put(unit, qc_fit(unit, value, task->element), places_of(task, start, index, i));
+        qc_end_lane_loop(unit, loop);
+    }
+}
+
+static void try_each_lane(group *task) {
+    qc_label next_path = qc_new_label(task->unit);
     qc_llvm indices = NULL, loaded[LARGEST_GROUP];
     share_high_word(task, qc_first_lane(task->emitter, task->mask), next_path);
     qc_llvm start = locate_lanes(task, &indices, next_path);
-    qc_llvm guard = qc_unpack_bits(unit, task->mask, task->lanes);
-    for (unsigned i = 0; i < task->count; i++) {
-        qc_llvm places = qc_index(unit, unit->i8, qc_offset(unit, start, i * task->size), indices);
-        if (task->writing) {
-            LLVMTypeRef types[] = {LLVMTypeOf(task->stored[i]), LLVMTypeOf(places)};
-            qc_masked_intrinsic(unit, "llvm.masked.scatter", types,
-                                (qc_llvm[]){task->stored[i], places, guard}, 2);
-        } else {
-            qc_llvm gathered = qc_gather(unit, qc_holder(unit, 8 * task->size), places, guard);
-            loaded[i] = qc_fit(unit, gathered, task->element);
-        }
-    }
+    unsigned narrowest = task->unit->cpu->narrowest_scatter;
+    if (!task->writing)
+        gather(task, start, indices, loaded);
+    else if (narrowest && task->size >= narrowest)
+        scatter(task, start, indices);
+    else
+        scatter_in_loops(task, start, indices);
     finish_path(task, loaded, next_path);
 }
 
@@ -390,7 +431,7 @@ static void try_patterns(group *task) {
     bool scattered = patterns & QC_PATTERN_SCATTERED;
     if (patterns != QC_PATTERN_SCATTERED && !try_regular_patterns(task))
         scattered = true;
-    if (scattered && (!task->writing || can_scatter(task)))
+    if (scattered)
         try_each_lane(task);
 }
 
@@ -435,13 +476,11 @@ static qc_llvm packed_shape(const group *task) {
 
 static void use_runtime(group *task) {
     qc_unit *unit = task->unit;
-    qc_backing *backing = task->emitter->backing;
-    if (!backing->transfer)
-        backing->transfer = qc_local(unit, LLVMArrayType2(unit->i64, sizeof(qc_transfer) / 8));
-    qc_llvm record = backing->transfer, values = qc_offset(unit, record, offsetof(qc_transfer, values));
-    qc_put(unit, displaced(task, task->low), qc_offset(unit, record, offsetof(qc_transfer, low)));
+    const qc_backing *backing = task->emitter->backing;
+    qc_llvm values = transfer_member(task, offsetof(qc_transfer, values));
+    qc_put(unit, displaced(task, task->low), transfer_member(task, offsetof(qc_transfer, low)));
     qc_put(unit, qc_spread(unit, task->high, task->lanes),
-           qc_offset(unit, record, offsetof(qc_transfer, high)));
+           transfer_member(task, offsetof(qc_transfer, high)));
     LLVMTypeRef row = qc_shaped(qc_holder(unit, 8 * task->size), task->lanes);
     qc_llvm rows[LARGEST_GROUP], loaded[LARGEST_GROUP];
     for (unsigned i = 0; i < task->count; i++) {
@@ -450,8 +489,9 @@ static void use_runtime(group *task) {
             qc_put(unit, task->stored[i], rows[i]);
     }
     qc_llvm window = own_window(task) ? own_window(task) : LLVMConstNull(unit->pointer);
-    qc_put(unit, window, qc_offset(unit, record, offsetof(qc_transfer, window)));
-    qc_llvm arguments[] = {backing->wave, record, packed_shape(task), task->mask, task->base, task->limit};
+    qc_put(unit, window, transfer_member(task, offsetof(qc_transfer, window)));
+    qc_llvm arguments[] = {backing->wave, backing->transfer, packed_shape(task),
+                           task->mask,    task->base,        task->limit};
     qc_llvm status = qc_call_runtime(unit, "qc_runtime_transfer", unit->i32, arguments, QC_COUNT(arguments));
     if (task->hints->retry)
         qc_require(unit, qc_test_with(unit, LLVMIntEQ, status, QC_DONE), task->hints->retry);

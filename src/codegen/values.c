@@ -281,3 +281,19 @@ qc_llvm qc_merge(qc_unit *unit, qc_llvm *values, qc_label *from, unsigned count)
     LLVMAddIncoming(merged, values, from, count);
     return merged;
 }
+
+qc_lane_loop qc_begin_lane_loop(qc_unit *unit, qc_llvm mask) {
+    qc_label test = qc_new_label(unit), before = qc_jump(unit, test);
+    qc_continue_at(unit, test);
+    qc_lane_loop loop = {.rest = qc_merge(unit, &mask, &before, 1), .done = qc_new_label(unit)};
+    qc_require(unit, qc_test_with(unit, LLVMIntNE, loop.rest, 0), loop.done);
+    loop.lane = qc_intrinsic_on(unit, "llvm.cttz", (qc_llvm[]){loop.rest, LLVMConstAllOnes(unit->i1)}, 2);
+    return loop;
+}
+
+void qc_end_lane_loop(qc_unit *unit, qc_lane_loop loop) {
+    qc_llvm others = qc_apply(unit, LLVMAnd, loop.rest, qc_apply_with(unit, LLVMSub, loop.rest, 1));
+    qc_label last = qc_jump(unit, LLVMGetInstructionParent(loop.rest));
+    LLVMAddIncoming(loop.rest, &others, &last, 1);
+    qc_continue_at(unit, loop.done);
+}

@@ -94,4 +94,13 @@ void qc_require(qc_unit *unit, qc_llvm condition, qc_label otherwise);
 qc_label qc_jump(qc_unit *unit, qc_label label);
 qc_llvm qc_merge(qc_unit *unit, qc_llvm *values, qc_label *from, unsigned count);
 
+/* The code between these two runs for each set bit of an i64, from the lowest. */
+typedef struct {
+    qc_llvm lane; /* the bit's number, as an i64 */
+    qc_llvm rest; /* the bits that are left, with that one */
+    qc_label done;
+} qc_lane_loop;
+qc_lane_loop qc_begin_lane_loop(qc_unit *unit, qc_llvm mask);
+void qc_end_lane_loop(qc_unit *unit, qc_lane_loop loop);
+
 #endif
