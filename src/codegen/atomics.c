@@ -54,17 +54,23 @@ static qc_llvm exchange_in_lane(qc_emitter *emitter, const qc_access *access, qc
     return old;
 }
 
+/* An LDS that no other thread reaches, so that an atomic there is a plain load and store. */
+typedef struct {
+    qc_llvm bytes; /* NULL if the access is to any other memory */
+    qc_llvm end;   /* the first address at which the access does not fit */
+} private_window;
+
 /* Returns the old value. */
 static qc_llvm update_in_lane(qc_emitter *emitter, const qc_access *access, qc_llvm lane,
-                              const qc_llvm *window) {
+                              private_window window) {
     qc_unit *unit = emitter->unit;
-    if (!window)
+    if (!window.bytes)
         return exchange_in_lane(emitter, access, lane);
     qc_label slow = qc_new_label(unit), done = qc_new_label(unit), from[2];
     LLVMTypeRef element = LLVMIntTypeInContext(unit->context, qc_width(emitter->terms, access->loaded));
     qc_llvm address = qc_value_of(emitter, access->address), olds[2];
-    qc_require(unit, qc_test(unit, LLVMIntULT, address, window[1]), slow);
-    qc_llvm place = qc_index(unit, unit->i8, window[0], address);
+    qc_require(unit, qc_test(unit, LLVMIntULT, address, window.end), slow);
+    qc_llvm place = qc_index(unit, unit->i8, window.bytes, address);
     size_t bound = emitter->bindings.count;
     olds[0] = qc_fit(unit, qc_emit_load(unit, element, place), qc_row_element(emitter, access->loaded));
     qc_bind(emitter, access->loaded, olds[0]);
@@ -78,16 +84,16 @@ static qc_llvm update_in_lane(qc_emitter *emitter, const qc_access *access, qc_l
     return qc_merge(unit, olds, from, 2);
 }
 
-/* Fills in the bytes of an LDS that the wave owns, and the first address at which the access does not fit. */
-static const qc_llvm *own_window(qc_emitter *emitter, const qc_access *access, qc_llvm *window) {
+static private_window find_private_window(const qc_emitter *emitter, const qc_access *access) {
     qc_unit *unit = emitter->unit;
+    private_window window = {0};
     if (!emitter->backing->owns_local_memory || access->space != QC_SPACE_LDS)
-        return NULL;
+        return window;
     qc_llvm lds = qc_window_of(emitter->backing, QC_SPACE_LDS);
-    qc_llvm sizes[] = {qc_emit_load(unit, unit->i64, qc_offset(unit, lds, offsetof(qc_window, size))),
-                       qc_i64(unit, qc_width(emitter->terms, access->loaded) / 8 - 1)};
-    window[0] = qc_emit_load(unit, unit->pointer, qc_offset(unit, lds, offsetof(qc_window, bytes)));
-    window[1] = qc_intrinsic_on(unit, "llvm.usub.sat", sizes, 2);
+    qc_llvm size = qc_emit_load(unit, unit->i64, qc_offset(unit, lds, offsetof(qc_window, size)));
+    qc_llvm after_first = qc_i64(unit, qc_access_size(emitter->terms, access) - 1);
+    window.bytes = qc_emit_load(unit, unit->pointer, qc_offset(unit, lds, offsetof(qc_window, bytes)));
+    window.end = qc_intrinsic_on(unit, "llvm.usub.sat", (qc_llvm[]){size, after_first}, 2);
     return window;
 }
 
@@ -102,8 +108,8 @@ void qc_emit_atomic(qc_emitter *emitter, const qc_access *access) {
         if (emitter->rows[inputs.items[i]] || qc_lanes_of(qc_value_of(emitter, inputs.items[i])))
             rows[i] = qc_row_of(emitter, inputs.items[i]);
     qc_put(unit, LLVMConstNull(qc_shaped(qc_row_element(emitter, access->loaded), lanes)), olds);
-    qc_llvm mask = qc_lanes_taking_part(emitter, access, lanes), room[2];
-    const qc_llvm *window = own_window(emitter, access, room);
+    qc_llvm mask = qc_lanes_taking_part(emitter, access, lanes);
+    private_window window = find_private_window(emitter, access);
     qc_lane_loop loop = qc_begin_lane_loop(unit, mask);
     qc_lane_span lane = {0, qc_fit(unit, loop.lane, unit->i32)};
     size_t bound = emitter->bindings.count;

@@ -42,7 +42,7 @@ LLVMTypeRef qc_handler_type(const qc_unit *unit) {
 /* ---- Operands ---- */
 
 static void note_use(handler *self, qc_location location, unsigned word, bool varying, bool writing) {
-    if (qc_locations[location].kind != QC_LOCATION_OPERAND)
+    if (!qc_is_operand(location))
         return;
     operand *use = &self->operands[location];
     use->words = word < use->words ? use->words : word + 1;
@@ -128,14 +128,15 @@ static void read_vectors(handler *self, qc_location location) {
     qc_llvm values[MOST_WORDS][2];
     qc_label from[] = {qc_new_label(unit), qc_new_label(unit)}, joined = qc_new_label(unit);
     qc_branch(unit, is_in(self, use, QC_FILE_VGPR), QC_LIKELY, from[0], from[1]);
-    for (unsigned way = 0; way < 2; way++) {
-        qc_continue_at(unit, from[way]);
-        for (unsigned word = 0; word < use->read_words; word++)
-            values[word][way] = way ? qc_spread(unit, read_scalar(self, location, word), lanes)
-                                    : qc_emit_load(unit, qc_shaped(unit->i32, lanes),
-                                                   register_address(self, use, QC_FILE_VGPR, word));
-        qc_jump(unit, joined);
-    }
+    qc_continue_at(unit, from[0]);
+    for (unsigned word = 0; word < use->read_words; word++)
+        values[word][0] =
+            qc_emit_load(unit, qc_shaped(unit->i32, lanes), register_address(self, use, QC_FILE_VGPR, word));
+    qc_jump(unit, joined);
+    qc_continue_at(unit, from[1]);
+    for (unsigned word = 0; word < use->read_words; word++)
+        values[word][1] = qc_spread(unit, read_scalar(self, location, word), lanes);
+    qc_jump(unit, joined);
     qc_continue_at(unit, joined);
     for (unsigned word = 0; word < use->read_words; word++)
         use->vectors[word] = qc_merge(unit, values[word], from, 2);
@@ -183,7 +184,7 @@ static qc_llvm read_input(qc_backing *backing, const qc_node *input, qc_lane_spa
         return qc_i32(unit, QC_DONE);
     if (location == QC_AT_VGPR)
         return qc_emit_load(unit, qc_shaped(unit->i32, span.count), lanes_of_vgpr(self, word, span));
-    if (qc_locations[location].kind != QC_LOCATION_OPERAND)
+    if (!qc_is_operand(location))
         return qc_fit(unit, read_member(self, location, word), qc_holder(unit, input->width));
     if (!input->varying)
         return read_scalar(self, location, word);
@@ -205,7 +206,7 @@ static void write_output(qc_backing *backing, const qc_write *write, qc_llvm gua
         qc_put_where(unit, guard, qc_spread(unit, value, span.count), lanes_of_vgpr(self, write->word, span));
         return;
     }
-    if (qc_locations[write->location].kind != QC_LOCATION_OPERAND) {
+    if (!qc_is_operand(write->location)) {
         qc_put_where(unit, guard, value, member_address(self, write->location, write->word));
         return;
     }
@@ -341,9 +342,14 @@ static void emit_body(handler *self) {
     qc_continue_at(unit, self->exit);
     qc_llvm status = self->status = LLVMBuildPhi(unit->builder, unit->i32, "");
     qc_continue_at(unit, body);
-    for (unsigned i = 0; i < QC_OPERAND_COUNT; i++)
-        if (self->operands[i].read_words)
-            (self->backing.looped ? find_rows : read_vectors)(self, (qc_location)i);
+    for (unsigned i = 0; i < QC_OPERAND_COUNT; i++) {
+        if (!self->operands[i].read_words)
+            continue;
+        if (self->backing.looped)
+            find_rows(self, (qc_location)i);
+        else
+            read_vectors(self, (qc_location)i);
+    }
     qc_emit_program(&self->backing, self->program);
     leave(&self->backing, self->event);
     qc_continue_at(unit, environment);

@@ -197,7 +197,9 @@ static qc_llvm emit_operation(qc_emitter *emitter, const qc_node *node) {
             takes_floats ? emitter->emitted[node->operands[i]].raw : qc_value_of(emitter, node->operands[i]);
     emitter->backing->uses_floats |=
         is_float || node->operation == QC_DIVIDE || node->operation == QC_REMAINDER;
-    return (is_float ? qc_emit_float : qc_emit_integer)(emitter->unit, emitter->terms, node, operands);
+    if (is_float)
+        return qc_emit_float(emitter->unit, emitter->terms, node, operands);
+    return qc_emit_integer(emitter->unit, emitter->terms, node, operands);
 }
 
 static qc_llvm emit_node(qc_emitter *emitter, const qc_node *node) {

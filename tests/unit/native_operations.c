@@ -126,7 +126,7 @@ static void halves_are_rounded_once(void **state) {
 
 /* ---- Memory ---- */
 
-enum { BASE = 0x1000, SIZE = 4096, MARGIN = 64 };
+enum { SIZE = 4096, MARGIN = 64, LIMIT_SGPR = 8 };
 
 static qc_term active_lanes(qc_terms *terms) {
     qc_term exec = qc_binary(terms, QC_CONCATENATE, qc_input(terms, QC_AT_EXEC, 1, false),
@@ -141,8 +141,17 @@ static qc_term load_at(qc_terms *terms, qc_term address, unsigned width) {
                                       .value = QC_SPACE_GLOBAL});
 }
 
+/* As in LDS: the address wraps at 32 bits, and a lane takes part only below a limit, which is SOFFSET. */
+static void bound_access(qc_terms *terms, qc_access *access, unsigned offset) {
+    qc_term narrow = qc_binary_with(terms, QC_ADD, source(terms, QC_AT_S0, 0, 32), offset);
+    qc_term is_inside = qc_binary(terms, QC_BELOW, narrow, qc_input(terms, QC_AT_SOFFSET, 0, false));
+    access->address = qc_resize(terms, narrow, 64, false);
+    access->guard = qc_and(terms, access->guard, is_inside);
+}
+
 /* `count` neighbouring accesses at S0. */
-static qc_program *memory_program(qc_arena *arena, bool writing, unsigned width, unsigned count) {
+static qc_program *memory_program(qc_arena *arena, bool writing, bool bounded, unsigned width,
+                                  unsigned count) {
     const char *name = qc_format(arena, "%s of %u x %u bits", writing ? "store" : "load", count, width);
     qc_program *program = new_program(arena, name, count == 2 ? 64 : 32);
     qc_terms *terms = program->terms;
@@ -151,6 +160,8 @@ static qc_program *memory_program(qc_arena *arena, bool writing, unsigned width,
                             .guard = active_lanes(terms),
                             .address =
                                 qc_binary_with(terms, QC_ADD, source(terms, QC_AT_S0, 0, 64), i * width / 8)};
+        if (bounded)
+            bound_access(terms, &access, i * width / 8);
         if (writing) {
             access.value = source(terms, QC_AT_DATA, 2 * i, width);
         } else {
@@ -163,11 +174,11 @@ static qc_program *memory_program(qc_arena *arena, bool writing, unsigned width,
 }
 
 /* Runs, single addresses and scattered ones, which often start or end within a few bytes of the window's. */
-static void random_addresses(qc_random *random, qc_wave *wave, unsigned lanes, unsigned span) {
+static void random_addresses(qc_random *random, qc_wave *wave, uint64_t base, unsigned lanes, unsigned span) {
     unsigned kind = qc_random_below(random, 4), stride = kind == 0 ? 0 : span,
              place = qc_random_below(random, 3);
     unsigned last = SIZE - span - stride * (lanes - 1), start = place == 0 ? 0 : place == 1 ? last : last / 2;
-    uint64_t first = BASE + start + qc_random_below(random, 4) - 2;
+    uint64_t first = base + start + qc_random_below(random, 4) - 2;
     uint64_t exec = qc_random_below(random, 2) ? UINT64_MAX : qc_sample_integer(random, 64);
     for (unsigned lane = 0; lane < lanes; lane++) {
         uint64_t address = first + stride * (kind == 1 ? qc_random_below(random, lanes) : lane);
@@ -176,21 +187,28 @@ static void random_addresses(qc_random *random, qc_wave *wave, unsigned lanes, u
             set_lane(wave, vgpr, lane, qc_random_next(random));
     }
     memcpy(&wave->sgpr[QC_SGPR_EXEC], &exec, sizeof exec);
+    uint64_t end = first + stride * (lanes - 1) + span;
+    wave->sgpr[LIMIT_SGPR] =
+        qc_random_below(random, 2) ? UINT32_MAX : (uint32_t)end - qc_random_below(random, 20);
 }
 
+/* Some windows start at 0, and some hold the address at which the sign bit or the high word changes. */
 static void run_in_window(test_pair *pair, qc_random *random) {
+    static const uint64_t bases[] = {0, 0x1000, 0x80000000 - SIZE / 2, 0x100000000 - SIZE / 2};
     const qc_program *program = pair->program;
     const qc_access *first = program->accesses.items;
     unsigned span =
         qc_width(program->terms, first->loaded | first->value) / 8 * (unsigned)program->accesses.count;
     uint8_t expected[SIZE + 2 * MARGIN], actual[sizeof expected];
     qc_instruction instruction = plain_instruction();
-    unsigned faults = 0, runs = 60;
+    unsigned faults = 0, runs = 120;
+    instruction.soffset = (qc_operand){QC_FILE_SGPR, LIMIT_SGPR, 0};
     for (size_t i = 0; i < sizeof expected; i++)
         expected[i] = actual[i] = (uint8_t)qc_random_next(random);
     for (unsigned run = 0; run < runs; run++) {
-        random_addresses(random, pair->expected, program->terms->lanes, span);
-        pair->expected->windows[QC_SPACE_GLOBAL] = (qc_window){BASE, SIZE, expected + MARGIN, run % 16 != 0};
+        uint64_t base = bases[qc_random_below(random, QC_COUNT(bases))];
+        random_addresses(random, pair->expected, base, program->terms->lanes, span);
+        pair->expected->windows[QC_SPACE_GLOBAL] = (qc_window){base, SIZE, expected + MARGIN, run % 16 != 0};
         *pair->actual = *pair->expected;
         pair->actual->windows[QC_SPACE_GLOBAL].bytes = actual + MARGIN;
         faults += test_agree_once(pair, &instruction, random) == QC_FAULT_MEMORY;
@@ -204,10 +222,10 @@ static void accesses_agree_at_a_windows_edges(void **state) {
     static const unsigned shapes[][2] = {{8, 1}, {16, 1}, {32, 1}, {64, 1}, {32, 2}, {32, 3}, {32, 4}};
     qc_arena *arena = qc_arena_new();
     qc_random random = {2};
-    const qc_program *programs[2 * QC_COUNT(shapes)];
+    const qc_program *programs[4 * QC_COUNT(shapes)];
     qc_kernel *kernels[QC_COUNT(programs)];
     for (unsigned i = 0; i < QC_COUNT(programs); i++)
-        programs[i] = memory_program(arena, i % 2, shapes[i / 2][0], shapes[i / 2][1]);
+        programs[i] = memory_program(arena, i & 1, i & 2, shapes[i / 4][0], shapes[i / 4][1]);
     for (size_t t = 0; t < QC_COUNT(targets); t++) {
         qc_jit *jit = test_compile(targets[t], programs, QC_COUNT(programs), kernels);
         for (unsigned i = 0; i < QC_COUNT(programs); i++) {

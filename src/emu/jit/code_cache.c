@@ -1,5 +1,5 @@
-/* The cache has one entry for a piece of code, with all its regions that are still in use. A profile only
- * chooses among right translations, so it is no part of the key. */
+/* The disk cache has one entry for a piece of code, which holds all its regions that are still in use.
+ * Profiles are no part of the key, since they change only how fast a region runs. */
 #include "emu/jit/code_cache.h"
 
 #include <string.h>
@@ -8,13 +8,19 @@
 #include "base/file.h"
 #include "emu/jit/region.h"
 
-/* Compiling takes as long as so many runs of an ordinary instruction in the lower tiers: for each unit of a
- * graph's weight, and once for a region. */
-enum { COST_OF_WEIGHT = 1000, COST_OF_REGION = 40000, TERMS_IN_INSTRUCTION = 40 };
-enum { COST_OF_ACCESS = 5, COST_OF_ATOMIC = 25 }; /* of one run, in the same units */
-/* A site that stays in the lower tiers, whatever is compiled around it, must not ask for regions for ever.
- * Stray runs, as from one retry, do not use up its share. */
-enum { MOST_COMPILES_PAID = 6, LEAST_CREDIT = 64 /* runs */ };
+/* Costs are counted in runs of an ordinary instruction in the lower tiers. A region is compiled once its
+ * sites have cost as much there as compiling will. */
+enum {
+    COST_OF_REGION = 40000,   /* to compile any region */
+    COST_OF_WEIGHT = 1000,    /* to compile each unit of a graph's weight */
+    COST_OF_ACCESS = 5,       /* added to a run that loads or stores */
+    COST_OF_ATOMIC = 25,      /* added to a run of an atomic */
+    TERMS_IN_INSTRUCTION = 40 /* in an ordinary one. A larger instruction costs more in proportion */
+};
+/* Some sites stay in the lower tiers whatever is compiled around them, and would ask for new regions for
+ * ever. So a site's runs count towards MOST_COMPILES_PAID regions at most. A site with fewer than
+ * LEAST_CREDIT runs, as after one retry, neither counts nor uses up its share. */
+enum { MOST_COMPILES_PAID = 6, LEAST_CREDIT = 64 };
 
 static const char cache_kind[] = "regions";
 
@@ -24,7 +30,7 @@ typedef struct {
     uint64_t live_vgprs[QC_VGPR_COUNT / 64];
 } stored_entry;
 
-/* In the cache, the stored entries and the object follow it. */
+/* A region in the disk cache is this heading, then its stored entries, then its object. */
 typedef struct {
     uint64_t serial, length, stored_entry_count, object_size;
 } heading;
@@ -213,8 +219,10 @@ static bool compile(qc_code_cache *code_cache, const qc_graph *graph, qc_diagnos
 
 /* The lower tiers reach memory a lane at a time. */
 static uint64_t cost_of_run(const qc_facts *facts) {
-    uint64_t access = facts->atomic ? COST_OF_ATOMIC : facts->loads || facts->stores ? COST_OF_ACCESS : 0;
-    return 1 + facts->size / TERMS_IN_INSTRUCTION + access;
+    uint64_t cost = 1 + facts->size / TERMS_IN_INSTRUCTION;
+    if (facts->atomic)
+        return cost + COST_OF_ATOMIC;
+    return facts->loads || facts->stores ? cost + COST_OF_ACCESS : cost;
 }
 
 static bool pays(const qc_graph *graph) {
@@ -235,6 +243,33 @@ static bool includes(const qc_graph *graph, const qc_site *site) {
     return false;
 }
 
+/* A region from where waves start is better, if it reaches the hot site. */
+static qc_graph graph_around(qc_code_cache *code_cache, qc_arena *arena, qc_site *start, qc_site *hot,
+                             bool eager) {
+    if (start && !eager) {
+        qc_graph graph = qc_find_graph(arena, code_cache->arena, code_cache->code, start, false);
+        if (includes(&graph, hot))
+            return graph;
+    }
+    return qc_find_graph(arena, code_cache->arena, code_cache->code, hot, eager);
+}
+
+/* The caller holds the lock. */
+static void consider(qc_code_cache *code_cache, qc_site *start, qc_site *hot, bool eager,
+                     qc_diagnostics *diagnostics) {
+    if (code_cache->broken || (eager && hot->profile.compiled))
+        return;
+    if (qc_facts_of(code_cache->code, code_cache->arena, hot)->kind == QC_SITE_FOREIGN)
+        return;
+    qc_graph graph = graph_around(code_cache, diagnostics->arena, start, hot, eager);
+    if (!eager && !pays(&graph))
+        return;
+    qc_analyse_graph(diagnostics->arena, &graph);
+    code_cache->broken = !compile(code_cache, &graph, diagnostics);
+    if (!code_cache->broken && !eager)
+        write_cache(code_cache, diagnostics->arena);
+}
+
 void qc_consider_region(qc_code_cache *code_cache, qc_site *start, qc_site *hot,
                         qc_diagnostics *diagnostics) {
     bool eager = !code_cache->key;
@@ -242,19 +277,6 @@ void qc_consider_region(qc_code_cache *code_cache, qc_site *start, qc_site *hot,
         qc_lock(&code_cache->lock);
     else if (!qc_try_lock(&code_cache->lock))
         return;
-    qc_arena *arena = diagnostics->arena;
-    qc_graph graph = {0};
-    bool wanted = !code_cache->broken && !(eager && hot->profile.compiled) &&
-                  qc_facts_of(code_cache->code, code_cache->arena, hot)->kind != QC_SITE_FOREIGN;
-    if (wanted && start && !eager)
-        graph = qc_find_graph(arena, code_cache->arena, code_cache->code, start, eager);
-    if (wanted && !includes(&graph, hot))
-        graph = qc_find_graph(arena, code_cache->arena, code_cache->code, hot, eager);
-    if (wanted && (eager || pays(&graph))) {
-        qc_analyse_graph(arena, &graph);
-        code_cache->broken = !compile(code_cache, &graph, diagnostics);
-        if (!code_cache->broken && !eager)
-            write_cache(code_cache, arena);
-    }
+    consider(code_cache, start, hot, eager, diagnostics);
     qc_unlock(&code_cache->lock);
 }

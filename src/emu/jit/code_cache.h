@@ -11,21 +11,21 @@
 typedef struct qc_compiled qc_compiled;
 typedef struct qc_entry_point qc_entry_point;
 
-/* A way into a region. */
+/* A place where a region can be started. */
 struct qc_entry_point {
     qc_region *region;
     uint32_t number, mode;
     uint64_t length;                /* the most instructions that run between two backward branches */
-    const uint64_t *live_vgprs;     /* a bit for each */
+    const uint64_t *live_vgprs;     /* a bit for each VGPR that may be read before it is written */
     _Atomic(qc_entry_point *) next; /* at the same address, for another MODE */
     qc_compiled *owner;
 };
 
 struct qc_code_cache {
     qc_code *code;
-    _Atomic(qc_entry_point *)
-        *entry_points; /* a list for each word of the code, with the newest for each MODE */
-    qc_mutex lock;     /* guards the rest, and the sites' facts */
+    /* A list for each word of the code, with the newest entry point for each MODE. */
+    _Atomic(qc_entry_point *) *entry_points;
+    qc_mutex lock; /* guards the rest, and the sites' facts */
     qc_arena *arena;
     const char *key; /* in the cache, or NULL if that is not used */
     qc_jit *jit;     /* NULL until there is a region */

@@ -7,11 +7,11 @@
 
 enum {
     COST_OF_HANDLER = 100000, /* in terms interpreted for one lane */
-    FIRST_SAMPLES = 4,        /* of an access's pattern; then one run in SAMPLE_PERIOD */
+    FIRST_SAMPLES = 4,
     SAMPLE_PERIOD = 127,
     LAST_SAMPLE = 1 << 14,
-    WARM = 64,             /* runs of a site at which a region may be considered */
-    THOUGHT_PERIOD = 8192, /* the least work in the lower tiers between two considerations */
+    WARM = 64,                 /* runs of a site at which a region may be considered */
+    CONSIDERING_PERIOD = 8192, /* the least work in the lower tiers between two considerations */
 };
 
 struct qc_tiers {
@@ -20,8 +20,9 @@ struct qc_tiers {
     _Atomic(qc_entry_point *) *entry_points; /* the code cache's */
     uint64_t code_size;
     bool eager;
-    qc_site *start;
-    uint64_t work, next_thought;
+    qc_site *start;            /* where waves start; NULL until one has */
+    uint64_t work;             /* done in the lower tiers, in about instructions */
+    uint64_t next_considering; /* the work after which a region is next considered */
 };
 
 static qc_tiers *start_tiers(qc_worker *worker, bool eager) {
@@ -36,13 +37,13 @@ static qc_tiers *start_tiers(qc_worker *worker, bool eager) {
     tiers->entry_points = code->code_cache->entry_points;
     tiers->code_size = code->size;
     tiers->eager = eager;
-    tiers->next_thought = THOUGHT_PERIOD;
+    tiers->next_considering = CONSIDERING_PERIOD;
     return worker->tiers = tiers;
 }
 
 /* ---- The lower tiers ---- */
 
-/* Threads may lose each other's counts, which does no harm. */
+/* Returns the count before. Threads may lose each other's additions, which does no harm. */
 static uint64_t add_to(_Atomic uint64_t *counter, uint64_t amount) {
     uint64_t before = atomic_load_explicit(counter, memory_order_relaxed);
     atomic_store_explicit(counter, before + amount, memory_order_relaxed);
@@ -53,8 +54,16 @@ static qc_status perform(qc_worker *worker, qc_variant *variant, qc_wave *wave,
                          const qc_instruction *instruction) {
     bool is_hot = atomic_load_explicit(&variant->handler, memory_order_relaxed) ||
                   add_to(&variant->interpreted, variant->weight) + variant->weight >= COST_OF_HANDLER;
-    return (is_hot && !worker->tiers->eager ? qc_perform_compiled
-                                            : qc_perform_interpreted)(worker, variant, wave, instruction);
+    if (is_hot && !worker->tiers->eager)
+        return qc_perform_compiled(worker, variant, wave, instruction);
+    return qc_perform_interpreted(worker, variant, wave, instruction);
+}
+
+/* The addresses of a vector access are sampled in its first runs, and then now and again. */
+static bool is_sampled(const qc_variant *variant, uint64_t runs) {
+    if (variant->lowered->program.accesses.count == 0 || !variant->lowered->signature.vector)
+        return false;
+    return runs < FIRST_SAMPLES || (runs < LAST_SAMPLE && runs % SAMPLE_PERIOD == 0);
 }
 
 static qc_status step(qc_worker *worker, qc_wave *wave, qc_site *site) {
@@ -65,10 +74,10 @@ static qc_status step(qc_worker *worker, qc_wave *wave, qc_site *site) {
         return qc_step(worker, wave, site, perform);
     const qc_variant *variant = site->variants[0];
     worker->tiers->work += variant->weight / (64 * QC_MAX_LANES);
-    bool samples = variant->lowered->program.accesses.count && variant->lowered->signature.vector &&
-                   (runs < FIRST_SAMPLES || (runs < LAST_SAMPLE && runs % SAMPLE_PERIOD == 0));
-    qc_status status = qc_step(worker, wave, site, samples ? qc_perform_interpreted : perform);
-    if (samples && status == QC_DONE)
+    if (!is_sampled(variant, runs))
+        return qc_step(worker, wave, site, perform);
+    qc_status status = qc_step(worker, wave, site, qc_perform_interpreted);
+    if (status == QC_DONE)
         qc_note_pattern(worker->interpreters.items[variant->number], &site->profile);
     return status;
 }
@@ -78,7 +87,7 @@ static bool consider_compiling(qc_worker *worker, qc_site *site) {
     qc_tiers *tiers = worker->tiers;
     qc_diagnostics diagnostics = {.arena = qc_arena_new()};
     qc_consider_region(tiers->code_cache, tiers->start, site, &diagnostics);
-    tiers->next_thought = tiers->work + THOUGHT_PERIOD + tiers->work / 8;
+    tiers->next_considering = tiers->work + CONSIDERING_PERIOD + tiers->work / 8;
     bool good = !tiers->eager || !diagnostics.errors;
     if (!good)
         worker->refusal = qc_string(worker->arena, qc_first_error(&diagnostics));
@@ -102,6 +111,7 @@ const uint64_t *qc_vgprs_read_from(const qc_worker *worker, uint64_t address, ui
     return entry_point ? entry_point->live_vgprs : NULL;
 }
 
+/* A region checks the clock only at backward branches, so it is not entered close to the step limit. */
 static inline const qc_entry_point *find_entry_point(const qc_worker *worker, const qc_wave *wave,
                                                      uint64_t until) {
     const qc_entry_point *entry_point = entry_point_at(worker->tiers, wave->pc, wave->mode);
@@ -121,8 +131,8 @@ __attribute__((noinline)) static uint32_t run_slowly(qc_worker *worker, qc_wave 
             site->profile.retried = true;
         if (wave->clock == 0)
             tiers->start = site;
-        bool is_due =
-            tiers->eager || (++tiers->work >= tiers->next_thought && is_head && site->profile.runs >= WARM);
+        bool is_due = tiers->eager ||
+                      (++tiers->work >= tiers->next_considering && is_head && site->profile.runs >= WARM);
         if (is_due && !consider_compiling(worker, site))
             return QC_ILLEGAL_INSTRUCTION;
         if (tiers->eager && !retrying && find_entry_point(worker, wave, until))

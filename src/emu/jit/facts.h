@@ -23,17 +23,22 @@ typedef enum {
 struct qc_facts {
     qc_site_kind kind;
     qc_flow flow;
-    qc_status event;
-    uint32_t next_mode;
-    size_t size;     /* in terms */
-    bool lane_local; /* no effect depends on an inactive lane */
-    bool loads, stores, atomic;
-    bool has_rare_case, rounds;
+    qc_status event;    /* that it returns */
+    uint32_t next_mode; /* MODE after it */
+    size_t size;        /* in terms */
+    bool lane_local;    /* no effect depends on an inactive lane */
+    bool loads;
+    bool stores; /* or makes an atomic */
+    bool atomic;
+    bool has_rare_case;
+    bool rounds; /* it has float arithmetic */
     bool reads_pc;
-    bool reads_state;               /* that is in no register */
-    bool writes_exec, narrows_exec; /* the second: it makes no lane active */
+    bool reads_state; /* that is in no register */
+    bool writes_exec;
+    bool narrows_exec; /* its write of EXEC makes no lane active that was not */
     qc_cells reads, writes;
-    qc_cells sets_active, sets_all; /* the writes that are sure to happen in those lanes */
+    qc_cells sets_active; /* that it is sure to write in the active lanes */
+    qc_cells sets_all;    /* that it is sure to write in every lane */
 };
 
 const qc_facts *qc_facts_of(qc_code *code, qc_arena *arena, qc_site *site);

@@ -1,5 +1,5 @@
 /* Compilers lay a loop out in one piece, so a loop here is the instructions from a backward branch's target
- * to the branch. Only speed depends on that being so. */
+ * to the branch. Code that is laid out otherwise is still right, but slower. */
 #include "emu/jit/graph.h"
 
 #include <stdlib.h>
@@ -48,8 +48,9 @@ static bool may_reach_next(const qc_vertex *vertex) {
 
 static int by_address(const void *left, const void *right) {
     const qc_site *a = (*(qc_vertex *const *)left)->site, *b = (*(qc_vertex *const *)right)->site;
-    return a->offset != b->offset ? (a->offset > b->offset) - (a->offset < b->offset)
-                                  : (a->mode > b->mode) - (a->mode < b->mode);
+    if (a->offset != b->offset)
+        return a->offset < b->offset ? -1 : 1;
+    return (a->mode > b->mode) - (a->mode < b->mode);
 }
 
 static size_t weight_of(const qc_vertex *vertex, unsigned vectors) {
@@ -115,6 +116,8 @@ qc_liveness qc_live_after(const qc_vertex *vertex) {
         add_live_at(&live, vertex->target);
     if (facts->flow != QC_FLOW_JUMP && facts->flow != QC_FLOW_END)
         add_live_at(&live, vertex->next);
+    /* Once EXEC changes, an active lane may have become inactive. Unless it only narrows, so may the reverse.
+     */
     if (facts->writes_exec) {
         unite(&live.active, &live.inactive);
         if (!facts->narrows_exec)
@@ -181,9 +184,9 @@ static bool stays_in_graph(qc_flow flow) {
     return flow == QC_FLOW_NEXT || flow == QC_FLOW_JUMP || flow == QC_FLOW_BRANCH;
 }
 
-/* Takes the vertices up to `last`, unless they hold the head of another loop or a way out to the caller. A
- * loop is entered only at its head, so it must not hold an instruction that the lower tiers are known to run:
- * they could not hand the rest of the round back. */
+/* Makes a loop of the vertices from a backward branch's target to the branch, `last`. They must hold no other
+ * loop, and nothing that returns to the caller. Nor may they hold an instruction that the lower tiers are
+ * known to run: a loop is entered only at its head, so those tiers would have to finish every round. */
 static void try_loop(qc_arena *arena, const qc_graph *graph, const qc_vertex *last) {
     size_t first = last->target->number;
     qc_loop loop = {0};
@@ -211,7 +214,7 @@ void qc_analyse_graph(qc_arena *arena, qc_graph *graph) {
     for (size_t i = graph->vertices.count; i-- > 0;)
         if (branches_back(graph->vertices.items[i]))
             try_loop(arena, graph, graph->vertices.items[i]);
-    /* A second way into a loop would make it harder to optimise. */
+    /* A loop is entered only at its head, since a second entry point would make it harder to optimise. */
     for (size_t i = 0; i < graph->vertices.count; i++) {
         qc_vertex *vertex = graph->vertices.items[i];
         vertex->is_entry |= vertex->included && vertex->is_head && !vertex->loop;

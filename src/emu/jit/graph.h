@@ -8,12 +8,12 @@
 
 #include "emu/jit/facts.h"
 
-/* An SGPR counts as active. */
+/* The cells that are live in the active lanes, and in the inactive ones. An SGPR counts as active. */
 typedef struct {
     qc_cells active, inactive;
 } qc_liveness;
 
-/* An innermost loop, which keeps the registers that it writes in the host's. */
+/* An innermost loop, which keeps the registers that it writes in the host's registers. */
 typedef struct {
     qc_cells writes;
 } qc_loop;
@@ -28,25 +28,26 @@ struct qc_vertex {
     bool is_head;  /* control may come to it other than from the instruction before */
     bool is_entry; /* the region can be started here */
     const qc_loop *loop;
-    qc_liveness before; /* the instruction */
+    qc_liveness before; /* what is live before the instruction */
 };
 
 typedef struct {
     qc_code *code;
     QC_LIST(qc_vertex *) vertices; /* by address */
-    size_t included;
-    size_t weight; /* of those: about the host instructions that they become */
+    size_t included;               /* how many of them are */
+    size_t weight;                 /* about how many host instructions those become */
 } qc_graph;
 
-/* Includes what has been seen to run, or with `everything` whatever can. Sites keep their facts in `lasting`.
- */
+/* Includes the sites that have been seen to run, or with `everything` all that can be reached. The sites'
+ * facts go in `lasting`. */
 qc_graph qc_find_graph(qc_arena *arena, qc_arena *lasting, qc_code *code, qc_site *root, bool everything);
 /* Fills in heads, entries, loops and liveness. */
 void qc_analyse_graph(qc_arena *arena, qc_graph *graph);
 
 /* What is live after an instruction, in the lanes as they were before it. */
 qc_liveness qc_live_after(const qc_vertex *vertex);
-/* In any lane. Everything is live at NULL. */
+/* Whether a cell is live in any lane before an instruction. Outside the graph, which is NULL, every cell is.
+ */
 bool qc_is_live(const qc_vertex *vertex, unsigned cell);
 
 #endif

@@ -1,4 +1,4 @@
-/* Results are concatenations, which the simplifier takes apart again where a half is read. */
+/* Each result is a concatenation of two halves. The simplifier takes it apart again where a half is read. */
 #include "emu/jit/halves.h"
 
 #include "ir/build.h"
@@ -41,7 +41,8 @@ static qc_term compared(qc_terms *terms, qc_operation operation, pair a, pair b)
     return qc_or(terms, qc_binary(terms, operation, a.high, b.high), by_low);
 }
 
-/* A scalar is better whole, even where the simplifier has worked out its low half apart. */
+/* The uniform 64-bit term that two halves came from, if there is one. A scalar is quicker whole, but the
+ * simplifier may have computed its low half by itself. */
 static qc_term rejoined(qc_terms *terms, qc_term high, qc_term low) {
     qc_node part = *qc_node_of(terms, high);
     bool is_top = !part.varying && part.operation == QC_EXTRACT && part.width == 32 && part.value == 32;

@@ -1,5 +1,5 @@
-/* A 64-bit value lives in two VGPRs, and joining them costs the host more than most operations on the pair.
- */
+/* A 64-bit value lives in two VGPRs. Joining them into 64-bit elements costs the host more than doing most
+ * operations on the two halves. */
 #ifndef QC_EMU_JIT_HALVES_H
 #define QC_EMU_JIT_HALVES_H
 

@@ -1,5 +1,5 @@
-/* Only active lanes count here. A region takes the address of a piece's first lane, active or not, so where
- * that lane is inactive it also gets the general way. */
+/* Only active lanes count towards a pattern. A fast path, though, starts from the address of each piece's
+ * first lane, even an inactive one. So a sample in which such a lane is inactive also counts as scattered. */
 #include "emu/jit/pattern.h"
 
 #include "codegen/transfer.h"
@@ -26,27 +26,28 @@ static bool is_regular(const sample *seen, unsigned piece, uint64_t stride, uint
     return true;
 }
 
-static unsigned with_doubt(const sample *seen, unsigned piece, unsigned pattern) {
+static unsigned or_scattered(const sample *seen, unsigned piece, unsigned pattern) {
     for (unsigned first = 0; first < seen->lanes; first += piece)
         if (!is_active(seen, first) && seen->mask >> first & qc_mask(piece))
             return pattern | QC_PATTERN_SCATTERED;
     return pattern;
 }
 
+/* The sample has at least two active lanes. A profile has one stride, which the first run sets. */
 static unsigned classify(const sample *seen, qc_profile *profile) {
-    unsigned first = (unsigned)__builtin_ctzll(seen->mask),
-             second = (unsigned)__builtin_ctzll(seen->mask & (seen->mask - 1));
+    unsigned first = (unsigned)__builtin_ctzll(seen->mask);
+    unsigned second = (unsigned)__builtin_ctzll(seen->mask & (seen->mask - 1));
     uint64_t stride = (seen->addresses[second] - seen->addresses[first]) / (second - first);
     bool may_run = stride && stride <= QC_WIDEST_STRIDE && (!profile->stride || profile->stride == stride);
     for (unsigned size = 0; size < QC_PIECE_SIZES; size++) {
         unsigned piece = qc_piece_lanes(size, seen->lanes);
         if (piece < 16 && is_regular(seen, 16, 0, ~(uint64_t)(QC_NEAR_BYTES - 1)))
-            return with_doubt(seen, 16, QC_PATTERN_NEAR);
+            return or_scattered(seen, 16, QC_PATTERN_NEAR);
         if (is_regular(seen, piece, 0, UINT64_MAX))
-            return with_doubt(seen, piece, (unsigned)QC_PATTERN_SAME << size);
+            return or_scattered(seen, piece, (unsigned)QC_PATTERN_SAME << size);
         if (may_run && is_regular(seen, piece, stride, UINT64_MAX)) {
             profile->stride = (uint8_t)stride;
-            return with_doubt(seen, piece, (unsigned)QC_PATTERN_RUN << size);
+            return or_scattered(seen, piece, (unsigned)QC_PATTERN_RUN << size);
         }
     }
     return QC_PATTERN_SCATTERED;
@@ -64,6 +65,7 @@ void qc_note_pattern(qc_interpreter *interpreter, qc_profile *profile) {
             seen.addresses[lane] = qc_interpreter_value(interpreter, access->address, lane);
         }
     }
+    /* Lane 0 alone fits every pattern, and any other lane alone fits none. */
     if (seen.mask & (seen.mask - 1))
         profile->patterns |= (uint8_t)classify(&seen, profile);
     else if (seen.mask > 1)

@@ -12,7 +12,7 @@ typedef struct {
     uint64_t address; /* of the code */
     /* The window of global memory that each load, and each store, last used. */
     qc_window load_windows[QC_WINDOW_SLOTS], store_windows[QC_WINDOW_SLOTS];
-    /* The host address at which each access last started, by a hash of the wave's own. */
+    /* For prefetching: the host address at which each access last started, in each wave. */
     uint64_t last_runs[QC_WINDOW_SLOTS][QC_WAVE_SLOTS];
     qc_transfer transfer;
 } qc_region_context;
@@ -24,7 +24,7 @@ enum {
     QC_REGION_RETRY,            /* the instructions from PC on met a rare case, and have been undone */
 };
 
-/* It needs the host's default floating-point environment. */
+/* A region needs the host's default floating-point environment. */
 typedef uint32_t qc_region(qc_wave *wave, qc_region_context *context, uint32_t entry);
 
 #endif
