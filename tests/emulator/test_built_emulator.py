@@ -35,7 +35,8 @@ RDNA4_PROGRAMS = [
 CDNA4_PROGRAMS = [
     ("v_mov_b32_sdwa v0, v0 dst_sel:BYTE_2 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_0", lambda lane: lane * 0x10001),
     ("v_mov_b32 v0, v0 row_mirror", lambda lane: lane ^ 15),
-    ("v_mov_b32 v7, 9\ns_set_gpr_idx_on 3, gpr_idx(SRC0)\nv_mov_b32 v0, v4\ns_set_gpr_idx_off", lambda lane: 9),
+    ("v_mov_b32 v7, 9\ns_set_gpr_idx_on 3, gpr_idx(SRC0)\nv_mov_b32 v1, v4\ns_set_gpr_idx_off\nv_mov_b32 v0, v1",
+     lambda lane: 9),
     ("s_setvskip 1, 0\nv_mov_b32 v0, 1\ns_mov_b32 m0, 6\ns_setvskip 0, 0\nv_add_u32 v0, m0, v0", lambda lane: lane + 6),
 ]
 # These stop at their second instruction, with QC_FAULT_OPERAND and with QC_ILLEGAL_INSTRUCTION.

@@ -47,6 +47,9 @@ static void random_fields(qc_random *random, const qc_signature *signature, qc_i
     bool usual_mode = kind == 0 || (kind == 1 && odd <= QC_AT_EXTENSION);
     wave->mode =
         usual_mode ? QC_DEFAULT_MODE : qc_random_below(random, 1024) | qc_random_below(random, 2) << 23;
+    if (qc_random_below(random, 2))
+        wave->mode ^=
+            1U << (24 + qc_random_below(random, 8)); /* such as GPR_IDX_EN, which few opcodes read */
     if (qc_random_below(random, 3) == 0)
         wave->sgpr[QC_SGPR_EXEC] = wave->sgpr[QC_SGPR_EXEC + 1] = UINT32_MAX;
 }

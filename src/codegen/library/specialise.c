@@ -10,7 +10,8 @@ static void note_read(const qc_terms *terms, qc_term term, uint32_t bits, uint32
         read[qc_input_location(node)] |= bits;
 }
 
-/* Of each location that has one word, the bits that can reach an effect. */
+/* Of each location that has one word, the bits that can reach an effect. If MODE is written they all can,
+ * since a write of the value that it is fixed at would be dropped. */
 static void find_read_bits(qc_arena *arena, const qc_program *program, uint32_t *read) {
     const qc_terms *terms = program->terms;
     qc_term_list used = qc_program_terms(arena, program);
@@ -23,6 +24,8 @@ static void find_read_bits(qc_arena *arena, const qc_program *program, uint32_t 
     for (size_t i = 0; i < program->writes.count; i++) {
         note_read(terms, program->writes.items[i].guard, UINT32_MAX, read);
         note_read(terms, program->writes.items[i].value, UINT32_MAX, read);
+        if (program->writes.items[i].location == QC_AT_MODE)
+            read[QC_AT_MODE] = UINT32_MAX;
     }
     for (size_t i = 0; i < program->accesses.count; i++) {
         note_read(terms, program->accesses.items[i].guard, UINT32_MAX, read);
