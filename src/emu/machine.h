@@ -33,6 +33,9 @@ typedef struct {
     qc_arena *arena;
     qc_map variants, signatures, symbols;
     qc_jit *jit; /* of the variants' handlers; NULL until there is one */
+    /* Blocks of waves that launches have finished with, by the logarithm of their number: scheduler/group.h.
+     */
+    struct qc_member *spare_waves[6];
 } qc_machine;
 
 /* NULL on failure. */

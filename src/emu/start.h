@@ -45,10 +45,13 @@ static inline uint32_t qc_moved_bits(const qc_start_move *move, uint64_t fact) {
 /* Sets the bits of a wave's SGPRs that are the same in every group of its size. They were 0. */
 void qc_start_wave(const qc_start *start, unsigned number, unsigned wave_count, uint32_t *sgprs);
 
-/* Sets the bits of a wave's SGPRs that hold its group's id. They were 0. */
+/* Sets each SGPR that holds some of a group's id to those bits alone. */
 static inline void qc_start_group(const qc_start *start, const uint32_t id[3], uint32_t *sgprs) {
     const qc_start_move *moves = start->for_groups.items;
-    for (size_t i = 0, count = start->for_groups.count; i < count; i++)
+    size_t count = start->for_groups.count;
+    for (size_t i = 0; i < count; i++)
+        sgprs[moves[i].sgpr] = 0;
+    for (size_t i = 0; i < count; i++)
         sgprs[moves[i].sgpr] |= qc_moved_bits(&moves[i], id[moves[i].fact]);
 }
 

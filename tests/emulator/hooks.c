@@ -221,12 +221,38 @@ static void a_failed_load_passes_through_later_calls(void **state) {
     qc_gpu_free(gpu);
 }
 
+/* Launches share their waves' memory. The reader reaches v20 by an index, and the writers each in their way.
+ */
+static void no_register_outlives_its_launch(void **state) {
+    (void)state;
+    static const char *const writers[] = {"v_mov_b32 v20, 7\n s_mov_b32 s50, 7\n s_endpgm",
+                                          "s_mov_b32 m0, 19\n v_movreld_b32 v1, 7\n s_endpgm"};
+    qc_gpu *gpu = gpu_for("rdna3");
+    const qc_resources eight_vgprs = {0};
+    uint32_t out = 1;
+    qc_gpu_map_at(gpu, 0x1000, &out, sizeof out, 1);
+    const qc_launch launch = launch_of(1, 1);
+    for (size_t i = 0; i < QC_COUNT(writers); i++) {
+        qc_module *writer = load(gpu, writers[i]);
+        qc_module *reader =
+            load(gpu, "s_mov_b32 m0, 19\n v_movrels_b32 v2, v1\n v_or_b32 v2, s50, v2\n"
+                      "s_mov_b64 s[2:3], 0x1000\n global_store_b32 v0, v2, s[2:3]\n s_endpgm");
+        qc_module_set_resources(writer, i ? &eight_vgprs : NULL);
+        qc_module_set_resources(reader, &eight_vgprs);
+        assert_int_equal(qc_module_launch(writer, &launch), QC_OK);
+        assert_int_equal(qc_module_launch(reader, &launch), QC_OK);
+        assert_int_equal(out, 0);
+    }
+    qc_gpu_free(gpu);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(hooks_get_each_access_and_instruction),
                                        cmocka_unit_test(a_hook_stops_the_launch_at_once),
                                        cmocka_unit_test(a_poll_stops_an_endless_launch),
                                        cmocka_unit_test(resources_give_the_first_state),
                                        cmocka_unit_test(resources_are_checked),
+                                       cmocka_unit_test(no_register_outlives_its_launch),
                                        cmocka_unit_test(a_failed_load_passes_through_later_calls)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

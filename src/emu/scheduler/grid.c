@@ -70,10 +70,11 @@ static void run_group(grid *shared, qc_group *group, uint64_t number) {
 static void run_groups(void *context) {
     grid *shared = context;
     qc_arena *arena = qc_arena_new();
-    qc_group *group = qc_group_new(arena, shared->dispatch);
+    qc_group *group = qc_group_borrow(arena, shared->dispatch);
     for (uint64_t first; is_wanted(shared, first = atomic_fetch_add(&shared->next, shared->batch));)
         for (uint64_t number = first; number < first + shared->batch && is_wanted(shared, number); number++)
             run_group(shared, group, number);
+    qc_group_give_back(group);
     qc_arena_free(arena);
 }
 

@@ -1,10 +1,11 @@
 /* Waves take turns whose ends do not depend on time, so a group runs the same way every time, and a wave that
- * spins on another does not starve it. LDS and scratch are cleared when they are first touched, since most
- * kernels have none.
+ * spins on another does not starve it. LDS and scratch are made or cleared when they are first touched, since
+ * most kernels have none.
  *
  * S_BARRIER is a signal and then a wait. As on the cards, a wave that has ended is not waited for. */
 #include "emu/scheduler/group.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "emu/observer.h"
@@ -14,9 +15,17 @@ enum { TURN = 1 << 16 /* instructions */ };
 
 /* ---- Memory ---- */
 
+static void *allocate_aligned(qc_arena *arena, size_t size) {
+    char *room = qc_allocate(arena, size + _Alignof(qc_member), 1);
+    return room + -(uintptr_t)room % _Alignof(qc_member);
+}
+
 static void open_lds(qc_group *group) {
     const qc_dispatch *dispatch = group->dispatch;
-    memset(group->lds, 0, dispatch->lds_size);
+    if (group->lds)
+        memset(group->lds, 0, dispatch->lds_size);
+    else
+        group->lds = allocate_aligned(group->worker.arena, dispatch->lds_size);
     for (unsigned i = 0; !group->uses_lds && i < dispatch->wave_count; i++)
         group->members[i].wave.windows[QC_SPACE_LDS] = (qc_window){0, dispatch->lds_size, group->lds, true};
     group->uses_lds = true;
@@ -38,9 +47,11 @@ static int find(void *context, qc_space space, uint64_t address, qc_window *wind
         *window = (qc_window){0, dispatch->lds_size, group->lds, true};
         return address < window->size;
     case QC_SPACE_SCRATCH:
+        if (!member->scratch)
+            member->scratch = qc_allocate(group->worker.arena, wave_scratch_size(dispatch), 1);
+        else if (!member->scratch_cleared)
+            memset(member->scratch, 0, wave_scratch_size(dispatch));
         *window = (qc_window){0, wave_scratch_size(dispatch), member->scratch, true};
-        if (!member->scratch_cleared)
-            memset(member->scratch, 0, window->size);
         member->scratch_cleared = true;
         return address < window->size;
     case QC_SPACE_GDS:
@@ -102,12 +113,8 @@ static void plan_size(qc_group *group) {
         group->members[i].ended = true;
 }
 
-static void *allocate_aligned(qc_arena *arena, size_t size) {
-    char *room = qc_allocate(arena, size + _Alignof(qc_member), 1);
-    return room + -(uintptr_t)room % _Alignof(qc_member);
-}
-
-qc_group *qc_group_new(qc_arena *arena, const qc_dispatch *dispatch) {
+/* The members are all zeros. */
+static qc_group *make_group(qc_arena *arena, const qc_dispatch *dispatch, qc_member *members) {
     const qc_features *features = &dispatch->code->machine->isa->features;
     qc_group *group = QC_NEW(arena, qc_group);
     *group = (qc_group){.dispatch = dispatch,
@@ -115,18 +122,62 @@ qc_group *qc_group_new(qc_arena *arena, const qc_dispatch *dispatch) {
                                    .code = dispatch->code,
                                    .observer = dispatch->observer,
                                    .interrupt = dispatch->interrupt},
-                        .members = allocate_aligned(arena, dispatch->wave_count * sizeof(qc_member)),
+                        .members = members,
                         .barrier_valid = 1U << features->barrier_valid_bit % 32,
                         .barrier_members_bit = features->barrier_members_bit % 32,
                         .barrier_signals_bit = features->barrier_signals_bit % 32,
-                        .lds = allocate_aligned(arena, dispatch->lds_size),
                         .scalars_size = sizeof group->members->first_scalars};
     for (qc_member *member = group->members; member < group->members + dispatch->wave_count; member++) {
         member->group = group;
-        member->scratch = qc_allocate(arena, wave_scratch_size(dispatch), 1);
         member->wave.host = (qc_host){.find = find, .context = member};
     }
     return group;
+}
+
+qc_group *qc_group_new(qc_arena *arena, const qc_dispatch *dispatch) {
+    return make_group(arena, dispatch, allocate_aligned(arena, dispatch->wave_count * sizeof(qc_member)));
+}
+
+static unsigned block_order(const qc_dispatch *dispatch) {
+    unsigned order = 0;
+    while (1U << order < dispatch->wave_count)
+        order++;
+    assert(order < QC_COUNT(dispatch->code->machine->spare_waves));
+    return order;
+}
+
+qc_group *qc_group_borrow(qc_arena *arena, const qc_dispatch *dispatch) {
+    qc_machine *machine = dispatch->code->machine;
+    unsigned order = block_order(dispatch);
+    qc_lock(&machine->lock);
+    qc_member *members = machine->spare_waves[order];
+    if (members)
+        machine->spare_waves[order] = members->next_spare;
+    else
+        members = allocate_aligned(machine->arena, sizeof(qc_member) << order);
+    qc_unlock(&machine->lock);
+    return make_group(arena, dispatch, members);
+}
+
+_Static_assert(offsetof(qc_member, wave.vgpr) == 0, "a member is its VGPRs and then the rest");
+
+void qc_group_give_back(const qc_group *group) {
+    const qc_dispatch *dispatch = group->dispatch;
+    qc_machine *machine = dispatch->code->machine;
+    qc_register_counts counts = dispatch->code->registers;
+    if (dispatch->code->indexes_vgprs)
+        counts = (qc_register_counts){.vgprs = QC_VGPR_COUNT};
+    for (qc_member *member = group->members; member < group->members + dispatch->wave_count; member++) {
+        qc_wave *wave = &member->wave;
+        memset(wave->vgpr, 0, counts.vgprs * sizeof *wave->vgpr);
+        memset(wave->vgpr[QC_FIRST_ACCVGPR], 0, counts.accumulators * sizeof *wave->vgpr);
+        memset((char *)member + sizeof wave->vgpr, 0, sizeof *member - sizeof wave->vgpr);
+    }
+    unsigned order = block_order(dispatch);
+    qc_lock(&machine->lock);
+    group->members->next_spare = machine->spare_waves[order];
+    machine->spare_waves[order] = group->members;
+    qc_unlock(&machine->lock);
 }
 
 /* Lists the VGPRs that must start as 0: those that the kernel can write, less any that it is known not to
@@ -148,12 +199,18 @@ static void choose_cleared(qc_group *group, const uint64_t *read, bool indexes_v
 static void start_wave(const qc_group *group, qc_member *member, size_t row_size) {
     qc_wave *wave = &member->wave;
     memcpy(wave->vgpr[0], member->first_ids, row_size);
-    for (unsigned i = 0; i < group->cleared_count; i++)
+    unsigned stale = group->started ? group->cleared_count : 0; /* a new group's waves are all zeros */
+    for (unsigned i = 0; i < stale; i++)
         memset(wave->vgpr[group->cleared[i]], 0, row_size);
     memcpy((char *)wave + offsetof(qc_wave, sgpr), member->first_scalars, group->scalars_size);
     wave->windows[QC_SPACE_SCRATCH].size = 0;
     member->scratch_cleared = member->ended = member->arrived = member->released = member->waiting = false;
-    qc_start_group(&group->dispatch->start, group->id, wave->sgpr);
+    /* Reading back what the copy has just stored would stall the processor. */
+    const qc_start_moves *ids = &group->dispatch->start.for_groups;
+    for (size_t i = 0; i < ids->count; i++) {
+        unsigned sgpr = ids->items[i].sgpr;
+        wave->sgpr[sgpr] = member->first_scalars[sgpr] | group->id_bits[sgpr];
+    }
 }
 
 void qc_group_start(qc_group *group, uint64_t number) {
@@ -165,6 +222,7 @@ void qc_group_start(qc_group *group, uint64_t number) {
     if (read != group->read_vgprs || indexes_vgprs != group->indexes_vgprs || !group->started)
         choose_cleared(group, read, indexes_vgprs);
     plan_size(group);
+    qc_start_group(&dispatch->start, group->id, group->id_bits);
     for (unsigned i = 0; i < group->wave_count; i++)
         start_wave(group, &group->members[i], 4 * dispatch->code->machine->lanes);
     group->started = true;
