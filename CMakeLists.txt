@@ -7,8 +7,10 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
-if(NOT CMAKE_BUILD_TYPE)
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE)
+  add_compile_options(-O2) # the build type is for the project that includes qcode to choose
 endif()
 # Assertions guard the compiler's own invariants, and a wrong value is worse than a stop.
 set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O2 -g")
@@ -91,8 +93,13 @@ target_link_libraries(qcode_shared PRIVATE qcode_api)
 add_dependencies(qcode_shared qcode-full) # which it runs for work that must be in another process
 target_link_options(qcode_shared PRIVATE LINKER:--as-needed LINKER:--no-undefined)
 
-add_subdirectory(bench)
 include(cmake/install.cmake)
+include(cmake/python.cmake)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+add_subdirectory(bench)
 include(cmake/package.cmake)
 
 include(CTest)

@@ -19,9 +19,7 @@ from typing import Any
 import bench_kernels
 from chart import bar_chart
 from frame import HERE, Bench, measure
-
-sys.path.insert(0, str(HERE.parent / "examples"))
-from qcode_ctypes import OK, Gpu, Launch, make_launch
+from qcode import Gpu
 
 SOURCES = HERE / "emulator"
 DOCS = HERE.parent / "docs"
@@ -66,11 +64,6 @@ class Row:
     baseline: str
     at_most: float | None
     values: list[float] = field(default_factory=list)  # one for each target
-
-
-def launch_directly(gpu: Gpu, module: int, launch: Launch) -> None:
-    """Gpu.run starts a thread, for Ctrl-C, which is no part of the emulator's time."""
-    gpu.check(gpu.api.qc_module_launch(module, launch) == OK)
 
 
 def least_times(actions: Sequence[Action], clock: Callable[[], float] = time.process_time) -> list[float]:
@@ -127,7 +120,7 @@ class Target:
         self.module = self.gpu.load(self.code.name, self.code.read_bytes())
 
     def new_gpu(self, **options: str) -> Gpu:
-        return Gpu(str(self.bench.build / "libqcode.so"), jobs="1", **options)
+        return Gpu(jobs="1", **options)
 
     def compile_command(self, source: Path, output: Path) -> list[str | Path]:
         flags = ["-x", "cl", "-cl-std=CL2.0", "-cl-no-stdinc", "-target", "amdgcn-amd-amdhsa", "-nogpulib", "-O2", "-w"]
@@ -146,11 +139,8 @@ class Target:
 
     def launcher(self, work: Work, source: Any, result: Any) -> Action:
         def run_once() -> None:
-            addresses = [self.gpu.map(source), self.gpu.map(result)]
-            values = [*addresses, ctypes.c_uint32(work.n)]
-            launch_directly(self.gpu, self.module, make_launch(work.name, work.groups, work.threads, values))
-            for address in addresses:
-                self.gpu.unmap(address)
+            self.module.launch(source, result, ctypes.c_uint32(work.n), kernel=work.name, groups=work.groups,
+                               threads=work.threads)
 
         return run_once
 
@@ -172,9 +162,9 @@ class Target:
         path = self.bench.shared / "bench" / "alu_loop.s" if is_rdna else SOURCES / "alu_loop_cdna.s"
         gpu = self.new_gpu(isa="gfx1150" if is_rdna else self.name)
         got, wanted = (buffer_of(bytes(8 * self.lanes)) for _ in range(2))
-        module, launch = gpu.load(path.name, path.read_bytes()), make_launch(None, [1], [self.lanes], [gpu.map(got)])
+        module = gpu.load(path)
         host = self.for_host(SOURCES / "alu_loop.c", f"-DLANES={self.lanes}")
-        ours, theirs = least_times([lambda: launch_directly(gpu, module, launch),
+        ours, theirs = least_times([lambda: module.launch(got, threads=self.lanes),
                                     lambda: host.alu_loop(wanted, 100000)])
         require_same(path.name, got, wanted)
         gpu.close()
@@ -204,9 +194,9 @@ class Target:
         launch = self.launcher(work, make_input(work), buffer_of(bytes(4 * work.writes)))
 
         def on_two() -> None:
-            self.gpu.api.qc_gpu_set(self.gpu.handle, b"jobs", b"2")
+            self.gpu.set(jobs=2)
             launch()
-            self.gpu.api.qc_gpu_set(self.gpu.handle, b"jobs", b"1")
+            self.gpu.set(jobs=1)
 
         two, one = least_times([on_two, launch], time.perf_counter)
         self.add("2 threads, speed-up", "1 thread", one / two, at_least=1.7)

@@ -26,6 +26,7 @@ def main() -> int:
         if name not in names:
             parser.error(f"there is no benchmark '{name}'; the choices are {', '.join(names)}")
     measure(["cmake", "--build", arguments.build, "--target", "qcode", "qcode_shared", "bench"])
+    sys.path.insert(0, str(arguments.build.resolve() / "python"))
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.build.resolve(), arguments.shared.resolve(), Path(scratch), arguments.write_docs)
         bench.release = arguments.release.resolve() if arguments.release else None

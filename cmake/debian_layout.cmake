@@ -1,6 +1,15 @@
-# CPack runs this on the staged files. Debian has its own places for zsh's completions and for the licence.
+# CPack runs this on the staged files. Debian has its own places for zsh's completions, the licence and Python's modules.
 if(CPACK_GENERATOR STREQUAL DEB)
   set(share ${CPACK_TEMPORARY_DIRECTORY}${CPACK_PACKAGING_INSTALL_PREFIX}/share)
   file(RENAME ${share}/zsh/site-functions ${share}/zsh/vendor-completions)
   file(RENAME ${share}/doc/qcode/LICENSE ${share}/doc/qcode/copyright)
+  set(lib ${CPACK_TEMPORARY_DIRECTORY}${CPACK_PACKAGING_INSTALL_PREFIX}/lib)
+  file(GLOB packages ${lib}/python3*/site-packages)
+  if(packages)
+    file(RENAME ${packages} ${lib}/dist-packages)
+    get_filename_component(versioned ${packages} DIRECTORY)
+    file(REMOVE_RECURSE ${versioned})
+    file(MAKE_DIRECTORY ${lib}/python3)
+    file(RENAME ${lib}/dist-packages ${lib}/python3/dist-packages)
+  endif()
 endif()

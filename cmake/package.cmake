@@ -14,15 +14,15 @@ The manuals are not included.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # `qcode build` runs these three. `qcode fetch` needs the certificates, and `qcode man` at a terminal runs man.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${llvm_major}, lld-${llvm_major}, llvm-${llvm_major}")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, man-db")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, man-db, python3")
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/cmake/debian_layout.cmake)
 
 # The archive takes what is listed here, so that a manual or a build folder in the checkout cannot get into it.
-install(FILES ${top_pages} CMakeLists.txt LICENSE .clang-format .clang-tidy .flake8 .gitignore
+install(FILES ${top_pages} CMakeLists.txt pyproject.toml LICENSE .clang-format .clang-tidy .flake8 .gitignore
         DESTINATION . COMPONENT source EXCLUDE_FROM_ALL)
-install(DIRECTORY .ci bench cmake corpus docs examples gen include scripts src tests
+install(DIRECTORY .ci bench cmake corpus docs examples gen include python scripts src tests
         DESTINATION . USE_SOURCE_PERMISSIONS COMPONENT source EXCLUDE_FROM_ALL PATTERN __pycache__ EXCLUDE)
 set(CPACK_SOURCE_GENERATOR TGZ)
 set(CPACK_SOURCE_PACKAGE_FILE_NAME qcode-${PROJECT_VERSION})

@@ -1,5 +1,6 @@
 # Each C file in a folder of tests is a cmocka program, and each test_*.py drives the built program as a user does.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+set(Python3_EXECUTABLE ${QCODE_PYTHON})
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 set(QCODE_SHARED "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH "Folder with manuals/ and vectors/ for the tests")
@@ -7,7 +8,7 @@ set(test_environment
     "QCODE=$<TARGET_FILE:qcode>" "QCODE_LIBRARY=$<TARGET_FILE:qcode_shared>"
     "QCODE_SHARED=${QCODE_SHARED}" "QCODE_SOURCE=${PROJECT_SOURCE_DIR}"
     "QCODE_HOME=${CMAKE_CURRENT_BINARY_DIR}/home" "QCODE_LLVM_BIN=${llvm_bindir}" "PYTHONDONTWRITEBYTECODE=1"
-    "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${CMAKE_CURRENT_SOURCE_DIR}/semantics:${CMAKE_CURRENT_SOURCE_DIR}/cli")
+    "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${CMAKE_CURRENT_SOURCE_DIR}/semantics:${CMAKE_CURRENT_SOURCE_DIR}/cli:${PROJECT_BINARY_DIR}/python")
 if(QCODE_SANITIZE)
   # Python can load a sanitized library only if the sanitizer's runtime came first.
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE sanitizer_runtime
@@ -29,7 +30,7 @@ set_tests_properties(setup PROPERTIES ENVIRONMENT "${test_environment}" FIXTURES
 # CI runs these again under the sanitizers.
 set(quick_tests api cache guard guest hooks pipeline publish
     decoder interpreter isa_file native_programs pool syntax syntax_random test_annotate test_declarations
-    test_decode test_eval test_fmt test_golden test_fuzz test_lsp test_prove test_run)
+    test_decode test_eval test_fmt test_golden test_fuzz test_lsp test_prove test_python test_run)
 
 set(run_test Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/support/run_test.py)
 file(GLOB test_files CONFIGURE_DEPENDS unit/*.c semantics/*.c emulator/*.c api/*.c */test_*.py)

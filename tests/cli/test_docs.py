@@ -22,6 +22,7 @@ ELSEWHERE = {
     "qcode lsp": "test_lsp.py",
     "scripts/": ".ci/run",
     "cmake ": "scripts/test and test_install.py",
+    "pip install": "test_installed.py",
     "python3 bench/": "nothing: benchmarks are not tests",
 }
 # The exit status of each command that does not end with 0.

@@ -15,15 +15,12 @@ LIBRARY = os.environ["QCODE_LIBRARY"]
 PRELOAD = os.environ.get("QCODE_PRELOAD")
 START = """
 import ctypes, resource, sys
-from qcode_ctypes import *
-gpu = Gpu(sys.argv[1], isa="rdna3", engine=sys.argv[2])
+from qcode import Gpu
+from squares import SQUARES
+gpu = Gpu(isa="rdna3", engine=sys.argv[1])
 def squares():
     out = (ctypes.c_float * 8)()
-    address = gpu.map(out)
-    try:
-        gpu.check(gpu.api.qc_module_launch(module, make_launch(None, [1], [8], [address])) == OK)
-    finally:
-        gpu.unmap(address)
+    module.launch(out, threads=8)
     return [int(value) for value in out]
 module = gpu.load("squares.s", SQUARES)
 """
@@ -37,9 +34,9 @@ class Host(Case):
         shutil.copytree(Path(os.environ["QCODE_HOME"]) / "isa", self.folder / "home/isa")
         self.use_empty_home()
 
-    def start(self, script, engine="native"):
-        environment = preloading({**self.environment, "PYTHONPATH": str(SOURCE / "examples")})
-        process = subprocess.Popen([sys.executable, "-u", "-c", START + script, LIBRARY, engine], env=environment,
+    def start(self, script, engine="native", library=LIBRARY):
+        environment = preloading({**self.environment, "PYTHONPATH": f"{SOURCE}/examples:{Path(library).parent}/python"})
+        process = subprocess.Popen([sys.executable, "-u", "-c", START + script, engine], env=environment,
                                    text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
                                    preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         self.addCleanup(process.kill)
@@ -65,15 +62,15 @@ def announce():
     print("running")
 threading.Thread(target=announce, daemon=True).start()
 try:
-    gpu.run(endless, make_launch(None, [4], [1], [gpu.map(running)]))
+    endless.launch(running, groups=4, threads=1)
 except KeyboardInterrupt:
-    print(gpu.api.qc_gpu_error(gpu.handle).decode())
+    print("interrupted")
 print(squares())
 """
         process = self.start(script)
         self.assertEqual(process.stdout.readline(), "running\n")
         process.send_signal(signal.SIGINT)
-        self.assertEqual(self.output(process), "qcode: the call was cancelled\n" + SQUARES)
+        self.assertEqual(self.output(process), "interrupted\n" + SQUARES)
 
     @unittest.skipIf(PRELOAD, "a sanitizer cannot run under a cap on memory")
     def test_a_limit_on_memory_gives_a_refusal(self):
@@ -107,7 +104,7 @@ print(refusals > 10, result)
         return {path.name: path.stat().st_ino for path in self.folder.glob("home/cache/kernels/*")}
 
     def test_every_host_shares_the_programs_cache(self):
-        code = self.output(self.start("print(SQUARES.decode())"))
+        code = self.output(self.start("print(SQUARES)"))
         self.qcode("run", self.write("k.s", code), "--isa", "rdna3", "--engine", "opcodes", "--groups", 1,
                    "--threads", 8, "--arg", "out:o:32")
         written = self.entries()
@@ -117,18 +114,12 @@ print(refusals > 10, result)
             self.assertEqual(self.entries(), written)
 
     def test_a_library_without_its_program_says_so(self):
-        copy = self.folder / "lib/libqcode.so"
+        copy = self.folder / "lib/libqcode.so.0"
         copy.parent.mkdir()
         shutil.copy(LIBRARY, copy)
-        script = f"""
-try:
-    Gpu({str(copy)!r}, isa="rdna3").load("k.s", b"s_endpgm")
-except RuntimeError as error:
-    print(error)
-"""
-        self.assertIn(
-            "qcode-full: error: cannot run this part of qcode: No such file", self.output(self.start(script))
-        )
+        shutil.copytree(Path(LIBRARY).parent / "python", copy.parent / "python")
+        errors = self.start("", library=copy).communicate(timeout=120)[1]
+        self.assertIn("qcode-full: error: cannot run this part of qcode: No such file", errors)
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ class Kernels(Case):
         for case in cases:
             with self.subTest(kernel=case.name, build=build, engine=engine):
                 self.assertIsNone(difference(gpu, module, host, case, build[1]))
-        gpu.api.qc_module_free(module)
+        module.close()
 
     def test_the_suite_on_every_target(self):
         text = "".join(path.read_text() for path in sorted(KERNELS.glob("*.cl")))

@@ -127,7 +127,7 @@ class Regions(Case):
         # The GPU first gets the native code of every opcode, so that only regions come later.
         loaded = self.load(text, engine="opcodes")
         self.launch(loaded, 200)
-        loaded.gpu.api.qc_gpu_set(loaded.gpu.handle, b"engine", b"native")
+        loaded.gpu.set(engine="native")
         loaded.module = loaded.gpu.load("code.s", text.encode())
         # The first region keeps the kernel's start. Each later one replaces the one before.
         self.assertEqual(self.compiles(loaded, [40000] * 2), [True, True])

@@ -258,7 +258,7 @@ class Machine(RunCase):
         self.assertIn("12  in all", self.qcode(*launch, "--count").stdout)
 
     def test_the_example_for_python(self):
-        result = subprocess.run([sys.executable, SOURCE / "examples/qcode_ctypes.py", LIBRARY], text=True, check=True,
+        result = subprocess.run([sys.executable, SOURCE / "examples/squares.py"], text=True, check=True,
                                 env=preloading(self.environment), capture_output=True)
         self.assertIn(str([float(i * i) for i in range(8)]), result.stdout)
         self.assertIn("0x41100000", result.stdout)

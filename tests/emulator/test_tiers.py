@@ -16,7 +16,7 @@ from unittest import mock
 import kernel_suite
 import random_kernel
 from harness import QCODE, Case, needs_manuals
-from kernel_suite import EXHAUSTIVE, KERNELS, LIBRARY, TARGETS, Gpu, build_for_gpu, make_launch, read_cases
+from kernel_suite import EXHAUSTIVE, KERNELS, TARGETS, Gpu, build_for_gpu, read_cases
 
 CPUS = ("native", "x86-64-v3")
 BUILDS = [("gfx1201", 32, "-O2"), ("gfx950", 64, "-O2"), ("gfx1100", 64, "-O2"), ("gfx1150", 32, "-O0")]
@@ -60,7 +60,7 @@ class Loaded:
     """Code on a GPU of its own."""
 
     def __init__(self, case, code, **options):
-        self.gpu = Gpu(LIBRARY, jobs="1", **options)
+        self.gpu = Gpu(jobs="1", **options)
         case.addCleanup(self.gpu.close)
         self.module = self.gpu.load(code.name, code.read_bytes())
 
@@ -69,13 +69,14 @@ class Loaded:
         buffers = [ctypes.create_string_buffer(data, len(data)), ctypes.create_string_buffer(size)]
         addresses = [ctypes.c_uint64(1 << 32), ctypes.c_uint64((2 << 32) - 64)]  # the second crosses 4 GiB
         for address, buffer in zip(addresses, buffers):
-            self.gpu.api.qc_gpu_map_at(self.gpu.handle, address, buffer, len(buffer), 1)
-        launch = make_launch(name, groups, threads, [*addresses, ctypes.c_uint32(n)])
-        launch.stack_size = stack
-        self.gpu.api.qc_module_launch(self.module, launch)
-        report = self.gpu.api.qc_gpu_error(self.gpu.handle)
+            self.gpu.map(buffer, address=address.value)
+        report = b""
+        try:
+            self.module.launch(*addresses, ctypes.c_uint32(n), kernel=name, groups=groups, threads=threads, stack=stack)
+        except RuntimeError as error:
+            report = str(error).encode()
         for address in addresses:
-            self.gpu.unmap(address)
+            self.gpu.unmap(address.value)
         return buffers[1].raw, report
 
 

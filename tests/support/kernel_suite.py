@@ -23,9 +23,7 @@ from pathlib import Path
 
 from harness import LLVM_BIN, SOURCE
 
-sys.path.insert(0, str(SOURCE / "examples"))
-from qcode_ctypes import Gpu, Sizes, make_launch
-
+Sizes = ctypes.c_uint32 * 3
 KERNELS = SOURCE / "tests/kernels"
 LIBRARY = os.environ["QCODE_LIBRARY"]
 EXHAUSTIVE = os.environ.get("QCODE_EXHAUSTIVE") == "1"
@@ -140,16 +138,11 @@ def run_on_host(library, case, wave):
 def difference(gpu, module, library, case, wave):
     """Runs a case on both sides. Returns how they differ, or None."""
     source, result = case.buffers()
-    addresses = [gpu.map(source), gpu.map(result)]
-    launch = make_launch(case.name, case.groups, case.threads, [*addresses, ctypes.c_uint32(case.n)])
-    launch.stack_size = case.stack
     try:
-        gpu.run(module, launch)
+        module.launch(source, result, ctypes.c_uint32(case.n), kernel=case.name, groups=case.groups,
+                      threads=case.threads, stack=case.stack)
     except RuntimeError as error:
         return str(error)
-    finally:
-        for address in addresses:
-            gpu.unmap(address)
     wanted, width = run_on_host(library, case, wave), int(case.compare[1:]) // 8
     if not wanted.raw.strip(b"\0"):
         return "the host wrote nothing"
@@ -162,7 +155,13 @@ def difference(gpu, module, library, case, wave):
     return f"item {at // case.out}, byte {at % case.out}: {got:#x}, but the host has {want:#x}"
 
 
+def Gpu(**options):
+    """Importing the module loads the library, which has to wait for allow_loading_library."""
+    import qcode
+    return qcode.Gpu(**options)
+
+
 @functools.cache
 def shared_gpu(engine="native"):
     """One GPU for all tests, so that no instruction is compiled twice."""
-    return Gpu(LIBRARY, engine=engine, max_steps="100000000")
+    return Gpu(engine=engine, max_steps="100000000")
