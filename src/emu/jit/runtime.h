@@ -8,13 +8,13 @@ enum { QC_WINDOW_SLOTS = 128, QC_WAVE_SLOTS = 32 };
 
 /* One for each thread of a launch. */
 typedef struct {
-    uint64_t limit;   /* a backward branch leaves the region once the clock is here */
-    uint64_t address; /* of the code */
+    qc_transfer transfer; /* first, so that its address takes no host register of its own */
+    uint64_t limit;       /* a backward branch leaves the region once the clock is here */
+    uint64_t address;     /* of the code */
     /* The window of global memory that each load, and each store, last used. */
     qc_window load_windows[QC_WINDOW_SLOTS], store_windows[QC_WINDOW_SLOTS];
     /* For prefetching: the host address at which each access last started, in each wave. */
     uint64_t last_runs[QC_WINDOW_SLOTS][QC_WAVE_SLOTS];
-    qc_transfer transfer;
 } qc_region_context;
 
 /* A region returns one of these or a qc_status, with PC and the clock as an engine leaves them. After a
