@@ -166,6 +166,15 @@ static unsigned width_of(const qc_state *state, const target *at) {
     return use_of(state, at->location)->words ? use_of(state, at->location)->words * 32 : 32;
 }
 
+static bool is_source(const target *at) {
+    return at->kind == LOCATION && at->location >= QC_AT_S0 && at->location <= QC_AT_S2;
+}
+
+static bool is_register_number(const target *at) {
+    return at->kind == LOCATION && at->location >= QC_AT_S0_NUMBER &&
+           (int)at->location < 2 * QC_OPERAND_COUNT;
+}
+
 static qc_type type_of(const qc_state *state, const target *at) {
     if (at->kind == LOCATION && is_operand(at->location) && use_of(state, at->location)->words)
         return use_of(state, at->location)->element;
@@ -180,6 +189,9 @@ static qc_type notation_type(const qc_state *state, const target *at) {
     qc_type type = type_of(state, at);
     if (type.kind != QC_TYPE_BITS || at->kind == WORD)
         return type;
+    if (is_source(at) && find_binding(state, "OPSEL_HI_MAKES_F16") &&
+        state->instruction.opsel_hi >> (at->location - QC_AT_S0) & 1)
+        return qc_integer_type(QC_TYPE_BITS, 16);
     qc_location location = at->location == QC_AT_SIMM32 ? QC_AT_S0 : at->location;
     bool is_address = location == QC_AT_VADDR || location == QC_AT_SBASE || location == QC_AT_SOFFSET;
     bool is_mask = location == QC_AT_VCC || location == QC_AT_VCC_OUT;
@@ -245,8 +257,7 @@ static void warn_of_unread(const qc_state *state, const qc_named_value *input, q
 /* Warns of a value that is read as the docs say, but probably not as it was meant. */
 static void warn_of_slips(const qc_state *state, const target *at, const qc_named_value *input,
                           qc_diagnostics *diagnostics) {
-    bool is_source = at->kind == LOCATION && at->location >= QC_AT_S0 && at->location <= QC_AT_S2;
-    if (is_source && !use_of(state, at->location)->words)
+    if (is_source(at) && !use_of(state, at->location)->words)
         warn_of_unread(state, input, diagnostics);
     else if (qc_is_unlikely_as_bits(input->value, type_of(state, at)))
         qc_warning_at(diagnostics, (qc_place){0}, QC_WARNING_WHOLE_FLOAT,
@@ -267,10 +278,22 @@ static bool fits(const qc_state *state, const target *at, const qc_number_bits *
     return is_operand(at->location) || at->bound || qc_number_width(bits) <= qc_locations[at->location].width;
 }
 
+/* Why a number with a point or an exponent has no meaning here, or NULL. */
+static const char *unfit_for_reals(const qc_state *state, const target *at) {
+    if (is_register_number(at))
+        return "this is the number of a register. Give its value as S0, S1, S2 or D0";
+    if (is_source(at) && use_of(state, at->location)->words &&
+        notation_type(state, at).kind == QC_TYPE_BITS && find_binding(state, "TAKES_PACKED_BITS"))
+        return "the operand holds packed values or flags. Give its bits, in hex";
+    return NULL;
+}
+
 static bool read_value(const qc_state *state, const target *at, const qc_named_value *input,
                        qc_number_bits *bits, qc_diagnostics *diagnostics) {
     unsigned width = input_width(state, at);
     const char *problem = qc_number_read(input->value, notation_type(state, at), width, bits);
+    if (qc_number_form_of(input->value) == QC_FORM_REAL && unfit_for_reals(state, at))
+        problem = unfit_for_reals(state, at);
     bool is_used = at->kind == LOCATION && is_operand(at->location) && use_of(state, at->location)->words;
     bool is_cut = is_used && qc_number_width(bits) > width && !use_of(state, at->location)->mask;
     /* A file's operand is only as wide as the bits that it happens to use. */
@@ -303,9 +326,10 @@ static void set(qc_state *state, const target *at, const qc_number_bits *bits) {
 
 enum { TURNS = 5 };
 
-/* Register numbers go first since they move operands, and what is more particular goes later and wins. */
+/* Register numbers go first since they move operands, and so does OPSEL_HI, which can give them their types.
+ * What is more particular goes later and wins. */
 static int turn_of(const target *at) {
-    if (at->kind == LOCATION && at->location >= QC_AT_S0_NUMBER && (int)at->location < 2 * QC_OPERAND_COUNT)
+    if (is_register_number(at) || (at->kind == LOCATION && at->location == QC_AT_OPSEL_HI))
         return 0;
     if (at->kind == WORD)
         return at->name.kind == QC_NAME_MEMORY ? 1 : 2;
