@@ -52,9 +52,7 @@ static bool load_file(qc_module *module, const char *name, char *bytes, size_t s
         module->isa = open_isa(module, target->name);
     if (!module->isa)
         return false;
-    return qc_isa_has_target(module->isa, target) ||
-           qc_error_in(diagnostics, name, 0, "the code is for %s (%s), not for %s", target->name, target->isa,
-                       module->isa->manual->like);
+    return qc_isa_require_target(module->isa, target, name, diagnostics);
 }
 
 typedef struct {

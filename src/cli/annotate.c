@@ -52,6 +52,16 @@ static qc_exit print_lines(const qc_cli *cli, const qc_annotated_lines *lines) {
     return found ? QC_EXIT_FOUND : undecided ? QC_EXIT_UNDECIDED : QC_EXIT_OK;
 }
 
+/* Opens the ISA of the code, which must be that of the GPU that the file states, if qcode knows that GPU. */
+static bool open_source_isa(qc_cli *cli, qc_isa_set *isas, qc_lazy_isa *member, const char *gpu,
+                            const char *path) {
+    const qc_target *target = gpu ? qc_target_named(&isas->targets, gpu) : NULL;
+    if (target && !qc_target_require_isa(target, path, &cli->diagnostics))
+        return false;
+    const qc_isa *isa = qc_member_isa(isas, member, &cli->diagnostics);
+    return isa && (!target || qc_isa_require_target(isa, target, path, &cli->diagnostics));
+}
+
 qc_exit qc_cli_annotate(qc_cli *cli, qc_port_judge *judge) {
     const char *path = qc_equal(cli->arguments.items[0], "-") ? "/dev/stdin" : cli->arguments.items[0];
     size_t size;
@@ -64,7 +74,8 @@ qc_exit qc_cli_annotate(qc_cli *cli, qc_port_judge *judge) {
                     "if this is not text but code, give annotate the output of 'llvm-objdump -d'");
         return QC_EXIT_BAD_INPUT;
     }
-    const char *name = qc_cli_value(cli, "isa", qc_assembly_target(cli->arena, text)),
+    const char *gpu = qc_assembly_target(cli->arena, text);
+    const char *name = qc_cli_value(cli, "isa", gpu),
                *port_name = judge ? qc_cli_value(cli, "port-to", NULL) : NULL;
     if (!name) {
         qc_error_in(&cli->diagnostics, path, 0,
@@ -74,7 +85,7 @@ qc_exit qc_cli_annotate(qc_cli *cli, qc_port_judge *judge) {
     qc_isa_set *isas = qc_isa_set_new(cli->arena, qc_cli_value(cli, "corpus", NULL));
     qc_lazy_isa *member = qc_isa_set_member(isas, name),
                 *port = port_name ? qc_isa_set_member(isas, port_name) : NULL;
-    if (!qc_member_isa(isas, member, &cli->diagnostics) ||
+    if (!open_source_isa(cli, isas, member, gpu, path) ||
         (port && !qc_member_isa(isas, port, &cli->diagnostics)))
         return QC_EXIT_BAD_INPUT;
     text += qc_starts_with(text, "\ufeff") ? strlen("\ufeff") : 0;

@@ -166,11 +166,13 @@ const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const
         !read_feature_numbers(isa, diagnostics))
         return NULL;
     if (!isa->features.narrowest_wave) {
-        qc_error(
-            diagnostics,
-            "'%s' is not an ISA that qcode knows. Say which of %s it is like, with --like when you import "
-            "it or with a 'like' line in its ISA file; or @declare it in a --corpus folder",
-            manual->like, qc_declared_names(arena, &all));
+        const char *subject = qc_format(arena, "'%s'", manual->like);
+        if (!qc_equal(manual->name, manual->like))
+            subject = qc_format(arena, "%s is like %s, which", manual->name, subject);
+        qc_error(diagnostics,
+                 "%s is not an ISA that qcode knows. Say which of %s it is like, with --like when you import "
+                 "it or with a 'like' line in its ISA file; or @declare it in a --corpus folder",
+                 subject, qc_declared_names(arena, &all));
         return NULL;
     }
     isa->target = qc_target_of_isa(&targets, manual->like);
@@ -193,6 +195,15 @@ bool qc_isa_has_target(const qc_isa *isa, const qc_target *target) {
     if (target->from_user && strcasecmp(target->isa, isa->name) == 0)
         return true;
     return strcasecmp(target->isa, isa->manual->like) == 0;
+}
+
+bool qc_isa_require_target(const qc_isa *isa, const qc_target *target, const char *path,
+                           qc_diagnostics *diagnostics) {
+    if (!qc_target_require_isa(target, path, diagnostics))
+        return false;
+    return qc_isa_has_target(isa, target) ||
+           qc_error_in(diagnostics, path, 0, "the code is for %s (%s), not for %s", target->name, target->isa,
+                       isa->manual->like);
 }
 
 const qc_isa *qc_isa_extended(qc_arena *arena, const qc_isa *isa, const qc_sections *sections,

@@ -55,6 +55,9 @@ bool qc_isa_require_wave(const qc_isa *isa, uint64_t lanes, qc_diagnostics *diag
 
 /* Whether code for a GPU is code of this ISA. */
 bool qc_isa_has_target(const qc_isa *isa, const qc_target *target);
+/* Likewise, with an error about the file of code at `path`. */
+bool qc_isa_require_target(const qc_isa *isa, const qc_target *target, const char *path,
+                           qc_diagnostics *diagnostics);
 
 /* A copy of an ISA with those of some further sections that are for it. They win over its own. */
 const qc_isa *qc_isa_extended(qc_arena *arena, const qc_isa *isa, const qc_sections *sections,

@@ -38,6 +38,22 @@ class Declarations(Case):
             error = self.qcode("eval", f"{self.toy(name)}:V_WIDEN", status=2).stderr
             self.assertIn(f"'{name}' is not an ISA that qcode knows", error)
 
+    def test_the_refusal_names_the_isa_that_is_like_an_unknown_one(self):
+        error = self.qcode("list", self.toy("draft\nlike cdna5"), status=2).stderr
+        self.assertIn("draft is like 'cdna5', which is not an ISA that qcode knows", error)
+
+    def test_annotate_reads_no_code_as_another_familys(self):
+        for gpu, status, message in (
+            ("gfx942", 2, "k.s: error: the code is for gfx942 (cdna3), not for cdna4"),
+            ("gfx90a", 2, "k.s: error: the ISA of gfx90a is not one that qcode knows"),
+            ("gfx950", 0, ""),
+            ("gfx9999", 0, ""),
+        ):
+            self.write("k.s", f'.amdgcn_target "amdgcn-amd-amdhsa--{gpu}"\nv_mov_b32 v0, v1\n')
+            done = self.qcode("annotate", "k.s", "--isa", "core-cdna4", status=status)
+            self.assertIn(message, done.stderr)
+            self.assertEqual("v0 = v1" in done.stdout, status == 0)
+
     def test_a_corpus_folder_declares_an_isa(self):
         self.write("mine/next.qc", "@declare cdna9\n@has cdna ieee-mode fnuz-fp8\nNARROWEST_WAVE = 64\n")
         self.assertEqual(self.widened("cdna9", "--corpus", "mine"), "0x3f800000")
