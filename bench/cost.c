@@ -23,6 +23,7 @@ static void prepare(const qc_signature *signature, qc_wave *wave, qc_instruction
     qc_wave_start(wave, 64);
     qc_place_operands(signature, instruction);
     wave->host = (qc_host){find_window, NULL, memory};
+    wave->unaligned_atomics = true; /* the lanes are 4 bytes apart, whatever the size */
     instruction->offen = 1;
     for (qc_location operand = 0; (int)operand < QC_OPERAND_COUNT; operand++)
         for (unsigned word = 0; word < signature->operands[operand].words; word++)

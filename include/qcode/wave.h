@@ -180,6 +180,9 @@ struct qc_wave {
         uint64_t address;
         uint32_t space, lane, size, writing;
     } fault;
+    /* While this is 0, an atomic on global memory faults unless both its address and the host's bytes are
+     * aligned to its size. Otherwise it runs anywhere, and other threads can then come between its parts. */
+    uint32_t unaligned_atomics;
 };
 
 /* Runs one instruction on a wave. */

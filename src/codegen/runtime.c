@@ -6,6 +6,15 @@
 
 #include "eval/access.h"
 
+static qc_status fault(qc_wave *wave, qc_access_shape shape, unsigned lane, uint64_t address, bool writing) {
+    wave->fault.address = address;
+    wave->fault.space = shape.space;
+    wave->fault.lane = lane;
+    wave->fault.size = shape.size;
+    wave->fault.writing = writing;
+    return QC_FAULT_MEMORY;
+}
+
 static qc_status locate(qc_wave *wave, qc_access_shape shape, unsigned lane, uint64_t address, bool writing,
                         uint8_t **bytes) {
     if (!qc_is_memory(shape.space)) {
@@ -16,12 +25,7 @@ static qc_status locate(qc_wave *wave, qc_access_shape shape, unsigned lane, uin
     }
     if (qc_access_locate(wave, (qc_space)shape.space, address, shape.size, writing, bytes))
         return QC_DONE;
-    wave->fault.address = address;
-    wave->fault.space = shape.space;
-    wave->fault.lane = lane;
-    wave->fault.size = shape.size;
-    wave->fault.writing = writing;
-    return QC_FAULT_MEMORY;
+    return fault(wave, shape, lane, address, writing);
 }
 
 /* The host's bytes, if they are in the wave itself or all in the window that it has. */
@@ -237,16 +241,19 @@ qc_status qc_runtime_check(qc_wave *wave, qc_access_shape shape, uint64_t mask, 
 qc_status qc_runtime_begin_atomic(qc_wave *wave, qc_access_shape shape, uint32_t lane, uint64_t address,
                                   qc_atomic *atomic) {
     atomic->word = shape.size >= 4 ? at_hand(wave, shape.space, address, shape.size, true) : NULL;
-    if (atomic->word && ((uintptr_t)atomic->word & (shape.size - 1U)) == 0) {
+    if (atomic->word && (((uintptr_t)atomic->word | address) & (shape.size - 1U)) == 0) {
         atomic->old = shape.size == 4 ? __atomic_load_n((uint32_t *)atomic->word, __ATOMIC_RELAXED)
                                       : __atomic_load_n((uint64_t *)atomic->word, __ATOMIC_RELAXED);
         return QC_DONE;
     }
     atomic->word = NULL;
     qc_status status = locate(wave, shape, lane, address, true, atomic->bytes);
-    if (status == QC_DONE)
-        atomic->old = qc_access_read(atomic->bytes, shape.size);
-    return status;
+    if (status != QC_DONE)
+        return status;
+    if (qc_access_is_misaligned(wave, (qc_space)shape.space, address, shape.size, atomic->bytes))
+        return fault(wave, shape, lane, address, true);
+    atomic->old = qc_access_read(atomic->bytes, shape.size);
+    return QC_DONE;
 }
 
 uint32_t qc_runtime_end_atomic(qc_access_shape shape, uint64_t value, qc_atomic *atomic) {

@@ -38,6 +38,13 @@ static bool is_aligned(uint8_t *const *bytes, unsigned size) {
     return (size & (size - 1)) == 0 && ((uintptr_t)bytes[0] & (size - 1)) == 0;
 }
 
+bool qc_access_is_misaligned(const qc_wave *wave, qc_space space, uint64_t address, unsigned size,
+                             uint8_t *const *bytes) {
+    if (space != QC_SPACE_GLOBAL || wave->unaligned_atomics)
+        return false;
+    return (address & (size - 1)) != 0 || !is_aligned(bytes, size);
+}
+
 uint64_t qc_access_read(uint8_t *const *bytes, unsigned size) {
     if (size == 4 && is_aligned(bytes, size))
         return __atomic_load_n((uint32_t *)bytes[0], __ATOMIC_RELAXED);

@@ -11,6 +11,9 @@ uint8_t *qc_access_in_wave(qc_wave *wave, qc_space space, uint64_t address, unsi
  * written when `writing` is set. */
 bool qc_access_locate(qc_wave *wave, qc_space space, uint64_t address, unsigned size, bool writing,
                       uint8_t **bytes);
+/* Whether an atomic on these located bytes faults: see the wave's `unaligned_atomics`. */
+bool qc_access_is_misaligned(const qc_wave *wave, qc_space space, uint64_t address, unsigned size,
+                             uint8_t *const *bytes);
 uint64_t qc_access_read(uint8_t *const *bytes, unsigned size);
 void qc_access_write(uint8_t *const *bytes, unsigned size, uint64_t value);
 /* Writes `value` unless the bytes no longer hold `expected`. Indivisible where the host's bytes are aligned.

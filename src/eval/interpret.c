@@ -325,7 +325,9 @@ static qc_status access_lane(qc_interpreter *interpreter, qc_wave *wave, const q
     if (!qc_is_memory(access->space)) {
         if (!locate_in_wave(interpreter, wave, access, address, size, bytes))
             return QC_FAULT_OPERAND;
-    } else if (!qc_access_locate(wave, access->space, address, size, writing, bytes)) {
+    } else if (!qc_access_locate(wave, access->space, address, size, writing, bytes) ||
+               (access->kind == QC_ACCESS_ATOMIC &&
+                qc_access_is_misaligned(wave, access->space, address, size, bytes))) {
         wave->fault.address = address;
         wave->fault.space = access->space;
         wave->fault.lane = lane;

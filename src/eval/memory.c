@@ -85,6 +85,7 @@ static int find(void *context, qc_space space, uint64_t address, qc_window *wind
 void qc_memory_attach(qc_memory *memory, qc_wave *wave) {
     wave->host = (qc_host){.find = find, .context = memory};
     memset(wave->windows, 0, sizeof wave->windows);
+    wave->unaligned_atomics = true; /* in this memory no access faults, as a proof assumes */
 }
 
 void qc_memory_set(qc_memory *memory, qc_space space, uint64_t address, unsigned size, uint64_t value) {

@@ -162,6 +162,21 @@ static void a_grid_may_end_in_a_partial_group(void **state) {
     qc_stepper_free(stepper);
 }
 
+static void an_atomic_needs_aligned_host_bytes(void **state) {
+    test_require_manual("rdna3");
+    fixture *f = *state;
+    assert_int_equal(qc_gpu_unmap(f->gpu, OUTPUT), QC_OK);
+    assert_int_equal(qc_gpu_map_at(f->gpu, OUTPUT, (uint8_t *)f->output + 1, 8, 1), QC_OK);
+    qc_module *module = load_text(f, "s_mov_b64 s[4:5], 0x5000\n"
+                                     "v_mov_b32 v1, 1\n"
+                                     "global_atomic_add_u32 v0, v1, s[4:5]\n"
+                                     "s_endpgm\n");
+    const qc_launch launch = {.groups = {1, 1, 1}, .threads = {1, 1, 1}};
+    assert_int_equal(qc_module_launch(module, &launch), QC_FAULTED);
+    assert_non_null(strstr(qc_gpu_error(f->gpu), "the host's bytes there must be aligned"));
+    assert_int_equal(f->output[0], 0);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, open_gpu, close_gpu)
 
 int main(void) {
@@ -170,6 +185,7 @@ int main(void) {
                                        TEST(nothing_runs_after_a_fault),
                                        TEST(dispatches_are_numbered),
                                        TEST(shared_code_is_held_to_each_kernels_registers),
-                                       TEST(a_grid_may_end_in_a_partial_group)};
+                                       TEST(a_grid_may_end_in_a_partial_group),
+                                       TEST(an_atomic_needs_aligned_host_bytes)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -501,6 +501,7 @@ static int find_window(void *context, qc_space space, uint64_t address, qc_windo
 void test_attach_memory(test_state *state) {
     state->wave.host = (qc_host){.find = find_window, .context = &state->memory};
     memset(state->wave.windows, 0, sizeof state->wave.windows);
+    state->wave.unaligned_atomics = true; /* or half of the 64-bit ones would end their program */
 }
 
 void test_disturb(qc_wave *wave, qc_random *random) {

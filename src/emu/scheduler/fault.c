@@ -60,12 +60,24 @@ static bool report(qc_group *group, unsigned wave, const char *kind, const char 
     return report_with(group, wave, (qc_fault){.kind = kind, .lane = -1}, cause);
 }
 
+static bool is_writable(const qc_dispatch *dispatch, uint64_t address, unsigned size) {
+    qc_window window;
+    for (unsigned i = 0; i < size; i++)
+        if (!qc_find_global(dispatch, address + i, &window) || !window.writable)
+            return false;
+    return true;
+}
+
 static const char *global_place(qc_arena *arena, const qc_dispatch *dispatch, const qc_wave *wave) {
     enum { NEAR = 1 << 30 };
     uint64_t address = wave->fault.address;
     qc_window window;
     if (wave->fault.writing && qc_find_global(dispatch, address, &window) && !window.writable)
         return "which is read-only";
+    /* Nothing but a misaligned atomic faults on bytes that it may write. */
+    if (wave->fault.writing && is_writable(dispatch, address, wave->fault.size))
+        return address % wave->fault.size ? "but an atomic must be aligned to its size"
+                                          : "but for an atomic the host's bytes there must be aligned too";
     const qc_window *kernarg = &dispatch->kernarg;
     if (kernarg->base && address - kernarg->base < NEAR)
         return qc_format(
