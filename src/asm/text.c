@@ -142,19 +142,29 @@ static const char *directive_in_line(qc_assembly_reader *reader, const char *lin
     return code;
 }
 
-const char *qc_assembly_directive(qc_arena *arena, const char *text, const char *name) {
+static qc_strings find_directives(qc_arena *arena, const char *text, const char *name, size_t most) {
+    qc_strings values = {0};
     if (!strstr(text, name))
-        return NULL;
+        return values;
     qc_assembly_reader reader = {.arena = qc_arena_new()};
-    const char *value = NULL;
-    while (*text && !value) {
+    while (*text && values.count < most) {
         size_t length = strcspn(text, "\n");
-        value = directive_in_line(&reader, qc_substring(reader.arena, text, length), name);
+        const char *value = directive_in_line(&reader, qc_substring(reader.arena, text, length), name);
+        if (value)
+            QC_PUSH(arena, &values, qc_string(arena, value));
         text += length + (text[length] == '\n');
     }
-    value = value ? qc_string(arena, value) : NULL;
     qc_arena_free(reader.arena);
-    return value;
+    return values;
+}
+
+qc_strings qc_assembly_directives(qc_arena *arena, const char *text, const char *name) {
+    return find_directives(arena, text, name, SIZE_MAX);
+}
+
+const char *qc_assembly_directive(qc_arena *arena, const char *text, const char *name) {
+    qc_strings values = find_directives(arena, text, name, 1);
+    return values.count ? values.items[0] : NULL;
 }
 
 qc_strings qc_assembly_target_id(qc_arena *arena, const char *text) {

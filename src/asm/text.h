@@ -27,7 +27,9 @@ typedef struct {
 /* Labels, directives, comments, macros and llvm-objdump's headings have no operations. */
 qc_assembly_line qc_read_assembly_line(qc_assembly_reader *reader, const char *line);
 
-/* What follows the first use of a directive such as ".amdgcn_target", without comments; or NULL. */
+/* What follows each use of a directive such as ".amdgcn_target", without comments. */
+qc_strings qc_assembly_directives(qc_arena *arena, const char *text, const char *name);
+/* The first of those, or NULL. */
 const char *qc_assembly_directive(qc_arena *arena, const char *text, const char *name);
 /* The parts of a text's .amdgcn_target, if it has one: the GPU, and then features such as "xnack-". */
 qc_strings qc_assembly_target_id(qc_arena *arena, const char *text);

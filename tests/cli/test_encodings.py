@@ -1,5 +1,6 @@
 """Text is UTF-8 unless --encoding names another encoding, and a PDF's fonts say what theirs is."""
 
+import gzip
 import re
 import unittest
 import zlib
@@ -74,6 +75,11 @@ class Hex(Case):
         ):
             with self.subTest(text):
                 self.assertEqual(self.decoded(text, *options), wanted)
+
+    def test_no_header_is_listed_as_code(self):
+        header = b"{'descr': '<u4', 'fortran_order': False, 'shape': (2,), }".ljust(117) + b"\n"
+        self.assertEqual(self.decoded(b"\x93NUMPY\1\0\x76\0" + header + CODE), self.decoded(CODE, "--raw"))
+        self.assertIn("this is compressed by gzip", self.decoded(gzip.compress(CODE), status=2))
 
     def test_causes(self):
         self.assertIn("the character U+200B is not hex", self.decoded("060004ff\u200b 3fc00000", status=2))

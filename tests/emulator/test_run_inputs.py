@@ -1,7 +1,11 @@
 """What qcode run is given: arrays by their contents, arguments by their types, and assembly for the preprocessor."""
 
+import bz2
+import gzip
 import io
 import json
+import lzma
+import pickle
 import struct
 import subprocess
 import unittest
@@ -76,12 +80,40 @@ class Arguments(Case):
         for content, name in (
             (archive("arr_0.npy", FLOATS), ".npz"),
             (archive("x/data.pkl", b""), "torch.save"),
+            (pickle.dumps([3.0, 4.0]), "pickle"),
+            (b"\x80\x02cnumpy.core.multiarray\n_reconstruct\nq\0.", "pickle"),
             (b"\x89HDF\r\n\x1a\n" + bytes(8), "HDF5"),
             (struct.pack("<Q", len(header)) + header + bytes(8), "safetensors"),
         ):
             self.write("data", content)
             self.assertRegex(self.refusal("scale", "out:o:4", "in:data", "f32:1"), f"data: error: this is .*{name}")
         self.assertIn("not as .npz", self.refusal("scale", "out:o.npz:4", "in:in.npy", "f32:1"))
+
+    def test_text_and_compressed_files_pass_only_for_chars(self):
+        for content, name in (
+            (b"3.000000e+00\n4.000000e+00\n", "numbers written as text"),
+            ("\ufeffwidth;height\r\n3,5;nan\r\n".encode(), "numbers written as text"),
+            (b"[3.0, 4.0]", "numbers written as text"),
+            (gzip.compress(FLOATS), "compressed by gzip"),
+            (lzma.compress(FLOATS), "compressed by xz"),
+            (bz2.compress(FLOATS), "compressed by bzip2"),
+            (archive("x.bin", bytes(8)), "a ZIP archive"),
+        ):
+            self.write("data", content)
+            self.assertIn(f"--arg in:data: the file is {name}.", self.refusal("scale", "out:o:4", "in:data", "f32:1"))
+            self.assertEqual(self.result("pick", "in:data", "i32:1", letter="I"), content[1])
+            (self.folder / "o").unlink()
+        self.write("data", b"1 2 3 4\n")
+        bare = self.write("bare.s", "s_endpgm\n")
+        said = self.qcode("run", bare, "--isa", "rdna3", *ONE, "--arg", "in:data", status=2).stderr
+        self.assertIn("numbers written as text", said)
+
+    def test_bytes_that_only_resemble_those_are_data(self):
+        for content in b"12345678", b"words, and more.", b"\x80\x02\0\0\0\0\0.":
+            self.write("data", content)
+            first, second = struct.unpack_from("2f", content)
+            (total,) = struct.unpack("f", struct.pack("f", first + second))
+            self.assertEqual(self.result("scale", "in:data", "f32:1"), total)
 
     def test_types_are_held_against_the_metadata(self):
         self.write("f64.npy", npy("<f8", "d", 3, 4))
@@ -96,6 +128,7 @@ class Arguments(Case):
             ("scale", "out:o.npy:4:u32 in:in.npy f32:1", "argument 1 of 'scale' is float*: the array holds u32"),
             ("pair", "out:o:4 in:f64.npy value:in.npy", "is float2*: the array holds f64"),
             ("pair", "out:o:4 in:in.npy value:i32.npy", "is float2: the array holds i32"),
+            ("pair", "out:o:4 in:in.npy f64:1", "is float2: give its elements as an array"),
             ("pick", "out:o.npy:4:f32 in:in.npy i32:0", "is uint32_t*: the array holds f32"),
             ("pick", "out:o:4 in:in.npy f32:0", "give i32:VALUE"),
             ("pick", "out:o:4 in:in.npy u32:4000000000", "does not fit in i32"),
@@ -123,6 +156,31 @@ class Arguments(Case):
 
 
 @needs_manuals
+class Atomics(Case):
+    def count(self, op, offset, engine, buffer, status):
+        self.write("k.s", f"""s_load_b64 s[4:5], s[0:1], 0
+            v_mov_b32 v0, {offset}
+            v_mov_b32 v2, 1
+            s_waitcnt lgkmcnt(0)
+            {op} s[4:5]
+            s_endpgm""")
+        grid = "--groups", 20000, "--threads", 1, "-j", 2
+        return self.qcode("run", "k.s", "--isa", "rdna3", *grid, "--engine", engine, "--arg", buffer, status=status)
+
+    def test_an_unaligned_one_faults_in_every_tier(self):
+        for engine in "interp", "opcodes", "regions":
+            for op, offset in ("global_atomic_add_u32 v0, v2,", 62), ("global_atomic_add_u64 v0, v[2:3],", 4):
+                said = self.count(op, offset, engine, "out:o:128", 1).stderr
+                self.assertRegex(said, f"group 0,0,0.* at 0x4000000000{offset:02x}, but an atomic must be aligned")
+
+    def test_an_array_whose_header_is_not_padded_counts_right(self):
+        self.assertNotEqual(len(npy("<u4", "I", 5, 0, 0)) % 4, 0)
+        counter = self.write("n.npy", npy("<u4", "I", 5, 0, 0))
+        self.count("global_atomic_add_u32 v0, v2,", 0, "native", "inout:n.npy", 0)
+        self.assertEqual(counter.read_bytes(), npy("<u4", "I", 20005, 0, 0))
+
+
+@needs_manuals
 class Preprocessor(Case):
     def run_text(self, name, text, status):
         self.write(name, text + "\ns_endpgm\n")
@@ -137,6 +195,23 @@ class Preprocessor(Case):
             ("k.s", '# include "more.h"', 1),
         ):
             self.assertIn(f"{name}:{line}: error: this line is for the C preprocessor", self.run_text(name, text, 2))
+
+    def test_its_directives_are_refused_in_included_files(self):
+        self.write("outer.inc", '.ifndef seen\nseen = 1\n.include "inner.inc" ; next\n.endif\n')
+        self.write("inner.inc", '.include "outer.inc"\n#if 0\ns_trap 2\n#endif\n')
+        said = self.run_text("k.s", '.include "outer.inc"', 2)
+        self.assertIn("inner.inc:2: error: this line is for the C preprocessor", said)
+        self.run_text("k.s", '; .include "inner.inc"\n.if 0\n.include "missing"\n.endif', 0)
+
+    def test_no_output_replaces_an_included_file(self):
+        files = {"outer.inc": '.include "inner.inc"\n', "inner.inc": '.incbin "table"\n', "table": "abcd"}
+        for name, text in files.items():
+            self.write(name, text)
+        self.write("k.s", 's_endpgm\n.include "outer.inc"\n')
+        for name, text in files.items():
+            said = self.qcode("run", "k.s", "--isa", "rdna3", *ONE, "--arg", f"out:./{name}:4", status=2).stderr
+            self.assertIn("which the assembly includes", said)
+            self.assertEqual((self.folder / name).read_text(), text)
 
     def test_comments_and_its_output_are_run(self):
         self.run_text("k.s", "# if v0 is zero, go on\n#iffy\n; #define A", 0)

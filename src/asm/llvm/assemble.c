@@ -9,6 +9,7 @@
 #include <llvm-c/TargetMachine.h>
 #include <string.h>
 
+#include "asm/includes.h"
 #include "asm/llvm/start.h"
 #include "asm/text.h"
 #include "base/command.h"
@@ -174,17 +175,29 @@ static bool is_for_preprocessor(const char *line, bool named_so) {
     return named_so || word == line + 1 || names_file || qc_starts_with(word, "endif");
 }
 
-static bool check_not_for_preprocessor(const qc_assembly_source *source, qc_diagnostics *diagnostics) {
-    bool named_so = qc_ends_with(source->path, ".S");
+static bool check_file(const char *path, const char *text, qc_diagnostics *diagnostics) {
+    bool named_so = qc_ends_with(path, ".S");
     unsigned number = 1;
-    for (const char *line = source->text; *line; number++) {
+    for (const char *line = text; *line; number++) {
         if (is_for_preprocessor(line, named_so))
-            return qc_error_in(diagnostics, source->path, number,
+            return qc_error_in(diagnostics, path, number,
                                "this line is for the C preprocessor, which qcode does not run. Run it first, "
                                "with clang -E -x assembler-with-cpp, or start a comment with ;");
         line += strcspn(line, "\n");
         line += *line == '\n';
     }
+    return true;
+}
+
+static bool check_not_for_preprocessor(qc_arena *arena, const qc_assembly_source *source,
+                                       qc_diagnostics *diagnostics) {
+    if (!check_file(source->path, source->text, diagnostics))
+        return false;
+    qc_included_files included = qc_assembly_includes(arena, source->text);
+    for (size_t i = 0; i < included.count; i++)
+        if (included.items[i].text &&
+            !check_file(included.items[i].path, included.items[i].text, diagnostics))
+            return false;
     return true;
 }
 
@@ -220,7 +233,8 @@ static bool choose_target(qc_arena *arena, const qc_assembly_source *source, job
 const void *qc_assemble(qc_arena *arena, const qc_assembly_source *source, size_t *size,
                         qc_diagnostics *diagnostics) {
     job work = {"", "", ""};
-    if (!check_not_for_preprocessor(source, diagnostics) || !choose_target(arena, source, &work, diagnostics))
+    if (!check_not_for_preprocessor(arena, source, diagnostics) ||
+        !choose_target(arena, source, &work, diagnostics))
         return NULL;
     qc_pool_result result;
     if (source->forks)

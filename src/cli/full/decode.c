@@ -8,7 +8,9 @@
 #include "asm/hex.h"
 #include "asm/llvm/disassemble.h"
 #include "base/file.h"
+#include "cli/full/array_formats.h"
 #include "cli/full/commands.h"
+#include "cli/full/npy.h"
 #include "cli/open.h"
 #include "emu/loader/kernel.h"
 
@@ -97,6 +99,24 @@ static bool is_binary(const char *bytes, size_t size) {
     return false;
 }
 
+/* No header may pass for machine code. */
+static bool read_binary(listing *l, const char *path, const char *bytes) {
+    qc_cli *cli = l->cli;
+    const char *format = qc_array_format(cli->arena, bytes, l->size);
+    if (!format)
+        format = qc_general_format(bytes, l->size);
+    if (format)
+        return qc_error_in(&cli->diagnostics, path, 0, "this is %s: take the code out of it, or give --raw",
+                           format);
+    qc_npy_header header = {0};
+    if (qc_is_npy(bytes, l->size) &&
+        !qc_npy_read_header(cli->arena, path, bytes, l->size, &header, &cli->diagnostics))
+        return false;
+    l->code += header.size;
+    l->size -= header.size;
+    return true;
+}
+
 static bool read_file(listing *l, const char *path) {
     qc_cli *cli = l->cli;
     char *bytes = qc_read_file(cli->arena, path, &l->size, &cli->diagnostics);
@@ -107,7 +127,7 @@ static bool read_file(listing *l, const char *path) {
         return read_code_object(l, path);
     const char *encoding = qc_cli_encoding(cli);
     if (!encoding && is_binary(bytes, l->size))
-        return true;
+        return read_binary(l, path, bytes);
     const char *text = qc_encoded_to_text(cli->arena, bytes, l->size, encoding, path, &cli->diagnostics);
     if (!text)
         return qc_error_in(&cli->diagnostics, path, 0, "if this is machine code, give --raw");

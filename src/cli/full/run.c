@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/includes.h"
 #include "base/elf.h"
 #include "base/encoding.h"
 #include "base/file.h"
@@ -234,14 +235,26 @@ static qc_result launch_and_finish(qc_module *module, const qc_launch *launch, c
     return result == QC_OK ? qc_module_finish(module) : result;
 }
 
+static qc_strings included_paths(qc_arena *arena, const char *code, size_t size) {
+    qc_strings paths = {0};
+    if (qc_is_elf(code, size))
+        return paths;
+    qc_included_files files = qc_assembly_includes(arena, code);
+    for (size_t i = 0; i < files.count; i++)
+        QC_PUSH(arena, &paths, files.items[i].path);
+    return paths;
+}
+
 static qc_exit launch_on(qc_cli *cli, qc_gpu *gpu) {
     const char *path = cli->arguments.items[0];
     size_t size = 0;
     const char *file = read_code(cli, path, &size);
+    if (!file)
+        return QC_EXIT_BAD_INPUT;
     qc_launch launch = {0};
     uint32_t grid[3] = {0};
-    qc_run_arguments arguments = {0};
-    if (!file || !read_grid(cli, &launch, grid) || !read_launch(cli, &launch, &arguments))
+    qc_run_arguments arguments = {.included = included_paths(cli->arena, file, size)};
+    if (!read_grid(cli, &launch, grid) || !read_launch(cli, &launch, &arguments))
         return QC_EXIT_BAD_INPUT;
     qc_module *module = set_up(cli, gpu, &arguments) ? qc_module_load(gpu, path, file, size) : NULL;
     const qc_kernel_summary *kernel = module ? qc_module_kernel(module, launch.kernel) : NULL;

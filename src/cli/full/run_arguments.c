@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/number.h"
+#include "cli/full/array_formats.h"
 
 /* No 32-bit index, even of 16-byte elements, reaches from one buffer into the next. */
 #define FIRST_ADDRESS UINT64_C(0x400000000000)
@@ -22,35 +23,14 @@ static bool has_suffix(qc_cli *cli, const char *path, const char *suffix) {
     return qc_ends_with(qc_lower_case(cli->arena, path), suffix);
 }
 
-/* The name of the first file in a ZIP archive (PKWARE's APPNOTE, 4.3.7), or "". */
-static const char *first_zip_member(qc_arena *arena, const char *file, size_t size) {
-    enum { LENGTH_OFFSET = 26, NAME_OFFSET = 30 };
-    uint16_t length;
-    if (size < NAME_OFFSET || !qc_starts_with(file, "PK\3\4"))
-        return "";
-    memcpy(&length, file + LENGTH_OFFSET, sizeof length);
-    return length <= size - NAME_OFFSET ? qc_substring(arena, file + NAME_OFFSET, length) : "";
-}
-
-/* Other formats in which people save arrays. Their headers must not pass for data. */
-static const char *other_array_format(qc_arena *arena, const char *file, size_t size) {
-    const char *member = first_zip_member(arena, file, size);
-    if (qc_ends_with(member, ".npy"))
-        return "a .npz archive";
-    if (qc_ends_with(member, "data.pkl"))
-        return "a file of torch.save";
-    if (qc_starts_with(file, "\x89HDF\r\n\x1a\n"))
-        return "an HDF5 file";
-    if (qc_starts_with(file, "MATLAB "))
-        return "a MATLAB file";
-    /* A 64-bit length, and then that much JSON. */
-    uint64_t length = size;
-    if (size > sizeof length)
-        memcpy(&length, file, sizeof length);
-    if (length < size && qc_starts_with(file + sizeof length, "{\"") &&
-        strstr(file + sizeof length, "\"dtype\""))
-        return "a safetensors file";
-    return NULL;
+/* Atomics need the host's bytes aligned. NumPy pads a header so that they are, but not every writer does. */
+static char *with_aligned_data(qc_arena *arena, char *file, size_t size, size_t header_size) {
+    enum { ALIGNMENT = 8 };
+    if ((uintptr_t)(file + header_size) % ALIGNMENT == 0)
+        return file;
+    char *room = qc_allocate(arena, size + ALIGNMENT, 1);
+    size_t shift = -(uintptr_t)(room + header_size) % ALIGNMENT;
+    return memcpy(room + shift, file, size);
 }
 
 /* An array is known by its contents, so a pipe or a renamed copy is one too. */
@@ -61,7 +41,7 @@ static bool read_buffer(qc_cli *cli, qc_run_buffer *buffer, qc_run_type *type) {
         qc_read_large_file(cli->arena, path, LARGEST_BUFFER + ROOM_FOR_HEADER, &size, &cli->diagnostics);
     if (!buffer->file)
         return false;
-    const char *format = other_array_format(cli->arena, buffer->file, size);
+    const char *format = qc_array_format(cli->arena, buffer->file, size);
     if (format)
         return qc_error_in(&cli->diagnostics, path, 0, "this is %s: save the one array with numpy.save",
                            format);
@@ -70,7 +50,10 @@ static bool read_buffer(qc_cli *cli, qc_run_buffer *buffer, qc_run_type *type) {
     if (type->is_array &&
         !qc_npy_read_header(cli->arena, path, buffer->file, size, &header, &cli->diagnostics))
         return false;
+    if (!type->is_array)
+        type->format = qc_general_format(buffer->file, size);
     type->element = header.element;
+    buffer->file = with_aligned_data(cli->arena, buffer->file, size, header.size);
     buffer->header_size = header.size;
     buffer->size = size - header.size;
     return true;
@@ -223,6 +206,9 @@ static bool check_output(qc_cli *cli, const qc_run_arguments *arguments, size_t 
     }
     if (qc_would_overwrite(cli->arena, path, cli->arguments.items[0]))
         problem = "an output would overwrite the file of code";
+    for (size_t i = 0; i < arguments->included.count; i++)
+        if (qc_would_overwrite(cli->arena, path, arguments->included.items[i]))
+            problem = "an output would overwrite this file, which the assembly includes";
     if (problem)
         return qc_error_in(&cli->diagnostics, path, 0, "%s", problem);
     return qc_cli_check_output(cli, path);

@@ -28,9 +28,9 @@ static const char *mismatch(qc_arena *arena, const qc_run_type *given, const qc_
         return qc_format(arena,
                          "the array holds %c%u. Make it %s, with NumPy's astype, or view to keep its bits",
                          given->element.kind, given->element.width, name);
-    /* A scalar that is wider than the element fills a vector with its bits. */
+    /* An integer that is wider than the element fills a vector with its bits. */
     if (given->element.width != wanted.width)
-        return NULL;
+        return is_float(given->element) ? "give its elements as an array, with value:PATH" : NULL;
     if (is_float(given->element) != is_float(wanted))
         return qc_format(arena, "give %s:VALUE", name);
     if (given->needs_its_sign && given->element.kind != wanted.kind)
@@ -38,12 +38,26 @@ static const char *mismatch(qc_arena *arena, const qc_run_type *given, const qc_
     return NULL;
 }
 
-bool qc_check_run_types(qc_cli *cli, const qc_run_arguments *arguments, const qc_kernel_summary *kernel) {
-    if (kernel->parameter_count != arguments->types.count)
+/* Only a kernel that is known to take chars is likely to want text, or a compressed file, as it stands.
+ * `parameter` is NULL if nothing is known of it. */
+static bool check_format(qc_cli *cli, const qc_run_type *given, const qc_parameter *parameter) {
+    if (!given->format || (parameter && parameter->element_bits == 8))
         return true;
+    return qc_error(&cli->diagnostics,
+                    "--arg %s: the file is %s. Save the array with numpy.save; or, if the kernel is to read "
+                    "these very bytes, save them as an array of u8",
+                    given->spec, given->format);
+}
+
+bool qc_check_run_types(qc_cli *cli, const qc_run_arguments *arguments, const qc_kernel_summary *kernel) {
+    bool is_described = kernel->parameter_count == arguments->types.count;
     for (size_t i = 0; i < arguments->types.count; i++) {
         const qc_run_type *given = &arguments->types.items[i];
-        const qc_parameter *parameter = &kernel->parameters[i];
+        const qc_parameter *parameter = is_described ? &kernel->parameters[i] : NULL;
+        if (!check_format(cli, given, parameter))
+            return false;
+        if (!parameter)
+            continue;
         if (!given->is_buffer && arguments->values.items[i].size != parameter->size)
             continue;
         const char *problem = mismatch(cli->arena, given, parameter);
