@@ -19,8 +19,10 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parent.parent
 BUILD = SOURCE / "build-wheel"
 SUMMARY = "Compiler, verifier and emulator for the pseudocode in AMD's GPU ISA manuals"
-# The library is in the environment's own lib folder, or with pip's --target beside the package.
-LIBRARY = '"""Where the C library may be, from this folder."""\n\nPATHS = ["../../../../lib/{0}", "../lib/{0}"]\n'
+# The library lies with its helper programs: beside the package with pip's --target, and otherwise under the prefix.
+LIBRARY = """# Where the C library may be, from this folder.
+PATHS = ["../libexec/qcode/{0}", "../../../../libexec/qcode/{0}"]
+"""
 
 
 def cmake(*arguments: str | Path) -> None:
@@ -48,7 +50,8 @@ def contents(prefix: Path, version: str) -> Iterator[tuple[str, bytes, int]]:
     for path in sorted(prefix.glob("lib/python3/site-packages/qcode/*")):
         code = LIBRARY.format(soname).encode() if path.name == "_library.py" else path.read_bytes()
         yield f"qcode/{path.name}", code, 0o644
-    for path in [prefix / "bin/qcode", prefix / "lib" / soname, *sorted(prefix.glob("libexec/qcode/*"))]:
+    yield f"{data}/libexec/qcode/{soname}", (prefix / "lib" / soname).read_bytes(), 0o755
+    for path in [prefix / "bin/qcode", *sorted(prefix.glob("libexec/qcode/*"))]:
         yield f"{data}/{path.relative_to(prefix)}", path.read_bytes(), 0o755
     yield f"{info}/LICENSE", (SOURCE / "LICENSE").read_bytes(), 0o644
     yield f"{info}/METADATA", metadata(version).encode(), 0o644

@@ -98,10 +98,13 @@ class Installed(Case):
     @from_git
     def test_pip_from_a_git_url(self):
         self.output(sys.executable, "-m", "venv", "venv")
-        self.output("venv/bin/pip", "install", "--no-index", f"git+{self.git_url()}")
+        url = f"git+{self.git_url()}"
+        self.output("venv/bin/pip", "install", "--no-index", url)
         self.use_from_python("venv/bin/python")
         proof = self.output("venv/bin/qcode", "prove", "core-rdna3:v_xor_b32", "core-rdna4:v_xor_b32")
         self.assertIn("equivalent", proof)
+        self.output("venv/bin/pip", "install", "--no-index", "--target", "target", url)
+        self.use_from_python(sys.executable, PYTHONPATH="target")
         self.output("venv/bin/pip", "uninstall", "-y", "qcode")
         self.assertEqual([path for path in (self.folder / "venv").rglob("*qcode*") if path.is_file()], [])
 
