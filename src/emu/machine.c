@@ -36,14 +36,18 @@ void qc_machine_free(qc_machine *machine) {
     qc_arena_free(machine->arena);
 }
 
-static const char *key_of(qc_arena *arena, const qc_entry *entry, const qc_lower_options *options) {
-    qc_text key = {.arena = arena};
-    qc_text_format(&key, "%p", (const void *)entry);
+/* What tells the variants apart. It has no padding, since a map compares its bytes. */
+typedef struct {
+    uintptr_t entry;
+    uint64_t has_immediates;
+    uint64_t values[QC_LOCATION_COUNT];
+} variant_key;
+
+static variant_key key_of(const qc_entry *entry, const qc_lower_options *options) {
+    variant_key key = {.entry = (uintptr_t)entry, .has_immediates = options->fixed[QC_AT_SIMM16]};
     for (qc_location at = 0; at < QC_LOCATION_COUNT; at++)
-        if (options->fixed[at] && options->values[at] != qc_locations[at].initial)
-            qc_text_format(&key, " %u=%x", at, (unsigned)options->values[at]);
-    qc_text_add_char(&key, options->fixed[QC_AT_SIMM16] ? '!' : '?');
-    return qc_text_string(&key);
+        key.values[at] = options->fixed[at] ? options->values[at] : qc_locations[at].initial;
+    return key;
 }
 
 static void inspect(qc_variant *variant) {
@@ -63,22 +67,20 @@ static void inspect(qc_variant *variant) {
 }
 
 static qc_variant *lower_once(qc_machine *machine, const qc_entry *entry, qc_lower_options *options) {
-    qc_arena *arena = machine->arena, *scratch = qc_arena_new();
-    const char *key = key_of(scratch, entry, options),
-               *opcode = qc_format(scratch, "%p", (const void *)entry);
-    qc_variant *variant = qc_map_get(&machine->variants, key);
-    if (!variant) {
-        variant = QC_NEW(arena, qc_variant);
-        variant->number = machine->variants.count;
-        variant->subject = qc_subject_of(arena, machine->isa, entry);
-        options->signature = qc_map_get(&machine->signatures, opcode);
-        variant->lowered = qc_lower_subject(arena, variant->subject, options, NULL);
-        inspect(variant);
-        if (!options->signature && !variant->refusal)
-            qc_map_put(&machine->signatures, qc_string(arena, opcode), &variant->lowered->signature);
-        qc_map_put(&machine->variants, qc_string(arena, key), variant);
-    }
-    qc_arena_free(scratch);
+    const variant_key key = key_of(entry, options);
+    qc_variant *variant = qc_map_find(&machine->variants, &key, sizeof key);
+    if (variant)
+        return variant;
+    qc_arena *arena = machine->arena;
+    variant = QC_NEW(arena, qc_variant);
+    variant->number = machine->variants.count;
+    variant->subject = qc_subject_of(arena, machine->isa, entry);
+    options->signature = qc_map_find(&machine->signatures, &key.entry, sizeof key.entry);
+    variant->lowered = qc_lower_subject(arena, variant->subject, options, NULL);
+    inspect(variant);
+    if (!options->signature && !variant->refusal)
+        qc_map_add(&machine->signatures, &key.entry, sizeof key.entry, &variant->lowered->signature);
+    qc_map_add(&machine->variants, &key, sizeof key, variant);
     return variant;
 }
 

@@ -1,4 +1,4 @@
-/* Workers lower every chosen entry once, and send back a survey followed by its record for the manifest. */
+/* Workers lower every chosen entry once, and send back a survey of it. */
 #include "codegen/library/plan.h"
 
 #include <fnmatch.h>
@@ -7,6 +7,7 @@
 
 #include "asm/sources.h"
 #include "base/file.h"
+#include "base/pack.h"
 #include "base/pool.h"
 #include "ir/build.h"
 #include "lower/lower.h"
@@ -110,16 +111,15 @@ static void survey_program(qc_arena *arena, const qc_lowered *lowered, unsigned 
     survey->terms[size] = terms.count;
 }
 
-static void add_name(json_t *list, const char *name) {
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (qc_equal(json_string_value(json_array_get(list, i)), name))
-            return;
-    json_array_append_new(list, json_string(name));
+static void add_name(qc_arena *arena, qc_strings *names, const char *name) {
+    if (!qc_contains(names, name))
+        QC_PUSH(arena, names, name);
 }
 
-static void describe_effects(qc_arena *arena, const qc_lowered *lowered, json_t *record) {
+static void note_effects(qc_arena *arena, const qc_lowered *lowered, qc_entry_effects *effects) {
     const qc_program *program = &lowered->program;
-    json_t *reads = json_array(), *writes = json_array(), *fields = json_object();
+    effects->corrected = lowered->corrections.count > 0;
+    memcpy(effects->operands, lowered->signature.operands, sizeof effects->operands);
     qc_term_list terms = qc_program_terms(arena, program);
     for (size_t i = 0; i < terms.count; i++) {
         const qc_node *node = qc_node_of(program->terms, terms.items[i]);
@@ -127,35 +127,39 @@ static void describe_effects(qc_arena *arena, const qc_lowered *lowered, json_t 
             continue;
         qc_location at = qc_input_location(node);
         if (qc_locations[at].kind == QC_LOCATION_FIELD)
-            json_object_set_new(fields, qc_locations[at].name, json_integer(lowered->signature.defaults[at]));
+            QC_PUSH(arena, &effects->fields, (qc_field_default){at, lowered->signature.defaults[at]});
         else
-            add_name(reads, qc_locations[at].name);
+            add_name(arena, &effects->reads, qc_locations[at].name);
     }
     for (size_t i = 0; i < program->accesses.count; i++) {
         const qc_access *access = &program->accesses.items[i];
         if (access->loaded)
-            add_name(reads, qc_space_name(access->space));
+            add_name(arena, &effects->reads, qc_space_name(access->space));
         if (access->value)
-            add_name(writes, qc_space_name(access->space));
+            add_name(arena, &effects->writes, qc_space_name(access->space));
     }
     for (size_t i = 0; i < program->writes.count; i++)
-        add_name(writes, qc_locations[program->writes.items[i].location].name);
-    json_object_update_new(record,
-                           json_pack("{so so so}", "reads", reads, "writes", writes, "fields", fields));
+        add_name(arena, &effects->writes, qc_locations[program->writes.items[i].location].name);
 }
 
-static void describe_operands(qc_arena *arena, const qc_signature *signature, json_t *record) {
-    json_t *operands = json_array();
-    for (unsigned i = 0; i < QC_OPERAND_COUNT; i++) {
-        const qc_operand_use *use = &signature->operands[i];
-        if (use->words)
-            json_array_append_new(operands,
-                                  json_pack("{ss ss si si sb sb sb sb}", "name", qc_locations[i].name, "type",
-                                            qc_type_name(arena, use->element), "count", use->count, "words",
-                                            use->words, "scalar", use->scalar, "mask", use->mask, "read",
-                                            use->read, "written", use->written));
-    }
-    json_object_set_new(record, "operands", operands);
+static void pack_field(qc_packer *packer, qc_field_default *field) {
+    QC_PACK(packer, *field);
+}
+
+static void pack_effects(qc_packer *packer, qc_entry_effects *effects) {
+    QC_PACK(packer, effects->corrected);
+    QC_PACK(packer, effects->operands);
+    qc_pack_strings(packer, &effects->reads);
+    qc_pack_strings(packer, &effects->writes);
+    QC_PACK_LIST(packer, &effects->fields, pack_field);
+}
+
+static void pack_survey(qc_packer *packer, qc_survey *survey) {
+    QC_PACK(packer, survey->opcode);
+    QC_PACK(packer, survey->digests);
+    QC_PACK(packer, survey->terms);
+    qc_pack_string(packer, &survey->reason);
+    QC_PACK_OPTIONAL(packer, survey->effects, pack_effects);
 }
 
 bool qc_builds_size(const qc_library_options *options, unsigned size) {
@@ -168,11 +172,7 @@ static void survey_entry(void *context, size_t item, qc_text *out) {
     const qc_entry *entry = plan->entries.items[item].entry;
     const qc_subject *subject = qc_subject_of(out->arena, plan->options.isa, entry);
     qc_survey survey = {.opcode = {.opcode = entry->opcode}};
-    json_t *record =
-        json_pack("{ss ss si}", "op", entry->name, "format", entry->format, "opcode", entry->opcode);
-    json_t *waves = json_array();
     const qc_lowered *described = NULL;
-    const char *reason = NULL;
     qc_level least = QC_LEVEL_NONE;
     for (unsigned size = 0; size < QC_WAVE_SIZES; size++) {
         if (!qc_builds_size(&plan->options, size))
@@ -181,30 +181,23 @@ static void survey_entry(void *context, size_t item, qc_text *out) {
         const qc_lowered *lowered = qc_lower_subject(out->arena, subject, &options, NULL);
         const char *why = NULL;
         qc_level support = qc_support_of(lowered, &why);
-        reason = why ? why : reason;
+        survey.reason = why ? why : survey.reason;
         if (support == QC_LEVEL_NONE)
             continue;
         described = lowered;
         least = least == QC_LEVEL_NONE || support < least ? support : least;
         survey.opcode.level = (uint16_t)least;
         survey_program(out->arena, lowered, size, &survey);
-        json_array_append_new(waves, json_integer(options.lanes));
     }
-    json_object_update_new(record, json_pack("{ss so sb so*}", "support", qc_support_name(least), "waves",
-                                             waves, "corrected", described && described->corrections.count,
-                                             "reason", json_string(reason)));
     if (described) {
         qc_operand_type types[QC_OPERAND_COUNT];
         qc_operand_types(plan->options.isa, entry, &described->signature, types);
         qc_set_operand_types(&survey.opcode, types);
-        describe_operands(out->arena, &described->signature, record);
-        describe_effects(out->arena, described, record);
+        survey.effects = QC_NEW(out->arena, qc_entry_effects);
+        note_effects(out->arena, described, survey.effects);
     }
-    char *text = json_dumps(record, JSON_COMPACT);
-    qc_text_add_bytes(out, &survey, sizeof survey);
-    qc_text_add(out, text ? text : "");
-    free(text);
-    json_decref(record);
+    qc_packer packer = qc_packer_to(out);
+    pack_survey(&packer, &survey);
 }
 
 static void report_progress(void *context, size_t item, const qc_pool_result *result, size_t ended) {
@@ -225,26 +218,13 @@ bool qc_make_plan(qc_plan *plan, qc_diagnostics *diagnostics) {
     qc_pool pool = {
         .jobs = options->jobs, .work = survey_entry, .progress = report_progress, .context = plan};
     const qc_pool_result *results = qc_pool_run(plan->arena, &pool, plan->entries.count);
-    json_t *records = json_array();
-    plan->manifest = json_pack(
-        "{ss so? ss ss ss ss sO}", "qcode", QC_VERSION, "isa", json_string(options->isa->name), "sha256",
-        options->isa->manual->sha256, "name", options->name, "cpu", options->cpu, "reading",
-        options->reading == QC_READING_PRINTED ? "printed" : "corrected", "opcodes", records);
-    bool good = plan->manifest ||
-                qc_error_in(diagnostics, options->isa->path, 0, "the ISA file's heading is not UTF-8");
-    for (size_t i = 0; good && i < plan->entries.count; i++) {
+    for (size_t i = 0; i < plan->entries.count; i++) {
         qc_planned *planned = &plan->entries.items[i];
         if (results[i].status != QC_POOL_DONE)
-            good = qc_error(diagnostics, "cannot lower %s: %s", planned->entry->name, results[i].reason);
-        else if (json_array_append_new(records, json_loads(results[i].bytes + sizeof(qc_survey), 0, NULL)) !=
-                 0)
-            good = qc_error_in(diagnostics, options->isa->path, 0, "the name %s is not UTF-8",
-                               planned->entry->name);
-        else
-            memcpy(&planned->survey, results[i].bytes, sizeof(qc_survey));
+            return qc_error(diagnostics, "cannot lower %s: %s", planned->entry->name, results[i].reason);
+        qc_packer packer = qc_packer_from(plan->arena, results[i].bytes, results[i].length);
+        pack_survey(&packer, &planned->survey);
     }
-    json_decref(records);
-    if (good)
-        qc_describe_encodings(plan);
-    return good;
+    plan->manifest = qc_make_manifest(plan, diagnostics);
+    return plan->manifest != NULL;
 }

@@ -1,5 +1,5 @@
-/* The inside of qc_build_library: what it learns of each entry (plan.c) and of the encodings (formats.c), the
- * table and the header made from that (table.c), and the files (build.c). */
+/* The inside of qc_build_library: what it learns of each entry (plan.c), the manifest (manifest.c), the
+ * table and the header (table.c), and the files (build.c). */
 #ifndef QC_CODEGEN_LIBRARY_PLAN_H
 #define QC_CODEGEN_LIBRARY_PLAN_H
 
@@ -9,16 +9,32 @@
 #include "codegen/library/build.h"
 #include "codegen/library/step.h"
 #include "codegen/unit.h"
+#include "lower/lower.h"
 
 enum { QC_DIGEST_LENGTH = 20 };
 
 #define QC_DECODER_SYMBOL "qc_own_decoder"
 
-/* It holds no pointer that matters, so that a worker can send it. */
+typedef struct {
+    qc_location field;
+    uint32_t value;
+} qc_field_default;
+
+/* What an entry's handler for the widest wave does. */
+typedef struct {
+    bool corrected;
+    qc_operand_use operands[QC_OPERAND_COUNT];
+    qc_strings reads, writes;         /* the names of locations and spaces */
+    QC_LIST(qc_field_default) fields; /* that it reads */
+} qc_entry_effects;
+
+/* What a worker has learnt of an entry. */
 typedef struct {
     qc_opcode opcode;                                  /* without its names and handlers */
     char digests[QC_WAVE_SIZES][QC_DIGEST_LENGTH + 1]; /* equal for equal programs; "" for no handler */
     size_t terms[QC_WAVE_SIZES];
+    const char *reason;        /* why a wave size has no handler, or NULL */
+    qc_entry_effects *effects; /* NULL if none has */
 } qc_survey;
 
 typedef struct {
@@ -41,8 +57,8 @@ bool qc_make_plan(qc_plan *plan, qc_diagnostics *diagnostics);
 bool qc_builds_size(const qc_library_options *options, unsigned size);
 /* NULL if the entry was not chosen. */
 const qc_planned *qc_find_planned(const qc_plan *plan, const qc_entry *entry);
-/* Adds the decoder's bit fields to the manifest. */
-void qc_describe_encodings(const qc_plan *plan);
+/* Of a plan whose entries have been surveyed. NULL, with an error, if a name is not UTF-8. */
+json_t *qc_make_manifest(const qc_plan *plan, qc_diagnostics *diagnostics);
 
 char *qc_handler_symbol(qc_arena *arena, const qc_plan *plan, const char *digest);
 /* Defines the library's one public symbol, and the data of its decoder. */
