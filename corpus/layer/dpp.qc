@@ -1,4 +1,4 @@
-// DPP: S0 comes from another lane, and some lanes may not write. A disabled lane's bit of a mask is cleared.
+// DPP: one source comes from another lane, and some lanes may not write. A disabled lane's bit of a mask is cleared.
 
 @define
 @source the manuals' prose and tables on DPP
@@ -81,7 +81,20 @@ generation_dpp16_lane = lambda(control, lane) (
     control == 0x143U && lane >= 32U ? 31U : NO_LANE)
 
 @define
-TAKES_DPP = 1'0U
+TAKES_DPP = 1'0U;
+DPP_SOURCE = 0
+
+// A reversed integer operation exchanges its sources before DPP acts. The float ones negate instead.
+@define
+@op V_SUBREV?(_NC|_CO|_CO_CI)_U@(16|32) V_SUBBREV_CO_U32
+@source LLVM pull 216835, and a Mesa developer's tests there
+DPP_SOURCE = 1
+
+@define
+@isa cdna gfx10
+@op V_@(LSHL|LSHR|ASHR)REV_[BI]@(16|32)
+@source LLVM pull 216835, and a Mesa developer's tests there
+DPP_SOURCE = 1
 
 @define
 @format VOP1 VOP2 VOPC VOP3 VOP3SD VOP3A VOP3B
@@ -95,5 +108,5 @@ TAKES_DPP = 1'1U
 
 @define
 @format VOP*
-fetch_source = lambda(value, index) (sdwa_source(index == 0 ? dpp_source(value) : value, index));
+fetch_source = lambda(value, index) (sdwa_source(index == DPP_SOURCE ? dpp_source(value) : value, index));
 place_result = lambda(value, index, old) (index == 3 ? sdwa_result(value, old) : value)
