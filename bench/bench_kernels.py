@@ -1,4 +1,4 @@
-"""Twenty common vector opcodes from `qcode build --cpu native`, against plain masked C loops."""
+"""Twenty common vector opcodes from `qcode build --cpu native`, against vector C loops that blend."""
 
 import re
 import statistics
@@ -10,17 +10,17 @@ SOURCE = HERE / "kernels" / "kernels.c"
 CDNA_NAMES = {"V_ADD_NC_U32": "V_ADD_U32", "V_SUB_NC_U32": "V_SUB_U32", "V_MAX_NUM_F32": "V_MAX_F32"}
 
 
-def time_opcodes(bench: Bench, isa: str, lanes: int) -> list[tuple[str, float, float]]:
+def time_opcodes(bench: Bench, isa: str, lanes: int, cpu: str = "native") -> list[tuple[str, float, float]]:
     """Each opcode's name, and the nanoseconds of its kernel and of its loop."""
-    folder, text = bench.scratch / f"kernels-{isa}-{lanes}", SOURCE.read_text()
+    folder, text = bench.scratch / f"kernels-{isa}-{lanes}-{cpu}", SOURCE.read_text()
     for name, other in CDNA_NAMES.items() if "cdna" in isa else ():
         text = text.replace(name, other)
     opcodes = ",".join(re.findall(r"^ *OPCODE\((V_\w+),", text, re.MULTILINE))
-    bench.qcode("build", isa, "--cpu", "native", "--op", opcodes, "--name", "measured", "-o", folder)
+    bench.qcode("build", isa, "--cpu", cpu, "--op", opcodes, "--name", "measured", "-o", folder)
     source, program = folder / SOURCE.name, folder / "program"
     source.write_text(text)
-    flags = ["-O3", "-march=native", "-fno-math-errno", "-fno-trapping-math", f"-DLANES={lanes}", f"-I{folder}"]
-    bench.run("cc", *flags, source, folder / "libmeasured.a", "-lm", "-o", program)
+    flags = ["-O3", f"-march={cpu}", "-mprefer-vector-width=512", f"-DLANES={lanes}", f"-I{folder}"]
+    bench.run(bench.clang(), *flags, source, folder / "libmeasured.a", "-lm", "-o", program)
     rows = [line.split() for line in bench.run(program).output.splitlines()]
     return [(name, float(kernel), float(loop)) for name, kernel, loop in rows]
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 
 LEFT, WIDTH, BAR, TOP = 130, 560, 11, 56
-COLOURS = ("#2a78d6", "#e08a1e")
+COLOURS = ("#2a78d6", "#e08a1e", "#17457d", "#8a5210")
 
 
 def bar_chart(title: str, series: Sequence[str], rows: Mapping[str, Sequence[float]]) -> str:
@@ -27,7 +27,8 @@ def bar_chart(title: str, series: Sequence[str], rows: Mapping[str, Sequence[flo
     width, height = LEFT + WIDTH + 50, bottom + 24
     parts = [box(0, 0, width, height, "white"), text(LEFT, 18, title)]
     for number, name in enumerate(series):
-        parts += [box(LEFT + 110 * number, 28, BAR, BAR, COLOURS[number]), text(LEFT + 110 * number + 16, 38, name)]
+        x = LEFT + 140 * number
+        parts += [box(x, 28, BAR, BAR, COLOURS[number % len(COLOURS)]), text(x + 16, 38, name)]
     for ratio in (2.0**power for power in range(low, high + 1)):
         parts.append(box(place(ratio), TOP - 6, 1, bottom - TOP + 6, "#555" if ratio == 1 else "#ddd"))
         parts.append(text(place(ratio), bottom + 16, f"{ratio:g}x", "middle"))
@@ -36,6 +37,7 @@ def bar_chart(title: str, series: Sequence[str], rows: Mapping[str, Sequence[flo
         for number, value in enumerate(values):
             start, end = sorted((place(1), place(value)))
             y = TOP + pitch * row + BAR * number
-            parts += [box(start, y, end - start, BAR - 1, COLOURS[number]), text(end + 4, y + BAR - 1, f"{value:.1f}")]
+            parts += [box(start, y, end - start, BAR - 1, COLOURS[number % len(COLOURS)])]
+            parts += [text(end + 4, y + BAR - 1, f"{value:.1f}")]
     head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}"'
     return "\n".join([f'{head} font-family="sans-serif" font-size="11">', *parts, "</svg>\n"])

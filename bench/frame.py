@@ -1,12 +1,13 @@
 """What the benchmarks share: running and timing programs, the manuals, and reporting against a target."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -38,12 +39,24 @@ def measure(
 
 
 @dataclass
+class Choice:
+    """What of the emulator's table is measured, and how."""
+
+    rows: Sequence[str] = ()
+    targets: Sequence[str] = ()
+    cpus: Sequence[str] = ()
+    cpu_time: bool = False
+    quick: bool = False
+
+
+@dataclass
 class Bench:
     build: Path
     shared: Path
     scratch: Path  # removed after the run
     writes_docs: bool = False  # a benchmark that has a table in docs/ rewrites it
     release: Path | None = None  # an earlier qcode to compare with
+    choice: Choice = field(default_factory=Choice)
     missed: int = 0
 
     def run(self, *command: str | Path, statuses: Sequence[int] = (0,)) -> Cost:
@@ -61,7 +74,13 @@ class Bench:
 
     def program(self, name: str) -> Path:
         """The program built from bench/NAME.c."""
+        measure(["cmake", "--build", self.build, "--target", f"bench_{name}"])
         return self.build / "bench" / f"bench_{name}"
+
+    def clang(self) -> Path:
+        """That of the LLVM which qcode was built with."""
+        found = re.search(r"^LLVM_CONFIG:\w+=(.*)", (self.build / "CMakeCache.txt").read_text(), re.MULTILINE)
+        return Path(measure([found[1] if found else "llvm-config", "--bindir"]).output.strip()) / "clang"
 
     def manual(self, isa: str) -> Path | None:
         path = self.shared / "manuals" / MANUALS[isa]

@@ -13,51 +13,55 @@
 
 typedef union {
     uint32_t u;
-    int32_t i;
     float f;
 } word;
 
+/* Vector types leave the compiler no choice but to vectorise, and inactive lanes are blended in. */
+typedef uint32_t words __attribute__((ext_vector_type(32), aligned(4), may_alias));
+typedef int32_t integers __attribute__((ext_vector_type(32)));
+typedef float singles __attribute__((ext_vector_type(32)));
+typedef _Bool bits __attribute__((ext_vector_type(32)));
+
+#define F(value) ((singles)(value))
+#define I(value) ((integers)(value))
+#define BLEND(mask, a, b) (__builtin_bit_cast(bits, mask) ? (words)(a) : (words)(b))
+
 #define LOOP(name, result)                                                                                   \
     static qc_status loop_##name(qc_wave *wave, const qc_instruction *instruction) {                         \
-        const word *s0 = (word *)wave->vgpr[instruction->s0.index];                                          \
-        const word *s1 = (word *)wave->vgpr[instruction->s1.index];                                          \
-        const word *s2 = (word *)wave->vgpr[instruction->s2.index];                                          \
-        word *d0 = (word *)wave->vgpr[instruction->d0.index];                                                \
+        const words *s0 = (words *)wave->vgpr[instruction->s0.index];                                        \
+        const words *s1 = (words *)wave->vgpr[instruction->s1.index];                                        \
+        const words *s2 = (words *)wave->vgpr[instruction->s2.index];                                        \
+        words *d0 = (words *)wave->vgpr[instruction->d0.index];                                              \
         for (unsigned half = 0; half < LANES / 32; half++) {                                                 \
             const uint32_t exec = wave->sgpr[QC_SGPR_EXEC + half], vcc = wave->sgpr[QC_SGPR_VCC + half];     \
-            _Pragma("GCC ivdep") for (unsigned bit = 0; bit < 32; bit++) {                                   \
-                const size_t lane = (size_t)32 * half + bit;                                                 \
-                const word a = s0[lane], b = s1[lane], c = s2[lane];                                         \
-                word d = d0[lane];                                                                           \
-                (void)a, (void)b, (void)c, (void)vcc, result;                                                \
-                if (exec >> bit & 1)                                                                         \
-                    d0[lane].u = d.u;                                                                        \
-            }                                                                                                \
+            const words a = s0[half], b = s1[half], c = s2[half], d = d0[half];                              \
+            (void)b, (void)c, (void)vcc;                                                                     \
+            d0[half] = BLEND(exec, result, d);                                                               \
         }                                                                                                    \
         return QC_DONE;                                                                                      \
     }
 
 #define OPCODES(OPCODE)                                                                                      \
-    OPCODE(V_MOV_B32, d.u = a.u)                                                                             \
-    OPCODE(V_CNDMASK_B32, d.u = vcc >> bit & 1 ? b.u : a.u)                                                  \
-    OPCODE(V_ADD_NC_U32, d.u = a.u + b.u)                                                                    \
-    OPCODE(V_SUB_NC_U32, d.u = a.u - b.u)                                                                    \
-    OPCODE(V_ADD3_U32, d.u = a.u + b.u + c.u)                                                                \
-    OPCODE(V_MUL_LO_U32, d.u = a.u * b.u)                                                                    \
-    OPCODE(V_MAD_U32_U24, d.u = (a.u & 0xffffff) * (b.u & 0xffffff) + c.u)                                   \
-    OPCODE(V_AND_B32, d.u = a.u & b.u)                                                                       \
-    OPCODE(V_XOR_B32, d.u = a.u ^ b.u)                                                                       \
-    OPCODE(V_LSHLREV_B32, d.u = b.u << (a.u & 31))                                                           \
-    OPCODE(V_ASHRREV_I32, d.i = b.i >> (a.u & 31))                                                           \
-    OPCODE(V_BFE_U32, d.u = a.u >> (b.u & 31) & ((1U << (c.u & 31)) - 1))                                    \
-    OPCODE(V_MAX_I32, d.i = a.i > b.i ? a.i : b.i)                                                           \
-    OPCODE(V_ADD_F32, d.f = a.f + b.f)                                                                       \
-    OPCODE(V_MUL_F32, d.f = a.f * b.f)                                                                       \
-    OPCODE(V_FMA_F32, d.f = fmaf(a.f, b.f, c.f))                                                             \
-    OPCODE(V_FMAC_F32, d.f = fmaf(a.f, b.f, d.f))                                                            \
-    OPCODE(V_MAX_NUM_F32, d.f = a.f > b.f ? a.f : b.f)                                                       \
-    OPCODE(V_CVT_F32_I32, d.f = (float)a.i)                                                                  \
-    OPCODE(V_CVT_I32_F32, d.i = (int32_t)a.f)
+    OPCODE(V_MOV_B32, a)                                                                                     \
+    OPCODE(V_CNDMASK_B32, BLEND(vcc, b, a))                                                                  \
+    OPCODE(V_ADD_NC_U32, a + b)                                                                              \
+    OPCODE(V_SUB_NC_U32, a - b)                                                                              \
+    OPCODE(V_ADD3_U32, a + b + c)                                                                            \
+    OPCODE(V_MUL_LO_U32, (a * b))                                                                            \
+    OPCODE(V_MAD_U32_U24, (a & 0xffffff) * (b & 0xffffff) + c)                                               \
+    OPCODE(V_AND_B32, (a & b))                                                                               \
+    OPCODE(V_XOR_B32, a ^ b)                                                                                 \
+    OPCODE(V_LSHLREV_B32, b << (a & 31))                                                                     \
+    OPCODE(V_ASHRREV_I32, I(b) >> I(a & 31))                                                                 \
+    OPCODE(V_BFE_U32, a >> (b & 31) & (((words)1 << (c & 31)) - 1))                                          \
+    OPCODE(V_MAX_I32, __builtin_elementwise_max(I(a), I(b)))                                                 \
+    OPCODE(V_ADD_F32, F(a) + F(b))                                                                           \
+    OPCODE(V_MUL_F32, F(a) * F(b))                                                                           \
+    OPCODE(V_FMA_F32, __builtin_elementwise_fma(F(a), F(b), F(c)))                                           \
+    OPCODE(V_FMAC_F32, __builtin_elementwise_fma(F(a), F(b), F(d)))                                          \
+    OPCODE(V_MAX_NUM_F32, (a & (words)(F(a) > F(b))) | (b & ~(words)(F(a) > F(b))))                          \
+    OPCODE(V_CVT_F32_I32, __builtin_convertvector(I(a), singles))                                            \
+    OPCODE(V_CVT_I32_F32, __builtin_convertvector(F(a), integers))
 OPCODES(LOOP)
 
 enum { SOURCES = 8, INSTRUCTIONS = 16, CALLS = 20000, TRIALS = 150 };
