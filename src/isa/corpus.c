@@ -181,14 +181,25 @@ static bool load_folder(qc_arena *arena, const char *folder, qc_sections *sectio
     return ok && (found || qc_error_in(diagnostics, folder, 0, "the corpus folder holds no .qc file"));
 }
 
-bool qc_corpus_load(qc_arena *arena, const char *folder, qc_sections *sections, qc_diagnostics *diagnostics) {
+static bool load_built_in(qc_arena *arena, bool of_models, qc_sections *sections,
+                          qc_diagnostics *diagnostics) {
     for (size_t i = 0; i < qc_embedded_file_count; i++) {
         const qc_embedded_file *file = &qc_embedded_files[i];
-        if (qc_ends_with(file->path, ".qc") &&
+        if (qc_ends_with(file->path, ".qc") && qc_starts_with(file->path, "models/") == of_models &&
             !qc_corpus_read(arena, qc_format(arena, "corpus/%s", file->path), file->text, sections,
                             diagnostics))
             return false;
     }
+    return true;
+}
+
+bool qc_corpus_load_models(qc_arena *arena, qc_sections *sections, qc_diagnostics *diagnostics) {
+    return load_built_in(arena, true, sections, diagnostics);
+}
+
+bool qc_corpus_load(qc_arena *arena, const char *folder, qc_sections *sections, qc_diagnostics *diagnostics) {
+    if (!load_built_in(arena, false, sections, diagnostics))
+        return false;
     size_t built_in = sections->count;
     if (folder && !load_folder(arena, folder, sections, diagnostics))
         return false;

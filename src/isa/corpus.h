@@ -21,12 +21,14 @@ typedef struct {
          " isa format op except replaces reason evidence witness assumes operand reads ")                    \
     KIND(ENCODING, "encoding", true, " isa format op except reason field drop promotes partner code ")       \
     KIND(INSTRUCTION, "instruction", true, " isa reason ")                                                   \
+    KIND(FAMILY, "family", false, " also isa format op except says evidence assumes operand reads ")         \
+    KIND(WORDS, "words", false, " isa ")                                                                     \
     KIND(TABLE, "table", false, " isa source ")
 
 #define QC_SECTION_KIND_NAME(name, text, has_code, keys) QC_SECTION_##name,
 typedef enum { QC_SECTION_KINDS(QC_SECTION_KIND_NAME) } qc_section_kind;
 
-typedef struct {
+typedef struct qc_section {
     qc_section_kind kind;
     QC_LIST(qc_directive) directives;
     qc_strings formats, ops, exceptions; /* the patterns of @format, @op and @except */
@@ -48,6 +50,8 @@ bool qc_corpus_read(qc_arena *arena, const char *path, const char *text, qc_sect
                     qc_diagnostics *diagnostics);
 /* Appends the built-in sections, and then those of the .qc files under `folder`, which may be NULL. */
 bool qc_corpus_load(qc_arena *arena, const char *folder, qc_sections *sections, qc_diagnostics *diagnostics);
+/* Appends the built-in sections of corpus/models, which qc_corpus_load leaves out: a manual needs none. */
+bool qc_corpus_load_models(qc_arena *arena, qc_sections *sections, qc_diagnostics *diagnostics);
 
 /* The values of all of a section's directives with a key, joined by spaces, or NULL if there is none. */
 const char *qc_section_value(qc_arena *arena, const qc_section *section, const char *key);

@@ -8,6 +8,7 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/number.h"
+#include "isa/family.h"
 #include "isa/library.h"
 #include "parse/parse.h"
 
@@ -144,6 +145,15 @@ static bool read_feature_numbers(qc_isa *isa, qc_diagnostics *diagnostics) {
     return true;
 }
 
+/* Replaces a model's table of opcodes by a copy in which the entries have their families' texts. */
+static bool add_texts(qc_arena *arena, qc_isa *isa, qc_diagnostics *diagnostics) {
+    qc_manual *model = qc_copy(arena, isa->manual, sizeof *model);
+    model->entries.items = qc_copy(arena, model->entries.items, model->entries.count * sizeof(qc_entry));
+    model->entries.capacity = model->entries.count;
+    isa->manual = model;
+    return qc_apply_families(arena, isa, model->entries.items, model->entries.count, diagnostics);
+}
+
 const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const char *corpus_folder,
                                  qc_diagnostics *diagnostics) {
     qc_isa *isa = QC_NEW(arena, qc_isa);
@@ -155,11 +165,10 @@ const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const
                     .corpus_folder = corpus_folder,
                     .definitions = {.arena = arena},
                     .entries = {.arena = arena}};
-    for (size_t i = 0; i < manual->entries.count; i++)
-        qc_map_put(&isa->entries, manual->entries.items[i].name, &manual->entries.items[i]);
     qc_sections all = {0};
     qc_targets targets = {0};
     if (!qc_corpus_load(arena, corpus_folder, &all, diagnostics) ||
+        (isa->is_core && !qc_corpus_load_models(arena, &all, diagnostics)) ||
         !qc_targets_read(arena, &all, &targets, diagnostics) ||
         !qc_features_read(arena, &all, manual, &isa->features, diagnostics) ||
         !add_sections(arena, isa, &all, diagnostics) || !add_instructions(arena, isa, diagnostics) ||
@@ -175,6 +184,10 @@ const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const
                  subject, qc_declared_names(arena, &all));
         return NULL;
     }
+    if (isa->is_core && !add_texts(arena, isa, diagnostics))
+        return NULL;
+    for (size_t i = 0; i < manual->entries.count; i++)
+        qc_map_put(&isa->entries, manual->entries.items[i].name, &isa->manual->entries.items[i]);
     isa->target = qc_target_of_isa(&targets, manual->like);
     return isa;
 }

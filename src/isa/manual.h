@@ -36,6 +36,7 @@ typedef struct {
     const char *description; /* paragraphs, one on each line, or "" */
     const char *notes;       /* in the same form as the description */
     QC_LIST(qc_block) blocks;
+    const struct qc_section *origin; /* in a core model, the section that its text came from; or NULL */
 } qc_entry;
 
 typedef struct {

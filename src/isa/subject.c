@@ -45,7 +45,8 @@ qc_subject *qc_subject_of(qc_arena *arena, const qc_isa *isa, const qc_entry *en
     subject->absent_pairs = ~qc_pairs_in_name(entry->name);
     for (size_t i = 0; i < entry->blocks.count; i++) {
         const qc_block *block = &entry->blocks.items[i];
-        if (block->role == QC_BLOCK_CODE && qc_notation_of(block->source.text) == QC_NOTATION_PSEUDOCODE)
+        if (block->role == QC_BLOCK_CODE &&
+            (entry->origin || qc_notation_of(block->source.text) == QC_NOTATION_PSEUDOCODE))
             QC_PUSH(arena, &subject->printed, &block->source);
     }
     /* A core model is the project's own text, and already says what the instruction does. */
@@ -131,6 +132,12 @@ bool qc_has_trait(const qc_isa *isa, const qc_entry *entry, qc_trait trait) {
     const qc_definition *definition = qc_definition_for(&subject, names[trait]);
     return definition && definition->value->kind == QC_EXPRESSION_NUMBER &&
            definition->value->number.words[0];
+}
+
+const qc_section *qc_subject_origin(const qc_subject *subject, qc_reading reading) {
+    if (reading == QC_READING_CORRECTED && subject->correction)
+        return subject->correction;
+    return subject->entry ? subject->entry->origin : NULL;
 }
 
 void qc_warn_if_stale(const qc_subject *subject, qc_diagnostics *diagnostics) {

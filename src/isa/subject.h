@@ -39,6 +39,9 @@ typedef enum {
 } qc_trait;
 bool qc_has_trait(const qc_isa *isa, const qc_entry *entry, qc_trait trait);
 
+/* The section of the corpus whose text a reading is: a correction, or in a core model the entry's origin.
+ * NULL for the text of a manual or a file. */
+const qc_section *qc_subject_origin(const qc_subject *subject, qc_reading reading);
 void qc_warn_if_stale(const qc_subject *subject, qc_diagnostics *diagnostics);
 /* What a correction's @replaces names: a hash of the printed tokens, or "none" if there is no pseudocode. */
 const char *qc_subject_hash(qc_arena *arena, const qc_subject *subject);

@@ -89,13 +89,11 @@ qc_value qc_call_instruction(qc_run *run, const qc_entry *entry, const qc_value 
     if (!callee.body)
         return qc_give_up(run,
                           qc_format(run->arena, "it calls %s, which has no usable pseudocode", entry->name));
-    bool corrected = is_corrected(run, callee.subject);
-    if (corrected)
-        qc_use_correction(run, callee.subject->correction);
+    qc_use_text_of(run, callee.subject);
 
     const qc_callee *caller = run->callee;
     callee.frame = QC_NEW(run->arena, qc_frame);
-    qc_frame_init(run, callee.frame, NULL, corrected ? QC_CODE_CORRECTION : QC_CODE_PRINTED);
+    qc_frame_init(run, callee.frame, NULL, qc_code_of(run, callee.subject));
     qc_variable *operands[QC_MOST_SOURCES + 1];
     for (qc_location operand = 0; operand < QC_COUNT(operands); operand++) {
         operands[operand] = qc_add_parameter(run, callee.frame, qc_locations[operand].name, (qc_value){0});

@@ -82,7 +82,7 @@ static void run_text(qc_run *run) {
     run->callees = (qc_map){.arena = run->arena};
     run->path = run->result->enabled = qc_constant(run->terms, 1, 1);
     qc_frame_init(run, &run->corpus, NULL, QC_CODE_CORPUS);
-    qc_frame_init(run, &text, NULL, uses_correction(run) ? QC_CODE_CORRECTION : QC_CODE_PRINTED);
+    qc_frame_init(run, &text, NULL, qc_code_of(run, run->subject));
     text.own_text = true;
     run->branches.value = qc_integer(run, 0);
     run->frame = &run->corpus;
@@ -117,8 +117,7 @@ static void run_text(qc_run *run) {
 static qc_run *new_run(const qc_run *start) {
     qc_run *run = qc_copy(start->arena, start, sizeof *start);
     run->result->support = QC_LEVEL_EXACT;
-    if (uses_correction(run))
-        qc_use_correction(run, run->subject->correction);
+    qc_use_text_of(run, run->subject);
     return run;
 }
 

@@ -90,14 +90,26 @@ qc_value qc_unknown(qc_run *run, qc_type type, const qc_value_gap *why) {
     return qc_typed(type, bits);
 }
 
-void qc_use_correction(qc_run *run, const qc_section *correction) {
+static void use_correction(qc_run *run, const qc_section *correction) {
     qc_sections *used = &run->result->corrections;
     for (size_t i = 0; i < used->count; i++)
         if (used->items[i] == correction)
             return;
     QC_PUSH(run->result_arena, used, correction);
-    if (qc_section_has(correction, "assumes"))
-        qc_remember(run, &run->result->assumptions, qc_section_value(run->arena, correction, "assumes"));
+}
+
+void qc_use_text_of(qc_run *run, const qc_subject *subject) {
+    const qc_section *origin = qc_subject_origin(subject, run->options->reading);
+    if (!origin)
+        return;
+    if (origin == subject->correction)
+        use_correction(run, origin);
+    if (qc_section_has(origin, "assumes"))
+        qc_remember(run, &run->result->assumptions, qc_section_value(run->arena, origin, "assumes"));
+}
+
+qc_origin qc_code_of(const qc_run *run, const qc_subject *subject) {
+    return qc_subject_origin(subject, run->options->reading) ? QC_CODE_CORRECTION : QC_CODE_PRINTED;
 }
 
 qc_value qc_undefined_name(qc_run *run, qc_warning_kind kind, const char *name) {

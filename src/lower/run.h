@@ -65,7 +65,7 @@ typedef struct qc_variable {
 
 typedef enum {
     QC_CODE_PRINTED,    /* a manual's or a user's text */
-    QC_CODE_CORRECTION, /* sees the same bindings, but dead arms are not walked */
+    QC_CODE_CORRECTION, /* or a family's text: sees the same bindings, but dead arms are not walked */
     QC_CODE_CORPUS,
 } qc_origin;
 
@@ -160,7 +160,9 @@ void qc_count_step(qc_run *run);
 void qc_warn(qc_run *run, qc_warning warning, const char *message);
 void qc_add_note(qc_run *run, qc_note note);
 void qc_remember(qc_run *run, qc_strings *list, const char *text);
-void qc_use_correction(qc_run *run, const qc_section *correction);
+/* Notes the correction that a subject's text is, if any, and what the text assumes. */
+void qc_use_text_of(qc_run *run, const qc_subject *subject);
+qc_origin qc_code_of(const qc_run *run, const qc_subject *subject);
 extern const qc_value_gap qc_unassigned_bits;
 /* A number of that type with no defined value. `why` is NULL where only the type will be used. */
 qc_value qc_unknown(qc_run *run, qc_type type, const qc_value_gap *why);

@@ -106,8 +106,9 @@ void qc_begin_signature(qc_run *run) {
     for (size_t i = 0; i < isa->operand_sections.count; i++)
         if (qc_section_holds_for(run->subject, isa->operand_sections.items[i], run->covers))
             apply_section(run, isa->sections.items[isa->operand_sections.items[i]]);
-    if (run->options->reading == QC_READING_CORRECTED && run->subject->correction)
-        apply_section(run, run->subject->correction);
+    const qc_section *origin = qc_subject_origin(run->subject, run->options->reading);
+    if (origin)
+        apply_section(run, origin);
     for (qc_location field = 0; field < QC_LOCATION_COUNT; field++)
         signature->defaults[field] = qc_default_of(run, field);
 }
