@@ -25,6 +25,12 @@ M0_CODE = 125;
 NULL_CODE = 124
 
 @define
+@isa gfx10
+@source the RDNA2 manual's table of scalar operands
+M0_CODE = 124;
+NULL_CODE = 125
+
+@define
 @isa cdna
 @source the manuals' tables of scalar operands
 M0_CODE = 124
@@ -35,6 +41,18 @@ RSRC2_LDS_UNIT = 512;
 BARRIER_VALID_BIT = 0;
 BARRIER_MEMBERS_BIT = 4;
 BARRIER_SIGNALS_BIT = 16
+
+@declare rdna2
+@has rdna gfx10 ieee-mode
+@gpu gfx1030 0x36
+@gpu gfx1031 0x37
+@gpu gfx1032 0x38
+@gpu gfx1033 0x39
+@gpu gfx1034 0x3e
+@gpu gfx1035 0x3d
+@gpu gfx1036 0x45
+@gpu gfx10-3-generic 0x53
+NARROWEST_WAVE = 32
 
 @declare rdna3
 @has rdna gfx11 ieee-mode
@@ -66,15 +84,20 @@ NARROWEST_WAVE = 32;
 MOST_LDS = 65536;
 LDS_UNIT = 1024
 
+@declare cdna2
+@has cdna gfx90a ieee-mode vector-modes accumulators counted-sgprs
+@gpu gfx90a 0x3f
+NARROWEST_WAVE = 64
+
 // It has no MOST_LDS, so the emulator refuses it.
 @declare cdna3
-@has cdna fnuz-fp8 debug-ttmps ieee-mode vector-modes accumulators counted-sgprs
+@has cdna gfx94 fnuz-fp8 debug-ttmps ieee-mode vector-modes accumulators counted-sgprs
 @gpu gfx942 0x4c
 NARROWEST_WAVE = 64
 
 // Code for the generic target uses only what gfx950 shares with gfx942.
 @declare cdna4
-@has cdna debug-ttmps ieee-mode vector-modes accumulators counted-sgprs
+@has cdna gfx94 debug-ttmps ieee-mode vector-modes accumulators counted-sgprs
 @gpu gfx950 0x4f 20
 @gpu gfx9-4-generic 0x5f 20
 NARROWEST_WAVE = 64;
@@ -104,7 +127,6 @@ RSRC2_LDS_UNIT = 1280
 @gpu gfx906 0x2f
 @gpu gfx908 0x30
 @gpu gfx909 0x31
-@gpu gfx90a 0x3f
 @gpu gfx90c 0x32
 @gpu gfx9-generic 0x51
 @gpu gfx1010 0x33
@@ -112,13 +134,5 @@ RSRC2_LDS_UNIT = 1280
 @gpu gfx1012 0x35
 @gpu gfx1013 0x42
 @gpu gfx10-1-generic 0x52
-@gpu gfx1030 0x36
-@gpu gfx1031 0x37
-@gpu gfx1032 0x38
-@gpu gfx1033 0x39
-@gpu gfx1034 0x3e
-@gpu gfx1035 0x3d
-@gpu gfx1036 0x45
-@gpu gfx10-3-generic 0x53
 @gpu gfx1250 0x49
 @gpu gfx1251 0x5a

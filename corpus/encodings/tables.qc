@@ -26,7 +26,7 @@
 @drop ADDR1 ADDR2
 
 @encoding
-@isa cdna
+@isa gfx94
 @format SCRATCH
 @reason The table calls this bit LDS, but it says whether there is a VGPR address.
 @field SVE 13:13

@@ -81,6 +81,11 @@ static bool lay_out(const builder *b, qc_format_table *format) {
     const qc_field *opcode = qc_encoding_field(&format->encoding, "OP");
     format->opcode_low = opcode ? opcode->low : 0;
     format->opcode_width = opcode ? opcode->high - opcode->low + 1 : 0;
+    const qc_field *top = qc_encoding_field(&format->encoding, "OP_TOP");
+    if (top) {
+        format->opcode_top = top->low + 1;
+        format->opcode_width++;
+    }
     if (!fits || !format->mask || format->opcode_width > QC_WIDEST_OPCODE)
         return qc_error_in(
             b->diagnostics, b->decoder->isa->path, 0,
@@ -215,6 +220,7 @@ static qc_format_layout flatten_format(const builder *b, const qc_format_table *
         .words = format->words,
         .opcode_low = format->opcode_low,
         .opcode_width = format->opcode_width,
+        .opcode_top = format->opcode_top,
         .first_opcode = (uint32_t)decoder->opcode_numbers.count,
         .first_rule = (uint32_t)format->first_rule,
         .partner = format->partner ? (uint32_t)(format->partner - decoder->formats.items) + 1 : 0,

@@ -26,12 +26,12 @@ typedef struct {
 struct qc_format_table {
     qc_encoding encoding;
     unsigned words;
-    uint32_t mask, value; /* the fixed bits, which are all in the first word */
-    unsigned opcode_low, opcode_width;
-    qc_opcode_slot **opcodes;       /* by the value of OP */
-    qc_sections rules;              /* those that have any text */
-    size_t first_rule;              /* where they start among the decoder's */
-    const qc_format_table *partner; /* decodes the second operation from the same bits */
+    uint32_t mask, value;                          /* the fixed bits, which are all in the first word */
+    unsigned opcode_low, opcode_width, opcode_top; /* as in qc_format_layout */
+    qc_opcode_slot **opcodes;                      /* by the value of OP */
+    qc_sections rules;                             /* those that have any text */
+    size_t first_rule;                             /* where they start among the decoder's */
+    const qc_format_table *partner;                /* decodes the second operation from the same bits */
     bool is_partner;
 };
 

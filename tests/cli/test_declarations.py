@@ -34,7 +34,7 @@ class Declarations(Case):
         return self.records("eval", f"{self.toy(name)}:V_WIDEN", "S0=0x40", *options)[0]["out"]["D0"]
 
     def test_a_name_that_only_looks_known_is_refused(self):
-        for name in "cdna2", "cdna5", "cdna4-draft", "rdna3.7", "rdna44", "cdna", "gfx11":
+        for name in "cdna1", "cdna5", "cdna4-draft", "rdna3.7", "rdna44", "cdna", "gfx11":
             error = self.qcode("eval", f"{self.toy(name)}:V_WIDEN", status=2).stderr
             self.assertIn(f"'{name}' is not an ISA that qcode knows", error)
 
@@ -45,7 +45,7 @@ class Declarations(Case):
     def test_annotate_reads_no_code_as_another_familys(self):
         for gpu, status, message in (
             ("gfx942", 2, "k.s: error: the code is for gfx942 (cdna3), not for cdna4"),
-            ("gfx90a", 2, "k.s: error: the ISA of gfx90a is not one that qcode knows"),
+            ("gfx908", 2, "k.s: error: the ISA of gfx908 is not one that qcode knows"),
             ("gfx950", 0, ""),
             ("gfx9999", 0, ""),
         ):
@@ -120,7 +120,7 @@ class Declarations(Case):
 
     @needs_manuals
     def test_code_of_another_family_is_refused_by_name(self):
-        for gpu in "gfx942", "gfx90a", "gfx1030", "gfx1250":
+        for gpu in "gfx942", "gfx908", "gfx1010", "gfx1250":
             code = self.object_for(gpu)
             for options in (), ("--isa", "cdna4"), ("--isa", "rdna4"), ("--isa", gpu):
                 error = self.qcode("run", code, "--groups", 1, "--threads", 1, *options, status=2).stderr

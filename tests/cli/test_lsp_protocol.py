@@ -47,9 +47,9 @@ class Protocol(lsp.Session):
 
     def test_another_family_does_not_stand_in_for_the_documents_gpu(self):
         for options, gpu, shown in (
-            ((), "gfx90a", "qcode has no manual for gfx90a"),
+            ((), "gfx908", "qcode has no manual for gfx908"),
             ((), "gfx9999", "qcode has no manual for gfx9999"),
-            (("--isa", "core-cdna4"), "gfx90a", "qcode has no manual for gfx90a"),
+            (("--isa", "core-cdna4"), "gfx908", "qcode has no manual for gfx908"),
             (("--isa", "core-cdna4"), "gfx9999", "V_MOV_B32"),
         ):
             self.start(*options)

@@ -101,7 +101,7 @@ class Files(RunCase):
     def test_the_isa_comes_from_the_file(self):
         self.refused("the code is for gfx1100 (rdna3), not for rdna4", self.build(SAXPY), *ONE_WAVE, "--isa", "rdna4")
         self.refused("name its ISA with --isa", self.write("k.s", "s_endpgm"), *ONE_WAVE)
-        self.refused("not one that qcode knows", self.build(SAXPY, "k.hsaco", ("gfx1030", 32)), *ONE_WAVE)
+        self.refused("not one that qcode knows", self.build(SAXPY, "k.hsaco", ("gfx1010", 32)), *ONE_WAVE)
         self.refused("no waves of 32", "k.s", *ONE_WAVE, "--isa", "gfx950", "--wave", 32)
 
     def test_bad_files_are_refused(self):

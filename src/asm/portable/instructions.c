@@ -197,6 +197,10 @@ static void load_words(reading *self, const uint8_t *code, size_t size) {
 /* 1 plus the number of the instruction's opcode in a format, or 0. */
 static uint32_t opcode_in(const reading *self, const qc_format_layout *format) {
     uint32_t field = bits_of(self, format->opcode_low, format->opcode_width);
+    if (format->opcode_top) {
+        uint32_t top = 1U << (format->opcode_width - 1);
+        field = (field & ~top) | bits_of(self, format->opcode_top - 1, 1) * top;
+    }
     return self->reader->tables->opcodes[format->first_opcode + field];
 }
 

@@ -115,6 +115,7 @@ typedef struct {
     uint32_t mask, value; /* the fixed bits, which are all in the first word */
     uint32_t words;
     uint32_t opcode_low, opcode_width;
+    uint32_t opcode_top; /* 1 plus the place of the opcode's top bit, if it lies apart from the rest; or 0 */
     uint32_t first_opcode; /* in the tables' `opcodes` */
     uint32_t first_rule;   /* in the tables' `rules` */
     uint32_t partner;      /* 1 plus the format that decodes a second operation from the same bits, or 0 */
