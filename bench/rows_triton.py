@@ -147,8 +147,8 @@ def race(name: str, addressing: str, column: Column) -> Times:
 
 
 ROWS = [
-    Row(name + suffix, f"Triton: {work}, {addressing} loads", baseline, functools.partial(race, name, addressing),
-        at_most=target, is_kernel=True)
+    Row(name + suffix, f"Triton: {work}, {addressing} instructions", baseline,
+        functools.partial(race, name, addressing), at_most=target, is_kernel=True)
     for name, (work, baseline, _, target) in KERNELS.items()
     for addressing, suffix in (("buffer", ""), ("global", "-global"))
 ]

@@ -103,10 +103,11 @@ def main(name: str, target: str, lanes: str, addressing: str, output: str) -> No
             known.append(["tt.pointer_range", 32])
         attributes[(number,)] = known
     triton.knobs.amd.use_buffer_ops = addressing == "buffer"
+    triton.knobs.compilation.always_compile = True  # its cache does not know of that setting
     source = ASTSource(function, signature, constants, attributes)
     compiled = triton.compile(source, target=GPUTarget("hip", target, int(lanes)))
-    if ("buffer_load" in compiled.asm["amdgcn"]) != (addressing == "buffer"):
-        sys.exit(f"{name}: Triton did not use {addressing} loads")
+    if ("\tbuffer_store" in compiled.asm["amdgcn"]) != (addressing == "buffer"):
+        sys.exit(f"{name}: Triton did not use {addressing} instructions")
     Path(output).write_bytes(compiled.asm["hsaco"])
     launch = {"threads": compiled.metadata.num_warps * int(lanes), "lds": compiled.metadata.shared}
     Path(output).with_suffix(".json").write_text(json.dumps(launch))
