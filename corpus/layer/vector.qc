@@ -2,7 +2,7 @@
 // CLAMP and half selection. A field that the pseudocode reads itself has that meaning alone.
 
 @define
-@source measured on gfx1100 and gfx1201
+@source the manuals' prose on modifiers, and captures from gfx1100 and gfx1201
 // Applies `change` to each element of a value.
 each_element = lambda(value, element, count, change) (
     for i in 0 : count - 1 do

@@ -2,7 +2,7 @@
 // The operators get operands of one format that have been through the input flush.
 
 @define
-@source measured on gfx1100 and gfx1201
+@evidence measured: gfx1100 and gfx1201
 first_nan = lambda(a, b) (is_nan(a) ? passed(a) : is_nan(b) ? passed(b) : default_nan(a));
 twice = lambda(x) (ieee_add(x, x, NEAREST));
 smaller = lambda(a, b) (magnitude(a) < magnitude(b) ? a : b);

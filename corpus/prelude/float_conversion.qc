@@ -1,7 +1,7 @@
 // Conversions between f16, f32, f64 and the integers.
 
 @define
-@source measured on gfx1100 and gfx1201
+@source IEEE 754
 // A NaN in another format: its sign, and its payload from the top down.
 moved_nan = lambda(like, x) (
     payload = { fraction(x), 64'0U }[fraction_bits(x) + 64 - fraction_bits(like) +: fraction_bits(like)];
@@ -13,8 +13,10 @@ float_widen = lambda(like, x) (
         return cast(like, width(x) == 16 ? 32'F({ x, 16'0U }) : small_to_f32(x))
     endif;
     result = ieee_convert(like, x, NEAREST);
-    rarely(is_nan(result)) ? moved_nan(like, x) : result);
+    rarely(is_nan(result)) ? moved_nan(like, x) : result)
 
+@define
+@evidence measured: gfx1100 and gfx1201
 // Any other cast between floats.
 float_convert = lambda(like, x) (
     if !is_ieee(like) then

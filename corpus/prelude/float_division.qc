@@ -1,7 +1,7 @@
 // The three steps that the compiler puts around a Newton-Raphson division.
 
 @define
-@source measured on gfx1100 and gfx1201
+@evidence measured: gfx1100 and gfx1201
 // The power of two by which an operand near the end of the range is moved, and the quotient moved back.
 division_step = lambda(x) (width(x) == 32 ? 64 : 128);
 // From this difference of exponents, only one operand is moved.

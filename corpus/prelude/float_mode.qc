@@ -2,7 +2,7 @@
 // one of these names again.
 
 @define
-@source measured on gfx1100 and gfx1201
+@source the manuals' tables of MODE, which captures from gfx1100 and gfx1201 bear out
 // Each takes a value of the format in question. F16 shares its fields with F64.
 rounding = lambda(x) (width(x) == 32 ? MODE[1 : 0] : MODE[3 : 2]);
 keeps_inputs = lambda(x) (width(x) == 32 ? MODE[4] : MODE[6]);
@@ -17,7 +17,10 @@ TOWARD_ZERO = 2'3U;
 
 flush = lambda(x) (is_below_normal(x) ? signed_zero(x) : x);
 // Called for each float view of a source, and by flushed(), which knows what has been through it.
-flush_input = lambda(x) (!is_ieee(x) || keeps_inputs(x) ? x : flush(x));
+flush_input = lambda(x) (!is_ieee(x) || keeps_inputs(x) ? x : flush(x))
+
+@define
+@evidence measured: gfx1100 and gfx1201
 passed = lambda(nan) (QUIETS_NANS ? quieted(nan) : nan);
 nan_passed = lambda(x) (rarely(is_nan(x)) ? passed(x) : x);
 
@@ -44,7 +47,7 @@ finished = lambda(result, doubled, from_finite) (
 
 @define
 @isa ieee-mode
-@source measured on gfx1100; assumed for CDNA
+@source the manuals' tables of MODE, which captures from gfx1100 bear out
 ALWAYS_QUIETS_NANS = 1'0U;
 QUIETS_NANS = MODE[9];
 CLAMPS_NANS = MODE[8];
@@ -54,7 +57,7 @@ omod_applies = lambda(x) (!MODE[9] && !mode_keeps_outputs(x))
 
 @define
 @isa gfx12
-@source measured on gfx1201
+@evidence measured: gfx1201
 ALWAYS_QUIETS_NANS = QUIETS_NANS = 1'1U;
 CLAMPS_NANS = 1'1U;
 omod_applies = lambda(x) (1'1U)

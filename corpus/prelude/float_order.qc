@@ -1,7 +1,7 @@
 // Choosing among floats, and sorting them into classes. A chosen operand is never rounded or flushed again.
 
 @define
-@source measured on gfx1100 and gfx1201
+@evidence measured: gfx1100 and gfx1201
 // For numbers, with -0 below +0. Equal numbers differ in the sign bit at most.
 lower_number = lambda(a, b) (ieee_equal(a, b) ? as(a, bits(a) | bits(b)) : ieee_less(a, b) ? a : b);
 higher_number = lambda(a, b) (ieee_equal(a, b) ? as(a, bits(a) & bits(b)) : ieee_less(b, a) ? a : b);

@@ -19,6 +19,14 @@ typedef enum {
     QC_NO_VALUE   /* the instruction has no defined result on these inputs */
 } qc_result;
 
+/* How qcode knows what an instruction does, from the weakest: see docs/evidence.md. */
+typedef enum {
+    QC_EVIDENCE_ASSUMED,  /* some part of it is a guess, or was measured only on another family's card */
+    QC_EVIDENCE_INFERRED, /* some part of it follows from another manual, a compiler or a like instruction */
+    QC_EVIDENCE_PRINTED,  /* its manual says so, in pseudocode or in prose */
+    QC_EVIDENCE_MEASURED  /* it follows captures from a card of its own family */
+} qc_evidence;
+
 /* A long call runs this on the caller's own thread, about 20 times a second. A result other than 0 cancels
  * the call. It may not use the session or the GPU that runs it. */
 typedef int qc_poll(void *context);

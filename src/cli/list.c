@@ -29,19 +29,22 @@ static void list_entry(qc_cli *cli, const qc_isa *isa, const qc_entry *entry) {
     const qc_lowered *lowered =
         qc_lower_subject(scratch, subject, &(qc_lower_options){.reading = qc_cli_reading(cli)}, NULL);
     const char *reason, *support = qc_support_name(qc_support_of(lowered, &reason));
+    const char *evidence = qc_evidence_word(lowered->evidence.level), *doubt = lowered->evidence.reason;
     bool corrected = lowered->corrections.count > 0;
     const qc_section *own = corrected ? subject->correction : NULL;
     const char *place =
         own ? qc_format(scratch, "%s:%u", own->source.path, own->directives.items[0].line) : NULL;
     if (cli->json)
-        qc_cli_record(json_pack("{ss ss si ss sb sb so* so*}", "op", entry->name, "format", entry->format,
-                                "opcode", entry->opcode, "support", support, "corrected", corrected, "stale",
-                                subject->stale != NULL, "reason", reason ? qc_json_text(reason) : NULL,
-                                "correction", place ? qc_json_text(place) : NULL));
+        qc_cli_record(json_pack("{ss ss si ss ss so* sb sb so* so*}", "op", entry->name, "format",
+                                entry->format, "opcode", entry->opcode, "support", support, "evidence",
+                                evidence, "evidence_reason", doubt ? qc_json_text(doubt) : NULL, "corrected",
+                                corrected, "stale", subject->stale != NULL, "reason",
+                                reason ? qc_json_text(reason) : NULL, "correction",
+                                place ? qc_json_text(place) : NULL));
     else
-        printf("%-36s %-8s %4u  %s%s%s%s%s\n", entry->name, entry->format, entry->opcode, support,
-               corrected ? ", corrected" : "", subject->stale ? ", stale correction" : "", reason ? ": " : "",
-               reason ? reason : "");
+        printf("%-36s %-8s %4u  %s, %s%s%s%s%s\n", entry->name, entry->format, entry->opcode, support,
+               evidence, corrected ? ", corrected" : "", subject->stale ? ", stale correction" : "",
+               reason ? ": " : "", reason ? reason : "");
     qc_arena_free(scratch);
 }
 
@@ -57,7 +60,7 @@ static qc_exit run_list(qc_cli *cli) {
 const qc_command qc_list_command = {
     .name = "list",
     .usage = "[ISA]",
-    .summary = "List the ISAs, or an ISA's instructions with their support",
+    .summary = "List the ISAs, or an ISA's instructions with their support and evidence",
     .example = "qcode list core-rdna4",
     .most_arguments = 1,
     .options = (const qc_option[]){QC_PRINTED_OPTION, QC_CORPUS_OPTION, {0}},

@@ -57,6 +57,8 @@ struct qc_host_cpu {
     /* The elements of a vector of i32 that the lanes of `index` name; or NULL if the CPU cannot permute so
      * many. The source has 16, 32 or 64 elements. Only the bits of an index below that count matter. */
     qc_llvm (*permute_words)(qc_unit *unit, qc_llvm source, qc_llvm index);
+    /* The same for a constant of 16 or 32 elements, which every CPU can do. */
+    qc_llvm (*look_up)(qc_unit *unit, qc_llvm table, qc_llvm index);
 
     /* Rounds singles to the bits of halves, held in i16. The mode may be QC_ROUND_AS_SET. */
     qc_llvm (*to_half)(qc_unit *unit, qc_llvm single, unsigned mode);

@@ -78,6 +78,23 @@ static qc_llvm arithmetic(qc_unit *unit, const qc_terms *terms, const qc_node *n
     return qc_apply_with(unit, LLVMSub, zeros, spare);
 }
 
+/* The table is repeated up to the length that the host's permutes take. */
+static qc_llvm look_up(qc_unit *unit, const qc_terms *terms, qc_term table, qc_llvm index) {
+    qc_term entries[QC_MOST_ARGUMENTS];
+    qc_llvm words[QC_MOST_ARGUMENTS];
+    unsigned count = qc_arguments_of(terms, table, entries), length = count < 16 ? 16 : count;
+    for (unsigned i = 0; i < length; i++)
+        words[i] = qc_i32(unit, qc_node_of(terms, entries[i & (count - 1)])->value);
+    qc_llvm source = LLVMConstVector(words, length);
+    if (qc_lanes_of(index))
+        return unit->cpu->look_up(unit, source, index);
+    qc_llvm stored = LLVMAddGlobal(unit->module, LLVMTypeOf(source), "");
+    LLVMSetInitializer(stored, source);
+    LLVMSetGlobalConstant(stored, true);
+    LLVMSetLinkage(stored, LLVMPrivateLinkage);
+    return qc_emit_load(unit, unit->i32, qc_index(unit, unit->i32, stored, index));
+}
+
 qc_llvm qc_emit_integer(qc_unit *unit, const qc_terms *terms, const qc_node *node, const qc_llvm *operands) {
     qc_llvm a = operands[0], b = operands[1];
     unsigned width = node->width, from = qc_width(terms, node->operands[0]);
@@ -118,6 +135,8 @@ qc_llvm qc_emit_integer(qc_unit *unit, const qc_terms *terms, const qc_node *nod
                         qc_fit(unit, b, holder));
     case QC_ZERO_EXTEND: return qc_fit(unit, a, holder);
     case QC_SIGN_EXTEND: return cut(unit, qc_cast(unit, LLVMSExt, with_sign(unit, a, from), holder), width);
+    case QC_LOOKUP:
+        return qc_fit(unit, look_up(unit, terms, (qc_term)node->value, qc_fit(unit, a, unit->i32)), holder);
     default: qc_internal_error("an operation was emitted as an integer one, which it is not");
     }
 }

@@ -243,6 +243,7 @@ static qc_llvm emit_node(qc_emitter *emitter, const qc_node *node) {
     case QC_CONCATENATE:
     case QC_ZERO_EXTEND:
     case QC_SIGN_EXTEND:
+    case QC_LOOKUP:
     case QC_FLOAT_ADD:
     case QC_FLOAT_MULTIPLY:
     case QC_FLOAT_DIVIDE:

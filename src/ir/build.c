@@ -154,7 +154,7 @@ static void copy_node(qc_copier *copier, qc_term term) {
     for (unsigned i = 0; i < QC_MOST_OPERANDS; i++)
         node.operands[i] = copier->copies[node.operands[i]];
     if (copier->to != copier->from) {
-        if (node.operation == QC_CALL)
+        if (qc_has_flag(node.operation, QC_REFERS))
             node.value = copy_body(copier, (qc_term)node.value);
         if (node.operation == QC_UNDEFINED)
             node.value = copier->to->undefined_count++;

@@ -9,6 +9,12 @@ static uint64_t reversed(uint64_t bits, unsigned width) {
     return result;
 }
 
+static uint64_t entry_of(const qc_terms *terms, qc_term table, uint64_t index) {
+    while (index-- > 0)
+        table = qc_node_of(terms, table)->operands[1];
+    return qc_node_of(terms, qc_node_of(terms, table)->operands[0])->value;
+}
+
 static uint64_t unmasked(const qc_terms *terms, const qc_node *node, const uint64_t *operands) {
     unsigned width = qc_width(terms, node->operands[0]);
     uint64_t a = operands[0], b = qc_operations[node->operation].operand_count > 1 ? operands[1] : 0;
@@ -37,6 +43,7 @@ static uint64_t unmasked(const qc_terms *terms, const qc_node *node, const uint6
     case QC_EXTRACT: return a >> node->value;
     case QC_CONCATENATE: return a << qc_width(terms, node->operands[1]) | b;
     case QC_SIGN_EXTEND: return (uint64_t)qc_signed(a, width);
+    case QC_LOOKUP: return entry_of(terms, (qc_term)node->value, a);
     case QC_FLOAT_ADD:
     case QC_FLOAT_MULTIPLY:
     case QC_FLOAT_DIVIDE:

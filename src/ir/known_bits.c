@@ -60,6 +60,15 @@ static known of_comparison(const qc_node *node, const qc_node *a, const qc_node 
     return (known){a_least >= b_most, a_most < b_least};
 }
 
+static known of_table(const qc_terms *terms, qc_term table) {
+    known bits = {UINT64_MAX, UINT64_MAX};
+    for (; table; table = qc_node_of(terms, table)->operands[1]) {
+        const qc_node *entry = qc_node_of(terms, qc_node_of(terms, table)->operands[0]);
+        bits = (known){bits.zeros & entry->zeros, bits.ones & entry->ones};
+    }
+    return bits;
+}
+
 static known of_node(const qc_terms *terms, const qc_node *node) {
     const qc_node *a = qc_node_of(terms, node->operands[0]), *b = qc_node_of(terms, node->operands[1]);
     const qc_node *c = qc_node_of(terms, node->operands[2]);
@@ -93,6 +102,7 @@ static known of_node(const qc_terms *terms, const qc_node *node) {
     case QC_ZERO_EXTEND: return (known){~qc_largest(a), a->ones};
     case QC_SIGN_EXTEND:
         return (known){(uint64_t)qc_signed(a->zeros, a->width), (uint64_t)qc_signed(a->ones, a->width)};
+    case QC_LOOKUP: return of_table(terms, (qc_term)node->value);
     case QC_CALL: {
         const qc_node *body = qc_node_of(terms, (qc_term)node->value);
         return (known){body->zeros, body->ones};

@@ -72,7 +72,7 @@ static void print_value(const qc_node *node, const listing *list) {
         qc_text_format(list->out, " %s.%u", qc_locations[qc_input_location(node)].name, qc_input_word(node));
     else if (node->operation == QC_LOAD)
         qc_text_format(list->out, " %s", qc_space_name(qc_load_space(node)));
-    else if (node->operation == QC_CALL)
+    else if (qc_has_flag(node->operation, QC_REFERS))
         qc_text_format(list->out, " t%u", list->numbers[node->value]);
     else if (node->operation == QC_CONSTANT || node->operation == QC_OPAQUE)
         qc_text_format(list->out, " 0x%" PRIx64, node->value);
@@ -91,7 +91,7 @@ static unsigned list_term(listing *list, qc_arena *scratch, qc_term root) {
         for (unsigned i = QC_MOST_OPERANDS; i-- > 0;)
             if (node->operands[i] && !list->numbers[node->operands[i]])
                 missing = node->operands[i];
-        if (node->operation == QC_CALL && !list->numbers[node->value])
+        if (qc_has_flag(node->operation, QC_REFERS) && !list->numbers[node->value])
             missing = (qc_term)node->value;
         if (missing) {
             QC_PUSH(scratch, &stack, missing);

@@ -35,6 +35,15 @@ static bool is_float_width(unsigned width) {
     return width == 16 || width == 32 || width == 64;
 }
 
+static bool is_table(const qc_terms *terms, qc_term table, unsigned index_width, unsigned width) {
+    qc_term entries[QC_MOST_ARGUMENTS];
+    unsigned count = qc_arguments_of(terms, table, entries);
+    for (unsigned i = 0; i < count; i++)
+        if (qc_node_of(terms, entries[i])->operation != QC_CONSTANT || qc_width(terms, entries[i]) != width)
+            return false;
+    return width <= 32 && count - 1 == qc_mask(index_width);
+}
+
 static bool is_well_formed(const qc_terms *terms, const qc_node *node) {
     unsigned width = node->width, a = qc_width(terms, node->operands[0]),
              b = qc_width(terms, node->operands[1]);
@@ -95,6 +104,7 @@ static bool is_well_formed(const qc_terms *terms, const qc_node *node) {
     case QC_READ_LANE: return a == width && b == 32;
     case QC_LOAD: return a == 64 && (width == 8 || is_float_width(width));
     case QC_CALL: return qc_width(terms, (qc_term)node->value) == width;
+    case QC_LOOKUP: return is_table(terms, (qc_term)node->value, a, width);
     }
     return false;
 }

@@ -14,14 +14,15 @@
 
 /* The flags of an operation. Code tests these, and never the order of the operations. */
 enum {
-    QC_PLAIN = 1,       /* its value follows from its operands' values in the same lane: see evaluate.h */
-    QC_IMPURE = 2,      /* it depends on the wave, on memory or on something unknown, so no body has it */
-    QC_CROSSES = 4,     /* it sees its first operand in other lanes */
-    QC_COMMUTES = 8,    /* in its first two operands */
-    QC_COMPARES = 16,   /* it tests its operands, and gives 1 bit */
-    QC_FLOAT = 32,      /* it takes or gives floats */
-    QC_ROUNDS = 64,     /* by its last operand */
-    QC_PASSES_NAN = 128 /* it takes and gives floats, and gives a NaN if it takes one */
+    QC_PLAIN = 1,        /* its value follows from its operands' values in the same lane: see evaluate.h */
+    QC_IMPURE = 2,       /* it depends on the wave, on memory or on something unknown, so no body has it */
+    QC_CROSSES = 4,      /* it sees its first operand in other lanes */
+    QC_COMMUTES = 8,     /* in its first two operands */
+    QC_COMPARES = 16,    /* it tests its operands, and gives 1 bit */
+    QC_FLOAT = 32,       /* it takes or gives floats */
+    QC_ROUNDS = 64,      /* by its last operand */
+    QC_PASSES_NAN = 128, /* it takes and gives floats, and gives a NaN if it takes one */
+    QC_REFERS = 256      /* its `value` is an older term, which is no operand but must be copied with it */
 };
 enum { QC_FLOAT_ARITHMETIC = QC_PLAIN | QC_FLOAT | QC_ROUNDS | QC_PASSES_NAN };
 
@@ -88,7 +89,10 @@ enum { QC_FLOAT_ARITHMETIC = QC_PLAIN | QC_FLOAT | QC_ROUNDS | QC_PASSES_NAN };
     OPERATION(ARGUMENTS, "arguments", 2, 0) /* no value: an argument, then the others or QC_NO_TERM */ \
     OPERATION(PARAMETER, "parameter", 0, 0) /* argument number `value`, inside a function's body */ \
     /* Applies to ARGUMENTS the function whose body is the term `value`. */ \
-    OPERATION(CALL, "call", 1, 0) \
+    OPERATION(CALL, "call", 1, QC_REFERS) \
+    /* An entry of the table `value`, of up to 32 bits. The table is ARGUMENTS, with a constant \
+     * for each value of the operand. */ \
+    OPERATION(LOOKUP, "lookup", 1, QC_PLAIN | QC_REFERS) \
     /* Applies to ARGUMENTS an unknown function, its own for each `value`. It runs as 0. */ \
     OPERATION(OPAQUE, "opaque", 1, QC_IMPURE)
 // clang-format on

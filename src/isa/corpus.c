@@ -47,7 +47,8 @@ static bool takes_key(qc_section_kind kind, const char *key) {
 }
 
 static bool takes_patterns(const char *key) {
-    static const char *const keys[] = {"isa", "format", "op", "except", "replaces", "open", "has"};
+    static const char *const keys[] = {"isa",      "format", "op",  "except",
+                                       "replaces", "open",   "has", "measured"};
     for (size_t i = 0; i < QC_COUNT(keys); i++)
         if (qc_equal(key, keys[i]))
             return true;

@@ -13,15 +13,18 @@ typedef struct {
 
 /* name, first directive, whether its text is pseudocode, the other directives that it may have */
 #define QC_SECTION_KINDS(KIND)                                                                               \
-    KIND(DEFINE, "define", true, " isa format op except source assumes operand reads ")                      \
+    KIND(DEFINE, "define", true,                                                                             \
+         " isa format op except source evidence measured assumes given operand reads ")                      \
     KIND(DECLARE, "declare", true, " has gpu ")                                                              \
     KIND(PROBE, "probe", true, " open ")                                                                     \
+    KIND(QUESTION, "question", false, " isa op except asks ")                                                \
     KIND(LAW, "law", false, " isa format op except match says given confidence ")                            \
     KIND(CORRECTION, "correction", true,                                                                     \
-         " isa format op except replaces reason evidence witness assumes operand reads ")                    \
+         " isa format op except replaces reason evidence measured witness assumes given operand reads ")     \
     KIND(ENCODING, "encoding", true, " isa format op except reason field drop promotes partner code ")       \
-    KIND(INSTRUCTION, "instruction", true, " isa reason ")                                                   \
-    KIND(FAMILY, "family", false, " also isa format op except says evidence assumes operand reads ")         \
+    KIND(INSTRUCTION, "instruction", true, " isa reason evidence ")                                          \
+    KIND(FAMILY, "family", false,                                                                            \
+         " also isa format op except says evidence measured assumes given operand reads ")                   \
     KIND(WORDS, "words", false, " isa ")                                                                     \
     KIND(TABLE, "table", false, " isa source ")
 

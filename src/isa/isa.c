@@ -8,6 +8,7 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/number.h"
+#include "isa/evidence.h"
 #include "isa/family.h"
 #include "isa/library.h"
 #include "parse/parse.h"
@@ -170,6 +171,7 @@ const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const
     if (!qc_corpus_load(arena, corpus_folder, &all, diagnostics) ||
         (isa->is_core && !qc_corpus_load_models(arena, &all, diagnostics)) ||
         !qc_targets_read(arena, &all, &targets, diagnostics) ||
+        !qc_check_measurements(&all, &targets, diagnostics) ||
         !qc_features_read(arena, &all, manual, &isa->features, diagnostics) ||
         !add_sections(arena, isa, &all, diagnostics) || !add_instructions(arena, isa, diagnostics) ||
         !read_feature_numbers(isa, diagnostics))

@@ -71,6 +71,40 @@ static qc_value builtin_array(const invocation *call) {
     return (qc_value){.type = type, .elements = elements};
 }
 
+/* The IR's tables are short, so a long one is a choice between its halves. */
+static qc_term look_up(qc_terms *terms, const qc_value *entries, unsigned count, qc_term index) {
+    unsigned bits = (unsigned)__builtin_ctz(count);
+    if (count > QC_MOST_ARGUMENTS) {
+        qc_term low = look_up(terms, entries, count / 2, index);
+        qc_term high = look_up(terms, entries + count / 2, count / 2, index);
+        return qc_select(terms, qc_extract(terms, index, bits - 1, 1), high, low);
+    }
+    qc_term constants[QC_MOST_ARGUMENTS];
+    for (unsigned i = 0; i < count; i++)
+        constants[i] = entries[i].bits.low;
+    return qc_make(terms, (qc_node){.operation = QC_LOOKUP,
+                                    .width = (unsigned char)entries[0].type.width,
+                                    .operands = {qc_extract(terms, index, 0, bits)},
+                                    .value = qc_arguments(terms, constants, count)});
+}
+
+/* lookup(table, index) */
+static qc_value builtin_lookup(const invocation *call) {
+    qc_value table = call->arguments[0];
+    unsigned count = table.type.count;
+    if (count < 2 || (count & (count - 1)) || table.elements[0].type.width > 32)
+        return qc_reject(call->run,
+                         "a table has 2, 4, 8 or a higher power of two entries, of at most 32 bits");
+    for (unsigned i = 0; i < count && !call->run->checking; i++)
+        if (!qc_wide_is_constant(call->terms, table.elements[i].bits))
+            return qc_reject(call->run, "entry %u of this table is not a constant", i);
+    if (call->run->checking)
+        return qc_unknown(call->run, table.elements[0].type, NULL);
+    qc_term index = qc_wide_field(call->terms, call->arguments[1].bits, 0, 32);
+    return qc_typed(table.elements[0].type,
+                    qc_wide_of(call->terms, look_up(call->terms, table.elements, count, index)));
+}
+
 static qc_value builtin_outlined(const invocation *call) {
     qc_value function = call->arguments[0];
     qc_closure *closure = qc_copy(call->run->arena, function.function, sizeof *closure);
@@ -217,8 +251,12 @@ static qc_value builtin_is_constant(const invocation *call) {
 }
 
 static qc_value builtin_assume(const invocation *call) {
-    if (!call->run->checking && !qc_is(call->terms, call->run->path, 0))
-        qc_remember(call->run, &call->run->result->assumptions, call->arguments[0].string);
+    qc_run *run = call->run;
+    if (run->checking || qc_is(call->terms, run->path, 0))
+        return nothing;
+    const char *guess = qc_string(run->result_arena, call->arguments[0].string);
+    qc_remember(run, &run->result->assumptions, guess);
+    qc_weaken(&run->result->evidence, (qc_grounds){QC_EVIDENCE_ASSUMED, guess});
     return nothing;
 }
 
@@ -233,7 +271,7 @@ static qc_value builtin_support(const invocation *call) {
 }
 
 /* A letter for each argument: n a number, w a number of at most 64 bits, f a binary16, 32 or 64 float,
- * s a string, l a lambda; and * for any more. */
+ * a an array, s a string, l a lambda; and * for any more. */
 static const struct {
     const char *name, *arguments;
     qc_value (*function)(const invocation *call);
@@ -251,6 +289,7 @@ static const struct {
     {"origin", "n", builtin_origin, 0},
     {"flushed", "n", builtin_flushed, 0},
     {"array", "*", builtin_array, 0},
+    {"lookup", "an", builtin_lookup, 0},
     {"outlined", "l", builtin_outlined, 0},
     {"rarely", "n", builtin_unary, QC_RARELY},
     {"count_ones", "w", builtin_unary, QC_COUNT_ONES},
@@ -289,6 +328,7 @@ static const char *misfit(char letter, qc_type type) {
     case 'n': return is_number ? NULL : "a number";
     case 'w': return is_number && type.width <= 64 ? NULL : "a number of at most 64 bits";
     case 'f': return qc_type_is_float(type) && type.fraction >= 10 ? NULL : "an f16, f32 or f64";
+    case 'a': return type.count ? NULL : "an array";
     case 's': return type.kind == QC_TYPE_STRING ? NULL : "a string";
     default: return type.kind == QC_TYPE_FUNCTION ? NULL : "a lambda";
     }

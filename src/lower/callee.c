@@ -90,6 +90,9 @@ qc_value qc_call_instruction(qc_run *run, const qc_entry *entry, const qc_value 
         return qc_give_up(run,
                           qc_format(run->arena, "it calls %s, which has no usable pseudocode", entry->name));
     qc_use_text_of(run, callee.subject);
+    if (!run->checking)
+        qc_weaken(&run->result->evidence,
+                  qc_grounds_of_text(run->result_arena, callee.subject, run->options->reading));
 
     const qc_callee *caller = run->callee;
     callee.frame = QC_NEW(run->arena, qc_frame);

@@ -13,9 +13,7 @@ qc_value qc_evaluate_definition(qc_run *run, const qc_definition *definition) {
     if (run->call_depth >= QC_DEEPEST_CALL)
         return qc_reject(run, "'%s' is defined through itself, or through more than %d others",
                          definition->name, QC_DEEPEST_CALL);
-    const qc_section *section = run->subject->isa->sections.items[definition->section];
-    if (!run->checking && qc_section_has(section, "assumes"))
-        qc_remember(run, &run->result->assumptions, qc_section_value(run->arena, section, "assumes"));
+    qc_use_definitions(run, definition->section);
     qc_frame *caller = run->frame;
     run->frame = &run->corpus;
     run->call_depth++;

@@ -147,6 +147,7 @@ static void record_types(qc_run start) {
 static void make_program(const qc_run *start) {
     qc_run *run = new_run(start);
     run->terms = run->result->program.terms;
+    run->used = QC_NEW_ARRAY(run->arena, bool, run->subject->isa->sections.count);
     run_text(run);
 }
 
@@ -206,6 +207,7 @@ qc_lowered *qc_check(qc_arena *arena, const qc_subject *subject, const qc_lower_
 qc_lowered *qc_lower_subject(qc_arena *arena, const qc_subject *subject, const qc_lower_options *options,
                              qc_diagnostics *diagnostics) {
     const qc_run start = begin(arena, subject, options, diagnostics);
+    start.result->evidence = qc_grounds_of_text(arena, subject, options->reading);
     if (!start.result->reason && !options->signature)
         measure(&start, false);
     if (!start.result->reason)

@@ -5,6 +5,7 @@
 #define QC_LOWER_LOWER_H
 
 #include "ir/program.h"
+#include "isa/evidence.h"
 #include "isa/mnemonic.h"
 
 /* An assumption of both the lowering and the prover, wherever they follow one lane's accesses alone. */
@@ -87,8 +88,9 @@ typedef struct {
 
 typedef struct {
     qc_level support;
-    const char *reason; /* why the support is `none`; the program is then empty */
-    qc_body *body;      /* NULL after a syntax error */
+    const char *reason;  /* why the support is `none`; the program is then empty */
+    qc_body *body;       /* NULL after a syntax error */
+    qc_grounds evidence; /* of the text and of all that the program uses. qc_check leaves it at `assumed` */
     qc_signature signature;
     qc_program program;
     qc_term enabled;         /* whether the lane takes part */

@@ -98,14 +98,29 @@ static void use_correction(qc_run *run, const qc_section *correction) {
     QC_PUSH(run->result_arena, used, correction);
 }
 
+static void remember_assumptions(qc_run *run, const qc_section *section) {
+    static const char *const keys[] = {"assumes", "given"};
+    for (size_t i = 0; i < QC_COUNT(keys); i++)
+        if (qc_section_has(section, keys[i]))
+            qc_remember(run, &run->result->assumptions, qc_section_value(run->arena, section, keys[i]));
+}
+
+void qc_use_definitions(qc_run *run, size_t section) {
+    if (run->checking || run->used[section])
+        return;
+    run->used[section] = true;
+    const qc_section *definitions = run->subject->isa->sections.items[section];
+    remember_assumptions(run, definitions);
+    qc_weigh_definitions(run->result_arena, &run->result->evidence, run->subject, definitions);
+}
+
 void qc_use_text_of(qc_run *run, const qc_subject *subject) {
     const qc_section *origin = qc_subject_origin(subject, run->options->reading);
     if (!origin)
         return;
     if (origin == subject->correction)
         use_correction(run, origin);
-    if (qc_section_has(origin, "assumes"))
-        qc_remember(run, &run->result->assumptions, qc_section_value(run->arena, origin, "assumes"));
+    remember_assumptions(run, origin);
 }
 
 qc_origin qc_code_of(const qc_run *run, const qc_subject *subject) {

@@ -132,6 +132,7 @@ typedef struct {
     QC_LIST(qc_undo) trail;
 
     signed char *covers; /* for qc_section_holds_for */
+    bool *used;          /* by their places in the ISA: the sections whose definitions the program has used */
     qc_map outlines;
     qc_map callees; /* by name, each with no frame */
     QC_LIST(uint32_t) warned;
@@ -160,8 +161,10 @@ void qc_count_step(qc_run *run);
 void qc_warn(qc_run *run, qc_warning warning, const char *message);
 void qc_add_note(qc_run *run, qc_note note);
 void qc_remember(qc_run *run, qc_strings *list, const char *text);
-/* Notes the correction that a subject's text is, if any, and what the text assumes. */
+/* Notes the correction that a subject's text is, if any, and what the text rests on. */
 void qc_use_text_of(qc_run *run, const qc_subject *subject);
+/* Notes what a section of definitions rests on, by its place in the ISA's `sections`. */
+void qc_use_definitions(qc_run *run, size_t section);
 qc_origin qc_code_of(const qc_run *run, const qc_subject *subject);
 extern const qc_value_gap qc_unassigned_bits;
 /* A number of that type with no defined value. `why` is NULL where only the type will be used. */

@@ -215,6 +215,7 @@ static Z3_ast try_view(qc_encoder *encoder, view_stack *stack, view of) {
     case QC_CONCATENATE:
     case QC_ZERO_EXTEND:
     case QC_SIGN_EXTEND:
+    case QC_LOOKUP:
     case QC_FLOAT_ADD:
     case QC_FLOAT_MULTIPLY:
     case QC_FLOAT_DIVIDE:

@@ -112,6 +112,23 @@ static Z3_ast reverse(Z3_context z3, Z3_ast a, unsigned width) {
     return result;
 }
 
+/* A tree of choices, by one bit of the index at each level. */
+static Z3_ast look_up(const qc_encoder *encoder, const qc_node *node, Z3_ast index) {
+    Z3_context z3 = encoder->z3;
+    qc_term entries[QC_MOST_ARGUMENTS];
+    Z3_ast choices[QC_MOST_ARGUMENTS] = {0};
+    size_t count = qc_arguments_of(encoder->terms, (qc_term)node->value, entries);
+    for (size_t i = 0; i < count; i++)
+        choices[i] = qc_z3_number(z3, node->width, qc_node_of(encoder->terms, entries[i])->value);
+    for (unsigned bit = 0; count > 1; bit++) {
+        Z3_ast is_set = qc_z3_truth(z3, Z3_mk_extract(z3, bit, bit, index));
+        count /= 2;
+        for (size_t i = 0; i < count; i++)
+            choices[i] = Z3_mk_ite(z3, is_set, choices[2 * i + 1], choices[2 * i]);
+    }
+    return choices[0];
+}
+
 /* A 1-bit operation that has a Boolean form, or NULL. */
 static Z3_ast encode_logic(Z3_context z3, qc_operation operation, const Z3_ast *x) {
     switch (operation) {
@@ -156,6 +173,7 @@ Z3_ast qc_encode_integer(const qc_encoder *encoder, const qc_node *node, const Z
     case QC_CONCATENATE: return Z3_mk_concat(z3, a, b);
     case QC_ZERO_EXTEND: return qc_z3_resize(z3, a, width);
     case QC_SIGN_EXTEND: return Z3_mk_sign_ext(z3, width - width_of(z3, a), a);
+    case QC_LOOKUP: return look_up(encoder, node, a);
     default: qc_internal_error("an operation was encoded as an integer one, which it is not");
     }
 }

@@ -71,6 +71,15 @@ static qc_term random_call(const generator *g, qc_operation operation) {
     return raw(g, operation, qc_width(g->terms, body), list, 0, body);
 }
 
+static qc_term random_lookup(const generator *g) {
+    unsigned index_width = 1 + below(g, 5), width = 1 + below(g, 32);
+    qc_term entries[QC_MOST_ARGUMENTS];
+    for (unsigned i = 0; i < 1U << index_width; i++)
+        entries[i] = qc_constant(g->terms, width, below(g, UINT32_MAX));
+    qc_term table = qc_arguments(g->terms, entries, 1U << index_width);
+    return raw(g, QC_LOOKUP, width, pick(g, index_width), 0, table);
+}
+
 /* Chooses the widths of a plain operation's result and operands. */
 static void choose_widths(const generator *g, qc_node *node, unsigned *widths) {
     const qc_operation_info *info = &qc_operations[node->operation];
@@ -114,6 +123,8 @@ static qc_term random_operation(generator *g) {
     unsigned lanes = g->terms->lanes, widths[QC_MOST_OPERANDS] = {0};
     if (g->depth < 2 && below(g, 20) == 0)
         return random_call(g, g->depth || below(g, 4) ? QC_CALL : QC_OPAQUE);
+    if (below(g, 40) == 0)
+        return random_lookup(g);
     qc_node node = {.operation = QC_NOT + below(g, (g->depth ? QC_FLOAT_IS_NAN : QC_READ_LANE) - QC_NOT + 1)};
     if (node.operation == QC_BALLOT)
         return raw(g, QC_BALLOT, lanes, pick(g, 1), 0, 0);

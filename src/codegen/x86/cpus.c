@@ -36,6 +36,25 @@ static qc_llvm avx2_unpack_bits(qc_unit *unit, qc_llvm mask, unsigned lanes) {
     return qc_test_with(unit, LLVMIntSLT, qc_join(unit, parts, lanes / group), 0);
 }
 
+/* One instruction picks 8 words from 8. A few of those, with blends, are quicker than a gather. */
+static qc_llvm pick_eight(qc_unit *unit, qc_llvm table, qc_llvm picks) {
+    unsigned half = qc_lanes_of(table) / 2;
+    if (half == 4)
+        return qc_intrinsic(unit, "llvm.x86.avx2.permd", NULL, 0, (qc_llvm[]){table, picks}, 2);
+    qc_llvm low = pick_eight(unit, qc_slice(unit, table, 0, half), picks);
+    qc_llvm high = pick_eight(unit, qc_slice(unit, table, half, half), picks);
+    qc_llvm in_sign = qc_apply_with(unit, LLVMShl, picks, (unsigned)__builtin_clz(half));
+    return qc_choose(unit, qc_test_with(unit, LLVMIntSLT, in_sign, 0), high, low);
+}
+
+static qc_llvm avx2_look_up(qc_unit *unit, qc_llvm table, qc_llvm index) {
+    qc_llvm parts[QC_MAX_LANES / 8];
+    unsigned count = qc_lanes_of(index) / 8;
+    for (unsigned i = 0; i < count; i++)
+        parts[i] = pick_eight(unit, table, qc_slice(unit, index, 8 * i, 8));
+    return qc_join(unit, parts, count);
+}
+
 static const qc_host_cpu avx2 = {
     .lanes = 8,
     .blends_stores = true, /* its masked stores are slow on AMD's CPUs */
@@ -43,6 +62,7 @@ static const qc_host_cpu avx2 = {
     .masks_run = avx2_masks_run,
     .pack_bits = avx2_pack_bits,
     .unpack_bits = avx2_unpack_bits,
+    .look_up = avx2_look_up,
     .to_half = qc_x86_to_half,
     .environment = &qc_x86_environment,
 };
@@ -84,6 +104,7 @@ static const qc_host_cpu avx512 = {
     .narrowest_scatter = 4,
     .masks_run = avx512_masks_run,
     .permute_words = avx512_permute_words,
+    .look_up = avx512_permute_words,
     .to_half = qc_x86_to_half,
     .environment = &qc_x86_environment,
     .quiet = &qc_avx512_quiet_floats,

@@ -101,7 +101,7 @@ static qc_term try_operation(qc_speculator *self, qc_node node, qc_lane_set lane
         if (!node.operands[i])
             return QC_NO_TERM;
     }
-    if (node.operation == QC_CALL)
+    if (qc_has_flag(node.operation, QC_REFERS))
         node.value = qc_copy_term(&self->bodies, (qc_term)node.value);
     qc_term in_halves = qc_in_halves(self->terms, &node);
     return in_halves ? in_halves : qc_make(self->terms, node);
