@@ -10,10 +10,11 @@ set(test_environment
     "QCODE_HOME=${CMAKE_CURRENT_BINARY_DIR}/home" "QCODE_LLVM_BIN=${llvm_bindir}" "PYTHONDONTWRITEBYTECODE=1"
     "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${CMAKE_CURRENT_SOURCE_DIR}/semantics:${CMAKE_CURRENT_SOURCE_DIR}/cli:${PROJECT_BINARY_DIR}/python")
 if(QCODE_SANITIZE)
-  # Python can load a sanitized library only if the sanitizer's runtime came first.
+  # Python can load a sanitized library only if the sanitizer's runtime came first. That in turn must find C++'s
+  # library at the start, or it fails when Z3 throws an exception.
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE sanitizer_runtime
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-  list(APPEND test_environment "QCODE_PRELOAD=${sanitizer_runtime}")
+  list(APPEND test_environment "QCODE_PRELOAD=${sanitizer_runtime}:libstdc++.so.6")
 endif()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)

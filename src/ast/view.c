@@ -1,6 +1,7 @@
 /* Nodes are made in the order of the text, so one pass over a source finds all of their lines and columns. */
 #include "ast/view.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
 static void add_body(viewer *v, qc_view *parent, const char *role, const qc_body *body);
 
 static void move_to(viewer *v, qc_place place) {
+    assert(place.source);
     if (place.source != v->at.source || place.offset < v->at.offset) {
         v->at = (qc_place){.source = place.source};
         v->line = place.source->first_line;

@@ -82,7 +82,9 @@ static void write_instruction(const qc_request *request, instruction at, qc_page
 
 json_t *qc_assembly_hover(const qc_request *request) {
     instruction at = instruction_at(request);
-    const char *gpu = at.operation && !at.subject ? foreign_gpu(request) : NULL;
+    if (!at.operation)
+        return NULL;
+    const char *gpu = at.subject ? NULL : foreign_gpu(request);
     if (!at.subject && !gpu)
         return NULL;
     qc_text text = {.arena = request->arena};

@@ -2,6 +2,7 @@
  * then proved again with its own. */
 #include "prove/port.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "isa/mnemonic.h"
@@ -83,6 +84,7 @@ static qc_text key_of(qc_arena *arena, const qc_line_use *use) {
 
 static void take_outcome(qc_arena *arena, const qc_port *port, const qc_line_use *use,
                          const qc_comparison *comparison) {
+    assert(use->modifiers);
     qc_counterpart *counterpart = use->counterpart;
     counterpart->outcome = qc_outcome_of(comparison);
     counterpart->comparison = comparison;

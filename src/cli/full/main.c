@@ -51,6 +51,8 @@ static qc_exit assemble_for_library(qc_cli *cli) {
         return QC_EXIT_BAD_INPUT;
     /* What the text prints with .print must stay out of the answer. */
     int output = dup(STDOUT_FILENO);
+    if (output < 0)
+        return QC_EXIT_BAD_INPUT;
     dup2(STDERR_FILENO, STDOUT_FILENO);
     qc_text answer = {.arena = cli->arena};
     qc_answer_assembly(text, cli->arguments.items[0], cli->arguments.items[1], &answer);

@@ -2,6 +2,7 @@
  * constants, never into source. */
 #include "codegen/library/plan.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/embedded.h"
@@ -147,6 +148,7 @@ void qc_add_table(qc_unit *unit, const qc_plan *plan) {
         add_row(&self, plan->entries.items[i].entry, &plan->entries.items[i].survey);
     if (plan->decoder)
         place_opcodes(&self);
+    assert(self.rows.count > 0);
     qc_llvm rows = add_constant(
         unit, "", LLVMConstArray2(LLVMTypeOf(self.rows.items[0]), self.rows.items, self.rows.count));
     add_decoder(&self, rows);

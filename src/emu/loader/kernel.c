@@ -83,8 +83,9 @@ static void find_element(qc_arena *arena, qc_parameter *parameter) {
     const char *name = qc_substring(arena, type, strlen(type) - qc_ends_with(type, "*"));
     qc_strings lengths = qc_split(arena, "2 3 4 8 16", " ");
     for (size_t i = 0; i < QC_COUNT(types); i++) {
-        const char *length = qc_starts_with(name, types[i].name) ? name + strlen(types[i].name) : NULL;
-        if (qc_equal(name, types[i].exact_name) || (length && (!*length || qc_contains(&lengths, length)))) {
+        bool is_vector =
+            qc_starts_with(name, types[i].name) && qc_contains(&lengths, name + strlen(types[i].name));
+        if (is_vector || qc_equal(name, types[i].name) || qc_equal(name, types[i].exact_name)) {
             parameter->element_kind = types[i].kind;
             parameter->element_bits = types[i].bits;
         }

@@ -3,6 +3,7 @@
  * threads. Cancelling counts as a fault of each group that it stops. */
 #include "emu/scheduler/grid.h"
 
+#include <assert.h>
 #include <fenv.h>
 #include <sched.h>
 
@@ -112,6 +113,7 @@ const qc_fault *qc_run_grid(qc_arena *arena, const qc_dispatch *dispatch, unsign
     grid shared = {
         .dispatch = dispatch, .end = dispatch->group_count, .arena = arena, .owner = qc_current_owner()};
     jobs = thread_count(dispatch, jobs);
+    assert(jobs > 0);
     uint64_t share = dispatch->group_count / jobs / LEAST_BATCHES;
     shared.batch = share < LARGEST_BATCH ? share + 1 : LARGEST_BATCH;
     thread *threads = QC_NEW_ARRAY(arena, thread, jobs);
