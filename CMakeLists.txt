@@ -92,6 +92,7 @@ target_include_directories(qcode_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SO
 target_link_libraries(qcode_shared PRIVATE qcode_api)
 add_dependencies(qcode_shared qcode-full) # which it runs for work that must be in another process
 target_link_options(qcode_shared PRIVATE LINKER:--as-needed LINKER:--no-undefined)
+target_link_options(qcode_shared PRIVATE LINKER:-z,nodelete) # see src/base/job.h
 
 include(cmake/install.cmake)
 include(cmake/python.cmake)

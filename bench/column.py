@@ -18,7 +18,7 @@ TARGETS = {"gfx1100": ("rdna3", 32), "gfx1150": ("rdna3.5", 32), "gfx1201": ("rd
 CPUS = {"avx2": ("x86-64-v3", "AVX2, 256 bits"), "avx512": ("native", "AVX-512, 512 bits")}
 HOST_FLAGS = ["-O3", "-mprefer-vector-width=512", "-fno-math-errno", "-ffp-contract=off", "-Wno-pass-failed"]
 GPU_FLAGS = ["-x", "cl", "-cl-std=CL2.0", "-cl-no-stdinc", "-target", "amdgcn-amd-amdhsa", "-nogpulib", "-O2", "-w"]
-WARM_UP_SECONDS = 3
+WARM_UP_SECONDS = 4
 
 Action = Callable[[], Any]
 Times = tuple[float, float]  # qcode's and the baseline's
@@ -77,9 +77,16 @@ class Column:
         return self.clock() - start
 
     def warm_up(self, gpu: Gpu, launch: Action) -> None:
-        end = time.process_time() + WARM_UP_SECONDS / (2 if self.bench.choice.quick else 1)
+        """Launches until regions run nearly all of one, or for some seconds. It rests while the compiler works."""
+        end = time.process_time() + WARM_UP_SECONDS
         while time.process_time() < end:
+            before = gpu.statistics()
             launch()
+            added = {name: count - before[name] for name, count in gpu.statistics().items()}
+            while gpu.statistics()["compiling"]:
+                time.sleep(0.01)
+            if 10000 * (added["interpreted"] + added["in_handlers"]) < added["in_regions"]:
+                return
 
     def least_times(self, actions: Sequence[Action]) -> list[float]:
         """The actions take turns."""

@@ -46,13 +46,14 @@ typedef struct qc_stepper qc_stepper;
 
 /* NULL if there is no memory. */
 QC_PUBLIC qc_gpu *qc_gpu_new(void);
-/* Frees its modules too. Free its steppers first. */
+/* Frees its modules too, and waits for what is being compiled. Free its steppers first. */
 QC_PUBLIC void qc_gpu_free(qc_gpu *gpu);
 /* Why the last call failed, or "". It lasts until the next call that can fail. */
 QC_PUBLIC const char *qc_gpu_error(const qc_gpu *gpu);
 /* Takes the options of `qcode run`: "jobs" and "max-steps" hold for later launches; "isa", "wave", "engine",
  * "cpu", "corpus" and "printed" ("0" or "1") for modules loaded later. NULL restores the default. A process
- * with no other thread may set "fork" to "1", to assemble text in a fork in place of a new program. */
+ * with no other thread may set "fork" to "1", to assemble text in a fork in place of a new program.
+ * "background" ("0" or "1") and "expected-launches" say where hot code is compiled, and how soon. */
 QC_PUBLIC qc_result qc_gpu_set(qc_gpu *gpu, const char *option, const char *value);
 
 /* Lets kernels reach the caller's bytes, with their host pointers as addresses. Ranges may not overlap. */
@@ -147,6 +148,21 @@ QC_PUBLIC qc_result qc_module_launch_grid(qc_module *module, const qc_launch *la
 QC_PUBLIC void qc_gpu_cancel(qc_gpu *gpu);
 /* Has long launches and steps ask whether to go on. NULL ends that. */
 QC_PUBLIC void qc_gpu_set_poll(qc_gpu *gpu, qc_poll *poll, void *context);
+
+/* ---- Statistics ---- */
+
+/* What a GPU's launches have done since it was made, or last ran out of memory. It may gain members. */
+typedef struct {
+    /* The instructions that waves have run in each tier. Ends, and most barriers, are not counted. */
+    uint64_t interpreted, in_handlers, in_regions;
+    uint64_t retries; /* times that a region met a rare case, and left it to the lower tiers */
+    uint64_t handlers_compiled, handlers_loaded, regions_compiled, regions_loaded; /* loaded from the cache */
+    uint64_t compiling_microseconds;                                               /* of processor time */
+    uint64_t compiling; /* how many codes the compiler is at work on now */
+} qc_statistics;
+
+/* They last until the next such call. */
+QC_PUBLIC const qc_statistics *qc_gpu_statistics(qc_gpu *gpu);
 
 /* ---- Faults ---- */
 

@@ -130,6 +130,11 @@ class qc_fault(Structure):
                 ("group", Sizes), ("wave", u32), ("lane", i32)]
 
 
+class qc_statistics(Structure):
+    _fields_ = _members(u64, "interpreted in_handlers in_regions retries handlers_compiled handlers_loaded "
+                             "regions_compiled regions_loaded compiling_microseconds compiling")
+
+
 class qc_register_change(Structure):
     _fields_ = [("name", c_char_p), ("lane", i32), ("size", u32), *_members(u64, "before after")]
 
@@ -169,6 +174,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, and then the parameters
     "qc_gpu_free": (None, _handle),
     "qc_gpu_error": (c_char_p, _handle),
     "qc_gpu_fault": (POINTER(qc_fault), _handle),
+    "qc_gpu_statistics": (POINTER(qc_statistics), _handle),
     "qc_gpu_set": (c_int, _handle, c_char_p, c_char_p),
     "qc_gpu_cancel": (None, _handle),
     "qc_gpu_set_poll": (None, _handle, Callback, _handle),

@@ -49,7 +49,8 @@ def _gaps(start: int, end: int, covered: list[tuple[int, int]]) -> list[tuple[in
 
 class Gpu:
     """An emulated GPU, which keeps what it has compiled. Its options are those of `qcode run`: isa, wave, engine,
-    jobs, max_steps, cpu, corpus and printed. Threads may share it, and take turns."""
+    jobs, max_steps, cpu, corpus and printed; and background and expected_launches.
+    Threads may share it, and take turns."""
 
     _handle: int | None = None
 
@@ -105,6 +106,13 @@ class Gpu:
             for name, value in options.items():
                 text = None if value is None else _c.encode(str(int(value) if isinstance(value, bool) else value))
                 self._check(library.qc_gpu_set(self._handle, _c.encode(name.replace("_", "-")), text))
+
+    def statistics(self) -> dict[str, int]:
+        """How much has run in each tier, and what has been compiled: the members of qc_statistics."""
+        with self._lock:
+            self._begin()
+            found = library.qc_gpu_statistics(self._handle).contents
+            return {name: getattr(found, name) for name, _ in found._fields_}
 
     def map(self, buffer: Any, *, address: int | None = None, writable: bool | None = None) -> Address:
         """Lets kernels reach a buffer, at its host address or at one of your choice, and keeps it alive until it is

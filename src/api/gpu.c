@@ -4,9 +4,10 @@
 #include <inttypes.h>
 
 #include "base/number.h"
+#include "emu/jit/code_cache.h"
 #include "emu/scheduler/grid.h"
 
-enum { MOST_JOBS = 1024 };
+enum { MOST_JOBS = 1024, MOST_EXPECTED_LAUNCHES = 1000000 };
 
 qc_gpu *qc_gpu_new(void) {
     qc_gpu *gpu = qc_session_make(sizeof *gpu);
@@ -14,6 +15,7 @@ qc_gpu *qc_gpu_new(void) {
         return NULL;
     gpu->options.engine = &qc_tiered_engine;
     gpu->most_steps = UINT64_MAX;
+    gpu->compiles_in_background = qc_core_count() > 1;
     gpu->strings.arena = gpu->machines.arena = gpu->session.arena;
     return gpu;
 }
@@ -23,9 +25,8 @@ void qc_gpu_free(qc_gpu *gpu) {
         return;
     while (gpu->modules)
         qc_module_free(gpu->modules);
-    for (size_t i = 0; i < gpu->machines.capacity; i++)
-        if (gpu->machines.slots[i].key)
-            qc_machine_free(gpu->machines.slots[i].value);
+    qc_forget_codes(&gpu->codes);
+    qc_owner_free_all(&gpu->running);
     qc_session_free(&gpu->session);
 }
 
@@ -33,6 +34,7 @@ void qc_gpu_free(qc_gpu *gpu) {
 
 qc_result qc_gpu_run(qc_gpu *gpu, qc_call *call, void *context) {
     if (!qc_session_finishes(&gpu->session, &gpu->running, call, context)) {
+        qc_forget_codes(&gpu->codes);
         qc_owner_free_all(&gpu->running);
         qc_map_clear(&gpu->machines);
         for (qc_module *module = gpu->modules; module; module = module->next)
@@ -78,6 +80,35 @@ const qc_fault *qc_gpu_fault(const qc_gpu *gpu) {
     return gpu && gpu->session.last.result == QC_FAULTED ? gpu->fault : NULL;
 }
 
+/* ---- Statistics ---- */
+
+static void add_statistics(qc_statistics *sums, const qc_tier_counts *counts) {
+    sums->interpreted += counts->steps[QC_TIER_INTERPRETER];
+    sums->in_handlers += counts->steps[QC_TIER_HANDLERS];
+    sums->in_regions += counts->steps[QC_TIER_REGIONS];
+    sums->retries += counts->retries;
+    sums->handlers_compiled += counts->handlers_compiled;
+    sums->handlers_loaded += counts->handlers_loaded;
+    sums->regions_compiled += counts->regions_compiled;
+    sums->regions_loaded += counts->regions_loaded;
+    sums->compiling_microseconds += counts->compiling_nanoseconds / 1000;
+}
+
+const qc_statistics *qc_gpu_statistics(qc_gpu *gpu) {
+    if (!gpu)
+        return NULL;
+    gpu->statistics = (qc_statistics){0};
+    /* These come first, so that a compile which has just ended is in one count or the other. */
+    for (const qc_shared_code *shared = gpu->codes.newest; shared; shared = shared->older)
+        gpu->statistics.compiling += qc_is_compiling(shared->code->code_cache);
+    for (size_t i = 0; i < gpu->machines.capacity; i++) {
+        const qc_machine *machine = gpu->machines.slots[i].value;
+        if (gpu->machines.slots[i].key)
+            add_statistics(&gpu->statistics, &machine->counts);
+    }
+    return &gpu->statistics;
+}
+
 /* ---- Options ---- */
 
 /* Leaves *number alone for NULL. */
@@ -99,6 +130,15 @@ static bool set_number(qc_gpu *gpu, const char *option, const char *value) {
         if (!read_number(gpu, option, value, 1, UINT64_MAX, &number))
             return false;
         gpu->most_steps = number ? number : UINT64_MAX;
+    } else if (qc_equal(option, "background")) {
+        number = qc_core_count() > 1;
+        if (!read_number(gpu, option, value, 0, 1, &number))
+            return false;
+        gpu->compiles_in_background = number;
+    } else if (qc_equal(option, "expected-launches")) {
+        if (!read_number(gpu, option, value, 1, MOST_EXPECTED_LAUNCHES, &number))
+            return false;
+        gpu->expected_launches = (unsigned)number;
     } else if (qc_equal(option, "printed")) {
         if (!read_number(gpu, option, value, 0, 1, &number))
             return false;

@@ -2,6 +2,7 @@
 #ifndef QC_API_GPU_H
 #define QC_API_GPU_H
 
+#include "api/codes.h"
 #include "api/session.h"
 #include "emu/scheduler/dispatch.h"
 #include "qcode/hooks.h"
@@ -27,13 +28,18 @@ struct qc_gpu {
     const qc_fault *fault; /* means something only while the session's result is QC_FAULTED */
     qc_module_options options;
     unsigned jobs;
+    bool compiles_in_background;
+    unsigned expected_launches; /* 0 for the default */
     uint64_t most_steps, dispatch_count;
     qc_hooks hooks;
     bool may_fork;
     qc_ranges ranges;
     qc_map strings, machines;
-    qc_owner running;    /* the arenas of machines, of codes, and of the launch that is under way */
-    unsigned generation; /* how often those have been dropped */
+    qc_targets targets; /* the built-in ones, once a module has needed them */
+    qc_codes codes;
+    qc_statistics statistics; /* as last asked for */
+    qc_owner running;         /* the arenas of machines, of codes, and of the launch that is under way */
+    unsigned generation;      /* how often those have been dropped */
     qc_module *modules;
 };
 
@@ -52,8 +58,8 @@ struct qc_module {
     const qc_isa *isa;
     qc_targets targets;
     const qc_image *image;
-    qc_map kernels;           /* by the name that a launch gave */
-    QC_LIST(qc_code *) codes; /* for each wave size and number of registers that has been launched */
+    qc_map kernels;                  /* by the name that a launch gave */
+    QC_LIST(qc_shared_code *) codes; /* for each wave size and number of registers that has been launched */
     qc_module_stage stage;
     qc_strings fini_kernels; /* known once it has started */
     bool cut_short;          /* its last launch did not run to its end */

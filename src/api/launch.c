@@ -5,6 +5,9 @@
 #include "api/gpu.h"
 #include "emu/scheduler/grid.h"
 
+/* Where compiling keeps no launch waiting, it is worth starting for launches that may never come. */
+enum { LAUNCHES_EXPECTED_IN_BACKGROUND = 16 };
+
 static qc_machine *find_machine(qc_module *module, unsigned lanes, qc_diagnostics *diagnostics) {
     qc_gpu *gpu = module->gpu;
     const qc_module_options *options = &module->options;
@@ -22,16 +25,23 @@ static qc_code *find_code(qc_module *module, const qc_kernel_info *kernel, qc_di
     unsigned lanes = qc_module_lanes(module, kernel);
     qc_register_counts registers = qc_kernel_registers(kernel, &module->isa->features);
     for (size_t i = 0; i < module->codes.count; i++) {
-        qc_code *code = module->codes.items[i];
+        qc_code *code = module->codes.items[i]->code;
         if (code->machine->lanes == lanes && memcmp(&code->registers, &registers, sizeof registers) == 0)
             return code;
     }
     qc_machine *machine = find_machine(module, lanes, diagnostics);
     if (!machine)
         return NULL;
-    qc_code *code = qc_code_new(machine, module->image, registers);
-    QC_PUSH(module->arena, &module->codes, code);
-    return code;
+    qc_shared_code *shared =
+        qc_take_code(&module->gpu->codes, machine, module->image, registers, module->options.engine);
+    QC_PUSH(module->arena, &module->codes, shared);
+    return shared->code;
+}
+
+static unsigned expected_launches(const qc_gpu *gpu) {
+    if (gpu->expected_launches)
+        return gpu->expected_launches;
+    return gpu->compiles_in_background ? LAUNCHES_EXPECTED_IN_BACKGROUND : 1;
 }
 
 /* `resources` may be NULL. */
@@ -53,7 +63,9 @@ static bool plan(qc_module *module, qc_arena *arena, const qc_launch *launch, co
                               .resources = resources,
                               .most_steps = gpu->most_steps,
                               .interrupt = &gpu->session.interrupt,
-                              .id = gpu->dispatch_count++};
+                              .id = gpu->dispatch_count++,
+                              .compiles_in_background = gpu->compiles_in_background,
+                              .expected_launches = expected_launches(gpu)};
     return dispatch->code && qc_plan_dispatch(arena, dispatch, launch, grid, diagnostics);
 }
 
@@ -195,6 +207,6 @@ void qc_module_free(qc_module *module) {
         link = &(*link)->next;
     *link = module->next;
     for (size_t i = 0; i < module->codes.count; i++)
-        qc_code_free(module->codes.items[i]);
+        qc_release_code(&module->gpu->codes, module->codes.items[i]);
     qc_arena_free(module->arena);
 }

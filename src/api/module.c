@@ -9,6 +9,16 @@ static const qc_isa *open_isa(qc_module *module, const char *name) {
     return qc_session_isa(&module->gpu->session, name, module->options.corpus, &module->targets);
 }
 
+/* Reading the built-in ones takes longer than all else that a small module needs, so the GPU keeps them. */
+static qc_targets targets_of(const qc_module *module) {
+    qc_gpu *gpu = module->gpu;
+    if (module->options.corpus)
+        return qc_targets_load(module->arena, module->options.corpus);
+    if (gpu->targets.count == 0)
+        gpu->targets = qc_targets_load(gpu->session.arena, NULL);
+    return gpu->targets;
+}
+
 static const void *assemble(qc_module *module, const char *name, char *bytes, size_t *size,
                             qc_diagnostics *diagnostics) {
     qc_arena *arena = module->arena;
@@ -69,7 +79,7 @@ static bool fill_module(qc_module *module, const load_request *request, qc_diagn
     if (size == 0 || size > QC_LARGEST_FILE)
         return qc_error_in(diagnostics, name, 0, "the code is empty, or over the limit of %d MiB",
                            QC_LARGEST_FILE >> 20);
-    module->targets = qc_targets_load(module->arena, module->options.corpus);
+    module->targets = targets_of(module);
     module->isa = module->options.isa ? open_isa(module, module->options.isa) : NULL;
     if (module->options.isa && !module->isa)
         return false;

@@ -125,12 +125,16 @@ const char *qc_cache_read(qc_arena *arena, const char *kind, const char *key, si
     return bytes;
 }
 
-static void write_entry(qc_arena *arena, const char *kind, const char *key, const void *bytes, size_t size) {
-    const char *root = qc_cache_folder(arena);
-    uint64_t limit = size_limit();
+qc_cache_place qc_cache_place_of(qc_arena *arena, const char *kind, const char *key) {
+    return (qc_cache_place){qc_cache_folder(arena), kind, entry_name(arena, key), size_limit()};
+}
+
+static void write_entry(qc_arena *arena, qc_cache_place place, const void *bytes, size_t size) {
+    const char *root = place.root, *name = place.name;
+    uint64_t limit = place.limit;
     if (!root || size + BLOCK > limit / 4)
         return;
-    const char *folder = qc_format(arena, "%s/%s", root, kind), *name = entry_name(arena, key);
+    const char *folder = qc_format(arena, "%s/%s", root, place.kind);
     qc_text entry = {.arena = arena};
     uint32_t sum = checksum(bytes, size);
     qc_text_add_bytes(&entry, bytes, size);
@@ -142,8 +146,14 @@ static void write_entry(qc_arena *arena, const char *kind, const char *key, cons
         qc_write_file(qc_format(arena, "%s/%s", folder, name), entry.bytes, entry.length, &ignored);
 }
 
+void qc_cache_write_at(qc_cache_place place, const void *bytes, size_t size) {
+    qc_arena *arena = qc_arena_new();
+    write_entry(arena, place, bytes, size);
+    qc_arena_free(arena);
+}
+
 void qc_cache_write(const char *kind, const char *key, const void *bytes, size_t size) {
     qc_arena *arena = qc_arena_new();
-    write_entry(arena, kind, key, bytes, size);
+    write_entry(arena, qc_cache_place_of(arena, kind, key), bytes, size);
     qc_arena_free(arena);
 }

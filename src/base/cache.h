@@ -10,4 +10,13 @@
 const char *qc_cache_read(qc_arena *arena, const char *kind, const char *key, size_t *size);
 void qc_cache_write(const char *kind, const char *key, const void *bytes, size_t size);
 
+/* Where an entry goes. Finding that reads the environment, and writing there does not. */
+typedef struct {
+    const char *root, *kind, *name; /* `root` is NULL if there is no cache */
+    uint64_t limit;
+} qc_cache_place;
+
+qc_cache_place qc_cache_place_of(qc_arena *arena, const char *kind, const char *key);
+void qc_cache_write_at(qc_cache_place place, const void *bytes, size_t size);
+
 #endif

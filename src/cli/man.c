@@ -22,6 +22,8 @@ static const char *const program_parts[][3] = {
     {NULL, "3", "Undecided."},
     {"Environment", "QCODE_HOME", "Where imported ISAs and the cache are kept. By default, the XDG folders."},
     {NULL, "QCODE_CACHE_MIB", "The limit on the cache's size, in MiB. By default, 512."},
+    {NULL, "QCODE_PERF_MAP",
+     "If it is 1, the emulator names its native code for perf, in /tmp/perf-PID.map."},
     {NULL, "QCODE_LLVM_BIN",
      "The folder of clang, ld.lld and llvm-ar, for build. By default, that of qcode's own LLVM."},
     {NULL, "NO_COLOR", "If it is set and not empty, there is no colour."},

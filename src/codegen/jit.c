@@ -2,11 +2,13 @@
 #include "codegen/jit.h"
 
 #include <llvm-c/LLJIT.h>
+#include <stdatomic.h>
 
 #include "asm/llvm/start.h"
 #include "base/headroom.h"
 #include "codegen/handler.h"
 #include "codegen/runtime.h"
+#include "codegen/values.h"
 
 enum { ROOM_FOR_LINKER = 16 << 20 }; /* bytes of headroom, while LLVM is called */
 
@@ -92,6 +94,36 @@ uintptr_t qc_jit_find(qc_jit *jit, const char *symbol, qc_diagnostics *diagnosti
     LLVMErrorRef error = LLVMOrcLLJITLookup(jit->linker, &address, symbol);
     qc_release_headroom(ROOM_FOR_LINKER);
     return qc_llvm_succeeded(error, diagnostics) ? address : 0;
+}
+
+/* The function has a register, a call and a constant to fold, each of which some static object serves. */
+static qc_object compile_sample(const char *cpu, const char *symbol, qc_diagnostics *diagnostics) {
+    qc_unit *unit = qc_unit_new((qc_host_target){cpu, QC_EFFORT_FULL}, diagnostics);
+    if (!unit)
+        return (qc_object){0};
+    qc_llvm function = qc_unit_function(unit, symbol, LLVMFunctionType(unit->i32, &unit->i32, 1, false));
+    qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));
+    qc_llvm root = qc_intrinsic_on(unit, "llvm.sqrt",
+                                   (qc_llvm[]){LLVMConstReal(LLVMFloatTypeInContext(unit->context), 2)}, 1);
+    qc_llvm sum =
+        qc_apply(unit, LLVMAdd, LLVMGetParam(function, 0), qc_cast(unit, LLVMBitCast, root, unit->i32));
+    LLVMBuildRet(unit->builder, sum);
+    qc_object object = qc_unit_compile(diagnostics->arena, unit, diagnostics);
+    qc_unit_free(unit);
+    return object;
+}
+
+bool qc_prepare_for_jobs(const char *cpu, qc_diagnostics *diagnostics) {
+    static atomic_bool is_prepared; /* as LLVM's objects are, for the whole process */
+    if (is_prepared)
+        return true;
+    qc_object object = compile_sample(cpu, "sample", diagnostics);
+    qc_jit *jit = object.bytes ? qc_jit_new(diagnostics) : NULL;
+    bool good = jit && qc_jit_load(jit, object, diagnostics) && qc_jit_find(jit, "sample", diagnostics);
+    qc_jit_free(jit);
+    if (good)
+        is_prepared = true;
+    return good;
 }
 
 qc_object qc_compile_handlers(qc_arena *arena, qc_host_target target, const qc_program *const *programs,

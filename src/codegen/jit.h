@@ -12,6 +12,9 @@ typedef struct qc_jit qc_jit;
 qc_jit *qc_jit_new(qc_diagnostics *diagnostics);
 void qc_jit_free(qc_jit *jit);
 
+/* Has LLVM make the static objects that it makes on first use, as base/job.h requires. */
+bool qc_prepare_for_jobs(const char *cpu, qc_diagnostics *diagnostics);
+
 /* Compiles programs into handlers, which do what qc_interpret does and no longer need the programs. Many at
  * once cost less than each by itself. */
 bool qc_jit_compile(qc_jit *jit, qc_host_target target, const qc_program *const *programs, size_t count,

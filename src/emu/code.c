@@ -14,7 +14,7 @@ qc_code *qc_code_new(qc_machine *machine, const qc_image *image, qc_register_cou
                       .registers = registers,
                       .address = image->address + image->code.offset,
                       .size = image->code.size,
-                      .bytes = image->bytes + image->code.offset,
+                      .bytes = qc_copy(arena, image->bytes + image->code.offset, image->code.size),
                       .sites = qc_allocate(arena, image->code.size / 4 + 1, sizeof *code->sites),
                       .arena = arena};
     return code;

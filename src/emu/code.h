@@ -11,6 +11,7 @@
 /* What the default engine has seen at a site. It guides compiling, and never changes a result. */
 typedef struct {
     _Atomic uint64_t runs;            /* outside regions, since one last took the site in */
+    _Atomic uint64_t groups;          /* that launches have started here */
     _Atomic uint8_t patterns, stride; /* of its addresses: see codegen/transfer.h */
     _Atomic uint8_t compiles_paid;    /* how many regions its runs have helped to pay for */
     atomic_bool seen, compiled;
@@ -48,7 +49,7 @@ typedef struct {
     qc_code_cache *code_cache; /* likewise; NULL until an engine needs it */
 } qc_code;
 
-/* The machine and the image must outlive the code. */
+/* The machine must outlive the code, which has its own copy of the bytes. */
 qc_code *qc_code_new(qc_machine *machine, const qc_image *image, qc_register_counts registers);
 void qc_code_free(qc_code *code);
 

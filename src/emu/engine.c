@@ -74,5 +74,6 @@ qc_status qc_step(qc_worker *worker, qc_wave *wave, const qc_site *site, qc_perf
     if (status != QC_DONE || site->skipped || !site->variants[0]->writes_pc)
         wave->pc += site->decoded.size;
     wave->clock++;
+    worker->steps[worker->tier]++;
     return QC_DONE;
 }

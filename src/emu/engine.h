@@ -20,6 +20,11 @@ typedef struct {
     QC_LIST(qc_interpreter *) interpreters; /* by the variant's number */
     uint64_t pause;                         /* the clock from which a backward branch ends the wave's turn */
     qc_tiers *tiers;                        /* the default engine's; NULL at first */
+    /* For the default engine. It expects the work so far to be done `foresight` times more. */
+    uint64_t foresight;
+    bool compiles_in_background;
+    qc_tier tier; /* of the last instruction outside regions */
+    uint64_t steps[QC_TIER_COUNT], retries;
 } qc_worker;
 
 typedef struct {

@@ -9,6 +9,7 @@ qc_status qc_perform_interpreted(qc_worker *worker, qc_variant *variant, qc_wave
     qc_interpreter **interpreter = &worker->interpreters.items[variant->number];
     if (!*interpreter)
         *interpreter = qc_interpreter_new(worker->arena, &variant->lowered->program);
+    worker->tier = QC_TIER_INTERPRETER;
     return qc_interpret(*interpreter, wave, instruction);
 }
 

@@ -3,7 +3,10 @@
  * values. */
 #include "emu/machine.h"
 
+#include <time.h>
+
 #include "codegen/jit.h"
+#include "codegen/perf_map.h"
 
 qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading, const char *cpu,
                            qc_diagnostics *diagnostics) {
@@ -20,6 +23,7 @@ qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading
                             .reading = reading,
                             .decoder = qc_decoder_new(arena, isa, lanes, diagnostics),
                             .cpu = cpu,
+                            .writes_perf_map = qc_wants_perf_map(),
                             .arena = arena,
                             .variants = {.arena = arena},
                             .signatures = {.arena = arena},
@@ -34,6 +38,12 @@ qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading
 void qc_machine_free(qc_machine *machine) {
     qc_jit_free(machine->jit);
     qc_arena_free(machine->arena);
+}
+
+uint64_t qc_thread_nanoseconds(void) {
+    struct timespec now = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
 /* What tells the variants apart. It has no padding, since a map compares its bytes. */

@@ -22,6 +22,15 @@ typedef struct {
 
 typedef struct qc_jit qc_jit;
 
+typedef enum { QC_TIER_INTERPRETER, QC_TIER_HANDLERS, QC_TIER_REGIONS, QC_TIER_COUNT } qc_tier;
+
+/* What qc_statistics reports, for one machine. */
+typedef struct {
+    _Atomic uint64_t steps[QC_TIER_COUNT], retries;
+    _Atomic uint64_t handlers_compiled, handlers_loaded, regions_compiled, regions_loaded;
+    _Atomic uint64_t compiling_nanoseconds;
+} qc_tier_counts;
+
 typedef struct {
     const qc_isa *isa;
     unsigned lanes;
@@ -29,8 +38,11 @@ typedef struct {
     const qc_decoder *decoder;
     const qc_start_rules *start_rules;
     const char *cpu; /* that native code is for, as in qc_host_target */
-    qc_mutex lock;   /* guards the rest */
+    bool writes_perf_map;
+    qc_tier_counts counts;
+    qc_mutex lock; /* guards the rest */
     qc_arena *arena;
+    const char *identity; /* of all that its native code depends on; NULL until a code cache needs it */
     qc_map variants, signatures, symbols;
     qc_jit *jit; /* of the variants' handlers; NULL until there is one */
     /* Blocks of waves that launches have finished with, by the logarithm of their number: scheduler/group.h.
@@ -42,6 +54,9 @@ typedef struct {
 qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading, const char *cpu,
                            qc_diagnostics *diagnostics);
 void qc_machine_free(qc_machine *machine);
+
+/* The calling thread's processor time, for `compiling_nanoseconds`. */
+uint64_t qc_thread_nanoseconds(void);
 
 /* The caller holds the lock. */
 qc_variant *qc_variant_of(qc_machine *machine, const qc_decoded_part *part, uint32_t mode);

@@ -60,7 +60,7 @@ class Loaded:
     """Code on a GPU of its own."""
 
     def __init__(self, case, code, **options):
-        self.gpu = Gpu(jobs="1", **options)
+        self.gpu = Gpu(jobs="1", background=False, **options)
         case.addCleanup(self.gpu.close)
         self.module = self.gpu.load(code.name, code.read_bytes())
 

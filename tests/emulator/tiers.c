@@ -218,7 +218,7 @@ static void heat(trial *self, runner *tier) {
         sites.items[i]->profile.runs = MANY_RUNS;
     for (size_t i = 0; i < sites.count; i++)
         if (sites.items[i]->profile.runs)
-            qc_consider_region(code_cache, NULL, sites.items[i], &diagnostics);
+            qc_consider_region(code_cache, (qc_region_request){.hot = sites.items[i]}, &diagnostics);
     if (diagnostics.errors)
         report(self, tier, "compiling", qc_first_error(&diagnostics));
     qc_free_replaced_regions(code_cache);

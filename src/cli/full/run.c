@@ -140,6 +140,30 @@ static void print_counts(watcher *watch) {
         printf("%12" PRIu64 "  in all\n", total);
 }
 
+static void print_statistics(const qc_cli *cli, const qc_statistics *found) {
+    const struct {
+        const char *key, *words;
+        uint64_t value;
+    } lines[] = {
+        {"interpreted", "instructions interpreted", found->interpreted},
+        {"in_handlers", "instructions run in handlers", found->in_handlers},
+        {"in_regions", "instructions run in regions", found->in_regions},
+        {"retries", "retries after a rare case", found->retries},
+        {"handlers_compiled", "handlers compiled", found->handlers_compiled},
+        {"handlers_loaded", "handlers loaded from the cache", found->handlers_loaded},
+        {"regions_compiled", "regions compiled", found->regions_compiled},
+        {"regions_loaded", "regions loaded from the cache", found->regions_loaded},
+        {"compiling_microseconds", "microseconds of compiling", found->compiling_microseconds},
+        {"compiling", "compiles still under way", found->compiling},
+    };
+    for (size_t i = 0; i < QC_COUNT(lines); i++)
+        if (cli->json)
+            qc_cli_record(
+                json_pack("{ss sI}", "statistic", lines[i].key, "value", (json_int_t)lines[i].value));
+        else
+            printf("%12" PRIu64 "  %s\n", lines[i].value, lines[i].words);
+}
+
 /* ---- The launch ---- */
 
 static bool read_sizes(qc_cli *cli, const char *option, uint32_t *sizes) {
@@ -192,7 +216,7 @@ static bool set_up(const qc_cli *cli, qc_gpu *gpu, const qc_run_arguments *argum
                                           buffer->size, true) != QC_OK)
             return false;
     }
-    return qc_gpu_set(gpu, "fork", "1") == QC_OK &&
+    return qc_gpu_set(gpu, "fork", "1") == QC_OK && qc_gpu_set(gpu, "expected-launches", "1") == QC_OK &&
            qc_gpu_set(gpu, "printed", qc_cli_flag(cli, "printed") ? "1" : NULL) == QC_OK;
 }
 
@@ -287,6 +311,8 @@ qc_exit qc_cli_run(qc_cli *cli) {
     qc_exit status = launch_on(cli, gpu);
     if (counts && status != QC_EXIT_BAD_INPUT)
         print_counts(&watch);
+    if (qc_cli_flag(cli, "stats") && status != QC_EXIT_BAD_INPUT)
+        print_statistics(cli, qc_gpu_statistics(gpu));
     qc_gpu_free(gpu);
     return status;
 }

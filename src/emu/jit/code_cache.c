@@ -2,14 +2,15 @@
  * Profiles are no part of the key, since they change only how fast a region runs. */
 #include "emu/jit/code_cache.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-#include "base/cache.h"
 #include "base/file.h"
+#include "codegen/perf_map.h"
 #include "emu/jit/region.h"
 
 /* Costs are counted in runs of an ordinary instruction in the lower tiers. A region is compiled once its
- * sites have cost as much there as compiling will. */
+ * sites have cost as much there as compiling will, or are foreseen to. */
 enum {
     COST_OF_REGION = 40000,   /* to compile any region */
     COST_OF_WEIGHT = 1000,    /* to compile each unit of a graph's weight */
@@ -21,6 +22,7 @@ enum {
  * ever. So a site's runs count towards MOST_COMPILES_PAID regions at most. A site with fewer than
  * LEAST_CREDIT runs, as after one retry, neither counts nor uses up its share. */
 enum { MOST_COMPILES_PAID = 6, LEAST_CREDIT = 64 };
+enum { MOST_FORESIGHT = 1 << 16 };
 
 static const char cache_kind[] = "regions";
 
@@ -85,6 +87,11 @@ static bool install(qc_code_cache *code_cache, heading head, const void *stored_
     qc_region *region = (qc_region *)qc_jit_find(code_cache->jit, symbol_of(arena, head.serial), diagnostics);
     if (!region)
         return false;
+    if (code_cache->code->machine->writes_perf_map)
+        qc_add_to_perf_map((qc_object){object, head.object_size}, symbol_of(arena, head.serial),
+                           (uintptr_t)region,
+                           qc_format(arena, "region %" PRIu64 " from 0x%" PRIx64, head.serial,
+                                     compiled->stored_entries[0].offset));
     qc_entry_point *entry_points = QC_NEW_ARRAY(arena, qc_entry_point, head.stored_entry_count);
     for (uint32_t i = 0; i < head.stored_entry_count; i++) {
         const stored_entry *stored = &compiled->stored_entries[i];
@@ -100,7 +107,7 @@ static bool install(qc_code_cache *code_cache, heading head, const void *stored_
 }
 
 void qc_free_replaced_regions(qc_code_cache *code_cache) {
-    if (!code_cache)
+    if (!code_cache || qc_is_compiling(code_cache))
         return;
     size_t kept = 0;
     for (size_t i = 0; i < code_cache->regions.count; i++) {
@@ -126,6 +133,7 @@ static void read_cache(qc_code_cache *code_cache) {
         const char *object = stored_entries + head.stored_entry_count * sizeof(stored_entry);
         if (!install(code_cache, head, stored_entries, object, &ignored))
             break;
+        code_cache->code->machine->counts.regions_loaded++;
         at = (size_t)(object - bytes) + head.object_size;
     }
     qc_arena_free(ignored.arena);
@@ -142,7 +150,7 @@ static void write_cache(const qc_code_cache *code_cache, qc_arena *arena) {
                           compiled->heading.stored_entry_count * sizeof(stored_entry));
         qc_text_add_bytes(&all, compiled->object, compiled->heading.object_size);
     }
-    qc_cache_write(cache_kind, code_cache->key, all.bytes, all.length);
+    qc_cache_write_at(code_cache->place, all.bytes, all.length);
 }
 
 qc_code_cache *qc_code_cache_new(qc_code *code, bool eager) {
@@ -154,10 +162,11 @@ qc_code_cache *qc_code_cache_new(qc_code *code, bool eager) {
         .arena = arena};
     if (eager)
         return code_cache;
-    const qc_machine *machine = code->machine;
-    code_cache->key = qc_format(arena, "%s %u %u %s %s", qc_isa_digest(arena, machine->isa), machine->lanes,
-                                machine->reading, qc_cpu_identity(arena, machine->cpu),
-                                qc_sha256(arena, code->bytes, code->size));
+    qc_machine *machine = code->machine;
+    if (!machine->identity)
+        machine->identity = qc_format(machine->arena, "%s %u %u %s", qc_isa_digest(arena, machine->isa),
+                                      machine->lanes, machine->reading, qc_cpu_identity(arena, machine->cpu));
+    code_cache->key = qc_format(arena, "%s %s", machine->identity, qc_sha256(arena, code->bytes, code->size));
     read_cache(code_cache);
     return code_cache;
 }
@@ -165,6 +174,7 @@ qc_code_cache *qc_code_cache_new(qc_code *code, bool eager) {
 void qc_code_cache_free(qc_code_cache *code_cache) {
     if (!code_cache)
         return;
+    qc_wait_for_compiler(code_cache);
     for (size_t i = 0; i < code_cache->regions.count; i++)
         qc_arena_free(code_cache->regions.items[i]->arena);
     qc_jit_free(code_cache->jit);
@@ -180,31 +190,34 @@ static stored_entry stored_entry_of(const qc_vertex *vertex) {
     return made;
 }
 
-/* The runs of a site that count towards the next region. */
-static uint64_t credit_of(const qc_site *site) {
-    uint64_t runs = site->profile.runs;
+/* The runs of a site, past and foreseen, that count towards the next region. */
+static uint64_t credit_of(const qc_site *site, uint64_t foresight) {
+    uint64_t runs = site->profile.runs * (1 + (foresight < MOST_FORESIGHT ? foresight : MOST_FORESIGHT));
     if (runs < LEAST_CREDIT || site->profile.compiles_paid == MOST_COMPILES_PAID)
         return 0;
     return runs;
 }
 
-static void charge(qc_site *site) {
-    if (credit_of(site))
-        site->profile.compiles_paid++;
-    site->profile.runs = 0;
-    site->profile.compiled = true;
+/* This follows the compiling, so that the runs meanwhile do not pay for another region. */
+static void charge(qc_code_cache *code_cache, const qc_graph *graph, uint64_t foresight) {
+    for (size_t i = 0; i < graph->vertices.count; i++) {
+        qc_site *site = graph->vertices.items[i]->site;
+        if (!graph->vertices.items[i]->included)
+            continue;
+        if (credit_of(site, foresight))
+            site->profile.compiles_paid++;
+        site->profile.runs = 0;
+        site->profile.compiled = true;
+    }
+    code_cache->work = code_cache->work_considered = 0;
 }
 
 static bool compile(qc_code_cache *code_cache, const qc_graph *graph, qc_diagnostics *diagnostics) {
     qc_arena *arena = diagnostics->arena;
     QC_LIST(stored_entry) stored_entries = {0};
-    for (size_t i = 0; i < graph->vertices.count; i++) {
-        const qc_vertex *vertex = graph->vertices.items[i];
-        if (vertex->included)
-            charge(vertex->site);
-        if (vertex->is_entry)
-            QC_PUSH(arena, &stored_entries, stored_entry_of(vertex));
-    }
+    for (size_t i = 0; i < graph->vertices.count; i++)
+        if (graph->vertices.items[i]->is_entry)
+            QC_PUSH(arena, &stored_entries, stored_entry_of(graph->vertices.items[i]));
     qc_unit *unit =
         qc_unit_new((qc_host_target){code_cache->code->machine->cpu, QC_EFFORT_FULL}, diagnostics);
     if (!unit)
@@ -225,13 +238,13 @@ static uint64_t cost_of_run(const qc_facts *facts) {
     return facts->loads || facts->stores ? cost + COST_OF_ACCESS : cost;
 }
 
-static bool pays(const qc_graph *graph) {
+static bool pays(const qc_graph *graph, uint64_t foresight) {
     uint64_t spent = 0, cost = COST_OF_REGION + COST_OF_WEIGHT * graph->weight;
     for (size_t i = 0; i < graph->vertices.count; i++) {
         const qc_vertex *vertex = graph->vertices.items[i];
         if (!vertex->included)
             continue;
-        spent += credit_of(vertex->site) * cost_of_run(vertex->facts);
+        spent += credit_of(vertex->site, foresight) * cost_of_run(vertex->facts);
     }
     return spent >= cost;
 }
@@ -255,28 +268,78 @@ static qc_graph graph_around(qc_code_cache *code_cache, qc_arena *arena, qc_site
 }
 
 /* The caller holds the lock. */
-static void consider(qc_code_cache *code_cache, qc_site *start, qc_site *hot, bool eager,
-                     qc_diagnostics *diagnostics) {
-    if (code_cache->broken || (eager && hot->profile.compiled))
+static void consider(qc_code_cache *code_cache, qc_region_request request, qc_diagnostics *diagnostics) {
+    bool eager = !code_cache->key;
+    if (code_cache->broken || (eager && request.hot->profile.compiled))
         return;
-    if (qc_facts_of(code_cache->code, code_cache->arena, hot)->kind == QC_SITE_FOREIGN)
+    if (qc_facts_of(code_cache->code, code_cache->arena, request.hot)->kind == QC_SITE_FOREIGN)
         return;
-    qc_graph graph = graph_around(code_cache, diagnostics->arena, start, hot, eager);
-    if (!eager && !pays(&graph))
+    uint64_t start = qc_thread_nanoseconds();
+    qc_graph graph = graph_around(code_cache, diagnostics->arena, request.start, request.hot, eager);
+    if (!eager && !pays(&graph, request.foresight))
         return;
     qc_analyse_graph(diagnostics->arena, &graph);
     code_cache->broken = !compile(code_cache, &graph, diagnostics);
+    charge(code_cache, &graph, request.foresight);
+    qc_tier_counts *counts = &code_cache->code->machine->counts;
+    counts->regions_compiled += !code_cache->broken;
+    counts->compiling_nanoseconds += qc_thread_nanoseconds() - start;
     if (!code_cache->broken && !eager)
         write_cache(code_cache, diagnostics->arena);
 }
 
-void qc_consider_region(qc_code_cache *code_cache, qc_site *start, qc_site *hot,
-                        qc_diagnostics *diagnostics) {
-    bool eager = !code_cache->key;
-    if (eager)
+/* The caller holds the lock. */
+static void find_place(qc_code_cache *code_cache) {
+    if (code_cache->key && !code_cache->place.name)
+        code_cache->place = qc_cache_place_of(code_cache->arena, cache_kind, code_cache->key);
+}
+
+void qc_consider_region(qc_code_cache *code_cache, qc_region_request request, qc_diagnostics *diagnostics) {
+    if (!code_cache->key)
         qc_lock(&code_cache->lock);
     else if (!qc_try_lock(&code_cache->lock))
         return;
-    consider(code_cache, start, hot, eager, diagnostics);
+    find_place(code_cache);
+    consider(code_cache, request, diagnostics);
     qc_unlock(&code_cache->lock);
+}
+
+/* ---- The background ---- */
+
+bool qc_is_compiling(const qc_code_cache *code_cache) {
+    return code_cache && code_cache->job.is_running;
+}
+
+void qc_wait_for_compiler(qc_code_cache *code_cache) {
+    if (code_cache)
+        qc_job_wait(&code_cache->job);
+}
+
+/* After an error the lower tiers just carry on. */
+static void consider_request(void *context) {
+    qc_code_cache *code_cache = context;
+    qc_diagnostics ignored = {.arena = qc_arena_new()};
+    qc_consider_region(code_cache, code_cache->request, &ignored);
+    qc_arena_free(ignored.arena);
+}
+
+static bool prepare_job(qc_code_cache *code_cache) {
+    qc_lock(&code_cache->lock);
+    find_place(code_cache);
+    qc_unlock(&code_cache->lock);
+    qc_diagnostics ignored = {.arena = qc_arena_new()};
+    bool is_prepared = qc_prepare_for_jobs(code_cache->code->machine->cpu, &ignored);
+    qc_arena_free(ignored.arena);
+    return is_prepared;
+}
+
+void qc_consider_in_background(qc_code_cache *code_cache, qc_region_request request) {
+    if (atomic_exchange(&code_cache->is_starting_job, true))
+        return;
+    if (!qc_is_compiling(code_cache)) {
+        code_cache->request = request;
+        if (!prepare_job(code_cache) || !qc_job_start(&code_cache->job, consider_request, code_cache))
+            consider_request(code_cache);
+    }
+    code_cache->is_starting_job = false;
 }

@@ -3,7 +3,8 @@
 #ifndef QC_EMU_JIT_CODE_CACHE_H
 #define QC_EMU_JIT_CODE_CACHE_H
 
-#include "base/guard.h"
+#include "base/cache.h"
+#include "base/job.h"
 #include "codegen/jit.h"
 #include "emu/code.h"
 #include "emu/jit/runtime.h"
@@ -21,29 +22,48 @@ struct qc_entry_point {
     qc_compiled *owner;
 };
 
+/* Asks whether a region would pay. */
+typedef struct {
+    qc_site *start; /* where waves start, or NULL */
+    qc_site *hot;
+    uint64_t foresight; /* as in qc_worker */
+} qc_region_request;
+
 struct qc_code_cache {
     qc_code *code;
     /* A list for each word of the code, with the newest entry point for each MODE. */
     _Atomic(qc_entry_point *) *entry_points;
+    /* In the lower tiers since the last region, in about instructions; and that at the last request. */
+    _Atomic uint64_t work, work_considered;
+    atomic_bool is_starting_job; /* guards the next two while the job is not running */
+    qc_job job;
+    qc_region_request request;
     qc_mutex lock; /* guards the rest, and the sites' facts */
     qc_arena *arena;
-    const char *key; /* in the cache, or NULL if that is not used */
-    qc_jit *jit;     /* NULL until there is a region */
+    const char *key;      /* in the cache, or NULL if that is not used */
+    qc_cache_place place; /* of the key, once a region has been considered */
+    qc_jit *jit;          /* NULL until there is a region */
     QC_LIST(qc_compiled *) regions;
     unsigned serial;
     bool broken; /* a compile has failed, so no other is tried */
 };
 
-/* An eager code cache compiles whatever it is asked about, with all that can follow, and uses no cache. */
+/* An eager code cache compiles whatever it is asked about, with all that can follow, and uses no cache.
+ * The caller holds the machine's lock. */
 qc_code_cache *qc_code_cache_new(qc_code *code, bool eager);
 void qc_code_cache_free(qc_code_cache *code_cache);
-/* Frees the regions whose entry points have all been replaced. No thread may be running the code. Takes NULL.
- */
+/* Frees the regions whose entry points have all been replaced, unless one is being compiled. No thread may be
+ * running the code. Takes NULL, as the next two do. */
 void qc_free_replaced_regions(qc_code_cache *code_cache);
+/* Whether there is work in the background. */
+bool qc_is_compiling(const qc_code_cache *code_cache);
+void qc_wait_for_compiler(qc_code_cache *code_cache);
 
-/* Compiles a region around a site if the lower tiers have spent about as long there as that takes. `start` is
- * where waves start, or NULL. Each site pays for a few regions at most, so compiling always comes to an end.
- * Does nothing while another thread compiles. An error goes to `diagnostics`. */
-void qc_consider_region(qc_code_cache *code_cache, qc_site *start, qc_site *hot, qc_diagnostics *diagnostics);
+/* Compiles a region around a site if the lower tiers will have spent about as long there as that takes. Each
+ * site pays for a few regions at most, so compiling always comes to an end. Does nothing while another thread
+ * compiles. An error goes to `diagnostics`. */
+void qc_consider_region(qc_code_cache *code_cache, qc_region_request request, qc_diagnostics *diagnostics);
+/* Does the same in a job, if one can be started. */
+void qc_consider_in_background(qc_code_cache *code_cache, qc_region_request request);
 
 #endif

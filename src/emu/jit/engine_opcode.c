@@ -3,6 +3,7 @@
 #include "base/cache.h"
 #include "base/file.h"
 #include "codegen/jit.h"
+#include "codegen/perf_map.h"
 #include "emu/engine.h"
 
 static const char cache_kind[] = "kernels";
@@ -12,14 +13,19 @@ static qc_status do_nothing(qc_wave *wave, const qc_instruction *instruction) {
     return QC_DONE;
 }
 
-static qc_object make_object(const qc_machine *machine, const qc_program *program, const char *symbol,
+static qc_object make_object(qc_machine *machine, const qc_program *program, const char *symbol,
                              qc_diagnostics *diagnostics) {
     qc_object object = {0};
     object.bytes = qc_cache_read(diagnostics->arena, cache_kind, symbol, &object.size);
-    if (object.bytes)
+    if (object.bytes) {
+        machine->counts.handlers_loaded++;
         return object;
+    }
+    uint64_t start = qc_thread_nanoseconds();
     qc_host_target target = {machine->cpu, QC_EFFORT_QUICK};
     object = qc_compile_handlers(diagnostics->arena, target, &program, &symbol, 1, diagnostics);
+    machine->counts.handlers_compiled++;
+    machine->counts.compiling_nanoseconds += qc_thread_nanoseconds() - start;
     if (object.bytes)
         qc_cache_write(cache_kind, symbol, object.bytes, object.size);
     return object;
@@ -37,13 +43,16 @@ static qc_kernel *compile(qc_machine *machine, const qc_program *program, qc_dia
         machine->jit = qc_jit_new(diagnostics);
     if (!machine->jit)
         return NULL;
-    if (!qc_map_get(&machine->symbols, symbol)) {
-        qc_object object = make_object(machine, program, symbol, diagnostics);
-        if (!object.bytes || !qc_jit_load(machine->jit, object, diagnostics))
-            return NULL;
-        qc_map_put(&machine->symbols, symbol, symbol);
-    }
-    return (qc_kernel *)qc_jit_find(machine->jit, symbol, diagnostics);
+    if (qc_map_get(&machine->symbols, symbol))
+        return (qc_kernel *)qc_jit_find(machine->jit, symbol, diagnostics);
+    qc_object object = make_object(machine, program, symbol, diagnostics);
+    if (!object.bytes || !qc_jit_load(machine->jit, object, diagnostics))
+        return NULL;
+    qc_map_put(&machine->symbols, symbol, symbol);
+    uintptr_t address = qc_jit_find(machine->jit, symbol, diagnostics);
+    if (address && machine->writes_perf_map)
+        qc_add_to_perf_map(object, symbol, address, program->name);
+    return (qc_kernel *)address;
 }
 
 static qc_kernel *first_use(qc_worker *worker, qc_variant *variant) {
@@ -64,6 +73,7 @@ qc_status qc_perform_compiled(qc_worker *worker, qc_variant *variant, qc_wave *w
     qc_kernel *handler = atomic_load_explicit(&variant->handler, memory_order_acquire);
     if (!handler)
         handler = first_use(worker, variant);
+    worker->tier = QC_TIER_HANDLERS;
     return handler ? handler(wave, instruction) : QC_ILLEGAL_INSTRUCTION;
 }
 

@@ -1,6 +1,6 @@
 /* The default engine. An instruction is interpreted at first, gets a quickly compiled handler once its
  * variant has run often, and becomes part of an optimised region once its neighbourhood has. Each step up is
- * taken when the tier below has cost about as much time as the step will. */
+ * taken when the tier below has cost about as much time as the step will, or is foreseen to. */
 #include "emu/engine.h"
 #include "emu/jit/code_cache.h"
 #include "emu/jit/pattern.h"
@@ -10,8 +10,11 @@ enum {
     FIRST_SAMPLES = 4,
     SAMPLE_PERIOD = 127,
     LAST_SAMPLE = 1 << 14,
-    WARM = 64,                 /* runs of a site at which a region may be considered */
-    CONSIDERING_PERIOD = 8192, /* the least work in the lower tiers between two considerations */
+    WARM = 64, /* runs of a site, past and foreseen, at which a region may be considered */
+    /* The least work in the lower tiers, past and foreseen, between two considerations; and the most. */
+    SHORTEST_PERIOD = 1 << 15,
+    LONGEST_PERIOD = 1 << 20,
+    WORK_IN_BATCH = 256, /* that a thread does before it adds to the code cache's count */
 };
 
 struct qc_tiers {
@@ -20,9 +23,8 @@ struct qc_tiers {
     _Atomic(qc_entry_point *) *entry_points; /* the code cache's */
     uint64_t code_size;
     bool eager;
-    qc_site *start;            /* where waves start; NULL until one has */
-    uint64_t work;             /* done in the lower tiers, in about instructions */
-    uint64_t next_considering; /* the work after which a region is next considered */
+    qc_site *start; /* where waves start; NULL until one has */
+    uint64_t work;  /* in the lower tiers, that the code cache has yet to count */
 };
 
 static qc_tiers *start_tiers(qc_worker *worker, bool eager) {
@@ -31,13 +33,14 @@ static qc_tiers *start_tiers(qc_worker *worker, bool eager) {
     if (!code->code_cache)
         code->code_cache = qc_code_cache_new(code, eager);
     qc_unlock(&code->machine->lock);
+    qc_job_check(&code->code_cache->job);
     qc_tiers *tiers = QC_NEW(worker->arena, qc_tiers);
     tiers->context.address = code->address;
     tiers->code_cache = code->code_cache;
     tiers->entry_points = code->code_cache->entry_points;
     tiers->code_size = code->size;
     tiers->eager = eager;
-    tiers->next_considering = CONSIDERING_PERIOD;
+    tiers->work = WORK_IN_BATCH; /* so that launches which are shorter than a batch add up */
     return worker->tiers = tiers;
 }
 
@@ -82,12 +85,35 @@ static qc_status step(qc_worker *worker, qc_wave *wave, qc_site *site) {
     return status;
 }
 
+/* For a site where a block starts. The periods grow, so that considering takes a small share of the time. */
+static bool is_due(const qc_worker *worker, const qc_site *site) {
+    qc_tiers *tiers = worker->tiers;
+    qc_code_cache *code_cache = tiers->code_cache;
+    if (tiers->work < WORK_IN_BATCH)
+        return false;
+    uint64_t times = worker->foresight < SHORTEST_PERIOD ? worker->foresight + 1 : SHORTEST_PERIOD;
+    if (site->profile.runs * times < WARM)
+        return false;
+    uint64_t work = add_to(&code_cache->work, tiers->work) + tiers->work;
+    uint64_t period = work - code_cache->work_considered;
+    tiers->work = 0;
+    if (period * times < SHORTEST_PERIOD || (period < work / 8 && period < LONGEST_PERIOD) ||
+        qc_is_compiling(code_cache))
+        return false;
+    code_cache->work_considered = work;
+    return true;
+}
+
 /* Returns false if an eager compile failed. Otherwise the lower tiers just carry on. */
 static bool consider_compiling(qc_worker *worker, qc_site *site) {
     qc_tiers *tiers = worker->tiers;
+    qc_region_request request = {tiers->start, site, worker->foresight};
+    if (worker->compiles_in_background && !tiers->eager) {
+        qc_consider_in_background(tiers->code_cache, request);
+        return true;
+    }
     qc_diagnostics diagnostics = {.arena = qc_arena_new()};
-    qc_consider_region(tiers->code_cache, tiers->start, site, &diagnostics);
-    tiers->next_considering = tiers->work + CONSIDERING_PERIOD + tiers->work / 8;
+    qc_consider_region(tiers->code_cache, request, &diagnostics);
     bool good = !tiers->eager || !diagnostics.errors;
     if (!good)
         worker->refusal = qc_string(worker->arena, qc_first_error(&diagnostics));
@@ -127,13 +153,14 @@ __attribute__((noinline)) static uint32_t run_slowly(qc_worker *worker, qc_wave 
         qc_site *site = qc_fetch(worker->code, address, wave->mode);
         if (!site)
             return QC_ILLEGAL_INSTRUCTION;
-        if (retrying)
+        if (retrying) {
             site->profile.retried = true;
+            worker->retries++;
+        }
         if (wave->clock == 0)
             tiers->start = site;
-        bool is_due = tiers->eager ||
-                      (++tiers->work >= tiers->next_considering && is_head && site->profile.runs >= WARM);
-        if (is_due && !consider_compiling(worker, site))
+        tiers->work++;
+        if ((tiers->eager || (is_head && is_due(worker, site))) && !consider_compiling(worker, site))
             return QC_ILLEGAL_INSTRUCTION;
         if (tiers->eager && !retrying && find_entry_point(worker, wave, until))
             return QC_DONE;
@@ -158,7 +185,9 @@ static inline __attribute__((always_inline)) qc_status run(qc_worker *worker, qc
         if (entry_point) {
             uint64_t last_start = until - entry_point->length;
             tiers->context.limit = worker->pause < last_start ? worker->pause : last_start;
+            uint64_t before = wave->clock;
             status = entry_point->region(wave, &tiers->context, entry_point->number);
+            worker->steps[QC_TIER_REGIONS] += wave->clock - before;
         }
         if (!entry_point || status == QC_REGION_RETRY)
             status = run_slowly(worker, wave, until, entry_point != NULL);

@@ -26,6 +26,8 @@ typedef struct {
     uint64_t most_steps;           /* of each wave */
     qc_interrupt *interrupt;
     uint64_t id; /* counts the GPU's dispatches */
+    bool compiles_in_background;
+    unsigned expected_launches; /* of the kernel, from this one on */
     /* Filled in by qc_plan_dispatch. */
     uint32_t grid[3]; /* in work-items. Along each axis, the last group has only those that are left */
     uint32_t groups[3], threads[3];

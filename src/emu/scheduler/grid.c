@@ -5,9 +5,9 @@
 
 #include <assert.h>
 #include <fenv.h>
-#include <sched.h>
 
 #include "base/headroom.h"
+#include "base/job.h"
 #include "emu/jit/code_cache.h"
 #include "emu/scheduler/group.h"
 
@@ -15,7 +15,8 @@ enum { LARGEST_BATCH = 16, LEAST_BATCHES = 128 /* for each thread, before any ha
 
 typedef struct {
     const qc_dispatch *dispatch;
-    uint64_t batch; /* the groups that a thread takes at once */
+    uint64_t batch;          /* the groups that a thread takes at once */
+    uint64_t earlier_groups; /* of the kernel, in other launches */
     _Alignas(64) _Atomic uint64_t next;
     _Alignas(64) _Atomic uint64_t end; /* the number of groups, or of the first that has faulted */
     atomic_bool abandoned;             /* by some thread, which stops them all */
@@ -55,6 +56,22 @@ static bool is_wanted(const grid *shared, uint64_t number) {
     return number < shared->end && !shared->abandoned;
 }
 
+/* Once a group has ended, the lower tiers have seen the whole kernel, and can tell what the rest will cost.
+ */
+static uint64_t foresight_after(const grid *shared, uint64_t groups) {
+    const qc_dispatch *dispatch = shared->dispatch;
+    uint64_t done = shared->earlier_groups + groups, in_all = 0;
+    if (__builtin_mul_overflow(dispatch->group_count, dispatch->expected_launches, &in_all))
+        in_all = UINT64_MAX;
+    return done && in_all > groups ? (in_all - groups) / done : 0;
+}
+
+static void add_counts(qc_tier_counts *counts, const qc_worker *worker) {
+    for (qc_tier tier = 0; tier < QC_TIER_COUNT; tier++)
+        counts->steps[tier] += worker->steps[tier];
+    counts->retries += worker->retries;
+}
+
 static void run_group(grid *shared, qc_group *group, uint64_t number) {
     qc_group_start(group, number);
     qc_group_state state = QC_GROUP_RUNS;
@@ -72,9 +89,14 @@ static void run_groups(void *context) {
     grid *shared = context;
     qc_arena *arena = qc_arena_new();
     qc_group *group = qc_group_borrow(arena, shared->dispatch);
+    group->worker.compiles_in_background = shared->dispatch->compiles_in_background;
+    group->worker.foresight = foresight_after(shared, 0);
     for (uint64_t first; is_wanted(shared, first = atomic_fetch_add(&shared->next, shared->batch));)
-        for (uint64_t number = first; number < first + shared->batch && is_wanted(shared, number); number++)
+        for (uint64_t number = first; number < first + shared->batch && is_wanted(shared, number); number++) {
             run_group(shared, group, number);
+            group->worker.foresight = foresight_after(shared, number + 1);
+        }
+    add_counts(&shared->dispatch->code->machine->counts, &group->worker);
     qc_group_give_back(group);
     qc_arena_free(arena);
 }
@@ -92,17 +114,12 @@ static void *work(void *context) {
     return NULL;
 }
 
-static unsigned core_count(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
-}
-
 /* Under a limit on memory, the threads' stacks and heaps get at most half of what is left. */
 static unsigned thread_count(const qc_dispatch *dispatch, unsigned jobs) {
     enum { STACK_AND_HEAP = 72 << 20 };
     if (dispatch->observer || dispatch->group_count == 1)
         return 1;
-    uint64_t count = jobs ? jobs : core_count();
+    uint64_t count = jobs ? jobs : qc_core_count();
     uint64_t affordable = 1 + qc_headroom() / 2 / STACK_AND_HEAP;
     if (count > affordable)
         count = affordable;
@@ -112,6 +129,9 @@ static unsigned thread_count(const qc_dispatch *dispatch, unsigned jobs) {
 const qc_fault *qc_run_grid(qc_arena *arena, const qc_dispatch *dispatch, unsigned jobs) {
     grid shared = {
         .dispatch = dispatch, .end = dispatch->group_count, .arena = arena, .owner = qc_current_owner()};
+    qc_site *entry = qc_fetch(dispatch->code, dispatch->entry, dispatch->start.mode);
+    if (entry)
+        shared.earlier_groups = atomic_fetch_add(&entry->profile.groups, dispatch->group_count);
     jobs = thread_count(dispatch, jobs);
     assert(jobs > 0);
     uint64_t share = dispatch->group_count / jobs / LEAST_BATCHES;
