@@ -43,7 +43,7 @@ BARRIER_MEMBERS_BIT = 4;
 BARRIER_SIGNALS_BIT = 16
 
 @declare rdna2
-@has rdna gfx10 ieee-mode
+@has rdna gfx10 ieee-mode unpacked-ids scratch-resource
 @gpu gfx1030 0x36
 @gpu gfx1031 0x37
 @gpu gfx1032 0x38
@@ -52,7 +52,9 @@ BARRIER_SIGNALS_BIT = 16
 @gpu gfx1035 0x3d
 @gpu gfx1036 0x45
 @gpu gfx10-3-generic 0x53
-NARROWEST_WAVE = 32
+NARROWEST_WAVE = 32;
+MOST_LDS = 65536;
+LDS_UNIT = 1024
 
 @declare rdna3
 @has rdna gfx11 ieee-mode
@@ -85,15 +87,18 @@ MOST_LDS = 65536;
 LDS_UNIT = 1024
 
 @declare cdna2
-@has cdna gfx90a ieee-mode vector-modes accumulators counted-sgprs
+@has cdna gfx90a ieee-mode vector-modes accumulators counted-sgprs scratch-resource
 @gpu gfx90a 0x3f
-NARROWEST_WAVE = 64
+NARROWEST_WAVE = 64;
+MOST_LDS = 65536;
+LDS_UNIT = 512
 
-// It has no MOST_LDS, so the emulator refuses it.
 @declare cdna3
 @has cdna gfx94 fnuz-fp8 debug-ttmps ieee-mode vector-modes accumulators counted-sgprs
 @gpu gfx942 0x4c
-NARROWEST_WAVE = 64
+NARROWEST_WAVE = 64;
+MOST_LDS = 65536;
+LDS_UNIT = 512
 
 // Code for the generic target uses only what gfx950 shares with gfx942.
 @declare cdna4

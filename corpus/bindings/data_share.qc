@@ -30,7 +30,7 @@ CalcDsAddr = lambda(base, low, high) (base.u32 + 32'U({ high[7 : 0], low[7 : 0] 
 
 // GDS serves the first active lane alone.
 @define
-@isa gfx11
+@isa gfx10 gfx11
 @format DS
 @except DS_APPEND DS_CONSUME DS_*PERMUTE_* DS_SWIZZLE_*
 LANE_ENABLED = EXEC[laneId] && (!GDS || laneId == FIRST_ACTIVE_LANE)

@@ -105,6 +105,28 @@ MEM.write = lambda(offset, value) (buffer_write(offset, value))
 @op ?(T)BUFFER_@(LOAD|STORE|ATOMIC)_*
 CalcBufferAddr = lambda(lane, resource, scalar, offset) (record_offset({ VADDR[63 : 32], lane }, offset))
 
+// A kernel of these ISAs reaches its scratch through the resource that the launch gives it. It adds offsets of the whole
+// wave to the base, and the swizzle takes those apart again into a lane's bytes, which flat addresses also reach.
+@define
+@isa scratch-resource
+@op BUFFER_@(LOAD|STORE|ATOMIC)_*
+@except *_FORMAT_*
+@source LLVM's AMDGPU usage guide, on the private segment buffer
+WAVE_SCRATCH_OFFSET = SBASE[31 : 0] + SOFFSET.u32;
+IS_SCRATCH_RESOURCE = !IDXEN && SBASE[127 : 32] == (WAVE32 ? WAVE32_SCRATCH_RESOURCE : WAVE64_SCRATCH_RESOURCE)[127 : 32] &&
+    WAVE_SCRATCH_OFFSET % 32'U(wave_size() * 4) == 0U;
+resource_scratch_address = lambda(offset, width) (
+    start = WAVE_SCRATCH_OFFSET / 32'U(wave_size());
+    scratch_address(start + 32'U(offset), width, start + BUFFER_OFFSET));
+MEM.read = lambda(offset, width) (
+    IS_SCRATCH_RESOURCE ? load("SCRATCH", resource_scratch_address(offset, width), width) : buffer_read(offset, width));
+MEM.write = lambda(offset, value) (
+    if IS_SCRATCH_RESOURCE then
+        store("SCRATCH", resource_scratch_address(offset, width(value)), value)
+    else
+        buffer_write(offset, value)
+    endif)
+
 // How a channel is converted depends on which it is, so the access does that, and addresses count channels.
 @define
 @op ?(T)BUFFER_*_FORMAT_*
@@ -123,8 +145,8 @@ MEM.write = lambda(address, value) (store_channel(32'U(address) - BUFFER_OFFSET,
 // ---- Loads that go to LDS ----
 
 @define
-@isa cdna
-@source the CDNA manual's sections on loads to LDS
+@isa gfx10 cdna
+@source the manuals' sections on loads to LDS
 // Three words take the room of four.
 deposit_in_lds = lambda(base, value) (
     start = 32'U(base) + OFFSET.u32 + 32'U(laneId) * (width(value) > 32 ? 16U : 4U);
@@ -138,6 +160,16 @@ deposit_in_lds = lambda(base, value) (
 finish_result = lambda(value, index, element, count, old) (
     if TO_LDS then
         deposit_in_lds(M0[17 : 0], value)
+    endif;
+    TO_LDS ? old : value)
+
+// These ISAs have 16 bits of base, and global and scratch loads take the same bit of the instruction.
+@define
+@isa gfx10 gfx90a
+@op @(BUFFER|GLOBAL|SCRATCH)_LOAD_@([SU]BYTE|[SU]SHORT|DWORD|FORMAT_X)
+finish_result = lambda(value, index, element, count, old) (
+    if TO_LDS then
+        deposit_in_lds(M0[15 : 0], value)
     endif;
     TO_LDS ? old : value)
 

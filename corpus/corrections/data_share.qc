@@ -1,7 +1,7 @@
 // DS instructions whose text is missing, is prose, or leaves out a rule.
 
 @define
-@isa gfx11
+@isa gfx10 gfx11
 @source these manuals put a counter at the base that M0 holds, in LDS as in GDS
 @assumes an append counter's address ignores the low half of M0, where LLVM puts a pointer
 COUNTER_ADDRESS = (USES_GDS ? 0U : 32'U(M0[31 : 16])) + OFFSET.u16
@@ -59,7 +59,7 @@ whole_lds_read = lambda(address, total) (
     words)
 
 @correction
-@isa cdna
+@isa gfx10 cdna
 @op DS_WRITE2?(ST64)_B@(32|64)
 @reason With equal offsets there is one write, of the first data. The text lets the second overwrite it.
 @evidence prose: the section on instructions with two addresses
@@ -123,7 +123,7 @@ transpose_from_lds(4, 64)
 // ---- The counters of GDS ----
 
 @define
-@isa gfx11
+@isa gfx10 gfx11
 @source the manuals' section on streamout
 @assumes the 16 streamout counters are 8 bytes apart from GDS address 0x20000, and waves reach them in the order they run
 // Counters 0 to 7 have 32 bits and the rest have 64. The first active lane alone takes part.

@@ -1,7 +1,7 @@
 // Scalar, global, scratch, buffer and image instructions whose text is missing or wrong.
 
 @correction
-@op DS_NOP S_DCACHE_* S_GL1_INV BUFFER_GL[01]_INV BUFFER_WBL2 BUFFER_INV GLOBAL_@(INV|WB|WBINV)
+@op DS_NOP S_DCACHE_* S_GL1_INV BUFFER_GL[01]_INV BUFFER_@(WBL2|INV|INVL2|WBINVL1*) GLOBAL_@(INV|WB|WBINV)
 @reason There is no pseudocode. Memory has no caches here, so there is nothing to do.
 @evidence prose
 @witness DS_NOP MEM[0]=5 => MEM[0]=5 EVENT=0
@@ -30,6 +30,15 @@ D0.u64 = CLOCK
 needs_host()
 
 @correction
+@op DS_GWS_*
+@reason The text is a sketch in another notation. Semaphores and barriers between workgroups belong to a unit outside
+@reason the shader core.
+@evidence prose
+@witness cdna3:DS_GWS_BARRIER EXEC=1 => EVENT=7
+@replaces 4687228436 9830df8cc3 0fed504121 f1bf5e3243 c82322cd58 89bde758b8 none
+needs_host()
+
+@correction
 @op *_COND_SUB_?(RTN_)U32
 @reason The text works out an address and then stores to a name that it never defines.
 @evidence edition: every other atomic stores where it loads
@@ -41,7 +50,7 @@ MEM[LANE_ADDRESS].u32 = before - (before < DATA.u32 ? 0U : DATA.u32);
 D0.u32 = before
 
 @correction
-@op GLOBAL_LOAD_ADDTID_B32
+@op GLOBAL_LOAD_@(ADDTID_B32|DWORD_ADDTID)
 @reason The offset is signed and as wide as in any global access, but the text keeps 12 bits of it. RDNA3 has no text.
 @evidence prose: the table of addressing modes
 @witness laneId=3 SBASE=0x2000 OFFSET=0xfffffff0 MEM[0x1ffc]=7 => D0=7
@@ -49,7 +58,7 @@ D0.u32 = before
 D0.b32 = MEM[ADDTID_ADDRESS].b32
 
 @correction
-@op GLOBAL_STORE_ADDTID_B32
+@op GLOBAL_STORE_@(ADDTID_B32|DWORD_ADDTID)
 @reason The offset is signed and as wide as in any global access, but the text keeps 12 bits of it. RDNA3 has no text.
 @evidence prose: the table of addressing modes
 @witness laneId=3 SBASE=0x2000 OFFSET=0xfffffff0 DATA=7 => MEM[0x1ffc]=7

@@ -4,7 +4,8 @@
 @op V_CVT_SR_FP8_F32
 @reason The text loses the carry out of the fraction, and then rounds to nearest where the card truncates.
 @evidence measured: gfx1201
-@witness S0=0x3ff80000 S1=0x80000000 D0=0x11223344 OPSEL=4 => D0=0x11224044
+@witness cdna4: S0=0x3ff80000 S1=0x80000000 D0=0x11223344 OPSEL=4 => D0=0x11224044
+@witness cdna3: S0=0x3ff80000 S1=0x80000000 D0=0x11223344 OPSEL=4 => D0=0x11224844
 @replaces 8e66a46876
 D0.b32[OPSEL[3 : 2] * 8U +: 8] = to_short_float_at_random(LIKE_FP8, S0.f32, S1.u32)
 
@@ -12,7 +13,8 @@ D0.b32[OPSEL[3 : 2] * 8U +: 8] = to_short_float_at_random(LIKE_FP8, S0.f32, S1.u
 @op V_CVT_SR_BF8_F32
 @reason The text loses the carry out of the fraction, and then rounds to nearest where the card truncates.
 @evidence measured: gfx1201
-@witness S0=0x3ff00000 S1=0x80000000 D0=0x11223344 OPSEL=12 => D0=0x40223344
+@witness cdna4: S0=0x3ff00000 S1=0x80000000 D0=0x11223344 OPSEL=12 => D0=0x40223344
+@witness cdna3: S0=0x3ff00000 S1=0x80000000 D0=0x11223344 OPSEL=12 => D0=0x44223344
 @replaces 8d9b3460e9
 D0.b32[OPSEL[3 : 2] * 8U +: 8] = to_short_float_at_random(LIKE_BF8, S0.f32, S1.u32)
 

@@ -11,22 +11,22 @@ nop()
 nop()
 
 @instruction S_TTRACEDATA SOPP 58
-@isa rdna
+@isa gfx11 gfx12
 @reason A marker for the thread tracer, with no effect on the wave.
 nop()
 
 @instruction S_TTRACEDATA_IMM SOPP 59
-@isa rdna
+@isa gfx11 gfx12
 @reason A marker for the thread tracer, with no effect on the wave.
 nop()
 
 @instruction V_MFMA_LD_SCALE_B32 VOP3P 44
-@isa cdna
+@isa cdna4
 @reason The first half of a scaled matrix product. It is never run alone.
 nop()
 
 @instruction EXP EXP 0
-@isa gfx11
+@isa gfx10 gfx11
 @reason The manual describes exports without an entry.
 export_to_host()
 

@@ -8,7 +8,7 @@ D0 = DATA = SDATA;
 SBASE = SBASE * 2
 
 @encoding
-@isa gfx11
+@isa gfx10 gfx11
 @format SMEM
 SOFFSET = SOFFSET;
 OFFSET = signext(OFFSET)
@@ -28,12 +28,13 @@ OFFSET = IMM ? signext(OFFSET) : 0
 @encoding
 @format SMEM
 @op S_?(BUFFER_)@(LOAD|STORE|ATOMIC)_* S_SCRATCH_* S_DCACHE_DISCARD* S_PREFETCH_@(INST|DATA) S_BUFFER_PREFETCH_*
+@op S_ATC_PROBE*
 SBASE.WORDS = 2;
 SOFFSET.WORDS = HAS_SBASE = 1
 
 @encoding
 @format SMEM
-@op S_BUFFER_*
+@op S_BUFFER_* S_ATC_PROBE_BUFFER
 SBASE.WORDS = 4
 
 @encoding
@@ -54,7 +55,7 @@ D0 = VGPR + VDST;
 OFFSET = { OFFSET1, OFFSET0 }
 
 @encoding
-@isa gfx11
+@isa gfx10 gfx11
 @format DS
 GDS = GDS
 
@@ -95,6 +96,25 @@ DATA2.WORDS = 8
 @format VDS
 @op DS_BVH_STACK_*_B64
 D0.WORDS = 2
+
+// What these send is where other instructions have their address.
+@encoding
+@isa gfx10 gfx11 cdna2 cdna3
+@format DS
+@op DS_GWS_*
+GDS = GDS;
+DATA = VADDR.CODE
+
+@encoding
+@isa cdna
+@format DS
+@op DS_GWS_*
+DATA = (ACC ? ACCVGPR : VGPR) + ADDR
+
+@encoding
+@format DS
+@op DS_GWS_@(INIT|SEMA_BR|BARRIER)
+DATA.WORDS = 1
 
 @encoding
 @format LDSDIR VDSDIR
@@ -146,7 +166,7 @@ if ACC then
 endif
 
 @encoding
-@isa cdna
+@isa gfx10 cdna
 @format MUBUF
 @op BUFFER_LOAD_*
 TO_LDS = LDS;
@@ -183,10 +203,19 @@ if ACC then
 endif
 
 @encoding
+@isa gfx10 gfx90a
+@format GLOBAL SCRATCH
+@op *_LOAD_*
+TO_LDS = LDS;
+if LDS then
+    D0 = NONE
+endif
+
+@encoding
 @isa rdna
 @format ?(V)GLOBAL ?(V)SCRATCH
 @except GLOBAL_@(INV|WB|WBINV)
-if SADDR != 124 && SADDR != 127 then
+if SADDR != NULL_CODE && SADDR != 127 then
     SBASE = SADDR;
     HAS_SBASE = 1
 endif
@@ -208,13 +237,28 @@ endif
 
 @encoding
 @format ?(V)SCRATCH
-SBASE.WORDS = 1;
+SBASE.WORDS = 1
+
+@encoding
+@isa gfx11 gfx12 gfx94
+@format ?(V)SCRATCH
 VADDR.WORDS = SVE
+
+// These have a scalar or a vector offset but not both. With the code 127, RDNA2 has neither.
+@encoding
+@isa gfx10
+@format SCRATCH
+VADDR.WORDS = SADDR == NULL_CODE
+
+@encoding
+@isa gfx90a
+@format SCRATCH
+VADDR.WORDS = SADDR == 127
 
 // ---- Whether an atomic returns the old value ----
 
 @encoding
-@isa gfx11
+@isa gfx10 gfx11 gfx90a
 @format MUBUF FLAT GLOBAL
 @op *_ATOMIC_*
 RETURNS = GLC;
@@ -228,7 +272,7 @@ RETURNS = TH[0];
 D0 = TH[0] ? D0.CODE : NONE
 
 @encoding
-@isa cdna
+@isa gfx94
 @format MUBUF FLAT GLOBAL
 @op *_ATOMIC_*
 RETURNS = SC0;
@@ -240,14 +284,28 @@ D0 = SC0 ? D0.CODE : NONE
 @format MIMG VIMAGE VSAMPLE
 D0 = DATA = VGPR + VDATA;
 D0.WORDS = DATA.WORDS = VADDR.WORDS = 1;
-SBASE.WORDS = R128 ? 4 : 8;
+SBASE.WORDS = 8;
 HAS_SBASE = 1
 
 @encoding
 @format MIMG
 VADDR = VGPR + VADDR;
-SBASE = SRSRC * 4;
+SBASE = SRSRC * 4
+
+@encoding
+@isa rdna
+@format MIMG VIMAGE VSAMPLE
+SBASE.WORDS = R128 ? 4 : 8
+
+@encoding
+@isa rdna
+@format MIMG
 EXTRA_WORDS = NSA
+
+@encoding
+@isa cdna
+@format MIMG
+D0 = DATA = (ACC ? ACCVGPR : VGPR) + VDATA
 
 @encoding
 @format VIMAGE VSAMPLE

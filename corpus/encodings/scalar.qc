@@ -28,12 +28,12 @@ SIMM32 = LITERAL
 
 @encoding
 @format SOPK SOPP
-@op S_BRANCH S_CBRANCH_* S_CALL_B64
+@op S_BRANCH S_CBRANCH_* S_CALL_B64 S_SUBVECTOR_LOOP_*
 BRANCHES = 1
 
 // SIMM16 has the register's number, and then the lowest bit that is read. The flags are the register's lowest bits.
 @encoding
-@isa gfx11 cdna
+@isa gfx10 gfx11 cdna
 @format SOPK
 @op S_GETREG_B32
 READS_FLAGS = SIMM16[5 : 0] == 3 && SIMM16[10 : 6] < 9

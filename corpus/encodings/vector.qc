@@ -40,6 +40,19 @@ S1 = VGPR + VSRCY1;
 D0 = VGPR + VDSTY * 2 + !VDSTX[0]
 
 @encoding
+@format VINTRP
+S0 = VGPR + VSRC;
+D0 = VGPR + VDST;
+ATTR = ATTR;
+ATTR_CHAN = ATTR_CHAN
+
+// The source of a move is no register, but says which of the three parameters it takes.
+@encoding
+@format VINTRP
+@op V_INTERP_MOV_F32
+S0 = IMMEDIATE + VSRC
+
+@encoding
 @format VOP2 VOPD?
 @op V_?(DUAL_)@(FMA|MAD)@(AK|MK)_*
 SIMM32 = LITERAL
@@ -72,6 +85,25 @@ ABS = ABS
 @encoding
 @format VOP3 VOP3A VINTERP
 OPSEL = OPSEL
+
+// The long form of an interpolation has the attribute in its first source field. The second source, with its
+// modifiers, becomes S0 as in the short form, and OPSEL[0] chooses the attribute's half.
+@encoding
+@isa gfx10
+@format VOP3
+@op V_INTERP_*
+ATTR = SRC0[5 : 0];
+ATTR_CHAN = SRC0[7 : 6];
+OPSEL[0] = SRC0[8];
+S0 = SRC1;
+NEG = { NEG[2], NEG[0], NEG[1] };
+ABS = { ABS[2], ABS[0], ABS[1] }
+
+@encoding
+@isa gfx10
+@format VOP3
+@op V_INTERP_MOV_F32
+S0 = IMMEDIATE + SRC1
 
 @encoding
 @format VOP3P
@@ -165,6 +197,7 @@ S1.WORDS = BLGP == 4 ? 4 : BLGP == 2 || BLGP == 3 ? 6 : 8
 @encoding
 @isa rdna
 @format VOP1 VOP2 VOPC VOP3*
+@except V_INTERP_*
 if SRC0 == 250 then
     EXTENSION = WITH_DPP16;
     S0 = VGPR + DPP16.SRC0;
@@ -183,6 +216,12 @@ elsif SRC0 == 233 || SRC0 == 234 then
     DPP_CTRL[23 : 12] = { DPP8.LANE_SEL7, DPP8.LANE_SEL6, DPP8.LANE_SEL5, DPP8.LANE_SEL4 };
     FI = SRC0 == 234
 endif
+
+@encoding
+@isa gfx10
+@format VOP3*
+@except V_INTERP_*
+ILLEGAL = SRC0 == 233 || SRC0 == 234 || SRC0 == 250
 
 @encoding
 @isa rdna
@@ -207,7 +246,12 @@ if SRC0 == 250 then
     ROW_MASK = DPP.ROW_MASK;
     NEG = { DPP.SRC1_NEG, DPP.SRC0_NEG };
     ABS = { DPP.SRC1_ABS, DPP.SRC0_ABS }
-elsif SRC0 == 249 then
+endif
+
+@encoding
+@isa gfx10 cdna
+@format VOP1 VOP2 VOPC
+if SRC0 == 249 then
     EXTENSION = WITH_SDWA;
     S0 = SDWA.S0 ? SDWA.SRC0 : VGPR + SDWA.SRC0;
     SRC0_SEL = SDWA.SRC0_SEL;
@@ -218,7 +262,7 @@ elsif SRC0 == 249 then
 endif
 
 @encoding
-@isa cdna
+@isa gfx10 cdna
 @format VOP2 VOPC
 if SRC0 == 249 then
     S1 = SDWA.S1 ? VSRC1 : VGPR + VSRC1;
@@ -227,7 +271,7 @@ if SRC0 == 249 then
 endif
 
 @encoding
-@isa cdna
+@isa gfx10 cdna
 @format VOP1 VOP2
 if SRC0 == 249 then
     DST_SEL = SDWA.DST_SEL;
@@ -238,7 +282,7 @@ if SRC0 == 249 then
 endif
 
 @encoding
-@isa cdna
+@isa gfx10 cdna
 @format VOPC
 if SRC0 == 249 && SDWAB.SD then
     D0 = SDWAB.SDST
@@ -260,7 +304,7 @@ S0.HALF = 1
 D0.HALF = 1
 
 @encoding
-@isa rdna
+@isa gfx11 gfx12
 @format VOP1 VOP2 VOPC
 if S0.HALF && S0.CODE >= VGPR + 128 then
     S0 = S0.CODE - 128;

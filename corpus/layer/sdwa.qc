@@ -1,4 +1,4 @@
-// SDWA, on CDNA: S0 and S1 are each a byte or a half of their register, and the result goes to such a part.
+// SDWA, on CDNA and RDNA2: S0 and S1 are each a byte or a half of their register, and the result goes to such a part.
 // A selector is 0 to 3 for a byte, 4 or 5 for a half, and 6 for the whole.
 
 @define
@@ -39,5 +39,5 @@ sdwa_result = lambda(value, old) (
     value)
 
 @define
-@isa cdna
+@isa gfx10 cdna
 HAS_SDWA = 1'1U

@@ -77,6 +77,14 @@ is_in_bounds = lambda(offset, bytes) (
     BUFFER_INDEX < BUFFER_RECORDS && (mode == 1U || fits_in(offset, bytes, BUFFER_STRIDE)))
 
 @define
+@isa gfx10
+@source the manual's table of the buffer resource
+RESOURCE_HAS_FORMAT = SBASE[114 : 108] != 0U;
+BUFFER_STRIDE = 32'U(SBASE[61 : 48]);
+BUFFER_SWIZZLES = SBASE[63];
+BUFFER_ELEMENT_BITS = 2U
+
+@define
 @isa cdna
 @source the manual's table of the buffer resource, and its section on range checking
 @assumes a swizzled element has 4 bytes, and a buffer that is neither structured nor private is checked as raw

@@ -51,6 +51,19 @@ IS_D16 = 1'1U
 @isa rdna
 BUFFER_FORMAT = format_of_number(IS_TYPED ? 32'U(FORMAT) : 32'U(SBASE[113 : 108]))
 
+// RDNA2 has the same formats in the same order, but with gaps for kinds that the packed layouts lack.
+@define
+@isa gfx10
+@source the manual's table of data formats
+without_gaps = lambda(number) (
+    if number < 30U then
+        return number
+    elsif number >= 48U then
+        return number < 78U ? number - 14U : 0U
+    endif;
+    number == 36U ? 30U : number >= 43U && number < 46U ? number - 12U : 0U);
+BUFFER_FORMAT = format_of_number(without_gaps(IS_TYPED ? 32'U(FORMAT) : 32'U(SBASE[114 : 108])))
+
 @define
 @isa cdna
 BUFFER_FORMAT = IS_TYPED ? FORMAT : { SBASE[110 : 108], SBASE[114 : 111] }

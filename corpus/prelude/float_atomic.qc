@@ -3,11 +3,11 @@
 
 // ATOMIC_ZERO has the type of the elements.
 @define
-@op @(DS|FLAT|GLOBAL|BUFFER)_*_F32
+@op @(DS|FLAT|GLOBAL|BUFFER)_*_F32 *_ATOMIC_F@(MIN|MAX|CMPSWAP)
 ATOMIC_ZERO = 0.0F
 
 @define
-@op @(DS|FLAT|GLOBAL|BUFFER)_*_F64
+@op @(DS|FLAT|GLOBAL|BUFFER)_*_F64 *_ATOMIC_F@(MIN|MAX|CMPSWAP)_X2
 ATOMIC_ZERO = 0.0
 
 @define
@@ -29,12 +29,12 @@ CACHE_FLUSHES_ADDENDS = CACHE_FLUSHES_SUMS = CACHE_COMPARES_BY_MODE = 1'0U
 MODE_RULES_ATOMIC = 1'1U
 
 @define
-@isa gfx11 cdna
+@isa gfx10 gfx11 cdna
 @format FLAT
 MODE_RULES_ATOMIC = FLAT_IS_LDS
 
 @define
-@isa gfx11
+@isa gfx10 gfx11
 CACHE_FLUSHES_ADDENDS = CACHE_COMPARES_BY_MODE = 1'1U
 
 @define
@@ -101,9 +101,19 @@ atomic_swap_if_equal = lambda(old, replacement, expected) (
     as_compared(matches ? as(old, replacement) : old))
 
 @define
-@op @(DS|FLAT|GLOBAL|BUFFER)_*@(ADD|MIN|MAX|CMPST)*_F32
+@op @(DS|FLAT|GLOBAL|BUFFER)_*@(ADD|MIN|MAX|CMPST)*_F32 @(FLAT|GLOBAL|BUFFER)_ATOMIC_F@(MIN|MAX)
 @operand D0 DATA DATA2 f32
 
 @define
-@op @(DS|FLAT|GLOBAL|BUFFER)_*@(ADD|MIN|MAX|CMPST)*_F64
+@op @(DS|FLAT|GLOBAL|BUFFER)_*@(ADD|MIN|MAX|CMPST)*_F64 @(FLAT|GLOBAL|BUFFER)_ATOMIC_F@(MIN|MAX)_X2
 @operand D0 DATA DATA2 f64
+
+@define
+@op @(FLAT|GLOBAL|BUFFER)_ATOMIC_@(CMPSWAP_F32|FCMPSWAP)
+@operand D0 f32
+@operand DATA f32x2
+
+@define
+@op @(FLAT|GLOBAL|BUFFER)_ATOMIC_FCMPSWAP_X2
+@operand D0 f64
+@operand DATA f64x2

@@ -38,7 +38,7 @@ set_register_field = lambda(selector, value) (
     HW_REGISTERS[id] = (HW_REGISTERS[id] & ~changed) | ((value << selector[10 : 6]) & changed))
 
 @define
-@isa gfx11 cdna
+@isa gfx10 gfx11 cdna
 @source the manuals' tables of hardware registers
 TRAPSTS_ID = 3U;
 SCC_REGISTER_ID = 2U;
@@ -56,6 +56,17 @@ other_register = lambda(id) (id == 15U ? APERTURE_BASES : id == 29U ? 32'U(CLOCK
 writable_bits = lambda(id, privileged) (
     for_handler = id == 2U ? 0x2a34211fU : id == 20U || id == 21U ? 0xffffffffU : 0U;
     id == 1U ? 0x08afffffU : id == 3U ? 0xffffffffU : privileged ? for_handler : 0U)
+
+// A kernel sets FLAT_SCRATCH, registers 20 and 21, itself.
+@define
+@isa gfx10
+@source the manual's tables of hardware registers and of MODE
+HAS_FATAL_HALT = 1'1U;
+other_register = lambda(id) (
+    kept = id == 16U ? TBA[31 : 0] : id == 17U ? TBA[63 : 32] : plain_register(id);
+    id == 15U ? APERTURE_BASES : id == 29U ? 32'U(CLOCK[19 : 0]) : kept);
+writable_bits = lambda(id, privileged) (
+    id == 1U ? 0x089fffffU : id == 3U || id == 20U || id == 21U ? 0xffffffffU : id == 25U ? 7U : 0U)
 
 @define
 @isa cdna

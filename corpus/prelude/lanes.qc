@@ -45,6 +45,6 @@ swizzled_lane = lambda(pattern) (
     (32'U(laneId) & 32U) | from)
 
 @define
-@isa gfx11
+@isa gfx10 gfx11
 @source the manuals' chapter on LDS: a wave64 permutes as two waves of 32
 PERMUTE_LANES = 32U

@@ -69,7 +69,7 @@ data_share_write = lambda(address, value) (
     endif)
 
 @define
-@isa gfx11
+@isa gfx10 gfx11
 USES_GDS = GDS
 
 @define

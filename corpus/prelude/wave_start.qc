@@ -39,6 +39,31 @@ start_mode = lambda() (
 start_debug_ttmps = start_ieee_mode = start_status = lambda() (;)
 
 @define
+@isa unpacked-ids
+@source LLVM's AMDGPU usage guide, on the initial kernel execution state
+start_item_ids = lambda() (
+    V0 = ITEM_X;
+    if RSRC2[12 : 11] then
+        V1 = ITEM_Y
+    endif;
+    if RSRC2[12] then
+        V2 = ITEM_Z
+    endif)
+
+// The private segment buffer: swizzled words, with the lane's number as the index. Its base is no address that a host
+// can have. Each wave has scratch of its own there, so the last system SGPR, the wave's offset from that base, is 0.
+@define
+@isa gfx10
+@source the manual's table of the buffer resource
+WAVE32_SCRATCH_RESOURCE = 128'0x21c14facffffffff8000ffff00000000;
+WAVE64_SCRATCH_RESOURCE = 128'0x21e14facffffffff8000ffff00000000
+
+@define
+@isa gfx90a
+@source the manual's table of the buffer resource
+WAVE64_SCRATCH_RESOURCE = 128'0x00e24facffffffff8000ffff00000000
+
+@define
 @isa ids-in-ttmps
 @source LLVM's AMDGPU usage guide; the RDNA4 manual, on wave state initialisation
 start_group_ids = lambda() (

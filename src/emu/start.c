@@ -2,7 +2,7 @@
  *
  *     statement = NAME "(" ")" | "if" "RSRC2" bits "then" move... "endif" | move
  *     move      = register bits? "=" (FACT bits? | "1")
- *     register  = "V0" | "MODE" | "STATUS" | "TTMP" "[" N "]" | "SYSTEM" "[" N "]"
+ *     register  = "V0" | "V1" | "V2" | "MODE" | "STATUS" | "TTMP" "[" N "]" | "SYSTEM" "[" N "]"
  *     bits      = "[" N "]" | "[" N ":" N "]"
  */
 #include "emu/start.h"
@@ -30,7 +30,7 @@ static const char *const fact_names[FACT_COUNT] = {
     "1",       "RSRC1",   "RSRC2",   "PACKET", "WAVE_NUMBER", "WAVE_COUNT", "IS_FIRST_WAVE",
     "GROUP_X", "GROUP_Y", "GROUP_Z", "ITEM_X", "ITEM_Y",      "ITEM_Z"};
 
-typedef enum { TO_V0, TO_MODE, TO_STATUS, TO_TTMP, TO_SYSTEM, DESTINATION_COUNT } destination;
+typedef enum { TO_V0, TO_V1, TO_V2, TO_MODE, TO_STATUS, TO_TTMP, TO_SYSTEM, DESTINATION_COUNT } destination;
 
 static const struct {
     const char *name;
@@ -38,6 +38,8 @@ static const struct {
     fact first, last;
 } destinations[DESTINATION_COUNT] = {
     [TO_V0] = {"V0", 0, ITEM_X, ITEM_X + 2},
+    [TO_V1] = {"V1", 0, ITEM_X, ITEM_X + 2},
+    [TO_V2] = {"V2", 0, ITEM_X, ITEM_X + 2},
     [TO_MODE] = {"MODE", 0, ONE, PACKET},
     [TO_STATUS] = {"STATUS", 0, ONE, PACKET},
     [TO_TTMP] = {"TTMP", QC_TTMP_COUNT, ONE, GROUP_X + 2},
@@ -142,8 +144,9 @@ static bool read_move(reader *self, const qc_statement *statement, uint32_t cond
     if (!read_register(target, &rule))
         to = read_bits(target, 32);
     if (!read_register(to.base, &rule))
-        return qc_error_at(self->diagnostics, target->place,
-                           "a wave's start sets V0, MODE, STATUS, TTMP[N] or SYSTEM[N], or bits of one");
+        return qc_error_at(
+            self->diagnostics, target->place,
+            "a wave's start sets V0, V1, V2, MODE, STATUS, TTMP[N] or SYSTEM[N], or bits of one");
     if (!read_fact(from.base, &rule))
         return qc_error_at(self->diagnostics, statement->assignment.value->place,
                            "this is no fact that %s can start with", destinations[rule.destination].name);
@@ -195,10 +198,25 @@ static bool read_statement(reader *self, const qc_statement *statement, unsigned
     return read_move(self, statement, 0);
 }
 
+static bool read_resource(const reader *self, const char *name, uint64_t *halves) {
+    const qc_definition *definition = qc_map_get(&self->isa->definitions, name);
+    if (!definition)
+        return true;
+    const qc_expression *value = definition->value;
+    if (value->kind != QC_EXPRESSION_NUMBER || value->number.type.width != 128)
+        return qc_error_at(self->diagnostics, value->place, "%s takes a plain number of 128 bits", name);
+    halves[0] = value->number.words[0];
+    halves[1] = value->number.words[1];
+    return true;
+}
+
 const qc_start_rules *qc_read_start_rules(qc_arena *arena, const qc_isa *isa, qc_diagnostics *diagnostics) {
     qc_start_rules *rules = QC_NEW(arena, qc_start_rules);
     *rules = (qc_start_rules){.most_groups = {UINT32_MAX, UINT32_MAX, UINT32_MAX}};
     reader self = {.arena = arena, .isa = isa, .rules = rules, .diagnostics = diagnostics};
+    if (!read_resource(&self, "WAVE32_SCRATCH_RESOURCE", rules->scratch_resources[0]) ||
+        !read_resource(&self, "WAVE64_SCRATCH_RESOURCE", rules->scratch_resources[1]))
+        return NULL;
     return read_call(&self, "start_wave", (qc_place){0}, 0) ? rules : NULL;
 }
 
@@ -210,7 +228,7 @@ static bool holds(const qc_start_rule *rule, uint32_t rsrc2) {
 
 qc_start qc_plan_start(qc_arena *arena, const qc_start_rules *rules, uint32_t rsrc1, uint32_t rsrc2,
                        unsigned user_sgpr_count, uint64_t packet) {
-    qc_start start = {.rsrc1 = rsrc1, .rsrc2 = rsrc2, .packet = packet};
+    qc_start start = {.rsrc1 = rsrc1, .rsrc2 = rsrc2, .packet = packet, .id_vgprs = 1};
     const uint64_t facts[] = {[ONE] = 1, [RSRC1] = rsrc1, [RSRC2] = rsrc2, [PACKET] = packet};
     /* The system SGPRs that get a value follow the user SGPRs, with no gaps. */
     uint32_t system_sgprs = 0;
@@ -231,8 +249,11 @@ qc_start qc_plan_start(qc_arena *arena, const qc_start_rules *rules, uint32_t rs
             start.mode |= qc_moved_bits(&move, facts[move.fact]);
         } else if (rule->destination == TO_STATUS) {
             start.status |= qc_moved_bits(&move, facts[move.fact]);
-        } else if (rule->destination == TO_V0) {
+        } else if (rule->destination <= TO_V2) {
             move.fact -= ITEM_X;
+            move.sgpr = (uint8_t)(rule->destination - TO_V0);
+            if (move.sgpr >= start.id_vgprs)
+                start.id_vgprs = move.sgpr + 1U;
             QC_PUSH(arena, &start.for_lanes, move);
         } else if (is_group_id(move.fact)) {
             move.fact -= GROUP_X;

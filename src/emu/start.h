@@ -4,11 +4,14 @@
 #define QC_EMU_START_H
 
 #include "isa/isa.h"
+#include "qcode/wave.h"
+
+enum { QC_MOST_ID_VGPRS = 3 };
 
 /* ((fact >> from) & mask) << to, for a fact and a register that the list of the move gives a meaning. */
 typedef struct {
     uint8_t fact, from, to;
-    uint8_t sgpr;
+    uint8_t sgpr; /* or the VGPR of a work-item's id */
     uint32_t mask;
 } qc_start_move;
 
@@ -21,6 +24,7 @@ typedef struct {
     uint32_t most_groups[3]; /* whose ids fit where they go */
     uint32_t mode_bits;      /* that a launch can set */
     bool has_ids_in_system_sgprs;
+    uint64_t scratch_resources[2][2]; /* for 32 and for 64 lanes; zeros where the hardware sets scratch up */
 } qc_start_rules;
 
 /* The rules that hold for one dispatch, by how often their facts change. */
@@ -30,6 +34,7 @@ typedef struct {
     uint64_t packet;
     qc_start_moves for_waves;
     qc_start_moves for_groups, for_lanes; /* the fact of each is an axis */
+    unsigned id_vgprs;                    /* how many VGPRs, from v0, hold a work-item's ids */
 } qc_start;
 
 /* NULL on failure. */
@@ -55,13 +60,12 @@ static inline void qc_start_group(const qc_start *start, const uint32_t id[3], u
         sgprs[moves[i].sgpr] |= qc_moved_bits(&moves[i], id[moves[i].fact]);
 }
 
-/* The v0 of a work-item. */
-static inline uint32_t qc_start_lane(const qc_start *start, const uint32_t id[3]) {
+/* Sets the bits of a lane's first VGPRs that hold its work-item's ids. They were 0. */
+static inline void qc_start_lane(const qc_start *start, const uint32_t id[3], unsigned lane,
+                                 uint32_t vgprs[][QC_MAX_LANES]) {
     const qc_start_move *moves = start->for_lanes.items;
-    uint32_t v0 = 0;
     for (size_t i = 0; i < start->for_lanes.count; i++)
-        v0 |= qc_moved_bits(&moves[i], id[moves[i].fact]);
-    return v0;
+        vgprs[moves[i].sgpr][lane] |= qc_moved_bits(&moves[i], id[moves[i].fact]);
 }
 
 #endif

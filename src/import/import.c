@@ -11,6 +11,8 @@
 #include "import/layout.h"
 #include "import/pdf.h"
 #include "import/scan.h"
+#include "isa/opcodes.h"
+#include "isa/target.h"
 
 #define GET_WHOLE "import the whole manual"
 
@@ -72,14 +74,40 @@ static const char *find_name(const importer *state) {
     return name ? name : "";
 }
 
-/* Older manuals set their instructions in a table with this header. */
-static bool has_instruction_tables(const importer *state) {
+/* AMD's older manuals set their instructions in a table with this header. Markdown puts bars between cells.
+ */
+static bool is_older_manual(const importer *state) {
+    bool names_amd = *state->manual->name || state->outline.instructions.count, has_tables = false;
     for (size_t i = 0; i < state->lines.list.count; i++) {
         const char *text = state->lines.list.items[i].text;
-        if (qc_starts_with(text, "Opcode ") && strstr(text, " Name ") && qc_ends_with(text, " Description"))
-            return true;
+        names_amd |= strstr(text, "AMD ") != NULL;
+        if (!strstr(text, "Opcode "))
+            continue;
+        qc_strings cells = qc_split(state->arena, text, " |");
+        has_tables |=
+            cells.count == 3 && qc_equal(cells.items[1], "Name") && qc_equal(cells.items[2], "Description");
     }
-    return false;
+    return names_amd && has_tables;
+}
+
+/* The core models that stand in for a manual which cannot be imported. Not every manual names its ISA. */
+static const char *older_models(const importer *state) {
+    qc_diagnostics ignored = {.arena = state->arena};
+    qc_rows manuals = {0};
+    qc_table_load(state->arena, QC_TABLE_MANUALS, NULL, &manuals, &ignored);
+    qc_strings importable = {0}, isas = qc_tabled_isas(state->arena);
+    for (size_t i = 0; i < manuals.count; i++)
+        QC_PUSH(state->arena, &importable, manuals.items[i].items[0]);
+    qc_targets targets = qc_targets_load(state->arena, NULL);
+    bool is_named = qc_contains(&isas, state->manual->name) && !qc_contains(&importable, state->manual->name);
+    qc_text models = {.arena = state->arena};
+    for (size_t i = 0; i < isas.count; i++) {
+        const char *isa = isas.items[i];
+        if (is_named ? qc_equal(isa, state->manual->name) : !qc_contains(&importable, isa))
+            qc_text_format(&models, "%score-%s for %s", models.length ? ", and " : "", isa,
+                           qc_target_of_isa(&targets, isa)->name);
+    }
+    return qc_text_string(&models);
 }
 
 static bool explain_no_entries(const importer *state) {
@@ -97,9 +125,12 @@ static bool explain_no_entries(const importer *state) {
         return FAIL(state, "this is already an ISA file: give its path wherever a command takes an ISA");
     if (*first == '<')
         return FAIL(state, "this is a web page, not a manual: download the PDF that it links to");
-    if (is_amd && has_instruction_tables(state))
-        return FAIL(state, "this is an older AMD manual, with its instructions in tables and in another "
-                           "dialect of pseudocode; qcode reads RDNA3, CDNA3 and later");
+    if (is_older_manual(state))
+        return FAIL(state,
+                    "this is an older AMD manual, with its instructions in tables and in another "
+                    "dialect of pseudocode; qcode reads RDNA3, CDNA3 and later. Use a core model, which "
+                    "needs no manual: %s",
+                    older_models(state));
     if (state->outline.instructions.count)
         return FAIL(state, "the instruction chapter has no entry with its name at the left and its opcode at "
                            "the right; import the PDF, or text made by 'pdftotext -layout'");

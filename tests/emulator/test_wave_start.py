@@ -32,7 +32,7 @@ class Start(Case):
         self.assertIn("1 to 8 such groups along y", self.launch(definitions, "1,9", status=2).stderr)
 
     def test_what_is_no_table_is_refused_with_its_place(self):
-        for body, words in [("TTMP[16] = 1", "sets V0, MODE"), ("MODE = GROUP_X", "no fact that MODE"),
+        for body, words in [("TTMP[16] = 1", "sets V0, V1, V2, MODE"), ("MODE = GROUP_X", "no fact that MODE"),
                             ("V0 = ITEM_X + 1", "no fact that V0"), ("if GROUP_X then V0 = ITEM_X endif", "RSRC2"),
                             ("for i in 0 : 1 do ; endfor", "REGISTER = FACT"), ("start_wave()", "8 deep"),
                             ("missing()", "'missing' must be a lambda")]:

@@ -3,11 +3,12 @@
 import json
 import os
 import re
+import shutil
 import unittest
 
 from harness import MANUALS, SHARED, SOURCE, Case, needs_manuals
 
-HOST_KINDS = re.compile(r"IMAGE_|DS_BVH_|S_SENDMSG|S_TTRACEDATA|EXP")
+HOST_KINDS = re.compile(r"IMAGE_|DS_BVH_|DS_GWS_|S_SENDMSG|S_TTRACEDATA|EXP")
 
 
 def corrections():
@@ -35,6 +36,13 @@ def witness_rows(witness, covered):
 
 @needs_manuals
 class Support(Case):
+    def with_cdna3(self):
+        """The names of all five manuals, in a copy of the library."""
+        self.use_empty_home()
+        shutil.copytree(os.environ["QCODE_HOME"] + "/isa", self.folder / "home/isa")
+        self.qcode("import", SHARED / "manuals/cdna3.txt")
+        return [*MANUALS, "cdna3"]
+
     def test_no_text_has_an_error(self):
         for isa in MANUALS:
             for record in self.records("check", isa):
@@ -43,8 +51,10 @@ class Support(Case):
 
     def test_everything_is_supported_and_witnessed(self):
         covered = {}
-        for isa in MANUALS:
+        for isa in self.with_cdna3():
             for record in self.records("list", isa):
+                if isa == "cdna3" and re.search("CVT_OFF|XF32", record["op"]):
+                    continue  # The reconstructed text has a line of a table in its code.
                 self.assertNotEqual(record["support"], "none", (isa, record))
                 self.assertTrue(record["support"] != "host" or HOST_KINDS.match(record["op"]), (isa, record))
                 covered.setdefault(record.get("correction"), set()).add((isa, record["op"]))

@@ -19,6 +19,7 @@ typedef struct {
     uint32_t queue[16], shared_aperture, private_aperture, rest_of_queue[46];
 } packet;
 
+#define RESOURCE_BASE UINT64_C(0xffffffffffff) /* the bits of a buffer resource that are its address */
 #define QUEUE_ADDRESS (QC_PACKET_ADDRESS + offsetof(packet, queue))
 
 typedef struct {
@@ -283,9 +284,9 @@ static void plan_packet(planner *plan) {
 
 /* ---- Registers ---- */
 
-static void add_sgprs(qc_dispatch *dispatch, uint64_t value, unsigned count) {
-    for (unsigned i = 0; i < count; i++, value >>= 32)
-        dispatch->user_sgprs[dispatch->user_sgpr_count++] = (uint32_t)value;
+static void add_sgprs(qc_dispatch *dispatch, const void *words, unsigned count) {
+    memcpy(&dispatch->user_sgprs[dispatch->user_sgpr_count], words, count * sizeof *dispatch->user_sgprs);
+    dispatch->user_sgpr_count += count;
 }
 
 static bool preload_arguments(planner *plan) {
@@ -310,16 +311,19 @@ static bool preload_arguments(planner *plan) {
 static bool follow_descriptor(planner *plan, uint32_t counted) {
     qc_dispatch *dispatch = plan->dispatch;
     const qc_descriptor *descriptor = &plan->kernel->descriptor;
-    /* On these GPUs scratch is set up by the hardware, so its buffer and its base stay 0. */
+    const uint64_t *scratch = plan->rules->scratch_resources[qc_kernel_lanes(plan->kernel) == 64];
     const struct {
-        uint64_t value;
+        uint64_t halves[2];
         unsigned count;
     } kinds[USER_SGPR_KINDS] = {
-        {0, 4}, {QC_PACKET_ADDRESS, 2},     {QUEUE_ADDRESS, 2}, {plan->kernarg_address, 2}, {dispatch->id, 2},
-        {0, 2}, {dispatch->scratch_size, 1}};
+        {{scratch[0], scratch[1]}, 4}, {{QC_PACKET_ADDRESS}, 2},
+        {{QUEUE_ADDRESS}, 2},          {{plan->kernarg_address}, 2},
+        {{dispatch->id}, 2},           {{scratch[0] & RESOURCE_BASE}, 2}, /* for FLAT_SCRATCH */
+        {{dispatch->scratch_size}, 1},
+    };
     for (unsigned i = 0; i < USER_SGPR_KINDS; i++)
         if (descriptor->properties >> i & 1)
-            add_sgprs(dispatch, kinds[i].value, kinds[i].count);
+            add_sgprs(dispatch, kinds[i].halves, kinds[i].count);
     uint32_t enabled = dispatch->user_sgpr_count + bits(descriptor->preload, 0, 7);
     if (enabled > counted)
         return REFUSE(plan, "its descriptor enables %u user SGPRs, but counts %u", enabled, counted);
@@ -353,14 +357,14 @@ static bool plan_described_registers(planner *plan) {
 }
 
 /* For a launch whose SGPRs and MODE are the caller's, or those of bare code. A descriptor still decides about
- * the VGPRs. Without one, v0 has all three ids. */
+ * the VGPRs. Without one, a work-item has all three ids. */
 static bool plan_given_registers(planner *plan, const qc_registers *given) {
     qc_dispatch *dispatch = plan->dispatch;
     const qc_kernel_info *kernel = plan->kernel;
     if (given->user_sgpr_count > QC_MOST_USER_SGPRS)
         return REFUSE(plan, "there are at most %d user SGPRs", QC_MOST_USER_SGPRS);
     for (uint32_t i = 0; i < given->user_sgpr_count; i++)
-        add_sgprs(dispatch, given->user_sgprs[i], 1);
+        add_sgprs(dispatch, &given->user_sgprs[i], 1);
     uint32_t wanted = bits(given->system_sgprs, 0, SYSTEM_SGPRS_WIDTH);
     /* Ids that take no system SGPR need not be asked for. */
     if (!plan->rules->has_ids_in_system_sgprs && !(wanted & QC_GROUP_ID_Y))

@@ -62,16 +62,16 @@ static int find(void *context, qc_space space, uint64_t address, qc_window *wind
 
 /* ---- The first state of a wave ---- */
 
-/* Fills in v0. Returns the lanes that have a work-item. */
-static uint64_t plan_lanes(const qc_group *group, unsigned number, uint32_t *v0) {
+/* Fills in the work-items' ids. Returns the lanes that have a work-item. */
+static uint64_t plan_lanes(const qc_group *group, unsigned number, uint32_t ids[][QC_MAX_LANES]) {
     const uint32_t *threads = group->threads;
     unsigned lanes = group->dispatch->code->machine->lanes, lane = 0;
     uint32_t count = threads[0] * threads[1] * threads[2];
-    memset(v0, 0, lanes * sizeof *v0);
+    memset(ids, 0, group->dispatch->start.id_vgprs * sizeof *ids);
     for (uint32_t item = number * lanes; lane < lanes && item < count; item++) {
         const uint32_t id[] = {item % threads[0], item / threads[0] % threads[1],
                                item / threads[0] / threads[1]};
-        v0[lane++] = qc_start_lane(&group->dispatch->start, id);
+        qc_start_lane(&group->dispatch->start, id, lane++, ids);
     }
     return qc_mask(lane);
 }
@@ -187,7 +187,7 @@ static void choose_cleared(qc_group *group, const uint64_t *read, bool indexes_v
     group->read_vgprs = read;
     group->indexes_vgprs = indexes_vgprs;
     group->cleared_count = 0;
-    for (unsigned i = 1; i < QC_VGPR_COUNT; i++) {
+    for (unsigned i = group->dispatch->start.id_vgprs; i < QC_VGPR_COUNT; i++) {
         bool is_own = i < counts.vgprs || i - QC_FIRST_ACCVGPR < counts.accumulators;
         bool is_in_reach = indexes_vgprs && (i < QC_FIRST_ACCVGPR || counts.accumulators);
         bool may_be_read = !read || read[i / 64] >> i % 64 & 1;
@@ -198,7 +198,9 @@ static void choose_cleared(qc_group *group, const uint64_t *read, bool indexes_v
 
 static void start_wave(const qc_group *group, qc_member *member, size_t row_size) {
     qc_wave *wave = &member->wave;
-    memcpy(wave->vgpr[0], member->first_ids, row_size);
+    memcpy(wave->vgpr[0], member->first_ids[0], row_size);
+    for (unsigned i = 1; i < group->dispatch->start.id_vgprs; i++)
+        memcpy(wave->vgpr[i], member->first_ids[i], row_size);
     unsigned stale = group->started ? group->cleared_count : 0; /* a new group's waves are all zeros */
     for (unsigned i = 0; i < stale; i++)
         memset(wave->vgpr[group->cleared[i]], 0, row_size);

@@ -16,9 +16,9 @@ typedef struct qc_member {
     bool arrived;  /* it has signalled the barrier */
     bool released; /* the barrier has completed, and the wave has not yet waited for it */
     bool waiting;  /* with PC at the instruction that waits */
-    /* What is the same at the start of every workgroup of one size: v0, and the wave from its SGPRs up to its
-     * host. */
-    _Alignas(64) uint32_t first_ids[QC_MAX_LANES];
+    /* What is the same at the start of every workgroup of one size: the ids, and the wave from its SGPRs up
+     * to its host. */
+    _Alignas(64) uint32_t first_ids[QC_MOST_ID_VGPRS][QC_MAX_LANES];
     uint32_t first_scalars[(offsetof(qc_wave, host) - offsetof(qc_wave, sgpr)) / sizeof(uint32_t)];
 } qc_member;
 
