@@ -20,9 +20,17 @@ division_direction = lambda(x, denominator, numerator) (
     endif;
     is_denominator ? (huge ? -1 : 0) : huge ? 0 : 1);
 
+has_exponent_in = lambda(x, least, most) (32'U(exponent(x) - least) <= 32'U(most - least));
+
 division_scaled = lambda(x, denominator, numerator) (
     direction = division_direction(x, denominator, numerator);
-    if !rarely(direction != 0 || is_below_normal(x) || is_nan(x) || is_zero(denominator) || is_zero(numerator)) then
+    top = top_exponent(x);
+    // Nothing is moved for these operands, which are quicker to recognise than a direction of 0.
+    plain = has_exponent_in(x, 1, top - 1) && has_exponent_in(denominator, 1, top - 3) &&
+        has_exponent_in(numerator, fraction_bits(x) + 2, top - 1) && !quotient_needs_scaling(denominator, numerator);
+    if !rarely(!plain) then
+        return x
+    elsif direction == 0 && !is_below_normal(x) && !is_nan(x) && !is_zero(denominator) && !is_zero(numerator) then
         return x
     elsif is_zero(denominator) || is_zero(numerator) then
         return default_nan(x)

@@ -44,6 +44,13 @@ qc_llvm qc_mask_of(qc_emitter *emitter, qc_term term) {
     const qc_node *node = qc_node_of(emitter->terms, term);
     if (node->operation == QC_LANE_BIT && !emitter->backing->looped)
         return qc_fit(unit, qc_value_of(emitter, node->operands[0]), unit->i64);
+    /* A mask that is at hand is not unpacked only to be packed again. */
+    if (node->operation == QC_AND && !emitter->backing->looped && !emitter->emitted[term].raw &&
+        (qc_node_of(emitter->terms, node->operands[0])->operation == QC_LANE_BIT ||
+         qc_node_of(emitter->terms, node->operands[1])->operation == QC_LANE_BIT)) {
+        qc_llvm first = qc_mask_of(emitter, node->operands[0]);
+        return qc_apply(unit, LLVMAnd, first, qc_mask_of(emitter, node->operands[1]));
+    }
     qc_llvm bits = emitter->rows[term]
                        ? qc_load_row(emitter, term, emitter->rows[term], (qc_lane_span){lanes, NULL})
                        : qc_value_of(emitter, term);

@@ -42,7 +42,8 @@ typedef struct {
 } qc_float_environment;
 
 struct qc_host_cpu {
-    unsigned lanes; /* the 32-bit elements in a vector: 8 or 16 */
+    unsigned lanes;     /* the 32-bit elements in a vector: 8 or 16 */
+    unsigned registers; /* that hold a vector */
 
     bool blends_stores;         /* a load, a blend and a store are quicker than a masked store */
     unsigned narrowest_gather;  /* in bytes */

@@ -95,6 +95,12 @@ static qc_llvm look_up(qc_unit *unit, const qc_terms *terms, qc_term table, qc_l
     return qc_emit_load(unit, unit->i32, qc_index(unit, unit->i32, stored, index));
 }
 
+/* A word that was cut from 64-bit elements is better left in them. */
+static bool is_vector_of_words(const qc_terms *terms, qc_term term, qc_llvm value) {
+    const qc_node *node = qc_node_of(terms, term);
+    return node->width == 32 && qc_lanes_of(value) && node->operation != QC_EXTRACT;
+}
+
 qc_llvm qc_emit_integer(qc_unit *unit, const qc_terms *terms, const qc_node *node, const qc_llvm *operands) {
     qc_llvm a = operands[0], b = operands[1];
     unsigned width = node->width, from = qc_width(terms, node->operands[0]);
@@ -131,6 +137,9 @@ qc_llvm qc_emit_integer(qc_unit *unit, const qc_terms *terms, const qc_node *nod
                                 0);
         return cut(unit, shifted(unit, LLVMLShr, a, node->value), width);
     case QC_CONCATENATE:
+        if (width == 64 && is_vector_of_words(terms, node->operands[0], a) &&
+            is_vector_of_words(terms, node->operands[1], b))
+            return qc_pair_words(unit, a, b);
         return qc_apply(unit, LLVMOr, shifted(unit, LLVMShl, qc_fit(unit, a, holder), width - from),
                         qc_fit(unit, b, holder));
     case QC_ZERO_EXTEND: return qc_fit(unit, a, holder);

@@ -169,6 +169,14 @@ qc_llvm qc_join(qc_unit *unit, qc_llvm *parts, unsigned count) {
     return parts[0];
 }
 
+qc_llvm qc_pair_words(qc_unit *unit, qc_llvm high, qc_llvm low) {
+    unsigned picks[2 * QC_MAX_LANES] = {0}, lanes = qc_lanes_of(low);
+    for (unsigned i = 0; i < 2 * lanes; i++)
+        picks[i] = i % 2 * lanes + i / 2;
+    qc_llvm words = qc_shuffle(unit, low, high, picks, 2 * lanes);
+    return LLVMBuildBitCast(unit->builder, words, qc_shaped(unit->i64, lanes), "");
+}
+
 qc_llvm qc_pack_bits(qc_unit *unit, qc_llvm bits) {
     qc_llvm mask = unit->cpu->pack_bits ? unit->cpu->pack_bits(unit, bits) : NULL;
     if (mask)
@@ -200,6 +208,14 @@ qc_llvm qc_local(qc_unit *unit, LLVMTypeRef type) {
         LLVMSetAlignment(room, 4 * unit->cpu->lanes);
     qc_continue_at(unit, here);
     return room;
+}
+
+qc_llvm qc_constant_data(qc_unit *unit, qc_llvm value) {
+    qc_llvm data = LLVMAddGlobal(unit->module, LLVMTypeOf(value), "");
+    LLVMSetInitializer(data, value);
+    LLVMSetGlobalConstant(data, true);
+    LLVMSetLinkage(data, LLVMPrivateLinkage);
+    return data;
 }
 
 qc_llvm qc_offset(qc_unit *unit, qc_llvm pointer, size_t bytes) {

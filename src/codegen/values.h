@@ -60,6 +60,8 @@ qc_llvm qc_shuffle(qc_unit *unit, qc_llvm a, qc_llvm b, const unsigned *picks, u
 qc_llvm qc_slice(qc_unit *unit, qc_llvm value, unsigned first, unsigned count);
 /* Joins vectors, whose count is a power of two. It overwrites `parts`. */
 qc_llvm qc_join(qc_unit *unit, qc_llvm *parts, unsigned count);
+/* Two vectors of i32 as the halves of one of i64. */
+qc_llvm qc_pair_words(qc_unit *unit, qc_llvm high, qc_llvm low);
 /* A vector of i1 as an integer with a bit for each lane, and the low bits of an integer as such a vector. */
 qc_llvm qc_pack_bits(qc_unit *unit, qc_llvm bits);
 qc_llvm qc_unpack_bits(qc_unit *unit, qc_llvm mask, unsigned lanes);
@@ -70,6 +72,8 @@ qc_llvm qc_any(qc_unit *unit, qc_llvm condition);
 
 /* Room in the frame of the function being built. */
 qc_llvm qc_local(qc_unit *unit, LLVMTypeRef type);
+/* The address of a constant. */
+qc_llvm qc_constant_data(qc_unit *unit, qc_llvm value);
 qc_llvm qc_offset(qc_unit *unit, qc_llvm pointer, size_t bytes);
 qc_llvm qc_index(qc_unit *unit, LLVMTypeRef element, qc_llvm pointer, qc_llvm index);
 /* These two assume no alignment. */

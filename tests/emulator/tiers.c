@@ -17,7 +17,7 @@
 #include "isa/library.h"
 
 enum { BATCH = 100 /* programs that share machines and a generator */, SAMPLE = 20, SWEEP = 5000 };
-enum { MOST_STEPS = 200, MANY_RUNS = 1 << 30, CPUS = 2, MOST_OPCODES = 1 << 13 };
+enum { MOST_STEPS = 300, MANY_RUNS = 1 << 30, CPUS = 2, MOST_OPCODES = 1 << 13 };
 
 static const char *const cpus[CPUS] = {"x86-64-v3", NULL};
 /* The second is where cached regions are loaded again. */

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <fnmatch.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "eval/sample.h"
@@ -10,9 +11,11 @@
 enum { DATA_REGISTERS = 6, DATA_VGPR_REACH = 16, DATA_SGPR_REACH = 24 };
 enum { FIRST_ADDRESS_VGPR = 64, ADDRESS_PAIRS = 3 };
 enum { RESOURCE = 32, SMALL_OFFSET = 36, ROUNDS_LEFT = 40, SCC_HISTORY, NEXT_MODE, MODE_CHANGE, JUMP_TARGET };
+enum { FIRST_SAVED_EXEC = 48, DEEPEST_IF = 2 };
 enum {
     CODE_OF_ZERO = 128,
     CODE_OF_ONE,
+    CODE_OF_MINUS_ONE = 193,
     CODE_OF_VCCZ = 251,
     CODE_OF_LITERAL = 255,
     INLINE_INTEGERS = 81,
@@ -21,12 +24,12 @@ enum {
 };
 enum { WHOLE_MODE_REGISTER = 0xf801 /* as S_SETREG names it */ };
 enum { ABSENT_WINDOW = 14, READ_ONLY_WINDOW = 15, WINDOW_PERIOD = 16 };
-enum { LONGEST_BODY = 16 /* instructions */ };
+enum { LONGEST_BODY = 80, LONG_RUN = 26 /* instructions */ };
 /* In terms. Nearly all of a test's time goes to compiling, so most generators have only small companions. */
 enum { SIMPLE_SIZE = 24, SMALL_SIZE = 48, LARGE_SIZE = 250 };
 
 /* What stands around a subject. FOLDED has a rare case too, but only a literal for its sources. */
-typedef enum { ATOMIC, STORE, LOAD, WRITES_EXEC, RARE_CASE, FOLDED, SIMPLE, ROLES } role;
+typedef enum { ATOMIC, STORE, LOAD, WRITES_EXEC, RARE_CASE, FOLDED, SIMPLE, DOUBLE, ROLES } role;
 enum { OF_EACH_ROLE = 2 };
 
 struct test_generator {
@@ -42,6 +45,7 @@ typedef struct {
     qc_random random;
     test_encoding body[LONGEST_BODY];
     unsigned count;
+    bool is_aimed[LONGEST_BODY];
 } draft;
 
 static bool one_in(qc_random *random, unsigned odds) {
@@ -151,12 +155,18 @@ static bool encode_randomly(const test_generator *generator, test_opcode opcode,
     return true;
 }
 
-static bool has_rare_case(qc_arena *arena, const qc_program *program) {
+/* ROLES for an instruction with neither doubles nor a rare case. */
+static role float_role_of(qc_arena *arena, const qc_program *program) {
     qc_term_list terms = qc_program_terms(arena, program);
-    for (size_t i = 0; i < terms.count; i++)
-        if (qc_node_of(program->terms, terms.items[i])->operation == QC_RARELY)
-            return true;
-    return false;
+    role found = ROLES;
+    for (size_t i = 0; i < terms.count; i++) {
+        const qc_node *node = qc_node_of(program->terms, terms.items[i]);
+        if (node->width == 64 && qc_has_flag(node->operation, QC_FLOAT))
+            return DOUBLE;
+        if (node->operation == QC_RARELY)
+            found = RARE_CASE;
+    }
+    return found;
 }
 
 /* ROLES for an instruction that is large, or would end most programs early. */
@@ -179,8 +189,8 @@ static role role_of(qc_arena *arena, const qc_variant *variant, size_t largest) 
             return LOAD;
         return last->kind == QC_ACCESS_STORE ? STORE : ATOMIC;
     }
-    if (has_rare_case(arena, program))
-        return RARE_CASE;
+    if (float_role_of(arena, program) != ROLES)
+        return float_role_of(arena, program);
     return program->writes.count && qc_program_size(program) <= SIMPLE_SIZE ? SIMPLE : ROLES;
 }
 
@@ -197,6 +207,7 @@ static void choose_companions(qc_arena *arena, test_generator *generator, qc_ran
         bool has_address = words[QC_AT_VADDR] || words[QC_AT_SBASE];
         bool wants_others =
             counts[WRITES_EXEC] + counts[RARE_CASE] + counts[FOLDED] + counts[SIMPLE] < 4 * OF_EACH_ROLE;
+        wants_others |= counts[DOUBLE] < OF_EACH_ROLE && strstr(test_entry_of(opcode)->name, "F64");
         if (!has_address && !wants_others)
             continue;
         encode_randomly(generator, opcode, random, &encoding);
@@ -288,7 +299,7 @@ static void add_mode_change(draft *self, const test_code *code) {
 }
 
 static void add_barrier(draft *self, const char *pattern) {
-    enum { WORKGROUP_BARRIER = 0xffff, CODE_OF_MINUS_ONE = 193 };
+    enum { WORKGROUP_BARRIER = 0xffff };
     test_encoding *barrier = add_named(self, pattern);
     if (!barrier)
         return;
@@ -312,7 +323,109 @@ static void aim(draft *self, unsigned branch, unsigned target) {
     size_t distance = offset_of(self, target) - offset_of(self, branch + 1);
     bool aimed = test_set_field(&self->body[branch], QC_AT_SIMM16, (uint16_t)(distance / 4));
     assert(aimed);
+    self->is_aimed[branch] = true;
 }
+
+/* ---- Arithmetic and `if`s ---- */
+
+/* Adds an instruction on lane masks, whose name ends with their width. A source may be a constant's code. */
+static void add_mask_logic(draft *self, const char *stem, unsigned destination, unsigned first,
+                           unsigned second) {
+    char pattern[64];
+    snprintf(pattern, sizeof pattern, "%s_B%u", stem, self->generator->machine->lanes);
+    test_encoding *added = add_named(self, pattern);
+    assert(added);
+    test_set_operand(added, 0, QC_AT_D0, QC_FILE_SGPR, destination);
+    test_set_operand(added, 0, QC_AT_S0, first < CODE_OF_ZERO ? QC_FILE_SGPR : QC_FILE_CONSTANT, first);
+    if (added->decoded.parts[0].words[QC_AT_S1])
+        test_set_operand(added, 0, QC_AT_S1, QC_FILE_SGPR, second);
+}
+
+/* It has no modifiers, and any masks are VCC. */
+static test_encoding *add_plain(draft *self, const char *pattern) {
+    test_encoding *added = add_named(self, pattern);
+    choose_operands(added, &self->random);
+    if (added->decoded.parts[0].words[QC_AT_VCC])
+        test_set_operand(added, 0, QC_AT_VCC, QC_FILE_SGPR, QC_SGPR_VCC);
+    return added;
+}
+
+static void add_comparison(draft *self) {
+    test_encoding *added = add_plain(self, "V_CMP_@(LT|GE|EQ)_@(U32|F32|F64)");
+    test_set_operand(added, 0, QC_AT_D0, QC_FILE_SGPR, QC_SGPR_VCC);
+}
+
+static void add_arithmetic(draft *self, unsigned count, bool has_doubles) {
+    for (unsigned i = 0; i < count; i++)
+        switch (qc_random_below(&self->random, has_doubles ? 9 : 6)) {
+        case 0: add_companion(self, SIMPLE); break;
+        case 1: add_companion(self, RARE_CASE); break;
+        case 2: add_plain(self, "V_CNDMASK_B32"); break;
+        case 3: add_comparison(self); break;
+        case 4: add_plain(self, "V_@(MOV|XOR|AND)_B32"); break;
+        case 5: add_plain(self, "V_@(ADD|MUL)_F32"); break;
+        case 6: add_companion(self, DOUBLE); break;
+        default: add_plain(self, "V_@(ADD|MUL)_F64"); break;
+        }
+}
+
+static void add_if(draft *self, unsigned depth, bool has_doubles) {
+    qc_random *random = &self->random;
+    unsigned saved = FIRST_SAVED_EXEC + 2 * depth;
+    add_comparison(self);
+    if (one_in(random, 3))
+        add_mask_logic(self, "S_@(AND|OR|XOR|ANDN2|AND_NOT1|NAND)", QC_SGPR_VCC, QC_SGPR_VCC,
+                       one_in(random, 2) ? FIRST_SAVED_EXEC : QC_SGPR_EXEC);
+    add_arithmetic(self, qc_random_below(random, 2), has_doubles);
+    add_mask_logic(self, "S_AND_SAVEEXEC", saved, QC_SGPR_VCC, 0);
+    unsigned skip = self->count;
+    bool skips = one_in(random, 2) && add_named(self, "S_CBRANCH_EXECZ");
+    add_arithmetic(self, 2 + qc_random_below(random, 4), has_doubles);
+    if (depth + 1 < DEEPEST_IF && one_in(random, 3))
+        add_if(self, depth + 1, has_doubles);
+    else if (one_in(random, 3))
+        add_companion(self, one_in(random, 2) ? STORE : LOAD);
+    if (skips)
+        aim(self, skip, self->count);
+    if (one_in(random, 3)) {
+        add_mask_logic(self, "S_XOR", QC_SGPR_EXEC, QC_SGPR_EXEC, saved);
+        add_arithmetic(self, 1 + qc_random_below(random, 3), has_doubles);
+    }
+    if (!one_in(random, 8))
+        add_mask_logic(self, "S_OR", QC_SGPR_EXEC, QC_SGPR_EXEC, saved);
+}
+
+/* Such code runs in strips, and its doubles are kept whole. */
+static void add_heavy_code(draft *self) {
+    qc_random *random = &self->random;
+    bool has_doubles = !one_in(random, 3);
+    if (one_in(random, 3))
+        add_companion(self, LOAD);
+    if (has_doubles && !one_in(random, 4)) {
+        add_if(self, 0, true);
+        add_arithmetic(self, 2, true);
+    } else {
+        add_arithmetic(self, LONG_RUN, has_doubles);
+        if (one_in(random, 2))
+            add_if(self, DEEPEST_IF - 1, has_doubles);
+    }
+    if (one_in(random, 3))
+        add_companion(self, STORE);
+}
+
+/* Overwrites some registers in every lane, so that they are dead before. */
+static void add_clearing(draft *self) {
+    add_mask_logic(self, "S_MOV", QC_SGPR_EXEC, CODE_OF_MINUS_ONE, 0);
+    for (unsigned vgpr = 0; vgpr < DATA_REGISTERS; vgpr++) {
+        if (one_in(&self->random, 3))
+            continue;
+        test_encoding *move = add_named(self, "V_MOV_B32");
+        test_set_operand(move, 0, QC_AT_D0, QC_FILE_VGPR, vgpr);
+        test_set_operand(move, 0, QC_AT_S0, QC_FILE_CONSTANT, CODE_OF_ONE);
+    }
+}
+
+/* ---- Whole programs ---- */
 
 /* The subject mostly follows an effect, which a tier could repeat or lose. */
 static void add_body(draft *self, const test_encoding *subject, const test_code *code) {
@@ -348,10 +461,13 @@ bool test_generate(const test_generator *generator, test_opcode subject, uint64_
         return false;
     add_any(&self, 12);
     unsigned head = self.count;
+    bool is_heavy = one_in(random, 4);
+    if (is_heavy)
+        add_heavy_code(&self);
     add_body(&self, &encoding, code);
     unsigned end = self.count;
     for (unsigned i = head; i < end; i++)
-        if (self.body[i].decoded.has_target)
+        if (self.body[i].decoded.has_target && !self.is_aimed[i])
             aim(&self, i, i + 1 + qc_random_below(random, end - i));
     code->loop_end = offset_of(&self, end);
     /* Counting the rounds overwrites SCC, so it is first shifted into a register. */
@@ -363,6 +479,8 @@ bool test_generate(const test_generator *generator, test_opcode subject, uint64_
     if (one_in(random, 8)) {
         add_companion(&self, STORE);
         add_named(&self, "S_ENDPGM");
+    } else if (is_heavy && !one_in(random, 4)) {
+        add_clearing(&self);
     }
     for (unsigned i = 0; i < self.count; i++) {
         memcpy(code->bytes + code->size, self.body[i].words, self.body[i].decoded.size);

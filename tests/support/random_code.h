@@ -1,5 +1,6 @@
 /* Seeded programs of raw machine code, and states to run them from. A program is a short loop around one
- * opcode, its subject, among stores, atomics, loads, barriers, branches and changes of EXEC and MODE.
+ * opcode, its subject, among stores, atomics, loads, barriers, branches and changes of EXEC and MODE. Some
+ * have a long run of arithmetic, and some have `if`s on lanes as compilers make them.
  *
  * Opcodes come from the decoder's tables, and are sorted by what their lowered programs do. Only the few that
  * make the loop and change MODE are found by name. */
@@ -9,7 +10,7 @@
 #include "emu/machine.h"
 #include "support/encoder.h"
 
-enum { TEST_LONGEST_CODE = 512 /* bytes */ };
+enum { TEST_LONGEST_CODE = 1024 /* bytes */ };
 enum { TEST_GLOBAL_SIZE = 1 << 14, TEST_LDS_SIZE = 1 << 12, TEST_SCRATCH_SIZE = 1 << 11 /* for each lane */ };
 
 typedef struct {

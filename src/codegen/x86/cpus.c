@@ -57,6 +57,7 @@ static qc_llvm avx2_look_up(qc_unit *unit, qc_llvm table, qc_llvm index) {
 
 static const qc_host_cpu avx2 = {
     .lanes = 8,
+    .registers = 16,
     .blends_stores = true, /* its masked stores are slow on AMD's CPUs */
     .narrowest_gather = 4,
     .masks_run = avx2_masks_run,
@@ -100,6 +101,7 @@ static qc_llvm avx512_permute_words(qc_unit *unit, qc_llvm source, qc_llvm index
 
 static const qc_host_cpu avx512 = {
     .lanes = 16,
+    .registers = 32,
     .narrowest_gather = 4,
     .narrowest_scatter = 4,
     .masks_run = avx512_masks_run,

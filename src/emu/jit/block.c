@@ -15,6 +15,7 @@
 #include "emu/jit/checks.h"
 #include "emu/jit/runtime.h"
 #include "emu/jit/speculate.h"
+#include "emu/jit/strips.h"
 
 enum { LONGEST_SEGMENT = 64 /* instructions */ };
 
@@ -31,6 +32,7 @@ typedef struct {
     qc_arena *arena;
     instruction instructions[LONGEST_SEGMENT];
     unsigned count;
+    bool is_lane_local, has_atomic;
 
     /* The rewritten terms. */
     qc_terms *terms;
@@ -70,6 +72,7 @@ static bool continues_segment(const qc_vertex *vertex, bool follows_effect) {
 static void join(translation *self, qc_segment *segment, const qc_vertex *vertex) {
     bool has_retried = vertex->site->profile.retried;
     bool follows_effect = self->has_effect;
+    self->is_lane_local = true;
     for (;; vertex = vertex->next) {
         const qc_facts *facts = vertex->facts;
         instruction *next = &self->instructions[self->count++];
@@ -79,6 +82,8 @@ static void join(translation *self, qc_segment *segment, const qc_vertex *vertex
         /* Its facts come from joining it alone, and what is known here can only make it simpler. */
         assert(!next->exact.refusal);
         follows_effect |= facts->stores;
+        self->is_lane_local &= facts->lane_local;
+        self->has_atomic |= facts->atomic;
         if (self->count == LONGEST_SEGMENT || !continues_segment(vertex, follows_effect))
             return;
     }
@@ -96,24 +101,40 @@ static qc_term exact_pc(const translation *self, const qc_segment *segment) {
     }
 }
 
+/* The result for a cell, or for a pair that starts there, if that is written and live. */
+static qc_term result_at(const translation *self, qc_speculator *speculator, const qc_segment *segment,
+                         unsigned cell) {
+    const qc_liveness *live = &last_of(self)->after;
+    const qc_cells *pairs = &self->builder->graph->pairs;
+    bool is_pair = qc_has_cell(pairs, cell), in_active = false, in_inactive = false, is_written = false;
+    if (!is_pair && qc_is_paired(pairs, cell))
+        return QC_NO_TERM;
+    for (unsigned each = cell; each <= cell + is_pair; each++) {
+        in_active |= qc_has_cell(&live->active, each);
+        in_inactive |= qc_has_cell(&live->inactive, each);
+        is_written |= segment->sequence->values[each] != QC_NO_TERM;
+    }
+    if (!is_written || (!in_active && (!in_inactive || self->is_lane_local)))
+        return QC_NO_TERM;
+    qc_lane_set lanes = in_inactive ? QC_WHOLE_WAVE : QC_ACTIVE_LANES;
+    if (is_pair)
+        return qc_rewrite_pair(speculator, cell, lanes);
+    return qc_rewrite_term(speculator, segment->sequence->values[cell], lanes);
+}
+
 static void rewrite(translation *self, const qc_segment *segment) {
     qc_term pc = exact_pc(self, segment);
     self->terms = qc_terms_new(self->arena, segment->terms->lanes);
-    qc_speculator *speculator = qc_speculator_new(self->arena, segment, self->terms);
+    qc_speculator *speculator =
+        qc_speculator_new(self->arena, segment, &self->builder->graph->pairs, self->terms);
     self->active = qc_rewrite_term(speculator, segment->active, QC_WHOLE_WAVE);
     for (unsigned i = 0; i < self->count; i++) {
         instruction *next = &self->instructions[i];
         next->fast = qc_rewrite_effects(speculator, &next->exact, next->speculative);
     }
     self->pc = qc_rewrite_term(speculator, pc, QC_WHOLE_WAVE);
-    qc_liveness live = qc_live_after(last_of(self));
-    for (unsigned cell = 0; cell < QC_REGION_CELLS; cell++) {
-        qc_term value = segment->sequence->values[cell];
-        if (qc_has_cell(&live.inactive, cell))
-            self->results[cell] = qc_rewrite_term(speculator, value, QC_WHOLE_WAVE);
-        else if (qc_has_cell(&live.active, cell))
-            self->results[cell] = qc_rewrite_term(speculator, value, QC_ACTIVE_LANES);
-    }
+    for (unsigned cell = 0; cell < QC_REGION_CELLS; cell++)
+        self->results[cell] = result_at(self, speculator, segment, cell);
 }
 
 /* The largest displacement of the speculative loads that have this low word, or 0 if that is far. */
@@ -143,6 +164,12 @@ static void add_roots(qc_arena *arena, qc_term_list *roots, const qc_term *terms
         QC_PUSH(arena, roots, terms[i]);
 }
 
+/* Everything but the data. */
+static void add_address(qc_arena *arena, qc_term_list *roots, const qc_split_access *split) {
+    const qc_term used[] = {split->guard, split->base, split->high, split->low, split->limit};
+    add_roots(arena, roots, used, QC_COUNT(used));
+}
+
 static void find_needed(translation *self) {
     qc_term_list roots = {0};
     add_roots(self->arena, &roots, &self->pc, 1);
@@ -150,10 +177,8 @@ static void find_needed(translation *self) {
     for (unsigned i = 0; i < self->count; i++) {
         const qc_fast_effects *fast = &self->instructions[i].fast;
         for (size_t j = 0; j < fast->transfers.count; j++) {
-            const qc_split_access *split = &fast->transfers.items[j];
-            const qc_term used[] = {split->guard, split->value, split->base,
-                                    split->high,  split->low,   split->limit};
-            add_roots(self->arena, &roots, used, QC_COUNT(used));
+            add_address(self->arena, &roots, &fast->transfers.items[j]);
+            add_roots(self->arena, &roots, &fast->transfers.items[j].value, 1);
         }
         for (size_t j = 0; j < fast->atomics.count; j++) {
             const qc_access *atomic = &fast->atomics.items[j];
@@ -245,14 +270,101 @@ static void emit_accesses(translation *self, const instruction *next) {
     }
 }
 
+/* ---- Strips ---- */
+
+static void go_to_instruction(const translation *self, unsigned number) {
+    self->builder->at = self->instructions[number].vertex;
+    self->builder->ahead = number;
+}
+
+static bool may_run_in_strips(const translation *self) {
+    const qc_loop *loop = last_of(self)->loop;
+    return self->is_lane_local && !self->has_atomic && (!loop || !loop->keeps_vgprs);
+}
+
+static void add_later(const translation *self, qc_strip_plan *plan, qc_term term) {
+    if (term)
+        QC_PUSH(self->arena, &plan->later, term);
+}
+
+static void plan_instruction(const translation *self, const qc_fast_effects *fast, qc_strip_plan *plan) {
+    for (size_t i = 0; i < fast->checks.count; i++)
+        if (qc_is_varying(self->terms, fast->checks.items[i]))
+            QC_PUSH(self->arena, &plan->steps, (qc_strip_step){fast->checks.items[i], true});
+    for (size_t i = 0; i < fast->values.count; i++)
+        QC_PUSH(self->arena, &plan->steps, (qc_strip_step){fast->values.items[i], false});
+    for (size_t i = 0; i < fast->transfers.count; i++)
+        add_later(self, plan, fast->transfers.items[i].value);
+}
+
+/* The writes do not have their rows yet. */
+static qc_strip_plan plan_strips(const translation *self) {
+    const qc_vertex *first = self->instructions[0].vertex;
+    qc_strip_plan plan = {.active = self->active, .diverges = first->diverges};
+    for (unsigned i = 0; i < self->count; i++)
+        plan_instruction(self, &self->instructions[i].fast, &plan);
+    add_later(self, &plan, self->pc);
+    for (unsigned cell = QC_CELL_SGPR; cell < QC_REGION_CELLS; cell++)
+        add_later(self, &plan, self->results[cell]);
+    for (unsigned cell = 0; cell < QC_CELL_SGPR; cell++) {
+        if (!self->results[cell])
+            continue;
+        bool is_pair = qc_width(self->terms, self->results[cell]) == 64;
+        bool was_live = qc_has_cell(&first->before.active, cell) ||
+                        (is_pair && qc_has_cell(&first->before.active, cell + 1));
+        QC_PUSH(self->arena, &plan.writes, (qc_strip_write){self->results[cell], NULL, was_live});
+    }
+    return plan;
+}
+
+/* Makes the loads, tests the uniform checks, and works out the stores' addresses while the VGPRs are as they
+ * were. Returns whether other checks are left. */
+static bool emit_before_strips(translation *self) {
+    bool has_varying_checks = false;
+    qc_term_list addresses = {0};
+    for (unsigned i = 0; i < self->count; i++) {
+        const instruction *next = &self->instructions[i];
+        go_to_instruction(self, i);
+        if (next->vertex->facts->loads)
+            emit_accesses(self, next);
+        for (size_t j = 0; j < next->fast.checks.count; j++) {
+            if (qc_is_varying(self->terms, next->fast.checks.items[j]))
+                has_varying_checks = true;
+            else
+                qc_add_check(self->checks, next->fast.checks.items[j]);
+        }
+        for (size_t j = 0; next->vertex->facts->stores && j < next->fast.transfers.count; j++)
+            add_address(self->arena, &addresses, &next->fast.transfers.items[j]);
+    }
+    test_checks(self);
+    qc_stage(&self->emitter, addresses.items, addresses.count);
+    return has_varying_checks;
+}
+
+/* It writes the VGPRs back, and leaves them out of the results. */
+static void emit_in_strips(translation *self, const qc_strip_plan *plan, unsigned lanes) {
+    bool has_checks = emit_before_strips(self);
+    for (unsigned cell = 0, i = 0; cell < QC_CELL_SGPR; cell++) {
+        if (self->results[cell])
+            plan->writes.items[i++].row = qc_slot_of(self->builder, cell);
+        self->results[cell] = QC_NO_TERM;
+    }
+    qc_emit_strips(&self->emitter, plan, lanes, has_checks ? retry_label(self) : NULL);
+    self->has_effect = true;
+    for (unsigned i = 0; i < self->count; i++) {
+        go_to_instruction(self, i);
+        if (self->builder->at->facts->stores)
+            emit_accesses(self, &self->instructions[i]);
+    }
+}
+
 /* ---- Segments ---- */
 
 /* Values are emitted in the order of their instructions, which keeps few of them alive at once. */
 static void emit_instruction(translation *self, unsigned number) {
     const instruction *next = &self->instructions[number];
     const qc_facts *facts = next->vertex->facts;
-    self->builder->at = next->vertex;
-    self->builder->ahead = number;
+    go_to_instruction(self, number);
     if (facts->loads)
         emit_accesses(self, next);
     for (size_t i = 0; i < next->fast.checks.count; i++)
@@ -266,6 +378,18 @@ static void emit_instruction(translation *self, unsigned number) {
             qc_value_of(&self->emitter, next->fast.values.items[i]);
 }
 
+static void emit_instructions(translation *self) {
+    qc_strip_plan plan = plan_strips(self);
+    unsigned lanes = may_run_in_strips(self) ? qc_strip_lanes(&self->emitter, &plan) : 0;
+    if (lanes) {
+        emit_in_strips(self, &plan, lanes);
+        return;
+    }
+    for (unsigned i = 0; i < self->count; i++)
+        emit_instruction(self, i);
+    test_checks(self);
+}
+
 /* All values are computed before any is stored, since they read the registers as they were. */
 static void write_back(translation *self) {
     qc_region_builder *builder = self->builder;
@@ -274,11 +398,13 @@ static void write_back(translation *self) {
     self->has_effect = true;
     for (unsigned cell = 0; cell < QC_REGION_CELLS; cell++)
         if (self->results[cell])
-            values[cell] = qc_fit(unit, qc_value_of(&self->emitter, self->results[cell]), unit->i32);
+            values[cell] = qc_value_of(&self->emitter, self->results[cell]);
     for (unsigned cell = 0; cell < QC_REGION_CELLS; cell++) {
         unsigned lanes = qc_is_vgpr_cell(cell) ? self->terms->lanes : 0;
-        if (values[cell])
-            qc_put(unit, qc_spread(unit, values[cell], lanes), qc_slot_of(builder, cell));
+        if (!values[cell])
+            continue;
+        qc_llvm value = qc_fit(unit, values[cell], qc_row_element(&self->emitter, self->results[cell]));
+        qc_put(unit, qc_spread(unit, value, lanes), qc_slot_of(builder, cell));
     }
     const qc_vertex *last = last_of(self);
     if (last->facts->next_mode != last->site->mode)
@@ -302,9 +428,7 @@ static qc_llvm emit_segment(qc_region_builder *builder, const qc_vertex *first) 
     builder->segment_offset = segment.first_offset;
     self->emitter = qc_new_emitter(arena, &builder->backing, self->terms);
     start_checks(self);
-    for (unsigned i = 0; i < self->count; i++)
-        emit_instruction(self, i);
-    test_checks(self);
+    emit_instructions(self);
     qc_llvm pc = self->pc ? qc_value_of(&self->emitter, self->pc) : NULL;
     write_back(self);
     /* The scheduler counts an instruction that gives an event. */

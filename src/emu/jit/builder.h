@@ -3,6 +3,7 @@
 #define QC_EMU_JIT_BUILDER_H
 
 #include "codegen/emit.h"
+#include "emu/jit/pairs.h"
 #include "emu/jit/region.h"
 
 typedef struct {
@@ -12,6 +13,9 @@ typedef struct {
     qc_llvm context, clock;
     qc_llvm locals[QC_REGION_CELLS]; /* where loops keep registers */
     qc_label *labels;                /* of heads, by number */
+    qc_pair_rows pairs;
+    qc_label exit;  /* splits the pairs, and returns `status` */
+    qc_llvm status; /* a local */
     unsigned transfer_count;
     uint64_t segment_offset;     /* in the code, of the segment being emitted */
     const qc_vertex *at;         /* the instruction being emitted */
@@ -20,7 +24,7 @@ typedef struct {
     const qc_site *unsafe_retry; /* where a retry would follow an effect; NULL unless the JIT has a bug */
 } qc_region_builder;
 
-/* Where a register is kept at the current instruction. */
+/* Where a register, or the pair that starts with it, is kept at the current instruction. */
 qc_llvm qc_slot_of(qc_region_builder *builder, unsigned cell);
 void qc_count_steps(const qc_region_builder *builder, unsigned count);
 

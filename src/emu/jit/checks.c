@@ -17,6 +17,9 @@ struct qc_checks {
     nan_check *nans;      /* by handle */
     qc_term_list singles; /* the open checks for NaNs in vectors of singles */
     qc_llvm others;       /* an i64 that is not 0 if any other open check is set; or NULL */
+    /* In a strip, for elements of 32 and of 64 bits, whose masks are costly to mix: */
+    qc_llvm failing[2];  /* the lanes where a check is set; or NULL */
+    qc_llvm unpaired[2]; /* a result that is to be tested for NaNs together with the next; or NULL */
 };
 
 static qc_term nan_tested_by(const qc_terms *terms, qc_term check) {
@@ -77,6 +80,42 @@ static qc_llvm either(qc_unit *unit, qc_llvm so_far, qc_llvm next) {
     return so_far ? qc_apply(unit, LLVMOr, so_far, next) : next;
 }
 
+static bool compares_doubles(const qc_terms *terms, qc_term condition) {
+    const qc_node *node = qc_node_of(terms, condition);
+    while (node->width == 1 && node->operands[0] && node->operation != QC_LANE_BIT)
+        node = qc_node_of(terms, node->operands[0]);
+    return node->width == 64;
+}
+
+static void fail_in_strip(qc_checks *self, bool is_double, qc_llvm condition) {
+    qc_unit *unit = self->emitter->unit;
+    condition = qc_spread(unit, condition, self->emitter->span.count);
+    self->failing[is_double] = either(unit, self->failing[is_double], condition);
+}
+
+static void test_for_nans_in_strip(qc_checks *self, qc_llvm bits, unsigned width) {
+    qc_unit *unit = self->emitter->unit;
+    bool is_double = width == 64;
+    qc_llvm reals = qc_cast(unit, LLVMBitCast, bits, qc_real_type(unit, width));
+    qc_llvm other = self->unpaired[is_double];
+    self->unpaired[is_double] = other ? NULL : reals;
+    if (other)
+        fail_in_strip(self, is_double, qc_real_compare(unit, LLVMRealUNO, other, reals));
+}
+
+qc_llvm qc_failing_in_strip(qc_checks *self) {
+    qc_unit *unit = self->emitter->unit;
+    qc_llvm lanes = NULL;
+    for (unsigned i = 0; i < QC_COUNT(self->failing); i++) {
+        qc_llvm last = self->unpaired[i];
+        if (last)
+            fail_in_strip(self, i, qc_real_compare(unit, LLVMRealUNO, last, last));
+        if (self->failing[i])
+            lanes = either(unit, lanes, qc_fit(unit, qc_pack_bits(unit, self->failing[i]), unit->i64));
+    }
+    return lanes;
+}
+
 void qc_add_check(qc_checks *self, qc_term check) {
     qc_emitter *emitter = self->emitter;
     qc_term tested = nan_tested_by(emitter->terms, check);
@@ -88,12 +127,20 @@ void qc_add_check(qc_checks *self, qc_term check) {
             qc_bind(emitter, tested, raw);
         if (self->nans[tested] == IMPLIED)
             return;
-        if (qc_width(emitter->terms, tested) == 32 && qc_lanes_of(raw)) {
+        unsigned width = qc_width(emitter->terms, tested);
+        if (emitter->span.first && width > 16 && qc_lanes_of(raw)) {
+            test_for_nans_in_strip(self, raw, width);
+            return;
+        }
+        if (width == 32 && qc_lanes_of(raw)) {
             QC_PUSH(emitter->arena, &self->singles, check);
             return;
         }
     }
-    self->others = either(emitter->unit, self->others, failing_lanes(self, check));
+    if (emitter->span.first)
+        fail_in_strip(self, compares_doubles(emitter->terms, check), qc_value_of(emitter, check));
+    else
+        self->others = either(emitter->unit, self->others, failing_lanes(self, check));
 }
 
 bool qc_has_open_checks(const qc_checks *self) {

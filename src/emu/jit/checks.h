@@ -15,5 +15,8 @@ void qc_add_check(qc_checks *self, qc_term check);
 bool qc_has_open_checks(const qc_checks *self);
 /* Goes to `retry` if one of those is set. */
 void qc_test_checks(qc_checks *self, qc_label retry);
+/* Instead of that, for an emitter of strips (strips.h), whose checks are all varying: an i64 with a bit for
+ * each lane of the strip, active or not, in which one is set. NULL if there are none. */
+qc_llvm qc_failing_in_strip(qc_checks *self);
 
 #endif

@@ -31,6 +31,18 @@ static qc_flow flow_to(const qc_segment *segment, const qc_site *site, qc_term p
     return is_choice(terms, low, (uint32_t)target, (uint32_t)next) ? QC_FLOW_BRANCH : QC_FLOW_COMPUTED;
 }
 
+static void note_idle_way(const qc_segment *segment, const qc_site *site, qc_term pc, qc_facts *facts) {
+    qc_terms *terms = segment->terms;
+    qc_term exec = qc_node_of(terms, segment->active)->operands[0];
+    qc_term is_idle = qc_binary_with(terms, QC_EQUAL, exec, 0), low = qc_extract(terms, pc, 0, 32);
+    const qc_node *choice = qc_node_of(terms, low);
+    if (choice->operands[0] != is_idle || facts->writes_exec)
+        return;
+    uint32_t target = (uint32_t)(segment->code_address + (uint64_t)site->decoded.target);
+    facts->is_idle_at_target = qc_is(terms, choice->operands[1], target);
+    facts->is_idle_at_next = !facts->is_idle_at_target;
+}
+
 /* Returns false if a region cannot follow the instruction. */
 static bool find_flow(const qc_segment *segment, const qc_site *site, const qc_effects *effects,
                       qc_facts *facts) {
@@ -42,6 +54,8 @@ static bool find_flow(const qc_segment *segment, const qc_site *site, const qc_e
     facts->event = (qc_status)status;
     if (site->variants[0]->writes_pc) {
         facts->flow = flow_to(segment, site, effects->next);
+        if (facts->flow == QC_FLOW_BRANCH)
+            note_idle_way(segment, site, effects->next, facts);
         return status == QC_DONE && !(facts->flow == QC_FLOW_COMPUTED && qc_is_plain_branch(site));
     }
     switch (facts->event) {
@@ -64,25 +78,14 @@ static bool is_masked(const qc_segment *segment, qc_term condition) {
     return qc_implies(segment->terms, condition, segment->active);
 }
 
-/* Whether a word of a mask has no bit that the same word of EXEC lacks. */
-static bool is_within_exec(const qc_segment *segment, qc_term term, unsigned word) {
-    const qc_node *node = qc_node_of(segment->terms, term);
-    if (node->operation == QC_AND)
-        return is_within_exec(segment, node->operands[0], word) ||
-               is_within_exec(segment, node->operands[1], word);
-    if (node->operation == QC_INPUT)
-        return cell_of_input(node) == QC_CELL_EXEC + word;
-    uint64_t first_lane = 0;
-    if (node->operation == QC_EXTRACT) {
-        first_lane = node->value;
-        node = qc_node_of(segment->terms, node->operands[0]);
-    }
-    return node->operation == QC_BALLOT && first_lane == 32 * word && is_masked(segment, node->operands[0]);
+static void note_mask_write(const qc_segment *segment, unsigned cell, qc_facts *facts) {
+    if (facts->mask_write_count < QC_COUNT(facts->mask_writes))
+        facts->mask_write_count +=
+            qc_describe_mask_write(segment, cell, &facts->mask_writes[facts->mask_write_count]);
 }
 
 /* Returns false if it writes state that a region does not keep. */
 static bool note_writes(const qc_segment *segment, const qc_effects *effects, qc_facts *facts) {
-    facts->narrows_exec = true;
     for (size_t i = 0; i < effects->writes.count; i++) {
         qc_cell_write write = effects->writes.items[i];
         if (write.cell == QC_CELL_MODE)
@@ -97,10 +100,9 @@ static bool note_writes(const qc_segment *segment, const qc_effects *effects, qc
             qc_add_cell(&facts->sets_active, write.cell);
         if (qc_is_vgpr_cell(write.cell))
             facts->lane_local &= is_masked(segment, write.guard);
-        if (write.cell == QC_CELL_EXEC || write.cell == QC_CELL_EXEC + 1) {
-            facts->writes_exec = true;
-            facts->narrows_exec &= is_within_exec(segment, write.value, write.cell - QC_CELL_EXEC);
-        }
+        else
+            note_mask_write(segment, write.cell, facts);
+        facts->writes_exec |= write.cell == QC_CELL_EXEC || write.cell == QC_CELL_EXEC + 1;
     }
     return true;
 }
@@ -142,6 +144,8 @@ static bool note_terms(const qc_segment *segment, qc_term_list used, qc_facts *f
             return false;
         facts->has_rare_case |= node->operation == QC_RARELY;
         facts->rounds |= qc_has_flag(node->operation, QC_ROUNDS);
+        facts->has_doubles |= qc_has_flag(node->operation, QC_FLOAT) &&
+                              (node->width == 64 || qc_width(segment->terms, node->operands[0]) == 64);
         if (node->operation == QC_READ_LANE)
             facts->lane_local = false;
         if (node->operation == QC_BALLOT && !is_masked(segment, node->operands[0]))

@@ -3,7 +3,7 @@
 #ifndef QC_EMU_JIT_FACTS_H
 #define QC_EMU_JIT_FACTS_H
 
-#include "emu/jit/segment.h"
+#include "emu/jit/masks.h"
 
 typedef enum {
     QC_SITE_JOINED,  /* its program becomes part of a segment */
@@ -32,10 +32,13 @@ struct qc_facts {
     bool atomic;
     bool has_rare_case;
     bool rounds; /* it has float arithmetic */
+    bool has_doubles;
     bool reads_pc;
     bool reads_state; /* that is in no register */
     bool writes_exec;
-    bool narrows_exec; /* its write of EXEC makes no lane active that was not */
+    bool is_idle_at_target, is_idle_at_next; /* a branch goes that way only if EXEC is 0 */
+    unsigned mask_write_count;
+    qc_mask_write mask_writes[4]; /* some of its writes of SGPRs */
     qc_cells reads, writes;
     qc_cells sets_active; /* that it is sure to write in the active lanes */
     qc_cells sets_all;    /* that it is sure to write in every lane */

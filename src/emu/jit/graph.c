@@ -3,11 +3,13 @@
 #include "emu/jit/graph.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "codegen/target.h"
+#include "emu/jit/liveness.h"
+#include "emu/jit/pairs.h"
 
 enum { LARGEST_GRAPH = 6000, LONGEST_LOOP = 400 }; /* in instructions */
+enum { LONGEST_LIGHT_LOOP = 24 };                  /* in vector instructions */
 /* LLVM's time grows faster than the size of a function. */
 enum { HEAVIEST_REGION = 16000, WEIGHT_OF_ACCESS = 12, WEIGHT_OF_CALL = 8 };
 
@@ -86,79 +88,6 @@ qc_graph qc_find_graph(qc_arena *arena, qc_arena *lasting, qc_code *code, qc_sit
     return *graph;
 }
 
-/* ---- Liveness ---- */
-
-static void unite(qc_cells *into, const qc_cells *other) {
-    for (size_t i = 0; i < QC_COUNT(into->words); i++)
-        into->words[i] |= other->words[i];
-}
-
-static void take_out(qc_cells *from, const qc_cells *other) {
-    for (size_t i = 0; i < QC_COUNT(from->words); i++)
-        from->words[i] &= ~other->words[i];
-}
-
-static void add_live_at(qc_liveness *live, const qc_vertex *vertex) {
-    if (!vertex) {
-        memset(live, 0xff, sizeof *live);
-        return;
-    }
-    unite(&live->active, &vertex->before.active);
-    unite(&live->inactive, &vertex->before.inactive);
-}
-
-qc_liveness qc_live_after(const qc_vertex *vertex) {
-    const qc_facts *facts = vertex->facts;
-    qc_liveness live = {0};
-    if (facts->kind == QC_SITE_FOREIGN || facts->flow == QC_FLOW_COMPUTED)
-        add_live_at(&live, NULL);
-    if (facts->flow == QC_FLOW_JUMP || facts->flow == QC_FLOW_BRANCH)
-        add_live_at(&live, vertex->target);
-    if (facts->flow != QC_FLOW_JUMP && facts->flow != QC_FLOW_END)
-        add_live_at(&live, vertex->next);
-    /* Once EXEC changes, an active lane may have become inactive. Unless it only narrows, so may the reverse.
-     */
-    if (facts->writes_exec) {
-        unite(&live.active, &live.inactive);
-        if (!facts->narrows_exec)
-            live.inactive = live.active;
-    }
-    return live;
-}
-
-static qc_liveness live_before(const qc_vertex *vertex) {
-    const qc_facts *facts = vertex->facts;
-    qc_liveness live = qc_live_after(vertex);
-    if (facts->kind == QC_SITE_FOREIGN)
-        return live;
-    take_out(&live.active, &facts->sets_active);
-    take_out(&live.inactive, &facts->sets_all);
-    unite(&live.active, &facts->reads);
-    if (!facts->lane_local)
-        unite(&live.inactive, &facts->reads);
-    /* The report of a fault names an active lane. */
-    qc_add_cell(&live.active, QC_CELL_EXEC);
-    qc_add_cell(&live.active, QC_CELL_EXEC + 1);
-    return live;
-}
-
-static void find_liveness(const qc_graph *graph) {
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (size_t i = graph->vertices.count; i-- > 0;) {
-            qc_vertex *vertex = graph->vertices.items[i];
-            qc_liveness live = live_before(vertex);
-            changed |= memcmp(&live, &vertex->before, sizeof live) != 0;
-            vertex->before = live;
-        }
-    }
-}
-
-bool qc_is_live(const qc_vertex *vertex, unsigned cell) {
-    return !vertex || qc_has_cell(&vertex->before.active, cell) ||
-           qc_has_cell(&vertex->before.inactive, cell);
-}
-
 /* ---- Heads and loops ---- */
 
 static void find_heads(qc_arena *arena, const qc_graph *graph) {
@@ -184,6 +113,36 @@ static bool stays_in_graph(qc_flow flow) {
     return flow == QC_FLOW_NEXT || flow == QC_FLOW_JUMP || flow == QC_FLOW_BRANCH;
 }
 
+/* For the vertices from a backward branch's target to the branch, `last`. */
+static void note_nesting(const qc_graph *graph, const qc_vertex *last) {
+    bool has_barrier = false, writes_exec = false;
+    for (size_t i = last->target->number; i <= last->number; i++) {
+        has_barrier |= graph->vertices.items[i]->facts->flow == QC_FLOW_BARRIER;
+        writes_exec |= graph->vertices.items[i]->facts->writes_exec;
+    }
+    for (size_t i = last->target->number; i <= last->number; i++) {
+        graph->vertices.items[i]->depth += !has_barrier;
+        graph->vertices.items[i]->diverges |= writes_exec && !has_barrier;
+    }
+}
+
+/* A pair stays in its row, and so do all VGPRs of a long loop, whose segments may then run in strips. */
+static void choose_kept_vgprs(const qc_graph *graph, const qc_vertex *last, qc_loop *loop) {
+    size_t length = 0;
+    bool has_doubles = false;
+    for (size_t i = last->target->number; i <= last->number; i++) {
+        const qc_vertex *vertex = graph->vertices.items[i];
+        length += vertex->included && vertex->site->variants[0]->lowered->signature.vector;
+        has_doubles |= vertex->included && vertex->facts->has_doubles;
+    }
+    loop->keeps_vgprs = length <= LONGEST_LIGHT_LOOP && !has_doubles;
+    qc_cells in_rows = {0};
+    for (unsigned vgpr = 0; vgpr < QC_VGPR_COUNT; vgpr++)
+        if (!loop->keeps_vgprs || qc_is_paired(&graph->pairs, vgpr))
+            qc_add_cell(&in_rows, vgpr);
+    qc_remove_cells(&loop->writes, &in_rows);
+}
+
 /* Makes a loop of the vertices from a backward branch's target to the branch, `last`. They must hold no other
  * loop, and nothing that returns to the caller. Nor may they hold an instruction that the lower tiers are
  * known to run: a loop is entered only at its head, so those tiers would have to finish every round. */
@@ -201,16 +160,21 @@ static void try_loop(qc_arena *arena, const qc_graph *graph, const qc_vertex *la
         if (vertex->loop || vertex->facts->kind != QC_SITE_JOINED || !stays_in_graph(vertex->facts->flow) ||
             (branches_back(vertex) && vertex->target->number > first))
             return;
-        unite(&loop.writes, &vertex->facts->writes);
+        qc_unite_cells(&loop.writes, &vertex->facts->writes);
     }
+    choose_kept_vgprs(graph, last, &loop);
     const qc_loop *kept = qc_copy(arena, &loop, sizeof loop);
     for (size_t i = first; i <= last->number; i++)
         graph->vertices.items[i]->loop = graph->vertices.items[i]->included ? kept : NULL;
 }
 
 void qc_analyse_graph(qc_arena *arena, qc_graph *graph) {
-    find_liveness(graph);
+    qc_find_liveness(graph);
     find_heads(arena, graph);
+    for (size_t i = 0; i < graph->vertices.count; i++)
+        if (branches_back(graph->vertices.items[i]))
+            note_nesting(graph, graph->vertices.items[i]);
+    graph->pairs = qc_choose_pairs(graph);
     for (size_t i = graph->vertices.count; i-- > 0;)
         if (branches_back(graph->vertices.items[i]))
             try_loop(arena, graph, graph->vertices.items[i]);

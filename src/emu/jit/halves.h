@@ -5,8 +5,8 @@
 
 #include "ir/term.h"
 
-/* The node's value, on 32-bit halves if it is varying and whole if not; or QC_NO_TERM where that gains
- * nothing. */
+/* The node's value, on 32-bit halves if its operands are varying and in halves, and whole if it only puts
+ * together what was whole before; or QC_NO_TERM where neither gains anything. */
 qc_term qc_in_halves(qc_terms *terms, const qc_node *node);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "emu/jit/liveness.h"
 #include "emu/jit/runtime.h"
 
 static LLVMTypeRef cell_type(const qc_region_builder *builder, unsigned cell) {
@@ -26,6 +27,8 @@ static qc_llvm slot_in_loop(qc_region_builder *builder, unsigned cell) {
 
 qc_llvm qc_slot_of(qc_region_builder *builder, unsigned cell) {
     const qc_loop *loop = builder->at->loop;
+    if (qc_is_paired(&builder->graph->pairs, cell))
+        return qc_row_of_pair(&builder->pairs, cell);
     return loop && qc_has_cell(&loop->writes, cell) ? slot_in_loop(builder, cell)
                                                     : slot_in_wave(builder, cell);
 }
@@ -70,7 +73,8 @@ void qc_count_steps(const qc_region_builder *builder, unsigned count) {
 static void leave(const qc_region_builder *builder, qc_llvm pc, qc_llvm status) {
     qc_put(builder->unit, pc, in_wave(builder, offsetof(qc_wave, pc)));
     qc_put(builder->unit, read_clock(builder), in_wave(builder, offsetof(qc_wave, clock)));
-    LLVMBuildRet(builder->unit->builder, status);
+    qc_put(builder->unit, status, builder->status);
+    qc_jump(builder->unit, builder->exit);
 }
 
 void qc_leave_before(qc_region_builder *builder, unsigned status) {
@@ -180,15 +184,20 @@ static qc_llvm read_input(qc_backing *backing, const qc_node *input, qc_lane_spa
     qc_unit *unit = builder->unit;
     qc_location location = qc_input_location(input);
     unsigned word = qc_input_word(input), cell = qc_cell_at(location, word);
-    (void)span;
+    LLVMTypeRef holder = qc_holder(unit, input->width);
     qc_llvm value = NULL;
     if (location == QC_AT_PC)
         value = qc_apply_with(unit, LLVMLShr, address_of(builder, builder->segment_offset), 32 * word);
+    else if (span.first && qc_is_vgpr_cell(cell))
+        value = qc_emit_load(unit, qc_shaped(holder, span.count),
+                             qc_index(unit, holder, qc_slot_of(builder, cell), span.first));
+    else if (qc_is_vgpr_cell(cell))
+        value = qc_emit_load(unit, qc_shaped(holder, span.count), qc_slot_of(builder, cell));
     else if (cell < QC_REGION_CELLS)
         value = qc_emit_load(unit, cell_type(builder, cell), qc_slot_of(builder, cell));
     else
         value = qc_emit_load(unit, unit->i32, slot_in_wave(builder, cell));
-    return qc_fit(unit, value, qc_holder(unit, input->width));
+    return qc_fit(unit, value, holder);
 }
 
 static void emit_entries(qc_region_builder *builder, qc_llvm number) {
@@ -229,7 +238,14 @@ bool qc_add_region(qc_unit *unit, const char *symbol, const qc_graph *graph, qc_
     for (size_t i = 0; i < graph->vertices.count; i++)
         if (graph->vertices.items[i]->included && graph->vertices.items[i]->is_head)
             builder.labels[i] = qc_new_label(unit);
+    builder.status = qc_local(unit, unit->i32);
+    builder.exit = qc_new_label(unit);
+    builder.pairs = qc_new_pair_rows(unit, graph);
+    qc_join_pairs(&builder.pairs, builder.backing.wave);
     emit_entries(&builder, LLVMGetParam(function, 2));
+    qc_continue_at(unit, builder.exit);
+    qc_split_pairs(&builder.pairs, builder.backing.wave);
+    LLVMBuildRet(unit->builder, qc_emit_load(unit, unit->i32, builder.status));
     for (size_t i = 0; i < graph->vertices.count; i++) {
         if (!builder.labels[i])
             continue;

@@ -22,6 +22,21 @@ static inline void qc_add_cell(qc_cells *cells, unsigned cell) {
     cells->words[cell / 64] |= (uint64_t)1 << cell % 64;
 }
 
+static inline void qc_unite_cells(qc_cells *into, const qc_cells *other) {
+    for (size_t i = 0; i < QC_COUNT(into->words); i++)
+        into->words[i] |= other->words[i];
+}
+
+static inline void qc_remove_cells(qc_cells *from, const qc_cells *other) {
+    for (size_t i = 0; i < QC_COUNT(from->words); i++)
+        from->words[i] &= ~other->words[i];
+}
+
+/* `pairs` has the first VGPR of each pair that is kept whole: see pairs.h. */
+static inline bool qc_is_paired(const qc_cells *pairs, unsigned cell) {
+    return qc_has_cell(pairs, cell) || (cell && qc_has_cell(pairs, cell - 1));
+}
+
 typedef struct {
     qc_sequence *sequence;
     qc_terms *terms; /* the sequence's */

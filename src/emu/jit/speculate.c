@@ -12,6 +12,8 @@
 #include "emu/jit/halves.h"
 #include "ir/rules.h"
 
+enum { DEEPEST_MASK = 5 /* bitwise operations */ };
+
 typedef struct {
     qc_term term;
     qc_lane_set lanes;
@@ -19,6 +21,8 @@ typedef struct {
 
 struct qc_speculator {
     qc_arena *arena;
+    const qc_sequence *sequence;
+    const qc_cells *pairs;
     const qc_terms *exact;
     qc_terms *terms;
     qc_term active;                /* in `exact` */
@@ -28,9 +32,12 @@ struct qc_speculator {
     qc_term_list *checks; /* of the instruction at hand; NULL unless that is speculative */
 };
 
-qc_speculator *qc_speculator_new(qc_arena *arena, const qc_segment *segment, qc_terms *terms) {
+qc_speculator *qc_speculator_new(qc_arena *arena, const qc_segment *segment, const qc_cells *pairs,
+                                 qc_terms *terms) {
     qc_speculator *self = QC_NEW(arena, qc_speculator);
     *self = (qc_speculator){.arena = arena,
+                            .sequence = segment->sequence,
+                            .pairs = pairs,
                             .exact = segment->terms,
                             .terms = terms,
                             .active = segment->active,
@@ -56,6 +63,52 @@ static qc_term need(qc_speculator *self, qc_term term, qc_lane_set lanes) {
 /* The lanes in which it matters what happens under a condition. */
 static qc_lane_set lanes_under(const qc_speculator *self, qc_term condition, qc_lane_set lanes) {
     return qc_implies(self->exact, condition, self->active) ? QC_ACTIVE_LANES : lanes;
+}
+
+static qc_term vgpr_at_start(const qc_speculator *self, unsigned vgpr) {
+    if (!qc_is_paired(self->pairs, vgpr))
+        return qc_cell_input(self->terms, vgpr);
+    unsigned first = qc_has_cell(self->pairs, vgpr) ? vgpr : vgpr - 1;
+    qc_term low = qc_cell_input(self->terms, first);
+    qc_node whole = *qc_node_of(self->terms, low);
+    whole.width = 64;
+    return qc_extract(self->terms, qc_intern(self->terms, whole), 32 * (vgpr - first), 32);
+}
+
+static bool is_bitwise(qc_operation operation) {
+    return operation == QC_AND || operation == QC_OR || operation == QC_XOR || operation == QC_NOT;
+}
+
+static bool has_ballot(const qc_terms *terms, qc_term mask, unsigned depth) {
+    const qc_node *node = qc_node_of(terms, mask);
+    if (!mask || !depth || !is_bitwise(node->operation))
+        return mask && node->operation == QC_BALLOT;
+    return has_ballot(terms, node->operands[0], depth - 1) || has_ballot(terms, node->operands[1], depth - 1);
+}
+
+/* A lane's bit of a mask. Scalar logic on the results of comparisons becomes logic in each lane, so that no
+ * lane waits for the others. */
+static qc_term bit_of_mask(const qc_speculator *self, qc_term mask, qc_lane_set lanes, unsigned depth) {
+    qc_terms *terms = self->terms;
+    qc_node node = *qc_node_of(terms, mask);
+    if (is_bitwise(node.operation) && has_ballot(terms, mask, depth)) {
+        qc_term first = bit_of_mask(self, node.operands[0], lanes, depth - 1);
+        if (node.operation == QC_NOT)
+            return qc_not(terms, first);
+        return qc_binary(terms, node.operation, first, bit_of_mask(self, node.operands[1], lanes, depth - 1));
+    }
+    qc_term bit = qc_unary(terms, QC_LANE_BIT, mask), active = self->copies[QC_WHOLE_WAVE][self->active];
+    node = *qc_node_of(terms, bit);
+    if (lanes == QC_WHOLE_WAVE)
+        return bit;
+    if (node.operation == QC_AND && (node.operands[0] == active || node.operands[1] == active))
+        return node.operands[node.operands[0] == active];
+    return bit == active ? qc_constant(terms, 1, 1) : bit;
+}
+
+static qc_term make(const qc_speculator *self, qc_node node) {
+    qc_term in_halves = qc_in_halves(self->terms, &node);
+    return in_halves ? in_halves : qc_make(self->terms, node);
 }
 
 /* These next functions return QC_NO_TERM if they have pushed an operand, and are then called again. */
@@ -103,8 +156,9 @@ static qc_term try_operation(qc_speculator *self, qc_node node, qc_lane_set lane
     }
     if (qc_has_flag(node.operation, QC_REFERS))
         node.value = qc_copy_term(&self->bodies, (qc_term)node.value);
-    qc_term in_halves = qc_in_halves(self->terms, &node);
-    return in_halves ? in_halves : qc_make(self->terms, node);
+    if (node.operation == QC_LANE_BIT)
+        return bit_of_mask(self, node.operands[0], lanes, DEEPEST_MASK);
+    return make(self, node);
 }
 
 static qc_term try_request(qc_speculator *self, request asked) {
@@ -113,6 +167,10 @@ static qc_term try_request(qc_speculator *self, request asked) {
     switch (node->operation) {
     case QC_UNDEFINED:
     case QC_OPAQUE: return qc_constant(self->terms, node->width, 0);
+    case QC_INPUT:
+        if (qc_input_location(node) == QC_AT_VGPR)
+            return vgpr_at_start(self, qc_input_word(node));
+        break;
     case QC_SELECT: return try_select(self, node, asked.lanes);
     case QC_RARELY: return try_rarely(self, node, asked.lanes);
     case QC_AND:
@@ -143,6 +201,15 @@ static qc_term rewrite(qc_speculator *self, qc_term root, qc_lane_set lanes) {
 qc_term qc_rewrite_term(qc_speculator *self, qc_term term, qc_lane_set lanes) {
     assert(!self->checks);
     return rewrite(self, term, lanes);
+}
+
+qc_term qc_rewrite_pair(qc_speculator *self, unsigned first, qc_lane_set lanes) {
+    qc_node both = {.operation = QC_CONCATENATE, .width = 64};
+    for (unsigned i = 0; i < 2; i++) {
+        qc_term half = qc_rewrite_term(self, self->sequence->values[first + i], lanes);
+        both.operands[1 - i] = half ? half : vgpr_at_start(self, first + i);
+    }
+    return make(self, both);
 }
 
 /* ---- Accesses ---- */

@@ -25,11 +25,15 @@ typedef struct {
 
 typedef struct qc_speculator qc_speculator;
 
-/* The segment is complete. `terms` is the new table. */
-qc_speculator *qc_speculator_new(qc_arena *arena, const qc_segment *segment, qc_terms *terms);
+/* The segment is complete. `terms` is the new table, in which each of `pairs` (pairs.h) is one input of 64
+ * bits. */
+qc_speculator *qc_speculator_new(qc_arena *arena, const qc_segment *segment, const qc_cells *pairs,
+                                 qc_terms *terms);
 /* Takes the segment's instructions in their order. */
 qc_fast_effects qc_rewrite_effects(qc_speculator *self, const qc_effects *effects, bool speculative);
 /* Any term of the segment. It leaves no checks, and relies on those of the instructions so far. */
 qc_term qc_rewrite_term(qc_speculator *self, qc_term term, qc_lane_set lanes);
+/* Likewise, what the pair that starts at a VGPR holds at the segment's end. */
+qc_term qc_rewrite_pair(qc_speculator *self, unsigned first, qc_lane_set lanes);
 
 #endif
