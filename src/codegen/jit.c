@@ -7,7 +7,7 @@
 #include "asm/llvm/start.h"
 #include "base/headroom.h"
 #include "codegen/handler.h"
-#include "codegen/runtime.h"
+#include "codegen/movers.h"
 #include "codegen/values.h"
 
 enum { ROOM_FOR_LINKER = 16 << 20 }; /* bytes of headroom, while LLVM is called */
@@ -28,6 +28,9 @@ static bool define(qc_jit *jit, const char *symbol, uintptr_t function, qc_diagn
 }
 
 static bool define_runtime(qc_jit *jit, qc_diagnostics *diagnostics) {
+    for (const qc_mover *mover = qc_movers; mover->symbol; mover++)
+        if (!define(jit, mover->symbol, (uintptr_t)mover->function, diagnostics))
+            return false;
 #define DEFINED(function) define(jit, #function, (uintptr_t)(function), diagnostics) &&
     return QC_RUNTIME_FUNCTIONS(DEFINED) true;
 }

@@ -169,6 +169,10 @@ qc_status qc_runtime_store(qc_wave *wave, qc_access_shape shape, uint64_t mask, 
 
 /* ---- Split addresses ---- */
 
+static uint64_t high_word(const qc_transfer *transfer, qc_transfer_shape shape, unsigned lane) {
+    return shape.has_high_words ? (uint64_t)transfer->high[lane] << 32 : 0;
+}
+
 /* For a group in which some low word reaches the limit, or wraps. */
 static qc_status transfer_each_value(qc_wave *wave, qc_transfer *transfer, qc_transfer_shape shape,
                                      uint64_t mask, uint64_t base, uint64_t limit) {
@@ -181,7 +185,7 @@ static qc_status transfer_each_value(qc_wave *wave, qc_transfer *transfer, qc_tr
         for (uint64_t rest = mask; rest; rest &= rest - 1) {
             unsigned lane = (unsigned)__builtin_ctzll(rest);
             uint32_t low = transfer->low[lane] + low_step;
-            addresses[lane] = base + (step - low_step) + ((uint64_t)transfer->high[lane] << 32 | low);
+            addresses[lane] = base + (step - low_step) + (high_word(transfer, shape, lane) | low);
             one.mask |= (uint64_t)(low < limit) << lane;
         }
         if (shape.speculative && one.mask != mask)
@@ -200,7 +204,7 @@ static qc_status transfer_group(qc_wave *wave, qc_transfer *transfer, qc_transfe
     uint64_t addresses[QC_MAX_LANES], highest_low = 0, farthest = 0;
     for (uint64_t rest = mask; rest; rest &= rest - 1) {
         unsigned lane = (unsigned)__builtin_ctzll(rest);
-        uint64_t low = transfer->low[lane], address = base + ((uint64_t)transfer->high[lane] << 32 | low);
+        uint64_t low = transfer->low[lane], address = base + (high_word(transfer, shape, lane) | low);
         uint64_t offset = address - window.base;
         addresses[lane] = address;
         highest_low = low > highest_low ? low : highest_low;

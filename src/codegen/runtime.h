@@ -33,9 +33,9 @@ typedef struct {
 typedef struct {
     qc_access_shape access;
     bool writing;
-    bool speculative; /* a lane that is not below the limit gives QC_FAULT_MEMORY, with no record */
-    bool wraps;       /* from one value to the next, the low word moves on, and not the base */
-    bool unused;
+    bool speculative;    /* a lane that is not below the limit gives QC_FAULT_MEMORY, with no record */
+    bool wraps;          /* from one value to the next, the low word moves on, and not the base */
+    bool has_high_words; /* otherwise they are 0, and their row is not read */
 } qc_transfer_shape;
 
 qc_status qc_runtime_transfer(qc_wave *wave, qc_transfer *transfer, qc_transfer_shape shape, uint64_t mask,

@@ -1,13 +1,13 @@
-/* Accesses to neighbouring addresses make a group, which tries its fast paths in turn and then calls the run
- * time. A fast path first checks that the active lanes agree in the high words of their addresses, and then
- * works on the low words. Its test of a pattern leaves out the displacement, so that LLVM shares that test
- * among accesses that differ only there. */
+/* Accesses to neighbouring addresses make a group, which tries its fast paths in turn and then calls a
+ * mover or the run time. A fast path first checks that the active lanes agree in the high words of their
+ * addresses, and then works on the low words. Its test of a pattern leaves out the displacement, so that LLVM
+ * shares that test among accesses that differ only there. */
 #include "codegen/transfer.h"
 
 #include <assert.h>
 #include <string.h>
 
-#include "codegen/runtime.h"
+#include "codegen/movers.h"
 
 /* The values in a group that happens once. One that happens in each lane has at most QC_WIDEST_TRANSFER. */
 enum { LARGEST_GROUP = 16 };
@@ -23,8 +23,10 @@ typedef struct {
     unsigned count, size; /* of values, and the bytes of each */
     unsigned lanes;       /* 0 if all lanes have the same address and data, so that it happens once */
     bool writing;
-    bool wraps;          /* as in qc_transfer_shape */
-    LLVMTypeRef element; /* as it is in memory */
+    bool wraps;            /* as in qc_transfer_shape */
+    const qc_mover *mover; /* or NULL */
+    bool needs_mover;      /* for a pattern that is expected */
+    LLVMTypeRef element;   /* as it is in memory */
     qc_llvm mask, base, high, low, limit, stored[QC_WIDEST_TRANSFER];
 
     /* The window. */
@@ -128,20 +130,31 @@ static void finish_path(group *task, const qc_llvm *loaded, qc_label next_path) 
     qc_continue_at(unit, next_path);
 }
 
+/* For a store. */
+static void skip_if_idle(const group *task) {
+    qc_label busy = qc_new_label(task->unit);
+    qc_branch(task->unit, qc_test_with(task->unit, LLVMIntNE, task->mask, 0), QC_EITHER, busy, task->done);
+    qc_continue_at(task->unit, busy);
+}
+
 /* ---- One address ---- */
 
+/* For a group that happens once, or only in the first lane. */
 static void try_once(group *task) {
     qc_unit *unit = task->unit;
     qc_label next_path = qc_new_label(unit);
     qc_llvm loaded[LARGEST_GROUP];
-    share_high_word(task, qc_i32(unit, 0), next_path);
-    qc_llvm start = locate(task, displaced(task, task->low), task->count * task->size, next_path);
+    if (task->lanes)
+        qc_require(unit, qc_test_with(unit, LLVMIntULE, task->mask, 1), next_path);
     if (task->writing)
-        qc_require(unit, qc_test_with(unit, LLVMIntNE, task->mask, 0), task->done);
+        skip_if_idle(task);
+    share_high_word(task, qc_i32(unit, 0), next_path);
+    qc_llvm start =
+        locate(task, displaced(task, lane_of(unit, task->low, 0)), task->count * task->size, next_path);
     for (unsigned i = 0; i < task->count; i++) {
         qc_llvm place = qc_offset(unit, start, i * task->size);
         if (task->writing)
-            qc_put(unit, qc_fit(unit, task->stored[i], task->element), place);
+            qc_put(unit, qc_fit(unit, lane_of(unit, task->stored[i], 0), task->element), place);
         else
             loaded[i] = qc_emit_load(unit, task->element, place);
     }
@@ -216,7 +229,7 @@ static void store_runs(const group *task, const qc_llvm *starts, unsigned piece,
 /* Whether there is a fast path for runs with this stride, which is 0 for one address in each piece. */
 static bool can_run(const group *task, unsigned piece, unsigned stride) {
     unsigned step = stride / task->size;
-    if (stride % task->size)
+    if (stride % task->size || (step > 1 && task->mover))
         return false;
     if (!task->writing)
         return step <= 1 || (step >= task->count && step <= QC_WIDEST_TRANSFER);
@@ -426,12 +439,22 @@ static bool try_regular_patterns(group *task) {
     return all;
 }
 
+/* Lane 0 alone fits every other pattern. */
 static void try_patterns(group *task) {
     unsigned patterns = task->hints->patterns;
+    if (patterns == QC_PATTERN_FIRST_LANE) {
+        try_once(task);
+        return;
+    }
+    patterns &= ~(unsigned)QC_PATTERN_FIRST_LANE;
     bool scattered = patterns & QC_PATTERN_SCATTERED;
-    if (patterns != QC_PATTERN_SCATTERED && !try_regular_patterns(task))
+    /* Where addresses vary so much, a mover does about as well alone. */
+    bool is_mixed = task->mover && task->hints->is_profiled && scattered;
+    if (patterns != QC_PATTERN_SCATTERED && !is_mixed && !try_regular_patterns(task))
         scattered = true;
-    if (scattered)
+    if (scattered && task->mover)
+        task->needs_mover = true;
+    else if (scattered)
         try_each_lane(task);
 }
 
@@ -468,7 +491,8 @@ static qc_llvm packed_shape(const group *task) {
                                           .lanes = task->lanes ? (uint8_t)task->lanes : 1},
                                .writing = task->writing,
                                .speculative = task->first->speculative,
-                               .wraps = task->wraps};
+                               .wraps = task->wraps,
+                               .has_high_words = qc_lanes_of(task->high) != 0};
     uint64_t packed = 0;
     memcpy(&packed, &shape, sizeof shape);
     return qc_i64(task->unit, packed);
@@ -479,8 +503,12 @@ static void use_runtime(group *task) {
     const qc_backing *backing = task->emitter->backing;
     qc_llvm values = transfer_member(task, offsetof(qc_transfer, values));
     qc_put(unit, displaced(task, task->low), transfer_member(task, offsetof(qc_transfer, low)));
-    qc_put(unit, qc_spread(unit, task->high, task->lanes),
-           transfer_member(task, offsetof(qc_transfer, high)));
+    qc_llvm base = task->base;
+    if (qc_lanes_of(task->high))
+        qc_put(unit, task->high, transfer_member(task, offsetof(qc_transfer, high)));
+    else
+        base = qc_apply(unit, LLVMAdd, base,
+                        qc_apply_with(unit, LLVMShl, qc_fit(unit, task->high, unit->i64), 32));
     LLVMTypeRef row = qc_shaped(qc_holder(unit, 8 * task->size), task->lanes);
     qc_llvm rows[LARGEST_GROUP], loaded[LARGEST_GROUP];
     for (unsigned i = 0; i < task->count; i++) {
@@ -490,9 +518,10 @@ static void use_runtime(group *task) {
     }
     qc_llvm window = own_window(task) ? own_window(task) : LLVMConstNull(unit->pointer);
     qc_put(unit, window, transfer_member(task, offsetof(qc_transfer, window)));
-    qc_llvm arguments[] = {backing->wave, backing->transfer, packed_shape(task),
-                           task->mask,    task->base,        task->limit};
-    qc_llvm status = qc_call_runtime(unit, "qc_runtime_transfer", unit->i32, arguments, QC_COUNT(arguments));
+    qc_llvm arguments[] = {backing->wave, backing->transfer, packed_shape(task), task->mask,
+                           base,          task->limit};
+    const char *function = task->mover ? task->mover->symbol : "qc_runtime_transfer";
+    qc_llvm status = qc_call_runtime(unit, function, unit->i32, arguments, QC_COUNT(arguments));
     if (task->hints->retry)
         qc_require(unit, qc_test_with(unit, LLVMIntEQ, status, QC_DONE), task->hints->retry);
     else
@@ -531,6 +560,16 @@ static bool add_member(group *task) {
     return true;
 }
 
+static const qc_mover *find_mover(const group *task) {
+    if (!task->unit->has_movers || !task->lanes)
+        return NULL;
+    for (const qc_mover *mover = qc_movers; mover->symbol; mover++)
+        if (mover->writing == task->writing && mover->size == task->size &&
+            (mover->count == 0 || mover->count == task->count))
+            return mover;
+    return NULL;
+}
+
 static void form_group(group *task, size_t available) {
     qc_emitter *emitter = task->emitter;
     qc_unit *unit = task->unit;
@@ -556,6 +595,7 @@ static void form_group(group *task, size_t available) {
             task->stored[i] = qc_spread(unit, task->stored[i], task->lanes);
     }
     task->low = qc_spread(unit, task->low, task->lanes);
+    task->mover = find_mover(task);
 }
 
 size_t qc_emit_transfers(qc_emitter *emitter, const qc_transfer_hints *hints, const qc_split_access *accesses,
@@ -582,7 +622,7 @@ size_t qc_emit_transfers(qc_emitter *emitter, const qc_transfer_hints *hints, co
             try_once(&task);
     }
     /* With no call to come back from, a series of loads is straight code whose tests LLVM can share. */
-    if (accesses->speculative && hints->is_profiled && task.path_count) {
+    if (accesses->speculative && hints->is_profiled && task.path_count && !task.needs_mover) {
         qc_jump(unit, hints->retry);
         qc_continue_at(unit, task.done);
     } else {

@@ -15,6 +15,7 @@ enum {
     QC_PATTERN_RUN = 1 << QC_PIECE_SIZES,      /* in each piece, addresses that are a stride apart */
     QC_PATTERN_NEAR = 1 << 2 * QC_PIECE_SIZES, /* every 16 lanes stay within an aligned QC_NEAR_BYTES */
     QC_PATTERN_SCATTERED = 2 * QC_PATTERN_NEAR,
+    QC_PATTERN_FIRST_LANE = 2 * QC_PATTERN_SCATTERED, /* no other lane takes part */
     QC_NEAR_BYTES = 64,
     QC_WIDEST_STRIDE = 16,
 };

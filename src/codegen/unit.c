@@ -10,6 +10,7 @@
 #include "base/guard.h"
 #include "base/headroom.h"
 #include "codegen/host.h"
+#include "codegen/masks.h"
 
 /* The memory that is reserved for LLVM, about three times what it takes for a large region. */
 enum { ROOM_FOR_UNIT = 32 << 20, ROOM_FOR_INSTRUCTION = 8 << 10 };
@@ -159,6 +160,8 @@ static bool optimise(qc_unit *unit, qc_diagnostics *diagnostics) {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMErrorRef error = LLVMRunPasses(unit->module, passes, unit->machine, options);
     LLVMDisposePassBuilderOptions(options);
+    if (!error && unit->cpu->unpack_bits)
+        qc_widen_masks(unit);
     return qc_llvm_succeeded(error, diagnostics);
 }
 

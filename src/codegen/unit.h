@@ -23,6 +23,7 @@ typedef struct {
     LLVMModuleRef module;
     LLVMBuilderRef builder;
     LLVMTargetMachineRef machine;
+    bool has_movers;  /* its code will run in this process, and may call them: see movers.h */
     qc_map functions; /* the bodies of calls, by structural hash */
     LLVMTypeRef i1, i8, i16, i32, i64, pointer, nothing;
 } qc_unit;

@@ -10,10 +10,11 @@
 
 /* What the default engine has seen at a site. It guides compiling, and never changes a result. */
 typedef struct {
-    _Atomic uint64_t runs;            /* outside regions, since one last took the site in */
-    _Atomic uint64_t groups;          /* that launches have started here */
-    _Atomic uint8_t patterns, stride; /* of its addresses: see codegen/transfer.h */
-    _Atomic uint8_t compiles_paid;    /* how many regions its runs have helped to pay for */
+    _Atomic uint64_t runs;         /* outside regions, since one last took the site in */
+    _Atomic uint64_t groups;       /* that launches have started here */
+    _Atomic uint16_t patterns;     /* of its addresses: see codegen/transfer.h */
+    _Atomic uint8_t stride;        /* likewise */
+    _Atomic uint8_t compiles_paid; /* how many regions its runs have helped to pay for */
     atomic_bool seen, compiled;
     atomic_bool retried; /* a segment that starts here has met a rare case */
 } qc_profile;

@@ -222,6 +222,7 @@ static bool compile(qc_code_cache *code_cache, const qc_graph *graph, qc_diagnos
         qc_unit_new((qc_host_target){code_cache->code->machine->cpu, QC_EFFORT_FULL}, diagnostics);
     if (!unit)
         return false;
+    unit->has_movers = true;
     qc_object object = {0};
     if (qc_add_region(unit, symbol_of(arena, code_cache->serial), graph, diagnostics))
         object = qc_unit_compile(arena, unit, diagnostics);

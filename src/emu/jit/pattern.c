@@ -65,9 +65,8 @@ void qc_note_pattern(qc_interpreter *interpreter, qc_profile *profile) {
             seen.addresses[lane] = qc_interpreter_value(interpreter, access->address, lane);
         }
     }
-    /* Lane 0 alone fits every pattern, and any other lane alone fits none. */
     if (seen.mask & (seen.mask - 1))
-        profile->patterns |= (uint8_t)classify(&seen, profile);
-    else if (seen.mask > 1)
-        profile->patterns |= QC_PATTERN_SCATTERED;
+        profile->patterns |= (uint16_t)classify(&seen, profile);
+    else if (seen.mask)
+        profile->patterns |= seen.mask == 1 ? QC_PATTERN_FIRST_LANE : QC_PATTERN_SCATTERED;
 }
