@@ -87,14 +87,14 @@ MOST_LDS = 65536;
 LDS_UNIT = 1024
 
 @declare cdna2
-@has cdna gfx90a ieee-mode vector-modes accumulators counted-sgprs scratch-resource
+@has cdna gfx90a sram-ecc ieee-mode vector-modes accumulators counted-sgprs scratch-resource
 @gpu gfx90a 0x3f
 NARROWEST_WAVE = 64;
 MOST_LDS = 65536;
 LDS_UNIT = 512
 
 @declare cdna3
-@has cdna gfx94 fnuz-fp8 debug-ttmps ieee-mode vector-modes accumulators counted-sgprs
+@has cdna gfx94 sram-ecc dot2-denormals fnuz-fp8 debug-ttmps ieee-mode vector-modes accumulators counted-sgprs
 @gpu gfx942 0x4c
 NARROWEST_WAVE = 64;
 MOST_LDS = 65536;
@@ -103,6 +103,7 @@ LDS_UNIT = 512
 // Code for the generic target uses only what gfx950 shares with gfx942.
 @declare cdna4
 @has cdna gfx94 debug-ttmps ieee-mode vector-modes accumulators counted-sgprs
+@has sram-ecc dot2-denormals cdna4-sums first-nan-wins
 @gpu gfx950 0x4f 20
 @gpu gfx9-4-generic 0x5f 20
 NARROWEST_WAVE = 64;

@@ -163,7 +163,7 @@ MATRIX_BLOCKS = 16
 @operand S0 S1 f32
 
 @define
-@op V_MFMA_*_@(F16|BF16|I8|FP8|BF8)
+@op V_MFMA_*_@(F16|BF16|XF32|I8|FP8|BF8)
 @operand S0 S1 b32x2
 
 @define

@@ -9,6 +9,10 @@ A_FACTOR = B_FACTOR = 16'0.0
 A_FACTOR = B_FACTOR = LIKE_BF16
 
 @define
+@op V_MFMA_*_XF32
+A_FACTOR = B_FACTOR = 0.0F
+
+@define
 @op V_@(DOT|DUAL_DOT|WMMA|SWMMAC|MFMA|SMFMAC)*_@(FP8_??8|F8F6F4)
 A_FACTOR = LIKE_FP8
 
@@ -82,6 +86,16 @@ SUM_ELEMENT = LIKE_BF16
 rounding = lambda(x) (NEAREST);
 keeps_inputs = mode_keeps_outputs = lambda(x) (1'0U);
 flush_input = lambda(x) (flush(x))
+
+@amendment dot-product-denormals
+@isa dot2-denormals
+@op V_DOT2?(C)_F32_F16
+@reason The manual says that dot products flush denormals. The card keeps denormal f16 factors, whatever MODE says.
+@evidence measured: gfx950; in LLVM pull 205101
+@witness V_DOT2_F32_F16 S0=0x0002 S1=0x3c00 MODE=0 => D0=0x34000000
+@witness V_DOT2C_F32_F16 S0=0x3c000000 S1=0x80010000 => D0=0xb3800000
+keeps_inputs = lambda(x) (width(x) == 16);
+flush_input = lambda(x) (width(x) == 16 ? x : flush(x))
 
 // Its addend takes no modifiers.
 @define

@@ -108,6 +108,18 @@ D0.f32 = extreme_number(higher_number, S0.f32, S1.f32)
 @replaces 6b7c43cd45
 D0.f64 = extreme_number(higher_number, S0.f64, S1.f64)
 
+// The packed forms and the medians call these.
+@amendment first-quiet-nan
+@isa first-nan-wins
+@op V_M@(IN|AX)_F16 V_M@(IN|AX)3_F@(16|32)
+@reason Of two quiet NaNs the text gives the second. The card gives the first.
+@evidence inferred: from rocjitsu's notes on gfx950, which do not name the two-operand f32 and f64 forms
+@witness V_MAX3_F32 S0=0x7fc00005 S1=0x7fc00006 S2=0x7fc00007 => D0=0x7fc00005
+@witness V_MIN_F16 S0=0x7e05 S1=0xfe06 => D0=0x7e05
+number_or_nan = lambda(a, b) (is_nan(b) ? a : b);
+v_min_f32 = lambda(a, b) (extreme_number(lower_number, a, b));
+v_max_f32 = lambda(a, b) (extreme_number(higher_number, a, b))
+
 @correction
 @op V_MED3_NUM_F16
 @reason Finding the largest operand by equality confuses -0 with +0.

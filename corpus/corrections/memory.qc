@@ -139,13 +139,39 @@ LOADED_FOR_LDS = 32'U(MEM[ADDR].u16)
 @op *_LOAD_LDS_SSHORT
 LOADED_FOR_LDS = 32'I(MEM[ADDR].i16)
 
+// ---- 16-bit loads ----
+
+// SRAM_ECC is 0 for code that says sramecc-.
+@amendment d16-under-ecc
+@isa sram-ecc
+@op *_@(LOAD|READ)_*_D16*
+@except *_XY *_XYZW
+@reason The text keeps the other half of the register. With ECC on its SRAM, as is usual, the card clears it.
+@evidence prose: the section on 16-bit buffer loads; LLVM and rocjitsu apply it to all such loads
+@witness GLOBAL_LOAD_SHORT_D16_HI ADDR=0x100 MEM[0x100]=0x1234 D0=0x55556666 => D0=0x12340000
+finish_result = lambda(value, index, element, count, old) (
+    if SRAM_ECC then
+        value[LOADS_HIGH_HALF ? 0 : width(value) - 16 +: 16] = 16'0U
+    endif;
+    value)
+
+@define
+SRAM_ECC = 1'1U;
+LOADS_HIGH_HALF = 1'0U
+
+@define
+@op *_@(LOAD|READ)_*_D16_HI*
+LOADS_HIGH_HALF = 1'1U
+
 // ---- Formatted stores ----
 
 @correction
 @op ?(T)BUFFER_STORE_*FORMAT_*
 @reason A store writes the whole element, through the resource's selectors. The text writes only as many channels as
-@reason the instruction has components.
-@evidence prose: the sections on buffer data, in the RDNA manuals
+@reason the instruction has components. RDNA4 fills the others from X, and the earlier cards with 0.
+@evidence inferred: from gfx1100, and the sections on buffer data in the RDNA manuals
+@measured gfx1100 gfx1201
+@witness rdna3:BUFFER_STORE_FORMAT_XY SBASE=0x3002e3ac000000100000000000000100 DATA=0x200000003 => MEM[0x100]=0x01000203
 @witness rdna4:BUFFER_STORE_FORMAT_XY SBASE=0x3002efac000000100000000000000100 DATA=0x200000001 => MEM[0x100]=0x01010201
 @replaces ebae6ffb50 c2e4d16f38 166c30babb da046dd356 d3df93f52a 5bdeb41cbc 5989fdc193 a2405ecc1f 172e94ebbe
 @replaces a1d66fc028 69808bfb79 eb58f0e893 cd8294754d 61bd683449 9f0e088797 3c0753b491 be1f95255a c47ba8ba11
@@ -156,7 +182,7 @@ store_element(STORED_COMPONENTS)
 @define
 @op ?(T)BUFFER_STORE_*FORMAT_*
 COMPONENT_COUNT = 1;
-STORED_COMPONENTS = DATA[0 +: COMPONENT_COUNT * (IS_D16 ? 16 : 32)]
+STORED_COMPONENTS = DATA[0 +: COMPONENT_COUNT * COMPONENT_BITS]
 
 @define
 @op BUFFER_STORE_*D16_HI_*X

@@ -28,3 +28,14 @@ D0.b32[OPSEL[3 : 2] * 8U +: 8] = to_short_float_at_random(LIKE_BF8, S0.f32, S1.u
 @replaces ddcb8a7f9f 165a9396c3
 code = as(CONVERTED_SMALL, S0.b32[OPSEL[1 : 0] * 8U +: 8]);
 D0.b32[OPSEL[3] * 16U +: 16] = from_small_scaled(16'0.0, code, exponent(S1.f32))
+
+@amendment normalised-high-half
+@isa cdna
+@op V_CVT_NORM_[IU]16_F16
+@reason The manual does not list these among the instructions that take OPSEL. With bit 3, the card writes the high half
+@reason and keeps the low.
+@evidence inferred: from gfx942
+@measured gfx942
+@witness V_CVT_NORM_U16_F16 S0=0x3c00 D0=0x11112222 OPSEL=8 => D0=0xffff2222
+finish_result = lambda(value, index, element, count, old) (
+    OPSEL[3] ? { value[15 : 0], old[15 : 0] } : { 16'0U, value[15 : 0] })

@@ -38,9 +38,22 @@ outlined_dpp_route = outlined(dpp_route);
 
 // A known control word leaves a fixed shuffle, which is best compiled in place.
 own_dpp_route = lambda() (
+    if is_constant(DPP_CTRL) && EXTENSION == EXTENSION_DPP16 then
+        note_dpp_disputes()
+    endif;
     route = is_constant(DPP_CTRL) ? dpp_route : outlined_dpp_route;
     readable = HAS_FI && FI ? ~0ULL : EXEC.u64;
     route(EXTENSION == EXTENSION_DPP8, DPP_CTRL, ROW_MASK, BANK_MASK, BOUND_CTRL, readable, 32'U(laneId)));
+
+// The sources disagree on both of these.
+IS_COMPARISON = 1'0U;
+note_dpp_disputes = lambda() (
+    if IS_COMPARISON && !BOUND_CTRL then
+        assume("a DPP comparison clears the bit of a lane whose source is missing")
+    endif;
+    if (DPP_CTRL == 0x142U && ROW_MASK[0]) || (DPP_CTRL == 0x143U && ROW_MASK[1 : 0] != 0U) then
+        assume("a row broadcast names no source for the rows that have none before them")
+    endif);
 
 USES_DPP = TAKES_DPP && rarely(EXTENSION == EXTENSION_DPP16 || EXTENSION == EXTENSION_DPP8);
 dpp_lets_write = lambda() (USES_DPP ? own_dpp_route()[7] : 1'1U);
@@ -84,16 +97,24 @@ generation_dpp16_lane = lambda(control, lane) (
 TAKES_DPP = 1'0U;
 DPP_SOURCE = 0
 
-// A reversed integer operation exchanges its sources before DPP acts. The float ones negate instead.
 @define
+@op V_CMP*
+IS_COMPARISON = 1'1U
+
+// A reversed integer operation exchanges its sources before DPP acts. The float ones negate instead.
+@amendment reversed-subtraction
 @op V_SUBREV?(_NC|_CO|_CO_CI)_U@(16|32) V_SUBBREV_CO_U32
-@source LLVM pull 216835, and a Mesa developer's tests there
+@reason The manual has DPP permute the first source. On a reversed integer subtraction it permutes the second.
+@evidence inferred: from LLVM pull 216835, and the tests that a Mesa developer reports there
+@witness V_SUBREV_CO_U32 EXEC=3 EXTENSION=1 DPP_CTRL=0xb1 S0=1 S0[1]=2 S1=16 S1[1]=64 => D0=63
 DPP_SOURCE = 1
 
-@define
+@amendment reversed-shift
 @isa cdna gfx10
 @op V_@(LSHL|LSHR|ASHR)REV_[BI]@(16|32)
-@source LLVM pull 216835, and a Mesa developer's tests there
+@reason The manual has DPP permute the first source. Before gfx11, on a reversed shift it permutes the second.
+@evidence inferred: from LLVM pull 216835, and the tests that a Mesa developer reports there
+@witness V_LSHLREV_B32 EXEC=3 EXTENSION=1 DPP_CTRL=0xb1 S0=1 S0[1]=2 S1=16 S1[1]=64 => D0=128
 DPP_SOURCE = 1
 
 @define

@@ -3,7 +3,7 @@
 
 @define
 @source the manuals' sections on buffer addressing
-@assumes buffers take any alignment, and SOFFSET is added after swizzling
+@given buffers take any alignment
 BUFFER_BASE = 64'U(SBASE[47 : 0]) + 64'U(SOFFSET.u32);
 BUFFER_RECORDS = SBASE[95 : 64].u32;
 BUFFER_ADDS_LANE = SBASE[119];
@@ -25,8 +25,11 @@ swizzled_address = lambda(offset) (
 buffer_address = lambda(offset) (rarely(BUFFER_SWIZZLES) ? swizzled_address(32'U(offset)) : linear_address(32'U(offset)));
 
 // A resource without a data format is unbound.
-buffer_holds = lambda(offset, bytes) (
-    (RESOURCE_HAS_FORMAT || (BUFFER_ADDS_LANE && !IS_TYPED)) && is_in_bounds(32'U(offset), bytes));
+BUFFER_IS_BOUND = RESOURCE_HAS_FORMAT || (BUFFER_ADDS_LANE && !IS_TYPED);
+buffer_holds = lambda(offset, bytes) (BUFFER_IS_BOUND && is_in_bounds(32'U(offset), bytes));
+// The later words of an access do not wrap round into the buffer.
+ends_within = lambda(offset, bytes, size) (offset >= BUFFER_OFFSET && fits_in(offset, bytes, size));
+BYTES_PAST_SOFFSET = BUFFER_RECORDS < SOFFSET.u32 ? 0U : BUFFER_RECORDS - SOFFSET.u32;
 
 is_in_buffer_span = lambda(distance, width) (
     if !is_in_span(distance, width) then
@@ -61,36 +64,37 @@ IS_TYPED = 1'1U
 @define
 @isa rdna
 @source the manuals' tables of the buffer resource and of its bounds modes
-@assumes bits 115:114 of a buffer resource, which scale RDNA4's stride, are zero on RDNA3
+@given bits 115:114 of a buffer resource, which scale RDNA4's stride, are zero on RDNA3
 RESOURCE_HAS_FORMAT = SBASE[113 : 108] != 0U;
 BUFFER_STRIDE = 32'U(SBASE[61 : 48]) << array(0U, 2U, 3U, 5U)[SBASE[115 : 114]];
-BUFFER_SWIZZLES = SBASE[63 : 62] != 0U;
+BUFFER_SWIZZLES = ASKS_FOR_SWIZZLE;
+ASKS_FOR_SWIZZLE = SBASE[63 : 62] != 0U;
 BUFFER_ELEMENT_BITS = SBASE[63 : 62] == 3U ? 4U : 2U;
 
 is_in_bounds = lambda(offset, bytes) (
     mode = SBASE[125 : 124];
     if mode == 3U && !(BUFFER_SWIZZLES && BUFFER_STRIDE != 0U) then
-        return fits_in(offset, bytes, BUFFER_RECORDS < SOFFSET.u32 ? 0U : BUFFER_RECORDS - SOFFSET.u32)
+        return ends_within(offset, bytes, BYTES_PAST_SOFFSET)
     elsif mode == 2U then
         return BUFFER_RECORDS != 0U
     endif;
-    BUFFER_INDEX < BUFFER_RECORDS && (mode == 1U || fits_in(offset, bytes, BUFFER_STRIDE)))
+    BUFFER_INDEX < BUFFER_RECORDS && (mode == 1U || ends_within(offset, bytes, BUFFER_STRIDE)))
 
 @define
 @isa gfx10
 @source the manual's table of the buffer resource
 RESOURCE_HAS_FORMAT = SBASE[114 : 108] != 0U;
 BUFFER_STRIDE = 32'U(SBASE[61 : 48]);
-BUFFER_SWIZZLES = SBASE[63];
+ASKS_FOR_SWIZZLE = SBASE[63];
 BUFFER_ELEMENT_BITS = 2U
 
 @define
 @isa cdna
 @source the manual's table of the buffer resource, and its section on range checking
-@assumes a swizzled element has 4 bytes, and a buffer that is neither structured nor private is checked as raw
 RESOURCE_HAS_FORMAT = SBASE[114 : 111] != 0U;
 BUFFER_STRIDE = 32'U({ BUFFER_ADDS_LANE && !IS_FORMATTED ? SBASE[114 : 111] : 4'0U, SBASE[61 : 48] });
-BUFFER_SWIZZLES = SBASE[63];
+BUFFER_SWIZZLES = ASKS_FOR_SWIZZLE;
+ASKS_FOR_SWIZZLE = SBASE[63];
 BUFFER_ELEMENT_BITS = 2U;
 
 is_in_bounds = lambda(offset, bytes) (

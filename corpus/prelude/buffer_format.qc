@@ -4,7 +4,6 @@
 @define
 @source the manuals' tables of data formats
 KIND_UNORM = 0U;
-KIND_SNORM = 1U;
 KIND_USCALED = 2U;
 KIND_UINT = 4U;
 KIND_SINT = 5U;
@@ -41,7 +40,9 @@ channel_start = lambda(channel) (32'U((FORMAT_SIZES * 0x01010100U)[channel * 8U 
 channel_mask = lambda(size) (~(0xffffffffU << size));
 // 0 and 1 are those constants, and 4 to 7 are the channels.
 component_selector = lambda(component) (IS_TYPED ? component + 4U : 32'U(SBASE[107 : 96][component * 3U +: 3]));
-IS_D16 = 1'0U
+IS_D16 = 1'0U;
+COMPONENT_BITS = IS_D16 ? 16 : 32;
+COMPONENT_ONE = is_integer_kind(FORMAT_KIND) ? 1U : 32'U(bits(power_of_two(IS_D16 ? 16'0.0 : 0.0F, 0)))
 
 @define
 @op ?(T)BUFFER_*_D16_*
@@ -70,7 +71,8 @@ BUFFER_FORMAT = IS_TYPED ? FORMAT : { SBASE[110 : 108], SBASE[114 : 111] }
 
 @define
 @source the manuals' sections on buffer data, and the usual meaning of these formats
-@assumes formats ignore MODE, normalised values round to nearest even, and stores saturate
+@evidence measured: gfx1100 and gfx1201
+@given formats ignore MODE
 truncated_to_f16 = lambda(x) (is_nan(x) ? quieted(moved_nan(16'0.0, x)) : ieee_convert(16'0.0, x, TOWARD_ZERO));
 largest_of_kind = lambda(size, kind) (channel_mask(size - 32'U(is_signed_kind(kind))));
 
@@ -106,18 +108,17 @@ encoded_channel = outlined(lambda(component, size, kind) (
         return encoded_float(x, size)
     elsif kind == KIND_UINT then
         return 32'U(integer) > 32'U(most) ? 32'U(most) : 32'U(integer)
-    elsif kind < KIND_USCALED then
-        product = ieee_multiply(ieee_convert(0.0, x, NEAREST), ieee_convert(0.0, most, NEAREST), NEAREST);
-        integer = ieee_to_signed(ieee_integral(product, NEAREST))
     elsif kind != KIND_SINT then
-        integer = ieee_to_signed(x)
+        // The scaled kinds are stored as normalised ones. With 2 bits and a sign, a half rounds away from zero.
+        product = ieee_multiply(ieee_convert(0.0, x, NEAREST), ieee_convert(0.0, most, NEAREST), NEAREST);
+        is_half_way = most == 1 && ieee_equal(abs(x), 0.5F);
+        integer = is_half_way ? (sign(x) ? -1 : 1) : ieee_to_signed(ieee_integral(product, NEAREST))
     endif;
-    least = !is_signed_kind(kind) ? 0 : kind == KIND_SNORM ? -most : -most - 1;
+    least = !is_signed_kind(kind) ? 0 : kind == KIND_SINT ? -most - 1 : -most;
     32'U(clamp_integer(integer, least, most)) & channel_mask(size)))
 
 @define
 @source the manuals' sections on buffer data and range checking
-@assumes a channel that the format lacks reads 0
 // An element is in range or out of it as a whole.
 ELEMENT_IS_HELD = buffer_holds(BUFFER_OFFSET, FORMAT_BYTES);
 element_address = lambda(byte) (buffer_address(BUFFER_OFFSET + 32'U(byte)));
@@ -143,7 +144,7 @@ load_component = lambda(component) (
     size = channel_size(channel);
     raw = load_element()[channel_start(channel) +: 32].u32 & channel_mask(size);
     if selector == 1U then
-        return is_integer_kind(FORMAT_KIND) ? 1U : 32'U(bits(power_of_two(like, 0)))
+        return COMPONENT_ONE
     endif;
     selector < 4U || size == 0U ? 0U : decoded_channel(raw, size, FORMAT_KIND, like));
 
@@ -174,21 +175,36 @@ store_channel = lambda(channel, value) (
 
 @define
 @source the RDNA manuals' sections on buffer data
-@assumes a formatted store fills a channel from the first component that selects it, and otherwise with 0
-// The whole element. X stands in for the components that the instruction lacks.
+// Captures confirm only the straight and the reversed order of selectors, and show that the others differ from this.
+assume_store_routing = lambda() (
+    if !IS_TYPED then
+        assume("a formatted store fills a channel from the first component that selects it, and otherwise with 0")
+    endif);
+missing_component = lambda(components) (zero_bits(COMPONENT_BITS));
+
 store_element = lambda(components) (
-    bits_each = IS_D16 ? 16 : 32;
+    assume_store_routing();
     element = 128'B(0);
     for channel in 0 : 3 do
-        value = zero_bits(bits_each);
+        value = zero_bits(COMPONENT_BITS);
         for step in 0 : 3 do
             component = 3 - step;
+            start = component * COMPONENT_BITS;
             if component_selector(32'U(component)) == 32'U(channel + 4) then
-                value = components[(component * bits_each < width(components) ? component * bits_each : 0) +: bits_each]
+                value = start < width(components) ? components[start +: COMPONENT_BITS] : missing_component(components)
             endif
         endfor;
+        if component_selector(32'U(channel)) == 1U then
+            value = COMPONENT_ONE[0 +: COMPONENT_BITS]
+        endif;
         size = channel_size(32'U(channel));
         raw = size == 0U ? 0U : encoded_channel(value, size, FORMAT_KIND);
         element |= 128'B(raw) << channel_start(32'U(channel))
     endfor;
     store_element_bytes(0U, FORMAT_BYTES, element))
+
+// X stands in for the components that the instruction lacks.
+@define
+@isa gfx12
+@evidence measured: gfx1201
+missing_component = lambda(components) (components[0 +: COMPONENT_BITS])

@@ -3,9 +3,11 @@
 // `a` and `b` are arrays of 32-bit words, of which `words` count. The factors have FACTOR_BITS bits, and
 // `fractions` holds the number of fraction bits in a's and in b's, which one instruction chooses as it runs.
 // Products are exact integers, which are shifted onto a common grid, 2 ** grid, and added in 32 bits.
+//
+// What depends on one factor alone is kept apart from the other factor. A matrix instruction's handler then
+// works it out once, and not once for each product (src/ir/expand.h).
 
 @define
-@source measured on gfx1100, gfx1201 and MI300X
 FACTOR_BITS = width(A_FACTOR);
 FACTORS_IN_WORD = 32 / FACTOR_BITS;
 FACTOR_FRACTIONS = array(fraction_bits(A_FACTOR), fraction_bits(B_FACTOR));
@@ -17,7 +19,12 @@ NO_EXPONENT = -1000;
 
 factor_code = lambda(words, i) (32'I(words[i / FACTORS_IN_WORD][i % FACTORS_IN_WORD * FACTOR_BITS +: FACTOR_BITS - 1]));
 factor_field = lambda(code, places) (greater_integer(code >> places, 1));
-factor_units = lambda(code, places) (code - ((factor_field(code, places) - 1) << places));
+// The significand, with 12 bits of fraction.
+factor_units = lambda(code, places) (
+    units = code - ((factor_field(code, places) - 1) << places);
+    FACTOR_BITS == 32 ? units >> (places - 12) : units << (12 - places));
+factor_exponent = lambda(code, places) (code == 0 ? NO_EXPONENT : factor_field(code, places));
+factor_sign = lambda(words, i) (32'I(words[i / FACTORS_IN_WORD]) << (32 - (i % FACTORS_IN_WORD + 1) * FACTOR_BITS) >> 31);
 FNUZ_FACTORS = FACTOR_BITS == 8 && FNUZ_FP8;
 factor_bias = lambda(places) ((1 << (FACTOR_BITS - 2 - places)) - (FNUZ_FACTORS ? 0 : 1));
 // The first code that is not finite. It is an infinity unless it is the last code too, as in fp8.
@@ -26,13 +33,10 @@ product_bias = lambda(fractions) (factor_bias(fractions[0]) + factor_bias(fracti
 
 // Product i is product_units * 2 ** (product_field - product_bias - 24). Its sign is 0 or -1.
 product_units = lambda(a, b, fractions, i) (
-    units = factor_units(factor_code(a, i), fractions[0]) * factor_units(factor_code(b, i), fractions[1]);
-    units << (24 - fractions[0] - fractions[1]));
+    factor_units(factor_code(a, i), fractions[0]) * factor_units(factor_code(b, i), fractions[1]));
 product_field = lambda(a, b, fractions, i) (
-    field = factor_field(factor_code(a, i), fractions[0]) + factor_field(factor_code(b, i), fractions[1]);
-    product_units(a, b, fractions, i) == 0 ? NO_EXPONENT : field);
-product_sign = lambda(a, b, i) (
-    32'I(a[i / FACTORS_IN_WORD] ^ b[i / FACTORS_IN_WORD]) << (32 - (i % FACTORS_IN_WORD + 1) * FACTOR_BITS) >> 31);
+    factor_exponent(factor_code(a, i), fractions[0]) + factor_exponent(factor_code(b, i), fractions[1]));
+product_sign = lambda(a, b, i) (factor_sign(a, i) ^ factor_sign(b, i));
 sign_as_mask = lambda(x) (32'I(as(0, x) << (32 - width(x))) >> 31);
 signed_by = lambda(mask, units) ((units ^ mask) - mask);
 
@@ -44,27 +48,31 @@ group_top = lambda(a, b, fractions, first, stride, count) (
     endfor;
     top);
 group_sum = lambda(a, b, fractions, first, stride, count, top, truncates) (
+    signed_units = lambda(words, i, places) (signed_by(factor_sign(words, i), factor_units(factor_code(words, i), places)));
     total = 0;
     for n in 0 : count - 1 do
         i = first + n * stride;
-        units = product_units(a, b, fractions, i);
-        negative = product_sign(a, b, i);
         gap = top - product_field(a, b, fractions, i);
-        total += truncates ? signed_by(negative, units >> gap) : signed_by(negative, units) >> gap
+        if truncates then
+            total += signed_by(product_sign(a, b, i), product_units(a, b, fractions, i) >> gap)
+        else
+            total += (signed_units(a, i, fractions[0]) * signed_units(b, i, fractions[1])) >> gap
+        endif
     endfor;
     total);
 
 // Adding to every code of a word at once carries into the sign bits of those that are not finite.
-has_special_factor = lambda(a, b, words, fractions) (
-    raised = lambda(word, places) ((word & ~FACTOR_SIGNS) + FACTOR_SIGNS - FACTOR_ONES * 32'U(factor_limit(places)));
+holds_special_factor = lambda(from, words, places) (
+    raised = lambda(word) ((word & ~FACTOR_SIGNS) + FACTOR_SIGNS - FACTOR_ONES * 32'U(factor_limit(places)));
     // 0x80 is the only byte with a sign whose other bits do not carry into it.
     fnuz_nans = lambda(word) (word & ~((word & ~FACTOR_SIGNS) + ~FACTOR_SIGNS));
-    special = lambda(word, places) (FNUZ_FACTORS ? fnuz_nans(word) : raised(word, places));
     carries = 0U;
     for i in 0 : words - 1 do
-        carries = carries | special(a[i], fractions[0]) | special(b[i], fractions[1])
+        carries = carries | (FNUZ_FACTORS ? fnuz_nans(from[i]) : raised(from[i]))
     endfor;
     (carries & FACTOR_SIGNS) != 0U);
+has_special_factor = lambda(a, b, words, fractions) (
+    holds_special_factor(a, words, fractions[0]) || holds_special_factor(b, words, fractions[1]));
 
 // Four bits: a NaN factor, zero times infinity, a negative and a positive infinite product.
 // overflows(i) says whether a product of finite factors counts as infinite.
@@ -114,13 +122,22 @@ rdna_special_sum = lambda(a, b, words, fractions, c) (
     endif;
     signed_infinity(c, found[1]));
 
-// `signed` has a bit for a and one for b.
-integer_dot_step = lambda(a, b, words, signed, c) (
+// The products of a whole row always fit in 32 bits, so only adding them to c can overflow.
+integer_accumulated = lambda(c, products, saturates) (
+    total = c + products;
+    saturates && ((c ^ total) & (products ^ total)) < 0 ? (c >> 31) ^ 0x7fffffff : total);
+
+// `signed` has a bit for a and one for b. The sum saturates after each `run` products.
+integer_dot_step = lambda(a, b, words, signed, c, run, saturates) (
     element = lambda(from, i, has_sign) (
         top = has_sign ? 1 << (FACTOR_BITS - 1) : 0;
         (32'I(from[i / FACTORS_IN_WORD][i % FACTORS_IN_WORD * FACTOR_BITS +: FACTOR_BITS]) ^ top) - top);
-    for n in 0 : words * FACTORS_IN_WORD - 1 do
-        c += element(a, n, signed[0]) * element(b, n, signed[1])
+    for part in 0 : words * FACTORS_IN_WORD / run - 1 do
+        products = 0;
+        for n in part * run : part * run + run - 1 do
+            products += element(a, n, signed[0]) * element(b, n, signed[1])
+        endfor;
+        c = integer_accumulated(c, products, saturates)
     endfor;
     c)
 
@@ -129,7 +146,7 @@ integer_dot_step = lambda(a, b, words, signed, c) (
 // One word makes a step. A term whose sign is not c's is added as its ones' complement.
 @define
 @isa gfx11
-@source measured on gfx1100; assumed for RDNA3.5 and for 16-bit results
+@evidence measured: gfx1100
 FLOAT_STEP_WORDS = 1;
 flushed_bf16_pair = lambda(word) (
     normal = ((word & 0x7f807f80U) + 0x7f807f80U) & 0x80008000U;
@@ -164,7 +181,7 @@ float_dot_step = lambda(a, b, words, fractions, c, power, saturates) (
 // Each word is a group with a grid of its own, and a step has one or two. Everything is rounded downward.
 @define
 @isa gfx12
-@source measured on gfx1201; assumed for 16-bit results
+@evidence measured: gfx1201
 FLOAT_STEP_WORDS = 2;
 float_dot_step = lambda(a, b, words, fractions, c, power, saturates) (
     top_of = lambda(word) (group_top(a, b, fractions, word * FACTORS_IN_WORD, 1, FACTORS_IN_WORD));
@@ -189,11 +206,10 @@ float_dot_step = lambda(a, b, words, fractions, c, power, saturates) (
 // Up to four words make a step. Its total has up to 39 bits, so the lowest 8 are kept apart.
 @define
 @isa cdna
-@source measured on MI300X for f16 and bf16; FP16_OVFL and scales are from the manual
-@assumes CDNA4 accumulates matrix products as CDNA3 does
+@evidence measured: gfx942 and gfx950
 FLOAT_STEP_WORDS = 4;
 // A power above this stands for a scale that is a NaN.
-LARGEST_SCALE_POWER = 254;
+LARGEST_SCALE_POWER = 400;
 
 // c plus units * 2 ** (top - 24).
 cdna_accumulated = lambda(units, top, c) (
@@ -213,25 +229,26 @@ cdna_accumulated = lambda(units, top, c) (
         ieee_fma(upper, power_of_two(like, 16), ieee_convert(like, low, NEAREST), NEAREST));
     total_as_f32(total(0.0F), lambda() (total(0.0)), most - 32));
 
+// The sum of a step's products, as an array of its units and the field that has their grid.
+wide_products = lambda(a, b, words, fractions) (
+    top = group_top(a, b, fractions, 0, 1, words * FACTORS_IN_WORD);
+    array(group_sum(a, b, fractions, 0, 1, words * FACTORS_IN_WORD, top, 1'1U), top));
+// Adds two such sums on the coarser of their grids.
+joined_products = lambda(x, y) (
+    top = greater_integer(x[1], y[1]);
+    array((x[0] >> (top - x[1])) + (y[0] >> (top - y[1])), top));
+
 float_dot_step = lambda(a, b, words, fractions, c, power, saturates) (
-    // Of 8-bit factors, the even and the odd ones are a group each.
-    groups = FACTOR_BITS == 8 ? 2 : 1;
-    top_of = lambda(first) (group_top(a, b, fractions, first, groups, words * 2));
-    top = greater_integer(top_of(0), top_of(groups - 1));
-    units = 0;
-    for group in 0 : groups - 1 do
-        units += group_sum(a, b, fractions, group, groups, words * 2, top_of(group), 1'1U) >> (top - top_of(group))
-    endfor;
-    result = cdna_accumulated(units, top - product_bias(fractions) + power, c);
-    result = saturates && is_infinite(result) ? largest_finite(result, sign(result)) : result;
-    // A product of 2 ** 128 or more counts as infinite, and only bf16 has any.
-    is_bf16 = FACTOR_BITS == 16 && !is_ieee(A_FACTOR);
+    products = FACTOR_BITS == 8 ? narrow_products(a, b, words, fractions) : wide_products(a, b, words, fractions);
+    result = cdna_accumulated(products[0], products[1] - product_bias(fractions) + power, c);
+    // A product of 2 ** 128 or more counts as infinite. Only factors with the range of an f32 have any.
+    is_vast = FACTOR_BITS > 8 && bias(A_FACTOR) == 127;
     overflow = product_bias(fractions) + 128;
     bad_scale = power > LARGEST_SCALE_POWER;
-    may_overflow = is_bf16 && top + 1 >= overflow;
+    may_overflow = is_vast && products[1] + 1 >= overflow;
     if rarely(has_special_factor(a, b, words, fractions) || !is_finite(c) || bad_scale || may_overflow) then
         overflows = lambda(i) (
-            is_bf16 && product_field(a, b, fractions, i) + (product_units(a, b, fractions, i) >> 25) >= overflow);
+            is_vast && product_field(a, b, fractions, i) + (product_units(a, b, fractions, i) >> 25) >= overflow);
         found = special_products(a, b, words, fractions, overflows);
         negative = found[1] || (is_infinite(c) && sign(c));
         positive = found[0] || (is_infinite(c) && !sign(c));
@@ -241,10 +258,37 @@ float_dot_step = lambda(a, b, words, fractions, c, power, saturates) (
             result = signed_infinity(c, negative)
         endif
     endif;
+    if saturates && !is_finite(result) then
+        return is_nan(result) ? 0.0F : largest_finite(result, sign(result))
+    endif;
     result)
 
+// Of 8-bit factors, the even and the odd products are a group each.
 @define
-@isa rdna
-@source measured on gfx1100 and gfx1201
+@isa cdna
+@evidence measured: gfx942
+narrow_products = lambda(a, b, words, fractions) (
+    group = lambda(first) (
+        top = group_top(a, b, fractions, first, 2, words * 2);
+        array(group_sum(a, b, fractions, first, 2, words * 2, top, 1'1U), top));
+    joined_products(group(0), group(1)))
+
+// Each 8 neighbours are a group, whose products keep only 13 bits of fraction.
+@define
+@isa cdna4-sums
+@evidence measured: gfx950
+narrow_products = lambda(a, b, words, fractions) (
+    group = lambda(first) (
+        top = group_top(a, b, fractions, first, 1, 8);
+        array(group_sum(a, b, fractions, first, 1, 8, top + 11, 1'1U) << 11, top));
+    total = group(0);
+    for i in 1 : words / 2 - 1 do
+        total = joined_products(total, group(i * 8))
+    endfor;
+    total)
+
+@define
+// FP16_OVFL acts only on an f16 result.
 float_dot = lambda(a, b, c) (
-    bits(float_dot_step(array(a.u32), array(b.u32), 1, FACTOR_FRACTIONS, as(SUM_ELEMENT, c), 0, MODE[23])))
+    saturates = fraction_bits(SUM_ELEMENT) == 10 && MODE[23];
+    bits(float_dot_step(array(a.u32), array(b.u32), 1, FACTOR_FRACTIONS, as(SUM_ELEMENT, c), 0, saturates)))

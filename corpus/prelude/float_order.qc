@@ -20,9 +20,9 @@ float_class = lambda(x) (
     rank = is_infinite(x) ? 3 : !is_below_normal(x) ? 2 : is_zero(x) ? 0 : 1;
     is_nan(x) ? 32'I(isQuietNAN(x)) : sign(x) ? 5 - rank : 6 + rank)
 
-// CDNA's minimum and maximum prefer a number, and of two NaNs that do not signal, the second.
+// Minimum and maximum prefer a number, and of two NaNs that do not signal, the second.
 @define
-@isa cdna
+@isa ieee-mode
 @source the manual's order of NaNs
 extreme_number = lambda(choose, a, b) (
     if !rarely(is_nan(a) || is_nan(b)) then
@@ -30,7 +30,9 @@ extreme_number = lambda(choose, a, b) (
     elsif QUIETS_NANS && (isSignalNAN(a) || isSignalNAN(b)) then
         return quieted(isSignalNAN(a) ? a : b)
     endif;
-    is_nan(a) ? b : a)
+    number_or_nan(a, b));
+// One of the two is a NaN.
+number_or_nan = lambda(a, b) (is_nan(a) ? b : a)
 
 // The manual calls these, but has no such instructions.
 @define

@@ -6,7 +6,11 @@
 @source the manuals' chapters on matrix instructions
 matrix_word = lambda(operand, register, lane) (read_lane(operand[register * 32 +: 32].u32, lane));
 step_words = lambda(count, word) (
-    array(word(0), count > 1 ? word(1) : 0U, count > 2 ? word(2) : 0U, count > 3 ? word(3) : 0U));
+    words = array(0U, 0U, 0U, 0U, 0U, 0U, 0U, 0U);
+    for i in 0 : count - 1 do
+        words[i] = word(i)
+    endfor;
+    words);
 
 // Each factor of a sparse A has a 2-bit index, which picks one of four factors of B.
 INDEX_BITS_IN_WORD = 2 * FACTORS_IN_WORD;
@@ -25,9 +29,11 @@ index_set = lambda(choice) (
 // `formats` is the fractions of float factors, or says which integer factors are signed.
 dense_step = lambda(a, b, words, formats, c, power, saturates) (
     if is_float(A_FACTOR) then
-        return float_dot_step(a, b, words, formats, c, power, saturates)
+        return float_matrix_step(a, b, words, formats, c, power, saturates)
     endif;
-    integer_dot_step(a, b, words, formats, c));
+    integer_dot_step(a, b, words, formats, c, saturated_run(words), saturates));
+float_matrix_step = float_dot_step;
+saturated_run = lambda(words) (words * FACTORS_IN_WORD);
 outlined_dense_step = outlined(dense_step);
 outlined_sparse_step = outlined(lambda(a, even, odd, indices, words, formats, c, saturates) (
     b = step_words(words, lambda(i) (picked_factors(even[i], odd[i], indices >> (i * INDEX_BITS_IN_WORD))));
@@ -36,10 +42,8 @@ outlined_sparse_step = outlined(lambda(a, even, odd, indices, words, formats, c,
 // c plus a row of A times a column of B. The row has `count` words, and a(i) and b(i) fetch word i.
 // extra(i) gives the indices for a(i) in its low bits if A is sparse, and otherwise the power that scales it.
 row_times_column = lambda(c, count, a, b, extra, formats, saturates) (
-    most = is_float(A_FACTOR) ? FLOAT_STEP_WORDS : FACTOR_BITS / 2;
+    most = is_float(A_FACTOR) ? FLOAT_STEP_WORDS : integer_step_words(count);
     words = count < most ? count : most;
-    clamps = is_float(c) && saturates;
-    total = is_float(c) ? c : 0;
     for step in 0 : count / words - 1 do
         first = step * words;
         row = step_words(words, lambda(i) (a(first + i)));
@@ -50,18 +54,13 @@ row_times_column = lambda(c, count, a, b, extra, formats, saturates) (
             endfor;
             even = step_words(words, lambda(i) (b(2 * (first + i))));
             odd = step_words(words, lambda(i) (b(2 * (first + i) + 1)));
-            total = outlined_sparse_step(row, even, odd, indices, words, formats, total, clamps)
+            c = outlined_sparse_step(row, even, odd, indices, words, formats, c, saturates)
         else
             column = step_words(words, lambda(i) (b(first + i)));
-            total = outlined_dense_step(row, column, words, formats, total, extra(first), clamps)
+            c = outlined_dense_step(row, column, words, formats, c, extra(first), saturates)
         endif
     endfor;
-    is_float(c) ? total : integer_accumulated(c, total, saturates));
-
-// The products of a whole row always fit in 32 bits, so only adding them to c can overflow.
-integer_accumulated = lambda(c, products, saturates) (
-    total = c + products;
-    saturates && ((c ^ total) & (products ^ total)) < 0 ? (c >> 31) ^ 0x7fffffff : total);
+    c);
 
 // Replaces each element of `sums` by change(its number, its value).
 each_sum = lambda(sums, change) (
@@ -87,13 +86,17 @@ wmma_element = lambda(c, count, a, b, indices) (
     if !is_float(c) then
         return row_times_column(c, count, a, b, indices, NEG[1 : 0], CLAMP)
     endif;
-    c = IS_SPARSE ? c : with_sign_modifiers(c, NEG_HI[2], NEG[2]);
+    c = FACTOR_BITS == 16 ? with_sign_modifiers(c, NEG_HI[2], NEG[2]) : c;
     row_times_column(c, count, a, b, indices, FACTOR_FRACTIONS, fraction_bits(c) == 10 && MODE[23]))
 
 // Every 16 lanes hold all of A and B, and a register holds two or four consecutive rows of the result.
 @define
 @isa gfx11
 @source the manual's diagrams; LLVM relies on a 16-bit result keeping the other half of its register
+// CLAMP saturates an integer sum after each half of a word.
+integer_step_words = lambda(count) (count);
+saturated_run = lambda(words) (FACTORS_IN_WORD / 2);
+
 wave_matrix_product = lambda() (
     a = wmma_factors(S0, 0);
     b = wmma_factors(S1, 1);
@@ -119,7 +122,9 @@ wave_matrix_product = lambda() (
 @define
 @isa gfx12
 @source the manual's tables of layouts
-@assumes fp8 and sparse products are accumulated in order of k, and each lane holds the B that its sparse A meets
+// CLAMP saturates an integer sum after each half of a row.
+integer_step_words = lambda(count) (count / 2);
+
 // The group and the register of word i of a row that has `count` words.
 wmma_place = lambda(i, count) (
     if count == 2 then
@@ -136,8 +141,9 @@ wmma_place_of_b = lambda(i, count) (
     array(place[0], place[1] * 2 + i % 2));
 
 wave_matrix_product = lambda() (
-    a = wmma_factors(S0, 0);
-    b = wmma_factors(S1, 1);
+    // In a sparse product, the modifiers of B go by the factor of A that it meets.
+    a = IS_SPARSE ? wmma_factors(wmma_factors(S0, 0), 1) : wmma_factors(S0, 0);
+    b = IS_SPARSE ? S1 : wmma_factors(S1, 1);
     count = MATRIX_DEPTH / (IS_SPARSE ? 2 : 1) / FACTORS_IN_WORD;
     fetch = lambda(operand, place, lane) (matrix_word(operand, place[1], lane + 16 * place[0]));
     column = lambda(i) (fetch(b, wmma_place_of_b(i, count), laneId % 16U));

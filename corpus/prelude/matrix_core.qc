@@ -30,9 +30,7 @@ each_mfma_sum = lambda(sums, change) (
 mfma_word = lambda(operand, run, i, lane) (
     matrix_word(operand, i % run + i / (run * MFMA_GROUPS) * run, lane + i / run % MFMA_GROUPS * MFMA_GROUP_LANES));
 
-broadcast_a = lambda() (
-    size = 64U >> CBSZ;
-    read_lane(S0, (laneId & (size - 1U)) + size * ABID));
+broadcast_a = lambda() (MATRIX_BLOCKS == 1 || CBSZ == 0U ? S0 : shared_block());
 broadcast_b = lambda() (
     if BLGP == 0U then
         source = laneId
@@ -43,10 +41,12 @@ broadcast_b = lambda() (
     endif;
     read_lane(S1, source));
 MFMA_FORMATS = is_float(A_FACTOR) ? FACTOR_FRACTIONS : 2'3U;
+// XF32 factors are f32 without their lowest 13 bits.
+mfma_factors = lambda(operand) (FACTOR_BITS == 32 ? each_matrix_word(operand, lambda(word) (word & 0xffffe000U)) : operand);
 
 packed_mfma = lambda() (
-    a = broadcast_a();
-    b = broadcast_b();
+    a = mfma_factors(broadcast_a());
+    b = mfma_factors(broadcast_b());
     run = width(a) / 32;
     each_mfma_sum(S2, lambda(c, row, column) (
         row_word = lambda(i) (mfma_word(a, run, i, row));
@@ -61,6 +61,17 @@ sparse_mfma = lambda() (
         column_word = lambda(i) (mfma_word(S1, 4, i, column));
         indices = lambda(i) (read_lane(set, row + i / run * MATRIX_SIZE) >> (i % run * INDEX_BITS_IN_WORD));
         row_times_column(c, run * MFMA_GROUPS, row_word, column_word, indices, MFMA_FORMATS, MODE[23]))))
+
+// FP16_OVFL saturates an integer sum at the end, or on CDNA4 after each 16 products.
+@define
+@isa cdna
+@source rocjitsu's notes on gfx942 and gfx950
+integer_step_words = lambda(count) (count)
+
+@define
+@isa cdna4-sums
+@source rocjitsu's notes on gfx950
+integer_step_words = lambda(count) (4)
 
 // A lane holds one factor of each matrix.
 @define
@@ -85,26 +96,38 @@ double_mfma = lambda() (
     negated = lambda(x, source) (BLGP[source] ? -x : x);
     fused_mfma(negated(64'F(S0.b64), 0), negated(64'F(S1.b64), 1), S2, lambda(c) (negated(c, 2)), 1'0U))
 
-// CBSZ and BLGP choose the formats of A and B: fp8, bf8, fp6, bf6 or fp4. The last three are first made fp8,
-// which holds all their values.
+// CBSZ and BLGP choose the formats of A and B: fp8, bf8, fp6, bf6 or fp4. The last three are first spread over
+// bytes, with the sign on top. Such a byte reads as an 8-bit float of the same fraction, but for its bias.
 @define
 @isa cdna
+@op V_MFMA_*_F8F6F4
 @source the manual's chapters on small formats and on block scales
-@assumes fp6, bf6 and fp4 factors are accumulated as the fp8 of the same value
-small_as_fp8 = lambda(x) (
-    is_zero(x) ? { sign(x), 7'0U } : { sign(x), 7'U((bits(small_to_f32(x)) >> 20) - (120U << 3)) });
+format_places = lambda(format) (format >= 4U ? 1 : format[0] ? 2 : 3);
+// The power of two by which such a byte reads too low.
+format_power = lambda(format) (format < 2U ? 0 : factor_bias(format_places(format)) - (format == 3U ? 3 : 1));
+
 // Takes four factors both as 6-bit and as 4-bit ones.
-four_as_fp8 = outlined(lambda(sixes, fours, format) (
+four_as_bytes = outlined(lambda(sixes, fours, format) (
     word = 0U;
     for i in 0 : 3 do
-        six = sixes[i * 6 +: 6];
-        if format == 2U then
-            word[i * 8 +: 8] = small_as_fp8(six.fp6)
-        else
-            word[i * 8 +: 8] = format == 3U ? small_as_fp8(six.bf6) : small_as_fp8(fours[i * 4 +: 4].fp4)
-        endif
+        six = { sixes[i * 6 + 5], 7'U(sixes[i * 6 +: 5]) };
+        four = { fours[i * 4 + 3], 7'U(fours[i * 4 +: 3]) };
+        word[i * 8 +: 8] = format < 4U ? six : four
     endfor;
     word));
+
+// A block of 32 products shares its scales. It is one step if neither factor has 8 bits, which formats[2] says,
+// and otherwise two.
+FLOAT_STEP_WORDS = 8;
+float_matrix_step = lambda(a, b, words, formats, c, power, saturates) (
+    if formats[2] != 0 then
+        return float_dot_step(a, b, words, formats, c, power, saturates)
+    endif;
+    for half in 0 : 1 do
+        part = lambda(from) (step_words(words / 2, lambda(i) (from[half * words / 2 + i])));
+        c = float_dot_step(part(a), part(b), words / 2, formats, c, power, saturates)
+    endfor;
+    c);
 
 // An operand of 6 or 4 registers may end the file. So while the format is not known, the registers past the fourth
 // are reached by number, and only if the format has them.
@@ -127,7 +150,7 @@ block_of_bytes = lambda(operand, format) (
             word = run < MFMA_GROUPS ? matrix_word(operand, i % 4, lane) : matrix_word(operand, i % 4 + 4, lane)
         else
             sixes = format < 4U ? 32'U(operand[i * 24 +: 24]) : 0U;
-            word = four_as_fp8(sixes, format < 4U ? 0U : 32'U(operand[i * 16 +: 16]), format)
+            word = four_as_bytes(sixes, format < 4U ? 0U : 32'U(operand[i * 16 +: 16]), format)
         endif;
         block[i * 32 +: 32] = word
     endfor;
@@ -140,12 +163,12 @@ block_power = lambda(scales, source) (
 scaled_mfma = lambda() (
     a = block_of_bytes(used_registers(S0, S0_NUMBER, CBSZ), CBSZ);
     b = block_of_bytes(used_registers(S1, S1_NUMBER, BLGP), BLGP);
-    a_power = block_power(SCALE_A, 0);
-    b_power = block_power(SCALE_B, 1);
-    fractions = array(CBSZ == 1U ? 2 : 3, BLGP == 1U ? 2 : 3);
+    a_power = block_power(SCALE_A, 0) + format_power(CBSZ);
+    b_power = block_power(SCALE_B, 1) + format_power(BLGP);
+    formats = array(format_places(CBSZ), format_places(BLGP), CBSZ >= 2U && BLGP >= 2U);
     each_mfma_sum(S2, lambda(c, row, column) (
         row_word = lambda(i) (mfma_word(a, 8, i, row));
         column_word = lambda(i) (mfma_word(b, 8, i, column));
         power = lambda(i) (
             read_lane(a_power, row + i / 8 * MATRIX_SIZE) + read_lane(b_power, column + i / 8 * MATRIX_SIZE));
-        row_times_column(c, 8 * MFMA_GROUPS, row_word, column_word, power, fractions, MODE[23]))))
+        row_times_column(c, 8 * MFMA_GROUPS, row_word, column_word, power, formats, MODE[23]))))

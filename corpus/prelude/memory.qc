@@ -23,7 +23,7 @@ ACCESS_SPAN = 16U
 
 @define
 @source the manuals' rules for addresses out of range
-@assumes LDS takes any alignment, each word is checked against LDS_SIZE by itself, and no violation is reported
+@given LDS takes any alignment, each word is checked against LDS_SIZE by itself, and no violation is reported
 lds_read = lambda(address, width) (
     inside = fits_in(address, width / 8, LDS_SIZE);
     // The choice keeps this load apart from the one of the whole span, which has another guard.
@@ -31,6 +31,27 @@ lds_read = lambda(address, width) (
 lds_write = lambda(address, value) (
     if fits_in(address, width(value) / 8, LDS_SIZE) then
         store("LDS", 32'U(address), value)
+    endif)
+
+// A store that runs past the end writes those of its bytes that are in range.
+@define
+@isa gfx12
+@op @(DS|FLAT)_STORE_*
+@source the manual's section on LDS addresses out of range
+lds_write = lambda(address, value) (
+    address = 32'U(address);
+    bytes = width(value) / 8;
+    if !rarely(!fits_in(address, bytes, LDS_SIZE)) then
+        store("LDS", address, value)
+    elsif address < LDS_SIZE then
+        room = LDS_SIZE - address;
+        for step in 0 : 2 do
+            size = 4 >> step;
+            start = room & (bytes - 1) & -2 * size;
+            if size < bytes && (room & size) != 0U then
+                store("LDS", address + start, value[start * 8U +: size * 8])
+            endif
+        endfor
     endif)
 
 @define
@@ -87,19 +108,25 @@ scratch_address = lambda(offset, width, start) (
 // The aperture is chosen before the instruction's offset is added.
 FLAT_IS_LDS = VADDR[63 : 32] == 0x10000U;
 FLAT_IS_SCRATCH = VADDR[63 : 32] == 0x20000U;
+flat_lds_address = lambda(address) (address);
 flat_scratch_address = lambda(address, width) (scratch_address(address, width, VADDR.u32 + OFFSET.u32));
 
 flat_read = lambda(address, width) (
     if FLAT_IS_LDS then
-        return lds_read(address, width)
+        return lds_read(flat_lds_address(address), width)
     endif;
     FLAT_IS_SCRATCH ? load("SCRATCH", flat_scratch_address(address, width), width) : load("GLOBAL", address, width));
 
 flat_write = lambda(address, value) (
     if FLAT_IS_LDS then
-        lds_write(address, value)
+        lds_write(flat_lds_address(address), value)
     elsif FLAT_IS_SCRATCH then
         store("SCRATCH", flat_scratch_address(address, width(value)), value)
     else
         store("GLOBAL", address, value)
     endif)
+
+@define
+@isa gfx12
+@source the manual's section on flat addressing
+flat_lds_address = lambda(address) (32'U(address[16 : 0]))

@@ -96,7 +96,7 @@ f32_to_bf16_sr = lambda(x, random) (to_short_float_at_random(LIKE_BF16, x.f32, r
 // These are outlined because some instructions convert 32 values.
 @define
 @source CDNA4's chapters on scaled conversions
-@assumes scaled conversions round once and keep denormal results, and fp6 and fp4 take a NaN as their largest number
+@assumes scaled conversions round once, and fp6 and fp4 take a NaN as their largest number
 scale_as_f32 = lambda(scale) (32'F(scale == 0U ? 0x400000U : scale == 255U ? 0x7fc00000U : scale << 23));
 // The product is exact, unless it overflows.
 scaled_up = outlined(lambda(like, word, source, scale, saturates) (
@@ -108,7 +108,8 @@ scaled_up = outlined(lambda(like, word, source, scale, saturates) (
     result = is_ieee(like) ? ieee_convert(like, product, NEAREST) : encoded_bf16(product, 1'0U);
     saturates && is_infinite(result) && is_finite(x) ? largest_finite(like, sign(x)) : result));
 from_small_scaled = lambda(like, x, scale) (
-    scaled_up(like, 32'U(bits(x)), as(x, 0), 32'U(scale), width(like) == 16 && MODE[23]));
+    result = scaled_up(like, 32'U(bits(x)), as(x, 0), 32'U(scale), width(like) == 16 && MODE[23]);
+    mode_keeps_outputs(like) ? result : flush(result));
 
 scale_checked = lambda(x, scale) (scale == 255U ? 32'F(bits(x) | 0x7fc00000U) : x);
 scaled_down = outlined(lambda(like, x, scale, saturates) (

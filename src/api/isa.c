@@ -34,6 +34,18 @@ const qc_isa *qc_session_isa(qc_session *session, const char *name, const char *
     return NULL;
 }
 
+const qc_isa *qc_session_without_ecc(qc_session *session, const qc_isa *isa) {
+    qc_diagnostics *diagnostics = &session->last.diagnostics;
+    const char *key = qc_format(diagnostics->arena, "\n%p:sramecc-", (const void *)isa);
+    const qc_isa *copy = qc_map_get(&session->isas, key);
+    if (copy)
+        return copy;
+    copy = qc_isa_without_ecc(session->arena, isa, diagnostics);
+    if (copy)
+        qc_map_put(&session->isas, qc_string(session->arena, key), copy);
+    return copy;
+}
+
 typedef struct {
     const char *name, *corpus;
     const qc_isa *isa;

@@ -60,6 +60,8 @@ static bool load_file(qc_module *module, const char *name, char *bytes, size_t s
         return false;
     if (!module->isa)
         module->isa = open_isa(module, target->name);
+    if (module->isa && image->ecc_off)
+        module->isa = qc_session_without_ecc(&module->gpu->session, module->isa);
     if (!module->isa)
         return false;
     return qc_isa_require_target(module->isa, target, name, diagnostics);

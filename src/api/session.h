@@ -68,5 +68,7 @@ qc_arena *qc_result_arena(const void *result);
 /* Opens an ISA once. `name` may be a GPU's among `targets`. NULL on failure. */
 const qc_isa *qc_session_isa(qc_session *session, const char *name, const char *corpus,
                              const qc_targets *targets);
+/* One of those ISAs as qc_isa_without_ecc gives it, kept likewise. */
+const qc_isa *qc_session_without_ecc(qc_session *session, const qc_isa *isa);
 
 #endif

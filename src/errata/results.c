@@ -121,30 +121,56 @@ static bool read_witness(const qc_audit *audit, const qc_strings *words, qc_vect
     return is_about(audit, row);
 }
 
-/* A correction counts as an erratum once one of its witnesses tells it from the printed text. */
-void qc_audit_known(qc_audit *audit) {
-    const qc_section *correction = audit->subject->correction;
-    if (!correction || audit->subject->printed.count == 0 || audit->reading != QC_READING_PRINTED)
-        return;
+static qc_witness *corrected_witness(const qc_audit *audit, const qc_vector *row) {
+    qc_witness *witness = qc_witness_new(audit, row->inputs);
+    witness->command = qc_eval_command_line(audit->arena, audit->subject, QC_READING_CORRECTED, &row->inputs);
+    witness->wanted = qc_copy(audit->arena, &row->wanted, sizeof row->wanted);
+    return witness;
+}
+
+/* The first witness of a section that tells it from the printed reading, or NULL. An instruction with no
+ * pseudocode has only its prose to contradict, so there any witness that is about it does. */
+static qc_witness *telling_witness(qc_audit *audit, const qc_section *section) {
     qc_runner *runner = qc_runner_new(audit->arena, NULL, audit->reading);
     qc_witness *witness = NULL;
-    for (size_t i = 0; i < correction->directives.count && !witness; i++) {
-        const qc_directive *directive = &correction->directives.items[i];
+    for (size_t i = 0; i < section->directives.count && !witness; i++) {
+        const qc_directive *directive = &section->directives.items[i];
         qc_vector row = {.op = audit->subject->name};
-        if (qc_equal(directive->key, "witness") && read_witness(audit, &directive->words, &row))
+        if (!qc_equal(directive->key, "witness") || !read_witness(audit, &directive->words, &row))
+            continue;
+        if (audit->subject->printed.count > 0)
             try_row(audit, runner, &row, QC_CHECK_KNOWN, &witness);
+        else
+            witness = corrected_witness(audit, &row);
     }
     qc_runner_free(runner);
     audit->found.undecided.count = 0;
-    const char *reason = qc_section_value(audit->arena, correction, "reason"),
-               *evidence = qc_section_value(audit->arena, correction, "evidence");
-    if (witness)
-        qc_report_erratum(
-            audit, (qc_erratum){QC_CHECK_KNOWN,
-                                evidence && qc_starts_with(evidence, "measured") ? QC_CONFIDENCE_HIGH
-                                                                                 : QC_CONFIDENCE_MEDIUM,
-                                NULL,
-                                qc_format(audit->arena, "%s (%s)", reason ? reason : "No reason is given.",
-                                          evidence ? evidence : "no evidence is given"),
-                                .witness = witness});
+    return witness;
+}
+
+/* An amendment's name tells its finding from the others of the instruction. */
+static void report_known(qc_audit *audit, const qc_section *section) {
+    qc_witness *witness = telling_witness(audit, section);
+    if (!witness)
+        return;
+    const char *reason = qc_section_value(audit->arena, section, "reason");
+    const char *evidence = qc_section_value(audit->arena, section, "evidence");
+    bool is_measured = evidence && qc_starts_with(evidence, "measured");
+    qc_report_erratum(audit,
+                      (qc_erratum){QC_CHECK_KNOWN, is_measured ? QC_CONFIDENCE_HIGH : QC_CONFIDENCE_MEDIUM,
+                                   qc_section_value(audit->arena, section, "amendment"),
+                                   qc_format(audit->arena, "%s (%s)", reason ? reason : "No reason is given.",
+                                             evidence ? evidence : "no evidence is given"),
+                                   .witness = witness});
+}
+
+void qc_audit_known(qc_audit *audit) {
+    const qc_subject *subject = audit->subject;
+    if (audit->reading != QC_READING_PRINTED || subject->isa->is_core)
+        return;
+    if (subject->correction && subject->printed.count > 0)
+        report_known(audit, subject->correction);
+    const qc_sections amendments = qc_amendments_of(audit->arena, subject);
+    for (size_t i = 0; i < amendments.count; i++)
+        report_known(audit, amendments.items[i]);
 }

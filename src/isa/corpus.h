@@ -21,6 +21,7 @@ typedef struct {
     KIND(LAW, "law", false, " isa format op except match says given confidence ")                            \
     KIND(CORRECTION, "correction", true,                                                                     \
          " isa format op except replaces reason evidence measured witness assumes given operand reads ")     \
+    KIND(AMENDMENT, "amendment", true, " isa op except reason evidence measured witness assumes given ")     \
     KIND(ENCODING, "encoding", true, " isa format op except reason field drop promotes partner code ")       \
     KIND(INSTRUCTION, "instruction", true, " isa reason evidence ")                                          \
     KIND(FAMILY, "family", false,                                                                            \

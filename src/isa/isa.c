@@ -23,14 +23,14 @@ qc_strings qc_core_names(qc_arena *arena) {
     return names;
 }
 
-enum { RANKS = 32 };
+enum { RANKS = 64 };
 
-/* The user's sections win over the built-in ones, and then the narrower over the wider. A declaration is
- * narrower than an @isa, which may name a whole family. */
+/* The user's sections win over the built-in ones, then amendments over plain definitions, and then the
+ * narrower over the wider. A declaration is narrower than an @isa, which may name a whole family. */
 static unsigned precedence(const qc_section *section) {
-    return section->from_user * 16U + qc_section_has(section, "op") * 8U +
-           qc_section_has(section, "format") * 4U + (section->kind == QC_SECTION_DECLARE) * 2U +
-           qc_section_has(section, "isa");
+    return section->from_user * 32U + (section->kind == QC_SECTION_AMENDMENT) * 16U +
+           qc_section_has(section, "op") * 8U + qc_section_has(section, "format") * 4U +
+           (section->kind == QC_SECTION_DECLARE) * 2U + qc_section_has(section, "isa");
 }
 
 /* NAME or NAME.FIELD as a string, or NULL. */
@@ -45,6 +45,8 @@ static bool add_definitions(qc_arena *arena, qc_isa *isa, size_t section, qc_dia
     const qc_section *defining = isa->sections.items[section];
     if (qc_section_has(defining, "operand") || qc_section_has(defining, "reads"))
         QC_PUSH(arena, &isa->operand_sections, section);
+    if (defining->kind == QC_SECTION_AMENDMENT)
+        QC_PUSH(arena, &isa->amendments, section);
     const qc_body *body = qc_parse(arena, &defining->source, diagnostics);
     for (size_t i = 0; body && i < body->statements.count; i++) {
         const qc_statement *statement = body->statements.items[i];
@@ -78,7 +80,7 @@ static bool add_sections(qc_arena *arena, qc_isa *isa, const qc_sections *all, q
         for (size_t i = 0; i < ranks[rank].count; i++) {
             QC_PUSH(arena, &isa->sections, ranks[rank].items[i]);
             qc_section_kind kind = ranks[rank].items[i]->kind;
-            if ((kind == QC_SECTION_DEFINE || kind == QC_SECTION_DECLARE) &&
+            if ((kind == QC_SECTION_DEFINE || kind == QC_SECTION_DECLARE || kind == QC_SECTION_AMENDMENT) &&
                 !add_definitions(arena, isa, isa->sections.count - 1, diagnostics))
                 return false;
         }
@@ -227,12 +229,25 @@ const qc_isa *qc_isa_extended(qc_arena *arena, const qc_isa *isa, const qc_secti
     /* A list that is full moves at its next push, and so leaves the original alone. */
     copy->sections.capacity = copy->sections.count;
     copy->operand_sections.capacity = copy->operand_sections.count;
+    copy->amendments.capacity = copy->amendments.count;
     for (qc_table table = 0; table < QC_TABLE_COUNT; table++)
         copy->tables[table].capacity = copy->tables[table].count;
     copy->definitions.arena = arena;
     copy->definitions.slots =
         qc_copy(arena, isa->definitions.slots, isa->definitions.capacity * sizeof(qc_map_slot));
     return add_sections(arena, copy, sections, diagnostics) ? copy : NULL;
+}
+
+const qc_isa *qc_isa_without_ecc(qc_arena *arena, const qc_isa *isa, qc_diagnostics *diagnostics) {
+    static const char text[] = "@define\n@evidence prose\nSRAM_ECC = 1'0U\n";
+    qc_sections sections = {0};
+    if (!qc_corpus_read(arena, "sramecc-", text, &sections, diagnostics))
+        return NULL;
+    /* As one of the user's, the section is part of the ISA's digest. */
+    qc_section *section = qc_copy(arena, sections.items[0], sizeof *section);
+    section->from_user = true;
+    sections.items[0] = section;
+    return qc_isa_extended(arena, isa, &sections, diagnostics);
 }
 
 static void report_missing(qc_arena *arena, const char *name, qc_diagnostics *diagnostics) {

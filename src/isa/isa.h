@@ -29,6 +29,7 @@ typedef struct qc_isa {
     const char *corpus_folder; /* the user's, or NULL */
     qc_sections sections;      /* those for this ISA; of two that hold for an instruction, the later wins */
     QC_LIST(size_t) operand_sections; /* the places of the @define sections with @operand or @reads */
+    QC_LIST(size_t) amendments;       /* the places of the @amendment sections */
     qc_map definitions;               /* name to qc_definition */
     qc_map entries;                   /* name to the qc_entry that a bare name means: its last encoding */
     QC_LIST(qc_entry) added;          /* by the corpus's @instruction sections; of two, the earlier wins */
@@ -62,6 +63,9 @@ bool qc_isa_require_target(const qc_isa *isa, const qc_target *target, const cha
 /* A copy of an ISA with those of some further sections that are for it. They win over its own. */
 const qc_isa *qc_isa_extended(qc_arena *arena, const qc_isa *isa, const qc_sections *sections,
                               qc_diagnostics *diagnostics);
+
+/* A copy of an ISA for code that says sramecc-, as its GPU runs with ECC off. */
+const qc_isa *qc_isa_without_ecc(qc_arena *arena, const qc_isa *isa, qc_diagnostics *diagnostics);
 
 /* A hash of all that an ISA's meaning depends on besides the program itself: its file and the user's corpus.
  */

@@ -56,8 +56,18 @@ const qc_entry *qc_isa_find(const qc_isa *isa, const char *op) {
     return NULL;
 }
 
+static const qc_entry *find_added(const qc_isa *isa, const char *name) {
+    for (size_t i = 0; i < isa->added.count; i++)
+        if (qc_equal(isa->added.items[i].name, name))
+            return &isa->added.items[i];
+    return NULL;
+}
+
 const qc_entry *qc_isa_require(const qc_isa *isa, const char *op, qc_diagnostics *diagnostics) {
     const qc_entry *entry = qc_isa_find(isa, op);
+    const mnemonic_parts parts = split(op);
+    if (!entry && !parts.extended)
+        entry = find_added(isa, parts.name);
     if (entry)
         return entry;
     qc_strings near = {0};
@@ -102,13 +112,11 @@ const qc_subject *qc_mnemonic_subject(qc_arena *arena, const qc_isa *isa, const 
         entry = find_alias(isa, &parts);
     if (entry)
         return qc_subject_of(arena, isa, entry);
-    for (size_t i = 0; i < isa->added.count; i++) {
-        if (!qc_equal(isa->added.items[i].name, parts.name))
-            continue;
-        qc_subject *subject = qc_subject_of(arena, isa, &isa->added.items[i]);
-        /* A correction whose pattern happens to cover an added instruction was not written for it. */
-        subject->stale = NULL;
-        return subject;
-    }
-    return NULL;
+    entry = find_added(isa, parts.name);
+    if (!entry)
+        return NULL;
+    qc_subject *subject = qc_subject_of(arena, isa, entry);
+    /* A correction whose pattern happens to cover an added instruction was not written for it. */
+    subject->stale = NULL;
+    return subject;
 }

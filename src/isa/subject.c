@@ -112,6 +112,24 @@ bool qc_section_holds_for(const qc_subject *subject, size_t section, signed char
     return holds;
 }
 
+/* A core model says what the cards do, in either reading. */
+signed char *qc_known_sections(qc_arena *arena, const qc_isa *isa, qc_reading reading) {
+    signed char *known = QC_NEW_ARRAY(arena, signed char, isa->sections.count);
+    if (reading == QC_READING_PRINTED && !isa->is_core)
+        for (size_t i = 0; i < isa->amendments.count; i++)
+            known[isa->amendments.items[i]] = -1;
+    return known;
+}
+
+qc_sections qc_amendments_of(qc_arena *arena, const qc_subject *subject) {
+    const qc_isa *isa = subject->isa;
+    qc_sections found = {0};
+    for (size_t i = 0; i < isa->amendments.count; i++)
+        if (qc_section_holds_for(subject, isa->amendments.items[i], NULL))
+            QC_PUSH(arena, &found, isa->sections.items[isa->amendments.items[i]]);
+    return found;
+}
+
 const qc_definition *qc_definition_with(const qc_subject *subject, const char *name, signed char *known) {
     const qc_definition *definition = qc_map_get(&subject->isa->definitions, name);
     while (definition && !qc_section_holds_for(subject, definition->section, known))

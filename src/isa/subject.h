@@ -24,6 +24,10 @@ qc_subject *qc_subject_of_source(qc_arena *arena, const qc_isa *isa, const qc_so
 /* Whether the section at a place in the ISA's `sections` holds for a subject. `known` is NULL, or has a byte
  * for each section, zero at first, in which answers are kept. */
 bool qc_section_holds_for(const qc_subject *subject, size_t section, signed char *known);
+/* Room for such answers, in which the amendments are already ruled out if the reading has none. */
+signed char *qc_known_sections(qc_arena *arena, const qc_isa *isa, qc_reading reading);
+/* The amendments that hold for a subject in the corrected reading. */
+qc_sections qc_amendments_of(qc_arena *arena, const qc_subject *subject);
 /* The helper or binding that a name means in a subject, or NULL. */
 const qc_definition *qc_definition_for(const qc_subject *subject, const char *name);
 /* The same as qc_definition_for, with answers kept as by qc_section_holds_for. */

@@ -15,7 +15,7 @@ static const qc_callee *find_callee(qc_run *run, const qc_entry *entry) {
     const qc_isa *isa = run->subject->isa;
     callee = QC_NEW(run->arena, qc_callee);
     callee->subject = qc_subject_of(run->result_arena, isa, entry);
-    callee->covers = QC_NEW_ARRAY(run->arena, signed char, isa->sections.count);
+    callee->covers = qc_known_sections(run->arena, isa, run->options->reading);
     if (is_corrected(run, callee->subject) || callee->subject->printed.count > 0)
         callee->body = qc_subject_parse(run->arena, callee->subject, run->options->reading, run->diagnostics);
     qc_map_put(&run->callees, key, callee);

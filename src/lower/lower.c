@@ -167,7 +167,7 @@ static qc_run begin(qc_arena *arena, const qc_subject *subject, const qc_lower_o
                     .options = options,
                     .diagnostics = diagnostics,
                     .result = result,
-                    .covers = QC_NEW_ARRAY(scratch, signed char, subject->isa->sections.count)};
+                    .covers = qc_known_sections(scratch, subject->isa, options->reading)};
     result->body =
         options->body ? options->body : qc_subject_parse(arena, subject, options->reading, diagnostics);
     if (!result->body)

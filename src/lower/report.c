@@ -115,6 +115,11 @@ void qc_use_definitions(qc_run *run, size_t section) {
 }
 
 void qc_use_text_of(qc_run *run, const qc_subject *subject) {
+    if (run->options->reading == QC_READING_CORRECTED && !subject->isa->is_core) {
+        const qc_sections amendments = qc_amendments_of(run->arena, subject);
+        for (size_t i = 0; i < amendments.count; i++)
+            use_correction(run, amendments.items[i]);
+    }
     const qc_section *origin = qc_subject_origin(subject, run->options->reading);
     if (!origin)
         return;

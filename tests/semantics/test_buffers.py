@@ -79,20 +79,23 @@ class Buffers(MemoryCase):
         if isa == "cdna4":
             swizzle = min(swizzle, 1)
             bits |= swizzle << 63
-            stride += (bits >> 111 & 15) * adds_lane << 14
+            counts_lane, swizzle = adds_lane and (swizzle or not idxen), swizzle and adds_lane
+            indexed = idxen and stride
+            stride += (bits >> 111 & 15) * counts_lane << 14
         else:
             scale = choice((0, 1, 3)) if isa == "rdna4" else 0
             bits |= swizzle << 62 | scale << 114
             stride *= (1, 4, 8, 32)[scale]
+            counts_lane, swizzle = adds_lane and not idxen, swizzle * (idxen or adds_lane)
         given = {"laneId": lane, "SBASE": bits, "SOFFSET": scalar, "OFFSET": fixed, "IDXEN": idxen, "OFFEN": offen}
         given["VADDR"] = number | variable << 32 if idxen else variable
-        index = number * idxen + lane * adds_lane
+        index = number * idxen + lane * counts_lane
 
         def locate(distance):
             offset = variable * offen + fixed + distance
             structured = index >= records or offset + 4 > stride
             if isa == "cdna4":
-                outside = index >= records if idxen and stride else (idxen or not adds_lane) and offset >= records
+                outside = number >= records if indexed else (idxen or not adds_lane) and offset + scalar + 4 > records
             else:
                 raw = structured if swizzle and stride else offset + 4 > records - scalar
                 outside = (structured, index >= records, records == 0, raw)[mode]
@@ -166,8 +169,9 @@ class Buffers(MemoryCase):
             sizes, kind = data_format[:2]
             channels = [self.any_channel(size, kind) for size in sizes]
             # The lowest snorm is another code for -1.
-            channels = [raw + (kind == "snorm" and raw == 2 ** (size - 1)) for raw, size in zip(channels, sizes)]
-            values = [component_of(value_of(raw, size, kind), kind, 32) for raw, size in zip(channels, sizes)] + [5] * 3
+            channels = [raw + (kind in ("snorm", "sscaled") and raw == 2 ** (size - 1)) for raw, size in zip(channels, sizes)]
+            stored_as = kind.replace("scaled", "norm")
+            values = [component_of(value_of(raw, size, stored_as), kind, 32) for raw, size in zip(channels, sizes)] + [5] * 3
             selectors = None if typed else self.random.sample(range(4, 8), 4)
             space = self.space("GLOBAL")
             space.read(BASE, 20)

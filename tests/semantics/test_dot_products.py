@@ -54,13 +54,13 @@ class DotProducts(Case):
                     rows += [float_row(random, isa, op) for _ in range(10 if isa == "rdna3.5" else 100)]
         check_rows(self, rows)
 
-    def test_cdna_rounds_to_nearest_and_flushes_in_any_mode(self):
+    def test_cdna_rounds_to_nearest_and_keeps_denormal_factors_in_any_mode(self):
         rows = []
-        for name, one, tiny in ("F16", 0x3C00, 0x0400), ("BF16", 0x3F80, 0x3880):
+        for name, one, tiny, kept in ("F16", 0x3C00, 0x0400, 0x3B600000), ("BF16", 0x3F80, 0x3880, 0x38800000):
             for op, addend in (f"V_DOT2_F32_{name}", "S2"), (f"V_DOT2C_F32_{name}", "D0"):
                 rows += [
                     ("cdna4", op, {"S0": tiny, "S1": tiny, addend: 0x3F800000, "MODE": 0x3F5}, {"D0": 0x3F800000}),
-                    ("cdna4", op, {"S0": 1, "S1": 0x7B00, addend: 1}, {"D0": 0}),
+                    ("cdna4", op, {"S0": 1, "S1": 0x7B00, addend: 1, "MODE": 0}, {"D0": kept}),
                     ("cdna4", op, {"S0": one * 0x10001, "S1": one * 0x10001, addend: 0x3F800000}, {"D0": 0x40400000}),
                 ]
         check_rows(self, rows)

@@ -20,7 +20,7 @@ def corrections():
             key, _, value = line.partition(" ")
             if key == "@correction":
                 directives = found[f"{path.relative_to(SOURCE)}:{number}"] = {}
-            elif key in ("@define", "@declare", "@law", "@probe", "@encoding"):
+            elif key in ("@define", "@amendment", "@declare", "@law", "@probe", "@encoding"):
                 directives = None
             elif key.startswith("@") and directives is not None:
                 directives.setdefault(key[1:], []).append(value)
@@ -53,7 +53,7 @@ class Support(Case):
         covered = {}
         for isa in self.with_cdna3():
             for record in self.records("list", isa):
-                if isa == "cdna3" and re.search("CVT_OFF|XF32", record["op"]):
+                if isa == "cdna3" and re.search("CVT_OFF", record["op"]):
                     continue  # The reconstructed text has a line of a table in its code.
                 self.assertNotEqual(record["support"], "none", (isa, record))
                 self.assertTrue(record["support"] != "host" or HOST_KINDS.match(record["op"]), (isa, record))

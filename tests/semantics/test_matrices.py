@@ -125,7 +125,7 @@ def random_fields(random, isa, op):
         return {**fields, "NEG": random.randrange(4), "CLAMP": random.randrange(2)}
     if isa != "rdna4":
         return {**fields, **random.choice(({"NEG": 3, "NEG_HI": 7}, {"NEG": 5, "NEG_HI": 2}, {"NEG": 6, "NEG_HI": 5}))}
-    allowed = (3 if op.endswith("16") else 0) | (0 if "SWMMAC" in op else 4)
+    allowed = 7 if op.endswith("16") else 0
     return {**fields, "NEG": random.randrange(8) & allowed, "NEG_HI": random.randrange(8) & allowed}
 
 
@@ -134,8 +134,8 @@ def lane_read(run, source, lane):
     if run.isa != "cdna4" or run.sparse or run.mixed or run.result == "F64":
         return lane
     if source == 0:
-        size = 64 >> run.fields["CBSZ"]
-        return lane % size + size * run.fields["ABID"]
+        size = run.size << run.fields["CBSZ"]
+        return lane // size * size + run.size * run.fields["ABID"] + lane % run.size if run.blocks > 1 else lane
     return (lane, lane % 32, lane % 32 + 32, (lane + 16) % 64, *range(lane % 16, 64, 16))[run.fields["BLGP"]]
 
 
@@ -154,7 +154,9 @@ def fill_factors(random, run, source):
     for line, k in product(lines, range(depth)):
         value = held[places[line][k]] = random_factor(random, run, source)
         run.set_factor(source, *line, k, encoded(run.names[source], value))
-    signs = [-1 if bit(field, source) else 1 for field in negations(run)]
+    # A sparse product negates B by the factor of A that it meets.
+    sources = (source,) if not run.sparse else (0, 1) if source == 0 else ()
+    signs = [(-1) ** sum(bit(field, each) for each in sources) for field in negations(run)]
     seen = {
         line: [held[lane_read(run, source, lane), item] * signs[item % 2] for lane, item in places[line]]
         for line in lines
@@ -187,10 +189,9 @@ def layout_row(random, isa, op, lanes, **fields):
     for block, i, j in product(range(run.blocks), range(run.size), range(run.size)):
         c = random.randint(1, 9) * (1 if is_lopsided(run) and not run.fields["NEG_HI"] & 4 else random.choice((1, -1)))
         if run.result == "I32":
-            c = random.choice((c, c % 2**32 - 2**31))
+            c = c if run.fields["CLAMP"] else random.choice((c, c % 2**32 - 2**31))
         addend = abs(c) if bit(run.fields["NEG_HI"], 2) else c
         total = sum(map(mul, a[block, i], b[block, j])) + (-addend if bit(negations(run)[0], 2) else addend)
-        total = min(max(total, -(2**31)), 2**31 - 1) if run.fields["CLAMP"] else total
         run.set_sum(block, i, j, encoded(run.result, c), encoded(run.result, total))
     return run.row()
 

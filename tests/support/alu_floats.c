@@ -215,7 +215,8 @@ static uint64_t extreme(const alu_case *c, bool larger, uint64_t a, uint64_t b) 
         return (isnan(x) ? a : b) | quiet;
     if (!c->is_rdna4 && c->mode >> 9 & 1 && (signals(a, width) || signals(b, width)))
         return (signals(a, width) ? a : b) | quiet;
-    return isnan(x) && (c->is_cdna || !isnan(y)) ? b : a;
+    bool prefers_last_nan = c->is_cdna && width > 16 && !c->types[2].kind;
+    return isnan(x) && (prefers_last_nan || !isnan(y)) ? b : a;
 }
 
 static alu_number select_extreme(alu_case *c) {

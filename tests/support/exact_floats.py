@@ -187,18 +187,31 @@ def gfx12_step(kinds, a, b, kind, c, saturates=False):
     return rdna_result(addend + sum(onto(total, grid) for _, total in groups), kind, saturates)
 
 
-def cdna_step(kinds, a, b, kind, c, saturates=False):
+def cdna_products(terms, width, even_and_odd):
+    """The grid and the sum of a step's products. CDNA3 groups the even and the odd ones of 8-bit factors."""
+    if width > 8:
+        return group(terms, math.trunc)
+    grid, total = -999, 0
+    for part in (terms[::2], terms[1::2]) if even_and_odd else (terms[i : i + 8] for i in range(0, len(terms), 8)):
+        own = group(part, math.trunc)[0]
+        grid = max(grid, own)
+        kept = sum(onto(term.value, own + (0 if even_and_odd else 11), math.trunc) for term in part)
+        total = onto(total, grid) + onto(kept, grid)
+    return grid, total
+
+
+def cdna_step(kinds, a, b, kind, c, saturates=False, power=0, even_and_odd=False):
     terms = products(kinds, a, b)
     huge = [math.inf if term.value > 0 else -math.inf for term in terms if abs(term.value) >= 2**128]
     special = not_finite_sum([kind.value(c), *huge, *(term.value for term in terms)])
+    if math.isnan(special):
+        return 0 if saturates else 0xFFC00000
     if special:
-        return 0xFFC00000 if math.isnan(special) else 0x7F800000 | (kind.sign if special < 0 else 0)
-    bytes_wide = kinds[0].width == 8
-    groups = [group(part, math.trunc) for part in ((terms[::2], terms[1::2]) if bytes_wide else (terms,))]
-    grid = max(grid for grid, _ in groups)
-    most = max(grid + 24, kind.nominal(c))
-    addend = 0 if bytes_wide and kind.nominal(c) < most - 25 else onto(kind.value(c), most - 24)
-    total = addend + onto(sum(onto(part, grid) for _, part in groups), most - 32)
+        return (0x7F800000 - saturates) | (kind.sign if special < 0 else 0)
+    grid, total = cdna_products(terms, kinds[0].width, even_and_odd)
+    most = max(grid + power + 24, kind.nominal(c))
+    addend = 0 if kinds[0].width <= 8 and kind.nominal(c) < most - 25 else onto(kind.value(c), most - 24)
+    total = addend + onto(total * two_to(power), most - 32)
     return kind.code(onto(total, max(true_exponent(total), -126) - 31), saturates) if total else 0
 
 

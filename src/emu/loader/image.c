@@ -80,6 +80,8 @@ static bool read_header(loader *load) {
     if (system == OSABI_MESA)
         load->image->other_system = "Mesa";
     load->image->machine = header->e_flags & 0xff;
+    /* From version 4 on, two bits say unsupported, any, off or on: LLVM's AMDGPU usage guide. */
+    load->image->ecc_off = system == OSABI_HSA && version >= 4 && (header->e_flags >> 10 & 3) == 2;
     return true;
 }
 

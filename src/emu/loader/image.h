@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     const char *path;
     unsigned machine; /* as in a qc_host_target */
+    bool ecc_off;     /* its target says sramecc- */
     /* What the code was compiled for, such as "Mesa", if that starts kernels otherwise than HSA; or NULL. */
     const char *other_system;
     uint64_t address; /* of the first byte */
