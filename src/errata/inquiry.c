@@ -70,7 +70,7 @@ static qc_term loosen_quotient(qc_terms *terms, qc_term original, const qc_node 
 
 static qc_answer solve(const qc_miter *inquiry, qc_term term, bool abstract) {
     return qc_solve(inquiry->arena, inquiry->terms, term,
-                    (qc_solve_options){abstract, abstract, QC_AUDIT_EFFORT, QC_AUDIT_MILLISECONDS, NULL});
+                    (qc_solve_options){abstract, abstract, QC_AUDIT_EFFORT, QC_AUDIT_MILLISECONDS, NULL, 0});
 }
 
 static bool is_never_when_loosened(const qc_miter *inquiry, qc_term term) {

@@ -25,12 +25,12 @@ static bool is_aligned(const qc_terms *terms, qc_term address, unsigned size) {
 }
 
 /* The same for what one lane stores, as every lane sees it where `visible` is set. */
-static qc_term overlay_lane(qc_terms *terms, const qc_access *store, unsigned lane, qc_term visible,
+static qc_term overlay_lane(qc_terms *terms, const qc_access *store, qc_term lane, qc_term visible,
                             qc_term address, qc_term value) {
     qc_access one = {.kind = QC_ACCESS_STORE, .space = store->space};
-    one.guard = qc_and(terms, visible, qc_in_lane(terms, store->guard, lane));
-    one.address = qc_in_lane(terms, store->address, lane);
-    one.value = qc_in_lane(terms, store->value, lane);
+    one.guard = qc_and(terms, visible, qc_binary(terms, QC_READ_LANE, store->guard, lane));
+    one.address = qc_binary(terms, QC_READ_LANE, store->address, lane);
+    one.value = qc_binary(terms, QC_READ_LANE, store->value, lane);
     /* Aligned values of one size are the same bytes, or have none in common. */
     unsigned size = qc_width(terms, value) / 8;
     if (qc_access_size(terms, &one) == size && is_aligned(terms, one.address, size) &&
@@ -41,7 +41,9 @@ static qc_term overlay_lane(qc_terms *terms, const qc_access *store, unsigned la
     return qc_overlay_store(terms, &one, address, value);
 }
 
-qc_term qc_memory_after(const qc_program *program, qc_space space, qc_term address, unsigned width) {
+/* What is at an address after the stores of some lanes, whose numbers are uniform and in order. */
+static qc_term after_lanes(const qc_program *program, qc_space space, qc_term address, unsigned width,
+                           const qc_term *lanes, unsigned count) {
     qc_terms *terms = program->terms;
     qc_term always = qc_constant(terms, 1, 1);
     qc_term value = qc_intern(terms, (qc_node){.operation = QC_LOAD,
@@ -53,11 +55,18 @@ qc_term qc_memory_after(const qc_program *program, qc_space space, qc_term addre
         assert(store->kind != QC_ACCESS_ATOMIC);
         if (store->kind != QC_ACCESS_STORE || store->space != space)
             continue;
-        unsigned writers = qc_access_is_varying(terms, store) ? terms->lanes : 1;
-        for (unsigned lane = 0; lane < writers; lane++)
-            value = overlay_lane(terms, store, lane, always, address, value);
+        unsigned writers = qc_access_is_varying(terms, store) ? count : 1;
+        for (unsigned writer = 0; writer < writers; writer++)
+            value = overlay_lane(terms, store, lanes[writer], always, address, value);
     }
     return value;
+}
+
+qc_term qc_memory_after(const qc_program *program, qc_space space, qc_term address, unsigned width) {
+    qc_term lanes[QC_MAX_LANES] = {0};
+    for (unsigned lane = 0; lane < program->terms->lanes; lane++)
+        lanes[lane] = qc_constant(program->terms, 32, lane);
+    return after_lanes(program, space, address, width, lanes, program->terms->lanes);
 }
 
 /* A copy of an atomic's new value, with `old` for what it has loaded. The copier is left as it was. */
@@ -80,7 +89,7 @@ static qc_term after_lower_lanes(const qc_copier *copier, const qc_access *atomi
     for (unsigned lane = 0; lane + 1 < terms->lanes; lane++) {
         qc_term is_higher = qc_binary(terms, QC_BELOW, qc_constant(terms, 32, lane), qc_lane(terms));
         store.value = new_value_from(copier, atomic, old);
-        old = overlay_lane(terms, &store, lane, is_higher, store.address, old);
+        old = overlay_lane(terms, &store, qc_constant(terms, 32, lane), is_higher, store.address, old);
     }
     return old;
 }
@@ -142,4 +151,47 @@ void qc_forward_stores(qc_arena *arena, qc_program *program, qc_term *extra, siz
     add_initial_loads(arena, &rest, extra, extras, program);
     for (size_t i = 0; i < rest.accesses.count; i++)
         QC_PUSH(arena, &program->accesses, rest.accesses.items[i]);
+}
+
+/* ---- Comparing memories ---- */
+
+static bool is_store_to(const qc_access *access, qc_space space) {
+    return access->kind == QC_ACCESS_STORE && access->space == space;
+}
+
+/* Adds to `differs` that a byte of one of a program's stores is not the same after the two. */
+static qc_term or_stored_byte_differs(const qc_program *const *programs, unsigned side, qc_space space,
+                                      qc_term differs) {
+    qc_terms *terms = programs[side]->terms;
+    for (size_t i = 0; i < programs[side]->accesses.count; i++) {
+        const qc_access *store = &programs[side]->accesses.items[i];
+        if (!is_store_to(store, space))
+            continue;
+        unsigned width = qc_width(terms, store->value);
+        qc_term first = qc_memory_after(programs[0], space, store->address, width);
+        qc_term same =
+            qc_binary(terms, QC_EQUAL, first, qc_memory_after(programs[1], space, store->address, width));
+        differs = qc_or(terms, differs, qc_and(terms, store->guard, qc_not(terms, same)));
+    }
+    return differs;
+}
+
+qc_term qc_memories_differ(const qc_program *a, const qc_program *b, qc_space space) {
+    const qc_program *const programs[] = {a, b};
+    qc_term differs = qc_constant(a->terms, 1, 0);
+    for (unsigned side = 0; side < 2; side++)
+        differs = or_stored_byte_differs(programs, side, space, differs);
+    return differs;
+}
+
+/* A byte is what the last lane to store it made it. So if the two leave different bytes, they also would if
+ * only their two last lanes stored. */
+qc_term qc_memories_may_differ(const qc_program *a, const qc_program *b, qc_space space) {
+    qc_terms *terms = a->terms;
+    qc_term lanes[2], address = qc_undefined(terms, 64);
+    for (unsigned i = 0; i < 2; i++)
+        lanes[i] = qc_resize(terms, qc_undefined(terms, (unsigned)__builtin_ctz(terms->lanes)), 32, false);
+    qc_term first = after_lanes(a, space, address, 8, lanes, 2);
+    qc_term same = qc_binary(terms, QC_EQUAL, first, after_lanes(b, space, address, 8, lanes, 2));
+    return qc_not(terms, qc_or(terms, same, qc_binary(terms, QC_BELOW, lanes[1], lanes[0])));
 }

@@ -17,4 +17,9 @@ void qc_forward_stores(qc_arena *arena, qc_program *program, qc_term *extra, siz
 /* The 8, 16, 32 or 64 bits at an address once a program that has been through qc_forward_stores has run. */
 qc_term qc_memory_after(const qc_program *program, qc_space space, qc_term address, unsigned width);
 
+/* A bit that is set in some lane if two such programs, of one table, leave different bytes in a space. */
+qc_term qc_memories_differ(const qc_program *a, const qc_program *b, qc_space space);
+/* One that is set whenever that is, and perhaps elsewhere. It looks at two lanes, so it is far smaller. */
+qc_term qc_memories_may_differ(const qc_program *a, const qc_program *b, qc_space space);
+
 #endif

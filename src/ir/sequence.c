@@ -5,6 +5,7 @@
 #include <assert.h>
 
 #include "ir/indexed.h"
+#include "ir/lanes.h"
 
 /* ---- Cells ---- */
 
@@ -96,6 +97,7 @@ typedef struct {
     qc_term event;              /* the status, were there no fault */
     qc_term next[2];            /* the words of PC after it */
     const qc_placed_part *part; /* the one that is being copied */
+    qc_term active;             /* 1 bit: the only lanes whose VGPRs matter to that part; or QC_NO_TERM */
     qc_copier copier;
 } joining;
 
@@ -142,7 +144,8 @@ static qc_term read_operand(joining *self, qc_location location, unsigned word, 
         return qc_constant(terms, 32, 0);
     if (is_indexed(self, location))
         return qc_read_indexed(self->sequence, indexed_word(self, location, word));
-    return qc_sequence_value(self->sequence, operand_cell(operand, word));
+    qc_term value = qc_sequence_value(self->sequence, operand_cell(operand, word));
+    return self->active && operand->file == QC_FILE_VGPR ? qc_where(terms, self->active, value) : value;
 }
 
 static qc_term read_field(const joining *self, qc_location field, unsigned width) {
@@ -153,8 +156,10 @@ static qc_term read_field(const joining *self, qc_location field, unsigned width
     return value;
 }
 
-static qc_term read_state(const joining *self, qc_location location, unsigned word) {
+static qc_term read_state(joining *self, qc_location location, unsigned word) {
     qc_terms *terms = self->terms;
+    self->effects.reads_pc |= location == QC_AT_PC;
+    self->effects.reads_clock |= location == QC_AT_CLOCK;
     if (location == QC_AT_PC)
         return qc_extract(terms, self->placed->address, 32 * word, 32);
     if (location == QC_AT_CLOCK) {
@@ -171,6 +176,8 @@ static qc_term replace(qc_terms *terms, qc_term original, const qc_node *node, v
         return qc_undefined(terms, node->width);
     if (node->operation == QC_LOAD) /* which no access has given */
         return qc_constant(terms, node->width, 0);
+    if (node->operation == QC_LANE_BIT && self->sequence->own_bits)
+        return qc_own_bit(terms, self->sequence->own_bits, node->operands[0]);
     if (node->operation != QC_INPUT)
         return QC_NO_TERM;
     qc_location location = qc_input_location(node);
@@ -306,6 +313,10 @@ static void join_part(joining *self, const qc_placed_part *part) {
     assert(program->terms->lanes == self->terms->lanes);
     qc_arena *scratch = qc_arena_new();
     self->part = part;
+    self->active = QC_NO_TERM;
+    qc_map *own_bits = self->sequence->own_bits;
+    if (own_bits && qc_ignores_inactive_lanes(scratch, program))
+        self->active = qc_own_bit(self->terms, own_bits, qc_sequence_mask(self->sequence, QC_SGPR_EXEC));
     self->copier = qc_new_copier(scratch, self->terms, program->terms, replace, self);
     for (size_t i = 0; i < program->accesses.count; i++)
         join_access(self, &program->accesses.items[i]);

@@ -16,6 +16,7 @@
 #ifndef QC_IR_SEQUENCE_H
 #define QC_IR_SEQUENCE_H
 
+#include "base/map.h"
 #include "ir/program.h"
 
 /* ---- Cells ---- */
@@ -51,6 +52,9 @@ typedef struct {
     qc_term values[QC_CELL_COUNT]; /* QC_NO_TERM while a cell is as it was at the start */
     QC_LIST(qc_access) log;        /* of memory only: a register whose number is computed becomes its cell */
     qc_term steps;                 /* 64 bits: how many instructions have run, which CLOCK counts */
+    /* For a prover, or NULL. With a map for qc_own_bit, a lane's bit of a mask becomes that lane's condition,
+     * and a result does not mention what its sources hold while the lane is inactive. */
+    qc_map *own_bits;
 } qc_sequence;
 
 /* One operation of an instruction. Its program may be in any table for the same wave size. */
@@ -82,7 +86,8 @@ typedef struct {
     const char *refusal; /* why it cannot be joined, or NULL. The sequence is then as it was before */
     QC_LIST(qc_access) accesses;
     QC_LIST(qc_cell_write) writes;
-    bool by_number; /* it reaches a register by a number that its program computes */
+    bool by_number;             /* it reaches a register by a number that its program computes */
+    bool reads_pc, reads_clock; /* its program does, though perhaps not with these immediates */
     /* These two hold where it is reached. */
     qc_term next;   /* 64 bits: the address of the instruction that runs next */
     qc_term status; /* 32 bits: its qc_status. After a fault, the cells' values mean nothing */

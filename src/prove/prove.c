@@ -50,7 +50,7 @@ static qc_answer ask(const qc_miter *miter, qc_term term, bool abstract, unsigne
     effort = options->effort && (!effort || options->effort < effort) ? options->effort : effort;
     return qc_solve(
         miter->arena, miter->terms, term,
-        (qc_solve_options){abstract, abstract, effort, options->milliseconds, options->interrupt});
+        (qc_solve_options){abstract, abstract, effort, options->milliseconds, options->interrupt, 0});
 }
 
 static qc_verdict equivalent(const qc_miter *miter, const qc_question *question, qc_term asked,

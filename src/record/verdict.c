@@ -12,7 +12,10 @@ const char *qc_method_name(qc_method method) {
                                         [QC_METHOD_IDENTICAL_IR] = "identical IR",
                                         [QC_METHOD_TESTING] = "testing",
                                         [QC_METHOD_Z3_ABSTRACT] = "z3, floats uninterpreted",
-                                        [QC_METHOD_Z3] = "z3"};
+                                        [QC_METHOD_Z3] = "z3",
+                                        [QC_METHOD_CVC5] = "cvc5",
+                                        [QC_METHOD_BITWUZLA] = "bitwuzla",
+                                        [QC_METHOD_EVERY_INPUT] = "trying every input"};
     return names[method];
 }
 

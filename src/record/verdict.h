@@ -22,6 +22,9 @@ typedef enum {
     QC_METHOD_TESTING,
     QC_METHOD_Z3_ABSTRACT, /* with float arithmetic and calls uninterpreted */
     QC_METHOD_Z3,
+    QC_METHOD_CVC5,
+    QC_METHOD_BITWUZLA,
+    QC_METHOD_EVERY_INPUT,
 } qc_method;
 
 /* The conditions under which two that differ may be proved to agree. */

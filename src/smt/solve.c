@@ -59,15 +59,38 @@ static void drop(question *asked) {
     qc_arena_free(asked->encoder.arena);
 }
 
-void qc_solve_export(const qc_terms *terms, qc_term condition, qc_solve_options options, qc_text *out) {
+static void write_script(const question *asked, qc_text *out) {
     static const char *const logics[2][2] = {{"QF_BV", "QF_UFBV"}, {"QF_BVFP", "ALL"}};
-    question asked;
-    pose(&asked, terms, condition, options, true);
-    const qc_encoder *encoder = &asked.encoder;
+    const qc_encoder *encoder = &asked->encoder;
     qc_text_add(out, Z3_benchmark_to_smtlib_string(
                          encoder->z3, "unsat: no input sets the condition in any lane",
                          logics[encoder->uses_floats][encoder->uses_functions], "unknown", "",
-                         (unsigned)encoder->definitions.count, encoder->definitions.items, asked.formula));
+                         (unsigned)encoder->definitions.count, encoder->definitions.items, asked->formula));
+}
+
+void qc_solve_export(const qc_terms *terms, qc_term condition, qc_solve_options options, qc_text *out) {
+    question asked;
+    pose(&asked, terms, condition, options, true);
+    write_script(&asked, out);
+    drop(&asked);
+}
+
+void qc_solve_export_watching(const qc_terms *terms, qc_term condition, qc_term_list watched, qc_text *out) {
+    question asked;
+    pose(&asked, terms, condition, (qc_solve_options){0}, true);
+    qc_encoder *encoder = &asked.encoder;
+    qc_text names = {.arena = encoder->arena};
+    for (size_t i = 0; i < watched.count; i++) {
+        const char *name = qc_format(encoder->arena, "watched.%zu", i);
+        Z3_ast value = qc_z3_bits(encoder->z3, qc_encode(encoder, watched.items[i], asked.lane));
+        Z3_ast variable = qc_z3_unknown(encoder, name, qc_width(terms, watched.items[i]), NULL, 0);
+        QC_PUSH(encoder->arena, &encoder->definitions, Z3_mk_eq(encoder->z3, variable, value));
+        qc_text_format(&names, " %s", name);
+    }
+    qc_text_add(out, "(set-option :produce-models true)\n");
+    write_script(&asked, out);
+    if (watched.count)
+        qc_text_format(out, "(get-value (%s))\n", names.bytes + 1);
     drop(&asked);
 }
 
@@ -78,7 +101,7 @@ void qc_solve_export(const qc_terms *terms, qc_term condition, qc_solve_options 
 typedef struct {
     Z3_context z3;
     unsigned milliseconds; /* 0 is no limit */
-    const qc_interrupt *interrupt;
+    qc_budget budget;
     clockid_t clock; /* of the solving thread's processor time */
     int64_t start;
     sem_t finished;
@@ -106,7 +129,7 @@ static void *watch_clock(void *context) {
     enum { PERIOD = 10 /* milliseconds */ };
     while (!finishes_within(alarm, PERIOD)) {
         bool is_late = alarm->milliseconds && milliseconds_used(alarm) >= alarm->milliseconds;
-        if (is_late || qc_is_cancelled(alarm->interrupt)) {
+        if (is_late || qc_is_spent(alarm->budget)) {
             alarm->rang = true;
             Z3_interrupt(alarm->z3);
         }
@@ -117,9 +140,10 @@ static void *watch_clock(void *context) {
 /* Sets `reason` if it cannot say. */
 static Z3_lbool check(qc_arena *arena, const qc_encoder *encoder, Z3_solver solver, const char **reason) {
     Z3_context z3 = encoder->z3;
-    alarm_clock alarm = {
-        .z3 = z3, .milliseconds = encoder->options.milliseconds, .interrupt = encoder->options.interrupt};
-    bool is_watched = alarm.milliseconds || alarm.interrupt;
+    alarm_clock alarm = {.z3 = z3,
+                         .milliseconds = encoder->options.milliseconds,
+                         .budget = {encoder->options.deadline, encoder->options.interrupt}};
+    bool is_watched = alarm.milliseconds || alarm.budget.deadline || alarm.budget.interrupt;
     pthread_t watcher = {0};
     pthread_getcpuclockid(pthread_self(), &alarm.clock);
     alarm.start = milliseconds_used(&alarm);
@@ -138,6 +162,10 @@ static Z3_lbool check(qc_arena *arena, const qc_encoder *encoder, Z3_solver solv
     sem_destroy(&alarm.finished);
     if (error == Z3_OK && (result == Z3_L_FALSE || (result == Z3_L_TRUE && !alarm.rang)))
         return result;
+    if (alarm.rang && !alarm.milliseconds) {
+        *reason = "the time ran out";
+        return Z3_L_UNDEF;
+    }
     *reason = alarm.rang
                   ? qc_format(arena, "timed out after %g s", alarm.milliseconds / 1000.0)
                   : qc_format(arena, "the solver gave up: %s",

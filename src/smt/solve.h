@@ -10,7 +10,7 @@
 #ifndef QC_SMT_SOLVE_H
 #define QC_SMT_SOLVE_H
 
-#include "base/interrupt.h"
+#include "base/budget.h"
 #include "eval/memory.h"
 #include "ir/program.h"
 
@@ -20,6 +20,7 @@ typedef struct {
     unsigned effort;       /* Z3's rlimit, which does not depend on the machine's load; 0 is no limit */
     unsigned milliseconds; /* of processor time; 0 is no limit. Z3 can overrun it, unless it is isolated */
     const qc_interrupt *interrupt; /* or NULL. Once it is cancelled, a question is undecided */
+    int64_t deadline;              /* as in a qc_budget */
 } qc_solve_options;
 
 typedef enum {
@@ -61,6 +62,8 @@ qc_answer qc_solve_isolated(qc_arena *arena, const qc_terms *terms, qc_term cond
                             qc_solve_options options, size_t memory);
 /* Appends the question as a script in standard SMT-LIB 2.6. */
 void qc_solve_export(const qc_terms *terms, qc_term condition, qc_solve_options options, qc_text *out);
+/* The same with nothing abstract, and ending in a request for the values of some terms in the chosen lane. */
+void qc_solve_export_watching(const qc_terms *terms, qc_term condition, qc_term_list watched, qc_text *out);
 
 /* Puts a model's inputs and bytes in place. The caller has pointed the instruction's operands at registers
  * that do not overlap; the model may give them other numbers. Words and bytes that do not exist are left out.
