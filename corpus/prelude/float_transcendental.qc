@@ -1,5 +1,5 @@
-// Powers, logarithms, sines and roots, built from IEEE operations so that every host gives the same bits. An f16
-// or f32 result is within one unit in the last place (ULP) of the true value; the cards' own bits are not known.
+// The powers, logarithms and sines that the manuals' texts call, built from IEEE operations so that every host gives the same
+// bits. An f16 or f32 result is within one unit in the last place (ULP) of the true value. transcendental_unit.qc has the cards' own.
 // The polynomials are minimax fits, with the constant term first.
 
 @define
@@ -99,29 +99,14 @@ sine_with = lambda(x, acute) (
     result = approximation(x, sine_of_acute(acute(ieee_convert(0.0, x, NEAREST))));
     rarely(!is_finite(x)) ? first_nan(x, x) : result);
 sin = lambda(radians) (sine_with(radians, lambda(x) (acute_from_radians(x, 0))));
-cos = lambda(radians) (sine_with(radians, lambda(x) (acute_from_radians(x, 1))));
+cos = lambda(radians) (sine_with(radians, lambda(x) (acute_from_radians(x, 1))))
 
-// Every zero that these give is positive, except the sine of -0.
-part_of_turn = lambda(turns) (ieee_add(turns, -ieee_integral(turns, NEAREST), NEAREST));
-acute_from_turns = lambda(turns) (
-    part = part_of_turn(turns);
-    is_zero(turns) ? turns : ieee_less(0.25, abs(part)) ? ieee_add(copy_sign(0.5, part), -part, NEAREST) : part);
-sine_of_turns = lambda(turns) (sine_with(turns, acute_from_turns));
-cosine_of_turns = lambda(turns) (sine_with(turns, lambda(x) (ieee_add(0.25, -abs(part_of_turn(x)), NEAREST))));
-
-// Taking the root last halves the error of the division. Scaling by a square keeps the quotient normal.
-reciprocal_root = lambda(x) (
-    x = flushed(x);
-    wide = width(x) == 16 ? ieee_convert(0.0F, x, NEAREST) : x;
-    step = exponent(wide) < bias(wide) ? 30 : -30;
-    root = ieee_sqrt(ieee_divide(power_of_two(wide, -2 * step), wide, NEAREST), NEAREST);
-    result = ieee_convert(x, ieee_multiply(root, power_of_two(wide, step), NEAREST), NEAREST);
-    rarely(!is_positive_finite(x)) ? float_divide(power_of_two(x, 0), sqrt(x)) : result)
-
-// The unit that runs these does not round as MODE says, and nobody has published how it does.
+// The unit that runs these does not round as MODE says, and is not as exact as their printed texts.
 @define
 @op V_?(S_)@(EXP|LOG|RCP|RCP_IFLAG|RSQ|SQRT|SIN|COS)_F@(16|32|64)
-@source measured on gfx1100 and gfx1201
+@source the manuals' notes on accuracy, and captures from gfx1100 and gfx1201
 rounding = lambda(x) (
     approximate();
-    NEAREST)
+    NEAREST);
+omod_overflow = lambda(like, negative) (
+    clamps_overflow(like) ? largest_finite(like, negative) : signed_infinity(like, negative))

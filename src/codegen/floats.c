@@ -9,6 +9,7 @@
 #include "base/guard.h"
 #include "codegen/reals.h"
 #include "ir/build.h"
+#include "ir/magnitude.h"
 
 typedef struct {
     qc_unit *unit;
@@ -216,17 +217,33 @@ qc_llvm qc_emit_float(qc_unit *unit, const qc_terms *terms, const qc_node *node,
     qc_match_shapes(unit, task.operands, task.count);
     if (rounds)
         return rounded(task, operands[task.count]);
+    if (operation == QC_FLOAT_TO_SIGNED && qc_largest_magnitude(terms, node->operands[0]) < 0x1p31)
+        return qc_real_cast(unit, LLVMFPToSI, task.operands[0], unit->i32);
     if (operation == QC_FLOAT_TO_SIGNED || operation == QC_FLOAT_TO_UNSIGNED)
         return to_integer(unit, task.operands[0], operation == QC_FLOAT_TO_SIGNED);
     return qc_real_compare(unit, operation == QC_FLOAT_EQUAL ? LLVMRealOEQ : LLVMRealOLT, task.operands[0],
                            task.operands[1]);
 }
 
+/* A large body gains more from LLVM's own arithmetic than its callers lose by setting the environment. */
+static bool has_quiet_body(const qc_terms *terms, qc_term body) {
+    enum { LARGEST_QUIET_BODY = 600 };
+    qc_arena *scratch = qc_arena_new();
+    qc_term_list used = qc_reachable(scratch, terms, &body, 1);
+    bool is_quiet = used.count <= LARGEST_QUIET_BODY;
+    for (size_t i = 0; is_quiet && i < used.count; i++)
+        is_quiet = qc_has_quiet_form(terms, qc_node_of(terms, used.items[i]));
+    qc_arena_free(scratch);
+    return is_quiet;
+}
+
 bool qc_has_quiet_form(const qc_terms *terms, const qc_node *node) {
     const qc_operation_info *info = &qc_operations[node->operation];
     uint64_t mode = QC_ROUND_NEAREST;
+    if (node->operation == QC_CALL)
+        return has_quiet_body(terms, (qc_term)node->value);
     if (!(info->flags & QC_ROUNDS))
-        return node->operation != QC_CALL && node->operation != QC_DIVIDE && node->operation != QC_REMAINDER;
+        return node->operation != QC_DIVIDE && node->operation != QC_REMAINDER;
     return qc_is_constant(terms, node->operands[info->operand_count - 1], &mode) &&
            (mode == QC_ROUND_NEAREST || node->operation == QC_FLOAT_INTEGRAL ||
             (node->operation == QC_FLOAT_CONVERT && node->width == 16));

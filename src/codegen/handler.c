@@ -59,7 +59,7 @@ static size_t note_uses(handler *self) {
     qc_term_list terms = qc_program_terms(scratch, self->program);
     for (size_t i = 0; i < terms.count; i++) {
         const qc_node *node = qc_node_of(self->program->terms, terms.items[i]);
-        self->may_be_quiet &= qc_has_quiet_form(self->program->terms, node);
+        self->may_be_quiet = self->may_be_quiet && qc_has_quiet_form(self->program->terms, node);
         if (node->operation == QC_INPUT)
             note_use(self, qc_input_location(node), qc_input_word(node), node->varying, false);
     }

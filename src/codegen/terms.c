@@ -4,10 +4,12 @@
 #include "codegen/emitter.h"
 
 #include <assert.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "codegen/operations.h"
+#include "ir/magnitude.h"
 
 typedef struct {
     qc_llvm function;
@@ -75,7 +77,7 @@ static qc_llvm call_body(qc_emitter *emitter, qc_term root, qc_llvm *arguments, 
     qc_unit *unit = emitter->unit;
     LLVMTypeRef types[QC_MOST_ARGUMENTS];
     qc_text key = {.arena = emitter->arena};
-    qc_text_add(&key, hash_of(emitter, root));
+    qc_text_format(&key, "%s%s", hash_of(emitter, root), unit->quiet_floats ? " quiet" : "");
     for (unsigned i = 0; i < count; i++) {
         types[i] = LLVMTypeOf(arguments[i]);
         qc_text_format(&key, " %ux%u", qc_lanes_of(arguments[i]),
@@ -294,8 +296,9 @@ static void emit_term(qc_emitter *emitter, qc_term root) {
             continue;
         }
         qc_llvm value = emit_node(emitter, node);
-        set_emitted(emitter, term,
-                    (qc_emitted){value, qc_has_flag(node->operation, QC_PASSES_NAN) ? NULL : value});
+        bool may_be_nan =
+            qc_has_flag(node->operation, QC_PASSES_NAN) && isinf(qc_largest_magnitude(emitter->terms, term));
+        set_emitted(emitter, term, (qc_emitted){value, may_be_nan ? NULL : value});
     }
 }
 

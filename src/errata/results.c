@@ -164,11 +164,17 @@ static void report_known(qc_audit *audit, const qc_section *section) {
                                    .witness = witness});
 }
 
+/* A manual that prints a function for an approximation of it makes no claim to the last bits. */
+static bool is_approximation(const qc_audit *audit) {
+    const qc_lower_options options = {.reading = QC_READING_PRINTED, .default_modifiers = true};
+    return qc_lower_subject(audit->arena, audit->subject, &options, NULL)->support == QC_LEVEL_APPROXIMATE;
+}
+
 void qc_audit_known(qc_audit *audit) {
     const qc_subject *subject = audit->subject;
     if (audit->reading != QC_READING_PRINTED || subject->isa->is_core)
         return;
-    if (subject->correction && subject->printed.count > 0)
+    if (subject->correction && subject->printed.count > 0 && !is_approximation(audit))
         report_known(audit, subject->correction);
     const qc_sections amendments = qc_amendments_of(audit->arena, subject);
     for (size_t i = 0; i < amendments.count; i++)

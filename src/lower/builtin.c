@@ -72,37 +72,42 @@ static qc_value builtin_array(const invocation *call) {
 }
 
 /* The IR's tables are short, so a long one is a choice between its halves. */
-static qc_term look_up(qc_terms *terms, const qc_value *entries, unsigned count, qc_term index) {
-    unsigned bits = (unsigned)__builtin_ctz(count);
-    if (count > QC_MOST_ARGUMENTS) {
-        qc_term low = look_up(terms, entries, count / 2, index);
-        qc_term high = look_up(terms, entries + count / 2, count / 2, index);
+static qc_term look_up(qc_terms *terms, const qc_term *entries, unsigned bits, qc_term index) {
+    if (1U << bits > QC_MOST_ARGUMENTS) {
+        qc_term low = look_up(terms, entries, bits - 1, index);
+        qc_term high = look_up(terms, entries + (1U << (bits - 1)), bits - 1, index);
         return qc_select(terms, qc_extract(terms, index, bits - 1, 1), high, low);
     }
-    qc_term constants[QC_MOST_ARGUMENTS];
-    for (unsigned i = 0; i < count; i++)
-        constants[i] = entries[i].bits.low;
     return qc_make(terms, (qc_node){.operation = QC_LOOKUP,
-                                    .width = (unsigned char)entries[0].type.width,
+                                    .width = (unsigned char)qc_width(terms, entries[0]),
                                     .operands = {qc_extract(terms, index, 0, bits)},
-                                    .value = qc_arguments(terms, constants, count)});
+                                    .value = qc_arguments(terms, entries, 1U << bits)});
 }
 
-/* lookup(table, index) */
+/* lookup(index, lambda) */
 static qc_value builtin_lookup(const invocation *call) {
-    qc_value table = call->arguments[0];
-    unsigned count = table.type.count;
-    if (count < 2 || (count & (count - 1)) || table.elements[0].type.width > 32)
-        return qc_reject(call->run,
-                         "a table has 2, 4, 8 or a higher power of two entries, of at most 32 bits");
-    for (unsigned i = 0; i < count && !call->run->checking; i++)
-        if (!qc_wide_is_constant(call->terms, table.elements[i].bits))
-            return qc_reject(call->run, "entry %u of this table is not a constant", i);
-    if (call->run->checking)
-        return qc_unknown(call->run, table.elements[0].type, NULL);
-    qc_term index = qc_wide_field(call->terms, call->arguments[1].bits, 0, 32);
-    return qc_typed(table.elements[0].type,
-                    qc_wide_of(call->terms, look_up(call->terms, table.elements, count, index)));
+    enum { WIDEST_INDEX = 8 };
+    qc_run *run = call->run;
+    unsigned bits = call->arguments[0].type.width;
+    if (bits > WIDEST_INDEX)
+        return qc_reject(run, "the index of a lookup has %u bits, past the limit of %d", bits, WIDEST_INDEX);
+    qc_term entries[1U << WIDEST_INDEX] = {0};
+    qc_type type = {0};
+    for (unsigned i = 0; i < 1U << bits; i++) {
+        qc_value number = qc_integer(run, i);
+        qc_value entry = qc_number(run, qc_call_function(run, call->arguments[1], &number, 1));
+        if (i == 0)
+            type = entry.type;
+        if (run->checking)
+            return qc_unknown(run, type, NULL);
+        if (!qc_type_equal(entry.type, type) || type.width > 32 ||
+            !qc_wide_is_constant(call->terms, entry.bits))
+            return qc_reject(run,
+                             "the entries of a lookup must be constants of one type, of at most 32 bits");
+        entries[i] = entry.bits.low;
+    }
+    return qc_typed(
+        type, qc_wide_of(call->terms, look_up(call->terms, entries, bits, call->arguments[0].bits.low)));
 }
 
 static qc_value builtin_outlined(const invocation *call) {
@@ -271,7 +276,7 @@ static qc_value builtin_support(const invocation *call) {
 }
 
 /* A letter for each argument: n a number, w a number of at most 64 bits, f a binary16, 32 or 64 float,
- * a an array, s a string, l a lambda; and * for any more. */
+ * s a string, l a lambda; and * for any more. */
 static const struct {
     const char *name, *arguments;
     qc_value (*function)(const invocation *call);
@@ -289,7 +294,7 @@ static const struct {
     {"origin", "n", builtin_origin, 0},
     {"flushed", "n", builtin_flushed, 0},
     {"array", "*", builtin_array, 0},
-    {"lookup", "an", builtin_lookup, 0},
+    {"lookup", "nl", builtin_lookup, 0},
     {"outlined", "l", builtin_outlined, 0},
     {"rarely", "n", builtin_unary, QC_RARELY},
     {"count_ones", "w", builtin_unary, QC_COUNT_ONES},
@@ -328,7 +333,6 @@ static const char *misfit(char letter, qc_type type) {
     case 'n': return is_number ? NULL : "a number";
     case 'w': return is_number && type.width <= 64 ? NULL : "a number of at most 64 bits";
     case 'f': return qc_type_is_float(type) && type.fraction >= 10 ? NULL : "an f16, f32 or f64";
-    case 'a': return type.count ? NULL : "an array";
     case 's': return type.kind == QC_TYPE_STRING ? NULL : "a string";
     default: return type.kind == QC_TYPE_FUNCTION ? NULL : "a lambda";
     }

@@ -84,9 +84,8 @@ class Claims(test_prove.ProveCase):
     @needs_manuals
     def test_an_approximation_is_not_proved_exact(self):
         root = self.write("root.qc", "D0.f64 = sqrt(S0.f64)")
-        (record,) = self.records("prove", root, "rdna4:V_SQRT_F64", "--assume", "MODE == 0x3f0", status=3)
-        self.assertEqual((record["verdict"], record["corrected"]), ("equivalent", "unknown"))
-        self.assertIn("approximation", record["corrected_reading"]["reason"])
+        (record,) = self.records("prove", root, "rdna4:V_SQRT_F64", "--assume", "MODE == 0x3f0", status=1)
+        self.assertEqual((record["verdict"], record["corrected"]), ("equivalent", "different"))
 
     def test_a_look_alike_of_another_kind_is_no_new_name(self):
         def toy(name, *ops):

@@ -220,7 +220,7 @@ static uint64_t expected(const trial *t, alu_case *c) {
     return (old & ~qc_mask(width == 16 && !t->keeps_half ? 32 : width)) | value;
 }
 
-static alu_case case_of(const trial *t, unsigned lane, int leaning) {
+static alu_case case_of(const trial *t, unsigned lane, int64_t leaning) {
     const qc_instruction *instruction = &t->instruction;
     alu_case c = t->start;
     c.mode = t->wave->mode;
@@ -246,16 +246,29 @@ static bool flag_after(const trial *t, unsigned lane) {
     return t->scalar ? t->wave->scc : mask[lane / 32] >> lane % 32 & 1;
 }
 
-static bool check_lane(const trial *t, unsigned lane) {
-    uint64_t found = read_pair(register_of(t, DESTINATION, 0, lane), register_of(t, DESTINATION, 1, lane));
-    static const int leanings[] = {0, -1, 1};
-    for (size_t i = 0; i < (t->row->flags & ALU_APPROXIMATE ? QC_COUNT(leanings) : 1); i++) {
+/* The cards' f64 results have 24 good bits, and their f32 sines are up to 10 units from the nearest number.
+ */
+static bool is_near_enough(const trial *t, unsigned lane, uint64_t found) {
+    int64_t most = t->start.result.width == 64 ? 1 << 29 : alu_fits("@(SIN|COS)_F32", t->start.name) ? 10 : 1;
+    alu_case unclamped = case_of(t, lane, 0);
+    unclamped.clamp = false;
+    const int64_t leanings[] = {-1, 1, (int64_t)(found - expected(t, &unclamped)), -most, most};
+    for (size_t i = 0; i < QC_COUNT(leanings); i++) {
         alu_case c = case_of(t, lane, leanings[i]);
-        if ((expected(t, &c) == found || !c.result.kind) && c.flag == flag_after(t, lane))
+        if (leanings[i] >= -most && leanings[i] <= most && expected(t, &c) == found)
             return true;
     }
+    return false;
+}
+
+static bool check_lane(const trial *t, unsigned lane) {
+    uint64_t found = read_pair(register_of(t, DESTINATION, 0, lane), register_of(t, DESTINATION, 1, lane));
     alu_case c = case_of(t, lane, 0);
     const uint64_t *in = t->before[lane], wanted = expected(t, &c);
+    if ((wanted == found || !c.result.kind) && c.flag == flag_after(t, lane))
+        return true;
+    if (t->row->flags & ALU_APPROXIMATE && is_near_enough(t, lane, found))
+        return true;
     print_error(
         "%s S0=%#" PRIx64 " S1=%#" PRIx64 " S2=%#" PRIx64 " D0=%#" PRIx64
         " SIMM32=%#x MODE=%#x ABS=%u NEG=%u NEG_HI=%u OMOD=%u CLAMP=%u OPSEL=%u OPSEL_HI=%u gives %#" PRIx64
@@ -301,7 +314,7 @@ static bool check_inputs(trial *t, unsigned count) {
 /* The decoder makes constants by an operand's type. */
 static bool check_signature(const trial *t, const qc_lowered *lowered) {
     bool right =
-        lowered->support == (t->row->flags & ALU_APPROXIMATE ? QC_LEVEL_APPROXIMATE : QC_LEVEL_EXACT);
+        lowered->support == (alu_fits("*_RADIANS_*", t->start.name) ? QC_LEVEL_APPROXIMATE : QC_LEVEL_EXACT);
     for (unsigned i = 0; t->row->from[i] && !(t->row->flags & ALU_MIXED); i++) {
         if (place_of(t, i) >= DESTINATION || !lowered->signature.operands[place_of(t, i)].read)
             continue;

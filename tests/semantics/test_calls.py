@@ -99,7 +99,7 @@ class AgainstTheInstruction(Case):
 
     def test_a_call_is_not_the_bare_formula(self):
         call = self.write("call.qc", "D0.f32 = v_rsq_f32(S0.f32)")
-        formula = self.write("formula.qc", "D0.f32 = reciprocal_root(S0.f32)")
+        formula = self.write("formula.qc", "D0.f32 = 1.0F / sqrt(S0.f32)")
         (record,) = self.records("prove", call, formula, "--isa", "rdna4", status=1)
         self.assertEqual((record["verdict"], record["corrected"]), ("different", "different"))
         self.assertNotIn("equal_when", record)

@@ -36,7 +36,7 @@ typedef struct {
     alu_type result, types[3];
     uint32_t mode;
     unsigned omod, clamp, abs, neg, neg_hi, opsel, opsel_hi, lane;
-    int leaning;      /* of an approximation: -1 to round down, 1 to round up, 0 to nearest */
+    int64_t leaning;  /* of an approximation: how many numbers it is further from 0 than the nearest */
     alu_number in[3]; /* integers by their value, and floats as bits */
     bool flag;        /* SCC or the lane's bit of VCC: before, and then after */
 } alu_case;

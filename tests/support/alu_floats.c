@@ -354,17 +354,13 @@ static alu_number transcendental(alu_case *c) {
         i++;
     MPFR_DECL_INIT(x, 53);
     MPFR_DECL_INIT(value, 63);
-    MPFR_DECL_INIT(spare, 63);
     mpfr_set_d(x, real(c, 0), MPFR_RNDN);
     functions[i].function(value, x, MPFR_RNDN);
     if (mpfr_inf_p(value) && isfinite(real(c, 0)))
         return alu_overflow(c, mpfr_signbit(value));
-    mpfr_set(spare, value, MPFR_RNDN);
-    uint64_t nearest = alu_round(c, spare, MPFR_RNDN);
+    uint64_t nearest = alu_round(c, value, MPFR_RNDN);
     double size = fabs(alu_decode(nearest, c->result.width));
-    return c->leaning && size > 0 && isfinite(size)
-               ? alu_round(c, value, c->leaning < 0 ? MPFR_RNDD : MPFR_RNDU)
-               : nearest;
+    return size > 0 && isfinite(size) ? nearest + (uint64_t)c->leaning : nearest;
 }
 
 static alu_number segment_of_two_over_pi(alu_case *c) {

@@ -1,0 +1,37 @@
+"""The captured transcendental rows hold to the last bit, on every engine."""
+
+import json
+import re
+import unittest
+
+from harness import SHARED, Case, needs_manuals
+
+TRANSCENDENTAL = re.compile(r"V_(S_)?(RCP|RSQ|SQRT|EXP|LOG|SIN|COS)_")
+
+
+@needs_manuals
+class Captures(Case):
+    def test_no_row_needs_its_allowance(self):
+        files = [SHARED / "vectors/cards.jsonl", SHARED / "vectors/silicon.jsonl"]
+        lines = [line for file in files for line in file.read_text().splitlines()]
+        rows = [{**row, "ulp": 0} for row in map(json.loads, lines) if TRANSCENDENTAL.match(row["op"])]
+        self.assertGreater(len(rows), 300)
+        path = self.write("rows.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+        for engine in ("native", "interp", "z3"):
+            with self.subTest(engine):
+                records = self.records("test", path, "--engine", engine)
+                self.assertEqual([record["pass"] for record in records], [True] * len(rows))
+
+    def test_a_formula_is_the_printed_reading_alone(self):
+        formula = self.write("formula.qc", "D0.f64 = 1.0 / S0.f64")
+        (record,) = self.records("prove", formula, "rdna4:V_RCP_F64", "--assume", "MODE == 0x3f0", status=1)
+        self.assertEqual((record["verdict"], record["corrected"]), ("equivalent", "different"))
+
+    def test_two_generations_share_the_unit(self):
+        for op in ("V_RCP_F32", "V_SIN_F32", "V_RSQ_F64", "V_EXP_F16"):
+            (record,) = self.records("prove", f"rdna3:{op}", f"rdna4:{op}", status=(0, 1))
+            self.assertEqual(record["corrected"], "equivalent", op)
+
+
+if __name__ == "__main__":
+    unittest.main()
