@@ -6,7 +6,7 @@
 #include "emu/scheduler/grid.h"
 
 /* Where compiling keeps no launch waiting, it is worth starting for launches that may never come. */
-enum { LAUNCHES_EXPECTED_IN_BACKGROUND = 16 };
+enum { LAUNCHES_EXPECTED_IN_BACKGROUND = 256 };
 
 static qc_machine *find_machine(qc_module *module, unsigned lanes, qc_diagnostics *diagnostics) {
     qc_gpu *gpu = module->gpu;

@@ -105,6 +105,13 @@ void qc_job_check(const qc_job *job) {
         qc_abandon(&job->failure);
 }
 
+bool qc_has_core_for_job(void) {
+    pthread_mutex_lock(&jobs.lock);
+    unsigned running = jobs.running;
+    pthread_mutex_unlock(&jobs.lock);
+    return running == 0 || running + 1 < qc_core_count();
+}
+
 unsigned qc_core_count(void) {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;

@@ -27,6 +27,8 @@ void qc_job_wait(qc_job *job);
 /* If the job's work was abandoned, abandons the caller's too. */
 void qc_job_check(const qc_job *job);
 
+/* Whether another job would leave a core for the host. There is always room for one. */
+bool qc_has_core_for_job(void);
 /* The cores that this process may use. */
 unsigned qc_core_count(void);
 

@@ -12,11 +12,11 @@
 /* Costs are counted in runs of an ordinary instruction in the lower tiers. A region is compiled once its
  * sites have cost as much there as compiling will, or are foreseen to. */
 enum {
-    COST_OF_REGION = 40000,   /* to compile any region */
-    COST_OF_WEIGHT = 1000,    /* to compile each unit of a graph's weight */
-    COST_OF_ACCESS = 5,       /* added to a run that loads or stores */
-    COST_OF_ATOMIC = 25,      /* added to a run of an atomic */
-    TERMS_IN_INSTRUCTION = 40 /* in an ordinary one. A larger instruction costs more in proportion */
+    COST_OF_REGION = 40000,  /* to compile any region */
+    COST_OF_WEIGHT = 1000,   /* to compile each unit of a graph's weight */
+    COST_OF_ACCESS = 5,      /* added to a run for each value that its lanes load or store */
+    COST_OF_ATOMIC = 25,     /* added to a run of an atomic */
+    TERMS_IN_HANDLER = 1000, /* that a handler computes at this cost, counting each lane's */
 };
 /* Some sites stay in the lower tiers whatever is compiled around them, and would ask for new regions for
  * ever. So a site's runs count towards MOST_COMPILES_PAID regions at most. A site with fewer than
@@ -232,11 +232,12 @@ static bool compile(qc_code_cache *code_cache, const qc_graph *graph, qc_diagnos
 }
 
 /* The lower tiers reach memory a lane at a time. */
-static uint64_t cost_of_run(const qc_facts *facts) {
-    uint64_t cost = 1 + facts->size / TERMS_IN_INSTRUCTION;
-    if (facts->atomic)
-        return cost + COST_OF_ATOMIC;
-    return facts->loads || facts->stores ? cost + COST_OF_ACCESS : cost;
+static uint64_t cost_of_run(const qc_vertex *vertex) {
+    const qc_variant *variant = vertex->site->variants[0];
+    const qc_facts *facts = vertex->facts;
+    uint64_t cost = 1 + variant->weight / TERMS_IN_HANDLER;
+    return cost +
+           (facts->atomic ? COST_OF_ATOMIC : COST_OF_ACCESS) * variant->lowered->program.accesses.count;
 }
 
 static bool pays(const qc_graph *graph, uint64_t foresight) {
@@ -245,7 +246,7 @@ static bool pays(const qc_graph *graph, uint64_t foresight) {
         const qc_vertex *vertex = graph->vertices.items[i];
         if (!vertex->included)
             continue;
-        spent += credit_of(vertex->site, foresight) * cost_of_run(vertex->facts);
+        spent += credit_of(vertex->site, foresight) * cost_of_run(vertex);
     }
     return spent >= cost;
 }
@@ -337,7 +338,7 @@ static bool prepare_job(qc_code_cache *code_cache) {
 void qc_consider_in_background(qc_code_cache *code_cache, qc_region_request request) {
     if (atomic_exchange(&code_cache->is_starting_job, true))
         return;
-    if (!qc_is_compiling(code_cache)) {
+    if (!qc_is_compiling(code_cache) && qc_has_core_for_job()) {
         code_cache->request = request;
         if (!prepare_job(code_cache) || !qc_job_start(&code_cache->job, consider_request, code_cache))
             consider_request(code_cache);
