@@ -6,7 +6,7 @@
 @given buffers take any alignment
 BUFFER_BASE = 64'U(SBASE[47 : 0]) + 64'U(SOFFSET.u32);
 BUFFER_RECORDS = SBASE[95 : 64].u32;
-BUFFER_ADDS_LANE = SBASE[119];
+BUFFER_ADDS_LANE = rarely(SBASE[119]);
 BUFFER_INDEX = (IDXEN ? VADDR.u32 : 0U) + (BUFFER_ADDS_LANE ? 32'U(laneId) : 0U);
 record_offset = lambda(lane, fixed) ((!OFFEN ? 0U : IDXEN ? lane[63 : 32].u32 : lane.u32) + fixed.u32);
 BUFFER_OFFSET = record_offset(VADDR.u64, OFFSET);
@@ -26,29 +26,33 @@ buffer_address = lambda(offset) (rarely(BUFFER_SWIZZLES) ? swizzled_address(32'U
 
 // A resource without a data format is unbound.
 BUFFER_IS_BOUND = RESOURCE_HAS_FORMAT || (BUFFER_ADDS_LANE && !IS_TYPED);
-buffer_holds = lambda(offset, bytes) (BUFFER_IS_BOUND && is_in_bounds(32'U(offset), bytes));
+buffer_holds = lambda(offset, bytes) (!rarely(!BUFFER_IS_BOUND) && is_in_bounds(32'U(offset), bytes));
 // The later words of an access do not wrap round into the buffer.
 ends_within = lambda(offset, bytes, size) (offset >= BUFFER_OFFSET && fits_in(offset, bytes, size));
 BYTES_PAST_SOFFSET = BUFFER_RECORDS < SOFFSET.u32 ? 0U : BUFFER_RECORDS - SOFFSET.u32;
 
+// Whether the words of a wide access are neighbours, and are all held or all not.
 is_in_buffer_span = lambda(distance, width) (
     if !is_in_span(distance, width) then
         return 1'0U
     endif;
     last = BUFFER_OFFSET + (ACCESS_SPAN - 4U);
-    !rarely(BUFFER_SWIZZLES || last < BUFFER_OFFSET || !buffer_holds(last, 4)));
+    !rarely(BUFFER_SWIZZLES || last < BUFFER_OFFSET || buffer_holds(last, 4) != buffer_holds(BUFFER_OFFSET, 4)));
 
 buffer_read = lambda(offset, width) (
     distance = 32'U(offset) - BUFFER_OFFSET;
     if is_in_buffer_span(distance, width) then
-        return load("GLOBAL", linear_address(BUFFER_OFFSET) + 64'U(distance), width)
+        start = linear_address(BUFFER_OFFSET);
+        return buffer_holds(BUFFER_OFFSET, 4) ? load("GLOBAL", start + 64'U(distance), width) : zero_bits(width)
     endif;
     buffer_holds(offset, width / 8) ? load("GLOBAL", buffer_address(offset), width) : zero_bits(width));
 
 buffer_write = lambda(offset, value) (
     distance = 32'U(offset) - BUFFER_OFFSET;
     if is_in_buffer_span(distance, width(value)) then
-        store("GLOBAL", linear_address(BUFFER_OFFSET) + 64'U(distance), value)
+        if buffer_holds(BUFFER_OFFSET, 4) then
+            store("GLOBAL", linear_address(BUFFER_OFFSET) + 64'U(distance), value)
+        endif
     elsif buffer_holds(offset, width(value) / 8) then
         store("GLOBAL", buffer_address(offset), value)
     endif)
@@ -73,7 +77,8 @@ BUFFER_ELEMENT_BITS = SBASE[63 : 62] == 3U ? 4U : 2U;
 
 is_in_bounds = lambda(offset, bytes) (
     mode = SBASE[125 : 124];
-    if mode == 3U && !(BUFFER_SWIZZLES && BUFFER_STRIDE != 0U) then
+    is_raw = mode == 3U && !(BUFFER_SWIZZLES && BUFFER_STRIDE != 0U);
+    if IDXEN ? is_raw : !rarely(!is_raw) then
         return ends_within(offset, bytes, BYTES_PAST_SOFFSET)
     elsif mode == 2U then
         return BUFFER_RECORDS != 0U

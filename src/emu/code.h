@@ -16,7 +16,11 @@ typedef struct {
     _Atomic uint8_t stride;        /* likewise */
     _Atomic uint8_t compiles_paid; /* how many regions its runs have helped to pay for */
     atomic_bool seen, compiled;
-    atomic_bool retried; /* a segment that starts here has met a rare case */
+    atomic_bool has_idle_lanes, meets_rare_case;
+    /* Of the segment that starts here, since it was compiled. */
+    _Atomic uint8_t retries;
+    atomic_bool is_explained; /* a retry has taught the profiles something */
+    atomic_bool is_unruly;    /* one has not, so nothing should be assumed of that segment again */
 } qc_profile;
 
 typedef struct qc_facts qc_facts;

@@ -66,6 +66,8 @@ static void inspect(qc_variant *variant) {
     if (!variant->refusal)
         variant->weight =
             qc_program_size(program) * (variant->lowered->signature.vector ? program->terms->lanes : 1);
+    for (qc_term term = 1; !variant->refusal && term < program->terms->nodes.count; term++)
+        variant->has_rare_case |= qc_node_of(program->terms, term)->operation == QC_RARELY;
     for (size_t i = 0; i < program->writes.count; i++) {
         const qc_write *write = &program->writes.items[i];
         if (write->location != QC_AT_PC)

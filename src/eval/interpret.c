@@ -65,6 +65,18 @@ bool qc_interpreter_met_unknown(const qc_interpreter *interpreter) {
     return false;
 }
 
+bool qc_interpreter_met_rare_case(const qc_interpreter *interpreter) {
+    for (size_t i = 0; i < interpreter->main.count; i++) {
+        const step *each = &interpreter->main.steps[i];
+        if (each->node.operation != QC_RARELY || each->operands[0]->node.operation == QC_CONSTANT)
+            continue;
+        for (uint64_t rest = each->known; rest; rest &= rest - 1)
+            if (each->values[__builtin_ctzll(rest)])
+                return true;
+    }
+    return false;
+}
+
 void qc_interpreter_watch(qc_interpreter *interpreter, qc_term term) {
     QC_PUSH(interpreter->arena, &interpreter->watched, term);
     if (term >= interpreter->handle_count || (interpreter->steps && !interpreter->steps[term]))

@@ -14,6 +14,8 @@ qc_status qc_interpret(qc_interpreter *interpreter, qc_wave *wave, const qc_inst
 
 /* Whether the last run needed an undefined or opaque value, so that its result means nothing. */
 bool qc_interpreter_met_unknown(const qc_interpreter *interpreter);
+/* Whether the last run needed a rare condition that was set, and is no constant. */
+bool qc_interpreter_met_rare_case(const qc_interpreter *interpreter);
 /* Has later runs also compute a term of the program's table, whose value qc_interpreter_value then gives. */
 void qc_interpreter_watch(qc_interpreter *interpreter, qc_term term);
 uint64_t qc_interpreter_value(qc_interpreter *interpreter, qc_term term, unsigned lane);

@@ -227,7 +227,7 @@ static void heat(trial *self, runner *tier) {
 static bool has_retried(runner *tier) {
     site_list sites = sites_seen(tier);
     for (size_t i = 0; i < sites.count; i++)
-        if (sites.items[i]->profile.retried)
+        if (sites.items[i]->profile.retries)
             return true;
     return false;
 }

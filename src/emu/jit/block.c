@@ -17,7 +17,8 @@
 #include "emu/jit/speculate.h"
 #include "emu/jit/strips.h"
 
-enum { LONGEST_SEGMENT = 64 /* instructions */ };
+/* In instructions. So many that are lane-local are worth a segment of their own, which can run in strips. */
+enum { LONGEST_SEGMENT = 64, LONG_LOCAL_RUN = 12 };
 
 typedef struct {
     const qc_vertex *vertex;
@@ -33,6 +34,7 @@ typedef struct {
     instruction instructions[LONGEST_SEGMENT];
     unsigned count;
     bool is_lane_local, has_atomic;
+    bool is_full; /* as in qc_segment */
 
     /* The rewritten terms. */
     qc_terms *terms;
@@ -69,23 +71,56 @@ static bool continues_segment(const qc_vertex *vertex, bool follows_effect) {
     return !(follows_effect && next->has_rare_case);
 }
 
+static bool starts_long_local_run(const qc_vertex *vertex) {
+    for (unsigned i = 1; i < LONG_LOCAL_RUN; i++, vertex = vertex->next)
+        if (!vertex->facts->lane_local || !continues_segment(vertex, false))
+            return false;
+    return true;
+}
+
+/* This cut is only for speed too. */
+static bool is_worth_cutting(const translation *self, const qc_vertex *next) {
+    if (self->is_lane_local)
+        return !next->facts->lane_local && self->count >= LONG_LOCAL_RUN;
+    return starts_long_local_run(next);
+}
+
 static void join(translation *self, qc_segment *segment, const qc_vertex *vertex) {
-    bool has_retried = vertex->site->profile.retried;
     bool follows_effect = self->has_effect;
     self->is_lane_local = true;
     for (;; vertex = vertex->next) {
         const qc_facts *facts = vertex->facts;
         instruction *next = &self->instructions[self->count++];
         next->vertex = vertex;
-        next->speculative = facts->lane_local && !facts->atomic && !has_retried && !follows_effect;
+        next->speculative = !facts->atomic && !follows_effect;
         next->exact = qc_join_site(segment, vertex->site);
         /* Its facts come from joining it alone, and what is known here can only make it simpler. */
         assert(!next->exact.refusal);
         follows_effect |= facts->stores;
         self->is_lane_local &= facts->lane_local;
         self->has_atomic |= facts->atomic;
-        if (self->count == LONGEST_SEGMENT || !continues_segment(vertex, follows_effect))
+        if (self->count == LONGEST_SEGMENT || !continues_segment(vertex, follows_effect) ||
+            is_worth_cutting(self, vertex->next))
             return;
+    }
+}
+
+/* Assumes what the profiles have always seen. An atomic needs its guard to vary, so as to happen in each
+ * lane. */
+static void make_guesses(translation *self, qc_segment *segment) {
+    const qc_vertex *first = self->instructions[0].vertex;
+    const qc_profile *profile = &first->site->profile;
+    bool has_lanes = false;
+    for (unsigned i = 0; i < self->count; i++)
+        has_lanes |= self->instructions[i].vertex->site->variants[0]->lowered->signature.vector;
+    segment->is_full = has_lanes && profile->seen && !profile->has_idle_lanes && !first->diverges &&
+                       !self->has_effect && !self->has_atomic;
+    self->is_full = segment->is_full;
+    bool is_unruly = profile->is_unruly;
+    for (unsigned i = 0; i < self->count; i++) {
+        instruction *next = &self->instructions[i];
+        next->speculative &= !is_unruly && !next->vertex->site->profile.meets_rare_case &&
+                             (next->vertex->facts->lane_local || self->is_full);
     }
 }
 
@@ -107,7 +142,7 @@ static qc_term result_at(const translation *self, qc_speculator *speculator, con
     const qc_liveness *live = &last_of(self)->after;
     const qc_cells *pairs = &self->builder->graph->pairs;
     bool is_pair = qc_has_cell(pairs, cell), in_active = false, in_inactive = false, is_written = false;
-    if (!is_pair && qc_is_paired(pairs, cell))
+    if (cell == QC_CELL_MODE || (!is_pair && qc_is_paired(pairs, cell)))
         return QC_NO_TERM;
     for (unsigned each = cell; each <= cell + is_pair; each++) {
         in_active |= qc_has_cell(&live->active, each);
@@ -201,7 +236,7 @@ static void start_checks(translation *self) {
         add_roots(self->arena, &all, next->fast.checks.items, next->fast.checks.count);
         shares_floats |= next->vertex->facts->rounds && !next->vertex->facts->lane_local;
     }
-    self->checks = qc_checks_new(&self->emitter, all, self->active, shares_floats);
+    self->checks = qc_checks_new(&self->emitter, all, self->active, shares_floats && !self->is_full);
 }
 
 static qc_label retry_label(translation *self) {
@@ -215,6 +250,17 @@ static qc_label retry_label(translation *self) {
 static void test_checks(translation *self) {
     if (qc_has_open_checks(self->checks))
         qc_test_checks(self->checks, retry_label(self));
+}
+
+static void require_all_lanes(translation *self) {
+    qc_region_builder *builder = self->builder;
+    qc_unit *unit = builder->unit;
+    builder->at = self->instructions[0].vertex;
+    qc_llvm exec = qc_emit_load(unit, unit->i32, qc_slot_of(builder, QC_CELL_EXEC));
+    if (self->terms->lanes == 64)
+        exec = qc_apply(unit, LLVMAnd, exec,
+                        qc_emit_load(unit, unit->i32, qc_slot_of(builder, QC_CELL_EXEC + 1)));
+    qc_require(unit, qc_test_with(unit, LLVMIntEQ, exec, UINT32_MAX), retry_label(self));
 }
 
 static void emit_retry(const translation *self) {
@@ -421,6 +467,7 @@ static qc_llvm emit_segment(qc_region_builder *builder, const qc_vertex *first) 
     self->has_effect = builder->owes_signal;
     qc_segment segment = qc_new_segment(arena, builder->graph->code, first->site);
     join(self, &segment, first);
+    make_guesses(self, &segment);
     rewrite(self, &segment);
     share_bounds_checks(self);
     find_needed(self);
@@ -428,6 +475,8 @@ static qc_llvm emit_segment(qc_region_builder *builder, const qc_vertex *first) 
     builder->segment_offset = segment.first_offset;
     self->emitter = qc_new_emitter(arena, &builder->backing, self->terms);
     start_checks(self);
+    if (self->is_full)
+        require_all_lanes(self);
     emit_instructions(self);
     qc_llvm pc = self->pc ? qc_value_of(&self->emitter, self->pc) : NULL;
     write_back(self);

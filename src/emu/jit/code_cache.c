@@ -207,6 +207,8 @@ static void charge(qc_code_cache *code_cache, const qc_graph *graph, uint64_t fo
         if (credit_of(site, foresight))
             site->profile.compiles_paid++;
         site->profile.runs = 0;
+        site->profile.retries = 0;
+        site->profile.is_explained = false;
         site->profile.compiled = true;
     }
     code_cache->work = code_cache->work_considered = 0;

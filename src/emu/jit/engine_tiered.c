@@ -3,14 +3,13 @@
  * taken when the tier below has cost about as much time as the step will, or is foreseen to. */
 #include "emu/engine.h"
 #include "emu/jit/code_cache.h"
-#include "emu/jit/pattern.h"
+#include "emu/jit/profile.h"
 
 enum {
     COST_OF_HANDLER = 100000, /* in terms interpreted for one lane */
-    FIRST_SAMPLES = 4,
-    SAMPLE_PERIOD = 127,
-    LAST_SAMPLE = 1 << 14,
-    WARM = 64, /* runs of a site, past and foreseen, at which a region may be considered */
+    EXAMINED_RETRIES = 4,     /* of one segment */
+    EXAMINED_STEPS = 64,      /* of each, which is as many as a segment has */
+    WARM = 64,                /* runs of a site, past and foreseen, at which a region may be considered */
     /* The least work in the lower tiers, past and foreseen, between two considerations; and the most. */
     SHORTEST_PERIOD = 1 << 15,
     LONGEST_PERIOD = 1 << 20,
@@ -62,26 +61,21 @@ static qc_status perform(qc_worker *worker, qc_variant *variant, qc_wave *wave,
     return qc_perform_interpreted(worker, variant, wave, instruction);
 }
 
-/* The addresses of a vector access are sampled in its first runs, and then now and again. */
-static bool is_sampled(const qc_variant *variant, uint64_t runs) {
-    if (variant->lowered->program.accesses.count == 0 || !variant->lowered->signature.vector)
-        return false;
-    return runs < FIRST_SAMPLES || (runs < LAST_SAMPLE && runs % SAMPLE_PERIOD == 0);
-}
-
-static qc_status step(qc_worker *worker, qc_wave *wave, qc_site *site) {
+/* Sets *has_learnt if the site's profile gains. */
+static qc_status step(qc_worker *worker, qc_wave *wave, qc_site *site, bool is_examined, bool *has_learnt) {
     uint64_t runs = add_to(&site->profile.runs, 1);
+    if (qc_note_exec(wave, worker->code->machine->lanes, site))
+        *has_learnt = true;
     if (!site->profile.seen)
         site->profile.seen = true;
-    if (!site->plain)
+    if (site->plain)
+        worker->tiers->work += site->variants[0]->weight / (64 * QC_MAX_LANES);
+    if (!is_examined && !qc_wants_sample(site, runs))
         return qc_step(worker, wave, site, perform);
-    const qc_variant *variant = site->variants[0];
-    worker->tiers->work += variant->weight / (64 * QC_MAX_LANES);
-    if (!is_sampled(variant, runs))
-        return qc_step(worker, wave, site, perform);
+    uint64_t interpreted = worker->steps[QC_TIER_INTERPRETER];
     qc_status status = qc_step(worker, wave, site, qc_perform_interpreted);
-    if (status == QC_DONE)
-        qc_note_pattern(worker->interpreters.items[variant->number], &site->profile);
+    if (worker->steps[QC_TIER_INTERPRETER] != interpreted && qc_note_sample(worker, site))
+        *has_learnt = true;
     return status;
 }
 
@@ -144,19 +138,16 @@ static inline const qc_entry_point *find_entry_point(const qc_worker *worker, co
     return entry_point && until - wave->clock > entry_point->length ? entry_point : NULL;
 }
 
-/* Runs at least one instruction, and goes on until a region can take over. Returns as a region does. */
-__attribute__((noinline)) static uint32_t run_slowly(qc_worker *worker, qc_wave *wave, uint64_t until,
-                                                     bool retrying) {
+/* Runs at least one instruction, and goes on until a region can take over. The first `examined` are sampled.
+ */
+static uint32_t run_steps(qc_worker *worker, qc_wave *wave, uint64_t until, bool retrying, unsigned examined,
+                          bool *has_learnt) {
     qc_tiers *tiers = worker->tiers;
-    for (bool is_head = true; wave->clock < until; retrying = false) {
+    for (bool is_head = !examined; wave->clock < until; retrying = false) {
         uint64_t address = wave->pc;
         qc_site *site = qc_fetch(worker->code, address, wave->mode);
         if (!site)
             return QC_ILLEGAL_INSTRUCTION;
-        if (retrying) {
-            site->profile.retried = true;
-            worker->retries++;
-        }
         if (wave->clock == 0)
             tiers->start = site;
         tiers->work++;
@@ -164,7 +155,8 @@ __attribute__((noinline)) static uint32_t run_slowly(qc_worker *worker, qc_wave 
             return QC_ILLEGAL_INSTRUCTION;
         if (tiers->eager && !retrying && find_entry_point(worker, wave, until))
             return QC_DONE;
-        qc_status status = step(worker, wave, site);
+        qc_status status = step(worker, wave, site, examined != 0, has_learnt);
+        examined -= examined != 0;
         if (status != QC_DONE || wave->pc <= address)
             return status == QC_DONE ? QC_REGION_JUMPED_BACK : status;
         if (find_entry_point(worker, wave, until))
@@ -172,6 +164,23 @@ __attribute__((noinline)) static uint32_t run_slowly(qc_worker *worker, qc_wave 
         is_head = !site->skipped && site->variants[0]->writes_pc;
     }
     return QC_DONE;
+}
+
+/* Returns as a region does. A segment's first retries are examined, to find the instructions at fault. */
+__attribute__((noinline)) static uint32_t run_slowly(qc_worker *worker, qc_wave *wave, uint64_t until,
+                                                     bool retrying) {
+    bool has_learnt = false;
+    qc_site *first = retrying ? qc_fetch(worker->code, wave->pc, wave->mode) : NULL;
+    worker->retries += retrying;
+    if (!first || first->profile.retries >= EXAMINED_RETRIES)
+        return run_steps(worker, wave, until, retrying, 0, &has_learnt);
+    first->profile.retries++;
+    uint32_t status = run_steps(worker, wave, until, true, EXAMINED_STEPS, &has_learnt);
+    if (has_learnt)
+        first->profile.is_explained = true;
+    else if (!first->profile.is_explained && first->profile.retries > 1) /* another thread may be learning */
+        first->profile.is_unruly = true;
+    return status;
 }
 
 /* ---- Running ---- */

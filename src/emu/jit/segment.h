@@ -7,8 +7,9 @@
 #include "emu/code.h"
 #include "ir/sequence.h"
 
-/* A region keeps and changes the cells below this: the VGPRs, the SGPRs and SCC. */
-enum { QC_REGION_CELLS = QC_CELL_SCC + 1 };
+/* A region keeps and changes the cells below this: the VGPRs, the SGPRs, SCC and so on to TRAPSTS. MODE is
+ * among them, but is a constant of each site. */
+enum { QC_REGION_CELLS = QC_SCALAR_CELL(offsetof(qc_wave, trapsts)) + 1 };
 
 typedef struct {
     uint64_t words[(QC_REGION_CELLS + 63) / 64];
@@ -43,6 +44,7 @@ typedef struct {
     uint64_t code_address;
     uint64_t first_offset; /* in the code, of the first instruction, whose address the input PC is */
     qc_term active;        /* the lane's bit of EXEC */
+    bool is_full;          /* it will run only with every lane active */
 } qc_segment;
 
 qc_segment qc_new_segment(qc_arena *arena, const qc_code *code, const qc_site *first);

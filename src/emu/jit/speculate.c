@@ -26,6 +26,7 @@ struct qc_speculator {
     const qc_terms *exact;
     qc_terms *terms;
     qc_term active;                /* in `exact` */
+    bool is_full;                  /* as in qc_segment. Every lane then counts as active */
     qc_term *copies[QC_LANE_SETS]; /* by handle in `exact`. A uniform term has one copy, for every lane */
     qc_copier bodies;              /* of calls, which are copied as they are */
     QC_LIST(request) stack;
@@ -41,11 +42,14 @@ qc_speculator *qc_speculator_new(qc_arena *arena, const qc_segment *segment, con
                             .exact = segment->terms,
                             .terms = terms,
                             .active = segment->active,
+                            .is_full = segment->is_full,
                             .bodies = qc_new_copier(arena, terms, segment->terms, NULL, NULL)};
     for (unsigned lanes = 0; lanes < QC_LANE_SETS; lanes++)
         self->copies[lanes] = QC_NEW_ARRAY(arena, qc_term, segment->terms->nodes.count);
     self->copies[QC_WHOLE_WAVE][self->active] = qc_copy_term(&self->bodies, self->active);
     self->copies[QC_ACTIVE_LANES][self->active] = qc_constant(terms, 1, 1);
+    if (self->is_full)
+        self->copies[QC_WHOLE_WAVE][self->active] = qc_constant(terms, 1, 1);
     return self;
 }
 
@@ -55,6 +59,8 @@ qc_speculator *qc_speculator_new(qc_arena *arena, const qc_segment *segment, con
 static qc_term need(qc_speculator *self, qc_term term, qc_lane_set lanes) {
     if (!qc_is_varying(self->exact, term))
         lanes = QC_WHOLE_WAVE;
+    else if (self->is_full)
+        lanes = QC_ACTIVE_LANES;
     if (!self->copies[lanes][term])
         QC_PUSH(self->arena, &self->stack, (request){term, lanes});
     return self->copies[lanes][term];
@@ -161,6 +167,11 @@ static qc_term try_operation(qc_speculator *self, qc_node node, qc_lane_set lane
     return make(self, node);
 }
 
+static bool is_word_of_exec(const qc_speculator *self, const qc_node *input) {
+    return qc_input_location(input) == QC_AT_SGPR &&
+           qc_input_word(input) - QC_SGPR_EXEC < self->terms->lanes / 32;
+}
+
 static qc_term try_request(qc_speculator *self, request asked) {
     const qc_node *node = qc_node_of(self->exact, asked.term);
     assert(node->operation != QC_LOAD); /* its access has given it a copy */
@@ -170,6 +181,8 @@ static qc_term try_request(qc_speculator *self, request asked) {
     case QC_INPUT:
         if (qc_input_location(node) == QC_AT_VGPR)
             return vgpr_at_start(self, qc_input_word(node));
+        if (self->is_full && is_word_of_exec(self, node))
+            return qc_constant(self->terms, 32, UINT32_MAX);
         break;
     case QC_SELECT: return try_select(self, node, asked.lanes);
     case QC_RARELY: return try_rarely(self, node, asked.lanes);

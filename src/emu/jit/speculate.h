@@ -1,6 +1,7 @@
 /* Rewrites the exact terms of a segment into terms that are quick to run, in a table of their own:
  *
  * - What only active lanes can see is computed without regard to EXEC.
+ * - In a full segment, EXEC is a constant.
  * - A speculative instruction takes its rare conditions to be clear, and leaves a check for each. Its loads
  *   take their addresses to be within their limits. Whoever runs the segment must retry it some other way if
  * one of these fails.

@@ -1,8 +1,11 @@
 /* Only active lanes count towards a pattern. A fast path, though, starts from the address of each piece's
  * first lane, even an inactive one. So a sample in which such a lane is inactive also counts as scattered. */
-#include "emu/jit/pattern.h"
+#include "emu/jit/profile.h"
 
 #include "codegen/transfer.h"
+
+/* An interpreted run costs as much as some hundreds in a handler, so samples become ever rarer. */
+enum { FIRST_SAMPLES = 4, LAST_SAMPLE = 1 << 14 };
 
 typedef struct {
     unsigned lanes;
@@ -53,7 +56,7 @@ static unsigned classify(const sample *seen, qc_profile *profile) {
     return QC_PATTERN_SCATTERED;
 }
 
-void qc_note_pattern(qc_interpreter *interpreter, qc_profile *profile) {
+static void note_pattern(qc_interpreter *interpreter, qc_profile *profile) {
     const qc_program *program = qc_interpreter_program(interpreter);
     sample seen = {.lanes = program->terms->lanes};
     for (size_t i = 0; i < program->accesses.count && !seen.mask; i++) {
@@ -69,4 +72,44 @@ void qc_note_pattern(qc_interpreter *interpreter, qc_profile *profile) {
         profile->patterns |= (uint16_t)classify(&seen, profile);
     else if (seen.mask)
         profile->patterns |= seen.mask == 1 ? QC_PATTERN_FIRST_LANE : QC_PATTERN_SCATTERED;
+}
+
+static bool has_addresses(const qc_variant *variant) {
+    return variant->lowered->program.accesses.count && variant->lowered->signature.vector;
+}
+
+/* After the first runs come 2^n + n, which fall on different waves of a group. */
+bool qc_wants_sample(const qc_site *site, uint64_t runs) {
+    if (site->refusal || site->skipped || runs > LAST_SAMPLE)
+        return false;
+    if (runs >= FIRST_SAMPLES) {
+        unsigned power = 63 - (unsigned)__builtin_clzll(runs);
+        return runs == ((uint64_t)1 << power) + power && has_addresses(site->variants[0]);
+    }
+    for (unsigned i = 0; i < site->decoded.part_count; i++)
+        if (site->variants[i]->has_rare_case || has_addresses(site->variants[i]))
+            return true;
+    return false;
+}
+
+bool qc_note_exec(const qc_wave *wave, unsigned lanes, qc_site *site) {
+    uint32_t high = lanes == 64 ? wave->sgpr[QC_SGPR_EXEC + 1] : UINT32_MAX;
+    if ((wave->sgpr[QC_SGPR_EXEC] & high) == UINT32_MAX || site->profile.has_idle_lanes)
+        return false;
+    return site->profile.has_idle_lanes = true;
+}
+
+bool qc_note_sample(const qc_worker *worker, qc_site *site) {
+    qc_profile *profile = &site->profile;
+    unsigned patterns = profile->patterns;
+    bool met_rare_case = profile->meets_rare_case;
+    for (unsigned i = 0; !site->skipped && i < site->decoded.part_count; i++) {
+        const qc_variant *variant = site->variants[i];
+        qc_interpreter *interpreter = worker->interpreters.items[variant->number];
+        if (variant->has_rare_case && qc_interpreter_met_rare_case(interpreter))
+            profile->meets_rare_case = true;
+        if (site->plain && has_addresses(variant))
+            note_pattern(interpreter, profile);
+    }
+    return profile->patterns != patterns || profile->meets_rare_case != met_rare_case;
 }
