@@ -112,12 +112,41 @@ static unsigned plan_loops(const qc_emitter *emitter, qc_term_list order, unsign
     return last;
 }
 
+/* The terms that a loop computes for some roots, which leaves out what only the rows of earlier loops need.
+ */
+static qc_term_list terms_in_loop(const qc_emitter *emitter, qc_term_list roots) {
+    qc_term_list order = qc_reachable(emitter->arena, emitter->terms, roots.items, roots.count), kept = {0};
+    bool *needed = QC_NEW_ARRAY(emitter->arena, bool, emitter->terms->nodes.count);
+    for (size_t i = 0; i < roots.count; i++)
+        needed[roots.items[i]] = true;
+    for (size_t i = order.count; i-- > 0;) {
+        const qc_node *node = qc_node_of(emitter->terms, order.items[i]);
+        /* A read of other lanes emits its own operands, if it needs them. */
+        if (needed[order.items[i]] && !emitter->rows[order.items[i]] &&
+            !qc_has_flag(node->operation, QC_CROSSES))
+            for (unsigned j = 0; j < QC_MOST_OPERANDS; j++)
+                needed[node->operands[j]] = true;
+    }
+    /* A leaf costs nothing until it is used, and would only take a register. */
+    for (size_t i = 0; i < order.count; i++) {
+        const qc_node *node = qc_node_of(emitter->terms, order.items[i]);
+        bool is_load = emitter->rows[order.items[i]] || node->operation == QC_READ_LANE || !node->operands[0];
+        if (needed[order.items[i]] && !is_load)
+            QC_PUSH(emitter->arena, &kept, order.items[i]);
+    }
+    return kept;
+}
+
 static void fill_rows(qc_emitter *emitter, qc_term_list filled) {
     if (!filled.count)
         return;
-    size_t begun = begin_lanes(emitter);
+    size_t begun = begin_lanes(emitter), next = 0;
+    const qc_term_list ordered =
+        emitter->backing->is_rare ? terms_in_loop(emitter, filled) : (qc_term_list){0};
     for (size_t i = 0; i < filled.count; i++) {
         qc_term term = filled.items[i];
+        for (; next < ordered.count && ordered.items[next] <= term; next++)
+            qc_emit_term(emitter, ordered.items[next]);
         qc_llvm row = qc_new_row(emitter, term);
         qc_put_row(emitter, term, row, emitter->span, qc_value_of(emitter, term));
         emitter->rows[term] = row;
@@ -152,12 +181,23 @@ void qc_stage(qc_emitter *emitter, const qc_term *roots, size_t count) {
 /* Guards come last, so that their masks are not carried across the branches of the values. */
 static void stage_writes(qc_emitter *emitter, const qc_program *program) {
     size_t count = program->writes.count;
-    qc_term *roots = QC_NEW_ARRAY(emitter->arena, qc_term, 2 * count);
+    qc_term *roots = QC_NEW_ARRAY(emitter->arena, qc_term, 2 * count + 1);
     for (size_t i = 0; i < count; i++) {
         roots[i] = program->writes.items[i].value;
         roots[count + i] = program->writes.items[i].guard;
     }
-    qc_stage(emitter, roots, 2 * count);
+    roots[2 * count] = emitter->backing->is_rare;
+    qc_stage(emitter, roots, 2 * count + 1);
+}
+
+static void leave_if_rare(qc_emitter *emitter) {
+    qc_unit *unit = emitter->unit;
+    qc_label rare = qc_new_label(unit), usual = qc_new_label(unit);
+    qc_llvm lanes = qc_mask_of(emitter, emitter->backing->is_rare);
+    qc_branch(unit, qc_test_with(unit, LLVMIntNE, lanes, 0), QC_UNLIKELY, rare, usual);
+    qc_continue_at(unit, rare);
+    emitter->backing->fault(emitter->backing, qc_i32(unit, QC_ILLEGAL_INSTRUCTION));
+    qc_continue_at(unit, usual);
 }
 
 /* Each run of varying writes shares a loop. */
@@ -196,6 +236,8 @@ void qc_emit_program(qc_backing *backing, const qc_program *given) {
     emitter.crosses_lanes = program.accesses.count && crosses_lanes(arena, &program);
     qc_emit_accesses(&emitter, &program, splits);
     stage_writes(&emitter, &program);
+    if (backing->is_rare)
+        leave_if_rare(&emitter);
     qc_emit_deferred_stores(&emitter, &program);
     make_writes(&emitter, &program);
     qc_arena_free(arena);

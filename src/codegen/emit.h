@@ -22,6 +22,9 @@ struct qc_backing {
     qc_unit *unit;
     qc_llvm wave; /* the qc_wave, for memory windows and for accesses to its own arrays */
     bool looped;
+    /* For an expansion (ir/expand.h), its `is_rare`; or QC_NO_TERM. If any lane sets that, nothing is written
+     * and `fault` ends the code. An expansion's terms are emitted in the order of their handles. */
+    qc_term is_rare;
     /* The windows of LDS and scratch start at 0, may be written, and are reached by no other thread. */
     bool owns_local_memory;
     qc_llvm transfer; /* a qc_transfer for the run time; if NULL, one is put in the frame when it is needed */

@@ -17,6 +17,8 @@ typedef struct {
     qc_emitted before;
 } qc_binding;
 
+typedef struct qc_picks qc_picks;
+
 typedef struct {
     qc_arena *arena;
     qc_unit *unit;
@@ -27,6 +29,7 @@ typedef struct {
     QC_LIST(qc_binding) bindings; /* the changes to `emitted`, to undo where a branch or a loop ends */
     qc_llvm *rows;                /* by handle: memory that holds a term for every lane */
     const char **hashes;          /* by handle: of the bodies of calls */
+    const qc_picks **picks;       /* by handle: of the lane numbers of picks.c; NULL at first */
     qc_llvm function;             /* whose parameters a body reads */
     bool in_rare_arm;
     bool crosses_lanes; /* so what a load gives in an inactive lane could be seen, and must be 0 */
@@ -36,6 +39,8 @@ qc_emitter qc_new_emitter(qc_arena *arena, qc_backing *backing, const qc_terms *
 
 /* A term's value for the current span. In the looped form, the term must have been staged. */
 qc_llvm qc_value_of(qc_emitter *emitter, qc_term term);
+/* Emits a term now if it has not been, but leaves its NaNs as they come. */
+void qc_emit_term(qc_emitter *emitter, qc_term root);
 void qc_bind(qc_emitter *emitter, qc_term term, qc_llvm value);
 /* Forgets the values emitted since `bindings` had this count. */
 void qc_unbind(qc_emitter *emitter, size_t count);
@@ -50,6 +55,8 @@ qc_llvm qc_load_row(qc_emitter *emitter, qc_term term, qc_llvm row, qc_lane_span
 void qc_put_row(qc_emitter *emitter, qc_term term, qc_llvm row, qc_lane_span span, qc_llvm value);
 /* Memory that holds a staged term for every lane, in either form. */
 qc_llvm qc_row_of(qc_emitter *emitter, qc_term term);
+/* In a loop, what read_lane gives, if one load from the source's row will do; and otherwise NULL. */
+qc_llvm qc_load_picked(qc_emitter *emitter, qc_term source, qc_term lane);
 /* A staged 1-bit term as an i64 with a bit for each lane. */
 qc_llvm qc_mask_of(qc_emitter *emitter, qc_term term);
 

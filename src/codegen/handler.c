@@ -12,6 +12,7 @@
 #include "codegen/host.h"
 #include "codegen/operations.h"
 #include "ir/build.h"
+#include "ir/expand.h"
 
 enum { ROW_BYTES = 4 * QC_MAX_LANES, MOST_WORDS = QC_WIDEST_OPERAND / 32 };
 /* In terms times host vectors. Past it, the wide form takes long to compile and overflows the registers. */
@@ -56,7 +57,11 @@ static void note_use(handler *self, qc_location location, unsigned word, bool va
 /* Returns the number of terms. */
 static size_t note_uses(handler *self) {
     qc_arena *scratch = qc_arena_new();
-    qc_term_list terms = qc_program_terms(scratch, self->program);
+    /* The operands that only a test for rare cases reads are noted as if it were written. */
+    qc_program program = *self->program;
+    program.writes.capacity = program.writes.count;
+    QC_PUSH(scratch, &program.writes, (qc_write){.guard = self->backing.is_rare});
+    qc_term_list terms = qc_program_terms(scratch, &program);
     for (size_t i = 0; i < terms.count; i++) {
         const qc_node *node = qc_node_of(self->program->terms, terms.items[i]);
         self->may_be_quiet = self->may_be_quiet && qc_has_quiet_form(self->program->terms, node);
@@ -367,11 +372,13 @@ static void emit_body(handler *self) {
     LLVMBuildRet(unit->builder, status);
 }
 
-qc_llvm qc_add_handler(qc_unit *unit, const char *symbol, const qc_program *program,
-                       const qc_specialisation *specialisation) {
+/* `is_rare` is as in qc_backing. */
+static qc_llvm add_handler(qc_unit *unit, const char *symbol, const qc_program *program,
+                           const qc_specialisation *specialisation, qc_term is_rare) {
     qc_llvm function = qc_unit_function(unit, symbol, qc_handler_type(unit));
     handler self = {.backing = {.unit = unit,
                                 .wave = LLVMGetParam(function, 0),
+                                .is_rare = is_rare,
                                 .read = read_input,
                                 .write = write_output,
                                 .fault = leave},
@@ -381,7 +388,7 @@ qc_llvm qc_add_handler(qc_unit *unit, const char *symbol, const qc_program *prog
                     .may_be_quiet = unit->cpu->quiet && unit->effort == QC_EFFORT_FULL};
     size_t size = (note_uses(&self) + TERMS_FOR_AN_ACCESS * program->accesses.count) * program->terms->lanes /
                   unit->cpu->lanes;
-    self.backing.looped = unit->effort != QC_EFFORT_FULL || size > LARGEST_WIDE_PROGRAM;
+    self.backing.looped = is_rare || unit->effort != QC_EFFORT_FULL || size > LARGEST_WIDE_PROGRAM;
     qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));
     if (specialisation)
         check_premises(&self, specialisation);
@@ -389,5 +396,37 @@ qc_llvm qc_add_handler(qc_unit *unit, const char *symbol, const qc_program *prog
     unit->quiet_floats = self.may_be_quiet;
     emit_body(&self);
     unit->quiet_floats = false;
+    return function;
+}
+
+qc_llvm qc_add_handler(qc_unit *unit, const char *symbol, const qc_program *program,
+                       const qc_specialisation *specialisation) {
+    return add_handler(unit, symbol, program, specialisation, QC_NO_TERM);
+}
+
+static qc_llvm add_part(qc_unit *unit, const char *symbol, const qc_program *program, qc_term is_rare) {
+    qc_llvm function = add_handler(unit, symbol, program, NULL, is_rare);
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    return function;
+}
+
+qc_llvm qc_add_expanded_handler(qc_unit *unit, const char *symbol, const qc_program *program) {
+    const qc_expansion expansion = qc_expand(unit->arena, program);
+    if (qc_is(expansion.program.terms, expansion.is_rare, 0))
+        return add_handler(unit, symbol, &expansion.program, NULL, expansion.is_rare);
+    qc_llvm usual =
+        add_part(unit, qc_format(unit->arena, "%s.usual", symbol), &expansion.program, expansion.is_rare);
+    qc_llvm rare = add_part(unit, qc_format(unit->arena, "%s.rare", symbol), program, QC_NO_TERM);
+
+    LLVMTypeRef type = qc_handler_type(unit);
+    qc_llvm function = qc_unit_function(unit, symbol, type);
+    qc_llvm arguments[] = {LLVMGetParam(function, 0), LLVMGetParam(function, 1)};
+    qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));
+    qc_llvm status = LLVMBuildCall2(unit->builder, type, usual, arguments, 2, "");
+    qc_label again = qc_new_label(unit);
+    qc_require(unit, qc_test_with(unit, LLVMIntEQ, status, QC_DONE), again);
+    LLVMBuildRet(unit->builder, status);
+    qc_continue_at(unit, again);
+    LLVMBuildRet(unit->builder, LLVMBuildCall2(unit->builder, type, rare, arguments, 2, ""));
     return function;
 }

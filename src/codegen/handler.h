@@ -21,5 +21,8 @@ LLVMTypeRef qc_handler_type(const qc_unit *unit);
 /* Defines a function of the type qc_kernel. `specialisation` may be NULL. */
 qc_llvm qc_add_handler(qc_unit *unit, const char *symbol, const qc_program *program,
                        const qc_specialisation *specialisation);
+/* The same for a program that qc_is_expandable. It runs the expansion, and the program itself only in a rare
+ * case. That is several times faster, and takes longer to compile. */
+qc_llvm qc_add_expanded_handler(qc_unit *unit, const char *symbol, const qc_program *program);
 
 #endif

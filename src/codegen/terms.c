@@ -179,6 +179,9 @@ static qc_llvm lane_bits(const qc_emitter *emitter, qc_llvm mask) {
 static qc_llvm read_lane(qc_emitter *emitter, qc_term source, qc_term lane) {
     qc_unit *unit = emitter->unit;
     unsigned lanes = emitter->terms->lanes;
+    qc_llvm picked = qc_load_picked(emitter, source, lane);
+    if (picked)
+        return picked;
     qc_llvm index = qc_apply_with(unit, LLVMAnd, qc_value_of(emitter, lane), lanes - 1);
     if (!emitter->rows[source])
         return qc_emit_permute(unit, qc_value_of(emitter, source), index);
@@ -279,7 +282,9 @@ static qc_term missing_operand(const qc_emitter *emitter, const qc_node *node) {
 }
 
 /* The stack is explicit since graphs are deep. */
-static void emit_term(qc_emitter *emitter, qc_term root) {
+void qc_emit_term(qc_emitter *emitter, qc_term root) {
+    if (emitter->emitted[root].raw)
+        return;
     qc_term_list stack = {0};
     QC_PUSH(emitter->arena, &stack, root);
     while (stack.count) {
@@ -304,8 +309,7 @@ static void emit_term(qc_emitter *emitter, qc_term root) {
 
 qc_llvm qc_value_of(qc_emitter *emitter, qc_term term) {
     assert(term != QC_NO_TERM);
-    if (!emitter->emitted[term].raw)
-        emit_term(emitter, term);
+    qc_emit_term(emitter, term);
     qc_emitted emitted = emitter->emitted[term];
     if (!emitted.exact) {
         emitted.exact = qc_emit_default_nan(emitter->unit, emitted.raw, qc_width(emitter->terms, term));

@@ -16,6 +16,7 @@
 #include "emu/jit/runtime.h"
 #include "emu/jit/speculate.h"
 #include "emu/jit/strips.h"
+#include "ir/expand.h"
 
 /* In instructions. So many that are lane-local are worth a segment of their own, which can run in strips. */
 enum { LONGEST_SEGMENT = 64, LONG_LOCAL_RUN = 12 };
@@ -497,7 +498,11 @@ static qc_llvm handler_for(qc_unit *unit, const qc_variant *variant) {
     if (handler)
         return handler;
     qc_label here = qc_here(unit);
-    handler = qc_add_handler(unit, name, &variant->lowered->program, NULL);
+    const qc_program *program = &variant->lowered->program;
+    if (qc_is_expandable(program))
+        handler = qc_add_expanded_handler(unit, name, program);
+    else
+        handler = qc_add_handler(unit, name, program, NULL);
     LLVMSetLinkage(handler, LLVMInternalLinkage);
     qc_continue_at(unit, here);
     return handler;
