@@ -5,6 +5,7 @@
 
 #include "base/interrupt.h"
 #include "emu/code.h"
+#include "emu/jit/runtime.h"
 #include "eval/interpret.h"
 
 typedef struct qc_observer qc_observer;
@@ -34,6 +35,10 @@ typedef struct {
      * with PC at the instruction that gave it. An address outside the code and a site with a refusal give
      * QC_ILLEGAL_INSTRUCTION. */
     qc_status (*run)(qc_worker *worker, qc_wave *wave, uint64_t until);
+    /* May be NULL. Sweeps `count` waves that lie `stride` bytes apart and have the same PC and MODE, and
+     * returns how far that got, which has no current wave if nothing ran. The next call must be `run` on the
+     * current wave, which goes on with its turn. */
+    qc_sweep (*sweep)(qc_worker *worker, qc_wave *first, unsigned count, size_t stride, uint64_t until);
 } qc_wave_engine;
 
 extern const qc_wave_engine qc_reference_engine; /* interprets one instruction at a time */
@@ -45,9 +50,10 @@ extern const qc_wave_engine qc_tiered_engine; /* moves from each of those to the
 /* The default engine for NULL. Returns NULL, with an error, for an unknown name. */
 const qc_wave_engine *qc_engine_named(const char *name, qc_diagnostics *diagnostics);
 
-/* A bit for each VGPR that a wave may read from an address on before it has written it; or NULL if that is
- * not known. It lasts until the launch ends. */
-const uint64_t *qc_vgprs_read_from(const qc_worker *worker, uint64_t address, uint32_t mode);
+/* A bit for each register, by its cell (ir/sequence.h), that a wave may read from an address on before it has
+ * written it; or NULL if that is not known. MODE's is set if it may reach code that could use any state. It
+ * lasts until the launch ends. */
+const uint64_t *qc_cells_read_from(const qc_worker *worker, uint64_t address, uint32_t mode);
 
 /* ---- For engines ---- */
 

@@ -1,4 +1,5 @@
-/* The inside of qc_add_region: control flow and the slots of registers (region.c), and segments (block.c). */
+/* The inside of qc_add_region: control flow and the slots of registers (region.c), segments (block.c), and
+ * going from wave to wave (sweep.c). */
 #ifndef QC_EMU_JIT_BUILDER_H
 #define QC_EMU_JIT_BUILDER_H
 
@@ -14,8 +15,11 @@ typedef struct {
     qc_llvm locals[QC_REGION_CELLS]; /* where loops keep registers */
     qc_label *labels;                /* of heads, by number */
     qc_pair_rows pairs;
-    qc_label exit;  /* splits the pairs, and returns `status` */
-    qc_llvm status; /* a local */
+    qc_llvm entry;     /* the number of the entry point at which the wave's turn began */
+    unsigned *entries; /* the numbers of entry points, by the vertex's number */
+    bool sweeps;
+    qc_label exit, end_of_turn;
+    qc_llvm status, stop; /* locals, for those two */
     unsigned transfer_count;
     uint64_t segment_offset;     /* in the code, of the segment being emitted */
     const qc_vertex *at;         /* the instruction being emitted */
@@ -36,6 +40,9 @@ void qc_leave_faulted(qc_backing *backing, qc_llvm status);
 /* Goes where the current instruction, which has been counted, sends control. `pc` is where a computed
  * jump goes, or the low word of where a branch does. */
 void qc_follow_flow(qc_region_builder *builder, qc_llvm pc);
+
+/* Ends the current LLVM block, by going on with another wave of the sweep, or else to `refused`. */
+void qc_emit_next_turn(const qc_region_builder *builder, qc_llvm stop, qc_label refused);
 
 /* Emits instructions from a head on, up to the next head or until control leaves. */
 void qc_emit_block(qc_region_builder *builder, const qc_vertex *head);

@@ -29,7 +29,7 @@ static const char cache_kind[] = "regions";
 typedef struct {
     uint64_t offset;
     uint64_t mode;
-    uint64_t live_vgprs[QC_VGPR_COUNT / 64];
+    qc_cells live;
 } stored_entry;
 
 /* A region in the disk cache is this heading, then its stored entries, then its object. */
@@ -99,7 +99,7 @@ static bool install(qc_code_cache *code_cache, heading head, const void *stored_
                                            .number = i,
                                            .mode = (uint32_t)stored->mode,
                                            .length = head.length,
-                                           .live_vgprs = stored->live_vgprs,
+                                           .live_cells = stored->live.words,
                                            .owner = compiled};
         add_entry_point(code_cache, stored->offset, &entry_points[i]);
     }
@@ -184,9 +184,8 @@ void qc_code_cache_free(qc_code_cache *code_cache) {
 /* ---- Compiling ---- */
 
 static stored_entry stored_entry_of(const qc_vertex *vertex) {
-    stored_entry made = {vertex->site->offset, vertex->site->mode, {0}};
-    for (size_t i = 0; i < QC_COUNT(made.live_vgprs); i++)
-        made.live_vgprs[i] = vertex->before.active.words[i] | vertex->before.inactive.words[i];
+    stored_entry made = {vertex->site->offset, vertex->site->mode, vertex->before.active};
+    qc_unite_cells(&made.live, &vertex->before.inactive);
     return made;
 }
 

@@ -17,7 +17,7 @@ struct qc_entry_point {
     qc_region *region;
     uint32_t number, mode;
     uint64_t length;                /* the most instructions that run between two backward branches */
-    const uint64_t *live_vgprs;     /* a bit for each VGPR that may be read before it is written */
+    const uint64_t *live_cells;     /* see qc_cells_read_from */
     _Atomic(qc_entry_point *) next; /* at the same address, for another MODE */
     qc_compiled *owner;
 };

@@ -22,8 +22,9 @@ struct qc_tiers {
     _Atomic(qc_entry_point *) *entry_points; /* the code cache's */
     uint64_t code_size;
     bool eager;
-    qc_site *start; /* where waves start; NULL until one has */
-    uint64_t work;  /* in the lower tiers, that the code cache has yet to count */
+    uint32_t left_over; /* what the region of a sweep has returned for its current wave, or QC_DONE */
+    qc_site *start;     /* where waves start; NULL until one has */
+    uint64_t work;      /* in the lower tiers, that the code cache has yet to count */
 };
 
 static qc_tiers *start_tiers(qc_worker *worker, bool eager) {
@@ -126,9 +127,9 @@ static inline const qc_entry_point *entry_point_at(const qc_tiers *tiers, uint64
     return entry_point;
 }
 
-const uint64_t *qc_vgprs_read_from(const qc_worker *worker, uint64_t address, uint32_t mode) {
+const uint64_t *qc_cells_read_from(const qc_worker *worker, uint64_t address, uint32_t mode) {
     const qc_entry_point *entry_point = worker->tiers ? entry_point_at(worker->tiers, address, mode) : NULL;
-    return entry_point ? entry_point->live_vgprs : NULL;
+    return entry_point ? entry_point->live_cells : NULL;
 }
 
 /* A region checks the clock only at backward branches, so it is not entered close to the step limit. */
@@ -185,27 +186,70 @@ __attribute__((noinline)) static uint32_t run_slowly(qc_worker *worker, qc_wave 
 
 /* ---- Running ---- */
 
+static inline uint32_t run_region(qc_worker *worker, const qc_entry_point *entry_point, qc_wave *wave,
+                                  uint64_t until) {
+    qc_region_context *context = &worker->tiers->context;
+    uint64_t last_start = until - entry_point->length, before = wave->clock;
+    context->limit = worker->pause < last_start ? worker->pause : last_start;
+    uint32_t status = entry_point->region(wave, context, entry_point->number);
+    worker->steps[QC_TIER_REGIONS] += wave->clock - before;
+    return status;
+}
+
 static inline __attribute__((always_inline)) qc_status run(qc_worker *worker, qc_wave *wave, uint64_t until,
                                                            bool eager) {
     qc_tiers *tiers = worker->tiers ? worker->tiers : start_tiers(worker, eager);
-    while (wave->clock < until) {
-        const qc_entry_point *entry_point = find_entry_point(worker, wave, until);
-        uint32_t status = QC_DONE;
-        if (entry_point) {
-            uint64_t last_start = until - entry_point->length;
-            tiers->context.limit = worker->pause < last_start ? worker->pause : last_start;
-            uint64_t before = wave->clock;
-            status = entry_point->region(wave, &tiers->context, entry_point->number);
-            worker->steps[QC_TIER_REGIONS] += wave->clock - before;
-        }
-        if (!entry_point || status == QC_REGION_RETRY)
-            status = run_slowly(worker, wave, until, entry_point != NULL);
-        if (status == QC_REGION_JUMPED_BACK && qc_is_turn_over(worker, wave))
-            return QC_DONE;
+    uint32_t status = tiers->left_over;
+    tiers->left_over = QC_DONE;
+    for (;;) {
+        if (status == QC_REGION_RETRY)
+            status = run_slowly(worker, wave, until, true);
         if (status != QC_DONE && status != QC_REGION_JUMPED_BACK)
             return (qc_status)status;
+        if (wave->clock >= until || (status == QC_REGION_JUMPED_BACK && qc_is_turn_over(worker, wave)))
+            return QC_DONE;
+        const qc_entry_point *entry_point = find_entry_point(worker, wave, until);
+        status = entry_point ? run_region(worker, entry_point, wave, until)
+                             : run_slowly(worker, wave, until, false);
     }
-    return QC_DONE;
+}
+
+typedef struct {
+    uint64_t sum, latest;
+} clocks;
+
+static clocks clocks_of(const qc_wave *first, unsigned count, size_t stride) {
+    clocks found = {0};
+    for (unsigned i = 0; i < count; i++) {
+        uint64_t clock = ((const qc_wave *)((const char *)first + i * stride))->clock;
+        found.sum += clock;
+        found.latest = clock > found.latest ? clock : found.latest;
+    }
+    return found;
+}
+
+/* A sweep stops after about a turn's steps, so that the launch can be cancelled, and stays clear of the step
+ * limit. */
+static qc_sweep sweep(qc_worker *worker, qc_wave *first, unsigned count, size_t stride, uint64_t until) {
+    qc_tiers *tiers = worker->tiers;
+    const qc_entry_point *entry_point = tiers ? entry_point_at(tiers, first->pc, first->mode) : NULL;
+    if (!entry_point)
+        return (qc_sweep){0};
+    clocks before = clocks_of(first, count, stride);
+    if (until - before.latest <= 2 * (uint64_t)QC_TURN + entry_point->length)
+        return (qc_sweep){0};
+    qc_region_context *context = &tiers->context;
+    context->sweep = (qc_sweep){.first = first,
+                                .last = (qc_wave *)((char *)first + (count - 1) * stride),
+                                .stride = stride,
+                                .last_start = before.latest + QC_TURN};
+    context->limit = first->clock + QC_TURN;
+    tiers->left_over = entry_point->region(first, context, entry_point->number);
+    qc_sweep swept = context->sweep;
+    context->sweep = (qc_sweep){0};
+    worker->pause = context->limit;
+    worker->steps[QC_TIER_REGIONS] += clocks_of(first, count, stride).sum - before.sum;
+    return swept;
 }
 
 static qc_status run_tiered(qc_worker *worker, qc_wave *wave, uint64_t until) {
@@ -216,5 +260,5 @@ static qc_status run_eagerly(qc_worker *worker, qc_wave *wave, uint64_t until) {
     return run(worker, wave, until, true);
 }
 
-const qc_wave_engine qc_tiered_engine = {.name = "native", .run = run_tiered};
-const qc_wave_engine qc_region_engine = {.name = "regions", .run = run_eagerly};
+const qc_wave_engine qc_tiered_engine = {.name = "native", .run = run_tiered, .sweep = sweep};
+const qc_wave_engine qc_region_engine = {.name = "regions", .run = run_eagerly, .sweep = sweep};

@@ -112,6 +112,7 @@ static bool note_writes(const qc_segment *segment, const qc_effects *effects, qc
 static bool note_input(const qc_node *input, qc_facts *facts) {
     qc_location location = qc_input_location(input);
     facts->reads_pc |= location == QC_AT_PC;
+    facts->reads_barriers |= location == QC_AT_BARRIERS;
     if (location != QC_AT_PC && cell_of_input(input) < QC_REGION_CELLS)
         qc_add_cell(&facts->reads, cell_of_input(input));
     else

@@ -34,6 +34,7 @@ struct qc_facts {
     bool rounds; /* it has float arithmetic */
     bool has_doubles;
     bool reads_pc;
+    bool reads_barriers;
     bool reads_state; /* that is in no register */
     bool writes_exec;
     bool is_idle_at_target, is_idle_at_next; /* a branch goes that way only if EXEC is 0 */

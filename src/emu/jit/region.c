@@ -70,11 +70,29 @@ void qc_count_steps(const qc_region_builder *builder, unsigned count) {
     qc_put(builder->unit, qc_apply_with(builder->unit, LLVMAdd, read_clock(builder), count), builder->clock);
 }
 
-static void leave(const qc_region_builder *builder, qc_llvm pc, qc_llvm status) {
+static void record_exit(const qc_region_builder *builder, qc_llvm pc, qc_llvm status) {
     qc_put(builder->unit, pc, in_wave(builder, offsetof(qc_wave, pc)));
     qc_put(builder->unit, read_clock(builder), in_wave(builder, offsetof(qc_wave, clock)));
     qc_put(builder->unit, status, builder->status);
+}
+
+static void leave(const qc_region_builder *builder, qc_llvm pc, qc_llvm status) {
+    record_exit(builder, pc, status);
     qc_jump(builder->unit, builder->exit);
+}
+
+/* The current instruction gives an event. */
+static void stop_at_event(const qc_region_builder *builder, qc_status event) {
+    qc_unit *unit = builder->unit;
+    const qc_vertex *next = builder->at->next;
+    bool goes_on = event == QC_BARRIER && next && next->is_entry;
+    record_exit(builder, address_of(builder, builder->at->site->offset), qc_i32(unit, event));
+    if (!builder->sweeps || (!goes_on && event != QC_END_PROGRAM)) {
+        qc_jump(unit, builder->exit);
+        return;
+    }
+    qc_put(unit, qc_i32(unit, goes_on ? builder->entries[next->number] : QC_STOP_AT_END), builder->stop);
+    qc_jump(unit, builder->end_of_turn);
 }
 
 void qc_leave_before(qc_region_builder *builder, unsigned status) {
@@ -144,7 +162,7 @@ static void meet_barrier(qc_region_builder *builder) {
     }
     qc_status event = builder->owes_signal ? QC_BARRIER : at->facts->event;
     builder->owes_signal = false;
-    leave(builder, address_of(builder, at->site->offset), qc_i32(builder->unit, event));
+    stop_at_event(builder, event);
 }
 
 void qc_follow_flow(qc_region_builder *builder, qc_llvm pc) {
@@ -171,9 +189,7 @@ void qc_follow_flow(qc_region_builder *builder, qc_llvm pc) {
         return;
     }
     case QC_FLOW_BARRIER: meet_barrier(builder); return;
-    case QC_FLOW_END:
-        leave(builder, address_of(builder, at->site->offset), qc_i32(unit, at->facts->event));
-        return;
+    case QC_FLOW_END: stop_at_event(builder, at->facts->event); return;
     }
 }
 
@@ -200,18 +216,54 @@ static qc_llvm read_input(qc_backing *backing, const qc_node *input, qc_lane_spa
     return qc_fit(unit, value, holder);
 }
 
-static void emit_entries(qc_region_builder *builder, qc_llvm number) {
+/* A sweep does not keep the counts of the barrier. */
+static bool may_sweep(const qc_graph *graph) {
+    for (size_t i = 0; i < graph->vertices.count; i++)
+        if (graph->vertices.items[i]->included && graph->vertices.items[i]->facts->reads_barriers)
+            return false;
+    return true;
+}
+
+/* Each turn of a wave starts in the block that this begins. */
+static void begin_turns(qc_region_builder *builder, qc_llvm wave, qc_llvm entry) {
+    qc_unit *unit = builder->unit;
+    qc_put(unit, qc_emit_load(unit, unit->i64, qc_offset(unit, wave, offsetof(qc_wave, clock))),
+           builder->clock);
+    qc_label turn = qc_new_label(unit), before = qc_jump(unit, turn);
+    qc_continue_at(unit, turn);
+    builder->backing.wave = qc_merge(unit, &wave, &before, 1);
+    builder->entry = qc_merge(unit, &entry, &before, 1);
+    qc_join_pairs(&builder->pairs, builder->backing.wave);
+}
+
+static void emit_exits(qc_region_builder *builder) {
+    qc_unit *unit = builder->unit;
+    qc_label done = qc_new_label(unit);
+    qc_continue_at(unit, builder->end_of_turn);
+    qc_split_pairs(&builder->pairs, builder->backing.wave);
+    qc_emit_next_turn(builder, qc_emit_load(unit, unit->i32, builder->stop), done);
+    qc_continue_at(unit, builder->exit);
+    qc_split_pairs(&builder->pairs, builder->backing.wave);
+    qc_jump(unit, done);
+    qc_continue_at(unit, done);
+    qc_put(unit, builder->backing.wave,
+           qc_offset(unit, builder->context, offsetof(qc_region_context, sweep.current)));
+    LLVMBuildRet(unit->builder, qc_emit_load(unit, unit->i32, builder->status));
+}
+
+static void emit_entries(qc_region_builder *builder) {
     qc_unit *unit = builder->unit;
     qc_label never = qc_new_label(unit);
-    qc_llvm choice = LLVMBuildSwitch(unit->builder, number, never, 0);
+    qc_llvm choice = LLVMBuildSwitch(unit->builder, builder->entry, never, 0);
     qc_continue_at(unit, never);
     LLVMBuildUnreachable(unit->builder);
-    for (size_t i = 0, count = 0; i < builder->graph->vertices.count; i++) {
+    for (unsigned i = 0, count = 0; i < builder->graph->vertices.count; i++) {
         const qc_vertex *vertex = builder->graph->vertices.items[i];
         if (!vertex->is_entry)
             continue;
         qc_label start = qc_new_label(unit);
-        LLVMAddCase(choice, qc_i32(unit, count++), start);
+        builder->entries[i] = count++;
+        LLVMAddCase(choice, qc_i32(unit, builder->entries[i]), start);
         qc_continue_at(unit, start);
         change_slots(builder, NULL, vertex->loop, vertex);
         qc_jump(unit, builder->labels[i]);
@@ -221,31 +273,28 @@ static void emit_entries(qc_region_builder *builder, qc_llvm number) {
 bool qc_add_region(qc_unit *unit, const char *symbol, const qc_graph *graph, qc_diagnostics *diagnostics) {
     LLVMTypeRef parameters[] = {unit->pointer, unit->pointer, unit->i32};
     qc_llvm function = qc_unit_function(unit, symbol, LLVMFunctionType(unit->i32, parameters, 3, false));
-    qc_region_builder builder = {.backing = {.unit = unit,
-                                             .wave = LLVMGetParam(function, 0),
-                                             .owns_local_memory = true,
-                                             .read = read_input,
-                                             .fault = qc_leave_faulted},
-                                 .unit = unit,
-                                 .graph = graph,
-                                 .context = LLVMGetParam(function, 1),
-                                 .labels = QC_NEW_ARRAY(unit->arena, qc_label, graph->vertices.count)};
+    qc_region_builder builder = {
+        .backing = {.unit = unit, .owns_local_memory = true, .read = read_input, .fault = qc_leave_faulted},
+        .unit = unit,
+        .graph = graph,
+        .context = LLVMGetParam(function, 1),
+        .entries = QC_NEW_ARRAY(unit->arena, unsigned, graph->vertices.count),
+        .sweeps = may_sweep(graph),
+        .labels = QC_NEW_ARRAY(unit->arena, qc_label, graph->vertices.count)};
     qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));
     builder.backing.transfer = qc_offset(unit, builder.context, offsetof(qc_region_context, transfer));
-    qc_llvm now = qc_emit_load(unit, unit->i64, in_wave(&builder, offsetof(qc_wave, clock)));
     builder.clock = qc_local(unit, unit->i64);
-    qc_put(unit, now, builder.clock);
     for (size_t i = 0; i < graph->vertices.count; i++)
         if (graph->vertices.items[i]->included && graph->vertices.items[i]->is_head)
             builder.labels[i] = qc_new_label(unit);
     builder.status = qc_local(unit, unit->i32);
+    builder.stop = qc_local(unit, unit->i32);
     builder.exit = qc_new_label(unit);
+    builder.end_of_turn = qc_new_label(unit);
     builder.pairs = qc_new_pair_rows(unit, graph);
-    qc_join_pairs(&builder.pairs, builder.backing.wave);
-    emit_entries(&builder, LLVMGetParam(function, 2));
-    qc_continue_at(unit, builder.exit);
-    qc_split_pairs(&builder.pairs, builder.backing.wave);
-    LLVMBuildRet(unit->builder, qc_emit_load(unit, unit->i32, builder.status));
+    begin_turns(&builder, LLVMGetParam(function, 0), LLVMGetParam(function, 2));
+    emit_entries(&builder);
+    emit_exits(&builder);
     for (size_t i = 0; i < graph->vertices.count; i++) {
         if (!builder.labels[i])
             continue;

@@ -6,11 +6,30 @@
 
 enum { QC_WINDOW_SLOTS = 128, QC_WAVE_SLOTS = 32 };
 
+enum { QC_TURN = 1 << 16 /* instructions */ };
+enum { QC_STOP_AT_END = INT32_MAX };
+
+/* A region *sweeps* a workgroup whose waves are all at one entry point. When a wave stops at a barrier or
+ * ends, the region gives the next its turn, and after the last it takes them all past the barrier. It returns
+ * when a wave does anything else than the first has done. A wave that has stopped is left as a region leaves
+ * it, with PC at the instruction that stopped it. With all zeros, a region runs only the wave that it is
+ * given. */
+typedef struct {
+    qc_wave *first, *last;
+    uint64_t stride;     /* in bytes */
+    uint64_t last_start; /* no turn starts at this clock or later */
+    /* When the region returns: */
+    qc_wave *current; /* that the status is for */
+    uint64_t passed;  /* 1 if the later waves have yet to pass a barrier that has completed */
+    uint32_t stop;    /* of the earlier waves: QC_STOP_AT_END, or the entry point after their barrier */
+} qc_sweep;
+
 /* One for each thread of a launch. */
 typedef struct {
     qc_transfer transfer; /* first, so that its address takes no host register of its own */
     uint64_t limit;       /* a backward branch leaves the region once the clock is here */
     uint64_t address;     /* of the code */
+    qc_sweep sweep;
     /* The window of global memory that each load, and each store, last used. */
     qc_window load_windows[QC_WINDOW_SLOTS], store_windows[QC_WINDOW_SLOTS];
     /* For prefetching: the host address at which each access last started, in each wave. */

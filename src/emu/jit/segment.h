@@ -11,8 +11,9 @@
  * among them, but is a constant of each site. */
 enum { QC_REGION_CELLS = QC_SCALAR_CELL(offsetof(qc_wave, trapsts)) + 1 };
 
+/* The bits of the next cells exist too, and are set only where all cells are. */
 typedef struct {
-    uint64_t words[(QC_REGION_CELLS + 63) / 64];
+    uint64_t words[QC_CELL_MODE / 64 + 1];
 } qc_cells;
 
 static inline bool qc_has_cell(const qc_cells *cells, unsigned cell) {

@@ -2,7 +2,9 @@
  * spins on another does not starve it. LDS and scratch are made or cleared when they are first touched, since
  * most kernels have none.
  *
- * S_BARRIER is a signal and then a wait. As on the cards, a wave that has ended is not waited for. */
+ * S_BARRIER is a signal and then a wait. A wait ends the turn even if the barrier has completed, so that the
+ * waves go through each stretch between barriers in their order. As on the cards, a wave that has ended is
+ * not waited for. */
 #include "emu/scheduler/group.h"
 
 #include <assert.h>
@@ -10,8 +12,7 @@
 
 #include "emu/observer.h"
 #include "emu/scheduler/fault.h"
-
-enum { TURN = 1 << 16 /* instructions */ };
+#include "ir/sequence.h"
 
 /* ---- Memory ---- */
 
@@ -180,21 +181,42 @@ void qc_group_give_back(const qc_group *group) {
     qc_unlock(&machine->lock);
 }
 
+static bool may_be_read(const uint64_t *read, unsigned cell) {
+    return !read || read[cell / 64] >> cell % 64 & 1;
+}
+
+/* Lists the SGPRs that must be set. If the kernel may use any state, the whole of it is copied, and only the
+ * SGPRs with the group's id are left. */
+static void choose_set(qc_group *group, const uint64_t *read) {
+    const qc_start_moves *ids = &group->dispatch->start.for_groups;
+    group->copies_scalars = may_be_read(read, QC_CELL_MODE);
+    group->set_count = 0;
+    for (unsigned sgpr = 0; sgpr < QC_SGPR_COUNT; sgpr++) {
+        bool has_id = false;
+        for (size_t i = 0; i < ids->count; i++)
+            has_id |= ids->items[i].sgpr == sgpr;
+        if (group->copies_scalars ? has_id : may_be_read(read, QC_CELL_SGPR + sgpr))
+            group->set[group->set_count++] = (uint8_t)sgpr;
+    }
+}
+
 /* Lists the VGPRs that must start as 0: those that the kernel can write, less any that it is known not to
  * read. An index can lead past those that it has, and what it leaves there must not reach the next group. */
 static void choose_cleared(qc_group *group, const uint64_t *read, bool indexes_vgprs) {
     qc_register_counts counts = group->dispatch->code->registers;
-    group->read_vgprs = read;
+    group->read_cells = read;
     group->indexes_vgprs = indexes_vgprs;
     group->cleared_count = 0;
     for (unsigned i = group->dispatch->start.id_vgprs; i < QC_VGPR_COUNT; i++) {
         bool is_own = i < counts.vgprs || i - QC_FIRST_ACCVGPR < counts.accumulators;
         bool is_in_reach = indexes_vgprs && (i < QC_FIRST_ACCVGPR || counts.accumulators);
-        bool may_be_read = !read || read[i / 64] >> i % 64 & 1;
-        if ((is_own || is_in_reach) && may_be_read)
+        if ((is_own || is_in_reach) && may_be_read(read, i))
             group->cleared[group->cleared_count++] = (uint16_t)i;
     }
 }
+
+_Static_assert(offsetof(qc_wave, pc) == offsetof(qc_wave, sgpr) + sizeof(uint32_t[QC_SGPR_COUNT]),
+               "the other state follows the SGPRs");
 
 static void start_wave(const qc_group *group, qc_member *member, size_t row_size) {
     qc_wave *wave = &member->wave;
@@ -204,13 +226,16 @@ static void start_wave(const qc_group *group, qc_member *member, size_t row_size
     unsigned stale = group->started ? group->cleared_count : 0; /* a new group's waves are all zeros */
     for (unsigned i = 0; i < stale; i++)
         memset(wave->vgpr[group->cleared[i]], 0, row_size);
-    memcpy((char *)wave + offsetof(qc_wave, sgpr), member->first_scalars, group->scalars_size);
+    if (group->copies_scalars)
+        memcpy((char *)wave + offsetof(qc_wave, sgpr), member->first_scalars, group->scalars_size);
+    else
+        memcpy((char *)wave + offsetof(qc_wave, pc), member->first_scalars + QC_SGPR_COUNT,
+               offsetof(qc_wave, hardware) - offsetof(qc_wave, pc));
     wave->windows[QC_SPACE_SCRATCH].size = 0;
     member->scratch_cleared = member->ended = member->arrived = member->released = member->waiting = false;
     /* Reading back what the copy has just stored would stall the processor. */
-    const qc_start_moves *ids = &group->dispatch->start.for_groups;
-    for (size_t i = 0; i < ids->count; i++) {
-        unsigned sgpr = ids->items[i].sgpr;
+    for (unsigned i = 0, count = group->set_count; i < count; i++) {
+        unsigned sgpr = group->set[i];
         wave->sgpr[sgpr] = member->first_scalars[sgpr] | group->id_bits[sgpr];
     }
 }
@@ -219,10 +244,12 @@ void qc_group_start(qc_group *group, uint64_t number) {
     const qc_dispatch *dispatch = group->dispatch;
     for (unsigned axis = 0; axis < 3; number /= dispatch->groups[axis++])
         group->id[axis] = (uint32_t)(number % dispatch->groups[axis]);
-    const uint64_t *read = qc_vgprs_read_from(&group->worker, dispatch->entry, dispatch->start.mode);
+    const uint64_t *read = qc_cells_read_from(&group->worker, dispatch->entry, dispatch->start.mode);
     bool indexes_vgprs = dispatch->code->indexes_vgprs;
-    if (read != group->read_vgprs || indexes_vgprs != group->indexes_vgprs || !group->started)
+    if (read != group->read_cells || indexes_vgprs != group->indexes_vgprs || !group->started) {
         choose_cleared(group, read, indexes_vgprs);
+        choose_set(group, read);
+    }
     plan_size(group);
     qc_start_group(&dispatch->start, group->id, group->id_bits);
     for (unsigned i = 0; i < group->wave_count; i++)
@@ -296,16 +323,14 @@ static inline __attribute__((always_inline)) bool handle(qc_group *group, qc_mem
     return false;
 }
 
-/* For at most so many instructions, or with 0 for one turn. */
-static inline __attribute__((always_inline)) bool run_wave(qc_group *group, unsigned wave, uint64_t steps) {
+/* Runs a wave until its turn ends, or its clock is at `end`. */
+static inline __attribute__((always_inline)) bool run_wave(qc_group *group, unsigned wave, uint64_t end) {
     const qc_dispatch *dispatch = group->dispatch;
     qc_member *member = &group->members[wave];
     if (dispatch->observer) {
         memcpy(dispatch->observer->group, group->id, sizeof group->id);
         dispatch->observer->wave = wave;
     }
-    uint64_t end = steps ? member->wave.clock + steps : UINT64_MAX;
-    group->worker.pause = member->wave.clock + (qc_is_cancelled(dispatch->interrupt) ? 0 : TURN);
     while (!member->ended && !member->waiting && member->wave.clock < end) {
         if (member->wave.clock >= dispatch->most_steps)
             return qc_report_steps(group, wave);
@@ -315,21 +340,62 @@ static inline __attribute__((always_inline)) bool run_wave(qc_group *group, unsi
                                                  end < dispatch->most_steps ? end : dispatch->most_steps);
         if (!handle(group, member, status))
             return qc_report_status(group, wave, status);
-        if (status == QC_DONE && member->wave.clock < dispatch->most_steps)
+        if (status == QC_BARRIER || status == QC_BARRIER_WAIT ||
+            (status == QC_DONE && member->wave.clock < dispatch->most_steps))
             break;
     }
     return true;
 }
 
+static inline void start_turn(qc_group *group, unsigned wave) {
+    bool is_cancelled = qc_is_cancelled(group->dispatch->interrupt);
+    group->worker.pause = group->members[wave].wave.clock + (is_cancelled ? 0 : QC_TURN);
+}
+
 bool qc_group_step_wave(qc_group *group, unsigned wave) {
-    return run_wave(group, wave, 1);
+    start_turn(group, wave);
+    return run_wave(group, wave, group->members[wave].wave.clock + 1);
+}
+
+/* Whether all waves are at one instruction, and the barrier is as it was at the start. */
+static bool is_in_step(const qc_group *group) {
+    const qc_wave *first = &group->members->wave;
+    if (group->live != group->wave_count || group->arrivals)
+        return false;
+    for (const qc_member *each = group->members; each < group->members + group->wave_count; each++)
+        if (each->waiting || each->released || each->wave.pc != first->pc || each->wave.mode != first->mode)
+            return false;
+    return true;
+}
+
+/* Has the engine run as many turns as it can by itself. Returns the wave whose turn it has begun, or a number
+ * that none has if there is none. */
+static unsigned sweep(qc_group *group) {
+    const qc_dispatch *dispatch = group->dispatch;
+    qc_member *members = group->members;
+    if (!dispatch->engine->sweep || !is_in_step(group))
+        return dispatch->wave_count;
+    qc_sweep swept = dispatch->engine->sweep(&group->worker, &members->wave, group->wave_count,
+                                             sizeof *members, dispatch->most_steps);
+    if (!swept.current)
+        return dispatch->wave_count;
+    unsigned current = (unsigned)((qc_member *)swept.current - members);
+    for (unsigned i = 0; i < current; i++)
+        handle(group, &members[i], swept.stop == QC_STOP_AT_END ? QC_END_PROGRAM : QC_BARRIER);
+    for (unsigned i = current + 1; swept.passed && i < group->wave_count; i++)
+        pass_instruction(group, &members[i].wave);
+    return current;
 }
 
 qc_group_state qc_group_turn(qc_group *group, unsigned resting) {
     unsigned count = group->dispatch->wave_count, first_waiting = count;
-    for (unsigned i = 0; i < count; i++)
-        if (i != resting && !run_wave(group, i, 0))
+    unsigned begun = resting < count ? count : sweep(group);
+    for (unsigned i = begun < count ? begun : 0; i < count; i++) {
+        if (i != begun)
+            start_turn(group, i);
+        if (i != resting && !run_wave(group, i, UINT64_MAX))
             return QC_GROUP_FAULTED;
+    }
     for (unsigned i = count; i-- > 0;) {
         if (group->members[i].waiting)
             first_waiting = i;

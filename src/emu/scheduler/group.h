@@ -37,10 +37,13 @@ struct qc_group {
     uint8_t *lds;
     bool started, uses_lds;
     size_t scalars_size;        /* a variable, so that the C library's wide moves copy them */
-    const uint64_t *read_vgprs; /* `cleared` was chosen for this and the next */
+    const uint64_t *read_cells; /* `cleared` and `set` were chosen for this and the next */
     bool indexes_vgprs;
     uint16_t cleared[QC_VGPR_COUNT];
     unsigned cleared_count;
+    uint8_t set[QC_SGPR_COUNT];
+    unsigned set_count;
+    bool copies_scalars;
     qc_fault fault; /* its text is in the worker's arena */
 };
 
