@@ -1,7 +1,7 @@
 // The float instructions that depart from MODE or from the usual modifiers.
 
 @define
-@op V_?(S_)@(EXP|LOG|RCP|RCP_IFLAG|RSQ|SQRT|COS)_F32 V_FMA?(C)_DX9_ZERO_F32 V_CUBE??_F32
+@op V_?(S_)@(EXP|LOG|RCP|RCP_IFLAG|RSQ|SQRT|COS)_F32 V_FMA?(C)_@(DX9_ZERO|LEGACY)_F32 V_CUBE??_F32
 @source RDNA4's list of the instructions that always flush, the other manuals' notes, and measured on gfx1100 and gfx1201
 keeps_inputs = mode_keeps_outputs = lambda(x) (1'0U)
 
@@ -10,6 +10,11 @@ keeps_inputs = mode_keeps_outputs = lambda(x) (1'0U)
 @isa cdna
 @op V_MA[CD]_F16 V_MAD[AM]K_F16 V_MAD_LEGACY_F16
 @source the manual's note on V_MAD_F16; LLVM uses none of these where denormals matter
+keeps_inputs = mode_keeps_outputs = lambda(x) (1'0U)
+
+@define
+@op V_MA[CD]_F32 V_MAD[AM]K_F32 V_MAD_LEGACY_F32
+@evidence inferred: from CDNA2's note on V_MAD_F32
 keeps_inputs = mode_keeps_outputs = lambda(x) (1'0U)
 
 @define

@@ -2,7 +2,7 @@
 
 @correction
 @op S_WAIT* S_SLEEP* S_WAKEUP S_DELAY_ALU S_CLAUSE S_SET_INST_PREFETCH_DISTANCE S_ICACHE_INV
-@op S_INCPERFLEVEL S_DECPERFLEVEL S_TTRACEDATA V_NOP V_PIPEFLUSH
+@op S_INST_PREFETCH S_INCPERFLEVEL S_DECPERFLEVEL S_TTRACEDATA* V_NOP V_PIPEFLUSH
 @reason There is no pseudocode. These affect only timing, caches and profiling, and here every instruction is
 @reason complete before the next one starts.
 @evidence prose

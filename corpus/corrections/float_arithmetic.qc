@@ -35,19 +35,19 @@ D0 = { half_toward_zero(S1.f32), half_toward_zero(S0.f32) }
 D0 = { nan_passed(S1.f16), nan_passed(S0.f16) }
 
 @correction
-@op V_FMA_DX9_ZERO_F32
+@op V_FMA_@(DX9_ZERO|LEGACY)_F32
 @reason A zero factor gives a product of +0, which is then really added.
 @evidence measured: gfx1100 and gfx1201; assumed for other cards
-@witness S0=0 S1=0x7f800000 S2=0x80000000 => D0=0
+@witness V_FMA_DX9_ZERO_F32 S0=0 S1=0x7f800000 S2=0x80000000 => D0=0
 @replaces 21c9105772 ef069c4bcb
 D0.f32 = fma(dx9_factor(S0.f32, S1.f32), dx9_factor(S1.f32, S0.f32), S2.f32)
 
 @correction
-@op V_FMAC_DX9_ZERO_F32
+@op V_FMAC_@(DX9_ZERO|LEGACY)_F32
 @reason With a zero factor the text gives a third source, which this instruction lacks. The product is +0, and is
 @reason added to the destination.
 @evidence inferred: V_FMA_DX9_ZERO_F32 as measured
-@witness S0=0 S1=0x7f800000 D0=2.0 => D0=0x40000000
+@witness V_FMAC_DX9_ZERO_F32 S0=0 S1=0x7f800000 D0=2.0 => D0=0x40000000
 @replaces b6d6d220ad 7d992e4cca
 D0.f32 = fma(dx9_factor(S0.f32, S1.f32), dx9_factor(S1.f32, S0.f32), D0.f32)
 

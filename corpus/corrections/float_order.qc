@@ -126,10 +126,10 @@ v_max_f32 = lambda(a, b) (extreme_number(higher_number, a, b))
 @evidence measured: gfx1201
 @witness S0=0x8000 S1=0 S2=0x8000 => D0=0x8000
 @replaces 3eb3d5a2aa
-if rarely(is_nan(S0.f16) || is_nan(S1.f16) || is_nan(S2.f16)) then
-    D0.f16 = v_min3_num_f16(S0.f16, S1.f16, S2.f16)
-else
+if !rarely(is_nan(S0.f16) || is_nan(S1.f16) || is_nan(S2.f16)) then
     D0.f16 = middle_number(S0.f16, S1.f16, S2.f16)
+else
+    D0.f16 = v_min3_num_f16(S0.f16, S1.f16, S2.f16)
 endif
 
 @correction
@@ -138,10 +138,10 @@ endif
 @evidence measured: gfx1201
 @witness S0=0x80000000 S1=0 S2=0x80000000 => D0=0x80000000
 @replaces 5c973fe846
-if rarely(is_nan(S0.f32) || is_nan(S1.f32) || is_nan(S2.f32)) then
-    D0.f32 = v_min3_num_f32(S0.f32, S1.f32, S2.f32)
-else
+if !rarely(is_nan(S0.f32) || is_nan(S1.f32) || is_nan(S2.f32)) then
     D0.f32 = middle_number(S0.f32, S1.f32, S2.f32)
+else
+    D0.f32 = v_min3_num_f32(S0.f32, S1.f32, S2.f32)
 endif
 
 @correction
@@ -150,10 +150,10 @@ endif
 @evidence inferred: RDNA4 as measured
 @witness S0=0x8000 S1=0 S2=0x8000 => D0=0x8000
 @replaces 9d9f250e7c
-if rarely(is_nan(S0.f16) || is_nan(S1.f16) || is_nan(S2.f16)) then
-    D0.f16 = v_min3_f16(S0.f16, S1.f16, S2.f16)
-else
+if !rarely(is_nan(S0.f16) || is_nan(S1.f16) || is_nan(S2.f16)) then
     D0.f16 = middle_number(S0.f16, S1.f16, S2.f16)
+else
+    D0.f16 = v_min3_f16(S0.f16, S1.f16, S2.f16)
 endif
 
 @correction
@@ -162,10 +162,10 @@ endif
 @evidence inferred: RDNA4 as measured
 @witness S0=0x80000000 S1=0 S2=0x80000000 => D0=0x80000000
 @replaces ad6978517a 1236d71936
-if rarely(is_nan(S0.f32) || is_nan(S1.f32) || is_nan(S2.f32)) then
-    D0.f32 = v_min3_f32(S0.f32, S1.f32, S2.f32)
-else
+if !rarely(is_nan(S0.f32) || is_nan(S1.f32) || is_nan(S2.f32)) then
     D0.f32 = middle_number(S0.f32, S1.f32, S2.f32)
+else
+    D0.f32 = v_min3_f32(S0.f32, S1.f32, S2.f32)
 endif
 
 @correction

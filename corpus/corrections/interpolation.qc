@@ -28,9 +28,7 @@ D0.f32 = fma(from_quad(S0.f32, 2U), S1.f32, S2.f32)
 @witness rdna3:V_INTERP_P10_F16_F32 S0[1]=0x40000000 OPSEL=1 S1=3.0 S2=0x3c00 => D0=0x40e00000
 @witness rdna3:V_INTERP_P10_RTZ_F16_F32 S0[1]=0x3c00 S1=0xb0000000 S2=0x3c00 => D0=0x3f7fffff
 @replaces 61d12f6b28 none
-slope = 32'F(from_quad(S0.f16, 1U));
-base = 32'F(from_quad(S2.f16, 0U));
-D0.f32 = fma(slope, S1.f32, base)
+D0.f32 = first_half_step(S0.f16, S1.f32, S2.f16)
 
 @correction
 @isa rdna3
@@ -41,8 +39,7 @@ D0.f32 = fma(slope, S1.f32, base)
 @witness rdna3:V_INTERP_P2_F16_F32 S0[2]=0x4000 S1=3.0 S2=1.0 => D0=0x4700
 @witness rdna3:V_INTERP_P2_RTZ_F16_F32 S0[2]=0x3c00 S1=0xb0000000 S2=1.0 => D0=0x3bff
 @replaces dfdad5bedc none
-slope = 32'F(from_quad(S0.f16, 2U));
-D0.f16 = 16'F(fma(slope, S1.f32, S2.f32))
+D0.f16 = second_half_step(S0.f16, S1.f32, S2.f32)
 
 @correction
 @op @(LDS|DS)_PARAM_LOAD
@@ -51,12 +48,8 @@ D0.f16 = 16'F(fma(slope, S1.f32, S2.f32))
 @witness rdna3:LDS_PARAM_LOAD laneId=4 M0=0x10080 ATTR=1 ATTR_CHAN=2 LDS[0x128]=7 D0[7]=9 => D0[5]=7 D0[7]=0
 @witness rdna4:DS_PARAM_LOAD LDS[0x20]=7 => D0[2]=7
 @replaces none
-// Bit n says that quad n + 1 starts a new primitive. An attribute has 12 words for each primitive.
-starts = 32'U(M0[16 +: wave_size() / 4 - 1]);
-primitive = count_ones(starts & ~(0xffffffffU << laneId[5 : 2]));
 member = 32'U(laneId) & 3U;
-word = (ATTR * (count_ones(starts) + 1U) + primitive) * 12U + member * 4U + ATTR_CHAN;
-D0.b32 = member == 3U ? 0U : lds_read(M0[15 : 0] + word * 4U, 32)
+D0.b32 = member == 3U ? 0U : parameter_word(member)
 
 @correction
 @op @(LDS|DS)_DIRECT_LOAD
@@ -76,5 +69,4 @@ D0.b32 = M0[18] ? 32'U(32'I(word << spare) >> spare) : word << spare >> spare
 @evidence prose
 @witness S0[2]=0x3c00 S1=0xb0000000 S2=1.0 => D0=0x3bff
 @replaces 307c93b4c4
-slope = 32'F(from_quad(S0.f16, 2U));
-D0.f16 = 16'F(fma(slope, S1.f32, S2.f32))
+D0.f16 = second_half_step(S0.f16, S1.f32, S2.f32)

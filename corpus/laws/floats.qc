@@ -1,26 +1,18 @@
 // Comparisons, and floats against IEEE 754. Which NaN comes out is the hardware's choice, so NaNs are left out
-// wherever one would be the result.
+// wherever one would be the result. A law with no text takes that of the instruction's family in the core models.
 
 @law comparison
 @says a comparison is what its name says
-@match V_CMP_([A-Z]{1,3})_([FIU](16|32|64))
-D0.u64[laneId] = law_$1(S0.$2, S1.$2)
-
-@law comparison
-@says a comparison is what its name says
-@match S_CMP_([A-Z]{1,3})_([FIU](16|32|64))
-SCC = law_$1(S0.$2, S1.$2)
+@match [SV]_CMP_[A-Z]{1,3}_[FIU](16|32|64)
 
 @law class
 @says a class test agrees with IEEE 754
-@match V_CMP_CLASS_(F..)
-D0.u64[laneId] = law_class(S0.$1, S1[9 : 0])
+@match V_CMP_CLASS_F..
 
 @law class
 @isa rdna
 @says a class test agrees with IEEE 754
-@match V_CMPX_CLASS_(F..)
-EXEC.u64[laneId] = law_class(S0.$1, S1[9 : 0])
+@match V_CMPX_CLASS_F..
 
 @law rounding
 @says rounding to an integer agrees with IEEE 754
@@ -38,18 +30,11 @@ endif
 
 @law arithmetic
 @says a float sum, difference or product is IEEE 754's
-@match V_(ADD|SUB|MUL)_(F..)
-D0.$2 = law_$1(S0.$2, S1.$2)
+@match V_(ADD|SUB|MUL)_F..
 
 @law fused
 @says FMA rounds once
-@match V_FMA_(F..)
-D0.$1 = fma(S0.$1, S1.$1, S2.$1)
-
-@law fused
-@says FMA rounds once
-@match V_FMAC_(F..)
-D0.$1 = fma(S0.$1, S1.$1, D0.$1)
+@match V_FMAC?_F..
 
 @law extreme
 @says of two unequal numbers, MIN gives the lower and MAX the higher

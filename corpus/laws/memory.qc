@@ -1,26 +1,13 @@
-// Flat, global, scratch, buffer and LDS instructions agree. The integer atomics are each held to one statement,
+// Flat, global, scratch, buffer and LDS instructions agree. The integer atomics are each held to their family's text,
 // which shows who is at fault. The rest are held to the global form, at their own address.
 
 @law atomic
 @says an atomic does what its name says, in every kind of memory
 @match (DS|(FLAT|GLOBAL|BUFFER)_ATOMIC)_(ADD|SUB|RSUB|MIN|MAX|AND|OR|XOR|INC|DEC|SWAP|STOREXCHG|WRXCHG)(_RTN)?_([BIU](32|64))
-old = MEM[LANE_ADDRESS].$5;
-MEM[LANE_ADDRESS].$5 = law_$3(old, DATA.$5);
-RETURN_DATA.$5 = old
 
 @law atomic
 @says an atomic does what its name says, in every kind of memory
-@match (FLAT|GLOBAL|BUFFER)_ATOMIC_(ADD|SUB|[SU]MIN|[SU]MAX|AND|OR|XOR|INC|DEC|SWAP)
-old = MEM[LANE_ADDRESS].u32;
-MEM[LANE_ADDRESS].u32 = law_$2(old, DATA.u32);
-RETURN_DATA.u32 = old
-
-@law atomic
-@says an atomic does what its name says, in every kind of memory
-@match (FLAT|GLOBAL|BUFFER)_ATOMIC_(ADD|SUB|[SU]MIN|[SU]MAX|AND|OR|XOR|INC|DEC|SWAP)_X2
-old = MEM[LANE_ADDRESS].u64;
-MEM[LANE_ADDRESS].u64 = law_$2(old, DATA.u64);
-RETURN_DATA.u64 = old
+@match (FLAT|GLOBAL|BUFFER)_ATOMIC_(ADD|SUB|[SU]MIN|[SU]MAX|AND|OR|XOR|INC|DEC|SWAP)(_X2)?
 
 @law like-global
 @isa rdna

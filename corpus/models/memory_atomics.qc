@@ -7,9 +7,9 @@ ADD ; u ; old + data ; Adds to
 SUB ; u ; old - data ; Subtracts from
 RSUB ; u ; data - old ; Puts DATA minus its value in
 MIN,UMIN ; u ; data < old ? data : old ; Keeps the lesser of DATA and
-MAX,UMAX ; u ; data < old ? old : data ; Keeps the greater of DATA and
+MAX,UMAX ; u ; data >= old ? data : old ; Keeps the greater of DATA and
 SMIN ; i ; data < old ? data : old ; Keeps the lesser, with signs, of DATA and
-SMAX ; i ; data < old ? old : data ; Keeps the greater, with signs, of DATA and
+SMAX ; i ; data >= old ? data : old ; Keeps the greater, with signs, of DATA and
 AND ; b ; old & data ; Clears the bits that DATA lacks in
 OR ; b ; old | data ; Sets the bits that DATA has in
 XOR ; b ; old ^ data ; Inverts the bits that DATA has in

@@ -7,6 +7,18 @@ from_enabled_lane = lambda(value, lane) (EXEC[lane] ? read_lane(value, lane) : a
 from_quad = lambda(value, member) (read_lane(value, (32'U(laneId) & ~3U) + member));
 QUAD_ENABLED = EXEC[(32'U(laneId) & 60U) +: 4] != 0U;
 
+// The steps of an interpolation of f16 parameters, which lanes 0, 1 and 2 of each quad hold.
+first_half_step = lambda(slopes, i, bases) (fma(32'F(from_quad(slopes, 1U)), i, 32'F(from_quad(bases, 0U))));
+second_half_step = lambda(slopes, j, sum) (16'F(fma(32'F(from_quad(slopes, 2U)), j, sum)));
+
+// P0, P10 or P20 of this lane's primitive, as `member` is 0, 1 or 2. An attribute has 12 words for each primitive.
+parameter_word = lambda(member) (
+    // Bit n says that quad n + 1 starts a new primitive.
+    starts = 32'U(M0[16 +: wave_size() / 4 - 1]);
+    primitive = count_ones(starts & ~(0xffffffffU << laneId[5 : 2]));
+    word = (ATTR * (count_ones(starts) + 1U) + primitive) * 12U + member * 4U + ATTR_CHAN;
+    lds_read(M0[15 : 0] + word * 4U, 32));
+
 // What a PERMLANE leaves in a register. Bit 0 of `options` is FI: disabled lanes can be read. Bit 1 is BOUND_CTRL:
 // a lane that cannot be read gives 0, where otherwise nothing is written.
 permuted = lambda(old, value, lane, options) (

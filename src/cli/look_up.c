@@ -7,8 +7,8 @@
 static void warn_of_core(qc_cli *cli, const qc_isa_set *isas) {
     if (isas->is_core)
         qc_warning_at(&cli->diagnostics, (qc_place){0}, QC_WARNING_CORE_MODEL,
-                      "no manual is imported, so this is from qcode's own core models, which have few "
-                      "instructions. Get AMD's manuals with 'qcode fetch' or 'qcode import FILE'");
+                      "no manual is imported, so this is from qcode's own core models. "
+                      "Get AMD's manuals with 'qcode fetch' or 'qcode import FILE'");
 }
 
 qc_isa_set *qc_cli_isa_set(qc_cli *cli) {

@@ -13,8 +13,8 @@
 
 static const char *const program_parts[][3] = {
     {"Arguments", "ISA",
-     "An imported manual such as rdna4, a path to an ISA file, or a core model: core-rdna3, core-rdna4 or "
-     "core-cdna4."},
+     "An imported manual such as rdna4, a path to an ISA file, or a core model such as core-rdna4. 'qcode "
+     "list' names them all."},
     {NULL, "SUBJECT", "ISA:OPCODE in any letter case, or a .qc file of pseudocode."},
     {"Exit status", "0", "Done, and nothing differs or fails."},
     {NULL, "1", "A difference, a finding or a failed check."},

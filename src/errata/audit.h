@@ -24,6 +24,7 @@ typedef struct {
 /* What a run prepares once. */
 typedef struct {
     const qc_isa *isa;
+    const qc_isa *model; /* has an entry for each of the ISA's, in the same place */
     const qc_errata_options *options;
     qc_laws laws;
     QC_LIST(qc_vectors) vectors;       /* by file */
@@ -84,10 +85,15 @@ qc_verdict qc_audit_proof(const qc_audit *audit, const qc_subject *other, qc_dia
 typedef void qc_statement_visitor(const qc_statement *statement, void *context);
 void qc_visit_statements(const qc_body *body, qc_statement_visitor *visit, void *context);
 
+/* ---- model.c ---- */
+
+/* The subject as the model has it. NULL if no family gives it a text, or if it has that very text. */
+const qc_subject *qc_modelled(const qc_audit *audit);
+
 /* ---- Preparing a plan ---- */
 
 /* Fails on a law that cannot be read. */
-bool qc_read_laws(qc_arena *arena, const qc_isa *isa, qc_laws *laws, qc_diagnostics *diagnostics);
+bool qc_plan_laws(qc_arena *arena, qc_audit_plan *plan, qc_diagnostics *diagnostics);
 void qc_free_laws(const qc_laws *laws);
 void qc_plan_editions(qc_arena *arena, qc_audit_plan *plan);
 void qc_plan_encodings(qc_arena *arena, qc_audit_plan *plan);
@@ -102,6 +108,7 @@ void qc_audit_widths(qc_audit *audit);
 void qc_audit_paths(qc_audit *audit);
 void qc_audit_copies(qc_audit *audit);
 void qc_audit_editions(qc_audit *audit);
+void qc_audit_model(qc_audit *audit);
 void qc_audit_laws(qc_audit *audit);
 void qc_audit_tables(qc_audit *audit);
 void qc_audit_llvm(qc_audit *audit);

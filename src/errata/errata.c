@@ -32,6 +32,7 @@ static const family families[] = {
     {qc_audit_copies, EACH_TEXT, HAS(COPIES)},
     {qc_audit_laws, EACH_TEXT, HAS(LAW)},
     {qc_audit_editions, EACH_TEXT, HAS(EDITION)},
+    {qc_audit_model, EACH_TEXT, HAS(MODEL)},
     {qc_audit_tables, WHOLE_MANUAL, HAS(OPCODE_TABLE) | HAS(FIELDS)},
     {qc_audit_llvm, WHOLE_MANUAL, HAS(LLVM_OPCODE) | HAS(LLVM_FIELD)},
     {qc_audit_examples, EACH_ENTRY, HAS(EXAMPLE)},
@@ -194,14 +195,29 @@ static bool is_wanted(const qc_finding *finding, const qc_errata_options *option
            (is_chosen(&options->ops, finding->op) || has_chosen(&options->ops, &finding->ops));
 }
 
+/* The instructions in which a check other than the model has found something that can change a result. Those
+ * checks say what is wrong, where the model says only that something is. */
+static qc_map faulty_instructions(qc_arena *arena, const qc_findings *all) {
+    const qc_check_set aside = HAS(MODEL) | HAS(KNOWN) | HAS(NAME_CASE) | HAS(PROMOTION) | HAS(OPCODE_TABLE) |
+                               HAS(FIELDS) | HAS(LLVM_OPCODE) | HAS(LLVM_FIELD);
+    qc_map faulty = {.arena = arena};
+    for (size_t i = 0; i < all->count; i++)
+        if (!(QC_CHECK_BIT(all->items[i].check) & aside))
+            qc_map_put(&faulty, all->items[i].op, &all->items[i]);
+    return faulty;
+}
+
 static qc_findings select_findings(const survey *work, const qc_findings *all) {
     qc_findings findings = {0};
+    const qc_map faulty = faulty_instructions(work->arena, all);
     qc_map seen = {.arena = work->arena}, explained = {.arena = work->arena};
     for (int known = 0; known < 2; known++)
         for (size_t i = 0; i < all->count; i++) {
             const qc_finding *finding = &all->items[i];
             if ((finding->check == QC_CHECK_KNOWN) != known || qc_map_get(&seen, finding->id) ||
                 (known && qc_map_get(&explained, finding->op)))
+                continue;
+            if (finding->check == QC_CHECK_MODEL && qc_map_get(&faulty, finding->op))
                 continue;
             qc_map_put(&seen, finding->id, finding);
             if (finding->correction)
@@ -288,8 +304,9 @@ static bool prepare(survey *work, qc_diagnostics *diagnostics) {
     }
     qc_plan_editions(work->arena, &work->plan);
     qc_plan_encodings(work->arena, &work->plan);
-    return check_filters(work, diagnostics) &&
-           qc_read_laws(work->arena, work->plan.isa, &work->plan.laws, diagnostics);
+    work->plan.model = qc_isa_as_model(work->arena, work->plan.isa, diagnostics);
+    return work->plan.model && check_filters(work, diagnostics) &&
+           qc_plan_laws(work->arena, &work->plan, diagnostics);
 }
 
 qc_errata *qc_find_errata(qc_arena *arena, const qc_isa *isa, const qc_errata_options *options,

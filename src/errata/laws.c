@@ -14,6 +14,7 @@ struct qc_law {
     const char *name, *says, *given;
     regex_t pattern; /* for the whole of a name */
     qc_confidence confidence;
+    bool is_the_model; /* it has no text, and takes that of the instruction's family */
 };
 
 /* $0 is the instruction's name and $1 to $9 are the groups of @match, in lower case. They may be part of a
@@ -170,6 +171,8 @@ static const qc_subject *instantiate(const qc_audit *audit, const qc_law *law, q
     if (subject->printed.count == 0 || !qc_section_covers(law->section, subject->format, subject->name) ||
         regexec(&law->pattern, subject->name, QC_COUNT(groups), groups, 0) != 0)
         return NULL;
+    if (law->is_the_model)
+        return qc_modelled(audit);
     qc_source *source = qc_copy(arena, &law->section->source, sizeof *source);
     source->text = substitute(arena, source->text, subject->name, groups);
     qc_body *body = qc_parse(arena, source, diagnostics);
@@ -230,9 +233,11 @@ void qc_audit_laws(qc_audit *audit) {
 /* ---- Reading ---- */
 
 /* A user's law is tried on the first instruction that it covers, so that a slip in it is no silent pass. */
-static bool try_out(qc_arena *arena, const qc_isa *isa, const qc_law *law, qc_diagnostics *diagnostics) {
+static bool try_out(qc_arena *arena, const qc_audit_plan *plan, const qc_law *law,
+                    qc_diagnostics *diagnostics) {
+    const qc_isa *isa = plan->isa;
     for (size_t i = 0; i < isa->manual->entries.count; i++) {
-        const qc_audit audit = {arena, .reading = QC_READING_PRINTED,
+        const qc_audit audit = {arena, plan, .reading = QC_READING_PRINTED,
                                 .subject = qc_subject_of(arena, isa, &isa->manual->entries.items[i])};
         qc_diagnostics found = {.arena = arena};
         if (!instantiate(&audit, law, &found) && !found.errors)
@@ -261,6 +266,9 @@ static bool read_law(qc_arena *arena, const qc_section *section, qc_law *law, qc
     if (!*law->name || !law->says)
         return qc_error_in(diagnostics, section->source.path, line,
                            "a law needs a name after @law, and a @says line");
+    law->is_the_model = !*qc_token_text(arena, section->source.text);
+    if (law->is_the_model && law->given)
+        return qc_error_in(diagnostics, section->source.path, line, "a law with @given needs a text");
     if (confidence && !qc_equal(confidence, "high"))
         law->confidence = qc_equal(confidence, "low") ? QC_CONFIDENCE_LOW : QC_CONFIDENCE_MEDIUM;
     if (law->confidence == QC_CONFIDENCE_MEDIUM && !qc_equal(confidence, "medium"))
@@ -272,7 +280,8 @@ static bool read_law(qc_arena *arena, const qc_section *section, qc_law *law, qc
     return true;
 }
 
-bool qc_read_laws(qc_arena *arena, const qc_isa *isa, qc_laws *laws, qc_diagnostics *diagnostics) {
+bool qc_plan_laws(qc_arena *arena, qc_audit_plan *plan, qc_diagnostics *diagnostics) {
+    const qc_isa *isa = plan->isa;
     for (size_t i = 0; i < isa->sections.count; i++) {
         const qc_section *section = isa->sections.items[i];
         if (section->kind != QC_SECTION_LAW)
@@ -280,8 +289,8 @@ bool qc_read_laws(qc_arena *arena, const qc_isa *isa, qc_laws *laws, qc_diagnost
         qc_law *law = QC_NEW(arena, qc_law);
         if (!read_law(arena, section, law, diagnostics))
             return false;
-        QC_PUSH(arena, laws, law);
-        if (section->from_user && !try_out(arena, isa, law, diagnostics))
+        QC_PUSH(arena, &plan->laws, law);
+        if (section->from_user && !try_out(arena, plan, law, diagnostics))
             return false;
     }
     return true;

@@ -5,21 +5,18 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "base/embedded.h"
 #include "base/file.h"
 #include "base/number.h"
 #include "isa/evidence.h"
 #include "isa/family.h"
 #include "isa/library.h"
+#include "isa/opcodes.h"
 #include "parse/parse.h"
 
 qc_strings qc_core_names(qc_arena *arena) {
-    qc_strings names = {0};
-    for (size_t i = 0; i < qc_embedded_file_count; i++) {
-        const char *path = qc_embedded_files[i].path;
-        if (qc_starts_with(path, "core/") && qc_ends_with(path, ".isa"))
-            QC_PUSH(arena, &names, qc_format(arena, "core-%.*s", (int)strlen(path) - 9, path + 5));
-    }
+    qc_strings names = qc_tabled_isas(arena);
+    for (size_t i = 0; i < names.count; i++)
+        names.items[i] = qc_format(arena, "core-%s", names.items[i]);
     return names;
 }
 
@@ -148,6 +145,10 @@ static bool read_feature_numbers(qc_isa *isa, qc_diagnostics *diagnostics) {
     return true;
 }
 
+static bool is_model(const qc_manual *manual) {
+    return qc_starts_with(manual->name, "core-");
+}
+
 /* Replaces a model's table of opcodes by a copy in which the entries have their families' texts. */
 static bool add_texts(qc_arena *arena, qc_isa *isa, qc_diagnostics *diagnostics) {
     qc_manual *model = qc_copy(arena, isa->manual, sizeof *model);
@@ -157,14 +158,14 @@ static bool add_texts(qc_arena *arena, qc_isa *isa, qc_diagnostics *diagnostics)
     return qc_apply_families(arena, isa, model->entries.items, model->entries.count, diagnostics);
 }
 
-const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const char *corpus_folder,
-                                 qc_diagnostics *diagnostics) {
+static qc_isa *new_isa(qc_arena *arena, const qc_manual *manual, bool is_core, const char *corpus_folder,
+                       qc_diagnostics *diagnostics) {
     qc_isa *isa = QC_NEW(arena, qc_isa);
     *isa = (qc_isa){.manual = manual,
                     .name = manual->name,
                     .path = manual->name,
                     .argument = manual->name,
-                    .is_core = qc_starts_with(manual->name, "core-"),
+                    .is_core = is_core,
                     .corpus_folder = corpus_folder,
                     .definitions = {.arena = arena},
                     .entries = {.arena = arena}};
@@ -194,6 +195,25 @@ const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const
         qc_map_put(&isa->entries, manual->entries.items[i].name, &isa->manual->entries.items[i]);
     isa->target = qc_target_of_isa(&targets, manual->like);
     return isa;
+}
+
+const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const char *corpus_folder,
+                                 qc_diagnostics *diagnostics) {
+    return new_isa(arena, manual, is_model(manual), corpus_folder, diagnostics);
+}
+
+const qc_isa *qc_isa_as_model(qc_arena *arena, const qc_isa *isa, qc_diagnostics *diagnostics) {
+    qc_manual *table = qc_copy(arena, isa->manual, sizeof *table);
+    table->entries.items = QC_NEW_ARRAY(arena, qc_entry, table->entries.count);
+    for (size_t i = 0; i < table->entries.count; i++) {
+        const qc_entry *entry = &isa->manual->entries.items[i];
+        table->entries.items[i] = (qc_entry){entry->name,   entry->format,     entry->opcode,
+                                             .section = "", .description = "", .notes = ""};
+    }
+    qc_isa *model = new_isa(arena, table, true, isa->corpus_folder, diagnostics);
+    if (model)
+        model->name = model->path = model->argument = qc_format(arena, "core-%s", table->like);
+    return model;
 }
 
 bool qc_isa_has_wave(const qc_isa *isa, uint64_t lanes) {
@@ -262,14 +282,20 @@ static void report_missing(qc_arena *arena, const char *name, qc_diagnostics *di
              name, qc_text_string(&known));
 }
 
+/* A built-in model's ISA file is only a heading. The opcodes and their texts come from the corpus. */
+static const char *model_heading(qc_arena *arena, const char *isa) {
+    return qc_format(arena, "qcode-isa %d\nname core-%s\nlike %s\ntitle The core model of %s\nend\n",
+                     QC_ISA_FILE_VERSION, isa, isa, qc_upper_case(arena, isa));
+}
+
 const qc_isa *qc_isa_open(qc_arena *arena, const char *name, const char *corpus_folder,
                           qc_diagnostics *diagnostics) {
     const char *lower = qc_lower_case(arena, name), *text = NULL, *path = NULL;
-    if (qc_starts_with(lower, "core-")) {
-        path = qc_format(arena, "corpus/core/%s.isa", lower + 5);
-        text = qc_embedded_text(path + strlen("corpus/"));
-    }
-    if (!text) {
+    const qc_strings models = qc_core_names(arena);
+    if (qc_contains(&models, lower)) {
+        path = lower;
+        text = model_heading(arena, lower + strlen("core-"));
+    } else {
         path = qc_library_find(arena, name);
         if (!path && access(name, F_OK) != 0) {
             report_missing(arena, name, diagnostics);
@@ -283,7 +309,10 @@ const qc_isa *qc_isa_open(qc_arena *arena, const char *name, const char *corpus_
 
 const qc_isa *qc_isa_from_text(qc_arena *arena, const char *argument, const char *path, const char *text,
                                const char *corpus_folder, qc_diagnostics *diagnostics) {
-    const qc_manual *manual = qc_manual_read(arena, path, text, diagnostics);
+    qc_manual *manual = qc_manual_read(arena, path, text, diagnostics);
+    bool is_heading = manual && is_model(manual) && manual->entries.count + manual->encodings.count == 0;
+    if (is_heading && !qc_opcodes_read(arena, manual->like, manual, diagnostics))
+        return NULL;
     qc_isa *isa = manual ? (qc_isa *)qc_isa_from_manual(arena, manual, corpus_folder, diagnostics) : NULL;
     if (isa) {
         isa->path = path;

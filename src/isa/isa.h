@@ -48,6 +48,9 @@ const qc_isa *qc_isa_from_text(qc_arena *arena, const char *argument, const char
 const qc_isa *qc_isa_from_manual(qc_arena *arena, const qc_manual *manual, const char *corpus_folder,
                                  qc_diagnostics *diagnostics);
 
+/* A model with an ISA's own entries, whose texts are their families'. It is called as the built-in one is. */
+const qc_isa *qc_isa_as_model(qc_arena *arena, const qc_isa *isa, qc_diagnostics *diagnostics);
+
 /* Whether its waves may have so many lanes. Where nothing says otherwise, they have features.narrowest_wave.
  */
 bool qc_isa_has_wave(const qc_isa *isa, uint64_t lanes);

@@ -63,7 +63,10 @@ static void run_condition(qc_run *run) {
         memcpy(signature->operands, run->options->condition_operands, sizeof signature->operands);
     run->place = run->text_place = run->options->condition->place; /* so that a lone field counts as read */
     run->in_condition = true;
+    qc_origin code = run->frame->code;
+    run->frame->code = QC_CODE_PRINTED; /* it is the user's, whoever wrote the text */
     qc_term holds = qc_truth(run, qc_evaluate_expression(run, run->options->condition));
+    run->frame->code = code;
     run->in_condition = false;
     if (signature->writes != own.writes || signature->stores != own.stores)
         qc_reject(run, "an assumption must change nothing");

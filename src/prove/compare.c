@@ -8,12 +8,22 @@ qc_reading qc_first_reading(const qc_subject *a, const qc_subject *b) {
     return a->entry || b->entry ? QC_READING_PRINTED : QC_READING_CORRECTED;
 }
 
+/* Whether a model has the text that stands in for a wait or a cache control, and does nothing. */
+static bool is_idle_stand_in(qc_arena *arena, const qc_subject *subject) {
+    const qc_section *origin = subject->entry ? subject->entry->origin : NULL;
+    return origin && origin->kind != QC_SECTION_FAMILY &&
+           qc_writes_nothing(qc_check(arena, subject, &(qc_lower_options){0}, NULL));
+}
+
 /* The corrected reading speaks for the cards, so it withholds a proof that holds only of qcode's models. */
 static qc_verdict judge(qc_arena *arena, const qc_subject *a, const qc_subject *b, qc_reading reading,
                         const qc_prove_options *options, qc_diagnostics *diagnostics) {
     qc_prove_options asked = *options;
     asked.reading = reading;
     qc_verdict verdict = qc_prove(arena, a, b, &asked, diagnostics);
+    if (verdict.kind == QC_EQUIVALENT && is_idle_stand_in(arena, a) && is_idle_stand_in(arena, b))
+        return (qc_verdict){.kind = QC_UNSUPPORTED,
+                            .reason = "both change only timing or caches, which the models leave out"};
     if (reading == QC_READING_PRINTED || verdict.kind != QC_EQUIVALENT)
         return verdict;
     /* Our own models of two descriptions leave things out, such as timing. */

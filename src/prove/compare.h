@@ -11,6 +11,7 @@ typedef struct {
     qc_prove_options prove; /* its `reading` is not used */
     unsigned jobs;          /* worker processes, if `prove.forks` is set; 0 is one for each processor */
     bool uncached;
+    qc_strings ops; /* shell patterns for the only instructions that qc_diff looks at; or none */
     /* Called as the pairs end. May be NULL. */
     void (*progress)(void *context, size_t ended, size_t total);
     void *context;

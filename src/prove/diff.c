@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "isa/pattern.h"
 #include "isa/spelling.h"
 #include "prove/fingerprint.h"
 
@@ -32,7 +33,8 @@ static void gather(pairing *diff, unsigned side, const qc_isa *isa) {
     qc_map seen = {.arena = diff->arena};
     for (size_t i = 0; i < isa->manual->entries.count; i++) {
         const char *name = isa->manual->entries.items[i].name;
-        if (!qc_map_get(&seen, name))
+        bool is_chosen = diff->options->ops.count == 0 || qc_any_pattern_fits(&diff->options->ops, name);
+        if (is_chosen && !qc_map_get(&seen, name))
             QC_PUSH(diff->arena, &diff->sides[side],
                     (instruction){.subject = qc_subject_of(diff->arena, isa, qc_isa_find(isa, name))});
         qc_map_put(&seen, name, name);
@@ -212,8 +214,8 @@ static bool may_be_cached(const qc_diff_options *options) {
     for (qc_location field = 0; field < QC_LOCATION_COUNT; field++)
         if (prove->given.has[field] || prove->open[field])
             return false;
-    return !options->uncached && !prove->assumption && !prove->any_ieee_mode && !prove->ignore_flags &&
-           !prove->in_bulk;
+    return !options->uncached && options->ops.count == 0 && !prove->assumption && !prove->any_ieee_mode &&
+           !prove->ignore_flags && !prove->in_bulk;
 }
 
 static const char *cache_variant(qc_arena *arena, const qc_prove_options *options) {

@@ -24,6 +24,7 @@
     CHECK(COPIES, "copies")                                                                                  \
     CHECK(LAW, "law")                                                                                        \
     CHECK(EDITION, "edition")                                                                                \
+    CHECK(MODEL, "model")                                                                                    \
     CHECK(OPCODE_TABLE, "opcode-table")                                                                      \
     CHECK(FIELDS, "fields")                                                                                  \
     CHECK(LLVM_OPCODE, "llvm-opcode")                                                                        \

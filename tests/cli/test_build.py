@@ -128,7 +128,9 @@ class Build(Case):
         self.tool(LLVM_BIN / "llvm-objcopy", "-O", "binary", "-j", ".text", "code.o", "code.bin")
 
     def test_an_emulator_with_its_own_decoder_runs_a_divergent_loop(self):
-        self.qcode("build", "core-rdna4", "--name", "rdna4", "-o", "out")
+        self.qcode("build", "core-rdna4", "--name", "rdna4", "-o", "out", "--op",
+                   "s_mov_b32,s_nop,s_branch,s_cbranch_execz,s_endpgm,v_???_nc_u32,v_mad_u32_u24,v_cmpx_lt_i32",
+                   "--op", "v_cmp_eq_u32,v_cvt_f32_u32,v_mov_b32,v_and_b32,v_lshrrev_b32,v_cndmask_b32,v_fma_f32")
         source = SOURCE / "tests/programs/own_decoder.c"
         self.tool("cc", "-std=c11", *STRICT, "-Iout", source, "out/librdna4.a", "-o", "static")
         self.tool("cc", "-Iout", source, "-Lout", "-lrdna4", "-Wl,-rpath,$ORIGIN/out", "-o", "shared")
@@ -159,8 +161,8 @@ class Build(Case):
 
     def test_the_manifest_and_the_llvm_text(self):
         (record,) = self.records("build", "core-rdna4", "--op", "v_add_f64,s_add_co_u32", "--llvm", "-o", "out")
-        self.assertEqual((record["entries"], record["kernels"], len(record["files"])), (2, 3, 5))
-        scalar, vector = json.loads(self.files()["qcode_core_rdna4.json"])["opcodes"]
+        self.assertEqual((record["entries"], record["kernels"], len(record["files"])), (3, 3, 5))
+        scalar, _, vector = json.loads(self.files()["qcode_core_rdna4.json"])["opcodes"]
         self.assertEqual((scalar["op"], scalar["format"], scalar["support"]), ("S_ADD_CO_U32", "SOP2", "exact"))
         self.assertEqual((set(scalar["reads"]), set(scalar["writes"])), ({"S0", "S1"}, {"D0", "SCC"}))
         operands = [(operand["name"], operand["type"], operand["words"]) for operand in vector["operands"]]

@@ -27,12 +27,11 @@ ELSEWHERE = {
 }
 # The exit status of each command that does not end with 0.
 STATUSES = {
-    "qcode prove rdna3:S_MAX_I32 rdna3.5:S_MAX_I32": 1,
     "qcode prove core-rdna3:S_MAX_I32 core-rdna4:S_MAX_I32": 1,
     "qcode prove core-rdna3:v_max_f32 core-rdna4:v_max_num_f32": 1,
     "qcode prove shift.qc core-rdna4:V_LSHLREV_B32": 1,
     "qcode prove shift.qc core-rdna4:V_LSHLREV_B32 --smt2 shift.smt2": 1,
-    "qcode diff core-rdna3 core-rdna4": 1,
+    "qcode diff core-rdna3 core-rdna4 --op 's_m??_*'": 1,
     "qcode diff rdna3.5 rdna4 --html report.html": 1,
     "qcode diff rdna3.5 rdna4 --html diff.html": 1,
     "qcode errata rdna4": 1,

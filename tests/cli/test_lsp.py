@@ -155,7 +155,7 @@ class Pseudocode(Session):
         self.assertEqual(self.open("after.qc", "D0.u32 = halve(S0.u32)")[0]["code"], "undefined-name")
 
     def test_the_projects_own_files_have_no_errors(self):
-        for path in sorted((SOURCE / "corpus").glob("*/*")):
+        for path in sorted((SOURCE / "corpus").glob("*/*.qc")):
             with self.subTest(path.name):
                 self.assertEqual([d for d in self.open(path.name, path.read_text()) if d["severity"] == 1], [])
 

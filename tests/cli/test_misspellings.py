@@ -5,6 +5,7 @@ import unittest
 from pathlib import Path
 
 from harness import QCODE, SOURCE, Case, needs_manuals
+from model_sample import sample_of_rdna4
 
 sys.path.append(str(SOURCE / "bench"))
 import mutants  # noqa: E402
@@ -71,7 +72,7 @@ class Mutants(Case):
         return verdicts
 
     def test_misspelt_names(self):
-        verdicts = self.round((SOURCE / "corpus/core/rdna4.isa").read_text(), 0.2, mutants.misspellings)
+        verdicts = self.round(sample_of_rdna4(QCODE), 0.2, mutants.misspellings)
         self.assertGreater(verdicts["unsupported"], 10)
         self.assertLess(verdicts["equivalent"], verdicts.total() / 10)
 

@@ -5,6 +5,7 @@ import unittest
 from pathlib import Path
 
 from harness import QCODE, SOURCE, Case, needs_manuals
+from model_sample import sample_of_rdna4
 
 sys.path.append(str(SOURCE / "bench"))
 from mutants import Mutation
@@ -18,7 +19,7 @@ class Mutants(Case):
         self.assertGreater(verdicts["equivalent"], 0)
 
     def test_a_core_model(self):
-        self.check(SOURCE / "corpus/core/rdna4.isa", 1)
+        self.check(self.write("sample.isa", sample_of_rdna4(QCODE)), 1)
 
     @needs_manuals
     def test_a_manual(self):

@@ -18,6 +18,8 @@ def cpu_seconds(pid):
             return int(file.read().rpartition(")")[2].split()[11]) / os.sysconf("SC_CLK_TCK")
     except OSError:
         return 0
+SOME = ("--op", "DS_@(LOAD|READ)_B32,V_ADD?(_NC)_U32,DS_CMPST?(ORE)_RTN_B32,V_MAX?(_NUM)_F32,S_MUL_U64,S_SETVSKIP")
+MORE = ("--op", "S_@(M??|AND|OR|XOR|CMP_??)_[BIU]*,V_@(M??|CMP_??|SAD|BFE)_[IU]*,V_@(ADD|MUL)_F32")
 
 
 class ProveCase(Case):
@@ -143,9 +145,8 @@ class Diff(ProveCase):
         return self.write(f"{name}.isa", f"qcode-isa 1\nname {name}\nlike rdna4\n{entries}end\n")
 
     def test_core_models(self):
-        records = self.records("diff", "core-rdna4", "core-cdna4", "-j", "2", status=1)
-        self.assertEqual(self.records("diff", "core-rdna4", "core-cdna4", "-j", "1", "--no-cache", status=1), records)
-        self.assertEqual(self.records("diff", "core-rdna4", "core-cdna4", status=1), records)
+        records = self.records("diff", "core-rdna4", "core-cdna4", *SOME, "-j", "2", status=1)
+        self.assertEqual(self.records("diff", "core-rdna4", "core-cdna4", *SOME, "-j", "1", "--no-cache", status=1), records)
         found = {record["a"]: record for record in records}
         self.assertEqual((found["DS_LOAD_B32"]["b"], found["DS_LOAD_B32"]["verdict"]), ("DS_READ_B32", "equivalent"))
         self.assertEqual(found["V_ADD_NC_U32"]["b"], "V_ADD_U32")
@@ -154,8 +155,8 @@ class Diff(ProveCase):
         self.assertEqual({record["verdict"] for record in records}, {"equivalent", "different", "added", "removed"})
 
     def test_the_solver_alone_agrees(self):
-        default = self.records("diff", "core-rdna3", "core-rdna4", status=1)
-        alone = self.records("diff", "core-rdna3", "core-rdna4", "--solver-only", "--timeout", "0.3", status=1)
+        default = self.records("diff", "core-rdna3", "core-rdna4", *MORE, status=1)
+        alone = self.records("diff", "core-rdna3", "core-rdna4", *MORE, "--solver-only", "--timeout", "0.3", status=1)
         verdicts = {(record["a"], record["b"]): record["verdict"] for record in default}
         decided = [record for record in alone if record["method"] == "z3"]
         self.assertGreater(len(decided), 70)

@@ -11,7 +11,8 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(SOURCE / "tests/support"))
-import toy_manual  # noqa: E402
+import toy_manual
+from model_sample import sample_of_rdna4
 
 KERNEL = """
 __constant int table[4] = {1, 2, 3, 4};
@@ -61,8 +62,8 @@ def pdfs():
         return [packed, whole, resaved, output("qpdf", "--stream-data=uncompress", file.name, "-")]
 
 
-def bodies():
-    text = (SOURCE / "corpus/core/rdna4.isa").read_text()
+def bodies(qcode):
+    text = sample_of_rdna4(qcode)
     return [body.encode() for body in re.findall(r"^  code\s(.*\n(?:    .*\n)*)", text, re.M)]
 
 
@@ -91,7 +92,7 @@ def write_seeds(qcode, llvm, folder):
     seeds = {
         "pdf": pdfs(),
         "manual": [manual, manual.replace(b"\f", b"")],
-        "pseudocode": bodies(),
+        "pseudocode": bodies(qcode),
         "isa_file": isa_files(qcode, manual),
         "decoder": machine_code(llvm),
         "loader": code_objects(llvm),

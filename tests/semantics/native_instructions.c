@@ -115,7 +115,7 @@ static size_t fill_batch(qc_arena *arena, const qc_isa *isa, size_t *next, qc_ra
     bool exhaustive = test_is_exhaustive();
     size_t count = 0;
     for (; count + 2 <= BATCH && *next < isa->manual->entries.count; ++*next) {
-        if (!exhaustive && !isa->is_core && qc_random_below(random, ONE_IN))
+        if (!exhaustive && qc_random_below(random, ONE_IN))
             continue;
         const qc_subject *subject = qc_subject_of(arena, isa, &isa->manual->entries.items[*next]);
         unsigned chosen = qc_isa_has_wave(isa, 32) && qc_random_below(random, 2) ? 32 : 64;

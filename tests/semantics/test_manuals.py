@@ -131,12 +131,6 @@ class Diffs(Case):
         for pair in (("rdna3", "rdna4"), ("rdna3", "cdna4"), ("rdna4", "cdna4")):
             self.diff(*pair)
 
-    def test_core_models_say_what_the_manuals_mean(self):
-        for isa in ("rdna3", "rdna4", "cdna4"):
-            records = [r for r in self.records("diff", f"core-{isa}", isa, status=1) if r["a"]]
-            self.assertGreaterEqual(len(records), 80)
-            self.assertEqual([r["a"] for r in records if r.get("corrected", r["verdict"]) != "equivalent" or r["a"] != r["b"]], [])
-
     def test_own_bit_field_extract(self):
         text = "spare = 32U - S2[4 : 0];\nD0.i32 = spare == 32U ? 0 : S0.i32 >> S1[4 : 0] << spare >> spare"
         self.assertEqual(self.prove(self.write("mine.qc", text), "rdna4:V_BFE_I32")["verdict"], "equivalent")

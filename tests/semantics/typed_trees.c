@@ -76,7 +76,7 @@ static size_t check_subject(qc_arena *arena, const qc_subject *subject, qc_readi
     assert_int_equal(diagnostics.errors, 0);
     assert_string_equal(printed(arena, body), before);
 
-    walk text = {.subject = subject, .is_corrected = reading == QC_READING_CORRECTED};
+    walk text = {.subject = subject, .is_corrected = qc_subject_origin(subject, reading) != NULL};
     for (size_t i = 0; i < diagnostics.list.count; i++)
         text.has_undefined_name |= qc_is_undefined_name(diagnostics.list.items[i].warning.kind);
     qc_visit_body(body, check_expression, &text);

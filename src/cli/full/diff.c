@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "cli/full/commands.h"
 #include "cli/proving.h"
+#include "isa/pattern.h"
 #include "prove/diff.h"
 #include "record/json.h"
 #include "report/html/diff_page.h"
@@ -51,7 +52,8 @@ static void print_summary(qc_cli *cli, const qc_isa *const *isas, const qc_compa
         if (counts[outcome] && (qc_cli_flag(cli, "all") ||
                                 (outcome != QC_OUTCOME_EQUIVALENT && outcome != QC_OUTCOME_UNSUPPORTED)))
             add_group(records, outcome, counts[outcome], &text);
-    add_modifiers(modifiers, &text);
+    if (modifiers->count)
+        add_modifiers(modifiers, &text);
     qc_text_format(&text, "%s against %s:\n", isas[0]->name, isas[1]->name);
     for (qc_outcome outcome = 0; outcome < QC_OUTCOME_COUNT; outcome++)
         qc_text_format(&text, "%6zu %s\n", counts[outcome], qc_outcome_name(outcome));
@@ -67,11 +69,41 @@ static bool write_page(qc_cli *cli, const char *path, const qc_diff_report *repo
     return qc_write_file(path, page.bytes, page.length, &cli->diagnostics);
 }
 
+static bool has_instruction(const qc_isa *isa, const char *pattern) {
+    for (size_t i = 0; i < isa->manual->entries.count; i++)
+        if (qc_pattern_fits(pattern, isa->manual->entries.items[i].name))
+            return true;
+    return false;
+}
+
+/* A pattern that matches nothing would pass for two equal ISAs. */
+static bool read_ops(qc_cli *cli, const qc_isa *const *isas, qc_strings *ops) {
+    const qc_strings lists = qc_cli_values(cli, "op");
+    if (lists.count && qc_cli_flag(cli, "modifiers"))
+        return qc_error(&cli->diagnostics, "--op and --modifiers contradict each other");
+    for (size_t i = 0; i < lists.count; i++) {
+        const qc_strings patterns = qc_split(cli->arena, lists.items[i], ", \t\r\n");
+        if (patterns.count == 0)
+            return qc_error(&cli->diagnostics, "--op names no opcode");
+        for (size_t j = 0; j < patterns.count; j++) {
+            const char *pattern = patterns.items[j];
+            if (!qc_is_quick_pattern(pattern))
+                return qc_error(&cli->diagnostics,
+                                "the pattern '%.40s' is too intricate: write several simpler ones", pattern);
+            if (!has_instruction(isas[0], pattern) && !has_instruction(isas[1], pattern))
+                return qc_error(&cli->diagnostics, "'%s' matches no instruction of %s or %s", pattern,
+                                isas[0]->name, isas[1]->name);
+            QC_PUSH(cli->arena, ops, pattern);
+        }
+    }
+    return true;
+}
+
 qc_exit qc_cli_diff(qc_cli *cli) {
     qc_diff_options options;
     const qc_isa *isas[2] = {qc_cli_isa(cli, cli->arguments.items[0])};
     isas[1] = isas[0] ? qc_cli_isa(cli, cli->arguments.items[1]) : NULL;
-    if (!isas[1] || !qc_cli_proving_options(cli, &options))
+    if (!isas[1] || !qc_cli_proving_options(cli, &options) || !read_ops(cli, isas, &options.ops))
         return QC_EXIT_BAD_INPUT;
     options.uncached = qc_cli_flag(cli, "no-cache");
     options.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
@@ -82,7 +114,7 @@ qc_exit qc_cli_diff(qc_cli *cli) {
     qc_diff_report report = {.isas = {isas[0], isas[1]}};
     if (!only_modifiers)
         report.instructions = qc_diff(cli->arena, isas[0], isas[1], &options);
-    if (only_modifiers || html || !cli->json)
+    if (only_modifiers || (options.ops.count == 0 && (html || !cli->json)))
         report.modifiers = qc_diff_modifiers(cli->arena, isas[0], isas[1], &options);
     const qc_comparisons *judged = only_modifiers ? &report.modifiers : &report.instructions;
     qc_exit status = QC_EXIT_OK;

@@ -1,0 +1,84 @@
+/* An instruction against the text that the families of the core models give its name. */
+#include "errata/audit.h"
+#include "isa/mnemonic.h"
+
+const qc_subject *qc_modelled(const qc_audit *audit) {
+    const qc_isa *model = audit->plan->model;
+    const qc_subject *subject = audit->subject;
+    if (subject->entry->origin)
+        return NULL;
+    const qc_entry *entry =
+        &model->manual->entries.items[subject->entry - subject->isa->manual->entries.items];
+    return entry->blocks.count ? qc_subject_of(audit->arena, model, entry) : NULL;
+}
+
+/* Whether the subject's text agrees with the model once the instructions that it calls are the model's. The
+ * fault is then in one of those, which has a finding of its own. */
+static bool callee_is_at_fault(const qc_audit *audit, const qc_subject *modelled) {
+    qc_subject *guest = qc_copy(audit->arena, audit->subject, sizeof *guest);
+    guest->isa = modelled->isa;
+    guest->correction = guest->stale = NULL;
+    guest->entry = qc_copy(audit->arena, guest->entry, sizeof *guest->entry);
+    qc_audit hasty = *audit;
+    hasty.subject = guest;
+    hasty.is_recheck = true;
+    return qc_audit_proof(&hasty, modelled, &(qc_diagnostics){.arena = audit->arena}).kind == QC_EQUIVALENT;
+}
+
+typedef struct {
+    const qc_isa *isa;
+    bool found;
+} call_search;
+
+static void note_call(qc_expression *expression, void *context) {
+    call_search *search = context;
+    search->found |=
+        expression->kind == QC_EXPRESSION_CALL && qc_isa_find(search->isa, expression->call.name);
+}
+
+static bool calls_an_instruction(const qc_audit *audit) {
+    qc_diagnostics ignored = {.arena = audit->arena};
+    qc_body *body = qc_subject_parse(audit->arena, audit->subject, audit->reading, &ignored);
+    call_search search = {.isa = audit->subject->isa};
+    if (body)
+        qc_visit_body(body, note_call, &search);
+    return search.found;
+}
+
+/* The command names a built-in model, which may lack an instruction that is new in this manual. */
+static bool can_be_run(const qc_audit *audit, const qc_subject *modelled) {
+    const qc_strings names = qc_core_names(audit->arena);
+    if (!qc_contains(&names, modelled->isa->argument))
+        return false;
+    const qc_isa *built_in =
+        qc_isa_open(audit->arena, modelled->isa->argument, NULL, &(qc_diagnostics){.arena = audit->arena});
+    return built_in && qc_isa_find(built_in, modelled->name);
+}
+
+/* A text that a correction replaces is known to differ, and is reported as that. The others are read with
+ * the corrections of what they call, as the model's are. */
+void qc_audit_model(qc_audit *audit) {
+    const qc_subject *subject = audit->subject, *modelled = qc_modelled(audit);
+    if (!modelled || !qc_has_text(subject, audit->reading))
+        return;
+    if (subject->correction && audit->reading == QC_READING_PRINTED)
+        return;
+    qc_audit corrected = *audit;
+    corrected.reading = QC_READING_CORRECTED;
+    const qc_verdict verdict = qc_audit_proof(&corrected, modelled, &(qc_diagnostics){.arena = audit->arena});
+    if (verdict.kind == QC_UNKNOWN)
+        qc_report_undecided(audit, QC_CHECK_MODEL, verdict.reason);
+    if (verdict.kind != QC_DIFFERENT)
+        return;
+    if (!subject->correction && calls_an_instruction(audit) && callee_is_at_fault(&corrected, modelled))
+        return;
+
+    qc_text message = {.arena = audit->arena};
+    qc_text_add(&message, "it differs from qcode's core model");
+    qc_witness *witness = qc_proof_witness(&corrected, verdict.counterexample, &message);
+    if (can_be_run(audit, modelled))
+        witness->other_command = verdict.counterexample->commands[1];
+    /* The hardware may have changed since the model was written. */
+    qc_report_erratum(audit, (qc_erratum){QC_CHECK_MODEL, QC_CONFIDENCE_MEDIUM, NULL, message.bytes,
+                                          qc_first_writer(verdict.counterexample), witness, .entry = NULL});
+}
