@@ -18,8 +18,9 @@ from chart import bar_chart
 from column import CPUS, TARGETS, Absent, Column, Row
 from frame import HERE, Bench
 
-ROWS = [*rows_host.COMPUTING, *rows_host.NINE, *rows_triton.ROWS, *rows_waiting.ROWS, *rows_host.OTHERS]
-GROUPS = {"nine": rows_host.NINE, "triton": rows_triton.ROWS, "waiting": rows_waiting.ROWS}
+ROWS = [*rows_host.COMPUTING, *rows_host.NINE, *rows_host.FIVE, *rows_triton.ROWS, *rows_waiting.ROWS,
+        *rows_host.OTHERS]
+GROUPS = {"nine": rows_host.NINE, "five": rows_host.FIVE, "triton": rows_triton.ROWS, "waiting": rows_waiting.ROWS}
 MEAN_OF_NINE = 1.75
 # NumPy and OpenBLAS choose their vector width when they are loaded. Names that a version does not know are ignored.
 WITHOUT_AVX512 = {

@@ -47,7 +47,14 @@ KERNELS = (
     Work("bitonic_sort", (256, 1), (256, 1), 0, 1 << 17, 1 << 17, False),
     Work("tiled_product", (24, 24), (16, 16), 384, 2 * 384 * 384, 384 * 384, True),
 )
-BY_NAME = {work.name: work for work in KERNELS}
+OTHER_KERNELS = (
+    Work("transpose", (32, 32), (32, 8), 1024, 1 << 20, 1 << 20, True, file="others.cl"),
+    Work("sparse_product", (512, 1), (128, 1), 1 << 16, 33 << 16, 1 << 16, False, file="others.cl"),
+    Work("scan", (1 << 11, 1), (256, 1), 0, 1 << 19, 1 << 19, False, file="others.cl"),
+    Work("median", (16, 256), (64, 4), 1024, 1026 * 1026 // 4, 1 << 18, False, file="others.cl"),
+    Work("checksum", (256, 1), (256, 1), 0, 1 << 20, 1 << 16, False, file="others.cl"),
+)
+BY_NAME = {work.name: work for work in (*KERNELS, *OTHER_KERNELS)}
 
 
 def make_input(work: Work) -> Any:
@@ -211,13 +218,14 @@ def growth_of_memory(column: Column) -> Times:
     return large - small, 2 * (GRIDS[1] - GRIDS[0]) / 1024
 
 
-def row_of(work: Work) -> Row:
+def row_of(work: Work, at_most: float | None) -> Row:
     name = work.name.replace("_", "-")
-    return Row(name, name.replace("-", " "), SAME_SOURCE, functools.partial(kernel, work), at_most=3, is_kernel=True)
+    return Row(name, name.replace("-", " "), SAME_SOURCE, functools.partial(kernel, work), at_most, is_kernel=True)
 
 
 SAME_SOURCE = "the same source on the host"
-NINE = [row_of(work) for work in KERNELS]
+NINE = [row_of(work, 3) for work in KERNELS]
+FIVE = [row_of(work, None) for work in OTHER_KERNELS]
 COMPUTING = [
     Row("paths", "`paths.cl`, warm cache", SAME_SOURCE, paths_warm, at_most=0.7, is_kernel=True),
     Row("paths-cold", "`paths.cl`, empty cache", SAME_SOURCE, paths_cold, at_most=2),

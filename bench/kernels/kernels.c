@@ -22,6 +22,14 @@ typedef int32_t integers __attribute__((ext_vector_type(32)));
 typedef float singles __attribute__((ext_vector_type(32)));
 typedef _Bool bits __attribute__((ext_vector_type(32)));
 
+/* Unless the store is volatile, LLVM makes a masked store of a blend. AMD's CPUs have slow ones before
+ * AVX-512. */
+#ifdef __AVX512F__
+typedef words destination;
+#else
+typedef volatile words destination;
+#endif
+
 #define F(value) ((singles)(value))
 #define I(value) ((integers)(value))
 #define BLEND(mask, a, b) (__builtin_bit_cast(bits, mask) ? (words)(a) : (words)(b))
@@ -36,7 +44,7 @@ typedef _Bool bits __attribute__((ext_vector_type(32)));
             const uint32_t exec = wave->sgpr[QC_SGPR_EXEC + half], vcc = wave->sgpr[QC_SGPR_VCC + half];     \
             const words a = s0[half], b = s1[half], c = s2[half], d = d0[half];                              \
             (void)b, (void)c, (void)vcc;                                                                     \
-            d0[half] = BLEND(exec, result, d);                                                               \
+            *(destination *)&d0[half] = BLEND(exec, result, d);                                              \
         }                                                                                                    \
         return QC_DONE;                                                                                      \
     }

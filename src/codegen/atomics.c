@@ -61,27 +61,13 @@ typedef struct {
 } private_window;
 
 /* Returns the old value. */
-static qc_llvm update_in_lane(qc_emitter *emitter, const qc_access *access, qc_llvm lane,
-                              private_window window) {
+static qc_llvm update_privately(qc_emitter *emitter, const qc_access *access, qc_llvm place) {
     qc_unit *unit = emitter->unit;
-    if (!window.bytes)
-        return exchange_in_lane(emitter, access, lane);
-    qc_label slow = qc_new_label(unit), done = qc_new_label(unit), from[2];
     LLVMTypeRef element = LLVMIntTypeInContext(unit->context, qc_width(emitter->terms, access->loaded));
-    qc_llvm address = qc_value_of(emitter, access->address), olds[2];
-    qc_require(unit, qc_test(unit, LLVMIntULT, address, window.end), slow);
-    qc_llvm place = qc_index(unit, unit->i8, window.bytes, address);
-    size_t bound = emitter->bindings.count;
-    olds[0] = qc_fit(unit, qc_emit_load(unit, element, place), qc_row_element(emitter, access->loaded));
-    qc_bind(emitter, access->loaded, olds[0]);
+    qc_llvm old = qc_fit(unit, qc_emit_load(unit, element, place), qc_row_element(emitter, access->loaded));
+    qc_bind(emitter, access->loaded, old);
     qc_put(unit, qc_fit(unit, qc_value_of(emitter, access->value), element), place);
-    qc_unbind(emitter, bound);
-    from[0] = qc_jump(unit, done);
-    qc_continue_at(unit, slow);
-    olds[1] = exchange_in_lane(emitter, access, lane);
-    from[1] = qc_jump(unit, done);
-    qc_continue_at(unit, done);
-    return qc_merge(unit, olds, from, 2);
+    return old;
 }
 
 static private_window find_private_window(const qc_emitter *emitter, const qc_access *access) {
@@ -97,27 +83,70 @@ static private_window find_private_window(const qc_emitter *emitter, const qc_ac
     return window;
 }
 
+/* An atomic whose inputs have been computed. */
+typedef struct {
+    qc_emitter *emitter;
+    const qc_access *access;
+    qc_term_list inputs;
+    qc_llvm *rows; /* of the inputs that vary */
+    qc_llvm olds;  /* a row */
+} staged_atomic;
+
+static void bind_lane(const staged_atomic *self, qc_lane_span lane) {
+    for (size_t i = 0; i < self->inputs.count; i++)
+        if (self->rows[i])
+            qc_bind(self->emitter, self->inputs.items[i],
+                    qc_load_row(self->emitter, self->inputs.items[i], self->rows[i], lane));
+}
+
+/* Takes the lanes of a mask up to the first that is outside the window. Returns those that are left. The loop
+ * has no call, so it needs few registers and one branch that is taken. */
+static qc_llvm update_in_window(const staged_atomic *self, private_window window, qc_llvm mask) {
+    qc_emitter *emitter = self->emitter;
+    qc_unit *unit = emitter->unit;
+    qc_label round = qc_new_label(unit), done = qc_new_label(unit), from[3] = {qc_here(unit)};
+    qc_branch(unit, qc_test_with(unit, LLVMIntNE, mask, 0), QC_LIKELY, round, done);
+    qc_continue_at(unit, round);
+    qc_llvm rest = qc_merge(unit, &mask, from, 1);
+    qc_llvm number = qc_intrinsic_on(unit, "llvm.cttz", (qc_llvm[]){rest, LLVMConstAllOnes(unit->i1)}, 2);
+    qc_lane_span lane = {0, qc_fit(unit, number, unit->i32)};
+    size_t bound = emitter->bindings.count;
+    bind_lane(self, lane);
+    qc_llvm address = qc_value_of(emitter, self->access->address);
+    from[1] = qc_here(unit);
+    qc_require(unit, qc_test(unit, LLVMIntULT, address, window.end), done);
+    qc_llvm old = update_privately(emitter, self->access, qc_index(unit, unit->i8, window.bytes, address));
+    qc_put_row(emitter, self->access->loaded, self->olds, lane, old);
+    qc_unbind(emitter, bound);
+    qc_llvm others = qc_apply(unit, LLVMAnd, rest, qc_apply_with(unit, LLVMSub, rest, 1));
+    from[2] = qc_here(unit);
+    LLVMAddIncoming(rest, &others, &from[2], 1);
+    qc_branch(unit, qc_test_with(unit, LLVMIntNE, others, 0), QC_LIKELY, round, done);
+    qc_continue_at(unit, done);
+    return qc_merge(unit, (qc_llvm[]){qc_i64(unit, 0), rest, qc_i64(unit, 0)}, from, 3);
+}
+
 void qc_emit_atomic(qc_emitter *emitter, const qc_access *access) {
     qc_unit *unit = emitter->unit;
     qc_term_list inputs = atomic_inputs(emitter, access);
     qc_stage(emitter, inputs.items, inputs.count);
     unsigned lanes = qc_access_is_varying(emitter->terms, access) ? emitter->terms->lanes : 0;
-    qc_llvm *rows = QC_NEW_ARRAY(emitter->arena, qc_llvm, inputs.count),
-            olds = qc_new_row(emitter, access->loaded);
+    staged_atomic self = {emitter, access, inputs, QC_NEW_ARRAY(emitter->arena, qc_llvm, inputs.count),
+                          qc_new_row(emitter, access->loaded)};
     for (size_t i = 0; i < inputs.count; i++)
         if (emitter->rows[inputs.items[i]] || qc_lanes_of(qc_value_of(emitter, inputs.items[i])))
-            rows[i] = qc_row_of(emitter, inputs.items[i]);
-    qc_put(unit, LLVMConstNull(qc_shaped(qc_row_element(emitter, access->loaded), lanes)), olds);
+            self.rows[i] = qc_row_of(emitter, inputs.items[i]);
+    qc_put(unit, LLVMConstNull(qc_shaped(qc_row_element(emitter, access->loaded), lanes)), self.olds);
     qc_llvm mask = qc_lanes_taking_part(emitter, access, lanes);
     private_window window = find_private_window(emitter, access);
+    if (window.bytes)
+        mask = update_in_window(&self, window, mask);
     qc_lane_loop loop = qc_begin_lane_loop(unit, mask);
     qc_lane_span lane = {0, qc_fit(unit, loop.lane, unit->i32)};
     size_t bound = emitter->bindings.count;
-    for (size_t i = 0; i < inputs.count; i++)
-        if (rows[i])
-            qc_bind(emitter, inputs.items[i], qc_load_row(emitter, inputs.items[i], rows[i], lane));
-    qc_put_row(emitter, access->loaded, olds, lane, update_in_lane(emitter, access, lane.first, window));
+    bind_lane(&self, lane);
+    qc_put_row(emitter, access->loaded, self.olds, lane, exchange_in_lane(emitter, access, lane.first));
     qc_unbind(emitter, bound);
     qc_end_lane_loop(unit, loop);
-    qc_bind_row(emitter, access->loaded, olds, lanes);
+    qc_bind_row(emitter, access->loaded, self.olds, lanes);
 }

@@ -178,8 +178,7 @@ static qc_status transfer_each_value(qc_wave *wave, qc_transfer *transfer, qc_tr
                                      uint64_t mask, uint64_t base, uint64_t limit) {
     uint64_t addresses[QC_MAX_LANES];
     for (unsigned i = 0; i < shape.access.count; i++) {
-        batch one = {shape.access, 0, addresses, (uint8_t *)transfer->values + i * row_size(shape.access),
-                     false};
+        batch one = {shape.access, 0, addresses, transfer->values + i * row_size(shape.access), false};
         one.shape.count = 1;
         uint32_t step = i * shape.access.size, low_step = shape.wraps ? step : 0;
         for (uint64_t rest = mask; rest; rest &= rest - 1) {
@@ -214,7 +213,7 @@ static qc_status transfer_group(qc_wave *wave, qc_transfer *transfer, qc_transfe
         highest_low += (shape.access.count - 1U) * shape.access.size;
     if (highest_low >= limit)
         return transfer_each_value(wave, transfer, shape, mask, base, limit);
-    batch all = {shape.access, mask, addresses, (uint8_t *)transfer->values, false};
+    batch all = {shape.access, mask, addresses, transfer->values, false};
     all.in_window = has_room(&window, shape.access, farthest, shape.writing);
     return copy_batch(wave, &all, shape.writing);
 }

@@ -24,8 +24,9 @@ enum { QC_WIDEST_TRANSFER = 4 /* values for each lane */ };
 
 /* What a group of split accesses (address.h) hands to the run time. */
 typedef struct {
-    uint32_t high[QC_MAX_LANES], low[QC_MAX_LANES];     /* `low` includes the displacement */
-    uint64_t values[QC_WIDEST_TRANSFER * QC_MAX_LANES]; /* laid out as for qc_runtime_load */
+    uint32_t high[QC_MAX_LANES], low[QC_MAX_LANES];   /* `low` includes the displacement */
+    uint64_t room[QC_WIDEST_TRANSFER * QC_MAX_LANES]; /* for values that need no place of their own */
+    uint8_t *values;                                  /* laid out as for qc_runtime_load */
     qc_window *window; /* gets the window that was used, if that allows the access; or NULL */
 } qc_transfer;
 

@@ -1,10 +1,12 @@
 /* Every tier against the reference interpreter, on generated machine code, for x86-64-v3 and for the host.
  * The default is a sample of each imported manual. QCODE_EXHAUSTIVE=1 runs 5,000 programs of each, which
- * have every opcode as their subject in every wave size. `tiers ISA FIRST COUNT` runs some by their numbers.
+ * have every opcode as their subject in every wave size. `tiers ISA FIRST COUNT` runs some by their numbers,
+ * and a fourth argument is a pattern for their subjects.
  */
 #include "support/random_code.h"
 #include "support/test.h"
 
+#include <fnmatch.h>
 #include <ftw.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -26,6 +28,7 @@ static const uint64_t code_addresses[] = {0x10000, 0x7654321000};
 typedef struct {
     const char *isa; /* NULL for every one */
     unsigned first, count;
+    const char *subjects; /* an extended pattern for their names, or NULL */
 } selection;
 
 typedef struct {
@@ -49,7 +52,7 @@ typedef struct {
     test_code code;
     uint64_t address, seed;
     qc_machine *machines[CPUS];
-    const char *name;
+    const char *name, *subjects;
     bool failed;
     tally tally;
     bool covered[MOST_OPCODES]; /* which of the ISA's opcodes have been subjects */
@@ -313,9 +316,16 @@ static qc_machine *new_machine(qc_arena *arena, const qc_isa *isa, unsigned lane
     return machine;
 }
 
-static test_opcodes shuffled_opcodes(qc_arena *arena, const qc_decoder *decoder, uint64_t seed) {
+static test_opcodes shuffled_opcodes(qc_arena *arena, const qc_decoder *decoder, const char *pattern,
+                                     uint64_t seed) {
     qc_random random = {seed};
     test_opcodes opcodes = test_list_opcodes(arena, decoder);
+    size_t kept = 0;
+    for (size_t i = 0; i < opcodes.count; i++)
+        if (!pattern || fnmatch(pattern, test_entry_of(opcodes.items[i])->name, FNM_EXTMATCH) == 0)
+            opcodes.items[kept++] = opcodes.items[i];
+    assert_true(kept > 0);
+    opcodes.count = kept;
     for (size_t i = opcodes.count; i > 1; i--) {
         test_opcode *chosen = &opcodes.items[qc_random_below(&random, (unsigned)i)];
         test_opcode last = opcodes.items[i - 1];
@@ -338,7 +348,7 @@ static void check_batch(trial *self, const qc_isa *isa, unsigned first, unsigned
     for (unsigned cpu = 0; cpu < CPUS; cpu++)
         self->machines[cpu] = new_machine(arena, isa, lanes, cpus[cpu]);
     test_generator *generator = test_generator_new(arena, self->machines[0], qc_mix(isa_seed - batch));
-    test_opcodes opcodes = shuffled_opcodes(arena, self->machines[0]->decoder, isa_seed);
+    test_opcodes opcodes = shuffled_opcodes(arena, self->machines[0]->decoder, self->subjects, isa_seed);
     assert_true(opcodes.count <= MOST_OPCODES);
     /* With an odd number of batches in a pass over the opcodes, the next pass has the other wave size. */
     size_t pass = ((opcodes.count + BATCH - 1) / BATCH | 1) * BATCH;
@@ -360,6 +370,7 @@ static void check_batch(trial *self, const qc_isa *isa, unsigned first, unsigned
 }
 
 static void check_isa(trial *self, const qc_isa *isa, const selection *chosen) {
+    self->subjects = chosen->subjects;
     unsigned end = chosen->first + chosen->count;
     memset(self->covered, 0, sizeof self->covered);
     for (unsigned first = chosen->first; first < end;) {
@@ -388,11 +399,17 @@ static void tiers_agree(void **state) {
         if (!chosen->isa || qc_equal(chosen->isa, names.items[i]))
             QC_PUSH(arena, &isas, qc_isa_open(arena, names.items[i], NULL, &diagnostics));
     assert_true(isas.count > 0 && diagnostics.errors == 0);
+    const char *given = getenv("QCODE_HOME");
+    char *home = given ? qc_string(arena, given) : NULL; /* batches change it */
     trial *self = memset(aligned_alloc(_Alignof(trial), sizeof(trial)), 0, sizeof(trial));
     for (test_input_kind kind = 0; kind < TEST_INPUT_KINDS; kind++)
         test_fill_state(&self->inputs[kind], kind);
     for (size_t i = 0; i < isas.count; i++)
         check_isa(self, isas.items[i], chosen);
+    if (home)
+        setenv("QCODE_HOME", home, true);
+    else
+        unsetenv("QCODE_HOME");
     tally total = self->tally;
     free(self);
     qc_arena_free(arena);
@@ -408,9 +425,14 @@ static void tiers_agree(void **state) {
 
 int main(int count, char **arguments) {
     selection chosen = {.count = test_is_exhaustive() ? SWEEP : SAMPLE};
-    if (count == 4)
+    /* These have the most fast paths, and few of them would be in the sample. */
+    selection memory = {.first = 2 * BATCH,
+                        .count = test_is_exhaustive() ? SWEEP / 5 : SAMPLE / 2,
+                        .subjects = "@(BUFFER|GLOBAL|DS)_@(LOAD|STORE|READ|WRITE)!(*FORMAT*|*ADDTID*)"};
+    if (count >= 4)
         chosen = (selection){arguments[1], (unsigned)strtoul(arguments[2], NULL, 10),
-                             (unsigned)strtoul(arguments[3], NULL, 10)};
-    const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(tiers_agree, &chosen)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+                             (unsigned)strtoul(arguments[3], NULL, 10), arguments[4]};
+    const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(tiers_agree, &chosen),
+                                       cmocka_unit_test_prestate(tiers_agree, &memory)};
+    return _cmocka_run_group_tests("tiers", tests, count >= 4 ? 1 : QC_COUNT(tests), NULL, NULL);
 }

@@ -514,7 +514,7 @@ void test_fill_state(test_state *state, uint64_t seed) {
 
 /* Runs, one address, either of those in each piece of the wave, a permutation, or no order. */
 static void lay_out_addresses(uint32_t *low, uint32_t *high, qc_random *random) {
-    static const uint32_t strides[] = {0, 1, 2, 4, 4, 4, 8, 12, 16};
+    static const uint32_t strides[] = {0, 1, 2, 3, 4, 4, 4, 8, 12, 16, 16};
     static const uint32_t highs[] = {QC_SHARED_APERTURE, QC_PRIVATE_APERTURE, 1};
     uint32_t stride = strides[qc_random_below(random, QC_COUNT(strides))];
     uint32_t start = 4 * qc_random_below(random, 32);
@@ -533,13 +533,17 @@ static void lay_out_addresses(uint32_t *low, uint32_t *high, qc_random *random) 
             low[lane] = stride * qc_random_below(random, 64);
         high[lane] = upper;
     }
+    /* Compilers turn a buffer access off in some lanes with an offset that is out of range. */
+    for (unsigned lane = one_in(random, 8) ? qc_random_below(random, 32) : QC_MAX_LANES; lane < QC_MAX_LANES;
+         lane++)
+        low[lane] = 1U << 31;
     if (one_in(random, 12))
         high[qc_random_below(random, QC_MAX_LANES)] = highs[qc_random_below(random, QC_COUNT(highs))];
 }
 
 /* Its first two words also serve as a plain base address. */
 static void make_resource(uint32_t *words, qc_random *random) {
-    enum { TYPE_BITS = 2, STRIDE_SHIFT = 16, ADDS_LANE = 1 << 23, SWIZZLE_SHIFT = 30 };
+    enum { TYPE_BITS = 2, STRIDE_SHIFT = 16, ADDS_LANE = 1 << 23, SWIZZLE_SHIFT = 30, RAW_SHIFT = 28 };
     words[0] = TEST_GLOBAL_SIZE * qc_random_below(random, 8);
     if (one_in(random, 8))
         words[0] =
@@ -551,6 +555,8 @@ static void make_resource(uint32_t *words, qc_random *random) {
     words[3] = (uint32_t)qc_random_next(random) >> TYPE_BITS;
     if (!one_in(random, 8))
         words[3] &= ~(uint32_t)ADDS_LANE;
+    if (one_in(random, 2))
+        words[3] |= 3U << RAW_SHIFT;
 }
 
 static void make_addresses(qc_wave *wave, qc_random *random) {
@@ -566,6 +572,7 @@ static uint64_t random_exec(qc_random *random) {
     switch (qc_random_below(random, 8)) {
     case 0: return 0;
     case 1: return UINT64_C(1) << qc_random_below(random, 32);
+    case 4: return 1;
     case 2: return UINT64_MAX << qc_random_below(random, 32);
     case 3: return UINT64_MAX >> qc_random_below(random, 64);
     default: return qc_random_next(random);

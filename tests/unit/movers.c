@@ -73,7 +73,8 @@ static call make_call(const qc_mover *mover, side *self, qc_random *random) {
         made.limit = (uint32_t)(start + bias + greatest + qc_random_below(random, 20));
     self->wave.windows[QC_SPACE_GLOBAL] =
         (qc_window){window, WINDOW, self->memory + MARGIN, !one_in(random, 20)};
-    fill(transfer->values, sizeof transfer->values, random);
+    transfer->values = (uint8_t *)transfer->room;
+    fill(transfer->room, sizeof transfer->room, random);
     return made;
 }
 
@@ -82,8 +83,7 @@ static void compare_loaded(const side *wanted, const side *got, const call *made
     size_t size = shape.size == 8 ? 8 : 4;
     for (unsigned i = 0; i < shape.count * shape.lanes; i++)
         if (made->mask >> i % shape.lanes & 1)
-            assert_memory_equal((const char *)wanted->transfer.values + i * size,
-                                (const char *)got->transfer.values + i * size, size);
+            assert_memory_equal(wanted->transfer.values + i * size, got->transfer.values + i * size, size);
 }
 
 static void movers_agree_with_the_run_time(void **state) {

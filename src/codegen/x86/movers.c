@@ -73,8 +73,9 @@ SPECIALISED bool are_between(const uint32_t *row, unsigned lanes, uint64_t lowes
 SPECIALISED bool locate(const qc_wave *wave, qc_transfer *transfer, qc_transfer_shape shape, uint64_t base,
                         uint64_t limit, batch *all) {
     const qc_window *window = transfer->window ? transfer->window : &wave->windows[shape.access.space];
-    uint64_t others = (shape.access.count - 1U) * (uint64_t)shape.access.size,
-             length = others + shape.access.size;
+    uint64_t length = (uint64_t)shape.access.count * shape.access.size;
+    uint64_t others =
+        shape.wraps ? length - shape.access.size : 0; /* that the later values add to a low word */
     if (window->size < length || limit <= others || (shape.writing && !window->writable))
         return false;
     bool is_partial = all->mask != UINT64_MAX >> (64 - all->lanes);
@@ -240,7 +241,7 @@ SPECIALISED qc_status move(qc_wave *wave, qc_transfer *transfer, qc_transfer_sha
                            uint64_t base, uint64_t limit, bool writing, unsigned size, unsigned count) {
     if (!mask)
         return QC_DONE;
-    batch all = {0, transfer->low, (uint8_t *)transfer->values, mask, shape.access.lanes};
+    batch all = {0, transfer->low, transfer->values, mask, shape.access.lanes};
     if (!locate(wave, transfer, shape, base, limit, &all))
         return qc_runtime_transfer(wave, transfer, shape, mask, base, limit);
     if (writing && count)

@@ -106,16 +106,15 @@ static void join(translation *self, qc_segment *segment, const qc_vertex *vertex
     }
 }
 
-/* Assumes what the profiles have always seen. An atomic needs its guard to vary, so as to happen in each
- * lane. */
+/* Assumes what the profiles have always seen. */
 static void make_guesses(translation *self, qc_segment *segment) {
     const qc_vertex *first = self->instructions[0].vertex;
     const qc_profile *profile = &first->site->profile;
     bool has_lanes = false;
     for (unsigned i = 0; i < self->count; i++)
         has_lanes |= self->instructions[i].vertex->site->variants[0]->lowered->signature.vector;
-    segment->is_full = has_lanes && profile->seen && !profile->has_idle_lanes && !first->diverges &&
-                       !self->has_effect && !self->has_atomic;
+    segment->is_full =
+        has_lanes && profile->seen && !profile->has_idle_lanes && !first->diverges && !self->has_effect;
     self->is_full = segment->is_full;
     bool is_unruly = profile->is_unruly;
     for (unsigned i = 0; i < self->count; i++) {
@@ -451,7 +450,12 @@ static void write_back(translation *self) {
         if (!values[cell])
             continue;
         qc_llvm value = qc_fit(unit, values[cell], qc_row_element(&self->emitter, self->results[cell]));
-        qc_put(unit, qc_spread(unit, value, lanes), qc_slot_of(builder, cell));
+        qc_llvm slot = qc_slot_of(builder, cell);
+        qc_put(unit, qc_spread(unit, value, lanes), slot);
+        /* Otherwise LLVM would make a masked store of a blend. A loop's local must stay free to be a
+         * register. */
+        if (lanes && !self->is_full && !LLVMIsAAllocaInst(slot))
+            LLVMSetVolatile(LLVMGetLastInstruction(qc_here(unit)), unit->cpu->blends_stores);
     }
     const qc_vertex *last = last_of(self);
     if (last->facts->next_mode != last->site->mode)

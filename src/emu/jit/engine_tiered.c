@@ -16,6 +16,8 @@ enum {
     WORK_IN_BATCH = 256, /* that a thread does before it adds to the code cache's count */
 };
 
+enum { CACHE_LINE = 64 };
+
 struct qc_tiers {
     qc_region_context context;
     qc_code_cache *code_cache;
@@ -34,7 +36,8 @@ static qc_tiers *start_tiers(qc_worker *worker, bool eager) {
         code->code_cache = qc_code_cache_new(code, eager);
     qc_unlock(&code->machine->lock);
     qc_job_check(&code->code_cache->job);
-    qc_tiers *tiers = QC_NEW(worker->arena, qc_tiers);
+    char *room = qc_allocate(worker->arena, 1, sizeof(qc_tiers) + CACHE_LINE);
+    qc_tiers *tiers = (qc_tiers *)(room + -(uintptr_t)room % CACHE_LINE); /* for the vectors in its context */
     tiers->context.address = code->address;
     tiers->code_cache = code->code_cache;
     tiers->entry_points = code->code_cache->entry_points;

@@ -11,7 +11,7 @@
 enum { LARGEST_GRAPH = 6000, LONGEST_LOOP = 400 }; /* in instructions */
 enum { LONGEST_LIGHT_LOOP = 24 };                  /* in vector instructions */
 /* LLVM's time grows faster than the size of a function. */
-enum { HEAVIEST_REGION = 16000, WEIGHT_OF_ACCESS = 12, WEIGHT_OF_CALL = 8 };
+enum { HEAVIEST_REGION = 40000, WEIGHT_OF_ACCESS = 12, WEIGHT_OF_CALL = 8 };
 
 typedef struct {
     qc_arena *arena, *lasting;
@@ -63,7 +63,14 @@ static size_t weight_of(const qc_vertex *vertex, unsigned vectors) {
     return vertex->site->variants[0]->lowered->signature.vector ? weight * vectors : weight;
 }
 
-qc_graph qc_find_graph(qc_arena *arena, qc_arena *lasting, qc_code *code, qc_site *root, bool everything) {
+/* Which sites a graph includes. The slow ones are those that the lower tiers are running now. */
+typedef enum { ALL_SITES, SEEN_SITES, SLOW_SITES } choice;
+
+static bool is_chosen(const qc_site *site, choice chosen) {
+    return chosen == ALL_SITES || (chosen == SEEN_SITES ? site->profile.seen : site->profile.runs != 0);
+}
+
+static qc_graph find_graph(qc_arena *arena, qc_arena *lasting, qc_code *code, qc_site *root, choice chosen) {
     finder self = {arena, lasting, {.code = code}, {.arena = arena}};
     qc_graph *graph = &self.graph;
     unsigned vectors = code->machine->lanes / qc_native_lanes(code->machine->cpu);
@@ -73,7 +80,7 @@ qc_graph qc_find_graph(qc_arena *arena, qc_arena *lasting, qc_code *code, qc_sit
         const qc_site *site = vertex->site;
         const qc_facts *facts = vertex->facts;
         bool foreign = facts->kind == QC_SITE_FOREIGN;
-        vertex->included = !foreign && (everything || site->profile.seen) && graph->weight < HEAVIEST_REGION;
+        vertex->included = !foreign && is_chosen(site, chosen) && graph->weight < HEAVIEST_REGION;
         graph->weight += vertex->included ? weight_of(vertex, vectors) : 0;
         graph->included += vertex->included;
         if (may_reach_next(vertex))
@@ -86,6 +93,13 @@ qc_graph qc_find_graph(qc_arena *arena, qc_arena *lasting, qc_code *code, qc_sit
     for (size_t i = 0; i < graph->vertices.count; i++)
         graph->vertices.items[i]->number = i;
     return *graph;
+}
+
+/* Code that is too much for one region is compiled piece by piece, and no piece twice. */
+qc_graph qc_find_graph(qc_arena *arena, qc_arena *lasting, qc_code *code, qc_site *root, bool everything) {
+    qc_graph graph = find_graph(arena, lasting, code, root, everything ? ALL_SITES : SEEN_SITES);
+    return everything || graph.weight < HEAVIEST_REGION ? graph
+                                                        : find_graph(arena, lasting, code, root, SLOW_SITES);
 }
 
 /* ---- Heads and loops ---- */

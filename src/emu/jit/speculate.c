@@ -30,6 +30,8 @@ struct qc_speculator {
     qc_term *copies[QC_LANE_SETS]; /* by handle in `exact`. A uniform term has one copy, for every lane */
     qc_copier bodies;              /* of calls, which are copied as they are */
     QC_LIST(request) stack;
+    qc_term bounded,
+        bound; /* a check of that instruction which its loads have taken over: one is below the other */
     qc_term_list *checks; /* of the instruction at hand; NULL unless that is speculative */
 };
 
@@ -248,7 +250,32 @@ static void rewrite_atomic(qc_speculator *self, const qc_access *access, qc_fast
     copy.address = rewrite(self, access->address, lanes);
     copy.loaded = copy_load(self, access->loaded);
     copy.value = rewrite(self, access->value, lanes);
+    /* It happens in each lane, or else once, however simple its guard has become. */
+    assert(qc_access_is_varying(self->terms, &copy) == qc_access_is_varying(self->exact, access));
     QC_PUSH(self->arena, &fast->atomics, copy);
+}
+
+/* A wide load may have the check that its address is below a bound. That makes a better limit, since a fast
+ * path tests a limit once for the whole wave. The load must be made in all the active lanes. */
+static void take_over_check(qc_speculator *self, qc_split_access *split) {
+    qc_terms *terms = self->terms;
+    qc_term low = qc_binary_with(terms, QC_ADD, split->low, split->displacement);
+    for (size_t i = 0; !self->bounded && i < self->checks->count; i++) {
+        const qc_node *check = qc_node_of(terms, self->checks->items[i]);
+        if (check->operation != QC_NOT)
+            continue;
+        const qc_node *test = qc_node_of(terms, check->operands[0]);
+        if (test->operation != QC_BELOW || test->operands[0] != low ||
+            qc_is_varying(terms, test->operands[1]))
+            continue;
+        self->bounded = low;
+        self->bound = test->operands[1];
+        self->checks->items[i] = self->checks->items[--self->checks->count];
+    }
+    if (self->bounded == low) {
+        split->limit = self->bound;
+        split->speculative = true;
+    }
 }
 
 /* The address is taken apart while it is exact. Each VGPR is then still a select, so the summands are those
@@ -277,11 +304,15 @@ static void rewrite_transfer(qc_speculator *self, const qc_access *access, qc_fa
                         qc_is_varying(self->exact, exact.test);
     if (split.speculative)
         self->copies[QC_ACTIVE_LANES][exact.test] = qc_constant(self->terms, 1, 1);
+    if (self->checks && access->loaded && !split.limit &&
+        split.guard == self->copies[QC_WHOLE_WAVE][self->active])
+        take_over_check(self, &split);
     QC_PUSH(self->arena, &fast->transfers, split);
 }
 
 qc_fast_effects qc_rewrite_effects(qc_speculator *self, const qc_effects *effects, bool speculative) {
     qc_fast_effects fast = {0};
+    self->bounded = QC_NO_TERM;
     self->checks = speculative ? &fast.checks : NULL;
     for (size_t i = 0; i < effects->accesses.count; i++) {
         const qc_access *access = &effects->accesses.items[i];
