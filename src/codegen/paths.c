@@ -157,7 +157,9 @@ static qc_llvm load_piece(qc_unit *unit, LLVMTypeRef element, qc_llvm start, uns
 
 /* The bytes of the largest element that divides both a value and the stride. */
 static unsigned grain_of(const qc_transfer_group *task, unsigned stride) {
-    return 1U << __builtin_ctz(stride | task->size);
+    unsigned grain = 1U << __builtin_ctz(stride | task->size);
+    assert(grain > 0);
+    return grain;
 }
 
 /* A value that is not aligned with the stride is put together from smaller elements. */

@@ -60,14 +60,38 @@ static variant_key key_of(const qc_entry *entry, const qc_lower_options *options
     return key;
 }
 
+/* A call counts as its body. `sizes` has those of the bodies met so far, by their roots. */
+static uint64_t size_with_calls(qc_arena *arena, const qc_terms *terms, qc_term_list used, uint64_t *sizes) {
+    uint64_t size = used.count;
+    for (size_t i = 0; i < used.count; i++) {
+        const qc_node *node = qc_node_of(terms, used.items[i]);
+        if (node->operation != QC_CALL)
+            continue;
+        qc_term root = (qc_term)node->value;
+        if (!sizes[root])
+            sizes[root] = size_with_calls(arena, terms, qc_reachable(arena, terms, &root, 1), sizes);
+        size += sizes[root];
+    }
+    return size;
+}
+
+static void weigh(qc_variant *variant) {
+    const qc_program *program = &variant->lowered->program;
+    const qc_terms *terms = program->terms;
+    qc_arena *arena = qc_arena_new();
+    qc_term_list used = qc_program_terms(arena, program);
+    uint64_t size = size_with_calls(arena, terms, used, QC_NEW_ARRAY(arena, uint64_t, terms->nodes.count));
+    variant->weight = size * (variant->lowered->signature.vector ? terms->lanes : 1);
+    for (size_t i = 0; i < used.count; i++)
+        variant->has_rare_case |= qc_node_of(terms, used.items[i])->operation == QC_RARELY;
+    qc_arena_free(arena);
+}
+
 static void inspect(qc_variant *variant) {
     const qc_program *program = &variant->lowered->program;
     qc_support_of(variant->lowered, &variant->refusal);
     if (!variant->refusal)
-        variant->weight =
-            qc_program_size(program) * (variant->lowered->signature.vector ? program->terms->lanes : 1);
-    for (qc_term term = 1; !variant->refusal && term < program->terms->nodes.count; term++)
-        variant->has_rare_case |= qc_node_of(program->terms, term)->operation == QC_RARELY;
+        weigh(variant);
     for (size_t i = 0; i < program->writes.count; i++) {
         const qc_write *write = &program->writes.items[i];
         if (write->location != QC_AT_PC)

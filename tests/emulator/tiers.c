@@ -6,6 +6,7 @@
 #include "support/random_code.h"
 #include "support/test.h"
 
+#include <assert.h>
 #include <fnmatch.h>
 #include <ftw.h>
 #include <inttypes.h>
@@ -324,7 +325,7 @@ static test_opcodes shuffled_opcodes(qc_arena *arena, const qc_decoder *decoder,
     for (size_t i = 0; i < opcodes.count; i++)
         if (!pattern || fnmatch(pattern, test_entry_of(opcodes.items[i])->name, FNM_EXTMATCH) == 0)
             opcodes.items[kept++] = opcodes.items[i];
-    assert_true(kept > 0);
+    assert(kept > 0);
     opcodes.count = kept;
     for (size_t i = opcodes.count; i > 1; i--) {
         test_opcode *chosen = &opcodes.items[qc_random_below(&random, (unsigned)i)];

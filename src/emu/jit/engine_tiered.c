@@ -74,7 +74,7 @@ static qc_status step(qc_worker *worker, qc_wave *wave, qc_site *site, bool is_e
         site->profile.seen = true;
     if (site->plain)
         worker->tiers->work += site->variants[0]->weight / (64 * QC_MAX_LANES);
-    if (!is_examined && !qc_wants_sample(site, runs))
+    if (!qc_can_sample(site) || (!is_examined && !qc_wants_sample(site, runs)))
         return qc_step(worker, wave, site, perform);
     uint64_t interpreted = worker->steps[QC_TIER_INTERPRETER];
     qc_status status = qc_step(worker, wave, site, qc_perform_interpreted);

@@ -6,6 +6,7 @@
 
 /* An interpreted run costs as much as some hundreds in a handler, so samples become ever rarer. */
 enum { FIRST_SAMPLES = 4, LAST_SAMPLE = 1 << 14 };
+enum { HEAVIEST_SAMPLE = 1000 * QC_MAX_LANES }; /* in a variant's weight. Regions call what is heavier */
 
 typedef struct {
     unsigned lanes;
@@ -78,9 +79,13 @@ static bool has_addresses(const qc_variant *variant) {
     return variant->lowered->program.accesses.count && variant->lowered->signature.vector;
 }
 
+bool qc_can_sample(const qc_site *site) {
+    return !site->refusal && !site->skipped && site->variants[0]->weight <= HEAVIEST_SAMPLE;
+}
+
 /* After the first runs come 2^n + n, which fall on different waves of a group. */
 bool qc_wants_sample(const qc_site *site, uint64_t runs) {
-    if (site->refusal || site->skipped || runs > LAST_SAMPLE)
+    if (runs > LAST_SAMPLE)
         return false;
     if (runs >= FIRST_SAMPLES) {
         unsigned power = 63 - (unsigned)__builtin_clzll(runs);
@@ -103,7 +108,7 @@ bool qc_note_sample(const qc_worker *worker, qc_site *site) {
     qc_profile *profile = &site->profile;
     unsigned patterns = profile->patterns;
     bool met_rare_case = profile->meets_rare_case;
-    for (unsigned i = 0; !site->skipped && i < site->decoded.part_count; i++) {
+    for (unsigned i = 0; i < site->decoded.part_count; i++) {
         const qc_variant *variant = site->variants[i];
         qc_interpreter *interpreter = worker->interpreters.items[variant->number];
         if (variant->has_rare_case && qc_interpreter_met_rare_case(interpreter))

@@ -5,7 +5,9 @@
 
 #include "emu/engine.h"
 
-/* Whether a site that has run so many times should now be interpreted, and then noted with qc_note_sample. */
+/* A sample is a run in the interpreter, which qc_note_sample then looks at. */
+bool qc_can_sample(const qc_site *site);
+/* For a site that can be sampled, and has run so many times. */
 bool qc_wants_sample(const qc_site *site, uint64_t runs);
 
 /* These return whether the profile has gained. The first is for a site that is about to run. */
