@@ -81,6 +81,7 @@ static void weigh(qc_variant *variant) {
     qc_arena *arena = qc_arena_new();
     qc_term_list used = qc_program_terms(arena, program);
     uint64_t size = size_with_calls(arena, terms, used, QC_NEW_ARRAY(arena, uint64_t, terms->nodes.count));
+    variant->size = used.count;
     variant->weight = size * (variant->lowered->signature.vector ? terms->lanes : 1);
     for (size_t i = 0; i < used.count; i++)
         variant->has_rare_case |= qc_node_of(terms, used.items[i])->operation == QC_RARELY;

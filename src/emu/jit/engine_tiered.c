@@ -6,10 +6,12 @@
 #include "emu/jit/profile.h"
 
 enum {
-    COST_OF_HANDLER = 100000, /* in terms interpreted for one lane */
-    EXAMINED_RETRIES = 4,     /* of one segment */
-    EXAMINED_STEPS = 64,      /* of each, which is as many as a segment has */
-    WARM = 64,                /* runs of a site, past and foreseen, at which a region may be considered */
+    /* To compile a handler, and each term of its program, in terms interpreted for one lane. */
+    COST_OF_HANDLER = 250000,
+    COST_OF_TERM = 3000,
+    EXAMINED_RETRIES = 4, /* of one segment */
+    EXAMINED_STEPS = 64,  /* of each, which is as many as a segment has */
+    WARM = 64,            /* runs of a site, past and foreseen, at which a region may be considered */
     /* The least work in the lower tiers, past and foreseen, between two considerations; and the most. */
     SHORTEST_PERIOD = 1 << 15,
     LONGEST_PERIOD = 1 << 20,
@@ -58,8 +60,9 @@ static uint64_t add_to(_Atomic uint64_t *counter, uint64_t amount) {
 
 static qc_status perform(qc_worker *worker, qc_variant *variant, qc_wave *wave,
                          const qc_instruction *instruction) {
+    uint64_t cost = COST_OF_HANDLER + COST_OF_TERM * variant->size;
     bool is_hot = atomic_load_explicit(&variant->handler, memory_order_relaxed) ||
-                  add_to(&variant->interpreted, variant->weight) + variant->weight >= COST_OF_HANDLER;
+                  add_to(&variant->interpreted, variant->weight) + variant->weight >= cost;
     if (is_hot && !worker->tiers->eager)
         return qc_perform_compiled(worker, variant, wave, instruction);
     return qc_perform_interpreted(worker, variant, wave, instruction);

@@ -91,8 +91,10 @@ bool qc_wants_sample(const qc_site *site, uint64_t runs) {
         unsigned power = 63 - (unsigned)__builtin_clzll(runs);
         return runs == ((uint64_t)1 << power) + power && has_addresses(site->variants[0]);
     }
+    /* Rare cases are sought in a group's first wave, and in what is most often its last. */
+    bool seeks_rare_case = runs == 0 || runs == FIRST_SAMPLES - 1;
     for (unsigned i = 0; i < site->decoded.part_count; i++)
-        if (site->variants[i]->has_rare_case || has_addresses(site->variants[i]))
+        if ((seeks_rare_case && site->variants[i]->has_rare_case) || has_addresses(site->variants[i]))
             return true;
     return false;
 }
