@@ -15,7 +15,7 @@ update_floats(atomic_sum)
 
 @correction
 @isa gfx10 gfx11 cdna
-@op @(DS|@(FLAT|GLOBAL|BUFFER)_ATOMIC)_MIN_?(RTN_)F@(32|64) *_ATOMIC_FMIN?(_X2)
+@op @(DS|@(FLAT|GLOBAL|BUFFER)_ATOMIC)_MIN_?(RTN_)F@(32|64) @(FLAT|GLOBAL|BUFFER)_ATOMIC_FMIN?(_X2)
 @reason A plain comparison keeps a quiet NaN that is in memory, ignores a signalling one that is sent, and takes the
 @reason two zeros for equal.
 @evidence prose: the chapter on float memory atomics
@@ -26,7 +26,7 @@ update_floats(lambda(old, data) (atomic_extreme(old, data, 1'0U)))
 
 @correction
 @isa gfx10 gfx11 cdna
-@op @(DS|@(FLAT|GLOBAL|BUFFER)_ATOMIC)_MAX_?(RTN_)F@(32|64) *_ATOMIC_FMAX?(_X2)
+@op @(DS|@(FLAT|GLOBAL|BUFFER)_ATOMIC)_MAX_?(RTN_)F@(32|64) @(FLAT|GLOBAL|BUFFER)_ATOMIC_FMAX?(_X2)
 @reason As for the minimum: NaNs and the two zeros have an order that a plain comparison does not give.
 @evidence prose: the chapter on float memory atomics
 @witness rdna3:GLOBAL_ATOMIC_MAX_F32 MEM[0]=0x3f800000 DATA=0x7f800001 => MEM[0]=0x7fc00001
@@ -68,7 +68,7 @@ update_floats(lambda(old, data) (atomic_swap_if_equal(old, data, DATA2[0 +: widt
 update_floats(lambda(old, data) (atomic_swap_if_equal(old, DATA2[0 +: width(old)], data)))
 
 @correction
-@op @(FLAT|GLOBAL|BUFFER)_ATOMIC_CMPSWAP_F32 *_ATOMIC_FCMPSWAP?(_X2)
+@op @(FLAT|GLOBAL|BUFFER)_ATOMIC_CMPSWAP_F32 @(FLAT|GLOBAL|BUFFER)_ATOMIC_FCMPSWAP?(_X2)
 @reason Where inputs are flushed, so is the value that stays in memory.
 @evidence prose: the chapter on float memory atomics
 @witness rdna3.5:GLOBAL_ATOMIC_CMPSWAP_F32 MODE=0 MEM[0]=5 DATA=0x400000003f800000 => MEM[0]=0x0 D0=0x5

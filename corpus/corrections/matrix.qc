@@ -65,7 +65,7 @@ D0 = sparse_mfma()
 
 @amendment matrix-broadcast
 @isa cdna
-@op V_MFMA_*_@(F16|BF16|F32|XF32|I8|FP8|BF8)
+@op V_MFMA_*_@(F16|BF16|F32|XF32|I8|FP8|BF8) V_MFMA_*[0-9]@(F16|BF16|BF16_1K|F32|I8)
 @reason The manual has CBSZ cut the wave into runs of lanes and repeat one of them. The card shares one block of A within
 @reason each group of neighbouring blocks, as the manual's table of fields says.
 @evidence inferred: from captures on gfx942, and AMD's matrix calculator

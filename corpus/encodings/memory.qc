@@ -174,6 +174,12 @@ if LDS then
     D0 = NONE
 endif
 
+@encoding
+@isa gfx90a
+@format MUBUF
+@op BUFFER_STORE_LDS_DWORD
+TO_LDS = LDS
+
 // ---- Flat, global and scratch ----
 
 @encoding

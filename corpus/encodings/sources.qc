@@ -30,7 +30,7 @@
 // An inline constant fills only the low element of a packed operand, but for these.
 @define
 @isa rdna
-@op V_?(DUAL_)DOT2* V_PK_FMAC_F16
+@op V_?(DUAL_)DOT2*F16 V_PK_FMAC_F16
 @source an assumption, not measured on a GPU
 FACTORS_REPEAT_CONSTANTS = 1'1U
 
