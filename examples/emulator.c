@@ -1,6 +1,6 @@
 /* An emulator of one wave, on a library from `qcode build`.
  *
- *   qcode build rdna4 --name rdna4 -o out
+ *   qcode build gfx1201 --name rdna4 -o out
  *   cc -O2 -Iout examples/emulator.c out/librdna4.a -o emulator
  *   ./emulator code.bin
  *   ./emulator add.hsaco add 32 in:x.bin out:y.bin:128 u32:32

@@ -1,5 +1,5 @@
 /* Parses a text, prints its types, proves it equal to an instruction, and runs a kernel that has that
- * instruction. The kernel needs the RDNA3 manual to be imported. pipeline.py does the same in Python.
+ * instruction. pipeline.py does the same in Python.
  *
  *     cc pipeline.c $(pkg-config --cflags --libs qcode)
  */
@@ -39,7 +39,7 @@ static int parse_and_prove(qc_session *session) {
 
 static int run(qc_gpu *gpu) {
     uint32_t out[4] = {0}, *address = out;
-    if (qc_gpu_set(gpu, "isa", "rdna3") != QC_OK || qc_gpu_map(gpu, out, sizeof out, 1) != QC_OK)
+    if (qc_gpu_set(gpu, "isa", "gfx1100") != QC_OK || qc_gpu_map(gpu, out, sizeof out, 1) != QC_OK)
         return 0;
     qc_module *module = qc_module_load(gpu, "shifts.s", kernel, strlen(kernel));
     const qc_argument argument = {(const void *)&address, sizeof address};

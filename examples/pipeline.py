@@ -1,6 +1,6 @@
 """Parses a text, prints its types, proves it equal to an instruction, and runs a kernel that has that instruction.
 
-The kernel needs the RDNA3 manual to be imported. pipeline.c does the same in C.
+pipeline.c does the same in C.
 """
 
 import sys
@@ -27,7 +27,7 @@ def main() -> None:
     print(qcode.prove(mine, isa["v_lshlrev_b32"]).verdict)
 
     out = array("I", [0] * 4)
-    qcode.Gpu(isa="rdna3").load("shifts.s", KERNEL).launch(out, threads=4)
+    qcode.Gpu(isa="gfx1100").load("shifts.s", KERNEL).launch(out, threads=4)
     print(*out)
 
 

@@ -1,4 +1,4 @@
-"""Runs a small kernel on Python's own memory, and then steps through it. It needs the RDNA3 manual to be imported."""
+"""Runs a small kernel on Python's own memory, and then steps through it."""
 
 from array import array
 
@@ -17,7 +17,7 @@ SQUARES = """
 
 def main() -> None:
     squares = array("f", [0] * 8)  # or numpy.zeros(8, numpy.float32)
-    with qcode.Gpu(isa="rdna3") as gpu:
+    with qcode.Gpu(isa="gfx1100") as gpu:
         module = gpu.load("squares.s", SQUARES)
         module.launch(squares, threads=8)
         print(squares.tolist())

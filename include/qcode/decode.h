@@ -2,7 +2,7 @@
  *
  *     const uint32_t words[] = {0x4a020002, 0xbfb00000};
  *     qc_session *session = qc_session_new();
- *     const qc_isa *isa = qc_open_isa(session, "rdna3", NULL);
+ *     const qc_isa *isa = qc_open_isa(session, "gfx1100", NULL);
  *     const qc_machine_code *code = qc_decode_code(session, isa, 32, words, sizeof words, QC_WITH_TEXT);
  *     for (uint64_t i = 0; code && i < code->count; i++)
  *         printf("%s: %s\n", code->instructions[i].name, code->instructions[i].text);

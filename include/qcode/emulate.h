@@ -8,7 +8,7 @@
  *                        "s_endpgm\n";
  *     uint32_t squares[8] = {0}, *address = squares;
  *     qc_gpu *gpu = qc_gpu_new();
- *     qc_gpu_set(gpu, "isa", "rdna3");
+ *     qc_gpu_set(gpu, "isa", "gfx1100");
  *     qc_gpu_map(gpu, squares, sizeof squares, 1);
  *     qc_module *module = qc_module_load(gpu, "squares.s", text, strlen(text));
  *     qc_argument argument = {&address, sizeof address};
@@ -32,6 +32,7 @@
 #define QCODE_EMULATE_H
 
 #include "qcode/common.h"
+#include "qcode/isa.h"
 #include "qcode/wave.h"
 
 #ifdef __cplusplus
@@ -50,6 +51,9 @@ QC_PUBLIC qc_gpu *qc_gpu_new(void);
 QC_PUBLIC void qc_gpu_free(qc_gpu *gpu);
 /* Why the last call failed, or "". It lasts until the next call that can fail. */
 QC_PUBLIC const char *qc_gpu_error(const qc_gpu *gpu);
+/* The last call's errors and warnings, by their number from 0; NULL after the last. Loading a module gives
+ * the warning "core-model" if no manual is imported for its GPU. */
+QC_PUBLIC const qc_message *qc_gpu_message(const qc_gpu *gpu, uint32_t number);
 /* Takes the options of `qcode run`: "jobs" and "max-steps" hold for later launches; "isa", "wave", "engine",
  * "cpu", "corpus" and "printed" ("0" or "1") for modules loaded later. NULL restores the default. A process
  * with no other thread may set "fork" to "1", to assemble text in a fork in place of a new program.

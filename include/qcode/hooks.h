@@ -9,7 +9,7 @@
  *     int main(void) {
  *         const char *text = "v_lshlrev_b32 v1, 2, v0\n ds_store_b32 v1, v0\n ds_load_b32 v2, v1\n s_endpgm";
  *         qc_gpu *gpu = qc_gpu_new();
- *         qc_gpu_set(gpu, "isa", "rdna3");
+ *         qc_gpu_set(gpu, "isa", "gfx1100");
  *         qc_gpu_on_access(gpu, show, stdout);
  *         qc_module *module = qc_module_load(gpu, "lds.s", text, strlen(text));
  *         qc_launch launch = {.groups = {1, 1, 1}, .threads = {2, 1, 1}};

@@ -173,6 +173,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, and then the parameters
     "qc_gpu_new": (_handle,),
     "qc_gpu_free": (None, _handle),
     "qc_gpu_error": (c_char_p, _handle),
+    "qc_gpu_message": (POINTER(qc_message), _handle, u32),
     "qc_gpu_fault": (POINTER(qc_fault), _handle),
     "qc_gpu_statistics": (POINTER(qc_statistics), _handle),
     "qc_gpu_set": (c_int, _handle, c_char_p, c_char_p),

@@ -36,7 +36,17 @@ def relay(handle: Callable[[int], object], errors: list[BaseException]) -> Any:
     return _c.Callback(server.send)
 
 
-def _warn(message: Message) -> None:
+def read_messages(message: Callable[[int | None, int], Any], handle: int | None) -> list[Message]:
+    """Those of the last call on a session or a GPU."""
+    messages: list[Message] = []
+    while pointer := message(handle, len(messages)):
+        found = pointer.contents
+        messages.append(Message(_c.decode(found.text), _c.decode_optional(found.kind),
+                                _c.decode_optional(found.path), found.line, found.column, bool(found.is_error)))
+    return messages
+
+
+def warn(message: Message) -> None:
     """The warning is put down to the first caller outside this package."""
     level, frame = 1, sys._getframe()
     while frame.f_back and frame.f_globals.get("__package__") == __package__:
@@ -71,12 +81,7 @@ class Session:
         library.qc_session_set_poll(self.handle, self._poll, None)
 
     def _messages(self) -> list[Message]:
-        messages: list[Message] = []
-        while pointer := library.qc_session_message(self.handle, len(messages)):
-            found = pointer.contents
-            messages.append(Message(_c.decode(found.text), _c.decode_optional(found.kind),
-                                    _c.decode_optional(found.path), found.line, found.column, bool(found.is_error)))
-        return messages
+        return read_messages(library.qc_session_message, self.handle)
 
     def _failure(self) -> Error:
         kind = NoValue if library.qc_session_result(self.handle) == _c.NO_VALUE else Error
@@ -95,7 +100,7 @@ class Session:
                 raise self._failure()
             messages = self._messages() if warns else []
         for message in messages:
-            _warn(message)
+            warn(message)
         return address
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from . import _c
 from ._c import library
-from ._calls import relay
+from ._calls import read_messages, relay, warn
 from .arguments import Address, Buffer, Parameter, argument_of, buffer_of, parameters_of
 from .errors import Cancelled, Error, Fault
 from .hooks import Access, Step, Watcher
@@ -142,7 +142,7 @@ class Gpu:
         data = code.encode() if isinstance(code, str) else memoryview(code).tobytes()
         with self._lock:
             self._begin()
-            return Module(self, self._require(library.qc_module_load(self._handle, _c.encode(path), data, len(data))))
+            return self._loaded(library.qc_module_load(self._handle, _c.encode(path), data, len(data)))
 
     def load_raw(self, code: Any, name: str = "code") -> Module:
         """Loads a copy of machine code for the option `isa`. It runs from its first byte, at its host address."""
@@ -150,9 +150,15 @@ class Gpu:
         with self._lock:
             self._begin()
             address = library.qc_module_load_raw(self._handle, _c.encode(name), held.start, held.view.nbytes)
-            return Module(self, self._require(address), held)
+            return self._loaded(address, held)
 
     # ---- For modules and steppers, which hold the lock ----
+
+    def _loaded(self, address: int | None, held: Buffer | None = None) -> Module:
+        module = Module(self, self._require(address), held)
+        for message in read_messages(library.qc_gpu_message, self._handle):
+            warn(message)
+        return module
 
     def _start_poll(self) -> None:
         """The poll only gives Python the chance to run its signal handlers."""

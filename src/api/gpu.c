@@ -72,6 +72,10 @@ void qc_gpu_set_poll(qc_gpu *gpu, qc_poll *poll, void *context) {
         qc_session_set_poll(&gpu->session, poll, context);
 }
 
+const qc_message *qc_gpu_message(const qc_gpu *gpu, uint32_t number) {
+    return gpu ? qc_session_message(&gpu->session, number) : NULL;
+}
+
 const char *qc_gpu_error(const qc_gpu *gpu) {
     return qc_session_error(gpu ? &gpu->session : NULL);
 }

@@ -6,17 +6,16 @@
 #include "api/subject.h"
 #include "base/encoding.h"
 #include "base/file.h"
+#include "isa/choice.h"
 #include "isa/mnemonic.h"
 #include "lower/lower.h"
 
 const qc_isa *qc_session_isa(qc_session *session, const char *name, const char *corpus,
                              const qc_targets *targets) {
     qc_diagnostics *diagnostics = &session->last.diagnostics;
-    const qc_target *target = qc_target_named(targets, name);
-    if (target && !qc_target_require_isa(target, NULL, diagnostics))
+    name = qc_choose_isa(diagnostics->arena, targets, name, diagnostics);
+    if (!name)
         return NULL;
-    if (target)
-        name = target->isa;
     const char *key = qc_format(diagnostics->arena, "%s\n%s", name, corpus ? corpus : "");
     const qc_isa *isa = qc_map_get(&session->isas, key);
     if (isa)
@@ -29,8 +28,6 @@ const qc_isa *qc_session_isa(qc_session *session, const char *name, const char *
         return isa;
     }
     qc_arena_free(arena);
-    if (target)
-        qc_error(diagnostics, "code for %s needs the ISA %s", target->name, target->isa);
     return NULL;
 }
 

@@ -269,7 +269,8 @@ const qc_decoder *qc_decoder_new(qc_arena *arena, const qc_isa *isa, unsigned la
             return NULL;
     if (decoder->formats.count == 0) {
         qc_error(diagnostics,
-                 "%s has no encoding tables, which decoding needs. Get a manual with 'qcode fetch'",
+                 "%s has no encoding tables, which decoding needs. Use a whole manual, a core model or a "
+                 "GPU's name",
                  isa->name);
         return NULL;
     }

@@ -53,11 +53,8 @@ static qc_exit print_lines(const qc_cli *cli, const qc_annotated_lines *lines) {
 }
 
 /* Opens the ISA of the code, which must be that of the GPU that the file states, if qcode knows that GPU. */
-static bool open_source_isa(qc_cli *cli, qc_isa_set *isas, qc_lazy_isa *member, const char *gpu,
+static bool open_source_isa(qc_cli *cli, qc_isa_set *isas, qc_lazy_isa *member, const qc_target *target,
                             const char *path) {
-    const qc_target *target = gpu ? qc_target_named(&isas->targets, gpu) : NULL;
-    if (target && !qc_target_require_isa(target, path, &cli->diagnostics))
-        return false;
     const qc_isa *isa = qc_member_isa(isas, member, &cli->diagnostics);
     return isa && (!target || qc_isa_require_target(isa, target, path, &cli->diagnostics));
 }
@@ -83,9 +80,12 @@ qc_exit qc_cli_annotate(qc_cli *cli, qc_port_judge *judge) {
         return QC_EXIT_BAD_INPUT;
     }
     qc_isa_set *isas = qc_isa_set_new(cli->arena, qc_cli_value(cli, "corpus", NULL));
-    qc_lazy_isa *member = qc_isa_set_member(isas, name),
-                *port = port_name ? qc_isa_set_member(isas, port_name) : NULL;
-    if (!open_source_isa(cli, isas, member, gpu, path) ||
+    const qc_target *target = gpu ? qc_target_named(&isas->targets, gpu) : NULL;
+    if (target && !qc_target_require_isa(target, path, &cli->diagnostics))
+        return QC_EXIT_BAD_INPUT;
+    qc_lazy_isa *member = qc_isa_set_member(isas, name, &cli->diagnostics),
+                *port = port_name ? qc_isa_set_member(isas, port_name, &cli->diagnostics) : NULL;
+    if (!open_source_isa(cli, isas, member, target, path) ||
         (port && !qc_member_isa(isas, port, &cli->diagnostics)))
         return QC_EXIT_BAD_INPUT;
     text += qc_starts_with(text, "\ufeff") ? strlen("\ufeff") : 0;

@@ -64,10 +64,13 @@ static qc_exit show_isa(qc_cli *cli, const char *name, unsigned lanes) {
     return status;
 }
 
-static bool names_isa(qc_arena *arena, const char *name) {
+static bool names_isa(qc_cli *cli, const char *name) {
+    qc_arena *arena = cli->arena;
+    qc_targets targets = qc_targets_load(arena, qc_cli_value(cli, "corpus", NULL));
     const char *lower = qc_lower_case(arena, name);
     qc_strings models = qc_core_names(arena);
-    return qc_contains(&models, lower) || qc_ends_with(lower, ".isa") || qc_library_find(arena, name);
+    return qc_contains(&models, lower) || qc_ends_with(lower, ".isa") || qc_library_find(arena, name) ||
+           qc_target_named(&targets, name);
 }
 
 static qc_exit run_ast(qc_cli *cli) {
@@ -79,14 +82,18 @@ static qc_exit run_ast(qc_cli *cli) {
         qc_error(&cli->diagnostics, "give --printed or --corrected, not both");
         return QC_EXIT_BAD_INPUT;
     }
-    if (names_isa(cli->arena, name))
+    if (names_isa(cli, name))
         return show_isa(cli, name, (unsigned)lanes);
     const qc_subject *subject = qc_cli_subject(cli, name);
     if (!subject)
         return QC_EXIT_BAD_INPUT;
     /* Opening a file checked it in the narrowest wave. Typing gives its warnings again, for the chosen one.
      */
-    cli->diagnostics.list.count = 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < cli->diagnostics.list.count; i++)
+        if (cli->diagnostics.list.items[i].warning.kind == QC_WARNING_CORE_MODEL)
+            cli->diagnostics.list.items[kept++] = cli->diagnostics.list.items[i];
+    cli->diagnostics.list.count = kept;
     return show_subject(cli, cli->arena, subject, (unsigned)lanes, true);
 }
 

@@ -63,7 +63,7 @@ static void offer_opcodes(completer *work) {
     const char *colon = strrchr(work->word, ':'), *begun = colon ? colon + 1 : work->word;
     if (colon) {
         qc_lazy_isa *member =
-            qc_isa_set_member(isas, qc_substring(arena, work->word, (size_t)(colon - work->word)));
+            qc_isa_set_member(isas, qc_substring(arena, work->word, (size_t)(colon - work->word)), &ignored);
         isas->members.items[0] = member;
         isas->members.count = 1;
     }

@@ -20,7 +20,7 @@ qc_isa_set *qc_cli_isa_set(qc_cli *cli) {
     }
     isas->members.count = 0;
     for (size_t i = 0; i < names.count; i++) {
-        qc_lazy_isa *member = qc_isa_set_member(isas, names.items[i]);
+        qc_lazy_isa *member = qc_isa_set_member(isas, names.items[i], &cli->diagnostics);
         QC_PUSH(cli->arena, &isas->members, member);
     }
     return isas;
@@ -55,7 +55,7 @@ qc_reference *qc_cli_reference(qc_cli *cli, const char *name) {
     const char *colon = strrchr(name, ':'), *op = colon ? colon + 1 : name;
     const char *isa =
         colon ? qc_substring(cli->arena, name, (size_t)(colon - name)) : qc_cli_value(cli, "isa", NULL);
-    qc_lazy_isa *member = isa ? qc_isa_set_member(isas, isa) : NULL;
+    qc_lazy_isa *member = isa ? qc_isa_set_member(isas, isa, &cli->diagnostics) : NULL;
     const qc_subject *subject;
     if (qc_cli_is_pseudocode_file(cli, name)) {
         subject = qc_cli_subject(cli, name);

@@ -17,7 +17,7 @@ static void send_all(json_t *messages) {
 static qc_exit run_lsp(qc_cli *cli) {
     qc_isa_set *isas = qc_isa_set_new(cli->arena, qc_cli_value(cli, "corpus", NULL));
     const char *name = qc_cli_value(cli, "isa", NULL);
-    qc_lazy_isa *chosen = name ? qc_isa_set_member(isas, name) : NULL;
+    qc_lazy_isa *chosen = name ? qc_isa_set_member(isas, name, &cli->diagnostics) : NULL;
     if (chosen && !qc_member_isa(isas, chosen, &cli->diagnostics))
         return QC_EXIT_BAD_INPUT;
     qc_server *server = qc_server_new(isas, chosen);

@@ -120,7 +120,7 @@ static bool make_all_pages(qc_cli *cli) {
     qc_map done = {.arena = cli->arena};
     bool good = make_page(cli, cli->arena, NULL);
     for (size_t i = 0; good && i < chosen->members.count; i++) {
-        qc_lazy_isa *member = qc_isa_set_member(whole, chosen->members.items[i]->name);
+        qc_lazy_isa *member = qc_isa_set_member(whole, chosen->members.items[i]->name, &cli->diagnostics);
         const qc_isa *isa = qc_member_isa(whole, member, &cli->diagnostics);
         if (!isa)
             return false;

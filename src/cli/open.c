@@ -4,8 +4,12 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "isa/choice.h"
+
 const qc_isa *qc_cli_isa(qc_cli *cli, const char *name) {
-    return qc_isa_open(cli->arena, name, qc_cli_value(cli, "corpus", NULL), &cli->diagnostics);
+    const char *corpus = qc_cli_value(cli, "corpus", NULL);
+    const char *chosen = qc_choose_isa_in(cli->arena, corpus, name, &cli->diagnostics);
+    return chosen ? qc_isa_open(cli->arena, chosen, corpus, &cli->diagnostics) : NULL;
 }
 
 bool qc_cli_is_pseudocode_file(const qc_cli *cli, const char *name) {

@@ -5,6 +5,7 @@
 #include "cli/open.h"
 #include "cli/program.h"
 #include "eval/vectors.h"
+#include "isa/choice.h"
 
 typedef struct {
     qc_cli *cli;
@@ -21,7 +22,14 @@ static const qc_isa *isa_of(session *tests, const qc_vector *vector, qc_diagnost
         return NULL;
     }
     const qc_isa *isa = qc_map_get(&tests->isas, name);
-    isa = isa ? isa : qc_isa_open(cli->arena, name, qc_cli_value(cli, "corpus", NULL), diagnostics);
+    if (isa)
+        return isa;
+    /* An error belongs to the row, but that a model stands in for a manual is said once for all. */
+    const char *corpus = qc_cli_value(cli, "corpus", NULL);
+    if (!qc_choose_isa_in(diagnostics->arena, corpus, name, diagnostics))
+        return NULL;
+    const char *chosen = qc_choose_isa_in(cli->arena, corpus, name, &cli->diagnostics);
+    isa = qc_isa_open(cli->arena, chosen, corpus, diagnostics);
     qc_map_put(&tests->isas, name, isa);
     return isa;
 }

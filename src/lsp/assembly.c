@@ -11,16 +11,19 @@
 
 enum { LONGEST_DETAIL = 100, KEYWORD_ITEM = 14 };
 
+/* Whether the user chose an ISA that is the GPU's. */
+static bool is_chosen_for(const qc_request *request, const qc_target *target) {
+    const qc_lazy_isa *chosen = request->workspace->chosen;
+    return chosen && chosen->isa && qc_isa_has_target(chosen->isa, target);
+}
+
 /* The member that the document or the user names, or NULL. */
 static qc_lazy_isa *named_member(const qc_request *request) {
     qc_workspace *workspace = request->workspace;
     const char *gpu = qc_assembly_target(request->arena, request->document->text);
     const qc_target *target = gpu ? qc_target_named(&workspace->isas->targets, gpu) : NULL;
-    for (size_t i = 0; target && target->isa && i < workspace->isas->members.count; i++) {
-        const char *name = workspace->isas->members.items[i]->name;
-        if (qc_equal(name + (workspace->isas->is_core ? strlen("core-") : 0), target->isa))
-            return workspace->isas->members.items[i];
-    }
+    if (target && target->isa && !is_chosen_for(request, target))
+        return qc_isa_set_member(workspace->isas, target->name, &(qc_diagnostics){.arena = request->arena});
     return workspace->chosen;
 }
 

@@ -38,8 +38,9 @@ static const struct {
 
 qc_server *qc_server_new(qc_isa_set *isas, qc_lazy_isa *chosen) {
     qc_server *server = QC_NEW(isas->arena, qc_server);
-    server->workspace =
-        (qc_workspace){isas, chosen, qc_isa_set_member(isas, "core-rdna4"), &qc_markdown_markup};
+    server->workspace = (qc_workspace){
+        isas, chosen, qc_isa_set_member(isas, "core-rdna4", &(qc_diagnostics){.arena = isas->arena}),
+        &qc_markdown_markup};
     return server;
 }
 

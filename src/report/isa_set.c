@@ -6,6 +6,7 @@
 
 #include "asm/text.h"
 #include "base/file.h"
+#include "isa/choice.h"
 #include "isa/library.h"
 
 enum { MOST_SUGGESTIONS = 5, FURTHEST_SUGGESTION = 4 };
@@ -20,7 +21,10 @@ static qc_lazy_isa *new_member(qc_arena *arena, const char *name) {
 qc_isa_set *qc_isa_set_new(qc_arena *arena, const char *corpus_folder) {
     qc_isa_set *isas = QC_NEW(arena, qc_isa_set);
     qc_strings names = qc_library_names(arena);
-    *isas = (qc_isa_set){.arena = arena, .corpus_folder = corpus_folder, .is_core = names.count == 0};
+    *isas = (qc_isa_set){.arena = arena,
+                         .corpus_folder = corpus_folder,
+                         .is_core = names.count == 0,
+                         .others = {.arena = arena}};
     isas->targets = qc_targets_load(arena, corpus_folder);
     names = isas->is_core ? qc_core_names(arena) : names;
     for (int own = 0; own < 2; own++)
@@ -30,13 +34,22 @@ qc_isa_set *qc_isa_set_new(qc_arena *arena, const char *corpus_folder) {
     return isas;
 }
 
-qc_lazy_isa *qc_isa_set_member(qc_isa_set *isas, const char *name) {
-    const qc_target *target = qc_target_named(&isas->targets, name);
-    name = target && target->isa && !qc_library_find(isas->arena, name) ? target->isa : name;
+qc_lazy_isa *qc_isa_set_member(qc_isa_set *isas, const char *given, qc_diagnostics *diagnostics) {
+    const char *name = qc_choose_isa(diagnostics->arena, &isas->targets, given, diagnostics);
+    if (!name) {
+        qc_lazy_isa *failed = new_member(isas->arena, given);
+        failed->failed = true;
+        return failed;
+    }
     for (size_t i = 0; i < isas->members.count; i++)
-        if (qc_equal(isas->members.items[i]->name, qc_lower_case(isas->arena, name)))
+        if (qc_equal(isas->members.items[i]->name, qc_lower_case(diagnostics->arena, name)))
             return isas->members.items[i];
-    return new_member(isas->arena, name);
+    qc_lazy_isa *other = qc_map_get(&isas->others, name);
+    if (!other) {
+        other = new_member(isas->arena, name);
+        qc_map_put(&isas->others, other->name, other);
+    }
+    return other;
 }
 
 /* Of a member that has a path. */

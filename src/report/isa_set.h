@@ -24,12 +24,14 @@ typedef struct {
     const char *corpus_folder;
     bool is_core;
     QC_LIST(qc_lazy_isa *) members; /* RDNA from the newest, CDNA likewise, and then the user's own names */
+    qc_map others;                  /* those that were asked for by name and are not in the set */
     qc_targets targets;
 } qc_isa_set;
 
 qc_isa_set *qc_isa_set_new(qc_arena *arena, const char *corpus_folder);
-/* The member for what qc_isa_open takes, or for a GPU such as gfx1100. It need not be in the set. */
-qc_lazy_isa *qc_isa_set_member(qc_isa_set *isas, const char *name);
+/* The member for what qc_isa_open takes, or for a GPU such as gfx1100. It need not be in the set. A GPU
+ * that has no ISA gives an error, and a member that has failed. */
+qc_lazy_isa *qc_isa_set_member(qc_isa_set *isas, const char *given, qc_diagnostics *diagnostics);
 
 /* Each returns NULL on failure, which is reported once. */
 const qc_manual *qc_member_manual(qc_isa_set *isas, qc_lazy_isa *member, qc_diagnostics *diagnostics);

@@ -121,7 +121,6 @@ static void values_agree_with_the_host(void **state) {
 /* The words are what llvm-mc gives for the lines beside them. */
 static void decoding_goes_on_after_bad_bytes(void **state) {
     (void)state;
-    test_require_manual("rdna3");
     const uint32_t words[] = {
         0xca100101, 0x01000102, /* v_dual_mov_b32 v1, v1 :: v_dual_mov_b32 v0, v2 */
         0xffffffff,             /* no instruction */

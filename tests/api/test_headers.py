@@ -7,7 +7,7 @@ import textwrap
 import unittest
 from pathlib import Path
 
-from harness import HAVE_MANUALS, LLVM_BIN, SOURCE, Case, needs_manuals
+from harness import LLVM_BIN, SOURCE, Case, needs_manuals
 
 LIBRARY = Path(os.environ["QCODE_LIBRARY"])
 HEADERS = SOURCE / "include/qcode"
@@ -40,8 +40,6 @@ class Headers(Case):
         for header in JOBS:
             with self.subTest(header):
                 code, output = example_of(header)
-                if '"rdna3"' in code and not HAVE_MANUALS:
-                    self.skipTest("it needs AMD's manuals")
                 self.assertEqual(self.run_program(self.write("example.c", code)), output)
 
     def test_the_headers_are_c99_and_cpp11(self):

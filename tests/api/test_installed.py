@@ -7,7 +7,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import BUILD, HAVE_MANUALS, SOURCE, Case
+from harness import BUILD, SOURCE, Case
 
 PRINTED = "D0.u32 : u32\nS1.u32 << S0[4 : 0] : u32\nS1.u32 : u32\nS0[4 : 0] : b5\nequivalent\n"
 PROJECT = """
@@ -45,12 +45,7 @@ class Installed(Case):
         return result.stdout
 
     def assert_does_all_four(self, *command, **variables):
-        if HAVE_MANUALS:
-            self.assertEqual(self.output(*command, **variables), PRINTED + "3 6 12 24\n")
-            return
-        self.assertEqual(self.output(*command, status=1, **variables), PRINTED)
-        with self.subTest("the kernel"):
-            self.skipTest("it needs AMD's manuals")
+        self.assertEqual(self.output(*command, **variables), PRINTED + "3 6 12 24\n")
 
     def use_from_c(self, finding, *options):
         self.write("project/CMakeLists.txt", PROJECT.format(finding))

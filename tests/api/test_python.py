@@ -15,7 +15,7 @@ import weakref
 from array import array
 
 import numpy as np
-from harness import LLVM_BIN, SOURCE, Case, needs_manuals
+from harness import LLVM_BIN, SOURCE, Case
 from kernel_suite import TARGETS, allow_loading_library, build_for_gpu, preloading
 
 allow_loading_library()
@@ -94,7 +94,6 @@ class Pseudocode(Case):
         self.assertWarnsRegex(qcode.QcodeWarning, "write 2.0", add.eval, S0=2)
         self.assertRaises(qcode.NoValue, RDNA4.parse("declare x : 32'U; D0.u32 = x").eval)
 
-    @needs_manuals
     def test_decoding(self):
         add, bad = qcode.Isa("gfx1100").decode(np.array([0x4A020002, 0xFFFFFFFF], np.uint32), text=True)
         self.assertEqual(add.text, "v_add_nc_u32_e32 v1, s2, v0")
@@ -158,7 +157,6 @@ for isolated in False, True:
             self.assertEqual((process.stdout.read(), process.wait()), ("", 0))
 
 
-@needs_manuals
 class Kernels(Case):
     code = None
 
@@ -167,7 +165,7 @@ class Kernels(Case):
         if not Kernels.code:
             source = self.write("k.cl", KERNELS)
             Kernels.code = build_for_gpu(source, self.folder / "k", *TARGETS[0], "-O2").read_bytes()
-        self.gpu = qcode.Gpu(isa="rdna3")
+        self.gpu = qcode.Gpu(isa="gfx1100")
         self.addCleanup(self.gpu.close)
         self.module = self.gpu.load(self.write("k.hsaco", Kernels.code))
 
@@ -298,7 +296,6 @@ class Pages(Case):
     def test_the_readme(self):
         self.run_examples("README.md")
 
-    @needs_manuals
     def test_the_guide(self):
         saxpy = next(line for line in KERNELS.splitlines() if "saxpy" in line)
         build_for_gpu(self.write("saxpy.cl", saxpy), self.folder / "saxpy.hsaco", *TARGETS[0], "-O2")

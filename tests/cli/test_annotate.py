@@ -5,10 +5,11 @@ import subprocess
 import unittest
 from unittest import mock
 
-from harness import LLVM_BIN, SOURCE, Case, needs_manuals
-from test_decode_llvm import Walker, read_tables
+from harness import LLVM_BIN, SOURCE, Case
+from test_decode_llvm import Walker, features_of, read_fields
 
-TARGETS = {"rdna3": "gfx1100", "rdna3.5": "gfx1150", "rdna4": "gfx1201", "cdna4": "gfx950"}
+TARGETS = {"rdna3": "gfx1100", "rdna3.5": "gfx1150", "rdna4": "gfx1201", "cdna4": "gfx950",
+           "rdna2": "gfx1030", "cdna2": "gfx90a"}
 KERNELS = SOURCE / "tests/kernels"
 TOY = """qcode-isa 1
 name {name}
@@ -39,6 +40,7 @@ end
 """
 # Their operands are not the pseudocode's, so the comment names none.
 UNBOUND = r"IMAGE_|EXP|S_\w*PREFETCH|(L?DS)_(PARAM|DIRECT)_LOAD|DS_GWS|DS_BVH"
+UNBOUND += r"|S_ATC_|S_RFE_RESTORE|V_INTERP_(MOV|P1|P2_F16$|P2_F32$)"
 
 
 def llvm(tool, *arguments):
@@ -100,7 +102,7 @@ class Comments(Case):
         self.assertIn("--isa", self.qcode("annotate", self.write("a.s", "s_rest\n"), status=2).stderr)
         self.assertIn("llvm-objdump", self.qcode("annotate", self.write("a.o", b"\x7fELF\0"), status=2).stderr)
         targeted = self.write("b.s", '.amdgcn_target "amdgcn-amd-amdhsa--gfx1201:xnack-"\ns_endpgm\n')
-        self.assertIn("'rdna4' is not an imported ISA", self.qcode("annotate", targeted, status=2).stderr)
+        self.assertIn("core-rdna4", self.qcode("annotate", targeted).stderr)
 
     def test_port_to(self):
         text = "v_keep_u32 v0, v1, v2\nv_drift_u32 v0, v1, v2\nv_xn_b32 v0, v1, v2\nv_gone v0, v1\n"
@@ -115,7 +117,6 @@ class Comments(Case):
         self.annotate("s_rest\n", "--port-to", self.new, status=3)
 
 
-@needs_manuals
 class AgainstLlvm(Case):
     def assembled(self, gpu, path):
         llvm("llvm-mc", "-triple=amdgcn-amd-amdhsa", f"-mcpu={gpu}", "-filetype=obj", path, "-o", self.folder / "k.o")
@@ -127,7 +128,7 @@ class AgainstLlvm(Case):
             with self.subTest(gpu):
                 path = self.folder / "k.s"
                 llvm("clang", "-xcl", "-cl-std=CL2.0", "-cl-no-stdinc", "-target", "amdgcn-amd-amdhsa", f"-mcpu={gpu}",
-                     "-nogpulib", f"-DWAVE={64 if isa == 'cdna4' else 32}", "-w", "-O2", "-S", "-include",
+                     "-nogpulib", f"-DWAVE={64 if isa[0] == 'c' else 32}", "-w", "-O2", "-S", "-include",
                      KERNELS / "portable.h", whole, "-o", path)  # fmt: skip
                 annotated = self.qcode("annotate", path).stdout
                 self.assertEqual(self.assembled(gpu, self.write("annotated.s", annotated)), self.assembled(gpu, path))
@@ -138,16 +139,17 @@ class AgainstLlvm(Case):
                 self.assertGreater(comments, 5000)
 
     def test_every_opcodes_operands_get_the_roles_that_the_decoder_gives_them(self):
-        for isa in ("rdna3", "rdna4", "cdna4"):
-            lanes = 64 if isa == "cdna4" else 32
+        for isa in ("rdna2", "rdna3", "rdna4", "cdna4"):
+            lanes, gpu = 64 if isa == "cdna4" else 32, TARGETS[isa]
+            entries = [(r["op"], r["format"], r["opcode"]) for r in self.records("list", gpu)]
             with mock.patch("test_decode_llvm.ROUNDS", 1):
-                cases = Walker(isa, TARGETS[isa], f"+wavefrontsize{lanes},+real-true16").instructions(*read_tables(isa))
+                cases = Walker(isa, gpu, features_of(isa, lanes)).instructions(entries, read_fields(isa))
             code = self.write("code.bin", b"".join(code for code, _ in cases))
-            decoded = [r for r in self.records("decode", isa, code, "--raw", status=(0, 1)) if r["op"] and r["text"]]
+            decoded = [r for r in self.records("decode", gpu, code, "--raw", status=(0, 1)) if r["op"] and r["text"]]
             text = self.write("all.s", "\n".join(r["text"] for r in decoded))
             parts = [part for r in decoded for part in (r, r.get("dual")) if part]
             wrong, compared = {}, 0
-            for part, line in zip(parts, self.records("annotate", text, "--isa", isa, status=(0, 1)), strict=True):
+            for part, line in zip(parts, self.records("annotate", text, "--isa", gpu, status=(0, 1)), strict=True):
                 wanted = {role: first_register(value) for role, value in part["operands"].items()}
                 given = {role: first_register(value) for role, value in line["operands"].items()}
                 shared = [role for role in given if given[role] and wanted.get(role)]

@@ -118,14 +118,17 @@ class Declarations(Case):
         subprocess.run([LLVM_BIN / "llvm-mc", *target, "-filetype=obj", source, "-o", self.folder / "k.o"], check=True)
         return "k.o"
 
-    @needs_manuals
     def test_code_of_another_family_is_refused_by_name(self):
-        for gpu in "gfx942", "gfx908", "gfx1010", "gfx1250":
+        for gpu in "gfx908", "gfx1010", "gfx1250":
             code = self.object_for(gpu)
-            for options in (), ("--isa", "cdna4"), ("--isa", "rdna4"), ("--isa", gpu):
+            for options in (), ("--isa", "core-cdna4"), ("--isa", "core-rdna4"), ("--isa", gpu):
                 error = self.qcode("run", code, "--groups", 1, "--threads", 1, *options, status=2).stderr
                 self.assertIn(gpu, error, options)
-            self.assertIn(gpu, self.qcode("decode", "cdna4", code, status=2).stderr)
+            self.assertIn(gpu, self.qcode("decode", "core-cdna4", code, status=2).stderr)
+        for gpu, other in ("gfx942", "gfx950"), ("gfx90a", "gfx942"), ("gfx1030", "gfx1100"):
+            code = self.object_for(gpu)
+            error = self.qcode("run", code, "--groups", 1, "--threads", 1, "--isa", other, status=2).stderr
+            self.assertIn(f"the code is for {gpu}", error)
 
     @needs_manuals
     def test_cdna3_has_its_own_fp8(self):

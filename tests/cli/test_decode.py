@@ -4,7 +4,7 @@ import random
 import subprocess
 import unittest
 
-from harness import LLVM_BIN, SOURCE, Case, needs_manuals
+from harness import LLVM_BIN, SOURCE, Case
 
 PROGRAM = "start:\nv_add_f32 v0, 1.5, v2\ns_cbranch_scc0 start\ns_endpgm\n"
 WORDS = ["060004ff", "3fc00000", "bfa1fffd", "bfb00000"]
@@ -41,10 +41,9 @@ class Assembling(Case):
         return self.records("decode", cpu, self.assemble(cpu, text))[0]["operands"]
 
 
-@needs_manuals
 class Input(Assembling):
     def assert_program(self, *arguments):
-        records = self.records("decode", "rdna4", *arguments)
+        records = self.records("decode", "gfx1201", *arguments)
         self.assertEqual(
             [(r["offset"], r["size"], r["op"], r["format"]) for r in records],
             [(0, 8, "V_ADD_F32", "VOP2"), (8, 4, "S_CBRANCH_SCC0", "SOPP"), (12, 4, "S_ENDPGM", "SOPP")],
@@ -70,8 +69,8 @@ class Input(Assembling):
 
     def test_a_long_run_is_bytes_and_says_so(self):
         self.assert_program(CODE.hex())
-        self.assertIn("ambiguous", self.qcode("decode", "rdna4", CODE.hex()).stderr)
-        self.assertEqual(self.qcode("decode", "rdna4", CODE.hex(), "--bytes").stderr, "")
+        self.assertIn("ambiguous", self.qcode("decode", "gfx1201", CODE.hex()).stderr)
+        self.assertEqual(self.qcode("decode", "core-rdna4", CODE.hex(), "--bytes").stderr, "")
 
     def test_files(self):
         code_object = self.assemble("gfx1201", PROGRAM)
@@ -109,9 +108,9 @@ class Input(Assembling):
                 "-",
                 text=KERNEL,
             )
-            compares = [r for r in self.records("decode", "rdna3", path) if r["format"] == "VOPC"]
+            compares = [r for r in self.records("decode", "gfx1100", path) if r["format"] == "VOPC"]
             self.assertEqual(compares[0]["operands"]["D0"], mask)
-        self.assertIn("gfx1101, whose ISA is rdna3", self.qcode("decode", "rdna4", path, status=2).stderr)
+        self.assertIn("gfx1101, whose ISA is rdna3", self.qcode("decode", "gfx1201", path, status=2).stderr)
 
     def test_every_target_has_llvms_machine_number(self):
         for line in (SOURCE / "corpus/isas.qc").read_text().splitlines():
@@ -134,28 +133,27 @@ class Input(Assembling):
             (["bfb00000", "--words", "--bytes"], "only one"),
         ):
             with self.subTest(arguments):
-                self.assertIn(message, self.qcode("decode", "rdna4", *arguments, status=2).stderr)
+                self.assertIn(message, self.qcode("decode", "gfx1201", *arguments, status=2).stderr)
 
 
-@needs_manuals
 class Decoding(Assembling):
     def test_unknown_and_cut_off_words_give_offset_and_value(self):
-        records = self.records("decode", "rdna4", "bfb00000 bfff0000 bfb00000 060004ff", status=1)
+        records = self.records("decode", "gfx1201", "bfb00000 bfff0000 bfb00000 060004ff", status=1)
         self.assertEqual([r["op"] for r in records], ["S_ENDPGM", None, "S_ENDPGM", None])
         self.assertEqual(records[1]["error"], "unknown instruction 0xbfff0000 at offset 0x4")
         self.assertEqual(records[3]["error"], "cut-off instruction 0x060004ff at offset 0xc")
         self.assertEqual(
-            self.records("decode", "rdna4", "01 02", status=1)[0]["error"], "cut-off instruction 0x0201 at offset 0x0"
+            self.records("decode", "gfx1201", "01 02", status=1)[0]["error"], "cut-off instruction 0x0201 at offset 0x0"
         )
 
     def test_invalid_operands_are_unknown(self):
         for why, *arguments in (
-            ("v[255:256]", "rdna4", "7e002fff"),
-            ("a reserved source", "rdna4", "be8000d1"),
-            ("a VGPR as a lane mask", "rdna4", "d5010000 04120501"),
-            ("a literal where DPP is", "rdna4", "d5030000 0001fefa ff00e401"),
-            ("VOPD in wave64", "rdna4", "ca100101 00000102", "--wave", "64"),
-            ("scales for no product", "cdna4", "d3ac0000 00020501 bf810000"),
+            ("v[255:256]", "gfx1201", "7e002fff"),
+            ("a reserved source", "gfx1201", "be8000d1"),
+            ("a VGPR as a lane mask", "gfx1201", "d5010000 04120501"),
+            ("a literal where DPP is", "gfx1201", "d5030000 0001fefa ff00e401"),
+            ("VOPD in wave64", "gfx1201", "ca100101 00000102", "--wave", "64"),
+            ("scales for no product", "gfx950", "d3ac0000 00020501 bf810000"),
         ):
             with self.subTest(why):
                 self.assertIn("unknown", self.records("decode", *arguments, status=1)[0]["error"])
@@ -163,7 +161,7 @@ class Decoding(Assembling):
     def test_unused_fields_are_ignored(self):
         # The third source of an addition names a literal, and a load has a data register.
         for clean, noisy in (("d5030000 00020501", "d5030000 03fe0501"), ("d8d80000 01000002", "d8d80000 01ffff02")):
-            first, second = (self.records("decode", "rdna4", words) for words in (clean, noisy))
+            first, second = (self.records("decode", "gfx1201", words) for words in (clean, noisy))
             self.assertEqual([(r["size"], r["operands"]) for r in first], [(r["size"], r["operands"]) for r in second])
 
     def test_constants_have_the_operands_type(self):
@@ -192,8 +190,8 @@ class Decoding(Assembling):
 
     def test_random_bytes_are_listed_to_the_end(self):
         # These two crash LLVM 22's disassembler.
-        crashes = {"rdna4": "ff4fcdbe4141b342", "cdna4": "0008acd32ad30318f809add30071fe9b89d0ba95"}
-        for isa in ("rdna3", "rdna4", "cdna4"):
+        crashes = {"gfx1201": "ff4fcdbe4141b342", "gfx950": "0008acd32ad30318f809add30071fe9b89d0ba95"}
+        for isa in ("gfx1100", "gfx1201", "gfx950"):
             code = bytes.fromhex(crashes.get(isa, "")) + random.Random(isa).randbytes(8001)
             records = self.records("decode", isa, self.write("random", code), "--raw", status=1)
             self.assertEqual(sum(record["size"] for record in records), len(code))
@@ -224,8 +222,9 @@ class OwnRules(Case):
             with self.subTest(rule):
                 self.assertIn("toy.qc:3", self.decode("@encoding\n@format VTOY\n" + rule, status=2).stderr)
 
-    def test_a_core_model_has_no_tables(self):
-        self.assertIn("no encoding tables", self.qcode("decode", "core-rdna4", "bfb00000", status=2).stderr)
+    def test_an_isa_file_may_have_no_tables(self):
+        bare = self.write("bare.isa", "qcode-isa 1\nname bare\nlike rdna4\ninstruction S_NOP SOPP 0\nend\n")
+        self.assertIn("no encoding tables", self.qcode("decode", bare, "bfb00000", status=2).stderr)
 
 
 if __name__ == "__main__":

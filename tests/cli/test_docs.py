@@ -41,10 +41,10 @@ STATUSES = {
     "qcode annotate kernel.s --port-to rdna4": 3,
     "llvm-objdump -d kernel.o | qcode annotate - --isa gfx1100 --port-to rdna4": 3,
 }
-NEEDS_MANUALS = re.compile(r"(?<![-\w])[rc]dna\d|gfx\d|saxpy|kernel\.s|code\.bin")
+NEEDS_MANUALS = re.compile(r"(?<![-\w])(?<!--name )[rc]dna\d")
 # Whole manuals would make these commands slow, so the library has these instructions and all the encodings.
 KEPT = re.compile(r"V_(FMA|ADD|FMAC|DIV_FIXUP|CLZ_I32|MOV|LSHLREV|AND)_[FUB](32|64)$|S_(MAX_I32|CBRANCH_SCC0|MOV_B32|CLAUSE)$"
-                  r"|S_(LOAD|WAIT|ENDPGM|DELAY|NOP|SENDMSG$)|GLOBAL_(LOAD|STORE)_B32|V_(LSHL_|MAD_U64|ADD_CO|ADD_NC|DUAL_MOV)")  # fmt: skip
+                  r"|S_(LOAD|WAIT|ENDPGM|DELAY|NOP|SENDMSG$)|GLOBAL_(LOAD|STORE)_B32|V_CVT_F32_FP8|V_(LSHL_|MAD_U64|ADD_CO|ADD_NC|DUAL_MOV)")  # fmt: skip
 SAXPY = """kernel void saxpy(float a, global const float *x, global float *y) {
     unsigned i = __builtin_amdgcn_workgroup_id_x() * 64 + __builtin_amdgcn_workitem_id_x();
     y[i] = __builtin_fmaf(a, x[i], y[i]);
@@ -108,7 +108,7 @@ class Docs(Case):
             if command.startswith(tuple(ELSEWHERE)):
                 continue
             with self.subTest(command):
-                if not HAVE_MANUALS and (NEEDS_MANUALS.search(command.partition("#")[0]) or "librdna4" in command):
+                if not HAVE_MANUALS and NEEDS_MANUALS.search(command.partition("#")[0]):
                     self.skipTest("it needs AMD's manuals")
                 printed = self.shell(command)
                 self.assertEqual(printed[: len(output)], output)

@@ -8,7 +8,7 @@ from pathlib import Path
 from unittest import mock
 
 import toy_manual as toy
-from harness import Case, needs_manuals
+from harness import Case
 
 CODE = bytes.fromhex("ff0400060000c03f")
 ROW = '{"isa":"core-rdna4","op":"V_MOV_B32","in":{"S0":"1"},"want":{"D0":"1"},"by":"Zoë"}\n'
@@ -36,12 +36,11 @@ class TextFiles(Case):
         self.same_in_every_encoding("rows", ROW, "errata", "core-rdna4", "--op", "V_MOV_B32", "--alone", "--vectors",
                                     "rows")
 
-    @needs_manuals
     def test_assembly_and_hex(self):
-        self.same_in_every_encoding("k.s", ASSEMBLY, "annotate", "k.s", "--isa", "rdna4")
-        self.same_in_every_encoding("k.s", ASSEMBLY, "run", "k.s", "--isa", "rdna4", "--groups", 1, "--threads", 1,
+        self.same_in_every_encoding("k.s", ASSEMBLY, "annotate", "k.s", "--isa", "core-rdna4")
+        self.same_in_every_encoding("k.s", ASSEMBLY, "run", "k.s", "--isa", "core-rdna4", "--groups", 1, "--threads", 1,
                                     "--trace")
-        self.same_in_every_encoding("code", "060004ff 3fc00000 # Zoë\n", "decode", "rdna4", "code")
+        self.same_in_every_encoding("code", "060004ff 3fc00000 # Zoë\n", "decode", "core-rdna4", "code")
 
     def test_the_message_names_the_line_and_the_byte(self):
         self.write("a.qc", b"x = 1;\r\n\r\n// \xe9\r\nD0.u32 = x")
@@ -55,10 +54,9 @@ class TextFiles(Case):
         self.assertEqual(said, "D0 = 0x00000007\n")
 
 
-@needs_manuals
 class Hex(Case):
     def decoded(self, text, *options, status=0):
-        result = self.qcode("decode", "rdna4", self.write("code", text), *options, status=status)
+        result = self.qcode("decode", "core-rdna4", self.write("code", text), *options, status=status)
         return result.stderr if status else result.stdout
 
     def test_pasted_text_and_dumps(self):

@@ -70,14 +70,14 @@ class Installed(Case):
         self.assertTrue(list(home.glob(".cache/qcode/diff/*")))
         qcode("build", "a.isa", "-o", "out", "--name", "twice")
         self.assertIn(" twice_", self.output("nm", "-D", "--defined-only", home / "out/libtwice.so"))
+        self.write("home/k.s", KERNEL)
+        qcode("run", "k.s", "--isa", "gfx1100", "--groups", "1", "--threads", "4", "--arg", "out:squares:16")
+        self.assertEqual((home / "squares").read_bytes(), struct.pack("<4I", 0, 1, 4, 9))
         if not HAVE_MANUALS:
-            self.skipTest("AMD's manuals are absent, so none was imported and no kernel was run")
+            self.skipTest("AMD's manuals are absent, so none was imported")
         qcode("import", *(shutil.copy(MANUALS[name], home) for name in ("rdna3", "rdna4")))
         self.assertTrue((home / ".local/share/qcode/rdna4.isa").exists())
         self.assertIn("equivalent", qcode("prove", "rdna3:v_xor_b32", "rdna4:v_xor_b32"))
-        self.write("home/k.s", KERNEL)
-        qcode("run", "k.s", "--isa", "rdna3", "--groups", "1", "--threads", "4", "--arg", "out:squares:16")
-        self.assertEqual((home / "squares").read_bytes(), struct.pack("<4I", 0, 1, 4, 9))
 
     def link(self, prefix):
         self.write("project/user.c", PROGRAM)

@@ -10,7 +10,7 @@ import time
 import unittest
 
 import toy_manual as toy
-from harness import LLVM_BIN, QCODE, Case, needs_manuals
+from harness import LLVM_BIN, QCODE, Case
 
 SANITIZED = "QCODE_PRELOAD" in os.environ
 ISA = "qcode-isa 1\nname {}\nlike rdna4\ninstruction {} VOP1 1\n  code D0.u32 = {}\nend\n"
@@ -102,11 +102,10 @@ class Limits(Capped):
             corpus = self.write("c.qc", f"@define\n@op {patterns}\nfive = 5U\n")
             self.qcode("eval", f"{isa}:V_FIVE", "--engine", "interp", "--corpus", corpus, status=status)
 
-    @needs_manuals
     def test_code_objects(self):
         launch = ("--groups", 1, "--threads", 1)
         self.refused("over the limit of 1024 MiB", "run", self.write("k.s", "s_endpgm\n.bss\n.zero 0x40000001\n"),
-                     "--isa", "rdna4", *launch)
+                     "--isa", "gfx1201", *launch)
         subprocess.run([LLVM_BIN / "clang", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx1201", "-nogpulib", "-c", "-o", "k.o",
                         self.write("k.cl", "__kernel void k() {}")], cwd=self.folder, check=True)
         whole = (self.folder / "k.o").read_bytes()

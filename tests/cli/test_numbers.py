@@ -4,7 +4,7 @@ import json
 import struct
 import unittest
 
-from harness import Case, needs_manuals
+from harness import Case
 
 
 def f32(number):
@@ -30,31 +30,28 @@ class Eval(Case):
         self.assertEqual(self.d0("core-rdna4:v_and_b32", "S0=-3.0", "S1=0x7fffffff"), f32(3))
         self.assertEqual(self.d0("core-rdna4:ds_load_b32", "MEM[0]=3.0"), f32(3))
 
-    @needs_manuals
     def test_each_operand_has_its_own_type(self):
-        for isa in "rdna3", "rdna4", "cdna4":
+        for isa in "core-rdna3", "core-rdna4", "core-cdna4":
             self.assertEqual(self.d0(f"{isa}:v_ldexp_f32", "S0=3.0", "S1=2.0"), f32(12))
             self.assertEqual(self.d0(f"{isa}:v_cndmask_b32", "S0=3.0", "S1=2.0", "VCC=1"), f32(2))
             self.assertEqual(self.d0(f"{isa}:s_mul_i32", "S0=1e3", "S1=3"), 3000)
 
-    @needs_manuals
     def test_no_float_stands_for_packed_bits(self):
         for subject, value in (
-            ("rdna4:v_cvt_f32_fp8", "S0=1.0"),
-            ("cdna4:v_cvt_scalef32_pk_f32_fp4", "S0=1.0"),
-            ("rdna4:v_dot4_f32_fp8_bf8", "S1=2.0"),
-            ("rdna3:v_cmp_class_f32", "S1=256.0"),
-            ("rdna3:v_wmma_f32_16x16x16_f16", "S0=1.0"),
+            ("core-rdna4:v_cvt_f32_fp8", "S0=1.0"),
+            ("core-cdna4:v_cvt_scalef32_pk_f32_fp4", "S0=1.0"),
+            ("core-rdna4:v_dot4_f32_fp8_bf8", "S1=2.0"),
+            ("core-rdna3:v_cmp_class_f32", "S1=256.0"),
+            ("core-rdna3:v_wmma_f32_16x16x16_f16", "S0=1.0"),
         ):
             with self.subTest(subject):
                 self.assertIn(f"{value}: the operand holds packed values", self.messages(subject, value, status=2))
-        self.assertEqual(self.d0("cdna4:v_cvt_scalef32_f32_fp8", "S0=0x38", "S1=4.0"), f32(4))
-        self.assertEqual(self.d0("rdna4:v_dot4_u32_u8", "S0=3.0", "S1=2"), 6)
-        self.assertIn("the number of a register", self.messages("rdna4:v_add_f32", "SRC0=1.0", status=2))
+        self.assertEqual(self.d0("core-cdna4:v_cvt_scalef32_f32_fp8", "S0=0x38", "S1=4.0"), f32(4))
+        self.assertEqual(self.d0("core-rdna4:v_dot4_u32_u8", "S0=3.0", "S1=2"), 6)
+        self.assertIn("the number of a register", self.messages("core-rdna4:v_add_f32", "SRC0=1.0", status=2))
 
-    @needs_manuals
     def test_a_mixed_source_has_the_type_that_opsel_hi_gives(self):
-        for subject in "rdna3:v_fma_mix_f32", "cdna4:v_mad_mix_f32":
+        for subject in "core-rdna3:v_fma_mix_f32", "core-cdna4:v_mad_mix_f32":
             for halves in 0, 1, 6, 7:
                 self.assertEqual(self.d0(subject, "S0=1.5", "S1=2.0", "S2=0.25", f"OPSEL_HI={halves}"), f32(3.25))
 

@@ -5,7 +5,7 @@ import subprocess
 import unittest
 
 import toy_manual as toy
-from harness import QCODE, Case, needs_manuals
+from harness import QCODE, Case
 
 INPUT, READ_ONLY = "this is an input", "the file is read-only"
 ERRATA = ("errata", "core-rdna4", "--op", "V_MOV_B32", "--alone")
@@ -85,11 +85,10 @@ class Reports(OutputCase):
         self.assertEqual(log.read_text().count("(check-sat)"), 3)
 
 
-@needs_manuals
 class Buffers(OutputCase):
     def run_with(self, *specs):
         code = self.write("k.s", "s_endpgm\n")
-        return ("run", code, "--isa", "rdna3", "--groups", 1, "--threads", 1, *(f"--arg={spec}" for spec in specs))
+        return ("run", code, "--isa", "gfx1100", "--groups", 1, "--threads", 1, *(f"--arg={spec}" for spec in specs))
 
     def test_an_input_in_either_order(self):
         data = self.write("data", "12345678")

@@ -33,7 +33,7 @@ class Values(test_eval.EvalCase):
         self.assertEqual(self.run_text("D0.f32 = S1.u32 ? 0 : S0.f32", "S0=1.5", "S1=1"), {"D0": 0})
 
     def test_no_part_of_an_undefined_name_has_a_value(self):
-        for value in ("table[100].u32", "table[1].u32 >> 1", "wide[95 : 64]", "wide.u128 >> 64", "lookup(1)[70]"):
+        for value in ("table[100].u32", "table[1].u32 >> 1", "wide[95 : 64]", "wide.u128 >> 64", "look_up(1)[70]"):
             self.assertIn("never defined", self.refuse("eval", self.write("part.qc", f"D0.u32 = {value}"), status=3))
 
     def test_an_undefined_name_stays_so_after_a_choice(self):
@@ -45,10 +45,9 @@ class Values(test_eval.EvalCase):
         self.assertIn("no known place", self.refuse("eval", self.write("lost.qc", text), status=3))
         self.assertEqual(self.run_text("first = lambda(A, B) (A); D0.u32 = first(1, 2)"), {"D0": 1})
 
-    @needs_manuals
     def test_an_atomic_shows_a_result_only_if_it_returns_one(self):
-        self.assertEqual(self.out("rdna4:DS_ADD_U32", "DATA=2", "MEM[0]=5"), {"MEM[0x0]": 7})
-        self.assertEqual(self.out("rdna4:DS_ADD_RTN_U32", "DATA=2", "MEM[0]=5")["RETURN_DATA"], 5)
+        self.assertEqual(self.out("core-rdna4:DS_ADD_U32", "DATA=2", "MEM[0]=5"), {"MEM[0x0]": 7})
+        self.assertEqual(self.out("core-rdna4:DS_ADD_RTN_U32", "DATA=2", "MEM[0]=5")["D0"], 5)
 
     def test_a_file_reaches_memory(self):
         got = self.run_text("D0.u32 = MEM[S0.u32].b32; MEM[S0.u32].b32 = D0.u32 + 1U", "S0=0x100", "MEM[0x100]=5")

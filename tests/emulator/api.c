@@ -24,7 +24,7 @@ static const char exchange[] = "v_lshlrev_b32 v1, 2, v0\n"
 
 static int open_gpu(void **state) {
     *state = qc_gpu_new();
-    return (int)qc_gpu_set(*state, "isa", "rdna3");
+    return (int)qc_gpu_set(*state, "isa", "gfx1100");
 }
 
 static int close_gpu(void **state) {
@@ -40,7 +40,6 @@ static qc_result launch_raw(qc_module *module, const uint32_t *out, uint32_t gro
 }
 
 static void runs_raw_code_on_host_memory(void **state) {
-    test_require_manual("rdna3");
     uint32_t out[8] = {0};
     qc_module *module = qc_module_load_raw(*state, "raw", raw_code, sizeof raw_code);
     assert_non_null(module);
@@ -52,7 +51,6 @@ static void runs_raw_code_on_host_memory(void **state) {
 }
 
 static void stays_inside_mapped_ranges(void **state) {
-    test_require_manual("rdna3");
     uint32_t out[8] = {0};
     qc_module *module = qc_module_load_raw(*state, "raw", raw_code, sizeof raw_code);
     assert_int_equal(qc_gpu_map(*state, out, 6 * sizeof *out, 1), QC_OK);
@@ -75,7 +73,6 @@ static void stays_inside_mapped_ranges(void **state) {
 }
 
 static void takes_the_callers_kernarg_segment(void **state) {
-    test_require_manual("rdna3");
     static const char text[] = "s_load_b64 s[2:3], s[0:1], 8\n"
                                "v_mov_b32 v1, 7\n"
                                "global_store_b32 v0, v1, s[2:3]\n"
@@ -97,7 +94,6 @@ static uint64_t read_register(qc_stepper *stepper, const char *name, uint32_t la
 }
 
 static void steps_a_wave_through_a_barrier(void **state) {
-    test_require_manual("rdna3");
     qc_module *module = qc_module_load(*state, "exchange", exchange, strlen(exchange));
     const qc_launch launch = {.groups = {2, 3, 1}, .threads = {60, 1, 1}};
     assert_null(qc_stepper_new(module, &launch, (const uint32_t[]){0, 0, 0}, 2));
@@ -122,7 +118,6 @@ static void steps_a_wave_through_a_barrier(void **state) {
 }
 
 static void refuses_bad_calls(void **state) {
-    test_require_manual("rdna3");
     char bytes[16] = {0};
     assert_int_equal(qc_gpu_set(*state, "speed", "1"), QC_REFUSED);
     assert_int_equal(qc_gpu_set(*state, "jobs", "0"), QC_REFUSED);

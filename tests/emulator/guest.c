@@ -105,7 +105,7 @@ static const char *file_with(const char *name, const char *content) {
 
 static qc_gpu *gpu_with(const char *engine, const char *jobs) {
     qc_gpu *gpu = qc_gpu_new();
-    assert_int_equal(qc_gpu_set(gpu, "isa", "rdna3"), QC_OK);
+    assert_int_equal(qc_gpu_set(gpu, "isa", "gfx1100"), QC_OK);
     assert_int_equal(qc_gpu_set(gpu, "engine", engine), QC_OK);
     assert_int_equal(qc_gpu_set(gpu, "jobs", jobs), QC_OK);
     return gpu;
@@ -140,24 +140,23 @@ static void refuse(qc_gpu *gpu, const refusal *kind) {
 
 static void refused_loads_leave_the_process_flat(void **state) {
     (void)state;
-    test_require_manual("rdna3");
     code good = assembled("gfx1100", "s_endpgm\n");
     file_with("broken.qc", "@define\nx = (\n");
     const refusal kinds[] = {
-        {"the code is empty", "rdna3", NULL, text(""), false, false},
+        {"the code is empty", "gfx1100", NULL, text(""), false, false},
         {"is not an imported ISA", "nonesuch", NULL, good, false, false},
         {"bad.isa", file_with("bad.isa", "qcode-isa 1\nnonsense\n"), NULL, good, false, false},
-        {"nowhere", "rdna3", "nowhere", good, false, true},
+        {"nowhere", "gfx1100", "nowhere", good, false, true},
         {"nowhere", NULL, "nowhere", good, false, true},
-        {"broken.qc", "rdna3", folder, good, false, true},
-        {"neither an ELF code object nor assembly", "rdna3", NULL, {"\0\0\0", 3}, false, false},
-        {"code: error", "rdna3", NULL, {good.bytes, 100}, false, false},
-        {"not for rdna3", "rdna3", NULL, assembled("gfx1200", "s_endpgm\n"), false, false},
+        {"broken.qc", "gfx1100", folder, good, false, true},
+        {"neither an ELF code object nor assembly", "gfx1100", NULL, {"\0\0\0", 3}, false, false},
+        {"code: error", "gfx1100", NULL, {good.bytes, 100}, false, false},
+        {"not for rdna3", "gfx1100", NULL, assembled("gfx1200", "s_endpgm\n"), false, false},
         {"no .amdgcn_target", NULL, NULL, text("s_endpgm\n"), false, false},
         {"needs the option 'isa'", NULL, NULL, good, true, false},
-        {"code:1: error: invalid instruction", "rdna3", NULL, text("s_nonsense\n"), false, true},
+        {"code:1: error: invalid instruction", "gfx1100", NULL, text("s_nonsense\n"), false, true},
         /* LLVM ends the process on this one. */
-        {"Size expression must be absolute", "rdna3", NULL, text("k: s_endpgm\n.size k, end - k\n"), false,
+        {"Size expression must be absolute", "gfx1100", NULL, text("k: s_endpgm\n.size k, end - k\n"), false,
          true},
     };
     qc_gpu *gpu = qc_gpu_new();
@@ -175,7 +174,6 @@ static void refused_loads_leave_the_process_flat(void **state) {
 
 static void refused_launches_leave_the_process_flat(void **state) {
     (void)state;
-    test_require_manual("rdna3");
     qc_gpu *gpu = gpu_with(NULL, NULL);
     qc_module *module = load(gpu, assembled("gfx1100", "s_endpgm\n"));
     const qc_launch one = {.groups = {1, 1, 1}, .threads = {1, 1, 1}};
@@ -267,7 +265,6 @@ static void use_a_gpu(code object, const char *corpus, const char *engine) {
 
 static void any_allocation_may_fail(void **state) {
     (void)state;
-    test_require_manual("rdna3");
     code object = assembled("gfx1100", sums);
     const char *corpus = qc_format(scratch.arena, "%s/corpus", folder);
     assert_true(qc_make_folder(corpus, &scratch));
@@ -291,7 +288,6 @@ static void any_allocation_may_fail(void **state) {
 
 static void another_thread_may_run_out(void **state) {
     (void)state;
-    test_require_manual("rdna3");
     uint32_t out[GROUPS] = {0};
     qc_gpu *gpu = gpu_with(NULL, "3");
     qc_module *module = load(gpu, assembled("gfx1100", sums));
@@ -332,7 +328,6 @@ static void keep_cancelling(qc_gpu *gpu, long microseconds) {
 
 static void endless_launches_stop_in_every_engine(void **state) {
     (void)state;
-    test_require_manual("rdna3");
     const struct {
         const char *source;
         uint32_t groups;
@@ -378,7 +373,6 @@ static const char late_wave[] = "s_load_b64 s[6:7], s[0:1], 0\n"
 
 static void a_cancelled_step_can_be_taken_again(void **state) {
     (void)state;
-    test_require_manual("rdna3");
     uint32_t flag = 0, *pointer = &flag;
     const qc_argument address = {(const void *)&pointer, sizeof pointer};
     qc_gpu *gpu = gpu_with(NULL, NULL);

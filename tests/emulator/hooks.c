@@ -5,7 +5,6 @@
 #include "support/test.h"
 
 static qc_gpu *gpu_for(const char *isa) {
-    test_require_manual(isa);
     qc_gpu *gpu = qc_gpu_new();
     assert_int_equal(qc_gpu_set(gpu, "isa", isa), QC_OK);
     assert_int_equal(qc_gpu_set(gpu, "fork", "1"), QC_OK);
@@ -74,7 +73,7 @@ static void assert_access(const qc_access_event *got, qc_access_event wanted) {
 
 static void hooks_get_each_access_and_instruction(void **state) {
     (void)state;
-    qc_gpu *gpu = gpu_for("rdna3");
+    qc_gpu *gpu = gpu_for("gfx1100");
     uint32_t words[] = {100, 0xaabbccdd};
     record seen = {.gpu = gpu};
     qc_gpu_map_at(gpu, 0x1000, words, sizeof words, 1);
@@ -110,7 +109,7 @@ static void hooks_get_each_access_and_instruction(void **state) {
 
 static void a_hook_stops_the_launch_at_once(void **state) {
     (void)state;
-    qc_gpu *gpu = gpu_for("rdna3");
+    qc_gpu *gpu = gpu_for("gfx1100");
     qc_module *module = load(gpu, "s_nop 0\ns_barrier\ns_endpgm");
     const qc_launch launch = launch_of(2, 64);
     for (unsigned stop = 1; stop <= 13; stop++) {
@@ -130,7 +129,7 @@ static int stop_on_third(void *polls) {
 static void a_poll_stops_an_endless_launch(void **state) {
     (void)state;
     static const char *const engines[] = {"native", "regions", "opcodes", "interp"};
-    qc_gpu *gpu = gpu_for("rdna3");
+    qc_gpu *gpu = gpu_for("gfx1100");
     for (size_t i = 0; i < 2 * QC_COUNT(engines); i++) {
         unsigned polls = 0;
         qc_gpu_set(gpu, "engine", engines[i / 2]);
@@ -164,9 +163,9 @@ static void resources_give_the_first_state(void **state) {
     static const struct {
         const char *isa;
         uint32_t s3, s4, ttmp7, mode, lds;
-    } wanted[] = {{"rdna3", 2, 4, 0, 0x2f1, 2048},
-                  {"rdna4", 0, 0, 4 << 16 | 3, 0xf1, 2048},
-                  {"cdna4", 2, 4, 0x3002, 0x2f1, 3840}};
+    } wanted[] = {{"gfx1100", 2, 4, 0, 0x2f1, 2048},
+                  {"gfx1201", 0, 0, 4 << 16 | 3, 0xf1, 2048},
+                  {"gfx950", 2, 4, 0x3002, 0x2f1, 3840}};
     for (size_t i = 0; i < QC_COUNT(wanted); i++) {
         qc_gpu *gpu = gpu_for(wanted[i].isa);
         qc_module *module = load(gpu, "s_endpgm");
@@ -190,7 +189,7 @@ static void resources_give_the_first_state(void **state) {
 
 static void resources_are_checked(void **state) {
     (void)state;
-    qc_gpu *gpu = gpu_for("rdna3");
+    qc_gpu *gpu = gpu_for("gfx1100");
     qc_module *module = load(gpu, "v_mov_b32 v8, 0\ns_endpgm");
     assert_null(start(module, 0, 5 << USER_SGPRS));
     assert_non_null(strstr(qc_gpu_error(gpu), "counts 5 user SGPRs, but there are 4"));
@@ -227,7 +226,7 @@ static void no_register_outlives_its_launch(void **state) {
     (void)state;
     static const char *const writers[] = {"v_mov_b32 v20, 7\n s_mov_b32 s50, 7\n s_endpgm",
                                           "s_mov_b32 m0, 19\n v_movreld_b32 v1, 7\n s_endpgm"};
-    qc_gpu *gpu = gpu_for("rdna3");
+    qc_gpu *gpu = gpu_for("gfx1100");
     const qc_resources eight_vgprs = {0};
     uint32_t out = 1;
     qc_gpu_map_at(gpu, 0x1000, &out, sizeof out, 1);

@@ -9,7 +9,7 @@
 
 #include "asm/join.h"
 #include "emu/engine.h"
-#include "isa/library.h"
+#include "isa/opcodes.h"
 
 enum {
     SAMPLE = 40,
@@ -174,14 +174,13 @@ static void joined_code_agrees_with_the_engine(void **unused) {
     (void)unused;
     qc_arena *arena = qc_arena_new();
     qc_diagnostics diagnostics = {.arena = arena};
-    test_shared_file(arena, "manuals");
     test_state *state = aligned_alloc(_Alignof(test_state), sizeof(test_state));
     assert_non_null(state);
     test_fill_state(state, 1);
     tally counts = {0};
-    qc_strings names = qc_library_names(arena);
+    qc_strings names = qc_tabled_isas(arena);
     for (size_t i = 0; i < names.count; i++) {
-        const qc_isa *isa = qc_isa_open(arena, names.items[i], NULL, &diagnostics);
+        const qc_isa *isa = qc_isa_open(arena, test_isa_at_hand(arena, names.items[i]), NULL, &diagnostics);
         assert_non_null(isa);
         check_isa(isa, state, &counts);
     }

@@ -37,7 +37,7 @@ typedef struct {
 static int open_gpu(void **state) {
     fixture *f = *state = test_calloc(1, sizeof *f);
     f->gpu = qc_gpu_new();
-    return qc_gpu_set(f->gpu, "isa", "rdna3") ||
+    return qc_gpu_set(f->gpu, "isa", "gfx1100") ||
            qc_gpu_map_at(f->gpu, OUTPUT, f->output, sizeof f->output, 1);
 }
 
@@ -55,7 +55,6 @@ static qc_module *load_text(const fixture *f, const char *text) {
 }
 
 static qc_module *load_kernels(const fixture *f, const kernel *kernels, size_t count) {
-    test_require_manual("rdna3");
     qc_text text = {.arena = qc_arena_new()};
     for (size_t i = 0; i < count; i++) {
         qc_text_format(&text, ".text\n.p2align 8\n%s: %s\n%s", kernels[i].name, kernels[i].code,
@@ -143,7 +142,6 @@ static void shared_code_is_held_to_each_kernels_registers(void **state) {
 
 static void a_grid_may_end_in_a_partial_group(void **state) {
     fixture *f = *state;
-    test_require_manual("rdna3");
     qc_module *module = load_text(f, "s_mov_b64 s[6:7], 0x5000\n"
                                      "v_lshlrev_b32 v1, 2, s2\n"
                                      "v_mov_b32 v2, 1\n"
@@ -163,7 +161,6 @@ static void a_grid_may_end_in_a_partial_group(void **state) {
 }
 
 static void an_atomic_needs_aligned_host_bytes(void **state) {
-    test_require_manual("rdna3");
     fixture *f = *state;
     assert_int_equal(qc_gpu_unmap(f->gpu, OUTPUT), QC_OK);
     assert_int_equal(qc_gpu_map_at(f->gpu, OUTPUT, (uint8_t *)f->output + 1, 8, 1), QC_OK);

@@ -12,7 +12,7 @@ from pathlib import Path
 from unittest import mock
 
 import kernel_suite
-from harness import QCODE, Case, needs_manuals
+from harness import QCODE, Case
 from qcode import Cancelled, Gpu
 from test_regions import repeated
 
@@ -22,7 +22,7 @@ MIXING = repeated("v_add_nc_u32 v3, 3, v3\n" + "v_fma_f32 v4, v4, v5, v6\n v_xor
                   "global_store_b32 v1, v3, s[2:3]")
 HOST = """
 import ctypes, os, sys, _ctypes, qcode
-gpu = qcode.Gpu(isa="rdna3", background=True, expected_launches=1000000)
+gpu = qcode.Gpu(isa="gfx1100", background=True, expected_launches=1000000)
 module = gpu.load(sys.argv[1])
 out = (ctypes.c_uint32 * 32)()
 
@@ -62,7 +62,6 @@ def footprint():
     return len(Path("/proc/self/maps").read_text().splitlines()), pages * os.sysconf("SC_PAGESIZE") / 2**20
 
 
-@needs_manuals
 class Background(Case):
     def setUp(self):
         super().setUp()
@@ -72,7 +71,7 @@ class Background(Case):
         self.addCleanup(environment.stop)
 
     def gpu(self, **options):
-        gpu = Gpu(isa="rdna3", jobs=1, **{"background": True, **options})
+        gpu = Gpu(isa="gfx1100", jobs=1, **{"background": True, **options})
         self.addCleanup(gpu.close)
         return gpu
 
@@ -179,7 +178,7 @@ class Background(Case):
         self.assertLess(sizes[1][1], sizes[0][1] + 2)
 
     def test_one_run_leaves_a_warm_cache_and_a_perf_map(self):
-        command = [QCODE, "run", self.write("code.s", COUNTING), "--isa=rdna3", "--groups=1", "--threads=32",
+        command = [QCODE, "run", self.write("code.s", COUNTING), "--isa=gfx1100", "--groups=1", "--threads=32",
                    "--arg=u64:0", f"--arg=out:{self.folder}/out.bin:128", "--arg=u32:100000", "--stats", "--json"]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         with subprocess.Popen(command, stdout=subprocess.PIPE, env={**os.environ, "QCODE_PERF_MAP": "1"}) as run:

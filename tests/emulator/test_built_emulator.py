@@ -8,12 +8,13 @@ import struct
 import subprocess
 import unittest
 
-from harness import LLVM_BIN, SOURCE, Case, needs_manuals
+from harness import LLVM_BIN, SOURCE, Case
 from kernel_suite import EXHAUSTIVE, KERNELS, build_for_gpu, make_input, read_cases
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"]
-GPUS = {"rdna3": "gfx1100", "rdna3.5": "gfx1150", "rdna4": "gfx1201", "cdna4": "gfx950"}
+GPUS = {"rdna3": "gfx1100", "rdna3.5": "gfx1150", "rdna4": "gfx1201", "cdna4": "gfx950", "cdna3": "gfx942"}
 SAMPLES = [("rdna4", 32, "control.cl"), ("cdna4", 64, "groups.cl")]
+BARE = "qcode-isa 1\nname bare\nlike rdna4\ninstruction V_MOV_B32 VOP1 1\n  code D0.b32 = S0.b32\nend\n"
 NEED_MORE_WAVES = {"early_leavers"}
 
 
@@ -53,16 +54,15 @@ class BuiltCase(Case):
         return result
 
     def opcodes_in(self, isa, *paths):
-        records = [record for path in paths for record in self.records("decode", isa, path)]
+        records = [record for path in paths for record in self.records("decode", GPUS[isa], path)]
         return {part["op"] for record in records for part in (record, record.get("dual", record))}
 
     def build_emulator(self, isa, *options):
-        self.qcode("build", isa, "--name", "gpu", "-o", "out", *options)
+        self.qcode("build", GPUS.get(isa, isa), "--name", "gpu", "-o", "out", *options)
         self.tool("cc", "-std=c11", *STRICT, "-include", "out/gpu.h", "-DLIBRARY=gpu_library",
                   SOURCE / "examples/emulator.c", "out/libgpu.a", "-o", "emulator")
 
 
-@needs_manuals
 class Programs(BuiltCase):
     def assemble(self, isa, name, text):
         self.write("code.s", text + "\ns_endpgm\n")
@@ -91,9 +91,9 @@ class Programs(BuiltCase):
 
     def test_stepping_and_the_manifest(self):
         opcodes = "v_mov_b32,s_endpgm,s_barrier_wait,v_dot2_f32_f16"
-        self.qcode("build", "rdna4", "--name", "rdna4", "--op", opcodes, "-o", "out")
-        self.qcode("build", "cdna4", "--name", "cdna4", "--op", "v_mov_b32", "--llvm", "-o", "out")
-        self.qcode("build", "core-rdna4", "--name", "model", "--op", "v_mov_b32", "-o", "out")
+        self.qcode("build", "gfx1201", "--name", "rdna4", "--op", opcodes, "-o", "out")
+        self.qcode("build", "gfx950", "--name", "cdna4", "--op", "v_mov_b32", "--llvm", "-o", "out")
+        self.qcode("build", self.write("bare.isa", BARE), "--name", "model", "-o", "out")
         source = SOURCE / "tests/programs/stepping.c"
         self.tool("cc", "-std=c99", *STRICT, "-Iout", source, *(self.folder / "out").glob("*.a"), "-o", "stepping")
         self.tool("./stepping")
@@ -114,27 +114,27 @@ class Programs(BuiltCase):
 
     def test_a_corpus_gives_the_source_codes(self):
         self.write("mine/codes.qc", "@encoding\n@code 209:210 integers 100 101\n@code 253 reserved\n")
-        (record,) = self.records("decode", "rdna4", "7e0002d2", "--corpus", "mine")
+        (record,) = self.records("decode", "gfx1201", "7e0002d2", "--corpus", "mine")
         self.assertEqual(record["operands"]["S0"], hex(101))
-        self.qcode("decode", "rdna4", "7e0002fd", "--corpus", "mine", status=1)
+        self.qcode("decode", "gfx1201", "7e0002fd", "--corpus", "mine", status=1)
         self.write("mine/codes.qc", "@encoding\nM0_CODE = 124\n")
-        moves = self.records("decode", "rdna4", "7e00027c", "7e00027d", "--corpus", "mine")
+        moves = self.records("decode", "gfx1201", "7e00027c", "7e00027d", "--corpus", "mine")
         self.assertEqual([record["operands"]["S0"] for record in moves], ["m0", "null"])
 
     def test_rules_that_do_not_fit_cost_only_the_decoder(self):
         self.write("mine/rule.qc", "@encoding\n@format VOP1\nS0 = NO_SUCH_FIELD\n")
-        (record,) = self.records("build", "rdna4", "--op", "s_nop", "--corpus", "mine", "-o", "out")
+        (record,) = self.records("build", "gfx1201", "--op", "s_nop", "--corpus", "mine", "-o", "out")
         self.assertFalse(record["decoder"])
         self.assertIn("rule.qc:3:", record["no_decoder"])
 
 
 class WithoutEncodings(BuiltCase):
-    def test_a_model_says_that_it_has_no_decoder(self):
-        self.assertIn("no decoder: core-cdna4 has no encoding tables",
-                      self.qcode("build", "core-cdna4", "--op", "s_endpgm", "-o", "out").stdout)
-        manifest = json.loads((self.folder / "out/qcode_core_cdna4.json").read_text())
+    def test_an_isa_without_tables_says_that_it_has_no_decoder(self):
+        bare = self.write("bare.isa", BARE)
+        self.assertIn("no decoder: bare has no encoding tables", self.qcode("build", bare, "-o", "out").stdout)
+        manifest = json.loads((self.folder / "out/qcode_bare.json").read_text())
         self.assertEqual((manifest["decoder"], manifest["formats"]), (False, []))
-        self.build_emulator("core-cdna4", "--op", "s_endpgm")
+        self.build_emulator(bare)
         self.assertIn("has no decoder", self.tool("./emulator", self.write("code.bin", bytes(4)), status=2).stderr)
 
     def test_a_bad_source_code_is_refused_by_its_line(self):
@@ -144,7 +144,6 @@ class WithoutEncodings(BuiltCase):
             self.assertIn("codes.qc:2: error: expected '@code", result.stderr)
 
 
-@needs_manuals
 class Kernels(BuiltCase):
     def compare(self, code, case, lanes):
         """Runs a kernel as one workgroup of one wave on both sides."""
@@ -179,7 +178,7 @@ class Kernels(BuiltCase):
             source = self.write("suite.cl", text)
             for isa, gpu in GPUS.items():
                 self.build_emulator(isa)
-                for lanes in [64] if isa == "cdna4" else [32, 64]:
+                for lanes in [64] if isa.startswith("cdna") else [32, 64]:
                     for level in ("-O0", "-O2"):
                         code = build_for_gpu(source, self.folder / f"{isa}-{lanes}{level}.hsaco", gpu, lanes, level)
                         self.compare_all(code, text, lanes)

@@ -8,7 +8,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import SOURCE, Case, needs_manuals
+from harness import SOURCE, Case
 from kernel_suite import preloading
 
 LIBRARY = os.environ["QCODE_LIBRARY"]
@@ -17,7 +17,7 @@ START = """
 import ctypes, resource, sys
 from qcode import Gpu
 from squares import SQUARES
-gpu = Gpu(isa="rdna3", engine=sys.argv[1])
+gpu = Gpu(isa="core-rdna3", engine=sys.argv[1])
 def squares():
     out = (ctypes.c_float * 8)()
     module.launch(out, threads=8)
@@ -27,11 +27,9 @@ module = gpu.load("squares.s", SQUARES)
 SQUARES = "[0, 1, 4, 9, 16, 25, 36, 49]\n"
 
 
-@needs_manuals
 class Host(Case):
     def setUp(self):
         super().setUp()
-        shutil.copytree(Path(os.environ["QCODE_HOME"]) / "isa", self.folder / "home/isa")
         self.use_empty_home()
 
     def start(self, script, engine="native", library=LIBRARY):
@@ -105,7 +103,7 @@ print(refusals > 10, result)
 
     def test_every_host_shares_the_programs_cache(self):
         code = self.output(self.start("print(SQUARES)"))
-        self.qcode("run", self.write("k.s", code), "--isa", "rdna3", "--engine", "opcodes", "--groups", 1,
+        self.qcode("run", self.write("k.s", code), "--isa", "core-rdna3", "--engine", "opcodes", "--groups", 1,
                    "--threads", 8, "--arg", "out:o:32")
         written = self.entries()
         self.assertGreaterEqual(len(written), 4)

@@ -7,7 +7,7 @@ import unittest
 
 import kernel_suite
 import random_kernel
-from harness import Case, needs_manuals
+from harness import Case
 from kernel_suite import EXHAUSTIVE, KERNELS, TARGETS, build_for_gpu, build_for_host, difference, read_cases, shared_gpu
 
 BUILDS = [(gpu, wave, level) for gpu, wave in TARGETS for level in ("-O0", "-O2")]
@@ -17,7 +17,6 @@ ASSEMBLED = [("gfx1100", 64, "-O2"), ("gfx1201", 32, "-O2"), ("gfx950", 64, "-O0
 INTERPRETED = [("gfx1100", 32, "-O2"), ("gfx950", 64, "-O2")]
 
 
-@needs_manuals
 class Kernels(Case):
     def compare(self, engine, code, host, cases, build):
         gpu = shared_gpu(engine)

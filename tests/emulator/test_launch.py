@@ -5,7 +5,7 @@ import struct
 import subprocess
 import unittest
 
-from harness import LLVM_BIN, Case, needs_manuals
+from harness import LLVM_BIN, Case
 from kernel_suite import build_for_gpu, clang
 
 ENGINES = ("native", "interp", "opcodes", "regions")
@@ -32,7 +32,6 @@ def with_words(gpu, code, resources2, properties=0x408):
             f"k.kd: .fill 4, 4, 0\n.quad k - k.kd\n.fill 7, 4, 0\n.long {resources2}, {properties}, 0\n")
 
 
-@needs_manuals
 class LaunchCase(Case):
     def build(self, text, target=GPUS[0], *flags, name="k.hsaco"):
         return build_for_gpu(self.write("k.cl", text), self.folder / name, *target, "-O2", *flags)
@@ -85,7 +84,7 @@ class FirstState(LaunchCase):
             s_waitcnt lgkmcnt(0)
             s_add_u32 s7, s7, ttmp8
             v_mov_b32 v1, s7""" + STORE
-        for isa in "rdna3.5", "cdna4":
+        for isa in "gfx1150", "gfx950":
             got = self.output(self.assembly(code), 8, "--isa", isa, "--wave", 64, "--groups", "1,2,2", "--threads", 70)
             self.assertEqual(got, [70 | 1 << 16] * 8)
 
@@ -96,11 +95,11 @@ class FirstState(LaunchCase):
             s_addc_u32 s6, ttmp9, 40
             v_lshlrev_b32 v2, 2, ttmp9
             v_mov_b32 v1, s6""" + STORE
-        got = self.output(self.assembly(code), 2, "--isa", "rdna4", "--groups", 2, "--threads", 1, engines=ENGINES)
+        got = self.output(self.assembly(code), 2, "--isa", "gfx1201", "--groups", 2, "--threads", 1, engines=ENGINES)
         self.assertEqual(got, [40, 41])
 
     def test_lds_comes_in_whole_blocks(self):
-        for isa, block in ("rdna3", 1024), ("rdna3.5", 1024), ("rdna4", 1024), ("cdna4", 1280):
+        for isa, block in ("gfx1100", 1024), ("gfx1150", 1024), ("gfx1201", 1024), ("gfx950", 1280):
             for offset, wanted in (block - 4, 9), (block, 0):
                 code = f"v_mov_b32 v3, 9\nds_write_b32 v0, v3 offset:{offset}\nds_read_b32 v1, v0 offset:{offset}"
                 file = self.assembly(LOAD_OUTPUT + code + STORE)
@@ -157,13 +156,13 @@ class Arguments(LaunchCase):
     def test_arguments_that_nobody_gave(self):
         code = "s_load_b32 s6, s[0:1], 12\n" + LOAD_OUTPUT + "v_mov_b32 v1, s6" + STORE
         for text in code, described("gfx1100", code, kernarg_size=280):
-            launch = (self.assembly(text), "--isa", "rdna3", *ONE, "--arg", "u32:1")
+            launch = (self.assembly(text), "--isa", "gfx1100", *ONE, "--arg", "u32:1")
             self.fault("memory", "byte 12 of the arguments, of which the launch gave 12", *launch, engines=ENGINES)
             self.assertEqual(self.output(launch[0], 1, *launch[1:], "--arg", "u8:7"), [7])
 
     def test_a_load_of_two_pointers_where_one_was_given(self):
         code = self.assembly("s_load_b128 s[4:7], s[0:1], 0\ns_endpgm")
-        self.fault("memory", "byte 8 of the arguments", code, "--isa", "rdna4", *ONE)
+        self.fault("memory", "byte 8 of the arguments", code, "--isa", "gfx1201", *ONE)
 
     def test_compiled_code_may_load_more_than_its_arguments(self):
         text = "__kernel void k(GLOBAL u32 *o, u32 a, u32 b, u8 c) { *o = a + b + c; }"
@@ -194,7 +193,7 @@ class WidenedLoads(LaunchCase):
             s_load_b{32 * words} s[16:{last}], s[6:7], {offset}
             s_add_u32 s6, s16, s{last}
             v_mov_b32 v1, s6""" + STORE)
-        return code, "--isa", "rdna3", *ONE, "--arg", "in:in"
+        return code, "--isa", "gfx1100", *ONE, "--arg", "in:in"
 
     def test_the_added_bytes_are_zeros_in_every_engine(self):
         for words, offset, size, wanted in [(4, 0, 12, 0x01010101), (4, 8, 20, 0x01010101), (1, 4, 5, 2),
@@ -207,7 +206,7 @@ class WidenedLoads(LaunchCase):
             self.fault("memory", f"of the {size}-byte buffer", *self.load(words, offset, size), engines=ENGINES)
         code = self.assembly("s_load_b64 s[6:7], s[0:1], 8\nglobal_load_b128 v[4:7], v0, s[6:7]\ns_endpgm")
         self.write("in", bytes(12))
-        self.fault("memory", "byte 12 of the 12-byte buffer", code, "--isa", "rdna3", *ONE, "--arg", "in:in")
+        self.fault("memory", "byte 12 of the 12-byte buffer", code, "--isa", "gfx1100", *ONE, "--arg", "in:in")
 
 
 class PartialGroups(LaunchCase):
@@ -283,18 +282,18 @@ class Services(LaunchCase):
         for target in GPUS:
             self.assertEqual(self.output(self.build(text, target), 3, *ONE, engines=ENGINES), [5, 6, 7])
         self.assertIn({"op": "S_TRAP", "count": 3}, self.records("run", "k.hsaco", *ONE, "--arg=out:o:12", "--count"))
-        self.fault("trap", "trap 1", self.assembly("s_trap 1\ns_endpgm"), "--isa", "rdna3", *ONE)
+        self.fault("trap", "trap 1", self.assembly("s_trap 1\ns_endpgm"), "--isa", "gfx1100", *ONE)
 
     def test_the_real_time_clock_counts_instructions(self):
         for isa, (width, first, second) in itertools.product(
-                ("rdna3", "rdna3.5", "rdna4"), [(32, "s6", "s8"), (64, "s[6:7]", "s[8:9]")]):
+                ("gfx1100", "gfx1150", "gfx1201"), [(32, "s6", "s8"), (64, "s[6:7]", "s[8:9]")]):
             read = f"s_sendmsg_rtn_b{width} {{}}, sendmsg(MSG_RTN_GET_REALTIME)\n"
             code = LOAD_OUTPUT + "s_mov_b32 s9, 100\n" + read.format(first) + "s_nop 0\n" * 4 + read.format(second)
             file = self.assembly(code + "s_sub_u32 s6, s8, s6\nv_add_nc_u32 v1, s6, s9" + STORE)
-            got = self.output(file, 1, "--isa", isa, *ONE, engines=ENGINES if isa == "rdna4" else ENGINES[:1])
+            got = self.output(file, 1, "--isa", isa, *ONE, engines=ENGINES if isa == "gfx1201" else ENGINES[:1])
             self.assertEqual(got, [5 if width == 64 else 105])
         doorbell = self.assembly("s_sendmsg_rtn_b32 s6, sendmsg(MSG_RTN_GET_DOORBELL)\ns_endpgm")
-        self.fault("unsupported", "outside the shader core", doorbell, "--isa", "rdna3", *ONE, status=3)
+        self.fault("unsupported", "outside the shader core", doorbell, "--isa", "gfx1100", *ONE, status=3)
 
 
 class Files(LaunchCase):
@@ -309,7 +308,7 @@ class Files(LaunchCase):
         for triple, system in ("amdgcn-mesa-mesa3d", "Mesa"), ("amdgcn-amd-amdpal", "PAL"), ("amdgcn--", "a system"):
             clang("-target", triple, "-mcpu=gfx1100", "-nogpulib", "-O2", "-c", source, "-o", self.folder / "k.o")
             self.refused(f"it was compiled for {system}", "k.o", *ONE)
-        self.assertIn("S_ENDPGM", self.qcode("decode", "rdna3", "k.o").stdout)
+        self.assertIn("S_ENDPGM", self.qcode("decode", "gfx1100", "k.o").stdout)
 
     def test_a_later_version_of_the_format(self):
         code = bytearray(self.build("__kernel void k(GLOBAL u32 *o) {}").read_bytes())
@@ -318,10 +317,10 @@ class Files(LaunchCase):
 
     def test_halves_of_registers_in_assembly(self):
         code = self.assembly(LOAD_OUTPUT + "v_mov_b32 v3, 0x42003c00\nv_add_f16 v1.h, v3.l, v3.h" + STORE)
-        for isa in "rdna3", "rdna3.5", "rdna4":
+        for isa in "gfx1100", "gfx1150", "gfx1201":
             self.assertEqual(self.output(code, 1, "--isa", isa, *ONE), [0x44000000])
         code = self.assembly("v_mov_b16 v1.l, 0\nv_none\n")
-        errors = self.qcode("run", code, "--isa", "rdna4", *ONE, status=2).stderr
+        errors = self.qcode("run", code, "--isa", "gfx1201", *ONE, status=2).stderr
         self.assertIn("k.s:2: error", errors)
         self.assertNotIn("k.s:1:", errors)
 
@@ -338,10 +337,10 @@ class Listings(LaunchCase):
                              ["one", "two"])
             self.assertNotIn("V_CNDMASK_B32", [record["op"] for record in records])
 
-    def test_zeros_inside_a_function_are_still_unknown(self):
+    def test_zeros_inside_a_function_are_still_listed(self):
         source = self.assembly(".type f,@function\nf: s_nop 0\n.long 0, 0\n.size f, 12\ng: s_endpgm\n")
         clang("-target", "amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-c", source, "-o", self.folder / "k.o")
-        self.assertIn("unknown instruction 0x00000000", self.qcode("decode", "rdna3", "k.o", status=1).stderr)
+        self.assertEqual(self.qcode("decode", "core-rdna3", "k.o").stdout.count("V_ILLEGAL"), 2)
 
     def test_dpp_controls_are_reserved_where_llvm_has_no_name_for_them(self):
         code = b"".join(struct.pack("<2I", 0x7E0202FA, 0xFF000000 | control << 8) for control in range(512))
@@ -354,11 +353,11 @@ class Listings(LaunchCase):
 
     def test_a_reserved_control_never_runs(self):
         for isa, words in [
-            ("rdna4", "0x7e0202fa, 0xff013000"),
-            ("cdna4", "0x7e0202fa, 0xff016100"),
-            ("rdna3", "0x7e0202fa, 0xff011000"),
-            ("cdna4", "0x7e0202f9, 0x00070600"),
-            ("cdna4", "0x7e0202f9, 0x00061c00"),
+            ("gfx1201", "0x7e0202fa, 0xff013000"),
+            ("gfx950", "0x7e0202fa, 0xff016100"),
+            ("gfx1100", "0x7e0202fa, 0xff011000"),
+            ("gfx950", "0x7e0202f9, 0x00070600"),
+            ("gfx950", "0x7e0202f9, 0x00061c00"),
         ]:
             code = self.assembly(f".long {words}\ns_endpgm")
             self.fault("unsupported", "reserved", code, "--isa", isa, *ONE, status=3, engines=ENGINES)

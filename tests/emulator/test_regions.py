@@ -7,7 +7,7 @@ from pathlib import Path
 from unittest import mock
 
 import kernel_suite
-from harness import Case, needs_manuals
+from harness import Case
 from test_tiers import Loaded
 
 
@@ -37,7 +37,6 @@ def generated_code():
     return sum(int(end, 16) - int(start, 16) for start, end in spans)
 
 
-@needs_manuals
 class Regions(Case):
     def setUp(self):
         super().setUp()
@@ -46,7 +45,7 @@ class Regions(Case):
         environment.start()
         self.addCleanup(environment.stop)
 
-    def load(self, text, isa="rdna3", **options):
+    def load(self, text, isa="gfx1100", **options):
         return Loaded(self, self.write("code.s", text), isa=isa, **options)
 
     def launch(self, loaded, n, threads=32):
@@ -91,7 +90,7 @@ class Regions(Case):
         for instruction in self.FOLDED:
             text = repeated(f"s_barrier_signal -1\n v_mov_b32 v6, -1\n {instruction}\n s_barrier_wait -1")
             with self.subTest(instruction=instruction):
-                self.launch(self.load(text, "rdna4", engine="regions"), 10, threads=64)
+                self.launch(self.load(text, "gfx1201", engine="regions"), 10, threads=64)
 
     def test_a_loop_around_an_indexed_register_is_compiled_once(self):
         text = repeated("s_and_b32 m0, s4, 1\n v_movrels_b32 v3, v1\n v_add_nc_u32 v4, v4, v3",

@@ -45,7 +45,6 @@ def npy(descr, shape, data, fortran=False):
     return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + data
 
 
-@needs_manuals
 class RunCase(Case):
     def build(self, text, name="k.hsaco", target=TARGETS[0], *flags):
         return build_for_gpu(self.write("k.cl", text), self.folder / name, *target, "-O2", *flags)
@@ -68,16 +67,17 @@ class Files(RunCase):
                    "inout:y.bin", *options)
         self.assertEqual(y.read_bytes(), struct.pack("<64f", *range(1, 129, 2)))
 
+    @unittest.skipUnless((SHARED / "bench").exists(), f"the loop is not in {SHARED}")
     def test_the_benchmark_loop_gives_its_words(self):
-        self.qcode("run", SHARED / "bench/alu_loop.s", "--isa", "rdna3.5", *ONE_WAVE, "--arg", "out:o.bin:256")
+        self.qcode("run", SHARED / "bench/alu_loop.s", "--isa", "gfx1150", *ONE_WAVE, "--arg", "out:o.bin:256")
         wanted = json.loads((SHARED / "bench/alu_loop.want.json").read_text())
         self.assertEqual(words(self.folder / "o.bin"), [int(word, 16) for word in wanted])
 
     def test_bare_code_starts_at_its_top_or_at_a_label(self):
         text = "s_mov_b32 s8, 1\nlater: s_add_u32 s8, s8, 2"
         for options, total in [((), 3), (("--kernel", "k"), 3), (("--kernel", "later"), 2)]:
-            self.assertEqual(self.changes("rdna3", text, *options)["s8"], total)
-        self.refused("the file has later, k", "k.s", *ONE_WAVE, "--isa", "rdna3", "--kernel", "other")
+            self.assertEqual(self.changes("gfx1100", text, *options)["s8"], total)
+        self.refused("the file has later, k", "k.s", *ONE_WAVE, "--isa", "gfx1100", "--kernel", "other")
 
     def test_assembly_from_the_compiler(self):
         for target in TARGETS:
@@ -99,17 +99,17 @@ class Files(RunCase):
                 self.saxpy(self.build(SAXPY, name, target, *flags), "--kernel", "saxpy", "-j", 2)
 
     def test_the_isa_comes_from_the_file(self):
-        self.refused("the code is for gfx1100 (rdna3), not for rdna4", self.build(SAXPY), *ONE_WAVE, "--isa", "rdna4")
+        self.refused("the code is for gfx1100 (rdna3), not for rdna4", self.build(SAXPY), *ONE_WAVE, "--isa", "gfx1201")
         self.refused("name its ISA with --isa", self.write("k.s", "s_endpgm"), *ONE_WAVE)
         self.refused("not one that qcode knows", self.build(SAXPY, "k.hsaco", ("gfx1010", 32)), *ONE_WAVE)
         self.refused("no waves of 32", "k.s", *ONE_WAVE, "--isa", "gfx950", "--wave", 32)
 
     def test_bad_files_are_refused(self):
         self.refused("k.s:2: error: invalid instruction", self.write("k.s", "s_nop 0\nv_what v0\n"), *ONE_WAVE,
-                     "--isa", "rdna3")
+                     "--isa", "gfx1100")
         self.refused("'nowhere' is used but not defined", self.write("k.s", ".quad nowhere"), *ONE_WAVE, "--isa",
-                     "rdna3")
-        self.refused("holds no code", self.write("k.s", "// nothing"), *ONE_WAVE, "--isa", "rdna3")
+                     "gfx1100")
+        self.refused("holds no code", self.write("k.s", "// nothing"), *ONE_WAVE, "--isa", "gfx1100")
         self.refused("not for a 64-bit AMD GPU", LLVM_BIN / "llvm-config", *ONE_WAVE)
         self.refused("neither an ELF code object nor assembly", self.write("k.bin", bytes(8)), *ONE_WAVE)
         self.refused("cannot read", "absent.hsaco", *ONE_WAVE)
@@ -187,11 +187,11 @@ class Arguments(RunCase):
 
 class Machine(RunCase):
     def test_a_dual_instruction_reads_before_it_writes(self):
-        got = self.changes("rdna3", "v_mov_b32 v2, 2\nv_mov_b32 v3, 3\nv_dual_mov_b32 v2, v3 :: v_dual_mov_b32 v3, v2")
+        got = self.changes("gfx1100", "v_mov_b32 v2, 2\nv_mov_b32 v3, 3\nv_dual_mov_b32 v2, v3 :: v_dual_mov_b32 v3, v2")
         self.assertEqual((got["v2[0]"], got["v3[0]"]), (3, 2))
 
     def test_conditions_as_sources(self):
-        got = self.changes("cdna4", """s_cmp_eq_u32 0, 0
+        got = self.changes("gfx950", """s_cmp_eq_u32 0, 0
             s_mov_b32 s10, src_scc
             s_add_u32 s11, src_vccz, 4
             s_add_u32 s12, src_execz, 6
@@ -200,7 +200,7 @@ class Machine(RunCase):
         self.assertEqual([got[f"s{number}"] for number in range(10, 14)], [1, 5, 6, 8])
 
     def test_vgpr_indexing_and_skipping(self):
-        got = self.changes("cdna4", """v_mov_b32 v7, 7
+        got = self.changes("gfx950", """v_mov_b32 v7, 7
             v_mov_b32 v1, 1
             s_set_gpr_idx_on 3, gpr_idx(SRC0,DST)
             v_add_u32 v10, v4, v1
@@ -225,7 +225,7 @@ class Machine(RunCase):
             s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)
             s_endpgm""")
         for engine in ENGINES:
-            self.qcode("run", code, "--isa", "rdna4", "--groups", 1, "--threads", 1, "--arg", "out:o:8", "--engine", engine)
+            self.qcode("run", code, "--isa", "gfx1201", "--groups", 1, "--threads", 1, "--arg", "out:o:8", "--engine", engine)
             self.assertEqual(words(self.folder / "o"), [0x3F800000, 0x3F800001])
 
     def test_a_wave_that_spins_lets_the_others_run(self):
@@ -239,13 +239,13 @@ class Machine(RunCase):
             v_cmp_eq_u32 vcc_lo, 0, v2
             s_cbranch_vccnz spin
             s_endpgm""")
-        launch = ("run", code, "--isa", "rdna3", "--groups", 1, "--max-steps", 200000, "--threads")
+        launch = ("run", code, "--isa", "gfx1100", "--groups", 1, "--max-steps", 200000, "--threads")
         self.qcode(*launch, 64)
         self.qcode(*launch, 32, status=1)
 
     def test_traces_and_counts(self):
         code = self.write("k.s", "v_add_nc_u32 v1, 8, v0\nds_store_b8 v1, v0\ns_branch end\ns_nop 0\nend: s_endpgm")
-        launch = ("run", code, "--isa", "rdna3", "--groups", 3, "--threads", 2)
+        launch = ("run", code, "--isa", "gfx1100", "--groups", 3, "--threads", 2)
         trace = self.records(*launch, "--trace")
         self.assertEqual([record["offset"] for record in trace], [0, 4, 12, 20] * 3)
         self.assertEqual(trace[4], {"group": [1, 0, 0], "wave": 0, "offset": 0, "op": "V_ADD_NC_U32",
@@ -284,7 +284,7 @@ class Faults(RunCase):
         return reports[0][0]["message"]
 
     def test_an_overrun(self):
-        message = self.fault("rdna3", """s_load_b64 s[2:3], s[0:1], 0
+        message = self.fault("gfx1100", """s_load_b64 s[2:3], s[0:1], 0
             v_mul_u32_u24 v1, 7, v0
             global_store_b32 v1, v0, s[2:3]
             s_endpgm""", fault="memory", op="GLOBAL_STORE_B32", offset=12, wave=1, lane=5)
@@ -292,33 +292,33 @@ class Faults(RunCase):
         self.assertIn("byte 259 of the 256-byte buffer", message)
 
     def test_a_null_pointer_and_a_store_to_code(self):
-        self.fault("cdna4", "global_load_dword v1, v[2:3], off", fault="memory", address="0x0", lane=0)
-        self.assertIn("read-only", self.fault("rdna4", "s_getpc_b64 s[4:5]\nglobal_store_b8 v1, v0, s[4:5]"))
+        self.fault("gfx950", "global_load_dword v1, v[2:3], off", fault="memory", address="0x0", lane=0)
+        self.assertIn("read-only", self.fault("gfx1201", "s_getpc_b64 s[4:5]\nglobal_store_b8 v1, v0, s[4:5]"))
 
     def test_scratch(self):
-        self.fault("rdna4", "v_lshlrev_b32 v1, 2, v0\nscratch_store_b32 v1, v0, off", "--stack", 40, fault="memory",
+        self.fault("gfx1201", "v_lshlrev_b32 v1, 2, v0\nscratch_store_b32 v1, v0, off", "--stack", 40, fault="memory",
                    lane=10, address="0x28")
 
     def test_the_first_group_to_fault_is_reported(self):
-        self.fault("rdna3", "s_cmp_lt_u32 s2, 70\ns_cbranch_scc1 end\ns_trap 2\nend: s_endpgm", "--groups", 500, "-j", 4,
+        self.fault("gfx1100", "s_cmp_lt_u32 s2, 70\ns_cbranch_scc1 end\ns_trap 2\nend: s_endpgm", "--groups", 500, "-j", 4,
                    fault="trap", group=[70, 0, 0], offset=12, op="S_TRAP")
 
     def test_illegal_instructions(self):
-        self.assertIn("0xffffffff", self.fault("rdna3", "s_nop 0\n.long 0xffffffff, 0", fault="illegal", offset=4))
-        self.fault("rdna4", "s_code_end", fault="illegal", op="S_CODE_END")
+        self.assertIn("0xffffffff", self.fault("gfx1100", "s_nop 0\n.long 0xffffffff, 0", fault="illegal", offset=4))
+        self.fault("gfx1201", "s_code_end", fault="illegal", op="S_CODE_END")
 
     def test_leaving_the_code(self):
-        self.assertIn("ran off the end", self.fault("cdna4", "s_nop 0", fault="jump"))
-        self.fault("rdna3", "s_mov_b64 s[4:5], 64\ns_setpc_b64 s[4:5]", fault="jump", address="0x40")
+        self.assertIn("ran off the end", self.fault("gfx950", "s_nop 0", fault="jump"))
+        self.fault("gfx1100", "s_mov_b64 s[4:5], 64\ns_setpc_b64 s[4:5]", fault="jump", address="0x40")
 
     def test_halting(self):
-        self.fault("cdna4", "s_sethalt 1", fault="halt")
+        self.fault("gfx950", "s_sethalt 1", fault="halt")
 
     def test_a_register_out_of_range(self):
-        self.fault("cdna4", "s_set_gpr_idx_on 9, gpr_idx(DST)\nv_mov_b32 v250, 0", fault="operand", op="V_MOV_B32")
+        self.fault("gfx950", "s_set_gpr_idx_on 9, gpr_idx(DST)\nv_mov_b32 v250, 0", fault="operand", op="V_MOV_B32")
 
     def test_a_barrier_that_one_wave_never_signals(self):
-        message = self.fault("rdna4", """v_readfirstlane_b32 s9, v0
+        message = self.fault("gfx1201", """v_readfirstlane_b32 s9, v0
             s_cmp_eq_u32 s9, 0
             s_cbranch_scc1 wait
             s_barrier_signal -1
@@ -327,13 +327,16 @@ class Faults(RunCase):
         self.assertIn("1 of 2 signalled", message)
 
     def test_the_step_limit(self):
-        self.fault("rdna3", "s_nop 0\nspin: s_branch spin", "--max-steps", 70000, fault="steps", offset=4)
+        self.fault("gfx1100", "s_nop 0\nspin: s_branch spin", "--max-steps", 70000, fault="steps", offset=4)
         code = self.write("k.s", "s_nop 0\ns_nop 0\ns_endpgm")
-        self.qcode("run", code, "--isa", "rdna3", *ONE_WAVE, "--max-steps", 3)
-        self.qcode("run", code, "--isa", "rdna3", *ONE_WAVE, "--max-steps", 2, status=1)
+        self.qcode("run", code, "--isa", "gfx1100", *ONE_WAVE, "--max-steps", 3)
+        self.qcode("run", code, "--isa", "gfx1100", *ONE_WAVE, "--max-steps", 2, status=1)
 
     def test_what_has_no_meaning_is_never_run(self):
-        self.fault("rdna3", "s_sendmsg sendmsg(MSG_INTERRUPT)", status=3, fault="unsupported", op="S_SENDMSG")
+        self.fault("gfx1100", "s_sendmsg sendmsg(MSG_INTERRUPT)", status=3, fault="unsupported", op="S_SENDMSG")
+
+    @needs_manuals
+    def test_what_a_manual_gives_as_prose_is_unsupported_as_printed(self):
         self.assertIn("no pseudocode", self.fault("rdna3", "s_waitcnt 0", "--printed", status=3, fault="unsupported"))
 
 

@@ -11,7 +11,7 @@ import subprocess
 import unittest
 import zipfile
 
-from harness import QCODE, Case, needs_manuals
+from harness import QCODE, Case
 from kernel_suite import TARGETS, build_for_gpu
 
 ONE = ("--groups", "1", "--threads", "1")
@@ -39,7 +39,6 @@ def archive(name, content):
 FLOATS = npy("<f4", "f", 3, 4)
 
 
-@needs_manuals
 class Arguments(Case):
     def setUp(self):
         super().setUp()
@@ -105,7 +104,7 @@ class Arguments(Case):
             (self.folder / "o").unlink()
         self.write("data", b"1 2 3 4\n")
         bare = self.write("bare.s", "s_endpgm\n")
-        said = self.qcode("run", bare, "--isa", "rdna3", *ONE, "--arg", "in:data", status=2).stderr
+        said = self.qcode("run", bare, "--isa", "gfx1100", *ONE, "--arg", "in:data", status=2).stderr
         self.assertIn("numbers written as text", said)
 
     def test_bytes_that_only_resemble_those_are_data(self):
@@ -155,7 +154,6 @@ class Arguments(Case):
         self.assertEqual(self.result("pick", "in:large", f"i32:{260 << 20}", letter="I"), 42)
 
 
-@needs_manuals
 class Atomics(Case):
     def count(self, op, offset, engine, buffer, status):
         self.write("k.s", f"""s_load_b64 s[4:5], s[0:1], 0
@@ -165,7 +163,7 @@ class Atomics(Case):
             {op} s[4:5]
             s_endpgm""")
         grid = "--groups", 20000, "--threads", 1, "-j", 2
-        return self.qcode("run", "k.s", "--isa", "rdna3", *grid, "--engine", engine, "--arg", buffer, status=status)
+        return self.qcode("run", "k.s", "--isa", "gfx1100", *grid, "--engine", engine, "--arg", buffer, status=status)
 
     def test_an_unaligned_one_faults_in_every_tier(self):
         for engine in "interp", "opcodes", "regions":
@@ -180,11 +178,10 @@ class Atomics(Case):
         self.assertEqual(counter.read_bytes(), npy("<u4", "I", 20005, 0, 0))
 
 
-@needs_manuals
 class Preprocessor(Case):
     def run_text(self, name, text, status):
         self.write(name, text + "\ns_endpgm\n")
-        return self.qcode("run", name, "--isa", "rdna3", "--groups", 1, "--threads", 1, status=status).stderr
+        return self.qcode("run", name, "--isa", "gfx1100", "--groups", 1, "--threads", 1, status=status).stderr
 
     def test_its_directives_are_refused(self):
         for name, text, line in (
@@ -209,7 +206,7 @@ class Preprocessor(Case):
             self.write(name, text)
         self.write("k.s", 's_endpgm\n.include "outer.inc"\n')
         for name, text in files.items():
-            said = self.qcode("run", "k.s", "--isa", "rdna3", *ONE, "--arg", f"out:./{name}:4", status=2).stderr
+            said = self.qcode("run", "k.s", "--isa", "gfx1100", *ONE, "--arg", f"out:./{name}:4", status=2).stderr
             self.assertIn("which the assembly includes", said)
             self.assertEqual((self.folder / name).read_text(), text)
 

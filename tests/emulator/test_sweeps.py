@@ -4,12 +4,12 @@ import struct
 import unittest
 
 import kernel_suite
-from harness import Case, needs_manuals
+from harness import Case
 from test_tiers import Loaded
 
 WAVES, ROUNDS = 4, 3
-BARRIERS = {"rdna3": ["s_barrier"],
-            "rdna4": ["s_barrier_signal -1\n s_barrier_wait -1", "s_barrier_signal -1\n TICKET\n s_barrier_wait -1"]}
+BARRIERS = {"gfx1100": ["s_barrier"],
+            "gfx1201": ["s_barrier_signal -1\n s_barrier_wait -1", "s_barrier_signal -1\n TICKET\n s_barrier_wait -1"]}
 # Every lane takes a number from LDS, and mixes it into v3.
 TICKET = "ds_add_rtn_u32 v4, v5, v2\n v_mul_lo_u32 v3, v3, 31\n v_add_nc_u32 v3, v3, v4"
 # What the wave whose number is n does, and no other.
@@ -48,14 +48,13 @@ def kernel(barrier, detour):
     return text.replace("BARRIER", barrier).replace("TICKET", TICKET)
 
 
-@needs_manuals
 class Sweeps(Case):
     def results(self, text, isa, engine):
         loaded = Loaded(self, self.write("code.s", text), isa=isa, engine=engine)
         return [loaded.run(None, [2], [32 * WAVES], odd, b"1", 128 * WAVES) for odd in (0, 2, WAVES - 1)]
 
     def test_waves_pass_each_barrier_in_their_order(self):
-        output, report = self.results(kernel("s_barrier", "s_nop 0"), "rdna3", "regions")[0]
+        output, report = self.results(kernel("s_barrier", "s_nop 0"), "gfx1100", "regions")[0]
         expected = [0] * (32 * WAVES)
         for stretch in range(ROUNDS + 1):
             expected = [31 * mixed + len(expected) * stretch + item for item, mixed in enumerate(expected)]

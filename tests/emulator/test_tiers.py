@@ -80,7 +80,6 @@ class Loaded:
         return buffers[1].raw, report
 
 
-@needs_manuals
 class Tiers(Case):
     def compare(self, code, cases, spared):
         reference = Loaded(self, code, engine="interp")
@@ -146,7 +145,7 @@ class Tiers(Case):
             s_cbranch_scc1 again
             global_store_b32 v0, v3, s[2:3]
             s_endpgm""")
-        results = [Loaded(self, code, isa="rdna3", engine=engine).run(None, [1], [64], 0, b"1", 36)
+        results = [Loaded(self, code, isa="gfx1100", engine=engine).run(None, [1], [64], 0, b"1", 36)
                    for engine in ("interp", "opcodes", "regions", "native")]
         self.assertEqual(results, [results[0]] * 4)
         self.assertGreater(struct.unpack("9I", results[0][0])[0], sum(range(3000)))
@@ -157,19 +156,17 @@ class Tiers(Case):
         for engine in ("regions", "native"):
             for limit, place in ((last - 1, b"S_ENDPGM"), (last - 2, b"GLOBAL_STORE"), (700004, b"S_ADD_U32"),
                                  (700005, b"S_CMP_LT"), (last, b"")):
-                loaded = Loaded(self, code, isa="rdna3", engine=engine, max_steps=str(limit))
+                loaded = Loaded(self, code, isa="gfx1100", engine=engine, max_steps=str(limit))
                 report = loaded.run(None, [1], [32], 0, b"1", 128)[1]
                 self.assertIn(place, report)
                 self.assertEqual(report == b"", limit == last)
 
 
-@needs_manuals
 class Cache(Case):
     def setUp(self):
         super().setUp()
-        self.isa = Path(os.environ["QCODE_HOME"]) / "isa/rdna4.isa"
         self.use_empty_home()
-        self.command = ["run", self.write("count.s", COUNT), "--isa", self.isa, "--groups", "1", "--threads", "32"]
+        self.command = ["run", self.write("count.s", COUNT), "--isa", "core-rdna4", "--groups", "1", "--threads", "32"]
 
     def count(self, *options):
         self.qcode(*self.command, "--arg", "out:out.bin:128", *options)
@@ -199,8 +196,9 @@ class Cache(Case):
         self.assertEqual([run.wait() for run in runs], [0] * 4)
         self.assertEqual([(self.folder / f"{i}.bin").read_bytes() for i in range(4)], [COUNTED] * 4)
 
+    @needs_manuals
     def test_a_changed_isa_file(self):
-        model = self.isa.read_text()
+        model = (Path(os.environ["QCODE_HOME"]) / "isa/rdna4.isa").read_text()
         changed = re.sub(r"(\bV_ADD_NC_U32\b.*?S0\.u32 )\+", r"\1^", model, count=1, flags=re.DOTALL)
         for text, wanted in ((model, COUNTED), (changed, bytes(128))):
             self.assertEqual(self.count("--isa", self.write("own.isa", text)), wanted)

@@ -3,7 +3,7 @@
 import struct
 import unittest
 
-from harness import Case, needs_manuals
+from harness import Case
 
 KERNEL = """
     s_load_b64 s[6:7], s[0:1], 0
@@ -14,11 +14,10 @@ KERNEL = """
 """
 
 
-@needs_manuals
 class Start(Case):
     def launch(self, definitions, groups="1,6", status=0):
         self.write("mine/start.qc", f"@define\n{definitions}\n")
-        return self.qcode("run", self.write("k.s", KERNEL), "--isa", "rdna3", "--corpus", "mine", "--groups", groups,
+        return self.qcode("run", self.write("k.s", KERNEL), "--isa", "gfx1100", "--corpus", "mine", "--groups", groups,
                           "--threads", 35, "-j", 1, "--arg", "out:o:8", status=status)
 
     def test_a_folder_moves_the_ids(self):

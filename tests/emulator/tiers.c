@@ -17,7 +17,7 @@
 #include "asm/describe.h"
 #include "emu/engine.h"
 #include "emu/jit/code_cache.h"
-#include "isa/library.h"
+#include "isa/opcodes.h"
 
 enum { BATCH = 100 /* programs that share machines and a generator */, SAMPLE = 20, SWEEP = 5000 };
 enum { MOST_STEPS = 300, MANY_RUNS = 1 << 30, CPUS = 2, MOST_OPCODES = 1 << 13 };
@@ -393,12 +393,12 @@ static void tiers_agree(void **state) {
     const selection *chosen = *state;
     qc_arena *arena = qc_arena_new();
     qc_diagnostics diagnostics = {.arena = arena};
-    test_shared_file(arena, "manuals");
-    qc_strings names = qc_library_names(arena);
+    qc_strings names = qc_tabled_isas(arena);
     QC_LIST(const qc_isa *) isas = {0};
     for (size_t i = 0; i < names.count; i++)
         if (!chosen->isa || qc_equal(chosen->isa, names.items[i]))
-            QC_PUSH(arena, &isas, qc_isa_open(arena, names.items[i], NULL, &diagnostics));
+            QC_PUSH(arena, &isas,
+                    qc_isa_open(arena, test_isa_at_hand(arena, names.items[i]), NULL, &diagnostics));
     assert_true(isas.count > 0 && diagnostics.errors == 0);
     const char *given = getenv("QCODE_HOME");
     char *home = given ? qc_string(arena, given) : NULL; /* batches change it */

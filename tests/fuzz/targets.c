@@ -123,7 +123,7 @@ bool fuzz_isa_file(qc_arena *arena, char *bytes, size_t size, qc_diagnostics *di
 /* QCODE_FUZZ_ISA names the ISA. The code is copied so that no NUL follows it. */
 bool fuzz_decoder(qc_arena *arena, char *bytes, size_t size, qc_diagnostics *diagnostics) {
     const char *name = getenv("QCODE_FUZZ_ISA");
-    const qc_isa *isa = kept_isa(name ? name : "rdna4");
+    const qc_isa *isa = kept_isa(name ? name : "core-rdna4");
     if (!kept.decoder)
         kept.decoder = qc_decoder_new(kept.arena, isa, isa->features.narrowest_wave, diagnostics);
     assert(kept.decoder);

@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from harness import BUILD, LLVM_BIN, QCODE, SOURCE, Case, needs_manuals
+from harness import BUILD, LLVM_BIN, QCODE, SOURCE, Case
 
 sys.path.insert(0, str(SOURCE / "tests/fuzz"))
 from seeds import write_seeds  # noqa: E402
@@ -54,7 +54,6 @@ class Targets(Case):
     def test_loader(self):
         self.check("loader")
 
-    @needs_manuals
     def test_decoder(self):
         self.check("decoder")
 

@@ -28,7 +28,7 @@ KERNEL(tiled_product, f32, f32) {
 #define FIRST_K(lane, depth) ((lane) / 16 * (depth))
 #define ROW(lane, i) ((lane) / 16 % 2 * 8 + (lane) / 32 * 4 + (i))
 #define WMMA(name) WITH_WAVE(__builtin_amdgcn_wmma_##name##_w, WAVE, _gfx12)
-#elif defined(__AMDGCN__)
+#elif defined(__GFX9__)
 #define DEPTH 4
 #define FIRST_K(lane, depth) ((lane) / 16 * (depth))
 #define ROW(lane, i) ((lane) / 16 * 4 + (i))
@@ -36,7 +36,8 @@ KERNEL(tiled_product, f32, f32) {
 #define JOIN(start, wave, end) start##wave##end
 #define WITH_WAVE(start, wave, end) JOIN(start, wave, end)
 
-#ifdef __AMDGCN__
+// RDNA2 has no matrix unit, and multiplies as the host does.
+#ifdef DEPTH
 #define PRODUCT(element, convert, result, depth, step, multiply)                                             \
     u32 lane = lane_id();                                                                                    \
     for (u32 tile = local_id(0) / WAVE; tile < 4; tile += 64 / WAVE) {                                       \
@@ -96,6 +97,8 @@ KERNEL(matrix_unit_i8, f32, f32) {
 #ifdef WMMA
     PRODUCT(i8, (i8), i32, DEPTH, 16,
             WMMA(i32_16x16x16_iu8)(1, BITS(packed_bytes, a), 1, BITS(packed_bytes, b), c, 0))
+#elif defined(__gfx90a__)
+    PRODUCT(i8, (i8), i32, 4, 16, __builtin_amdgcn_mfma_i32_16x16x16i8(BITS(i32, a), BITS(i32, b), c, 0, 0, 0))
 #else
     PRODUCT(i8, (i8), i32, 8, 32, __builtin_amdgcn_mfma_i32_16x16x32_i8(BITS(i64, a), BITS(i64, b), c, 0, 0, 0))
 #endif

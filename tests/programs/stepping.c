@@ -1,5 +1,5 @@
 /* What a built library's `step` promises beyond the results of instructions. It is linked with rdna4's and
- * cdna4's, and with that of a model without encodings. The words are from LLVM's assembler. */
+ * cdna4's, and with that of an ISA without encodings. The words are from LLVM's assembler. */
 #include <assert.h>
 
 #include "cdna4.h"

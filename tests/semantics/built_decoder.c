@@ -103,13 +103,13 @@ static void compare_wave_size(qc_arena *arena, const qc_library *library, const 
             fail_msg("no encoding of %s was found", test_entry_of(opcodes.items[i])->name);
     }
     assert_true(self.refused && self.cut_off && self.extended && self.with_literal);
-    assert_int_equal(self.dual != 0, lanes == 32);
+    assert_int_equal(self.dual != 0, lanes == 32 && qc_isa_find(isa, "V_DUAL_MOV_B32"));
 }
 
 static void compare_isa(const char *name) {
-    test_require_manual(name);
     qc_arena *arena = qc_arena_new();
-    const qc_isa *isa = qc_isa_open(arena, name, NULL, &(qc_diagnostics){.arena = arena});
+    const qc_isa *isa =
+        qc_isa_open(arena, test_isa_at_hand(arena, name), NULL, &(qc_diagnostics){.arena = arena});
     assert_non_null(isa);
     char folder[] = "/tmp/qcode-built-XXXXXX";
     assert_non_null(mkdtemp(folder));
@@ -124,9 +124,12 @@ static void every_opcode_decodes_alike(void **state) {
     (void)state;
     compare_isa("rdna4");
     compare_isa("cdna4");
+    compare_isa("rdna2");
     if (test_is_exhaustive()) {
         compare_isa("rdna3");
         compare_isa("rdna3.5");
+        compare_isa("cdna2");
+        compare_isa("cdna3");
     }
 }
 

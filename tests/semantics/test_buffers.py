@@ -5,7 +5,6 @@ import math
 import struct
 import unittest
 
-from harness import needs_manuals
 from memory_model import ISAS, MemoryCase, signed
 
 BASE = 0x1_0000_0000
@@ -60,7 +59,6 @@ def joined(values, sizes):
     return sum(value << start for value, start in zip(values, itertools.accumulate((0, *sizes))))
 
 
-@needs_manuals
 class Buffers(MemoryCase):
     def any_channel(self, size, kind):
         if kind != "float":

@@ -5,7 +5,7 @@ import random
 import re
 import unittest
 
-from harness import Case, needs_manuals
+from harness import Case
 
 TOY = """qcode-isa 1
 name toy
@@ -63,7 +63,6 @@ class Calls(Case):
             self.assertIn(reason, result.stderr)
 
 
-@needs_manuals
 class AgainstTheInstruction(Case):
     # Each has bindings or float rules of its own.
     SPECIAL = ("V_RCP_F32", "V_EXP_F32", "V_CUBEMA_F32", "V_DIV_FMAS_F32", "V_DOT2_F32_F16", "V_CVT_F32_FP8",
@@ -71,7 +70,7 @@ class AgainstTheInstruction(Case):
 
     def call_of(self, op):
         """A text that passes each source on as bits, or None if the instruction has other inputs or results."""
-        listing = self.qcode("ir", f"rdna4:{op}").stdout
+        listing = self.qcode("ir", f"gfx1201:{op}").stdout
         operands = re.findall(r"(?m)^// (S[012]|D0): [a-z]+(\d+)x(\d+) in \d+ VGPR, (.*)", listing)
         if [use for name, _, _, use in operands if name == "D0" or use != "read"] != ["written"]:
             return None
@@ -80,7 +79,7 @@ class AgainstTheInstruction(Case):
 
     def test_a_call_is_equivalent_to_its_instruction(self):
         plain = r"V_(?!CMP|DUAL|S_|WMMA|SWMMAC|MOVREL|DIV_SCALE|FMA_MIX|.*_IU[48]|.*PK_[BF]F?P?8|CVT_SR|INTERP)"
-        ops = sorted({r["op"] for r in self.records("list", "rdna4") if re.match(plain, r["op"])
+        ops = sorted({r["op"] for r in self.records("list", "gfx1201") if re.match(plain, r["op"])
                       and r["support"] in ("exact", "approximate")})
         if not os.environ.get("QCODE_EXHAUSTIVE"):
             ops = [*self.SPECIAL, *random.Random(1).sample(ops, 12)]
@@ -92,7 +91,7 @@ class AgainstTheInstruction(Case):
                 continue
             # A call has the default of each modifier that the instruction's text reads.
             options = ("--assume", "OPSEL == 0") if op.endswith(("FP8", "BF8")) else ()
-            (record,) = self.records("prove", self.write("call.qc", text), f"rdna4:{op}", "--timeout", "2", *options)
+            (record,) = self.records("prove", self.write("call.qc", text), f"gfx1201:{op}", "--timeout", "2", *options)
             self.assertEqual(record.get("corrected", record["verdict"]), "equivalent", text)
             proved += 1
         self.assertGreater(proved, len(ops) / 2)
@@ -100,14 +99,14 @@ class AgainstTheInstruction(Case):
     def test_a_call_is_not_the_bare_formula(self):
         call = self.write("call.qc", "D0.f32 = v_rsq_f32(S0.f32)")
         formula = self.write("formula.qc", "D0.f32 = 1.0F / sqrt(S0.f32)")
-        (record,) = self.records("prove", call, formula, "--isa", "rdna4", status=1)
-        self.assertEqual((record["verdict"], record["corrected"]), ("different", "different"))
+        (record,) = self.records("prove", call, formula, "--isa", "gfx1201", status=1)
+        self.assertEqual((record["verdict"], record.get("corrected", "different")), ("different", "different"))
         self.assertNotIn("equal_when", record)
 
     def test_two_files_are_judged_by_what_their_calls_do(self):
         call = self.write("call.qc", "D0.f32 = v_rndne_f32(S0.f32)")
         rounded = self.write("rounded.qc", "D0.f32 = integral(S0.f32, NEAREST)")
-        result = self.qcode("prove", call, rounded, "--isa", "rdna4", "--smt2", "question.smt2")
+        result = self.qcode("prove", call, rounded, "--isa", "gfx1201", "--smt2", "question.smt2")
         self.assertRegex(result.stdout, "^equivalent")
         self.assertIn("corrected reading", (self.folder / "question.smt2").read_text())
 

@@ -3,7 +3,6 @@
 import itertools
 import unittest
 
-from harness import needs_manuals
 from waves import WaveCase
 
 ISAS = ("rdna3", "rdna3.5", "rdna4", "cdna4")
@@ -23,7 +22,6 @@ class CoreBranches(WaveCase):
         self.check()
 
 
-@needs_manuals
 class Control(WaveCase):
     def test_branches_reach_128_kib_each_way(self):
         conditions = [

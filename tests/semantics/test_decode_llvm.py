@@ -1,5 +1,6 @@
 """Every opcode that LLVM's disassembler knows, with random valid operands, must decode to the same name, length,
-operands and modifiers, and every entry of a manual must be among them. decode_exceptions.txt lists the differences.
+operands and modifiers, in each core model and in each manual that is at hand, and every entry must be among them.
+decode_exceptions.txt lists the differences.
 
 The words come from a random walk: one bit field changes at a time, and the change stays if the disassembler still takes
 the instruction. That takes much that is invalid, so the text then goes through LLVM's assembler, whose bytes are the
@@ -13,7 +14,7 @@ import re
 import unittest
 from pathlib import Path
 
-from harness import Case, needs_manuals
+from harness import HAVE_MANUALS, MANUALS, SHARED, SOURCE, Case
 from llvm_assembly import NUMBER, UNMODELLED, Disassembler, assemble, read_assembly
 
 SEED = int(os.environ.get("QCODE_DECODE_SEED", "1"))
@@ -33,20 +34,20 @@ APERTURES = {
 SCALE_PREFIX = 0xD3AC0000
 
 
-def read_tables(isa):
-    """The entries as (name, format, opcode), and each encoding's fields as name to (low, width, fixed value)."""
-    entries, encodings = [], {}
-    for line in Path(os.environ["QCODE_HOME"], "isa", isa + ".isa").read_text().splitlines():
-        if line.startswith("instruction "):
-            _, name, form, opcode = line.split()
-            entries.append((name, form, int(opcode)))
-        elif line.startswith("encoding "):
-            fields = encodings[line.split()[1]] = {}
-        elif line.startswith("  field "):
-            _, name, bits, *fixed = line.split()
-            high, low = map(int, bits.split(":"))
-            fields[name] = (low, high - low + 1, int(fixed[1], 0) if fixed else None)
-    return entries, {name: fields for name, fields in encodings.items() if "ENCODING" in fields}
+def read_fields(isa):
+    """Each format's fields in a core model, as name to (low, width, fixed value)."""
+    encodings = collections.defaultdict(dict)
+    text = (SOURCE / "corpus/core/formats.txt").read_text()
+    for forms, isas, body in re.findall(r"(?m)^fields (.*) in (.*)\n((?: .*\n)+)", text):
+        for form in forms.split() if any(fnmatch.fnmatch(isa, pattern) for pattern in isas.split()) else ():
+            for name, high, low, fixed in re.findall(r"(\w+) (\d+)(?::(\d+))?(?:=(\w+))?", body):
+                low = int(low or high)
+                encodings[form][name] = (low, int(high) - low + 1, int(fixed, 0) if fixed else None)
+    return {name: fields for name, fields in encodings.items() if "ENCODING" in fields}
+
+
+def features_of(isa, lanes):
+    return f"+wavefrontsize{lanes}" + ",+real-true16" * (isa != "rdna2")
 
 
 def put(bits, low, width, value):
@@ -58,6 +59,7 @@ class Walker:
     def __init__(self, isa, cpu, features):
         self.random = random.Random(f"{SEED} {isa}")
         self.is_cdna = isa.startswith("cdna")
+        self.extensions = [249, 250] if self.is_cdna else [233, 234, 250, 249 if isa == "rdna2" else 250]
         self.disassembler = Disassembler(cpu, features)
         self.assemble = lambda lines: assemble(cpu, features, lines)
 
@@ -82,7 +84,7 @@ class Walker:
             return pick([128 + below(81), 193 + below(16), 235 + below(4), 251 + below(3)])
         if kind < 10:
             return pick([240 + below(9), 255])
-        return pick([249, 250] if self.is_cdna else [233, 234, 250, 250]) if name == "SRC0" else below(1 << width)
+        return pick(self.extensions) if name == "SRC0" else below(1 << width)
 
     def next_word(self, source):
         """A literal, or a DPP or SDWA word that is likely to be valid."""
@@ -120,6 +122,7 @@ class Walker:
             {"SADDR": 125, "VDST": 0},
             {"LDS": 1},
             {"SDST": 125},
+            {"SRC0": 0, "SRC1": 256},
             {"DMASK": 3},
             {"DMASK": 15},
             {"DIM": 6},
@@ -137,6 +140,8 @@ class Walker:
         """Kinds of invalid source, some of which LLVM's disassembler does not survive."""
         if "f8f6f4" in name and field in ("SRC0", "SRC1"):
             return value < 256
+        if self.is_cdna and (field == "SOFFSET" or (field == "VDST" and name.startswith(("v_cmp", "v_read")))):
+            return value == 255
         return value == 255 and "SRC" in field and ("barrier" in name or (self.is_cdna and size > 32))
 
     def walk(self, start, free, size):
@@ -185,13 +190,14 @@ class Walker:
             free = [
                 (name, at, n)
                 for name, (at, n, fixed) in fields.items()
-                if fixed is None and name != opcode_field and at < size
+                if fixed is None and name not in (opcode_field, "OP_TOP") and at < size
             ]
-            for opcode in range(1 << width):
+            for opcode in range(1 << width + ("OP_TOP" in fields)):
                 has_mask = {("VOP3SD", opcode), ("VOP3B", opcode)} & numbers
                 if form[:4] == "VOP3" and form != "VOP3P" and bool(has_mask) != ("SDST" in fields):
                     continue
-                for text in self.seeds(put(base, low, width, opcode), free):
+                top = opcode >> width << fields["OP_TOP"][0] if "OP_TOP" in fields else 0
+                for text in self.seeds(put(base, low, width, opcode) | top, free):
                     name = re.findall(r"(?:^|:: )(\w+)", text)[form == "VOPDY"]
                     candidates.setdefault(text, ((name, size, form == "VOPDY"), free, size))
         starts = {}
@@ -267,7 +273,7 @@ class Comparison:
         self.wanted = self.theirs.fields
         self.floats = []  # (role, position among the floats, our bits)
         self.masks = {}
-        self.has_halves = isa.startswith("rdna") and self.form in ("VOP1", "VOP2", "VOPC", "VOP3", "VINTERP")
+        self.has_halves = isa.startswith(("rdna3", "rdna4")) and self.form in ("VOP1", "VOP2", "VOPC", "VOP3", "VINTERP")
 
     def take_immediate(self):
         """Takes SIMM16 and a scalar offset out of LLVM's operands."""
@@ -371,7 +377,6 @@ def read_exceptions():
     return [(isa, ops.split(","), aspects.split(","), reason) for isa, ops, aspects, reason in rows]
 
 
-@needs_manuals
 class AgainstLlvm(Case):
     def wrong_floats(self, cpu, features, floats):
         """Yields those whose bits LLVM's assembler does not take for the same inline constant."""
@@ -389,17 +394,14 @@ class AgainstLlvm(Case):
             if inline != spelt:
                 yield key, line
 
-    def differences(self, isa, cpu, lanes, only):
+    def entries(self, name, only):
+        records = self.records("list", name)
+        return [(r["op"], r["format"], r["opcode"]) for r in records if not only or r["format"] in only]
+
+    def differences(self, isa, name, cpu, lanes, features, cases, entries):
         """Maps each (opcode, aspect) that differs to an example."""
-        features = f"+wavefrontsize{lanes},+real-true16"
-        entries, encodings = read_tables(isa)
-        if only:
-            entries, encodings = [entry for entry in entries if entry[1] in only], {
-                form: encodings[form] for form in only
-            }
-        cases = Walker(isa, cpu, features).instructions(entries, encodings)
         path = self.write("code.bin", b"".join(code for code, _ in cases))
-        records = {r["offset"]: r for r in self.records("decode", isa, path, "--raw", "--wave", lanes, status=(0, 1))}
+        records = {r["offset"]: r for r in self.records("decode", name, path, "--raw", "--wave", lanes, status=(0, 1))}
         found, seen, floats, offset = {}, set(), {}, 0
         for code, text in cases:
             record, offset = records.get(offset), offset + len(code)
@@ -416,20 +418,33 @@ class AgainstLlvm(Case):
                 for role, position, bits in comparison.floats if half == text else ():
                     floats[part["op"], role + ".float"] = (text, position, bits)
         found.update(self.wrong_floats(cpu, features, floats))
-        found.update({(name, "absent"): form for name, form, _ in entries if (name, form) not in seen})
-        print(f"{isa}, wave{lanes}: {len(cases)} instructions, {len(seen)} opcodes, {len(floats)} float constants")
+        found.update({(op, "absent"): form for op, form, _ in entries if (op, form) not in seen})
+        print(f"{name}, wave{lanes}: {len(cases)} instructions, {len(seen)} opcodes, {len(floats)} float constants")
         return found
 
     def check(self, isa, cpu, lanes, only=None):
+        names = ["core-" + isa] + [isa] * (HAVE_MANUALS and isa in (*MANUALS, "cdna3"))
+        if "cdna3" in names:
+            self.use_empty_home()
+            self.qcode("import", SHARED / "manuals/cdna3.txt")
+        features = features_of(isa, lanes)
+        encodings = {form: fields for form, fields in read_fields(isa).items() if not only or form in only}
+        entries = {name: self.entries(name, only) for name in names}
+        cases = Walker(isa, cpu, features).instructions(entries[names[0]], encodings)
         exceptions = [row for row in read_exceptions() if fnmatch.fnmatch(isa, row[0])]
         unexplained = collections.defaultdict(list)
-        for (op, aspect), example in self.differences(isa, cpu, lanes, only).items():
-            if not any(
-                aspect in aspects and any(fnmatch.fnmatch(op, o) for o in ops) for _, ops, aspects, _ in exceptions
-            ):
-                unexplained[aspect].append(f"{aspect} {op}: {example}")
+        for name in names:
+            for (op, aspect), example in self.differences(isa, name, cpu, lanes, features, cases, entries[name]).items():
+                # Only a manual may lack an opcode.
+                if (aspect in ("unknown", "length") and name != isa) or not any(
+                    aspect in aspects and any(fnmatch.fnmatch(op, o) for o in ops) for _, ops, aspects, _ in exceptions
+                ):
+                    unexplained[aspect].append(f"{name} {aspect} {op}: {example}")
         if unexplained:
             self.fail("\n" + "\n".join(line for lines in unexplained.values() for line in lines))
+
+    def test_rdna2(self):
+        self.check("rdna2", "gfx1030", 32)
 
     def test_rdna3(self):
         self.check("rdna3", "gfx1100", 32)
@@ -441,8 +456,15 @@ class AgainstLlvm(Case):
         self.check("rdna4", "gfx1201", 32)
 
     def test_masks_and_matrices_in_wave64(self):
+        self.check("rdna2", "gfx1030", 64, only=("VOP2", "VOPC", "VOP3SD"))
         self.check("rdna3", "gfx1100", 64, only=("VOP2", "VOPC", "VOP3SD", "VOP3P"))
         self.check("rdna4", "gfx1201", 64, only=("VOP3SD", "VOP3P", "VGLOBAL"))
+
+    def test_cdna2(self):
+        self.check("cdna2", "gfx90a", 64)
+
+    def test_cdna3(self):
+        self.check("cdna3", "gfx942", 64)
 
     def test_cdna4(self):
         self.check("cdna4", "gfx950", 64)

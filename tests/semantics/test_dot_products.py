@@ -5,7 +5,7 @@ import unittest
 from random import Random
 
 from exact_floats import F32, FORMATS, check_rows, gfx11_step, gfx12_step, opcodes, packed, random_terms
-from harness import Case, needs_manuals
+from harness import Case
 
 
 def float_row(random, isa, op):
@@ -42,7 +42,6 @@ def integer_row(random, isa, op):
     return isa, op, inputs, {"D0": (min(max(total, least), least + 2**32 - 1) if clamp else total) % 2**32}
 
 
-@needs_manuals
 class DotProducts(Case):
     def test_rdna_float_and_all_integer_forms(self):
         random, rows = Random(1), []

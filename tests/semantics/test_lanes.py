@@ -4,7 +4,7 @@ import itertools
 import struct
 import unittest
 
-from harness import needs_manuals
+from harness import at_hand
 from waves import WaveCase, bit, lanes
 
 RDNA = [(isa, count) for isa in ("rdna3", "rdna3.5", "rdna4") for count in (32, 64)]
@@ -15,7 +15,6 @@ def float_bits(value):
     return struct.unpack("<I", struct.pack("<f", value))[0]
 
 
-@needs_manuals
 class Lanes(WaveCase):
     def expect_moved(self, subject, source, pattern, fields, missing=lambda old: 0):
         """Lane i gets `source` of lane pattern[i]. A disabled one gives missing(old), or its data for None."""
@@ -136,7 +135,7 @@ class Lanes(WaveCase):
     def test_a_dual_half_does_what_its_instruction_does(self):
         edges = (0, 0x80000000, 1, 0x3F800001, 0xFF800000, 0x7F800001, 0xFFC00002, 0x3C01BC03, 0x007FFFFF)
         for isa in ("rdna3", "rdna3.5", "rdna4"):
-            duals = {entry["op"] for entry in self.records("list", isa) if entry["format"] == "VOPDY"}
+            duals = {entry["op"] for entry in self.records("list", at_hand(isa)) if entry["format"] == "VOPDY"}
             self.assertGreater(len(duals), 15)
             alone = []
             for op, mode in itertools.product(sorted(duals), (0x3F0, 0x003)):
@@ -155,7 +154,7 @@ class Lanes(WaveCase):
         self.check()
 
     def test_a_loop_over_lanes_is_rolled_up_again(self):
-        for subject in ("cdna4:ds_bpermute_b32", "rdna4:v_permlane64_b32"):
+        for subject in (at_hand("cdna4") + ":ds_bpermute_b32", at_hand("rdna4") + ":v_permlane64_b32"):
             self.assertEqual(self.qcode("ir", subject, "--wave", 64).stdout.count("read_lane"), 1)
 
 

@@ -12,7 +12,7 @@ from operator import mul
 from random import Random
 
 from exact_floats import FORMATS, cdna_step, check_rows, gfx11_step, gfx12_step, opcodes, random_terms
-from harness import SHARED, Case, needs_manuals
+from harness import SHARED, Case
 
 SMALL_FORMATS = ("FP8", "BF8", "FP6", "BF6", "FP4")
 
@@ -225,8 +225,8 @@ def captured_row(record):
     return element_row(isa, record["op"], lanes, a, b, int(record["in"]["C"], 16), int(record["want"]["D"], 16))
 
 
-@needs_manuals
 class Matrices(Case):
+    @unittest.skipUnless((SHARED / "vectors").exists(), f"the vectors are not in {SHARED}")
     def test_captured_elements(self):
         lines = (SHARED / "vectors/matrix.jsonl").read_text().splitlines()
         check_rows(self, [captured_row(json.loads(line)) for line in lines])

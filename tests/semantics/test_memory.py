@@ -5,7 +5,6 @@ import math
 import struct
 import unittest
 
-from harness import needs_manuals
 from memory_model import ISAS, MemoryCase, signed
 
 LDS_SIZE, SCRATCH_SIZE = 0x400, 0x40
@@ -32,7 +31,6 @@ ATOMICS = {
 }
 
 
-@needs_manuals
 class Memory(MemoryCase):
     def lay_out(self, family):
         """The inputs that address memory, the spaces, and each lane's space and address. Lanes 0 and 4 collide."""

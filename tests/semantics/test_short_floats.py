@@ -6,7 +6,7 @@ import unittest
 from random import Random
 
 from exact_floats import BF16, F32, FORMATS, check_rows, onto, opcodes, packed, random_code, two_to
-from harness import Case, needs_manuals
+from harness import Case
 
 DEFAULT_MODE, FP16_OVFL, SDWA = 0x3F0, 1 << 23, 3
 
@@ -82,7 +82,6 @@ def scaled_row(random, op):
     return "cdna4", op, inputs, {"D0": result}
 
 
-@needs_manuals
 class ShortFloats(Case):
     def test_every_byte_decodes(self):
         rows = []

@@ -73,7 +73,10 @@ static void add_field(test_encoding *encoding, unsigned low, unsigned width) {
 static void place(test_encoding *encoding, test_opcode opcode, unsigned first_word) {
     const qc_format_table *format = opcode.format;
     encoding->words[first_word] |= format->value;
-    put_bits(encoding->words + first_word, format->opcode_low, format->opcode_width, opcode.number);
+    unsigned low_bits = format->opcode_width - (format->opcode_top != 0);
+    put_bits(encoding->words + first_word, format->opcode_low, low_bits, opcode.number);
+    if (format->opcode_top)
+        put_bits(encoding->words + first_word, format->opcode_top - 1, 1, opcode.number >> low_bits);
     encoding->own_words = first_word + format->words;
     for (size_t i = 0; i < format->encoding.fields.count; i++) {
         const qc_field *field = &format->encoding.fields.items[i];

@@ -6,6 +6,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
+from harness import at_hand
+
 
 def two_to(power):
     return Fraction(2) ** power
@@ -220,7 +222,7 @@ def check_rows(case, rows):
     lines = []
     for isa, op, *parts in rows:
         values = [{name: hex(value) for name, value in part.items()} for part in parts]
-        lines.append(json.dumps({"isa": isa, "op": op, **dict(zip(("in", "want", "mask"), values))}))
+        lines.append(json.dumps({"isa": at_hand(isa), "op": op, **dict(zip(("in", "want", "mask"), values))}))
     results = case.records("test", case.write("rows.jsonl", "\n".join(lines)), "--engine", "interp", status=(0, 1))
     failures = [(lines[result["line"] - 1][:600], str(result["out"])[:300]) for result in results if not result["pass"]]
     case.assertTrue(rows)
@@ -229,4 +231,4 @@ def check_rows(case, rows):
 
 
 def opcodes(case, isa, *prefixes):
-    return sorted({record["op"] for record in case.records("list", isa) if record["op"].startswith(prefixes)})
+    return sorted({record["op"] for record in case.records("list", at_hand(isa)) if record["op"].startswith(prefixes)})

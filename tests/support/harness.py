@@ -22,6 +22,11 @@ HAVE_MANUALS = all(path.exists() for path in MANUALS.values())
 needs_manuals = unittest.skipUnless(HAVE_MANUALS, f"AMD's manuals are not in {SHARED}/manuals")
 
 
+def at_hand(isa):
+    """The name of an ISA's manual if the tests have it, and else that of its core model."""
+    return isa if HAVE_MANUALS or isa not in MANUALS else "core-" + isa
+
+
 class Case(unittest.TestCase):
     """A test with a scratch folder. QCODE_HOME holds the imported manuals unless use_empty_home is called."""
 

@@ -27,7 +27,8 @@ Sizes = ctypes.c_uint32 * 3
 KERNELS = SOURCE / "tests/kernels"
 LIBRARY = os.environ["QCODE_LIBRARY"]
 EXHAUSTIVE = os.environ.get("QCODE_EXHAUSTIVE") == "1"
-TARGETS = [(gpu, wave) for gpu in ("gfx1100", "gfx1150", "gfx1201") for wave in (32, 64)] + [("gfx950", 64)]
+TARGETS = [(gpu, wave) for gpu in ("gfx1100", "gfx1150", "gfx1201", "gfx1030") for wave in (32, 64)]
+TARGETS += [(gpu, 64) for gpu in ("gfx90a", "gfx942", "gfx950")]
 COMMON_FLAGS = ["-w", "-ffp-contract=off", "-fwrapv", "-fno-strict-aliasing", "-include", KERNELS / "portable.h"]
 WHOLE_NUMBERS = {"small_f32": range(-9, 10), "positive_f32": range(20)}
 FLOAT_FORMATS = {"f16": ("H", 10), "f32": ("I", 23), "f64": ("Q", 52)}

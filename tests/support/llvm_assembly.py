@@ -31,7 +31,7 @@ NUMBERS = {
     "blgp": "BLGP",
     "bound_ctrl": "BOUND_CTRL",
 }
-FLAGS = {"clamp": "CLAMP", "offen": "OFFEN", "idxen": "IDXEN", "gds": "GDS", "lds": "TO_LDS"}
+FLAGS = {"clamp": "CLAMP", "offen": "OFFEN", "idxen": "IDXEN", "gds": "GDS", "lds": "TO_LDS", "high": "OPSEL"}
 BIT_LISTS = {"op_sel": "OPSEL", "op_sel_hi": "OPSEL_HI", "neg_lo": "NEG", "neg_hi": "NEG_HI", "neg": "BLGP"}
 # What only caches, counters, images and exports see. qc_instruction has no place for it.
 UNMODELLED = {

@@ -3,7 +3,7 @@
 import json
 import random
 
-from harness import Case
+from harness import Case, at_hand
 
 ISAS = ("rdna3", "rdna3.5", "rdna4", "cdna4")
 
@@ -53,7 +53,7 @@ class MemoryCase(Case):
             want.update(space.named(space.now))
         self.assertTrue(want)
         hexadecimal = [{name: hex(value) for name, value in values.items()} for values in (given, want)]
-        self.rows.append({"isa": isa, "op": op, "in": hexadecimal[0], "want": hexadecimal[1]})
+        self.rows.append({"isa": at_hand(isa), "op": op, "in": hexadecimal[0], "want": hexadecimal[1]})
 
     def run_rows(self, *options):
         path = self.write("memory.jsonl", "".join(json.dumps(row) + "\n" for row in self.rows))

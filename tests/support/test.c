@@ -25,6 +25,10 @@ void test_require_manual(const char *isa) {
     }
 }
 
+const char *test_isa_at_hand(qc_arena *arena, const char *isa) {
+    return qc_library_find(arena, isa) ? isa : qc_format(arena, "core-%s", isa);
+}
+
 bool test_is_exhaustive(void) {
     const char *value = getenv("QCODE_EXHAUSTIVE");
     return value && qc_equal(value, "1");

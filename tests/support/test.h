@@ -15,6 +15,8 @@
 /* The path of a file under $QCODE_SHARED. If the file is absent, says so and skips the running test. */
 const char *test_shared_file(qc_arena *arena, const char *relative_path);
 
+/* The name of an ISA's manual if that has been imported, and else that of its core model. */
+const char *test_isa_at_hand(qc_arena *arena, const char *isa);
 /* Skips the running test, and says so, unless a manual has been imported. */
 void test_require_manual(const char *isa);
 /* Whether QCODE_EXHAUSTIVE=1 asks for the whole of a test that is usually sampled. */

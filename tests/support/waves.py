@@ -3,7 +3,7 @@
 import json
 import random
 
-from harness import Case
+from harness import Case, at_hand
 
 WORD = 0xFFFFFFFF
 
@@ -32,7 +32,7 @@ class WaveCase(Case):
     def expect(self, subject, inputs, outputs):
         isa, op = subject.split(":")
         inputs, outputs = ({name: hex(value) for name, value in side.items()} for side in (inputs, outputs))
-        self.rows.append({"isa": isa, "op": op, "in": inputs, "want": outputs})
+        self.rows.append({"isa": at_hand(isa), "op": op, "in": inputs, "want": outputs})
 
     def write_rows(self, count):
         """A vector file of the last rows that were expected."""

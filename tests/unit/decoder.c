@@ -10,8 +10,8 @@
 enum { THREADS = 4, RANDOM_WORDS = 1500 };
 
 static const qc_isa *open_isa(qc_arena *arena, const char *name) {
-    test_shared_file(arena, "manuals/rdna4.txt");
-    const qc_isa *isa = qc_isa_open(arena, name, NULL, &(qc_diagnostics){.arena = arena});
+    const qc_isa *isa =
+        qc_isa_open(arena, test_isa_at_hand(arena, name), NULL, &(qc_diagnostics){.arena = arena});
     assert_non_null(isa);
     return isa;
 }
@@ -84,7 +84,7 @@ static void added_entries_can_be_run(void **state) {
         const qc_isa *isa = open_isa(*state, cases[i].isa);
         const qc_decoded_part part = decode(open_decoder(*state, isa), cases[i].word, 0);
         const qc_entry *entry = qc_part_entry(&part);
-        assert_null(qc_isa_find(isa, entry->name));
+        assert_int_equal(qc_isa_find(isa, entry->name) != NULL, isa->is_core);
         const qc_lowered *lowered =
             qc_lower_subject(*state, qc_subject_of(*state, isa, entry), &(qc_lower_options){0}, NULL);
         assert_int_equal(lowered->support, cases[i].support);

@@ -279,9 +279,7 @@ qc_exit qc_cli_decode(qc_cli *cli) {
     listing l = {.cli = cli, .labels = {.arena = cli->arena}};
     l.targets = qc_targets_load(cli->arena, qc_cli_value(cli, "corpus", NULL));
     l.target = qc_target_named(&l.targets, cli->arguments.items[0]);
-    if (l.target && !qc_target_require_isa(l.target, NULL, &cli->diagnostics))
-        return QC_EXIT_BAD_INPUT;
-    l.isa = qc_cli_isa(cli, l.target ? l.target->isa : cli->arguments.items[0]);
+    l.isa = qc_cli_isa(cli, cli->arguments.items[0]);
     if (!l.isa)
         return QC_EXIT_BAD_INPUT;
     l.target = l.target ? l.target : l.isa->target;

@@ -240,6 +240,13 @@ static qc_exit report_refusal(const qc_cli *cli, const qc_gpu *gpu) {
     return QC_EXIT_BAD_INPUT;
 }
 
+/* The only warning of a module that loads is that a model stands in for its manual. */
+static void pass_on_warnings(qc_cli *cli, const qc_gpu *gpu) {
+    const qc_message *message;
+    for (uint32_t i = 0; (message = qc_gpu_message(gpu, i)); i++)
+        qc_warning_at(&cli->diagnostics, (qc_place){0}, QC_WARNING_CORE_MODEL, "%s", message->text);
+}
+
 /* A code object, or assembly in UTF-8. */
 static const char *read_code(qc_cli *cli, const char *path, size_t *size) {
     const char *file = qc_read_file(cli->arena, path, size, &cli->diagnostics);
@@ -281,6 +288,8 @@ static qc_exit launch_on(qc_cli *cli, qc_gpu *gpu) {
     if (!read_grid(cli, &launch, grid) || !read_launch(cli, &launch, &arguments))
         return QC_EXIT_BAD_INPUT;
     qc_module *module = set_up(cli, gpu, &arguments) ? qc_module_load(gpu, path, file, size) : NULL;
+    if (module)
+        pass_on_warnings(cli, gpu);
     const qc_kernel_summary *kernel = module ? qc_module_kernel(module, launch.kernel) : NULL;
     if (kernel && !qc_check_run_types(cli, &arguments, kernel))
         return QC_EXIT_BAD_INPUT;

@@ -30,7 +30,7 @@ static bool add_isa(qc_cli *cli, qc_web_site *site, qc_lazy_isa *member) {
 static bool add_isas(qc_cli *cli, qc_web_site *site) {
     bool ok = true;
     for (size_t i = 0; ok && i < cli->arguments.count; i++)
-        ok = add_isa(cli, site, qc_isa_set_member(site->isa_set, cli->arguments.items[i]));
+        ok = add_isa(cli, site, qc_isa_set_member(site->isa_set, cli->arguments.items[i], &cli->diagnostics));
     for (size_t i = 0; ok && !cli->arguments.count && i < site->isa_set->members.count; i++)
         ok = add_isa(cli, site, site->isa_set->members.items[i]);
     return ok;
