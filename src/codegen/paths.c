@@ -5,6 +5,8 @@
 
 #include <assert.h>
 
+#include "codegen/records.h"
+
 enum { MOST_PIECES = QC_MAX_LANES / 8, CACHE_LINE = 64 };
 
 /* ---- Parts of a fast path ---- */
@@ -180,15 +182,25 @@ static qc_llvm load_member(const qc_transfer_group *task, qc_llvm start, unsigne
     return value;
 }
 
+static bool is_run_of_records(const qc_transfer_group *task, unsigned stride) {
+    return task->size == 4 && (task->count == 2 || task->count == 4) && stride == 4 * task->count;
+}
+
 static void load_runs(const qc_transfer_group *task, const qc_llvm *starts, unsigned piece, unsigned stride,
                       qc_llvm *loaded) {
     unsigned pieces = task->lanes / piece;
-    for (unsigned member = 0; member < task->count; member++) {
-        qc_llvm parts[MOST_PIECES];
-        for (unsigned i = 0; i < pieces; i++)
-            parts[i] = load_member(task, starts[i], piece, stride, member);
-        loaded[member] = qc_join(task->unit, parts, pieces);
+    qc_llvm parts[QC_WIDEST_TRANSFER][MOST_PIECES], members[QC_WIDEST_TRANSFER] = {0};
+    for (unsigned i = 0; i < pieces; i++) {
+        if (is_run_of_records(task, stride))
+            qc_load_records(task->unit, starts[i], piece, task->count, members);
+        else
+            for (unsigned member = 0; member < task->count; member++)
+                members[member] = load_member(task, starts[i], piece, stride, member);
+        for (unsigned member = 0; member < task->count; member++)
+            parts[member][i] = members[member];
     }
+    for (unsigned member = 0; member < task->count; member++)
+        loaded[member] = qc_join(task->unit, parts[member], pieces);
 }
 
 /* Memory between the active lanes may be another thread's, so it is never read and written back. */
@@ -219,7 +231,7 @@ static void store_pieces(const qc_transfer_group *task, const qc_llvm *starts, u
 static void store_runs(const qc_transfer_group *task, const qc_llvm *starts, unsigned piece,
                        qc_label next_path) {
     qc_unit *unit = task->unit;
-    bool has_masks = unit->cpu->masks_run(task->count, task->size);
+    bool has_masks = unit->cpu->masks_run(task->count, task->size) && (task->count == 1 || !task->mover);
     qc_label partial = has_masks ? qc_new_label(unit) : next_path, whole = qc_new_label(unit);
     qc_llvm all_active = qc_test_with(unit, LLVMIntEQ, task->mask, qc_mask(task->lanes));
     qc_branch(unit, all_active, QC_EITHER, whole, partial);
@@ -229,7 +241,10 @@ static void store_runs(const qc_transfer_group *task, const qc_llvm *starts, uns
         qc_jump(unit, task->done);
     }
     qc_continue_at(unit, whole);
-    store_pieces(task, starts, piece, false);
+    if (is_run_of_records(task, task->count * task->size))
+        qc_store_records(unit, starts[0], piece, task->count, task->stored);
+    else
+        store_pieces(task, starts, piece, false);
 }
 
 /* Whether there is a fast path for runs with this stride, which is 0 for one address in each piece. */
@@ -237,7 +252,7 @@ static bool can_run(const qc_transfer_group *task, unsigned piece, unsigned stri
     unsigned step = stride / task->size;
     if (stride % task->size)
         return !task->writing && task->count == 1 && stride / grain_of(task, stride) <= QC_WIDEST_TRANSFER;
-    if (step > 1 && task->count > 1 && task->mover)
+    if (step > 1 && task->count > 1 && task->mover && !is_run_of_records(task, stride))
         return false;
     if (!task->writing)
         return step <= 1 || (step >= task->count && step <= QC_WIDEST_TRANSFER);
