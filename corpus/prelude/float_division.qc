@@ -71,7 +71,8 @@ fma_moved_down = lambda(a, b, c) (
 
 division_fma = lambda(a, b, c, moves) (
     result = float_fma(a, b, c);
-    if rarely(moves) then
+    // A numerator of 0 sets `moves` and makes c a NaN, which no move would change.
+    if rarely(moves && !is_nan(c)) then
         result = exponent(c) > bias(c) ? float_multiply(result, power_of_two(c, division_step(c))) : fma_moved_down(a, b, c)
     endif;
     result);
