@@ -217,6 +217,27 @@ if LDS then
     D0 = NONE
 endif
 
+// Only some loads can go to LDS, and only CDNA4's can take more than a word there.
+@encoding
+@isa gfx10 gfx90a
+@format MUBUF GLOBAL SCRATCH
+@op *_LOAD_*
+@except *_LOAD_@([SU]BYTE|[SU]SHORT|DWORD|FORMAT_X)
+ILLEGAL = LDS
+
+@encoding
+@isa gfx94
+@format MUBUF
+@op *_LOAD_*
+@except *_LOAD_@([SU]BYTE|[SU]SHORT|DWORD|DWORDX[34]|FORMAT_X)
+ILLEGAL = LDS
+
+@encoding
+@isa cdna3
+@format MUBUF
+@op BUFFER_LOAD_DWORDX[34]
+ILLEGAL = LDS
+
 @encoding
 @isa rdna
 @format ?(V)GLOBAL ?(V)SCRATCH

@@ -157,6 +157,11 @@ class Rdna2AndCdna2(MachineCase):
                 ds_read_b32 v5, v4 offset:0x40""", "--arg", "in:in", threads=2)
             self.assertEqual((found["v5[0]"], found["v5[1]"], "v0[0]" in found), (5, 6, False))
 
+    def test_no_other_load_takes_that_bit(self):
+        for gpu, plain, to_lds in ("gfx1030", "dc348000", "dc34a000"), ("gfx90a", "e0540000", "e0550000"):
+            self.assertIn("LOAD_DWORDX2", self.records("decode", gpu, plain, "00080004")[0]["op"])
+            self.assertIsNone(self.records("decode", gpu, to_lds, "00080004", status=1)[0]["op"])
+
     def test_nothing_is_called_measured_or_printed(self):
         for isa in "core-rdna2", "core-cdna2":
             self.assertEqual({record["evidence"] for record in self.records("list", isa)}, {"inferred", "assumed"})
