@@ -57,6 +57,7 @@ GET_LOD ; Gives the level of detail that a sample would use
 BVH ; Tests a ray against a node of a scene
 
 @family IMAGE_{image_operation}*
+@isa rdna gfx90a
 @says ${does}.
 
 @family EXP EXPORT

@@ -30,14 +30,15 @@ typedef struct namesake {
 typedef struct {
     qc_arena *arena, *scratch;
     qc_diagnostics *diagnostics;
-    const qc_isa *isa;
     qc_map lists, namesakes;
     namesake *entries;
     size_t entry_count;
+    qc_sections lenders; /* the built-in corrections and added instructions */
 
     const qc_section *family;
     unsigned line; /* of the pattern */
     const char *says;
+    const char *code; /* its text, or "" if it takes a lender's */
     size_t names_tried;
     char name[QC_LONGEST_PATTERN + 1];
     const word_list *choices[QC_MOST_FAMILY_CHOICES];
@@ -171,12 +172,10 @@ static size_t length_of_code(const char *text) {
 }
 
 /* The correction or the added instruction whose text a family without one takes, or NULL. */
-static const qc_section *lender(const qc_isa *isa, const qc_entry *entry) {
+static const qc_section *lender(const qc_sections *lenders, const qc_entry *entry) {
     uint64_t absent = ~qc_pairs_in_name(entry->name);
-    for (size_t i = isa->sections.count; i-- > 0;) {
-        const qc_section *section = isa->sections.items[i];
-        if (section->from_user)
-            continue;
+    for (size_t i = lenders->count; i-- > 0;) {
+        const qc_section *section = lenders->items[i];
         if (section->kind == QC_SECTION_INSTRUCTION &&
             qc_equal(section->directives.items[0].words.items[0], entry->name))
             return section;
@@ -198,19 +197,19 @@ static bool fill(expansion *self, qc_entry *entry) {
 
     entry->origin = self->family;
     qc_source source = self->family->source;
-    if (length_of_code(source.text) > 0) {
+    if (*self->code) {
         out.length = 0;
-        if (!substitute(self, entry->name, source.text, 0, &out))
+        if (!substitute(self, entry->name, self->code, 0, &out))
             return false;
-        source.text = qc_text_string(&out);
+        source.text = qc_substring(self->arena, qc_text_string(&out), out.length);
     } else {
-        const qc_section *section = lender(self->isa, entry);
+        const qc_section *section = lender(&self->lenders, entry);
         if (!section)
             return true;
         entry->origin = section;
         source = section->source;
+        source.text = qc_substring(self->arena, source.text, length_of_code(source.text));
     }
-    source.text = qc_substring(self->arena, source.text, length_of_code(source.text));
     entry->blocks.items = qc_copy(self->arena, &(qc_block){QC_BLOCK_CODE, source}, sizeof(qc_block));
     entry->blocks.count = entry->blocks.capacity = 1;
     return true;
@@ -227,8 +226,11 @@ static bool fill_named(expansion *self) {
     }
     if (!qc_is_quick_pattern(self->name))
         return FAIL(self, "the pattern '%.40s' has too many ways to match", self->name);
+    size_t plain = strcspn(self->name, "*?[\\@!+");
     for (size_t i = 0; i < self->entry_count; i++) {
         qc_entry *entry = self->entries[i].entry;
+        if (entry->origin || strncmp(entry->name, self->name, plain) != 0)
+            continue;
         if (qc_pattern_fits(self->name, entry->name) && !fill(self, entry))
             return false;
     }
@@ -304,6 +306,7 @@ static bool apply_family(expansion *self, const qc_section *family) {
     self->family = family;
     self->line = family->directives.items[0].line;
     self->says = qc_section_value(self->scratch, family, "says");
+    self->code = qc_substring(self->scratch, family->source.text, length_of_code(family->source.text));
     self->names_tried = 0;
     if (!self->says || family->directives.items[0].words.count == 0)
         return FAIL(self, "a family needs a pattern after @family, and a @says line");
@@ -325,7 +328,6 @@ bool qc_apply_families(qc_arena *arena, const qc_isa *isa, qc_entry *entries, si
     expansion self = {.arena = arena,
                       .scratch = scratch,
                       .diagnostics = diagnostics,
-                      .isa = isa,
                       .lists = {.arena = scratch},
                       .namesakes = {.arena = scratch},
                       .entries = QC_NEW_ARRAY(scratch, namesake, count),
@@ -336,6 +338,12 @@ bool qc_apply_families(qc_arena *arena, const qc_isa *isa, qc_entry *entries, si
     }
 
     const qc_sections *sections = &isa->sections;
+    for (size_t i = 0; i < sections->count; i++) {
+        qc_section_kind kind = sections->items[i]->kind;
+        if ((kind == QC_SECTION_CORRECTION || kind == QC_SECTION_INSTRUCTION) &&
+            !sections->items[i]->from_user)
+            QC_PUSH(scratch, &self.lenders, sections->items[i]);
+    }
     bool good = true;
     for (size_t i = 0; good && i < sections->count; i++)
         if (sections->items[i]->kind == QC_SECTION_WORDS)
