@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/headroom.h"
 
@@ -42,6 +43,21 @@ static void resume_in_child(void) {
 static void hold_for_good(void) {
     hold_jobs();
     pthread_mutex_unlock(&jobs.lock);
+}
+
+/* The C library's hook for C++'s thread_local destructors, which exit runs before any other handler. */
+int qc_at_thread_exit(void (*function)(void *), void *argument,
+                      void *in_library) __asm__("__cxa_thread_atexit_impl");
+
+static void hold_at_thread_exit(void *unused) {
+    (void)unused;
+    hold_for_good();
+}
+
+/* A job may make static objects at any time, and exit would destroy them before it ran an older handler. */
+__attribute__((constructor)) static void watch_main_thread(void) {
+    if (gettid() == getpid())
+        qc_at_thread_exit(hold_at_thread_exit, NULL, &jobs);
 }
 
 static void add_handlers(void) {

@@ -1,9 +1,10 @@
 /* A job is work on a thread of its own, which goes on after the public call that started it has returned.
  *
  * The host need not know of it. The thread takes no signal, and both fork and exit first wait for the jobs
- * that are running. Work must not read the environment, which the host may be changing. Nor may it be the
- * first to use a C++ library's static objects, since exit destroys those that are newer than the first job
- * before it waits. The library is linked so that dlclose leaves it mapped. */
+ * that are running. The library is linked so that dlclose leaves it mapped. Work must not read the
+ * environment, which the host may be changing. It should make few of a C++ library's static objects: unless
+ * the main thread both loaded qcode and calls exit, those that are newer than the first job are destroyed
+ * before the wait. */
 #ifndef QC_BASE_JOB_H
 #define QC_BASE_JOB_H
 

@@ -12,7 +12,7 @@ typedef struct qc_jit qc_jit;
 qc_jit *qc_jit_new(qc_diagnostics *diagnostics);
 void qc_jit_free(qc_jit *jit);
 
-/* Has LLVM make the static objects that it makes on first use, as base/job.h requires. */
+/* Has LLVM make nearly all the static objects that it makes on first use, as base/job.h advises. */
 bool qc_prepare_for_jobs(const char *cpu, qc_diagnostics *diagnostics);
 
 /* Compiles programs into handlers, which do what qc_interpret does and no longer need the programs. Many at
