@@ -8,7 +8,7 @@
 @evidence edition: RDNA3.5
 @witness rdna3: laneId=6 S0[5]=2.0 S1=3.0 S2[4]=1.0 => D0=0x40e00000
 @replaces 344cb38b9c
-D0.f32 = fma(from_quad(S0.f32, 1U), S1.f32, from_quad(S2.f32, 0U))
+D0.f32 = fma(from_quad(S0.b32, 1U).f32, S1.f32, from_quad(S2.b32, 0U).f32)
 
 @correction
 @isa rdna3
@@ -17,7 +17,7 @@ D0.f32 = fma(from_quad(S0.f32, 1U), S1.f32, from_quad(S2.f32, 0U))
 @evidence edition: RDNA3.5
 @witness rdna3: laneId=7 S0[6]=2.0 S1=3.0 S2=1.0 => D0=0x40e00000
 @replaces bcec1bee3a
-D0.f32 = fma(from_quad(S0.f32, 2U), S1.f32, S2.f32)
+D0.f32 = fma(from_quad(S0.b32, 2U).f32, S1.f32, S2.f32)
 
 @correction
 @isa rdna3
@@ -28,7 +28,7 @@ D0.f32 = fma(from_quad(S0.f32, 2U), S1.f32, S2.f32)
 @witness rdna3:V_INTERP_P10_F16_F32 S0[1]=0x40000000 OPSEL=1 S1=3.0 S2=0x3c00 => D0=0x40e00000
 @witness rdna3:V_INTERP_P10_RTZ_F16_F32 S0[1]=0x3c00 S1=0xb0000000 S2=0x3c00 => D0=0x3f7fffff
 @replaces 61d12f6b28 none
-D0.f32 = first_half_step(S0.f16, S1.f32, S2.f16)
+D0.f32 = first_half_step(S0.b32, S1.f32, S2.b32)
 
 @correction
 @isa rdna3
@@ -39,7 +39,7 @@ D0.f32 = first_half_step(S0.f16, S1.f32, S2.f16)
 @witness rdna3:V_INTERP_P2_F16_F32 S0[2]=0x4000 S1=3.0 S2=1.0 => D0=0x4700
 @witness rdna3:V_INTERP_P2_RTZ_F16_F32 S0[2]=0x3c00 S1=0xb0000000 S2=1.0 => D0=0x3bff
 @replaces dfdad5bedc none
-D0.f16 = second_half_step(S0.f16, S1.f32, S2.f32)
+D0.f16 = second_half_step(S0.b32, S1.f32, S2.f32)
 
 @correction
 @op @(LDS|DS)_PARAM_LOAD
@@ -69,4 +69,4 @@ D0.b32 = M0[18] ? 32'U(32'I(word << spare) >> spare) : word << spare >> spare
 @evidence prose
 @witness S0[2]=0x3c00 S1=0xb0000000 S2=1.0 => D0=0x3bff
 @replaces 307c93b4c4
-D0.f16 = second_half_step(S0.f16, S1.f32, S2.f32)
+D0.f16 = second_half_step(S0.b32, S1.f32, S2.f32)

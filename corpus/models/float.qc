@@ -71,7 +71,9 @@ D0.f32 = product + S2.f32
 
 @family V_FMA_MIX_F32
 @says A fused multiply-add to an f32, in which OPSEL_HI says which sources are f16.
-D0.f32 = fma(mixed_source(0), mixed_source(1), mixed_source(2))
+half = lambda(word, high) (high ? f16_to_f32(word[31 : 16].f16) : f16_to_f32(word[15 : 0].f16));
+source = lambda(i) (OPSEL_HI[i] ? half(S[i], OPSEL[i]) : S[i].f32);
+D0.f32 = fma(source(0), source(1), source(2))
 
 @family V_MAD_MIX_F32
 @says A fused multiply-add to an f32, in which OPSEL_HI says which sources are f16.

@@ -43,19 +43,19 @@ D0.b32 = WAVE64 ? twin : D0.b32
 
 @family V_INTERP_P10_F32
 @says The first step of an interpolation: P0 plus P10 times the coordinate S1.
-D0.f32 = fma(from_quad(S0.f32, 1U), S1.f32, from_quad(S2.f32, 0U))
+D0.f32 = fma(from_quad(S0.b32, 1U).f32, S1.f32, from_quad(S2.b32, 0U).f32)
 
 @family V_INTERP_P2_F32
 @says The second step of an interpolation: S2 plus P20 times the coordinate S1.
-D0.f32 = fma(from_quad(S0.f32, 2U), S1.f32, S2.f32)
+D0.f32 = fma(from_quad(S0.b32, 2U).f32, S1.f32, S2.f32)
 
 @family V_INTERP_P10{,_RTZ}_F16_F32
 @says The first step of an interpolation of f16 parameters: P0 plus P10 times the coordinate S1, as an f32.
-D0.f32 = first_half_step(S0.f16, S1.f32, S2.f16)
+D0.f32 = first_half_step(S0.b32, S1.f32, S2.b32)
 
 @family V_INTERP_P2{,_RTZ}_F16_F32
 @says The second step of an interpolation of f16 parameters: S2 plus P20 times the coordinate S1.
-D0.f16 = second_half_step(S0.f16, S1.f32, S2.f32)
+D0.f16 = second_half_step(S0.b32, S1.f32, S2.f32)
 
 // ---- Interpolation on RDNA2, straight from LDS. ----
 

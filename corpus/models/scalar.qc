@@ -177,7 +177,8 @@ SCC = field != 0U
 
 @family S_BFE_I{size}
 @says Extracts a signed bit field from S0. S1 has its start in the low half, and its width in the high. SCC says that it is not 0.
-field = signext_from_bit(S0.i$1 >> S1[${places}], S1[22 : 16]);
+size = S1[22 : 16];
+field = signext_from_bit((S0.i$1 >> S1[${places}]) & low_ones($1'0, size), size);
 D0.i$1 = field;
 SCC = field != 0
 

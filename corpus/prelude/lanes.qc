@@ -8,8 +8,8 @@ from_quad = lambda(value, member) (read_lane(value, (32'U(laneId) & ~3U) + membe
 QUAD_ENABLED = EXEC[(32'U(laneId) & 60U) +: 4] != 0U;
 
 // The steps of an interpolation of f16 parameters, which lanes 0, 1 and 2 of each quad hold.
-first_half_step = lambda(slopes, i, bases) (fma(32'F(from_quad(slopes, 1U)), i, 32'F(from_quad(bases, 0U))));
-second_half_step = lambda(slopes, j, sum) (16'F(fma(32'F(from_quad(slopes, 2U)), j, sum)));
+first_half_step = lambda(slopes, i, bases) (fma(32'F(from_quad(slopes, 1U).f16), i, 32'F(from_quad(bases, 0U).f16)));
+second_half_step = lambda(slopes, j, sum) (16'F(fma(32'F(from_quad(slopes, 2U).f16), j, sum)));
 
 // P0, P10 or P20 of this lane's primitive, as `member` is 0, 1 or 2. An attribute has 12 words for each primitive.
 parameter_word = lambda(member) (

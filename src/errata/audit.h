@@ -60,6 +60,7 @@ typedef struct {
 
 /* ---- finding.c ---- */
 
+const char *qc_finding_id(qc_arena *arena, const char *op, qc_check_kind check, const char *key);
 void qc_report_erratum(qc_audit *audit, qc_erratum erratum);
 void qc_report_undecided(qc_audit *audit, qc_check_kind check, const char *reason);
 /* The text at a place as one line, without comments or layout. */

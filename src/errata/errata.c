@@ -151,16 +151,24 @@ static bool is_touched_by_corrections(qc_arena *arena, const item *task) {
            qc_check(arena, subject, &(qc_lower_options){0}, NULL)->corrections.count > 0;
 }
 
+/* An instruction's own correction, or else the first of an instruction that it calls; or NULL. */
+static const qc_section *nearest_correction(qc_arena *arena, const qc_subject *subject) {
+    if (!subject || subject->correction)
+        return subject ? subject->correction : NULL;
+    const qc_sections used = qc_check(arena, subject, &(qc_lower_options){0}, NULL)->corrections;
+    return used.count ? used.items[0] : NULL;
+}
+
 static void mark_corrected(const qc_audit *printed, const item *task) {
     qc_audit corrected = run_family(printed->arena, printed->plan, task, QC_READING_CORRECTED);
-    const qc_section *correction = task->subject ? task->subject->correction : NULL;
+    const qc_section *correction = nearest_correction(printed->arena, task->subject);
     const char *reason = correction ? qc_section_value(printed->arena, correction, "reason") : NULL;
     qc_check_set unanswered = 0;
     for (size_t i = 0; i < corrected.found.undecided.count; i++)
         unanswered |= corrected.found.undecided.items[i].checks;
     for (size_t i = 0; i < printed->found.findings.count; i++) {
         qc_finding *finding = &printed->found.findings.items[i];
-        /* Where the recheck gets no answer, only a correction of this very instruction counts. */
+        /* Where the recheck gets no answer, only a correction that this very text uses counts. */
         if (has_finding(&corrected.found, finding->id) ||
             (unanswered & QC_CHECK_BIT(finding->check) && !correction))
             continue;
@@ -210,18 +218,18 @@ static qc_map faulty_instructions(qc_arena *arena, const qc_findings *all) {
 static qc_findings select_findings(const survey *work, const qc_findings *all) {
     qc_findings findings = {0};
     const qc_map faulty = faulty_instructions(work->arena, all);
-    qc_map seen = {.arena = work->arena}, explained = {.arena = work->arena};
+    qc_map seen = {.arena = work->arena};
     for (int known = 0; known < 2; known++)
         for (size_t i = 0; i < all->count; i++) {
             const qc_finding *finding = &all->items[i];
-            if ((finding->check == QC_CHECK_KNOWN) != known || qc_map_get(&seen, finding->id) ||
-                (known && qc_map_get(&explained, finding->op)))
+            if ((finding->check == QC_CHECK_KNOWN) != known || qc_map_get(&seen, finding->id))
                 continue;
             if (finding->check == QC_CHECK_MODEL && qc_map_get(&faulty, finding->op))
                 continue;
             qc_map_put(&seen, finding->id, finding);
+            /* A correction that a check has found is not listed again as known. Amendments have other ids. */
             if (finding->correction)
-                qc_map_put(&explained, finding->op, finding);
+                qc_map_put(&seen, qc_finding_id(work->arena, finding->op, QC_CHECK_KNOWN, ""), finding);
             if (is_wanted(finding, work->plan.options))
                 QC_PUSH(work->arena, &findings, *finding);
         }

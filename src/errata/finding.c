@@ -70,12 +70,16 @@ static qc_entry entry_at_fault(const qc_audit *audit, const qc_erratum *erratum)
     return erratum->entry ? *erratum->entry : *audit->subject->entry;
 }
 
+const char *qc_finding_id(qc_arena *arena, const char *op, qc_check_kind check, const char *key) {
+    return qc_format(arena, "%s/%s/%.*s", op, qc_check_name(check), ID_DIGITS,
+                     qc_sha256(arena, key, strlen(key)));
+}
+
 void qc_report_erratum(qc_audit *audit, qc_erratum erratum) {
     qc_arena *arena = audit->arena;
     const qc_entry where = entry_at_fault(audit, &erratum);
     const char *check = qc_check_name(erratum.check), *key = erratum.key ? erratum.key : "";
-    qc_finding finding = {.id = qc_format(arena, "%s/%s/%.*s", where.name, check, ID_DIGITS,
-                                          qc_sha256(arena, key, strlen(key))),
+    qc_finding finding = {.id = qc_finding_id(arena, where.name, erratum.check, key),
                           .isa = audit->plan->isa->name,
                           .op = where.name,
                           .format = where.format,

@@ -12,9 +12,9 @@ const qc_subject *qc_modelled(const qc_audit *audit) {
     return entry->blocks.count ? qc_subject_of(audit->arena, model, entry) : NULL;
 }
 
-/* Whether the subject's text agrees with the model once the instructions that it calls are the model's. The
- * fault is then in one of those, which has a finding of its own. */
-static bool callee_is_at_fault(const qc_audit *audit, const qc_subject *modelled) {
+/* Whether the subject's text agrees with the model once the instructions that it calls are the model's. A
+ * fault in one of those has a finding of its own. */
+static bool agrees_but_for_callees(const qc_audit *audit, const qc_subject *modelled) {
     qc_subject *guest = qc_copy(audit->arena, audit->subject, sizeof *guest);
     guest->isa = modelled->isa;
     guest->correction = guest->stale = NULL;
@@ -65,12 +65,12 @@ void qc_audit_model(qc_audit *audit) {
         return;
     qc_audit corrected = *audit;
     corrected.reading = QC_READING_CORRECTED;
+    if (!subject->correction && calls_an_instruction(audit) && agrees_but_for_callees(&corrected, modelled))
+        return;
     const qc_verdict verdict = qc_audit_proof(&corrected, modelled, &(qc_diagnostics){.arena = audit->arena});
     if (verdict.kind == QC_UNKNOWN)
         qc_report_undecided(audit, QC_CHECK_MODEL, verdict.reason);
     if (verdict.kind != QC_DIFFERENT)
-        return;
-    if (!subject->correction && calls_an_instruction(audit) && callee_is_at_fault(&corrected, modelled))
         return;
 
     qc_text message = {.arena = audit->arena};
