@@ -123,7 +123,7 @@ def run(bench: Bench) -> None:
     for name in harmless(bench, clean, parts, in_code.keys() - helped) & (in_code.keys() - helped):
         del kinds[name]
     bench.report("seeded mistakes", len(kinds), "", at_least=200)
-    for title, found, target in (("alone", alone, None), (f"with {SECOND}", helped, 90)):
+    for title, found, target in (("alone", alone, 95), (f"with {SECOND}", helped, 95)):
         bench.report(f"found {title}", 100 * len(found & kinds.keys()) / len(kinds), "%", at_least=target)
         for kind, count in sorted(Counter(kinds.values()).items()):
             bench.report(f"  {kind}, of {count}", 100 * sum(kinds.get(name) == kind for name in found) / count, "%")

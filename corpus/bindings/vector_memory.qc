@@ -177,5 +177,8 @@ finish_result = lambda(value, index, element, count, old) (
 
 @define
 @format MIMG VIMAGE
-CalcImageAddr = lambda(coordinates) (opaque("CalcImageAddr", 64, coordinates, SBASE[255 : 0]));
+// To hold a text to a law, `errata` sets STANDS_IN_FOR_OPAQUE. Any one function then shows a mistake.
+STANDS_IN_FOR_OPAQUE = 1'0U;
+CalcImageAddr = lambda(coordinates) (
+    STANDS_IN_FOR_OPAQUE ? coordinates[63 : 0] + SBASE[63 : 0] : opaque("CalcImageAddr", 64, coordinates, SBASE[255 : 0]));
 LANE_ADDRESS = CalcImageAddr(VADDR[127 : 0])

@@ -1,4 +1,4 @@
-// Flat, global, scratch, buffer and LDS instructions agree. The integer atomics are each held to their family's text,
+// Flat, global, scratch, buffer, image and LDS instructions agree. The integer atomics are each held to their family's text,
 // which shows who is at fault. The rest are held to the global form, at their own address.
 
 @law atomic
@@ -22,6 +22,27 @@ text_of(global_$2)
 @match (FLAT|SCRATCH|BUFFER)_((LOAD|STORE)_([SU]?BYTE|[SU]?SHORT|DWORD).*|ATOMIC_(CMPSWAP.*|.*F[0-9]+))
 CalcGlobalAddr = lambda(lane, base, offset) (LANE_ADDRESS);
 text_of(global_$2)
+
+@law like-global
+@isa rdna
+@says an image atomic does what the global one does
+@match IMAGE_ATOMIC_(SWAP|CMPSWAP|AND|OR|XOR)
+CalcGlobalAddr = lambda(lane, base) (LANE_ADDRESS);
+text_of(global_atomic_$1_b32)
+
+@law like-global
+@isa rdna
+@says an image atomic does what the global one does
+@match IMAGE_ATOMIC_(U?(ADD|SUB|INC|DEC|MIN|MAX))(_UINT)?
+CalcGlobalAddr = lambda(lane, base) (LANE_ADDRESS);
+text_of(global_atomic_$2_u32)
+
+@law like-global
+@isa rdna
+@says an image atomic does what the global one does
+@match IMAGE_ATOMIC_(S(MIN|MAX)|(MIN|MAX)_INT)
+CalcGlobalAddr = lambda(lane, base) (LANE_ADDRESS);
+text_of(global_atomic_$2$3_i32)
 
 @law returning
 @says an LDS atomic that returns the old value stores what the plain one does

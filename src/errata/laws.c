@@ -194,6 +194,30 @@ static const qc_subject *instantiate(const qc_audit *audit, const qc_law *law, q
 
 /* ---- Proving ---- */
 
+/* A text with no meaning is for the other checks to report, and what the host does obeys no law. */
+static bool can_be_judged(const qc_audit *audit) {
+    const qc_lowered *lowered =
+        qc_lower_subject(audit->arena, audit->subject, &(qc_lower_options){.reading = audit->reading}, NULL);
+    return !lowered->reason && lowered->support != QC_LEVEL_HOST && !qc_unknown_in(lowered);
+}
+
+/* No input can show a difference that depends on an opaque function, such as an image's address. So both
+ * sides are read again, with the function that the corpus has to stand in for it. */
+static bool differs_with_stand_ins(const qc_audit *audit, const qc_subject *side) {
+    static const char text[] = "@define\nSTANDS_IN_FOR_OPAQUE = 1'1U\n";
+    qc_diagnostics ignored = {.arena = audit->arena};
+    qc_sections sections = {0};
+    if (!qc_definition_for(audit->subject, "STANDS_IN_FOR_OPAQUE") || side->isa != audit->subject->isa ||
+        !qc_corpus_read(audit->arena, "stand-ins", text, &sections, &ignored))
+        return false;
+    qc_subject subjects[] = {*audit->subject, *side};
+    subjects[0].isa = subjects[1].isa = qc_isa_extended(audit->arena, side->isa, &sections, &ignored);
+    qc_audit hasty = *audit;
+    hasty.subject = &subjects[0];
+    hasty.is_recheck = true;
+    return subjects[0].isa && qc_audit_proof(&hasty, &subjects[1], &ignored).kind == QC_DIFFERENT;
+}
+
 static void prove_law(qc_audit *audit, const qc_law *law) {
     qc_diagnostics diagnostics = {.arena = audit->arena};
     const qc_subject *side = instantiate(audit, law, &diagnostics);
@@ -212,13 +236,11 @@ static void prove_law(qc_audit *audit, const qc_law *law) {
                                        qc_first_writer(verdict.counterexample), witness, .entry = NULL});
         return;
     }
-    /* A text with no meaning is for the other checks to report. */
-    const char *reason = NULL;
-    if (verdict.kind == QC_UNSUPPORTED)
-        qc_support_of(qc_lower_subject(audit->arena, audit->subject,
-                                       &(qc_lower_options){.reading = audit->reading}, NULL),
-                      &reason);
-    if (verdict.kind != QC_EQUIVALENT && !reason)
+    if (verdict.kind == QC_UNSUPPORTED && side && differs_with_stand_ins(audit, side))
+        qc_report_erratum(audit, (qc_erratum){QC_CHECK_LAW, law->confidence, law->name,
+                                              qc_format(audit->arena, "it breaks the law that %s", law->says),
+                                              .entry = NULL});
+    else if (verdict.kind == QC_UNKNOWN || (verdict.kind == QC_UNSUPPORTED && can_be_judged(audit)))
         qc_report_undecided(audit, QC_CHECK_LAW,
                             qc_format(audit->arena, "%s: %s", law->name,
                                       diagnostics.errors ? qc_first_error(&diagnostics) : verdict.reason));

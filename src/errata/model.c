@@ -55,13 +55,27 @@ static bool can_be_run(const qc_audit *audit, const qc_subject *modelled) {
     return built_in && qc_isa_find(built_in, modelled->name);
 }
 
+/* A proof is unsupported if either side has no meaning. It is a finding only if the model has one. */
+static void report_meaningless(qc_audit *audit, const qc_subject *modelled) {
+    const qc_lower_options options = {0};
+    const char *reason, *ignored;
+    qc_level own = qc_support_of(qc_lower_subject(audit->arena, audit->subject, &options, NULL), &reason);
+    qc_level model = qc_support_of(qc_lower_subject(audit->arena, modelled, &options, NULL), &ignored);
+    if (own != QC_LEVEL_NONE || model == QC_LEVEL_NONE || model == QC_LEVEL_HOST)
+        return;
+    const char *message =
+        qc_format(audit->arena, "qcode's core model has a meaning, and it has none: %s", reason);
+    qc_report_erratum(audit,
+                      (qc_erratum){QC_CHECK_MODEL, QC_CONFIDENCE_MEDIUM, NULL, message, .entry = NULL});
+}
+
 /* A text that a correction replaces is known to differ, and is reported as that. The others are read with
  * the corrections of what they call, as the model's are. */
 void qc_audit_model(qc_audit *audit) {
     const qc_subject *subject = audit->subject, *modelled = qc_modelled(audit);
-    if (!modelled || !qc_has_text(subject, audit->reading))
+    if (!modelled || (subject->correction && audit->reading == QC_READING_PRINTED))
         return;
-    if (subject->correction && audit->reading == QC_READING_PRINTED)
+    if (!qc_has_text(subject, audit->reading))
         return;
     qc_audit corrected = *audit;
     corrected.reading = QC_READING_CORRECTED;
@@ -70,6 +84,8 @@ void qc_audit_model(qc_audit *audit) {
     const qc_verdict verdict = qc_audit_proof(&corrected, modelled, &(qc_diagnostics){.arena = audit->arena});
     if (verdict.kind == QC_UNKNOWN)
         qc_report_undecided(audit, QC_CHECK_MODEL, verdict.reason);
+    if (verdict.kind == QC_UNSUPPORTED)
+        report_meaningless(audit, modelled);
     if (verdict.kind != QC_DIFFERENT)
         return;
 

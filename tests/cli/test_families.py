@@ -152,6 +152,17 @@ class Witness(Invented):
         self.assertEqual(self.replay(witness["command"])[0]["out"], witness["out"])
         self.assertEqual(self.replay(witness["other_command"])[0]["out"], witness["want"])
 
+    def test_a_text_that_has_lost_its_statements(self):
+        for heading in ("V_XAD_U32 VOP3 581", "BUFFER_LOAD_B32 VBUFFER 20"):
+            self.only("model", entry(heading, "// Only this is left."))
+        self.assertEqual(self.findings(entry("V_XAD_U32 VOP3 581", None)), [])
+
+    def test_an_image_atomic_is_held_to_the_global_one(self):
+        text = "was = MEM[ADDR].b32;\nMEM[ADDR].b32 = was %s DATA.b32;\nRETURN_DATA.b32 = was"
+        plain = entry("GLOBAL_ATOMIC_XOR_B32 VGLOBAL 62", text % "^")
+        self.assertEqual(self.findings(plain, entry("IMAGE_ATOMIC_XOR VIMAGE 20", text % "^")), [])
+        self.only("law", plain, entry("IMAGE_ATOMIC_XOR VIMAGE 20", text % "|"))
+
     def test_what_another_check_finds_is_not_doubled(self):
         wrong = entry("V_XOR_B32 VOP2 29", "D0.u32 = S1.u32 | S0.u32")
         self.only("law", wrong)
