@@ -76,23 +76,183 @@ static Z3_ast widen(Z3_context z3, Z3_ast a, unsigned width, unsigned wide_width
                      Z3_mk_concat(z3, Z3_mk_extract(z3, width - 1, width - 1, a), result));
 }
 
-/* A function that commutes is a function of the smaller and the larger operand. */
-static Z3_ast abstract(qc_encoder *encoder, const qc_node *node, Z3_ast *x) {
-    Z3_context z3 = encoder->z3;
-    const qc_operation_info *info = &qc_operations[node->operation];
-    Z3_ast nan = Z3_mk_false(z3);
-    for (unsigned i = 0; takes_floats(node->operation) && i + 1 < info->operand_count; i++)
-        nan = qc_z3_or(z3, nan, is_nan(z3, x[i], qc_width(encoder->terms, node->operands[0])));
-    if (info->flags & QC_COMMUTES) {
-        Z3_ast a = x[0], b = x[1], in_order = Z3_mk_bvult(z3, a, b);
-        x[0] = Z3_mk_ite(z3, in_order, a, b);
-        x[1] = Z3_mk_ite(z3, in_order, b, a);
-    }
-    encoder->abstracted = true;
-    Z3_ast result = qc_z3_unknown(encoder, info->name, node->width, x, info->operand_count);
-    return Z3_mk_ite(z3, qc_z3_or(z3, nan, is_nan(z3, result, node->width)), default_nan(z3, node->width),
-                     result);
+/* ---- Abstract arithmetic ----
+ * When a result is a NaN, and what its sign is, are formulas. Only its magnitude is an unknown function, of
+ * the operands' magnitudes and of the direction in which that is rounded. So code that moves a sign about, as
+ * compilers do, is still seen to be the same. */
+
+/* An operand, taken apart. */
+typedef struct {
+    Z3_ast magnitude;
+    Z3_ast negative, nan, infinite, zero; /* Booleans */
+} parts;
+
+typedef struct {
+    qc_encoder *encoder;
+    Z3_context z3;
+    const qc_node *node;
+    qc_float_format format; /* of the operands */
+    parts x[3];
+    Z3_ast mode;
+} abstraction;
+
+static Z3_ast has_magnitude(Z3_context z3, Z3_ast size, uint64_t bits) {
+    return Z3_mk_eq(z3, size, qc_z3_number(z3, Z3_get_bv_sort_size(z3, Z3_get_sort(z3, size)), bits));
 }
+
+static parts take_apart(Z3_context z3, Z3_ast a, unsigned width) {
+    Z3_ast size = magnitude(z3, a, width);
+    return (parts){size, is_negative(z3, a, width), is_nan(z3, a, width),
+                   has_magnitude(z3, size, qc_float_format_of(width).infinity), has_magnitude(z3, size, 0)};
+}
+
+/* Rounding a negative number up rounds its magnitude down. */
+static Z3_ast mode_for(const abstraction *self, Z3_ast negative) {
+    Z3_context z3 = self->z3;
+    Z3_ast exchanged =
+        Z3_mk_concat(z3, Z3_mk_extract(z3, 0, 0, self->mode), Z3_mk_extract(z3, 1, 1, self->mode));
+    return Z3_mk_ite(z3, negative, exchanged, self->mode);
+}
+
+/* The magnitude of a number, which is never that of a NaN. */
+static Z3_ast unknown_magnitude(const abstraction *self, const Z3_ast *arguments, unsigned count) {
+    Z3_context z3 = self->z3;
+    unsigned width = self->node->width;
+    Z3_ast size =
+        qc_z3_unknown(self->encoder, qc_operations[self->node->operation].name, width - 1, arguments, count);
+    Z3_ast infinity = qc_z3_number(z3, width - 1, qc_float_format_of(width).infinity);
+    return Z3_mk_ite(z3, Z3_mk_bvugt(z3, size, infinity), infinity, size);
+}
+
+static Z3_ast with_sign(Z3_context z3, Z3_ast negative, Z3_ast size) {
+    return Z3_mk_concat(z3, qc_z3_bits(z3, negative), size);
+}
+
+/* The zero that two opposite numbers add up to. */
+static Z3_ast cancelled(const abstraction *self) {
+    Z3_context z3 = self->z3;
+    return with_sign(z3, Z3_mk_eq(z3, self->mode, qc_z3_number(z3, 2, QC_ROUND_DOWN)),
+                     qc_z3_number(z3, self->node->width - 1U, 0));
+}
+
+/* The magnitudes of the first two operands, the smaller first. */
+static void sort_magnitudes(const abstraction *self, Z3_ast *sorted) {
+    Z3_ast a = self->x[0].magnitude, b = self->x[1].magnitude, in_order = Z3_mk_bvult(self->z3, a, b);
+    sorted[0] = Z3_mk_ite(self->z3, in_order, a, b);
+    sorted[1] = Z3_mk_ite(self->z3, in_order, b, a);
+}
+
+/* Each of these gives the result if it is a number, and sets where operands that are numbers give none. */
+
+static Z3_ast abstract_sum(const abstraction *self, Z3_ast *invalid) {
+    Z3_context z3 = self->z3;
+    const parts *a = &self->x[0], *b = &self->x[1];
+    Z3_ast opposed = Z3_mk_xor(z3, a->negative, b->negative), arguments[4];
+    Z3_ast negative = Z3_mk_ite(z3, Z3_mk_bvult(z3, a->magnitude, b->magnitude), b->negative, a->negative);
+    sort_magnitudes(self, arguments);
+    arguments[2] = qc_z3_bits(z3, opposed);
+    arguments[3] = mode_for(self, negative);
+    Z3_ast keeps_larger =
+        qc_z3_or(z3, qc_z3_or(z3, a->zero, b->zero), qc_z3_or(z3, a->infinite, b->infinite));
+    Z3_ast size = Z3_mk_ite(z3, keeps_larger, arguments[1], unknown_magnitude(self, arguments, 4));
+    *invalid = qc_z3_and(z3, opposed, qc_z3_and(z3, a->infinite, b->infinite));
+    Z3_ast cancels = qc_z3_and(z3, opposed, Z3_mk_eq(z3, a->magnitude, b->magnitude));
+    return Z3_mk_ite(z3, cancels, cancelled(self), with_sign(z3, negative, size));
+}
+
+static Z3_ast is_invalid_product(Z3_context z3, const parts *x) {
+    return qc_z3_or(z3, qc_z3_and(z3, x[0].zero, x[1].infinite), qc_z3_and(z3, x[0].infinite, x[1].zero));
+}
+
+static Z3_ast abstract_product(const abstraction *self, Z3_ast *invalid) {
+    Z3_context z3 = self->z3;
+    Z3_ast negative = Z3_mk_xor(z3, self->x[0].negative, self->x[1].negative), arguments[3];
+    sort_magnitudes(self, arguments);
+    arguments[2] = mode_for(self, negative);
+    Z3_ast size = unknown_magnitude(self, arguments, 3);
+    for (unsigned i = 0; i < 2; i++) {
+        const parts *factor = &self->x[i];
+        Z3_ast is_one =
+            has_magnitude(z3, factor->magnitude, (uint64_t)self->format.bias << self->format.fraction_bits);
+        size = Z3_mk_ite(z3, qc_z3_or(z3, factor->zero, factor->infinite), factor->magnitude, size);
+        size = Z3_mk_ite(z3, is_one, self->x[1 - i].magnitude, size);
+    }
+    *invalid = is_invalid_product(z3, self->x);
+    return with_sign(z3, negative, size);
+}
+
+/* Where the addend opposes the product, two more unknown bits say whether it outweighs it, or cancels it. */
+static Z3_ast abstract_fma(const abstraction *self, Z3_ast *invalid) {
+    Z3_context z3 = self->z3;
+    const parts *x = self->x;
+    Z3_ast product_negative = Z3_mk_xor(z3, x[0].negative, x[1].negative), arguments[5];
+    Z3_ast opposed = Z3_mk_xor(z3, product_negative, x[2].negative);
+    sort_magnitudes(self, arguments);
+    arguments[2] = x[2].magnitude;
+    Z3_ast outweighs = qc_z3_truth(z3, qc_z3_unknown(self->encoder, "outweighs", 1, arguments, 3));
+    Z3_ast balances = qc_z3_truth(z3, qc_z3_unknown(self->encoder, "balances", 1, arguments, 3));
+    Z3_ast negative = Z3_mk_ite(z3, outweighs, x[2].negative, product_negative);
+    arguments[3] = qc_z3_bits(z3, opposed);
+    arguments[4] = mode_for(self, negative);
+    Z3_ast infinities = qc_z3_and(z3, qc_z3_or(z3, x[0].infinite, x[1].infinite), x[2].infinite);
+    *invalid = qc_z3_or(z3, is_invalid_product(z3, x), qc_z3_and(z3, opposed, infinities));
+    return Z3_mk_ite(z3, qc_z3_and(z3, opposed, balances), cancelled(self),
+                     with_sign(z3, negative, unknown_magnitude(self, arguments, 5)));
+}
+
+static Z3_ast abstract_quotient(const abstraction *self, Z3_ast *invalid) {
+    Z3_context z3 = self->z3;
+    const parts *a = &self->x[0], *b = &self->x[1];
+    Z3_ast negative = Z3_mk_xor(z3, a->negative, b->negative);
+    const Z3_ast arguments[] = {a->magnitude, b->magnitude, mode_for(self, negative)};
+    *invalid = qc_z3_or(z3, qc_z3_and(z3, a->zero, b->zero), qc_z3_and(z3, a->infinite, b->infinite));
+    return with_sign(z3, negative, unknown_magnitude(self, arguments, 3));
+}
+
+static Z3_ast abstract_unary(const abstraction *self, Z3_ast *invalid) {
+    Z3_context z3 = self->z3;
+    const parts *a = &self->x[0];
+    const Z3_ast arguments[] = {a->magnitude, mode_for(self, a->negative)};
+    *invalid = self->node->operation == QC_FLOAT_SQRT ? qc_z3_and(z3, a->negative, Z3_mk_not(z3, a->zero))
+                                                      : Z3_mk_false(z3);
+    return with_sign(z3, a->negative, unknown_magnitude(self, arguments, 2));
+}
+
+static Z3_ast abstract_from_integer(const abstraction *self, Z3_ast a) {
+    Z3_context z3 = self->z3;
+    Z3_ast negative =
+        self->node->operation == QC_FLOAT_FROM_SIGNED ? is_negative(z3, a, 32) : Z3_mk_false(z3);
+    const Z3_ast arguments[] = {Z3_mk_ite(z3, negative, Z3_mk_bvneg(z3, a), a), mode_for(self, negative)};
+    qc_node as_unsigned = *self->node;
+    as_unsigned.operation = QC_FLOAT_FROM_UNSIGNED;
+    const abstraction shared = {.encoder = self->encoder, .z3 = z3, .node = &as_unsigned};
+    return with_sign(z3, negative, unknown_magnitude(&shared, arguments, 2));
+}
+
+static Z3_ast abstract(qc_encoder *encoder, const qc_node *node, const Z3_ast *x) {
+    Z3_context z3 = encoder->z3;
+    unsigned count = qc_operations[node->operation].operand_count - 1,
+             width = qc_width(encoder->terms, node->operands[0]);
+    abstraction self = {encoder, z3, node, qc_float_format_of(width), .mode = x[count]};
+    encoder->abstracted = true;
+    if (!takes_floats(node->operation))
+        return abstract_from_integer(&self, x[0]);
+    Z3_ast nan = Z3_mk_false(z3), invalid, number;
+    for (unsigned i = 0; i < QC_COUNT(self.x); i++) {
+        self.x[i] = take_apart(z3, x[i < count ? i : 0], width);
+        nan = qc_z3_or(z3, nan, self.x[i].nan);
+    }
+    switch (node->operation) {
+    case QC_FLOAT_ADD: number = abstract_sum(&self, &invalid); break;
+    case QC_FLOAT_MULTIPLY: number = abstract_product(&self, &invalid); break;
+    case QC_FLOAT_FMA: number = abstract_fma(&self, &invalid); break;
+    case QC_FLOAT_DIVIDE: number = abstract_quotient(&self, &invalid); break;
+    default: number = abstract_unary(&self, &invalid); break;
+    }
+    return Z3_mk_ite(z3, qc_z3_or(z3, nan, invalid), default_nan(z3, node->width), number);
+}
+
+/* ---- Exact arithmetic ---- */
 
 static Z3_sort float_sort(Z3_context z3, unsigned width) {
     qc_float_format format = qc_float_format_of(width);

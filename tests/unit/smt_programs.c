@@ -107,7 +107,11 @@ static void floats_keep_their_bits(void **state) {
     qc_term number_changed = qc_and(terms, changed, qc_not(terms, qc_unary(terms, QC_FLOAT_IS_NAN, a)));
     assert_finding(*state, terms, changed, false, QC_SOMETIMES);
     assert_finding(*state, terms, number_changed, false, QC_NEVER);
-    assert_finding(*state, terms, number_changed, true, QC_PERHAPS);
+    assert_finding(*state, terms, number_changed, true, QC_NEVER);
+    /* The abstraction does not know that doubling is adding. */
+    qc_term doubled = TEST_TERM(terms, QC_FLOAT_MULTIPLY, 32, a, qc_constant(terms, 32, 0x40000000), mode);
+    qc_term added = TEST_TERM(terms, QC_FLOAT_ADD, 32, a, a, mode);
+    assert_finding(*state, terms, test_differ(terms, doubled, added), true, QC_PERHAPS);
     qc_term undefined = qc_undefined(terms, 8);
     assert_finding(*state, terms, test_differ(terms, undefined, qc_undefined(terms, 8)), false, QC_SOMETIMES);
 }
