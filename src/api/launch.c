@@ -5,8 +5,9 @@
 #include "api/gpu.h"
 #include "emu/scheduler/grid.h"
 
-/* Where compiling keeps no launch waiting, it is worth starting for launches that may never come. */
-enum { LAUNCHES_EXPECTED_IN_BACKGROUND = 256 };
+/* Where compiling keeps no launch waiting, it is worth starting for launches that may never come. But a host
+ * that launches once waits for the compiler when it ends, so large code must first be launched again. */
+enum { LAUNCHES_EXPECTED_IN_BACKGROUND = 256, LARGE_CODE = 6 << 10 /* bytes */ };
 
 static qc_machine *find_machine(qc_module *module, unsigned lanes, qc_diagnostics *diagnostics) {
     qc_gpu *gpu = module->gpu;
@@ -38,10 +39,14 @@ static qc_code *find_code(qc_module *module, const qc_kernel_info *kernel, qc_di
     return shared->code;
 }
 
-static unsigned expected_launches(const qc_gpu *gpu) {
+static unsigned expected_launches(const qc_gpu *gpu, const qc_dispatch *dispatch) {
     if (gpu->expected_launches)
         return gpu->expected_launches;
-    return gpu->compiles_in_background ? LAUNCHES_EXPECTED_IN_BACKGROUND : 1;
+    const qc_site *entry = qc_fetch(dispatch->code, dispatch->entry, dispatch->start.mode);
+    bool is_first = !entry || entry->profile.groups == 0;
+    if (!gpu->compiles_in_background || (is_first && dispatch->code->size > LARGE_CODE))
+        return 1;
+    return LAUNCHES_EXPECTED_IN_BACKGROUND;
 }
 
 /* `resources` may be NULL. */
@@ -64,9 +69,11 @@ static bool plan(qc_module *module, qc_arena *arena, const qc_launch *launch, co
                               .most_steps = gpu->most_steps,
                               .interrupt = &gpu->session.interrupt,
                               .id = gpu->dispatch_count++,
-                              .compiles_in_background = gpu->compiles_in_background,
-                              .expected_launches = expected_launches(gpu)};
-    return dispatch->code && qc_plan_dispatch(arena, dispatch, launch, grid, diagnostics);
+                              .compiles_in_background = gpu->compiles_in_background};
+    if (!dispatch->code || !qc_plan_dispatch(arena, dispatch, launch, grid, diagnostics))
+        return false;
+    dispatch->expected_launches = expected_launches(gpu, dispatch);
+    return true;
 }
 
 /* Runs init or fini kernels, each with one work-item. Returns false on a refusal or a fault. */

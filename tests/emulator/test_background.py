@@ -9,12 +9,11 @@ import sys
 import time
 import unittest
 from pathlib import Path
-from unittest import mock
 
 import kernel_suite
-from harness import QCODE, Case
+from harness import QCODE
 from qcode import Cancelled, Gpu
-from test_regions import repeated
+from test_regions import WithOwnCache, repeated
 
 COUNTING = repeated("v_add_nc_u32 v3, 3, v3", "global_store_b32 v1, v3, s[2:3]")
 # It is long enough that compiling it takes a while.
@@ -62,14 +61,7 @@ def footprint():
     return len(Path("/proc/self/maps").read_text().splitlines()), pages * os.sysconf("SC_PAGESIZE") / 2**20
 
 
-class Background(Case):
-    def setUp(self):
-        super().setUp()
-        (self.folder / "isa").symlink_to(f"{os.environ['QCODE_HOME']}/isa")
-        environment = mock.patch.dict(os.environ, QCODE_HOME=str(self.folder))
-        environment.start()
-        self.addCleanup(environment.stop)
-
+class Background(WithOwnCache):
     def gpu(self, **options):
         gpu = Gpu(isa="gfx1100", jobs=1, **{"background": True, **options})
         self.addCleanup(gpu.close)
@@ -113,6 +105,14 @@ class Background(Case):
         for _ in range(4000):
             launch(module, 10)
         self.assertEqual(gpu.statistics()["regions_compiled"], 1)
+
+    def test_large_code_is_compiled_for_later_launches_only_once_there_is_a_second(self):
+        gpu = self.gpu()
+        module = gpu.load("code.s", COUNTING + "\n.fill 4000, 4, 0")
+        for compiled in 0, 1:
+            self.assertEqual(launch(module, 10, groups=50), {30})
+            wait_for_compiler(gpu)
+            self.assertEqual(gpu.statistics()["regions_compiled"], compiled)
 
     def test_cancelling_and_freeing_while_it_compiles(self):
         gpu = self.gpu()

@@ -37,7 +37,7 @@ def generated_code():
     return sum(int(end, 16) - int(start, 16) for start, end in spans)
 
 
-class Regions(Case):
+class WithOwnCache(Case):
     def setUp(self):
         super().setUp()
         (self.folder / "isa").symlink_to(f"{os.environ['QCODE_HOME']}/isa")
@@ -45,6 +45,8 @@ class Regions(Case):
         environment.start()
         self.addCleanup(environment.stop)
 
+
+class Regions(WithOwnCache):
     def load(self, text, isa="gfx1100", **options):
         return Loaded(self, self.write("code.s", text), isa=isa, **options)
 
