@@ -26,7 +26,8 @@ bool qc_is_directive(const char *line) {
 bool qc_starts_section(const char *directive, qc_section_kind *kind) {
     size_t length = strcspn(directive + 1, " \t\n");
     for (qc_section_kind at = 0; at < QC_COUNT(kinds); at++)
-        if (strlen(kinds[at].name) == length && strncasecmp(kinds[at].name, directive + 1, length) == 0) {
+        if (kinds[at].name[0] == (directive[1] | 0x20) && strlen(kinds[at].name) == length &&
+            strncasecmp(kinds[at].name, directive + 1, length) == 0) {
             *kind = at;
             return true;
         }

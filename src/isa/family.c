@@ -186,9 +186,16 @@ static const qc_section *lender(const qc_sections *lenders, const qc_entry *entr
     return NULL;
 }
 
-static bool fill(expansion *self, qc_entry *entry) {
+/* `twin` is another encoding of the instruction, or NULL. */
+static bool fill(expansion *self, qc_entry *entry, const qc_entry *twin) {
     if (entry->origin || entry->blocks.count || !qc_section_covers(self->family, entry->format, entry->name))
         return true;
+    if (twin && twin->origin == self->family && twin->blocks.count && !*entry->description) {
+        entry->description = twin->description;
+        entry->blocks = twin->blocks;
+        entry->origin = twin->origin;
+        return true;
+    }
     qc_text out = {.arena = self->scratch};
     if (!substitute(self, entry->name, self->says, 0, &out))
         return false;
@@ -219,9 +226,12 @@ static bool fill(expansion *self, qc_entry *entry) {
 
 static bool fill_named(expansion *self) {
     if (!strchr(self->name, '*')) {
-        for (const namesake *at = qc_map_get(&self->namesakes, self->name); at; at = at->next)
-            if (!fill(self, at->entry))
+        const qc_entry *twin = NULL;
+        for (const namesake *at = qc_map_get(&self->namesakes, self->name); at; at = at->next) {
+            if (!fill(self, at->entry, twin))
                 return false;
+            twin = at->entry;
+        }
         return true;
     }
     if (!qc_is_quick_pattern(self->name))
@@ -231,7 +241,7 @@ static bool fill_named(expansion *self) {
         qc_entry *entry = self->entries[i].entry;
         if (entry->origin || strncmp(entry->name, self->name, plain) != 0)
             continue;
-        if (qc_pattern_fits(self->name, entry->name) && !fill(self, entry))
+        if (qc_pattern_fits(self->name, entry->name) && !fill(self, entry, NULL))
             return false;
     }
     return true;

@@ -327,6 +327,10 @@ const char *qc_isa_file_digest(qc_arena *arena, const char *path, const char *te
     return qc_sha256(arena, both, strlen(both));
 }
 
+const char *qc_core_digest(qc_arena *arena, const char *name) {
+    return qc_isa_file_digest(arena, name, model_heading(arena, name + strlen("core-")));
+}
+
 const char *qc_isa_digest(qc_arena *arena, const qc_isa *isa) {
     qc_text all = {.arena = qc_arena_new()}, written = all;
     if (!isa->text)

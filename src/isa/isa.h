@@ -75,5 +75,7 @@ const qc_isa *qc_isa_without_ecc(qc_arena *arena, const qc_isa *isa, qc_diagnost
 const char *qc_isa_digest(qc_arena *arena, const qc_isa *isa);
 /* The digest that a file would have if it were opened with no corpus folder. */
 const char *qc_isa_file_digest(qc_arena *arena, const char *path, const char *text);
+/* Likewise for one of qc_core_names. */
+const char *qc_core_digest(qc_arena *arena, const char *name);
 
 #endif

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "isa/choice.h"
 #include "isa/library.h"
+#include "isa/opcodes.h"
 
 enum { MOST_SUGGESTIONS = 5, FURTHEST_SUGGESTION = 4 };
 
@@ -130,6 +131,11 @@ qc_strings qc_isa_set_suggestions(qc_isa_set *isas, const char *op, qc_diagnosti
 
 /* ---- What the cache holds ---- */
 
+/* Whether a member is one of the set's core models, and has not been opened. */
+static bool is_unopened_model(const qc_isa_set *isas, const qc_lazy_isa *member) {
+    return isas->is_core && !member->manual && !member->failed && !qc_map_get(&isas->others, member->name);
+}
+
 /* NULL if the member cannot be read. */
 static const char *member_digest(qc_isa_set *isas, qc_lazy_isa *member, qc_diagnostics *diagnostics) {
     if (member->digest)
@@ -137,6 +143,8 @@ static const char *member_digest(qc_isa_set *isas, qc_lazy_isa *member, qc_diagn
     if (member->path && !isas->corpus_folder) {
         if (member_text(isas, member, diagnostics))
             member->digest = qc_isa_file_digest(isas->arena, member->path, member->text);
+    } else if (is_unopened_model(isas, member) && !isas->corpus_folder) {
+        member->digest = qc_core_digest(isas->arena, member->name);
     } else if (qc_member_isa(isas, member, diagnostics)) {
         member->digest = qc_isa_digest(isas->arena, member->isa);
     }
@@ -177,6 +185,14 @@ qc_findings qc_member_errata(qc_isa_set *isas, qc_lazy_isa *member, const char *
     return findings ? *findings : (qc_findings){0};
 }
 
+/* A manual with a member's names, if not its texts. NULL on failure. */
+static const qc_manual *member_names(qc_isa_set *isas, qc_lazy_isa *member, qc_diagnostics *diagnostics) {
+    if (!is_unopened_model(isas, member))
+        return qc_member_manual(isas, member, diagnostics);
+    qc_manual *table = QC_NEW(isas->arena, qc_manual);
+    return qc_opcodes_read(isas->arena, member->name + strlen("core-"), table, diagnostics) ? table : NULL;
+}
+
 /* Only a diff's answer is kept. A language server outlives many commands, and one of them may make the diff.
  */
 const qc_counterparts *qc_member_counterparts(qc_isa_set *isas, qc_lazy_isa *from, qc_lazy_isa *to,
@@ -190,9 +206,10 @@ const qc_counterparts *qc_member_counterparts(qc_isa_set *isas, qc_lazy_isa *fro
     if (!qc_counterparts_by_cache(isas->arena, from->digest, to->digest, &found)) {
         if (known)
             return known;
-        if (!qc_member_manual(isas, to, diagnostics))
+        const qc_manual *names = member_names(isas, to, diagnostics);
+        if (!names)
             return NULL;
-        qc_counterparts_by_name(isas->arena, from->isa, to->manual, &found);
+        qc_counterparts_by_name(isas->arena, from->isa, names, &found);
     }
     known = qc_copy(isas->arena, &found, sizeof found);
     qc_map_put(&from->counterparts, to->name, known);
