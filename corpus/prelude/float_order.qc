@@ -17,6 +17,9 @@ flagged_extreme = lambda(choose, a, b) (
 
 // The number of x's bit in a class mask.
 float_class = lambda(x) (
+    if !rarely(magnitude(x) - smallest_normal_bits(x) >= infinity_bits(x) - smallest_normal_bits(x)) then
+        return sign(x) ? 3 : 8
+    endif;
     rank = is_infinite(x) ? 3 : !is_below_normal(x) ? 2 : is_zero(x) ? 0 : 1;
     is_nan(x) ? 32'I(isQuietNAN(x)) : sign(x) ? 5 - rank : 6 + rank)
 

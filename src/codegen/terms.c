@@ -105,6 +105,11 @@ static qc_llvm emit_call(qc_emitter *emitter, const qc_node *node) {
     }
     if (!lanes)
         return call_body(emitter, (qc_term)node->value, whole, count, 0);
+    if (lanes < unit->cpu->lanes) {
+        for (unsigned i = 0; i < count; i++)
+            sliced[i] = qc_lanes_of(whole[i]) ? qc_join(unit, (qc_llvm[]){whole[i], whole[i]}, 2) : whole[i];
+        return qc_slice(unit, call_body(emitter, (qc_term)node->value, sliced, count, 2 * lanes), 0, lanes);
+    }
     for (unsigned part = 0; part < lanes / unit->cpu->lanes; part++) {
         for (unsigned i = 0; i < count; i++)
             sliced[i] = qc_slice(unit, whole[i], part * unit->cpu->lanes, unit->cpu->lanes);

@@ -7,6 +7,9 @@
 
 #include "emu/loader/kernel.h"
 #include "emu/machine.h"
+#include "emu/shape.h"
+
+enum { QC_SAMPLED_VGPRS = 5 };
 
 /* What the default engine has seen at a site. It guides compiling, and never changes a result. */
 typedef struct {
@@ -17,6 +20,10 @@ typedef struct {
     _Atomic uint8_t compiles_paid; /* how many regions its runs have helped to pay for */
     atomic_bool seen, compiled;
     atomic_bool has_idle_lanes, meets_rare_case;
+    /* See jit/samples.h. */
+    _Atomic qc_lane_shape shapes[QC_SAMPLED_VGPRS];
+    _Atomic uint8_t masks;
+    atomic_bool gave_no_shape;
     /* Of the segment that starts here, since it was compiled. */
     _Atomic uint8_t retries;
     atomic_bool is_explained; /* a retry has taught the profiles something */

@@ -50,9 +50,8 @@ extern const qc_wave_engine qc_tiered_engine; /* moves from each of those to the
 /* The default engine for NULL. Returns NULL, with an error, for an unknown name. */
 const qc_wave_engine *qc_engine_named(const char *name, qc_diagnostics *diagnostics);
 
-/* A bit for each register, by its cell (ir/sequence.h), that a wave may read from an address on before it has
- * written it; or NULL if that is not known. MODE's is set if it may reach code that could use any state. It
- * lasts until the launch ends. */
+/* The words of a qc_cells with what a wave may read from an address on before it has written it; or NULL if
+ * that is not known. It lasts until the launch ends. */
 const uint64_t *qc_cells_read_from(const qc_worker *worker, uint64_t address, uint32_t mode);
 
 /* ---- For engines ---- */

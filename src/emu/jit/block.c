@@ -13,6 +13,7 @@
 #include "codegen/handler.h"
 #include "codegen/transfer.h"
 #include "emu/jit/checks.h"
+#include "emu/jit/guesses.h"
 #include "emu/jit/runtime.h"
 #include "emu/jit/speculate.h"
 #include "emu/jit/strips.h"
@@ -117,11 +118,15 @@ static void make_guesses(translation *self, qc_segment *segment) {
         has_lanes && profile->seen && !profile->has_idle_lanes && !first->diverges && !self->has_effect;
     self->is_full = segment->is_full;
     bool is_unruly = profile->is_unruly;
+    qc_joined_site sites[LONGEST_SEGMENT];
     for (unsigned i = 0; i < self->count; i++) {
         instruction *next = &self->instructions[i];
         next->speculative &= !is_unruly && !next->vertex->site->profile.meets_rare_case &&
                              (next->vertex->facts->lane_local || self->is_full);
+        sites[i] = (qc_joined_site){next->vertex, &next->exact};
     }
+    if (self->is_full)
+        segment->shapes = qc_guess_shapes(self->arena, segment, sites, self->count);
 }
 
 /* ---- Rewriting ---- */
@@ -165,8 +170,11 @@ static void rewrite(translation *self, const qc_segment *segment) {
     self->active = qc_rewrite_term(speculator, segment->active, QC_WHOLE_WAVE);
     for (unsigned i = 0; i < self->count; i++) {
         instruction *next = &self->instructions[i];
-        next->fast = qc_rewrite_effects(speculator, &next->exact, next->speculative);
+        qc_guesses guesses = next->speculative ? qc_guesses_at(next->vertex) : (qc_guesses){0};
+        next->fast = qc_rewrite_effects(speculator, &next->exact, guesses);
     }
+    for (unsigned i = 0; i < self->count; i++)
+        qc_drop_settled_checks(speculator, &self->instructions[i].fast);
     self->pc = qc_rewrite_term(speculator, pc, QC_WHOLE_WAVE);
     for (unsigned cell = 0; cell < QC_REGION_CELLS; cell++)
         self->results[cell] = result_at(self, speculator, segment, cell);

@@ -17,7 +17,9 @@ struct qc_checks {
     nan_check *nans;      /* by handle */
     qc_term_list singles; /* the open checks for NaNs in vectors of singles */
     qc_llvm others;       /* an i64 that is not 0 if any other open check is set; or NULL */
-    /* In a strip, for elements of 32 and of 64 bits, whose masks are costly to mix: */
+    qc_llvm in_all_lanes; /* an i1 that is set if an open check that is a scalar is; or NULL */
+    /* In a strip, or folded into one vector. For elements of 32 and of 64 bits, whose masks are costly to
+     * mix: */
     qc_llvm failing[2];  /* the lanes where a check is set; or NULL */
     qc_llvm unpaired[2]; /* a result that is to be tested for NaNs together with the next; or NULL */
 };
@@ -116,6 +118,21 @@ qc_llvm qc_failing_in_strip(qc_checks *self) {
     return lanes;
 }
 
+/* Where it does not matter which lane fails, the host vectors are folded into one, and no mask is packed. */
+static void fail_in_any_lane(qc_checks *self, qc_term check) {
+    qc_unit *unit = self->emitter->unit;
+    qc_llvm condition = qc_value_of(self->emitter, check);
+    if (!qc_lanes_of(condition)) {
+        self->in_all_lanes = either(unit, self->in_all_lanes, condition);
+        return;
+    }
+    bool is_double = compares_doubles(self->emitter->terms, check);
+    for (unsigned first = 0, step = unit->cpu->lanes >> is_double; first < qc_lanes_of(condition);
+         first += step)
+        self->failing[is_double] =
+            either(unit, self->failing[is_double], qc_slice(unit, condition, first, step));
+}
+
 void qc_add_check(qc_checks *self, qc_term check) {
     qc_emitter *emitter = self->emitter;
     qc_term tested = nan_tested_by(emitter->terms, check);
@@ -139,12 +156,14 @@ void qc_add_check(qc_checks *self, qc_term check) {
     }
     if (emitter->span.first)
         fail_in_strip(self, compares_doubles(emitter->terms, check), qc_value_of(emitter, check));
+    else if (qc_is(emitter->terms, self->active, 1) || !qc_is_varying(emitter->terms, check))
+        fail_in_any_lane(self, check);
     else
         self->others = either(emitter->unit, self->others, failing_lanes(self, check));
 }
 
 bool qc_has_open_checks(const qc_checks *self) {
-    return self->others || self->singles.count;
+    return self->others || self->singles.count || self->in_all_lanes || self->failing[0] || self->failing[1];
 }
 
 /* Whether any lane, active or not, has a NaN. One unordered comparison looks at two host vectors. */
@@ -170,6 +189,10 @@ static void test_singles(const qc_checks *self, qc_label retry) {
     qc_emitter *emitter = self->emitter;
     qc_unit *unit = emitter->unit;
     qc_llvm found = any_single_is_nan(self);
+    if (qc_is(emitter->terms, self->active, 1)) {
+        qc_require(unit, qc_test_with(unit, LLVMIntEQ, found, 0), retry);
+        return;
+    }
     qc_label doubtful = qc_new_label(unit), clear = qc_new_label(unit);
     qc_branch(unit, found, QC_UNLIKELY, doubtful, clear);
     qc_continue_at(unit, doubtful);
@@ -184,10 +207,17 @@ static void test_singles(const qc_checks *self, qc_label retry) {
 
 void qc_test_checks(qc_checks *self, qc_label retry) {
     qc_unit *unit = self->emitter->unit;
+    for (unsigned i = 0; i < QC_COUNT(self->failing); i++) {
+        if (self->failing[i])
+            self->in_all_lanes = either(unit, self->in_all_lanes, qc_any(unit, self->failing[i]));
+        self->failing[i] = NULL;
+    }
+    if (self->in_all_lanes)
+        qc_require(unit, qc_test_with(unit, LLVMIntEQ, self->in_all_lanes, 0), retry);
     if (self->others)
         qc_require(unit, qc_test_with(unit, LLVMIntEQ, self->others, 0), retry);
     if (self->singles.count)
         test_singles(self, retry);
-    self->others = NULL;
+    self->others = self->in_all_lanes = NULL;
     self->singles.count = 0;
 }

@@ -4,6 +4,7 @@
 #include "emu/engine.h"
 #include "emu/jit/code_cache.h"
 #include "emu/jit/profile.h"
+#include "emu/jit/samples.h"
 
 enum {
     /* To compile a handler, and each term of its program, in terms interpreted for one lane. */
@@ -68,21 +69,32 @@ static qc_status perform(qc_worker *worker, qc_variant *variant, qc_wave *wave,
     return qc_perform_interpreted(worker, variant, wave, instruction);
 }
 
-/* Sets *has_learnt if the site's profile gains. */
-static qc_status step(qc_worker *worker, qc_wave *wave, qc_site *site, bool is_examined, bool *has_learnt) {
-    uint64_t runs = add_to(&site->profile.runs, 1);
-    if (qc_note_exec(wave, worker->code->machine->lanes, site))
-        *has_learnt = true;
-    if (!site->profile.seen)
-        site->profile.seen = true;
-    if (site->plain)
-        worker->tiers->work += site->variants[0]->weight / (64 * QC_MAX_LANES);
-    if (!qc_can_sample(site) || (!is_examined && !qc_wants_sample(site, runs)))
-        return qc_step(worker, wave, site, perform);
+/* These two set *has_learnt if the site's profile gains. */
+
+static qc_status interpret_sample(qc_worker *worker, qc_wave *wave, qc_site *site, bool *has_learnt) {
     uint64_t interpreted = worker->steps[QC_TIER_INTERPRETER];
     qc_status status = qc_step(worker, wave, site, qc_perform_interpreted);
     if (worker->steps[QC_TIER_INTERPRETER] != interpreted && qc_note_sample(worker, site))
         *has_learnt = true;
+    return status;
+}
+
+static qc_status step(qc_worker *worker, qc_wave *wave, qc_site *site, bool is_examined, bool *has_learnt) {
+    uint64_t runs = add_to(&site->profile.runs, 1);
+    unsigned lanes = worker->code->machine->lanes;
+    *has_learnt |= qc_note_exec(wave, lanes, site);
+    if (!site->profile.seen)
+        site->profile.seen = true;
+    if (site->plain)
+        worker->tiers->work += site->variants[0]->weight / (64 * QC_MAX_LANES);
+    bool has_lanes = !site->refusal && !site->skipped && site->variants[0]->lowered->signature.vector;
+    bool samples_shapes = has_lanes && (is_examined || qc_wants_shapes(runs));
+    *has_learnt |= samples_shapes && qc_sample_sources(site, wave, lanes);
+    bool is_sampled = qc_can_sample(site) && (is_examined || qc_wants_sample(site, runs));
+    qc_status status =
+        is_sampled ? interpret_sample(worker, wave, site, has_learnt) : qc_step(worker, wave, site, perform);
+    *has_learnt |= samples_shapes && qc_sample_result(site, wave, lanes);
+    *has_learnt |= has_lanes && qc_sample_mask(site, wave, lanes);
     return status;
 }
 

@@ -32,7 +32,7 @@ struct qc_facts {
     bool atomic;
     bool has_rare_case;
     bool rounds; /* it has float arithmetic */
-    bool has_doubles;
+    bool has_floats, has_doubles;
     bool reads_pc;
     bool reads_barriers;
     bool reads_state; /* that is in no register */

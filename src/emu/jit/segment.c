@@ -7,7 +7,12 @@ qc_segment qc_new_segment(qc_arena *arena, const qc_code *code, const qc_site *f
     qc_sequence *sequence = qc_sequence_new(arena, terms);
     qc_sequence_set(sequence, QC_CELL_MODE, qc_constant(terms, 32, first->mode));
     qc_term active = qc_unary(terms, QC_LANE_BIT, qc_sequence_mask(sequence, QC_SGPR_EXEC));
-    return (qc_segment){sequence, terms, code->address, first->offset, active, false};
+    return (qc_segment){.sequence = sequence,
+                        .terms = terms,
+                        .code_address = code->address,
+                        .first_offset = first->offset,
+                        .active = active,
+                        .has_own_corpus = !code->machine->isa->corpus_folder};
 }
 
 bool qc_is_plain_branch(const qc_site *site) {

@@ -11,9 +11,9 @@
  * among them, but is a constant of each site. */
 enum { QC_REGION_CELLS = QC_SCALAR_CELL(offsetof(qc_wave, trapsts)) + 1 };
 
-/* The bits of the next cells exist too, and are set only where all cells are. */
+/* The bit QC_REGION_CELLS stands for all other state. */
 typedef struct {
-    uint64_t words[QC_CELL_MODE / 64 + 1];
+    uint64_t words[QC_REGION_CELLS / 64 + 1];
 } qc_cells;
 
 static inline bool qc_has_cell(const qc_cells *cells, unsigned cell) {
@@ -43,9 +43,11 @@ typedef struct {
     qc_sequence *sequence;
     qc_terms *terms; /* the sequence's */
     uint64_t code_address;
-    uint64_t first_offset; /* in the code, of the first instruction, whose address the input PC is */
-    qc_term active;        /* the lane's bit of EXEC */
-    bool is_full;          /* it will run only with every lane active */
+    uint64_t first_offset;       /* in the code, of the first instruction, whose address the input PC is */
+    qc_term active;              /* the lane's bit of EXEC */
+    bool is_full;                /* it will run only with every lane active */
+    bool has_own_corpus;         /* no user's corpus can have changed a definition */
+    const qc_lane_shape *shapes; /* that are expected of the VGPRs at its start; or NULL */
 } qc_segment;
 
 qc_segment qc_new_segment(qc_arena *arena, const qc_code *code, const qc_site *first);

@@ -10,6 +10,8 @@
 #include <assert.h>
 
 #include "emu/jit/halves.h"
+#include "emu/jit/linear.h"
+#include "emu/jit/refinement.h"
 #include "ir/rules.h"
 
 enum { DEEPEST_MASK = 5 /* bitwise operations */ };
@@ -30,9 +32,15 @@ struct qc_speculator {
     qc_term *copies[QC_LANE_SETS]; /* by handle in `exact`. A uniform term has one copy, for every lane */
     qc_copier bodies;              /* of calls, which are copied as they are */
     QC_LIST(request) stack;
-    qc_term bounded,
-        bound; /* a check of that instruction which its loads have taken over: one is below the other */
-    qc_term_list *checks; /* of the instruction at hand; NULL unless that is speculative */
+    /* A check of that instruction which its loads have taken over: one is below the other. */
+    qc_term bounded, bound;
+    qc_term_list *checks;      /* of the instruction at hand; NULL unless that is speculative */
+    qc_linear_licence licence; /* likewise */
+    qc_linear *linear;
+    bool trusts_estimates;
+    qc_term_list calls;   /* that may be estimates */
+    qc_term_list settled; /* checks that later ones have made needless */
+    const qc_lane_shape *shapes;
 };
 
 qc_speculator *qc_speculator_new(qc_arena *arena, const qc_segment *segment, const qc_cells *pairs,
@@ -45,6 +53,9 @@ qc_speculator *qc_speculator_new(qc_arena *arena, const qc_segment *segment, con
                             .terms = terms,
                             .active = segment->active,
                             .is_full = segment->is_full,
+                            .trusts_estimates = segment->has_own_corpus,
+                            .linear = qc_linear_new(terms),
+                            .shapes = segment->shapes,
                             .bodies = qc_new_copier(arena, terms, segment->terms, NULL, NULL)};
     for (unsigned lanes = 0; lanes < QC_LANE_SETS; lanes++)
         self->copies[lanes] = QC_NEW_ARRAY(arena, qc_term, segment->terms->nodes.count);
@@ -83,6 +94,16 @@ static qc_term vgpr_at_start(const qc_speculator *self, unsigned vgpr) {
     return qc_extract(self->terms, qc_intern(self->terms, whole), 32 * (vgpr - first), 32);
 }
 
+static qc_term guess_vgpr(const qc_speculator *self, unsigned vgpr) {
+    qc_term value = vgpr_at_start(self, vgpr);
+    if (!self->checks || !self->shapes || !self->shapes[vgpr].piece)
+        return value;
+    assert(self->is_full);
+    qc_term guess = qc_linear_term(self->linear, qc_in_lane(self->terms, value, 0), self->shapes[vgpr]);
+    QC_PUSH(self->arena, self->checks, qc_not(self->terms, qc_binary(self->terms, QC_EQUAL, value, guess)));
+    return guess;
+}
+
 static bool is_bitwise(qc_operation operation) {
     return operation == QC_AND || operation == QC_OR || operation == QC_XOR || operation == QC_NOT;
 }
@@ -115,8 +136,46 @@ static qc_term bit_of_mask(const qc_speculator *self, qc_term mask, qc_lane_set 
 }
 
 static qc_term make(const qc_speculator *self, qc_node node) {
+    qc_term linear = qc_make_linear(self->linear, &node, self->licence);
+    if (linear)
+        return linear;
     qc_term in_halves = qc_in_halves(self->terms, &node);
     return in_halves ? in_halves : qc_make(self->terms, node);
+}
+
+static qc_term is_nan(const qc_speculator *self, qc_term term) {
+    return qc_unary(self->terms, QC_FLOAT_IS_NAN, term);
+}
+
+/* The fallback stays in line, as a branch, since values near 1 often need it. */
+static qc_term use_host_result(qc_speculator *self, const qc_refinement *found) {
+    qc_terms *terms = self->terms;
+    qc_term doubtful = found->doubtful;
+    if (qc_is_varying(terms, doubtful))
+        doubtful = qc_and(terms, self->copies[QC_WHOLE_WAVE][self->active], doubtful);
+    qc_term result = qc_select(terms, qc_unary(terms, QC_RARELY, doubtful), found->fallback, found->rounded);
+    /* With these two checks, neither needs to be made the default NaN. */
+    QC_PUSH(self->arena, self->checks, is_nan(self, found->rounded));
+    QC_PUSH(self->arena, self->checks, is_nan(self, found->residual));
+    QC_PUSH(self->arena, self->checks, is_nan(self, result));
+    /* A varying check counts only in the active lanes, so it says nothing of a uniform step. */
+    for (unsigned i = 0; i < found->step_count; i++)
+        if (qc_is_varying(terms, found->steps[i]) == qc_is_varying(terms, result))
+            QC_PUSH(self->arena, &self->settled, is_nan(self, found->steps[i]));
+    return result;
+}
+
+/* The term itself, unless it ends a division or a root: see refinement.h. */
+static qc_term without_refinement(qc_speculator *self, qc_term term, bool is_for_active_lanes) {
+    if (!self->trusts_estimates || !self->checks || !is_for_active_lanes)
+        return term;
+    if (qc_node_of(self->terms, term)->operation == QC_CALL)
+        QC_PUSH(self->arena, &self->calls, term);
+    qc_refinement found;
+    for (size_t i = 0; i < self->calls.count; i++)
+        if (qc_find_refinement(self->terms, term, self->calls.items[i], &found))
+            return use_host_result(self, &found);
+    return term;
 }
 
 /* These next functions return QC_NO_TERM if they have pushed an operand, and are then called again. */
@@ -166,7 +225,7 @@ static qc_term try_operation(qc_speculator *self, qc_node node, qc_lane_set lane
         node.value = qc_copy_term(&self->bodies, (qc_term)node.value);
     if (node.operation == QC_LANE_BIT)
         return bit_of_mask(self, node.operands[0], lanes, DEEPEST_MASK);
-    return make(self, node);
+    return without_refinement(self, make(self, node), lanes == QC_ACTIVE_LANES || !node.varying);
 }
 
 static bool is_word_of_exec(const qc_speculator *self, const qc_node *input) {
@@ -182,7 +241,7 @@ static qc_term try_request(qc_speculator *self, request asked) {
     case QC_OPAQUE: return qc_constant(self->terms, node->width, 0);
     case QC_INPUT:
         if (qc_input_location(node) == QC_AT_VGPR)
-            return vgpr_at_start(self, qc_input_word(node));
+            return guess_vgpr(self, qc_input_word(node));
         if (self->is_full && is_word_of_exec(self, node))
             return qc_constant(self->terms, 32, UINT32_MAX);
         break;
@@ -278,6 +337,16 @@ static void take_over_check(qc_speculator *self, qc_split_access *split) {
     }
 }
 
+/* Gives the base of each linear summand a place of its own, as far as there is room. */
+static void split_linear_summands(const qc_speculator *self, qc_access_parts *parts) {
+    unsigned count = 0;
+    while (count < QC_MOST_SUMMANDS && parts->summands[count])
+        count++;
+    for (unsigned i = count; i-- > 0 && count < QC_MOST_SUMMANDS;)
+        count +=
+            qc_split_linear(self->linear, parts->summands[i], &parts->summands[count], &parts->summands[i]);
+}
+
 /* The address is taken apart while it is exact. Each VGPR is then still a select, so the summands are those
  * of the instruction's own address. Looking into earlier sums could give the lanes different high words. */
 static void rewrite_transfer(qc_speculator *self, const qc_access *access, qc_fast_effects *fast) {
@@ -294,6 +363,8 @@ static void rewrite_transfer(qc_speculator *self, const qc_access *access, qc_fa
     for (unsigned i = 0; i < QC_MOST_SUMMANDS; i++)
         parts.summands[i] = rewrite(self, exact.summands[i], lanes);
     parts.limit = rewrite(self, exact.limit, lanes);
+    if (!parts.limit)
+        split_linear_summands(self, &parts);
     qc_access data = {
         .kind = access->kind, .space = access->space, .value = rewrite(self, access->value, lanes)};
     if (access->loaded)
@@ -310,10 +381,29 @@ static void rewrite_transfer(qc_speculator *self, const qc_access *access, qc_fa
     QC_PUSH(self->arena, &fast->transfers, split);
 }
 
-qc_fast_effects qc_rewrite_effects(qc_speculator *self, const qc_effects *effects, bool speculative) {
+/* If a word is a ballot or the low half of one, takes no lane to vote. */
+static void assume_empty(qc_speculator *self, qc_term word) {
+    const qc_node *node = qc_node_of(self->exact, word);
+    if (node->operation == QC_EXTRACT && node->value == 0)
+        node = qc_node_of(self->exact, node->operands[0]);
+    qc_term vote = node->operands[0];
+    if (node->operation != QC_BALLOT || vote == self->active || !qc_implies(self->exact, vote, self->active))
+        return;
+    qc_term check = rewrite(self, vote, QC_ACTIVE_LANES);
+    if (qc_node_of(self->terms, check)->operation == QC_CONSTANT)
+        return;
+    QC_PUSH(self->arena, self->checks, check);
+    for (unsigned lanes = 0; lanes < QC_LANE_SETS; lanes++)
+        self->copies[lanes][vote] = qc_constant(self->terms, 1, 0);
+}
+
+qc_fast_effects qc_rewrite_effects(qc_speculator *self, const qc_effects *effects, qc_guesses guesses) {
     qc_fast_effects fast = {0};
     self->bounded = QC_NO_TERM;
-    self->checks = speculative ? &fast.checks : NULL;
+    self->checks = guesses.is_speculative ? &fast.checks : NULL;
+    self->licence = (qc_linear_licence){guesses.stays_linear ? self->checks : NULL, guesses.lanes_agree};
+    for (size_t i = 0; guesses.mask_is_empty && i < effects->writes.count; i++)
+        assume_empty(self, effects->writes.items[i].value);
     for (size_t i = 0; i < effects->accesses.count; i++) {
         const qc_access *access = &effects->accesses.items[i];
         if (access->kind == QC_ACCESS_ATOMIC)
@@ -328,5 +418,18 @@ qc_fast_effects qc_rewrite_effects(qc_speculator *self, const qc_effects *effect
         QC_PUSH(self->arena, &fast.values, value);
     }
     self->checks = NULL;
+    self->licence = (qc_linear_licence){0};
     return fast;
+}
+
+void qc_drop_settled_checks(const qc_speculator *self, qc_fast_effects *fast) {
+    size_t kept = 0;
+    for (size_t i = 0; i < fast->checks.count; i++) {
+        bool is_settled = false;
+        for (size_t j = 0; j < self->settled.count; j++)
+            is_settled |= self->settled.items[j] == fast->checks.items[i];
+        if (!is_settled)
+            fast->checks.items[kept++] = fast->checks.items[i];
+    }
+    fast->checks.count = kept;
 }

@@ -5,6 +5,9 @@
  * - A speculative instruction takes its rare conditions to be clear, and leaves a check for each. Its loads
  *   take their addresses to be within their limits. Whoever runs the segment must retry it some other way if
  * one of these fails.
+ * - Such an instruction also leaves a check for each guess: that a VGPR has a shape, so that arithmetic on it
+ * is done on scalars (linear.h), or that a comparison is false in every lane.
+ * - Divisions and roots that refine an estimate become the host's own (refinement.h).
  * - Undefined and opaque values become 0, as in the other tiers.
  * - Addresses are split (codegen/address.h), and 64-bit arithmetic on VGPRs is done in halves (halves.h). */
 #ifndef QC_EMU_JIT_SPECULATE_H
@@ -24,6 +27,14 @@ typedef struct {
     qc_term_list checks; /* each must be clear. A varying one counts only in the active lanes */
 } qc_fast_effects;
 
+/* What is assumed of one instruction. All zeros is nothing. */
+typedef struct {
+    bool is_speculative;
+    bool stays_linear;  /* where its operands have shapes, no lane carries unless lane 0 does */
+    bool lanes_agree;   /* in its comparisons of such operands */
+    bool mask_is_empty; /* that it writes */
+} qc_guesses;
+
 typedef struct qc_speculator qc_speculator;
 
 /* The segment is complete. `terms` is the new table, in which each of `pairs` (pairs.h) is one input of 64
@@ -31,7 +42,9 @@ typedef struct qc_speculator qc_speculator;
 qc_speculator *qc_speculator_new(qc_arena *arena, const qc_segment *segment, const qc_cells *pairs,
                                  qc_terms *terms);
 /* Takes the segment's instructions in their order. */
-qc_fast_effects qc_rewrite_effects(qc_speculator *self, const qc_effects *effects, bool speculative);
+qc_fast_effects qc_rewrite_effects(qc_speculator *self, const qc_effects *effects, qc_guesses guesses);
+/* Once all instructions are rewritten, takes out the checks that later ones imply. */
+void qc_drop_settled_checks(const qc_speculator *self, qc_fast_effects *fast);
 /* Any term of the segment. It leaves no checks, and relies on those of the instructions so far. */
 qc_term qc_rewrite_term(qc_speculator *self, qc_term term, qc_lane_set lanes);
 /* Likewise, what the pair that starts at a VGPR holds at the segment's end. */

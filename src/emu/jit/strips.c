@@ -136,7 +136,7 @@ static unsigned pressure_of(const qc_emitter *outer, const qc_strip_plan *plan, 
     return most;
 }
 
-/* Whether the emitter takes an operation with fewer lanes than a host vector has words. */
+/* Whether an operation can be done, at half the cost, for half as many lanes as a host vector has words. */
 static bool takes_half_vectors(const qc_terms *terms, const qc_node *node) {
     if (!qc_has_flag(node->operation, QC_FLOAT))
         return node->operation != QC_CALL;
@@ -149,10 +149,13 @@ static bool takes_half_vectors(const qc_terms *terms, const qc_node *node) {
 static unsigned fewest_lanes(const qc_emitter *emitter, const bool *used) {
     const qc_terms *terms = emitter->terms;
     bool has_doubles = false;
-    for (qc_term term = 1; term < terms->nodes.count; term++) {
+    bool *is_rare = new_marks(emitter);
+    for (qc_term term = (qc_term)terms->nodes.count - 1; term > 0; term--) {
         const qc_node *node = qc_node_of(terms, term);
-        if (!used[term] || !node->varying)
+        if (!used[term] || !node->varying || (is_rare[term] && node->operation == QC_CALL))
             continue;
+        if (node->operation == QC_SELECT && qc_node_of(terms, node->operands[0])->operation == QC_RARELY)
+            is_rare[node->operands[1]] = true;
         if (!takes_half_vectors(terms, node))
             return emitter->unit->cpu->lanes;
         has_doubles |= node->width == 64 && qc_has_flag(node->operation, QC_FLOAT);

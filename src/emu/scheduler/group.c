@@ -10,9 +10,9 @@
 #include <assert.h>
 #include <string.h>
 
+#include "emu/jit/segment.h"
 #include "emu/observer.h"
 #include "emu/scheduler/fault.h"
-#include "ir/sequence.h"
 
 /* ---- Memory ---- */
 
@@ -189,7 +189,7 @@ static bool may_be_read(const uint64_t *read, unsigned cell) {
  * SGPRs with the group's id are left. */
 static void choose_set(qc_group *group, const uint64_t *read) {
     const qc_start_moves *ids = &group->dispatch->start.for_groups;
-    group->copies_scalars = may_be_read(read, QC_CELL_MODE);
+    group->copies_scalars = may_be_read(read, QC_REGION_CELLS);
     group->set_count = 0;
     for (unsigned sgpr = 0; sgpr < QC_SGPR_COUNT; sgpr++) {
         bool has_id = false;

@@ -1,0 +1,74 @@
+/* Checking a shape costs about two instructions, and data may have one by chance. So a shape is assumed only
+ * where it is likely to be by design and to save work: in what global addresses are made of, in a work-item's
+ * ids, and where a whole LDS address or a large instruction becomes uniform. */
+#include "emu/jit/guesses.h"
+
+#include "emu/jit/samples.h"
+
+enum { LARGE_INSTRUCTION = 16 /* terms */ };
+
+/* Compilers put tests for tiny and infinite operands around roots and divisions, which data seldom meets. */
+qc_guesses qc_guesses_at(const qc_vertex *vertex) {
+    const qc_profile *profile = &vertex->site->profile;
+    unsigned masks = profile->masks;
+    bool stays_linear = !profile->gave_no_shape;
+    return (qc_guesses){.is_speculative = true,
+                        .stays_linear = stays_linear,
+                        .lanes_agree = stays_linear && masks && !(masks & QC_MASK_MIXED),
+                        .mask_is_empty = masks == QC_MASK_EMPTY && vertex->facts->has_floats &&
+                                         !vertex->facts->writes_exec};
+}
+
+/* The VGPRs that the addresses in global memory, or those in the other spaces, are made of. */
+static qc_cells vgprs_in_addresses(qc_arena *arena, const qc_segment *segment, const qc_joined_site *sites,
+                                   unsigned count, bool in_global) {
+    qc_term_list addresses = {0};
+    for (unsigned i = 0; i < count; i++)
+        for (size_t j = 0; j < sites[i].effects->accesses.count; j++) {
+            const qc_access *access = &sites[i].effects->accesses.items[j];
+            if ((access->space == QC_SPACE_GLOBAL) == in_global)
+                QC_PUSH(arena, &addresses, access->address);
+        }
+    qc_term_list used = qc_reachable(arena, segment->terms, addresses.items, addresses.count);
+    qc_cells vgprs = {0};
+    for (size_t i = 0; i < used.count; i++) {
+        const qc_node *node = qc_node_of(segment->terms, used.items[i]);
+        if (node->operation == QC_INPUT && qc_input_location(node) == QC_AT_VGPR)
+            qc_add_cell(&vgprs, qc_input_word(node));
+    }
+    return vgprs;
+}
+
+static bool is_uniform(qc_lane_shape shape) {
+    return shape.piece && !shape.step && !shape.leap;
+}
+
+static bool is_large_and_uniform(const qc_vertex *vertex, unsigned source_count) {
+    for (unsigned i = 0; i < source_count; i++)
+        if (!is_uniform(qc_sampled_shape(vertex->site, i)))
+            return false;
+    return vertex->facts->has_floats && vertex->facts->size >= LARGE_INSTRUCTION;
+}
+
+const qc_lane_shape *qc_guess_shapes(qc_arena *arena, const qc_segment *segment, const qc_joined_site *sites,
+                                     unsigned count) {
+    qc_lane_shape *shapes = QC_NEW_ARRAY(arena, qc_lane_shape, QC_VGPR_COUNT);
+    qc_cells in_global = vgprs_in_addresses(arena, segment, sites, count, true);
+    qc_cells in_local = vgprs_in_addresses(arena, segment, sites, count, false), written = {0};
+    for (unsigned i = 0; i < count; i++) {
+        const qc_vertex *vertex = sites[i].vertex;
+        unsigned vgprs[QC_SAMPLED_VGPRS], source_count = qc_sampled_vgprs(vertex->site, vgprs);
+        for (unsigned j = 0; j < source_count; j++) {
+            unsigned vgpr = vgprs[j];
+            qc_lane_shape shape = qc_sampled_shape(vertex->site, j);
+            bool holds_ids = vgpr == 0 && shape.step == 1 && !vertex->depth && !vertex->facts->has_floats;
+            bool pays = qc_has_cell(&in_global, vgpr) || holds_ids ||
+                        (qc_has_cell(&in_local, vgpr) && is_uniform(shape)) ||
+                        is_large_and_uniform(vertex, source_count);
+            if (pays && shape.piece && !qc_has_cell(&written, vgpr))
+                shapes[vgpr] = shape;
+        }
+        qc_unite_cells(&written, &vertex->facts->writes);
+    }
+    return shapes;
+}
