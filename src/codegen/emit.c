@@ -45,7 +45,7 @@ qc_llvm qc_mask_of(qc_emitter *emitter, qc_term term) {
     if (node->operation == QC_LANE_BIT && !emitter->backing->looped)
         return qc_fit(unit, qc_value_of(emitter, node->operands[0]), unit->i64);
     /* A mask that is at hand is not unpacked only to be packed again. */
-    if (node->operation == QC_AND && !emitter->backing->looped && !emitter->emitted[term].raw &&
+    if (node->operation == QC_AND && !emitter->backing->looped &&
         (qc_node_of(emitter->terms, node->operands[0])->operation == QC_LANE_BIT ||
          qc_node_of(emitter->terms, node->operands[1])->operation == QC_LANE_BIT)) {
         qc_llvm first = qc_mask_of(emitter, node->operands[0]);

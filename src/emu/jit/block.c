@@ -276,7 +276,7 @@ static void emit_retry(const translation *self) {
     qc_label here = qc_here(builder->unit);
     qc_continue_at(builder->unit, self->retry);
     builder->at = self->instructions[0].vertex;
-    qc_leave_before(builder, QC_REGION_RETRY);
+    qc_leave_to_retry(builder);
     builder->at = last_of(self);
     qc_continue_at(builder->unit, here);
 }
@@ -312,6 +312,8 @@ static qc_transfer_hints hints_for(qc_region_builder *builder, const qc_vertex *
 static void emit_accesses(translation *self, const instruction *next) {
     const qc_fast_effects *fast = &next->fast;
     qc_transfer_hints hints = hints_for(self->builder, next->vertex);
+    if (next->vertex->facts->stores && next->vertex->loop && next->vertex->loop->replayed_from)
+        self->builder->unsafe_retry = next->vertex->site;
     for (size_t i = 0; i < fast->transfers.count;) {
         const qc_split_access *first = &fast->transfers.items[i];
         self->has_effect |= first->kind == QC_ACCESS_STORE;

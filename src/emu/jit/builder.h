@@ -1,11 +1,17 @@
-/* The inside of qc_add_region: control flow and the slots of registers (region.c), segments (block.c), and
- * going from wave to wave (sweep.c). */
+/* The inside of qc_add_region: control flow (region.c), where loops keep registers (loops.c), segments
+ * (block.c), and going from wave to wave (sweep.c). */
 #ifndef QC_EMU_JIT_BUILDER_H
 #define QC_EMU_JIT_BUILDER_H
 
 #include "codegen/emit.h"
 #include "emu/jit/pairs.h"
 #include "emu/jit/region.h"
+
+/* For a loop that is replayed. */
+typedef struct {
+    qc_label entry, again; /* from outside, and after a failed check */
+    qc_llvm limit, status; /* locals: the clock at which the loop stops, and what the region then returns */
+} qc_replay;
 
 typedef struct {
     qc_backing backing; /* first, so that its functions can find the rest */
@@ -14,6 +20,8 @@ typedef struct {
     qc_llvm context, clock;
     qc_llvm locals[QC_REGION_CELLS]; /* where loops keep registers */
     qc_label *labels;                /* of heads, by number */
+    qc_llvm uniforms[QC_VGPR_COUNT]; /* likewise, as scalars */
+    qc_replay *replays;              /* by the number of a loop's head */
     qc_pair_rows pairs;
     qc_llvm entry;     /* the number of the entry point at which the wave's turn began */
     unsigned *entries; /* the numbers of entry points, by the vertex's number */
@@ -30,11 +38,21 @@ typedef struct {
 
 /* Where a register, or the pair that starts with it, is kept at the current instruction. */
 qc_llvm qc_slot_of(qc_region_builder *builder, unsigned cell);
+/* The scalar that a VGPR holds in every lane throughout the current loop; or NULL. */
+qc_llvm qc_uniform_value(const qc_region_builder *builder, unsigned vgpr);
+/* Puts what a loop keeps, and is live at `next`, back in the wave. Either may be NULL. */
+void qc_unload_loop(qc_region_builder *builder, const qc_loop *loop, const qc_vertex *next);
+/* Ends the current LLVM block, by going from a loop, or from none, to a head. */
+void qc_enter_head(qc_region_builder *builder, const qc_loop *from, const qc_vertex *head);
+/* Emits the ways into a loop that is replayed. */
+void qc_prepare_replay(qc_region_builder *builder, const qc_vertex *head);
 void qc_count_steps(const qc_region_builder *builder, unsigned count);
 
-/* Ends the current LLVM block, by returning before the current instruction with every live register in the
- * wave. */
-void qc_leave_before(qc_region_builder *builder, unsigned status);
+/* Ends the current LLVM block, by returning with PC at an offset in the code. The registers are in the wave.
+ */
+void qc_leave_at(const qc_region_builder *builder, uint64_t offset, qc_llvm status);
+/* Ends the current LLVM block, so that the lower tiers go on from the current instruction. */
+void qc_leave_to_retry(qc_region_builder *builder);
 /* Ends the current LLVM block, by returning a fault at the current instruction. */
 void qc_leave_faulted(qc_backing *backing, qc_llvm status);
 /* Goes where the current instruction, which has been counted, sends control. `pc` is where a computed

@@ -3,8 +3,10 @@
 #include "emu/jit/graph.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "codegen/target.h"
+#include "emu/jit/guesses.h"
 #include "emu/jit/liveness.h"
 #include "emu/jit/pairs.h"
 
@@ -157,6 +159,23 @@ static void choose_kept_vgprs(const qc_graph *graph, const qc_vertex *last, qc_l
     qc_remove_cells(&loop->writes, &in_rows);
 }
 
+/* Whether a loop is one block, and changes nothing but the registers that it keeps. */
+static bool can_replay(const qc_graph *graph, const qc_vertex *last, const qc_loop *loop) {
+    for (size_t i = last->target->number; i <= last->number; i++) {
+        const qc_vertex *vertex = graph->vertices.items[i];
+        const qc_facts *facts = vertex->facts;
+        qc_cells outside = facts->writes;
+        qc_remove_cells(&outside, &loop->writes);
+        if (!vertex->included || facts->stores || facts->next_mode != vertex->site->mode ||
+            memcmp(&outside, &(qc_cells){0}, sizeof outside) != 0)
+            return false;
+        if (vertex != last && (facts->flow != QC_FLOW_NEXT || vertex->next != graph->vertices.items[i + 1] ||
+                               vertex->next->is_head))
+            return false;
+    }
+    return loop->keeps_vgprs;
+}
+
 /* Makes a loop of the vertices from a backward branch's target to the branch, `last`. They must hold no other
  * loop, and nothing that returns to the caller. Nor may they hold an instruction that the lower tiers are
  * known to run: a loop is entered only at its head, so those tiers would have to finish every round. */
@@ -177,6 +196,10 @@ static void try_loop(qc_arena *arena, const qc_graph *graph, const qc_vertex *la
         qc_unite_cells(&loop.writes, &vertex->facts->writes);
     }
     choose_kept_vgprs(graph, last, &loop);
+    if (can_replay(graph, last, &loop)) {
+        loop.replayed_from = last->target;
+        loop.uniforms = qc_guess_uniforms(graph, last, &loop);
+    }
     const qc_loop *kept = qc_copy(arena, &loop, sizeof loop);
     for (size_t i = first; i <= last->number; i++)
         graph->vertices.items[i]->loop = graph->vertices.items[i]->included ? kept : NULL;

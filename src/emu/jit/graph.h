@@ -9,13 +9,16 @@ typedef struct {
     qc_cells active, inactive;
 } qc_liveness;
 
+typedef struct qc_vertex qc_vertex;
+
 /* An innermost loop, which keeps registers that it writes in the host's registers. */
 typedef struct {
     qc_cells writes;
-    bool keeps_vgprs; /* or else `writes` has none, since they would not fit */
+    bool keeps_vgprs;               /* or else `writes` has none, since they would not fit */
+    const qc_vertex *replayed_from; /* its head, if it has no other, and no effect: see loops.c */
+    qc_cells uniforms; /* in such a loop, VGPRs that it only reads, and takes to be the same in all lanes */
 } qc_loop;
 
-typedef struct qc_vertex qc_vertex;
 struct qc_vertex {
     qc_site *site;
     const qc_facts *facts;

@@ -72,3 +72,20 @@ const qc_lane_shape *qc_guess_shapes(qc_arena *arena, const qc_segment *segment,
     }
     return shapes;
 }
+
+qc_cells qc_guess_uniforms(const qc_graph *graph, const qc_vertex *last, const qc_loop *loop) {
+    const qc_profile *profile = &last->target->site->profile;
+    qc_cells uniforms = {0}, others = loop->writes;
+    if (profile->has_idle_lanes || profile->is_unruly)
+        return uniforms;
+    for (size_t i = last->target->number; i <= last->number; i++) {
+        const qc_site *site = graph->vertices.items[i]->site;
+        unsigned vgprs[QC_SAMPLED_VGPRS], count = qc_sampled_vgprs(site, vgprs);
+        for (unsigned j = 0; j < count; j++) {
+            bool may_be = is_uniform(qc_sampled_shape(site, j)) && !qc_is_paired(&graph->pairs, vgprs[j]);
+            qc_add_cell(may_be ? &uniforms : &others, vgprs[j]);
+        }
+    }
+    qc_remove_cells(&uniforms, &others);
+    return uniforms;
+}

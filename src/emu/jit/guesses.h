@@ -15,5 +15,7 @@ qc_guesses qc_guesses_at(const qc_vertex *vertex);
 /* The shape of each VGPR at the start of a segment, where that is worth a check. */
 const qc_lane_shape *qc_guess_shapes(qc_arena *arena, const qc_segment *segment, const qc_joined_site *sites,
                                      unsigned count);
+/* The VGPRs that a loop only reads, and that are likely to be uniform. `last` is its backward branch. */
+qc_cells qc_guess_uniforms(const qc_graph *graph, const qc_vertex *last, const qc_loop *loop);
 
 #endif

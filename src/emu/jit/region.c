@@ -1,53 +1,12 @@
-/* Between segments, registers are in the wave, so any head can be an entry and leaving costs little. An
- * innermost loop moves those that it writes into locals, which LLVM keeps in the host's registers. */
+/* The function of a region, and the flow of control between its blocks. */
 #include "emu/jit/builder.h"
 
 #include <inttypes.h>
 
-#include "emu/jit/liveness.h"
 #include "emu/jit/runtime.h"
-
-static LLVMTypeRef cell_type(const qc_region_builder *builder, unsigned cell) {
-    return qc_shaped(builder->unit->i32, qc_is_vgpr_cell(cell) ? builder->graph->code->machine->lanes : 0);
-}
 
 static qc_llvm in_wave(const qc_region_builder *builder, size_t offset) {
     return qc_offset(builder->unit, builder->backing.wave, offset);
-}
-
-static qc_llvm slot_in_wave(const qc_region_builder *builder, unsigned cell) {
-    return in_wave(builder, qc_cell_offset(cell));
-}
-
-static qc_llvm slot_in_loop(qc_region_builder *builder, unsigned cell) {
-    if (!builder->locals[cell])
-        builder->locals[cell] = qc_local(builder->unit, cell_type(builder, cell));
-    return builder->locals[cell];
-}
-
-qc_llvm qc_slot_of(qc_region_builder *builder, unsigned cell) {
-    const qc_loop *loop = builder->at->loop;
-    if (qc_is_paired(&builder->graph->pairs, cell))
-        return qc_row_of_pair(&builder->pairs, cell);
-    return loop && qc_has_cell(&loop->writes, cell) ? slot_in_loop(builder, cell)
-                                                    : slot_in_wave(builder, cell);
-}
-
-static void copy_cell(const qc_region_builder *builder, unsigned cell, qc_llvm from, qc_llvm to) {
-    qc_put(builder->unit, qc_emit_load(builder->unit, cell_type(builder, cell), from), to);
-}
-
-/* Moves registers for a step from one loop, or none, to a vertex that is in `to`. */
-static void change_slots(qc_region_builder *builder, const qc_loop *from, const qc_loop *to,
-                         const qc_vertex *vertex) {
-    if (from == to)
-        return;
-    for (unsigned cell = 0; cell < QC_REGION_CELLS; cell++) {
-        if (from && qc_has_cell(&from->writes, cell) && qc_is_live(vertex, cell))
-            copy_cell(builder, cell, slot_in_loop(builder, cell), slot_in_wave(builder, cell));
-        if (to && qc_has_cell(&to->writes, cell))
-            copy_cell(builder, cell, slot_in_wave(builder, cell), slot_in_loop(builder, cell));
-    }
 }
 
 /* ---- Leaving ---- */
@@ -95,9 +54,18 @@ static void stop_at_event(const qc_region_builder *builder, qc_status event) {
     qc_jump(unit, builder->end_of_turn);
 }
 
-void qc_leave_before(qc_region_builder *builder, unsigned status) {
-    change_slots(builder, builder->at->loop, NULL, builder->at);
-    leave(builder, address_of(builder, builder->at->site->offset), qc_i32(builder->unit, status));
+void qc_leave_at(const qc_region_builder *builder, uint64_t offset, qc_llvm status) {
+    leave(builder, address_of(builder, offset), status);
+}
+
+void qc_leave_to_retry(qc_region_builder *builder) {
+    const qc_vertex *at = builder->at;
+    if (at->loop && at->loop->replayed_from == at) {
+        qc_jump(builder->unit, builder->replays[at->number].again);
+        return;
+    }
+    qc_unload_loop(builder, at->loop, at);
+    qc_leave_at(builder, at->site->offset, qc_i32(builder->unit, QC_REGION_RETRY));
 }
 
 void qc_leave_faulted(qc_backing *backing, qc_llvm status) {
@@ -113,20 +81,25 @@ static void go_to(qc_region_builder *builder, const qc_vertex *to, uint64_t offs
     qc_unit *unit = builder->unit;
     const qc_vertex *from = builder->at;
     bool back = (int64_t)offset <= (int64_t)from->site->offset;
+    qc_llvm status = qc_i32(unit, back ? QC_REGION_JUMPED_BACK : QC_DONE);
     if (to && to->included) {
         qc_label paused = back ? qc_new_label(unit) : NULL;
-        if (back) {
-            qc_llvm limit = read_context(builder, offsetof(qc_region_context, limit));
-            qc_require(unit, qc_test(unit, LLVMIntULT, read_clock(builder), limit), paused);
+        qc_llvm limit = qc_offset(unit, builder->context, offsetof(qc_region_context, limit));
+        if (from->loop && from->loop->replayed_from == to) {
+            limit = builder->replays[to->number].limit;
+            status = qc_emit_load(unit, unit->i32, builder->replays[to->number].status);
         }
-        change_slots(builder, from->loop, to->loop, to);
-        qc_jump(unit, builder->labels[to->number]);
+        if (back)
+            qc_require(unit,
+                       qc_test(unit, LLVMIntULT, read_clock(builder), qc_emit_load(unit, unit->i64, limit)),
+                       paused);
+        qc_enter_head(builder, from->loop, to);
         if (!back)
             return;
         qc_continue_at(unit, paused);
     }
-    change_slots(builder, from->loop, NULL, to);
-    leave(builder, address_of(builder, offset), qc_i32(unit, back ? QC_REGION_JUMPED_BACK : QC_DONE));
+    qc_unload_loop(builder, from->loop, to);
+    qc_leave_at(builder, offset, status);
 }
 
 /* The odds guide LLVM's choice of what to spill. */
@@ -195,24 +168,30 @@ void qc_follow_flow(qc_region_builder *builder, qc_llvm pc) {
 
 /* ---- The function ---- */
 
+static qc_llvm read_vgpr(qc_region_builder *builder, unsigned vgpr, LLVMTypeRef element, qc_lane_span span) {
+    qc_unit *unit = builder->unit;
+    qc_llvm uniform = qc_uniform_value(builder, vgpr), row = qc_slot_of(builder, vgpr);
+    if (uniform)
+        return uniform;
+    return qc_emit_load(unit, qc_shaped(element, span.count),
+                        span.first ? qc_index(unit, element, row, span.first) : row);
+}
+
 static qc_llvm read_input(qc_backing *backing, const qc_node *input, qc_lane_span span) {
     qc_region_builder *builder = (qc_region_builder *)backing;
     qc_unit *unit = builder->unit;
     qc_location location = qc_input_location(input);
     unsigned word = qc_input_word(input), cell = qc_cell_at(location, word);
     LLVMTypeRef holder = qc_holder(unit, input->width);
+    if (location == QC_AT_VGPR)
+        return read_vgpr(builder, word, holder, span);
     qc_llvm value = NULL;
     if (location == QC_AT_PC)
         value = qc_apply_with(unit, LLVMLShr, address_of(builder, builder->segment_offset), 32 * word);
-    else if (span.first && qc_is_vgpr_cell(cell))
-        value = qc_emit_load(unit, qc_shaped(holder, span.count),
-                             qc_index(unit, holder, qc_slot_of(builder, cell), span.first));
-    else if (qc_is_vgpr_cell(cell))
-        value = qc_emit_load(unit, qc_shaped(holder, span.count), qc_slot_of(builder, cell));
     else if (cell < QC_REGION_CELLS)
-        value = qc_emit_load(unit, cell_type(builder, cell), qc_slot_of(builder, cell));
+        value = qc_emit_load(unit, unit->i32, qc_slot_of(builder, cell));
     else
-        value = qc_emit_load(unit, unit->i32, slot_in_wave(builder, cell));
+        value = qc_emit_load(unit, unit->i32, in_wave(builder, qc_cell_offset(cell)));
     return qc_fit(unit, value, holder);
 }
 
@@ -265,8 +244,7 @@ static void emit_entries(qc_region_builder *builder) {
         builder->entries[i] = count++;
         LLVMAddCase(choice, qc_i32(unit, builder->entries[i]), start);
         qc_continue_at(unit, start);
-        change_slots(builder, NULL, vertex->loop, vertex);
-        qc_jump(unit, builder->labels[i]);
+        qc_enter_head(builder, NULL, vertex);
     }
 }
 
@@ -279,6 +257,7 @@ bool qc_add_region(qc_unit *unit, const char *symbol, const qc_graph *graph, qc_
         .graph = graph,
         .context = LLVMGetParam(function, 1),
         .entries = QC_NEW_ARRAY(unit->arena, unsigned, graph->vertices.count),
+        .replays = QC_NEW_ARRAY(unit->arena, qc_replay, graph->vertices.count),
         .sweeps = may_sweep(graph),
         .labels = QC_NEW_ARRAY(unit->arena, qc_label, graph->vertices.count)};
     qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));
@@ -293,6 +272,11 @@ bool qc_add_region(qc_unit *unit, const char *symbol, const qc_graph *graph, qc_
     builder.end_of_turn = qc_new_label(unit);
     builder.pairs = qc_new_pair_rows(unit, graph);
     begin_turns(&builder, LLVMGetParam(function, 0), LLVMGetParam(function, 2));
+    for (size_t i = 0; i < graph->vertices.count; i++) {
+        const qc_vertex *vertex = graph->vertices.items[i];
+        if (vertex->loop && vertex->loop->replayed_from == vertex)
+            qc_prepare_replay(&builder, vertex);
+    }
     emit_entries(&builder);
     emit_exits(&builder);
     for (size_t i = 0; i < graph->vertices.count; i++) {
