@@ -113,11 +113,13 @@ class Refinements(Case):
 
     def test_estimates_are_as_near_as_the_replacement_takes_them_to_be(self):
         generator = random.Random(6)
-        pairs = [(math.ldexp(1 + 3 * (i + generator.random()) / COUNT, 2 * generator.randrange(-49, 49)), 0) for i in range(COUNT)]
+        pairs = [(math.ldexp(1 + 3 * (i + generator.random()) / COUNT, 2 * generator.randrange(-49, 49)), 0)
+                 for i in range(COUNT)]
         for body, kind, power in (("v_rsq_f64 v[6:7], v[2:3]", "d", 0.5), ("v_rcp_f64 v[6:7], v[2:3]", "d", 1),
                                   ("v_rcp_f32 v6, v2", "f", 1)):
             estimates = self.results(body, kind, pairs, "opcodes")
-            self.assertLess(max(abs(estimate * x ** power - 1) for estimate, (x, _) in zip(estimates, pairs)), 2 ** -22, body)
+            errors = (abs(estimate * x ** power - 1) for estimate, (x, _) in zip(estimates, pairs))
+            self.assertLess(max(errors), 2 ** -22, body)
 
 
 if __name__ == "__main__":

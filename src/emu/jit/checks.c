@@ -18,6 +18,7 @@ struct qc_checks {
     qc_term_list singles; /* the open checks for NaNs in vectors of singles */
     qc_llvm others;       /* an i64 that is not 0 if any other open check is set; or NULL */
     qc_llvm in_all_lanes; /* an i1 that is set if an open check that is a scalar is; or NULL */
+    qc_llvm differences;  /* a host vector of words that must be 0; or NULL */
     /* In a strip, or folded into one vector. For elements of 32 and of 64 bits, whose masks are costly to
      * mix: */
     qc_llvm failing[2];  /* the lanes where a check is set; or NULL */
@@ -118,9 +119,27 @@ qc_llvm qc_failing_in_strip(qc_checks *self) {
     return lanes;
 }
 
+/* Takes a check that two vectors of words differ, as a shape has. Returns false for any other. */
+static bool note_difference(qc_checks *self, qc_term check) {
+    qc_emitter *emitter = self->emitter;
+    qc_unit *unit = emitter->unit;
+    const qc_node *node = qc_node_of(emitter->terms, check),
+                  *test = qc_node_of(emitter->terms, node->operands[0]);
+    if (node->operation != QC_NOT || test->operation != QC_EQUAL ||
+        qc_width(emitter->terms, test->operands[0]) != 32)
+        return false;
+    qc_llvm first = qc_value_of(emitter, test->operands[0]);
+    qc_llvm bits = qc_apply(unit, LLVMXor, first, qc_value_of(emitter, test->operands[1]));
+    for (unsigned lane = 0; lane < qc_lanes_of(bits); lane += unit->cpu->lanes)
+        self->differences = either(unit, self->differences, qc_slice(unit, bits, lane, unit->cpu->lanes));
+    return qc_lanes_of(bits) != 0;
+}
+
 /* Where it does not matter which lane fails, the host vectors are folded into one, and no mask is packed. */
 static void fail_in_any_lane(qc_checks *self, qc_term check) {
     qc_unit *unit = self->emitter->unit;
+    if (note_difference(self, check))
+        return;
     qc_llvm condition = qc_value_of(self->emitter, check);
     if (!qc_lanes_of(condition)) {
         self->in_all_lanes = either(unit, self->in_all_lanes, condition);
@@ -163,7 +182,8 @@ void qc_add_check(qc_checks *self, qc_term check) {
 }
 
 bool qc_has_open_checks(const qc_checks *self) {
-    return self->others || self->singles.count || self->in_all_lanes || self->failing[0] || self->failing[1];
+    return self->others || self->singles.count || self->in_all_lanes || self->differences ||
+           self->failing[0] || self->failing[1];
 }
 
 /* Whether any lane, active or not, has a NaN. One unordered comparison looks at two host vectors. */
@@ -207,6 +227,9 @@ static void test_singles(const qc_checks *self, qc_label retry) {
 
 void qc_test_checks(qc_checks *self, qc_label retry) {
     qc_unit *unit = self->emitter->unit;
+    if (self->differences)
+        self->in_all_lanes = either(unit, self->in_all_lanes,
+                                    qc_any(unit, qc_test_with(unit, LLVMIntNE, self->differences, 0)));
     for (unsigned i = 0; i < QC_COUNT(self->failing); i++) {
         if (self->failing[i])
             self->in_all_lanes = either(unit, self->in_all_lanes, qc_any(unit, self->failing[i]));
@@ -218,6 +241,6 @@ void qc_test_checks(qc_checks *self, qc_label retry) {
         qc_require(unit, qc_test_with(unit, LLVMIntEQ, self->others, 0), retry);
     if (self->singles.count)
         test_singles(self, retry);
-    self->others = self->in_all_lanes = NULL;
+    self->others = self->in_all_lanes = self->differences = NULL;
     self->singles.count = 0;
 }

@@ -5,7 +5,7 @@
 
 #include "emu/jit/samples.h"
 
-enum { LARGE_INSTRUCTION = 16 /* terms */ };
+enum { LARGE_INSTRUCTION = 16 /* terms */, LONG_SEGMENT = 8 /* instructions */ };
 
 /* Compilers put tests for tiny and infinite operands around roots and divisions, which data seldom meets. */
 qc_guesses qc_guesses_at(const qc_vertex *vertex) {
@@ -61,7 +61,8 @@ const qc_lane_shape *qc_guess_shapes(qc_arena *arena, const qc_segment *segment,
         for (unsigned j = 0; j < source_count; j++) {
             unsigned vgpr = vgprs[j];
             qc_lane_shape shape = qc_sampled_shape(vertex->site, j);
-            bool holds_ids = vgpr == 0 && shape.step == 1 && !vertex->depth && !vertex->facts->has_floats;
+            bool holds_ids = vgpr == 0 && shape.step == 1 && !vertex->depth && count >= LONG_SEGMENT &&
+                             !vertex->facts->has_floats;
             bool pays = qc_has_cell(&in_global, vgpr) || holds_ids ||
                         (qc_has_cell(&in_local, vgpr) && is_uniform(shape)) ||
                         is_large_and_uniform(vertex, source_count);

@@ -2,6 +2,8 @@
  * if the new table has a shape. */
 #include "emu/jit/linear.h"
 
+#include <assert.h>
+
 #include "base/map.h"
 #include "ir/build.h"
 #include "qcode/wave.h"
@@ -117,6 +119,7 @@ static bool scale(task *self, bool shifts) {
 static bool extract(task *self) {
     unsigned low = (unsigned)self->node->value;
     form dropped = {0};
+    assert(low < 64);
     for (unsigned lane = 0; lane < QC_MAX_LANES; lane++) {
         dropped.offsets[lane] = self->a.offsets[lane] & qc_mask(low);
         self->result.offsets[lane] = self->a.offsets[lane] >> low & qc_mask(self->node->width);
@@ -130,6 +133,7 @@ static bool extract(task *self) {
 
 static bool concatenate(task *self) {
     unsigned low = qc_width(self->terms, self->b.base);
+    assert(low < 64);
     if (low > 32 && largest_offset(&self->a))
         return false;
     rule_out_wrapping(self, &self->b, false);

@@ -402,7 +402,7 @@ qc_fast_effects qc_rewrite_effects(qc_speculator *self, const qc_effects *effect
     self->bounded = QC_NO_TERM;
     self->checks = guesses.is_speculative ? &fast.checks : NULL;
     self->licence = (qc_linear_licence){guesses.stays_linear ? self->checks : NULL, guesses.lanes_agree};
-    for (size_t i = 0; guesses.mask_is_empty && i < effects->writes.count; i++)
+    for (size_t i = 0; self->checks && guesses.mask_is_empty && i < effects->writes.count; i++)
         assume_empty(self, effects->writes.items[i].value);
     for (size_t i = 0; i < effects->accesses.count; i++) {
         const qc_access *access = &effects->accesses.items[i];

@@ -218,14 +218,8 @@ static void choose_cleared(qc_group *group, const uint64_t *read, bool indexes_v
 _Static_assert(offsetof(qc_wave, pc) == offsetof(qc_wave, sgpr) + sizeof(uint32_t[QC_SGPR_COUNT]),
                "the other state follows the SGPRs");
 
-static void start_wave(const qc_group *group, qc_member *member, size_t row_size) {
+static void start_wave(qc_member *member, const qc_group *group) {
     qc_wave *wave = &member->wave;
-    memcpy(wave->vgpr[0], member->first_ids[0], row_size);
-    for (unsigned i = 1; i < group->dispatch->start.id_vgprs; i++)
-        memcpy(wave->vgpr[i], member->first_ids[i], row_size);
-    unsigned stale = group->started ? group->cleared_count : 0; /* a new group's waves are all zeros */
-    for (unsigned i = 0; i < stale; i++)
-        memset(wave->vgpr[group->cleared[i]], 0, row_size);
     if (group->copies_scalars)
         memcpy((char *)wave + offsetof(qc_wave, sgpr), member->first_scalars, group->scalars_size);
     else
@@ -233,17 +227,45 @@ static void start_wave(const qc_group *group, qc_member *member, size_t row_size
                offsetof(qc_wave, hardware) - offsetof(qc_wave, pc));
     wave->windows[QC_SPACE_SCRATCH].size = 0;
     member->scratch_cleared = member->ended = member->arrived = member->released = member->waiting = false;
-    /* Reading back what the copy has just stored would stall the processor. */
-    for (unsigned i = 0, count = group->set_count; i < count; i++) {
+}
+
+/* A register is set in all waves at once, so that what is the same for them is looked up once. */
+static void start_waves(const qc_group *group) {
+    qc_member *first = group->members, *end = first + group->wave_count;
+    size_t row_size = sizeof(uint32_t) * group->dispatch->code->machine->lanes;
+    for (qc_member *member = first; member < end; member++)
+        start_wave(member, group);
+    for (unsigned i = 0; i < group->set_count; i++) {
         unsigned sgpr = group->set[i];
-        wave->sgpr[sgpr] = member->first_scalars[sgpr] | group->id_bits[sgpr];
+        uint32_t id_bits = group->id_bits[sgpr];
+        for (qc_member *member = first; member < end; member++)
+            member->wave.sgpr[sgpr] = member->first_scalars[sgpr] | id_bits;
     }
+    for (unsigned i = 0; i < group->dispatch->start.id_vgprs; i++)
+        for (qc_member *member = first; member < end; member++)
+            memcpy(member->wave.vgpr[i], member->first_ids[i], row_size);
+    unsigned stale = group->started ? group->cleared_count : 0; /* a new group's waves are all zeros */
+    for (unsigned i = 0; i < stale; i++)
+        for (qc_member *member = first; member < end; member++)
+            memset(member->wave.vgpr[group->cleared[i]], 0, row_size);
+}
+
+/* Mostly the group is the next along x, which takes no division. */
+static void find_id(qc_group *group, uint64_t number) {
+    const uint32_t *groups = group->dispatch->groups;
+    bool is_next = group->started && number == group->number + 1 && group->id[0] + 1 < groups[0];
+    group->number = number;
+    if (is_next) {
+        group->id[0]++;
+        return;
+    }
+    for (unsigned axis = 0; axis < 3; number /= groups[axis++])
+        group->id[axis] = (uint32_t)(number % groups[axis]);
 }
 
 void qc_group_start(qc_group *group, uint64_t number) {
     const qc_dispatch *dispatch = group->dispatch;
-    for (unsigned axis = 0; axis < 3; number /= dispatch->groups[axis++])
-        group->id[axis] = (uint32_t)(number % dispatch->groups[axis]);
+    find_id(group, number);
     const uint64_t *read = qc_cells_read_from(&group->worker, dispatch->entry, dispatch->start.mode);
     bool indexes_vgprs = dispatch->code->indexes_vgprs;
     if (read != group->read_cells || indexes_vgprs != group->indexes_vgprs || !group->started) {
@@ -252,8 +274,7 @@ void qc_group_start(qc_group *group, uint64_t number) {
     }
     plan_size(group);
     qc_start_group(&dispatch->start, group->id, group->id_bits);
-    for (unsigned i = 0; i < group->wave_count; i++)
-        start_wave(group, &group->members[i], 4 * dispatch->code->machine->lanes);
+    start_waves(group);
     group->started = true;
     group->live = group->wave_count;
     group->arrivals = 0;
@@ -380,8 +401,14 @@ static unsigned sweep(qc_group *group) {
     if (!swept.current)
         return dispatch->wave_count;
     unsigned current = (unsigned)((qc_member *)swept.current - members);
-    for (unsigned i = 0; i < current; i++)
-        handle(group, &members[i], swept.stop == QC_STOP_AT_END ? QC_END_PROGRAM : QC_BARRIER);
+    if (swept.stop == QC_STOP_AT_END) {
+        for (unsigned i = 0; i < current; i++)
+            members[i].ended = true;
+        group->live -= current;
+    } else {
+        for (unsigned i = 0; i < current; i++)
+            handle(group, &members[i], QC_BARRIER);
+    }
     for (unsigned i = current + 1; swept.passed && i < group->wave_count; i++)
         pass_instruction(group, &members[i].wave);
     return current;
@@ -396,7 +423,7 @@ qc_group_state qc_group_turn(qc_group *group, unsigned resting) {
         if (i != resting && !run_wave(group, i, UINT64_MAX))
             return QC_GROUP_FAULTED;
     }
-    for (unsigned i = count; i-- > 0;) {
+    for (unsigned i = group->live ? count : 0; i-- > 0;) {
         if (group->members[i].waiting)
             first_waiting = i;
         else if (!group->members[i].ended)

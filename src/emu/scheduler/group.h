@@ -27,6 +27,7 @@ typedef enum { QC_GROUP_RUNS, QC_GROUP_ENDED, QC_GROUP_FAULTED } qc_group_state;
 struct qc_group {
     const qc_dispatch *dispatch;
     qc_worker worker;
+    uint64_t number;
     uint32_t id[3];
     uint32_t id_bits[QC_SGPR_COUNT]; /* what the id adds to each SGPR that holds some of it */
     uint32_t threads[3];             /* fewer than the dispatch's in a partial group */
