@@ -52,12 +52,10 @@ group_sum = lambda(a, b, fractions, first, stride, count, top, truncates) (
     total = 0;
     for n in 0 : count - 1 do
         i = first + n * stride;
-        gap = top - product_field(a, b, fractions, i);
-        if truncates then
-            total += signed_by(product_sign(a, b, i), product_units(a, b, fractions, i) >> gap)
-        else
-            total += (signed_units(a, i, fractions[0]) * signed_units(b, i, fractions[1])) >> gap
-        endif
+        product = signed_units(a, i, fractions[0]) * signed_units(b, i, fractions[1]);
+        // A shift rounds downward. To round a negative product upward, take 1 from it before and add 1 after.
+        nudge = truncates ? product >> 31 : 0;
+        total += ((product + nudge) >> (top - product_field(a, b, fractions, i))) - nudge
     endfor;
     total);
 
@@ -93,11 +91,13 @@ special_products = lambda(a, b, words, fractions, overflows) (
     found);
 
 // `rounded` is an integer rounded to f32, and exact() is that integer as an f64. Gives it times 2 ** grid.
-total_as_f32 = lambda(rounded, exact, grid) (
-    if rarely(!is_zero(rounded) && 32'U(exponent(rounded) + grid - 1) > 253U) then
-        return ieee_convert(0.0F, ieee_multiply(exact(), power_of_two(0.0, grid), NEAREST), NEAREST)
+// With `drops_sign`, an underflow to zero gives +0.
+total_as_f32 = lambda(rounded, exact, grid, drops_sign) (
+    if rarely(bits(rounded) != 0U && 32'U(exponent(rounded) + grid - 1) > 253U) then
+        result = ieee_convert(0.0F, ieee_multiply(exact(), power_of_two(0.0, grid), NEAREST), NEAREST);
+        return drops_sign && is_zero(result) ? 0.0F : result
     endif;
-    is_zero(rounded) ? 0.0F : 32'F(bits(rounded) + (32'U(grid) << 23)));
+    bits(rounded) == 0U ? 0.0F : 32'F(bits(rounded) + (32'U(grid) << 23)));
 
 rdna_total_as_f16 = lambda(total, grid, saturates) (
     code = magnitude_code(16'0.0, abs(total), grid, shortened_to_even);
@@ -158,11 +158,12 @@ float_dot_step = lambda(a, b, words, fractions, c, power, saturates) (
         b = array(flushed_bf16_pair(b[0]))
     endif;
     is_f16 = fraction_bits(c) == 10;
-    c = is_f16 ? c : flush(c);
-    c_grid = !is_f16 && is_zero(c) ? NO_EXPONENT : nominal_exponent(c) - 26;
+    // A wider c that is denormal counts as zero. Its grid then matters only to a result that is flushed too.
+    c_units = is_f16 ? whole_significand(c) : exponent(c) == 0 ? 0 : 32'I({ 1'1U, c[fraction_bits(c) - 1 : 0] });
+    c_grid = (is_f16 ? nominal_exponent(c) : exponent(c) - bias(c)) - 26;
     offset = product_bias(fractions) + 24;
     grid = greater_integer(group_top(a, b, fractions, 0, 1, 2) - offset, c_grid);
-    total = whole_significand(c) << (26 - fraction_bits(c)) >> (grid - c_grid);
+    total = c_units << (26 - fraction_bits(c)) >> (grid - c_grid);
     for i in 0 : 1 do
         units = product_units(a, b, fractions, i) >> (grid + offset - product_field(a, b, fractions, i));
         total += units ^ product_sign(a, b, i) ^ sign_as_mask(c)
@@ -175,7 +176,7 @@ float_dot_step = lambda(a, b, words, fractions, c, power, saturates) (
     endif;
     rounded = ieee_convert(0.0F, total, NEAREST);
     field = exponent(rounded) + grid;
-    result = field > 254 ? signed_infinity(0.0F, total < 0) : 32'F(bits(rounded) + (32'U(grid) << 23));
+    result = rarely(field > 254) ? signed_infinity(0.0F, total < 0) : 32'F(bits(rounded) + (32'U(grid) << 23));
     rdna_top_bits(c, total == 0 || field < 1 ? 0.0F : result))
 
 // Each word is a group with a grid of its own, and a step has one or two. Everything is rounded downward.
@@ -200,8 +201,8 @@ float_dot_step = lambda(a, b, words, fractions, c, power, saturates) (
     elsif fraction_bits(c) == 10 then
         return rdna_total_as_f16(total, grid, saturates)
     endif;
-    result = total_as_f32(ieee_convert(0.0F, total, NEAREST), lambda() (ieee_convert(0.0, total, NEAREST)), grid);
-    rdna_top_bits(c, is_zero(result) ? 0.0F : result))
+    exact = lambda() (ieee_convert(0.0, total, NEAREST));
+    rdna_top_bits(c, total_as_f32(ieee_convert(0.0F, total, NEAREST), exact, grid, 1'1U)))
 
 // Up to four words make a step. Its total has up to 39 bits, so the lowest 8 are kept apart.
 @define
@@ -227,7 +228,7 @@ cdna_accumulated = lambda(units, top, c) (
     total = lambda(like) (
         upper = ieee_convert(like, high >> 8, NEAREST);
         ieee_fma(upper, power_of_two(like, 16), ieee_convert(like, low, NEAREST), NEAREST));
-    total_as_f32(total(0.0F), lambda() (total(0.0)), most - 32));
+    total_as_f32(total(0.0F), lambda() (total(0.0)), most - 32, 1'0U));
 
 // The sum of a step's products, as an array of its units and the field that has their grid.
 wide_products = lambda(a, b, words, fractions) (

@@ -95,22 +95,14 @@ static bool is_due_for_trim(const char *name, uint32_t sum, size_t size, uint64_
 
 /* ---- Entries ---- */
 
-static const char *entry_name(qc_arena *arena, const char *key) {
-    qc_text identity = {.arena = arena};
-    qc_add_identity(&identity);
-    qc_text_add(&identity, key);
-    return qc_sha256(arena, identity.bytes, identity.length);
-}
-
 static uint32_t checksum(const void *bytes, size_t size) {
     return (uint32_t)crc32_z(1, bytes, size);
 }
 
-const char *qc_cache_read(qc_arena *arena, const char *kind, const char *key, size_t *size) {
-    const char *root = qc_cache_folder(arena);
-    if (!root)
+const char *qc_cache_read_at(qc_arena *arena, qc_cache_place place, size_t *size) {
+    if (!place.root)
         return NULL;
-    const char *path = qc_format(arena, "%s/%s/%s", root, kind, entry_name(arena, key));
+    const char *path = qc_format(arena, "%s/%s/%s", place.root, place.kind, place.name);
     qc_diagnostics ignored = {.arena = arena};
     char *bytes = qc_read_file(arena, path, size, &ignored);
     uint32_t stored;
@@ -126,7 +118,24 @@ const char *qc_cache_read(qc_arena *arena, const char *kind, const char *key, si
 }
 
 qc_cache_place qc_cache_place_of(qc_arena *arena, const char *kind, const char *key) {
-    return (qc_cache_place){qc_cache_folder(arena), kind, entry_name(arena, key), size_limit()};
+    qc_cache_place cache = {.root = qc_cache_folder(arena), .limit = size_limit()};
+    qc_text identity = {.arena = arena};
+    if (cache.root)
+        qc_add_identity(&identity);
+    cache.identity = qc_sha256(arena, qc_text_string(&identity), identity.length);
+    return qc_cache_place_beside(arena, cache, kind, key);
+}
+
+qc_cache_place qc_cache_place_beside(qc_arena *arena, qc_cache_place place, const char *kind,
+                                     const char *key) {
+    const char *whole_key = qc_format(arena, "%s%s", place.root ? place.identity : "", key);
+    place.kind = kind;
+    place.name = qc_sha256(arena, whole_key, strlen(whole_key));
+    return place;
+}
+
+const char *qc_cache_read(qc_arena *arena, const char *kind, const char *key, size_t *size) {
+    return qc_cache_read_at(arena, qc_cache_place_of(arena, kind, key), size);
 }
 
 static void write_entry(qc_arena *arena, qc_cache_place place, const void *bytes, size_t size) {

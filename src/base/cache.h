@@ -10,13 +10,18 @@
 const char *qc_cache_read(qc_arena *arena, const char *kind, const char *key, size_t *size);
 void qc_cache_write(const char *kind, const char *key, const void *bytes, size_t size);
 
-/* Where an entry goes. Finding that reads the environment, and writing there does not. */
+/* Where an entry goes. qc_cache_place_of reads the environment, and the other functions of a place do not. */
 typedef struct {
     const char *root, *kind, *name; /* `root` is NULL if there is no cache */
     uint64_t limit;
+    const char *identity; /* a hash of this build */
 } qc_cache_place;
 
 qc_cache_place qc_cache_place_of(qc_arena *arena, const char *kind, const char *key);
+/* The place of another entry of the same cache. */
+qc_cache_place qc_cache_place_beside(qc_arena *arena, qc_cache_place place, const char *kind,
+                                     const char *key);
+const char *qc_cache_read_at(qc_arena *arena, qc_cache_place place, size_t *size);
 void qc_cache_write_at(qc_cache_place place, const void *bytes, size_t size);
 
 #endif

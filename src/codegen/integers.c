@@ -30,9 +30,12 @@ static qc_llvm shift(qc_unit *unit, LLVMOpcode opcode, qc_llvm value, qc_llvm am
     unsigned held = held_width(value);
     if ((~bounds->zeros & qc_mask(bounds->width)) < held)
         return qc_apply(unit, opcode, value, amount);
-    qc_llvm fits = qc_test_with(unit, LLVMIntULT, amount, held);
+    /* In this form LLVM sees that the host's vector shift needs no guard. */
     if (opcode == LLVMAShr)
-        return qc_apply(unit, opcode, value, qc_choose(unit, fits, amount, qc_like(unit, amount, held - 1)));
+        return qc_apply(
+            unit, opcode, value,
+            qc_intrinsic_on(unit, "llvm.umin", (qc_llvm[]){amount, qc_like(unit, amount, held - 1)}, 2));
+    qc_llvm fits = qc_test_with(unit, LLVMIntULT, amount, held);
     return qc_choose(unit, fits, qc_apply(unit, opcode, value, amount), qc_like(unit, value, 0));
 }
 

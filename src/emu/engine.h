@@ -3,6 +3,7 @@
 #ifndef QC_EMU_ENGINE_H
 #define QC_EMU_ENGINE_H
 
+#include "base/cache.h"
 #include "base/interrupt.h"
 #include "emu/code.h"
 #include "emu/jit/runtime.h"
@@ -60,6 +61,13 @@ const uint64_t *qc_cells_read_from(const qc_worker *worker, uint64_t address, ui
 typedef qc_status qc_performer(qc_worker *worker, qc_variant *variant, qc_wave *wave,
                                const qc_instruction *instruction);
 qc_performer qc_perform_interpreted, qc_perform_compiled;
+
+/* Gives an expandable variant its expanded handler, unless it has that. `cache` is any place in the disk
+ * cache, or all zeros for none. A job may call this. */
+bool qc_expand_handler(qc_machine *machine, qc_variant *variant, qc_cache_place cache,
+                       qc_diagnostics *diagnostics);
+/* Runs that handler for the plain site at an offset in the code, and leaves PC and the clock alone. */
+qc_status qc_call_expanded(qc_code *code, qc_wave *wave, uint64_t offset, uint32_t mode);
 
 /* Runs the site at the wave's PC, which may be NULL, as `run` does one instruction. */
 qc_status qc_step(qc_worker *worker, qc_wave *wave, const qc_site *site, qc_performer *perform);

@@ -7,6 +7,7 @@
 
 #include "codegen/jit.h"
 #include "codegen/perf_map.h"
+#include "ir/expand.h"
 
 qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading, const char *cpu,
                            qc_diagnostics *diagnostics) {
@@ -91,6 +92,7 @@ static void weigh(qc_variant *variant) {
 static void inspect(qc_variant *variant) {
     const qc_program *program = &variant->lowered->program;
     qc_support_of(variant->lowered, &variant->refusal);
+    variant->is_expandable = qc_is_expandable(program);
     if (!variant->refusal)
         weigh(variant);
     for (size_t i = 0; i < program->writes.count; i++) {

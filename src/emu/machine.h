@@ -3,6 +3,8 @@
 #ifndef QC_EMU_MACHINE_H
 #define QC_EMU_MACHINE_H
 
+#include <stdatomic.h>
+
 #include "asm/decode.h"
 #include "base/guard.h"
 #include "emu/start.h"
@@ -20,6 +22,9 @@ typedef struct {
     uint64_t weight;              /* about how many terms one run interprets */
     _Atomic uint64_t interpreted; /* the sum of that so far */
     _Atomic(qc_kernel *) handler; /* for the engine; NULL until it has compiled one */
+    bool is_expandable;           /* see ir/expand.h */
+    atomic_bool is_expanded;      /* `handler` is then the expansion's, which regions call */
+    qc_mutex expansion_lock;
 } qc_variant;
 
 typedef struct qc_jit qc_jit;

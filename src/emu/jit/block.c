@@ -17,7 +17,6 @@
 #include "emu/jit/runtime.h"
 #include "emu/jit/speculate.h"
 #include "emu/jit/strips.h"
-#include "ir/expand.h"
 
 /* In instructions. So many that are lane-local are worth a segment of their own, which can run in strips. */
 enum { LONGEST_SEGMENT = 64, LONG_LOCAL_RUN = 12 };
@@ -512,29 +511,41 @@ static qc_llvm handler_for(qc_unit *unit, const qc_variant *variant) {
     if (handler)
         return handler;
     qc_label here = qc_here(unit);
-    const qc_program *program = &variant->lowered->program;
-    if (qc_is_expandable(program))
-        handler = qc_add_expanded_handler(unit, name, program);
-    else
-        handler = qc_add_handler(unit, name, program, NULL);
+    handler = qc_add_handler(unit, name, &variant->lowered->program, NULL);
     LLVMSetLinkage(handler, LLVMInternalLinkage);
     qc_continue_at(unit, here);
     return handler;
 }
 
-static void emit_call(qc_region_builder *builder, const qc_vertex *vertex) {
+static qc_llvm call_expanded(const qc_region_builder *builder, const qc_site *site) {
     qc_unit *unit = builder->unit;
-    qc_llvm bytes =
-        LLVMConstStringInContext2(unit->context, (const char *)&vertex->site->decoded.parts[0].instruction,
-                                  sizeof(qc_instruction), true);
+    qc_llvm function = qc_offset(unit, builder->context, offsetof(qc_region_context, call_expanded));
+    qc_llvm code = qc_offset(unit, builder->context, offsetof(qc_region_context, code));
+    qc_llvm arguments[] = {qc_emit_load(unit, unit->pointer, code), builder->backing.wave,
+                           qc_i64(unit, site->offset), qc_i32(unit, site->mode)};
+    return LLVMBuildCall2(unit->builder, qc_type_of_call(unit->i32, arguments, 4),
+                          qc_emit_load(unit, unit->pointer, function), arguments, 4, "");
+}
+
+static qc_llvm call_own_handler(const qc_region_builder *builder, const qc_site *site) {
+    qc_unit *unit = builder->unit;
+    qc_llvm bytes = LLVMConstStringInContext2(
+        unit->context, (const char *)&site->decoded.parts[0].instruction, sizeof(qc_instruction), true);
     qc_llvm constant = LLVMAddGlobal(unit->module, LLVMTypeOf(bytes), "");
     LLVMSetInitializer(constant, bytes);
     LLVMSetGlobalConstant(constant, true);
     LLVMSetLinkage(constant, LLVMPrivateLinkage);
     LLVMSetAlignment(constant, _Alignof(qc_instruction));
-    qc_llvm handler = handler_for(unit, vertex->site->variants[0]);
-    qc_llvm status = LLVMBuildCall2(unit->builder, qc_handler_type(unit), handler,
-                                    (qc_llvm[]){builder->backing.wave, constant}, 2, "");
+    qc_llvm handler = handler_for(unit, site->variants[0]);
+    return LLVMBuildCall2(unit->builder, qc_handler_type(unit), handler,
+                          (qc_llvm[]){builder->backing.wave, constant}, 2, "");
+}
+
+static void emit_call(qc_region_builder *builder, const qc_vertex *vertex) {
+    qc_unit *unit = builder->unit;
+    const qc_site *site = vertex->site;
+    qc_llvm status =
+        site->variants[0]->is_expandable ? call_expanded(builder, site) : call_own_handler(builder, site);
     builder->at = vertex;
     builder->ahead = 0;
     qc_label faulted = qc_new_label(unit);

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "codegen/perf_map.h"
+#include "emu/engine.h"
 #include "emu/jit/region.h"
 
 /* Costs are counted in runs of an ordinary instruction in the lower tiers. A region is compiled once its
@@ -232,6 +233,20 @@ static bool compile(qc_code_cache *code_cache, const qc_graph *graph, qc_diagnos
     return object.bytes && install(code_cache, head, stored_entries.items, object.bytes, diagnostics);
 }
 
+/* These come before their region, since the lower tiers gain from them too. */
+static bool expand_handlers(const qc_code_cache *code_cache, const qc_graph *graph,
+                            qc_diagnostics *diagnostics) {
+    for (size_t i = 0; i < graph->vertices.count; i++) {
+        const qc_vertex *vertex = graph->vertices.items[i];
+        if (vertex->included && vertex->facts->kind == QC_SITE_CALLED &&
+            vertex->site->variants[0]->is_expandable &&
+            !qc_expand_handler(code_cache->code->machine, vertex->site->variants[0], code_cache->place,
+                               diagnostics))
+            return false;
+    }
+    return true;
+}
+
 /* The lower tiers reach memory a lane at a time. */
 static uint64_t cost_of_run(const qc_vertex *vertex) {
     const qc_variant *variant = vertex->site->variants[0];
@@ -277,12 +292,13 @@ static void consider(qc_code_cache *code_cache, qc_region_request request, qc_di
         return;
     if (qc_facts_of(code_cache->code, code_cache->arena, request.hot)->kind == QC_SITE_FOREIGN)
         return;
-    uint64_t start = qc_thread_nanoseconds();
     qc_graph graph = graph_around(code_cache, diagnostics->arena, request.start, request.hot, eager);
     if (!eager && !pays(&graph, request.foresight))
         return;
+    bool has_handlers = expand_handlers(code_cache, &graph, diagnostics);
+    uint64_t start = qc_thread_nanoseconds();
     qc_analyse_graph(diagnostics->arena, &graph);
-    code_cache->broken = !compile(code_cache, &graph, diagnostics);
+    code_cache->broken = !has_handlers || !compile(code_cache, &graph, diagnostics);
     charge(code_cache, &graph, request.foresight);
     qc_tier_counts *counts = &code_cache->code->machine->counts;
     counts->regions_compiled += !code_cache->broken;

@@ -46,6 +46,8 @@ static qc_tiers *start_tiers(qc_worker *worker, bool eager) {
     tiers->entry_points = code->code_cache->entry_points;
     tiers->code_size = code->size;
     tiers->eager = eager;
+    tiers->context.call_expanded = qc_call_expanded;
+    tiers->context.code = code;
     tiers->work = WORK_IN_BATCH; /* so that launches which are shorter than a batch add up */
     return worker->tiers = tiers;
 }

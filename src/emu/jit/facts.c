@@ -1,7 +1,6 @@
 /* The instruction is joined in a segment of its own, where every input is a register. */
 #include "emu/jit/facts.h"
 
-#include "ir/expand.h"
 #include "ir/rules.h"
 
 enum { LARGEST_JOINED = 400 /* terms */ };
@@ -195,7 +194,7 @@ static void find_facts(qc_segment *segment, const qc_site *site, qc_facts *facts
     if (!find_flow(segment, site, &effects, &found))
         return;
     found.kind = QC_SITE_FOREIGN;
-    bool is_small = found.size <= LARGEST_JOINED && !qc_is_expandable(&site->variants[0]->lowered->program);
+    bool is_small = found.size <= LARGEST_JOINED && !site->variants[0]->is_expandable;
     if (note_accesses(segment, site, &effects, &found) && is_small)
         found.kind = QC_SITE_JOINED;
     else if (can_be_called(site, &found))

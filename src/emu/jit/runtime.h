@@ -3,6 +3,7 @@
 #define QC_EMU_JIT_RUNTIME_H
 
 #include "codegen/runtime.h"
+#include "emu/code.h"
 
 enum { QC_WINDOW_SLOTS = 128, QC_WAVE_SLOTS = 32 };
 
@@ -34,6 +35,10 @@ typedef struct {
     qc_window load_windows[QC_WINDOW_SLOTS], store_windows[QC_WINDOW_SLOTS];
     /* For prefetching: the host address at which each access last started, in each wave. */
     uint64_t last_runs[QC_WINDOW_SLOTS][QC_WAVE_SLOTS];
+    /* qc_call_expanded and its first argument. A region holds no address of its process, so that it can be
+     * stored. */
+    qc_status (*call_expanded)(qc_code *code, qc_wave *wave, uint64_t offset, uint32_t mode);
+    qc_code *code;
 } qc_region_context;
 
 /* A region returns one of these or a qc_status, with PC and the clock as an engine leaves them. After a
