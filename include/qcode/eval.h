@@ -42,11 +42,25 @@ typedef struct {
     uint32_t output_count;
     qc_status status; /* QC_DONE, or an event such as QC_END_PROGRAM */
     qc_level support;
+    qc_evidence evidence; /* with these modifiers */
 } qc_evaluation;
 
 /* `flags` is 0 or QC_AS_PRINTED. Where the result is undefined, the call fails with QC_NO_VALUE. */
 QC_PUBLIC const qc_evaluation *qc_eval(qc_session *session, const qc_subject *subject,
                                        const qc_eval_input *inputs, uint32_t input_count, uint32_t flags);
+
+/* What `qcode list` says of an instruction. */
+typedef struct {
+    qc_level level;
+    qc_evidence evidence;
+    const char *reason;          /* why the level is QC_LEVEL_NONE; or NULL */
+    const char *evidence_reason; /* why the evidence is below QC_EVIDENCE_PRINTED; or NULL */
+} qc_support;
+
+/* `flags` is 0 or QC_AS_PRINTED. */
+QC_PUBLIC const qc_support *qc_find_support(qc_session *session, const qc_subject *subject, uint32_t flags);
+/* The word that the command line uses, such as "measured". NULL for a number that is no level. */
+QC_PUBLIC const char *qc_evidence_name(qc_evidence evidence);
 
 #ifdef __cplusplus
 }

@@ -57,6 +57,8 @@ typedef struct {
     const qc_proof_counterexample *counterexample; /* or NULL */
     const char *const *assumes;
     uint32_t assumption_count;
+    const char *evidence;        /* the weaker of the instructions', as qc_evidence_name gives it; or NULL */
+    const char *evidence_reason; /* why that is below "printed"; or NULL */
 } qc_proof_reading;
 
 typedef struct {

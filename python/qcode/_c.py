@@ -55,7 +55,12 @@ class qc_eval_output(Structure):
 
 
 class qc_evaluation(Structure):
-    _fields_ = [("outputs", POINTER(qc_eval_output)), ("output_count", u32), *_members(c_int, "status support")]
+    _fields_ = [("outputs", POINTER(qc_eval_output)), ("output_count", u32),
+                *_members(c_int, "status support evidence")]
+
+
+class qc_support(Structure):
+    _fields_ = [*_members(c_int, "level evidence"), *_members(c_char_p, "reason evidence_reason")]
 
 
 class qc_machine_operand(Structure):
@@ -85,7 +90,7 @@ class qc_proof_counterexample(Structure):
 class qc_proof_reading(Structure):
     _fields_ = [("verdict", c_int), ("flags", u32), *_members(c_char_p, "method reason equal_when"),
                 ("counterexample", POINTER(qc_proof_counterexample)), ("assumes", POINTER(c_char_p)),
-                ("assumption_count", u32)]
+                ("assumption_count", u32), *_members(c_char_p, "evidence evidence_reason")]
 
 
 class qc_proof(Structure):
@@ -165,6 +170,8 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, and then the parameters
     "qc_open_text": (_handle, _handle, _handle, c_char_p, c_char_p),
     "qc_tree_new": (_handle, _handle, _handle, u32, u32),
     "qc_tree_print": (_handle, _handle, POINTER(qc_tree_node), c_int),
+    "qc_find_support": (_handle, _handle, _handle, u32),
+    "qc_evidence_name": (c_char_p, c_int),
     "qc_eval": (_handle, _handle, _handle, POINTER(qc_eval_input), u32, u32),
     "qc_decode_code": (_handle, _handle, _handle, u32, c_char_p, u64, u32),
     "qc_proof_verdict_name": (c_char_p, c_int),

@@ -190,6 +190,15 @@ def _text_of(value: int | float | str) -> bytes:
     return b"%d" % operator.index(value)
 
 
+class Support(NamedTuple):
+    """What `qcode list` says of an instruction."""
+
+    level: str  # "exact", "approximate", "host" or "none"
+    evidence: str  # "measured", "printed", "inferred" or "assumed"
+    reason: str | None  # why the level is "none"
+    evidence_reason: str | None  # why the evidence is below "printed"
+
+
 class Subject:
     """An instruction of an ISA, or pseudocode of your own. With `printed`, a method uses the manual's own text."""
 
@@ -206,6 +215,16 @@ class Subject:
         flags = (_c.AS_PRINTED if printed else 0) | (_c.DESPITE_ERRORS if despite_errors else 0)
         address = session.call(library.qc_tree_new, self._held.address, _c.unsigned(wave, "wave"), flags, warns=False)
         return Node(Result(session, address), _c.qc_tree_node.from_address(address))
+
+    def support(self, *, printed: bool = False) -> Support:
+        """Whether qcode can compute it, and how it knows the answer."""
+        session = self._held.session
+        flags = _c.AS_PRINTED if printed else 0
+        result = Result(session, session.call(library.qc_find_support, self._held.address, flags))
+        found = _c.qc_support.from_address(result.address)
+        return Support(("none", "host", "approximate", "exact")[found.level],
+                       _c.decode(library.qc_evidence_name(found.evidence)), _c.decode_optional(found.reason),
+                       _c.decode_optional(found.evidence_reason))
 
     def eval(self, inputs: Mapping[str, int | float | str] | None = None, /, *, printed: bool = False,
              **named: int | float | str) -> dict[str, Value]:

@@ -27,6 +27,8 @@ class Reading(NamedTuple):
     equal_when: str | None  # a condition under which two that differ are proved to agree
     counterexample: Counterexample | None
     assumes: tuple[str, ...]
+    evidence: str | None  # the weaker of the instructions', as in Support
+    evidence_reason: str | None
 
 
 class Proof(NamedTuple):
@@ -60,7 +62,8 @@ def _reading_of(found: _c.qc_proof_reading) -> Reading:
     example = _counterexample_of(found.counterexample.contents) if found.counterexample else None
     return Reading(_c.decode(library.qc_proof_verdict_name(found.verdict)), bool(found.flags & _c.AS_PRINTED),
                    _c.decode(found.method), _c.decode_optional(found.reason), _c.decode_optional(found.equal_when),
-                   example, _strings(found.assumes, found.assumption_count))
+                   example, _strings(found.assumes, found.assumption_count), _c.decode_optional(found.evidence),
+                   _c.decode_optional(found.evidence_reason))
 
 
 def _proof_of(found: _c.qc_proof) -> Proof:

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "api/subject.h"
+#include "lower/grounds.h"
 
 typedef struct {
     qc_held_subject *held;
@@ -43,7 +44,8 @@ static qc_evaluation *evaluation_of(qc_session *session, const qc_state *state) 
     *result = (qc_evaluation){.outputs = qc_show_values(qc_result_arena(result), &values),
                               .output_count = (uint32_t)values.count,
                               .status = state->status,
-                              .support = state->lowered->support};
+                              .support = state->lowered->support,
+ .evidence = state->lowered->evidence.level};
     return result;
 }
 
@@ -81,4 +83,33 @@ const qc_evaluation *qc_eval(qc_session *session, const qc_subject *subject, con
         return qc_session_lacks(session);
     eval_request request = {(qc_held_subject *)subject, inputs, input_count, flags};
     return qc_session_make_result(session, evaluate, &request);
+}
+
+static void *find_support(qc_session *session, const void *context, qc_diagnostics *diagnostics) {
+    const eval_request *request = context;
+    if (!qc_check_flags(request->flags, QC_AS_PRINTED, diagnostics))
+        return NULL;
+    const qc_subject *subject = &request->held->subject;
+    const qc_lower_options options = {.reading = qc_reading_of(request->flags)};
+    const qc_lowered *lowered = qc_lower_subject(diagnostics->arena, subject, &options, NULL);
+    const qc_grounds grounds = qc_grounds_of_opcode(diagnostics->arena, subject, options.reading, lowered);
+    const char *reason;
+    qc_support *found = qc_result_new(session, sizeof *found);
+    *found = (qc_support){.level = qc_support_of(lowered, &reason), .evidence = grounds.level};
+    if (reason)
+        found->reason = qc_string(qc_result_arena(found), reason);
+    if (grounds.reason)
+        found->evidence_reason = qc_string(qc_result_arena(found), grounds.reason);
+    return found;
+}
+
+const qc_support *qc_find_support(qc_session *session, const qc_subject *subject, uint32_t flags) {
+    if (!subject)
+        return qc_session_lacks(session);
+    eval_request request = {.held = (qc_held_subject *)subject, .flags = flags};
+    return qc_session_make_result(session, find_support, &request);
+}
+
+const char *qc_evidence_name(qc_evidence evidence) {
+    return evidence <= QC_EVIDENCE_MEASURED ? qc_evidence_word(evidence) : NULL;
 }

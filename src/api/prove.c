@@ -57,6 +57,10 @@ static const qc_proof_reading *show_verdict(qc_arena *arena, const qc_verdict *v
                                 .equal_when = qc_conditions_text(arena, verdict->equal_when),
                                 .assumes = verdict->assumes.items,
                                 .assumption_count = (uint32_t)verdict->assumes.count};
+    if (verdict->evidence) {
+        shown->evidence = qc_evidence_word(verdict->evidence->level);
+        shown->evidence_reason = verdict->evidence->reason;
+    }
     if (verdict->counterexample)
         shown->counterexample = show_counterexample(arena, verdict->counterexample);
     return shown;

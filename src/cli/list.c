@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/open.h"
 #include "isa/library.h"
+#include "lower/grounds.h"
 
 static qc_exit list_isas(qc_cli *cli) {
     const qc_strings lists[] = {qc_library_names(cli->arena), qc_core_names(cli->arena)};
@@ -29,7 +30,8 @@ static void list_entry(qc_cli *cli, const qc_isa *isa, const qc_entry *entry) {
     const qc_lowered *lowered =
         qc_lower_subject(scratch, subject, &(qc_lower_options){.reading = qc_cli_reading(cli)}, NULL);
     const char *reason, *support = qc_support_name(qc_support_of(lowered, &reason));
-    const char *evidence = qc_evidence_word(lowered->evidence.level), *doubt = lowered->evidence.reason;
+    const qc_grounds grounds = qc_grounds_of_opcode(scratch, subject, qc_cli_reading(cli), lowered);
+    const char *evidence = qc_evidence_word(grounds.level), *doubt = grounds.reason;
     bool corrected = lowered->corrections.count > 0;
     const qc_section *own = corrected ? subject->correction : NULL;
     const char *place =

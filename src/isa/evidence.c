@@ -20,6 +20,11 @@ const char *qc_evidence_word(qc_evidence level) {
     return levels[row].word;
 }
 
+const char *qc_grounds_text(qc_arena *arena, qc_grounds grounds) {
+    const char *word = qc_evidence_word(grounds.level);
+    return grounds.reason ? qc_format(arena, "%s (%s)", word, grounds.reason) : word;
+}
+
 /* By the first word of a text. A word that is not known earns nothing. */
 static qc_evidence level_named(const char *text) {
     size_t length = strcspn(text, " \t:;,.");

@@ -24,5 +24,7 @@ bool qc_check_measurements(const qc_sections *corpus, const qc_targets *targets,
 
 /* "measured", "printed", "inferred" or "assumed". */
 const char *qc_evidence_word(qc_evidence level);
+/* The word, and then any reason in brackets. */
+const char *qc_grounds_text(qc_arena *arena, qc_grounds grounds);
 
 #endif

@@ -132,6 +132,15 @@ static void list_side(const qc_miter *miter, unsigned side, qc_verdict *verdict)
         qc_add_assumption(arena, verdict, "approximations are computed as qcode does, on both sides");
 }
 
+/* A user's text claims nothing about a card, so it counts only for the doubts of what it calls. */
+static void weigh_side(const qc_miter *miter, unsigned side, qc_verdict *verdict) {
+    qc_grounds grounds = miter->lowered[side]->evidence;
+    if (grounds.reason)
+        grounds.reason = qc_format(miter->arena, "%s: %s", qc_subject_label(miter->arena, miter->subjects[side]), grounds.reason);
+    if (miter->subjects[side]->entry || grounds.level < QC_EVIDENCE_PRINTED)
+        qc_add_evidence(miter->arena, verdict, grounds);
+}
+
 static void list_helpers(qc_miter *const *miters, size_t count, qc_verdict *verdict) {
     qc_text text = {.arena = miters[0]->arena};
     qc_strings listed = {0};
@@ -155,8 +164,10 @@ void qc_list_assumptions(qc_miter *const *miters, size_t count, qc_verdict *verd
     list_wave_sizes(miters[0], count, verdict);
     for (size_t i = 0; i < count; i++) {
         list_state(miters[i], verdict);
-        list_side(miters[i], 0, verdict);
-        list_side(miters[i], 1, verdict);
+        for (unsigned side = 0; side < 2; side++) {
+            list_side(miters[i], side, verdict);
+            weigh_side(miters[i], side, verdict);
+        }
     }
     list_helpers(miters, count, verdict);
     const qc_expression *assumption = miters[0]->options->assumption;

@@ -49,6 +49,10 @@ static void put_verdict(qc_arena *arena, json_t *object, const qc_verdict *verdi
     qc_json_put_text(object, "verdict", qc_verdict_name(verdict->kind));
     qc_json_put_text(object, "method", qc_method_name(verdict->method));
     json_object_set_new(object, "assumes", qc_json_strings(&verdict->assumes));
+    if (verdict->evidence) {
+        qc_json_put_text(object, "evidence", qc_evidence_word(verdict->evidence->level));
+        qc_json_put_text(object, "evidence_reason", verdict->evidence->reason);
+    }
     qc_json_put_text(object, "reason", verdict->reason);
     qc_json_put_text(object, "equal_when", qc_conditions_text(arena, verdict->equal_when));
     if (verdict->counterexample)

@@ -78,11 +78,25 @@ static void pack_counterexample(qc_packer *packer, qc_counterexample *example) {
     QC_PACK_LIST(packer, &example->differences, pack_difference);
 }
 
+void qc_add_evidence(qc_arena *arena, qc_verdict *verdict, qc_grounds grounds) {
+    if (verdict->evidence && verdict->evidence->level <= grounds.level)
+        return;
+    if (grounds.reason)
+        grounds.reason = qc_string(arena, grounds.reason);
+    verdict->evidence = qc_copy(arena, &grounds, sizeof grounds);
+}
+
+static void pack_grounds(qc_packer *packer, qc_grounds *grounds) {
+    QC_PACK(packer, grounds->level);
+    qc_pack_string(packer, &grounds->reason);
+}
+
 void qc_pack_verdict(qc_packer *packer, qc_verdict *verdict) {
     QC_PACK(packer, verdict->kind);
     QC_PACK(packer, verdict->method);
     qc_pack_string(packer, &verdict->reason);
     qc_pack_strings(packer, &verdict->assumes);
+    QC_PACK_OPTIONAL(packer, verdict->evidence, pack_grounds);
     QC_PACK(packer, verdict->equal_when);
     QC_PACK_OPTIONAL(packer, verdict->counterexample, pack_counterexample);
     QC_PACK(packer, verdict->one_side_approximates);

@@ -5,6 +5,7 @@
 #include "base/diagnostic.h"
 #include "base/pack.h"
 #include "eval/name.h"
+#include "isa/evidence.h"
 
 typedef enum {
     QC_EQUIVALENT,
@@ -63,6 +64,7 @@ typedef struct {
     qc_method method;
     const char *reason; /* of a verdict that is unknown or unsupported */
     qc_strings assumes;
+    qc_grounds *evidence; /* the weakest of the instructions that were compared; or NULL */
     unsigned equal_when; /* the conditions under which the two are proved to agree, or 0 */
     qc_counterexample *counterexample;
     bool one_side_approximates; /* and qcode's value for that side need not be a card's */
@@ -72,6 +74,9 @@ const char *qc_verdict_name(qc_verdict_kind kind);
 const char *qc_method_name(qc_method method);
 /* NULL for none. */
 const char *qc_conditions_text(qc_arena *arena, unsigned conditions);
+
+/* Keeps the weaker of these grounds and the verdict's own. */
+void qc_add_evidence(qc_arena *arena, qc_verdict *verdict, qc_grounds grounds);
 
 void qc_pack_verdict(qc_packer *packer, qc_verdict *verdict);
 

@@ -54,8 +54,9 @@ static void find_helpers(qc_arena *arena, const qc_strings *names, qc_reference 
         if (!definition)
             continue;
         const qc_section *section = reference->subject->isa->sections.items[definition->section];
+        const char *source = qc_section_value(arena, section, "source");
         QC_PUSH(arena, &reference->helpers,
-                (qc_helper){definition->name, qc_section_value(arena, section, "source"),
+                (qc_helper){definition->name, source ? source : qc_section_value(arena, section, "evidence"),
                             section->source.path, qc_place_line(definition->statement->place)});
     }
 }
@@ -73,6 +74,7 @@ qc_reference *qc_reference_of(qc_arena *arena, qc_isa_set *isas, qc_lazy_isa *me
         .diagrams = qc_diagrams_of(arena, subject->isa, qc_member_decoder(isas, member), subject->name),
         .errata = qc_member_errata(isas, member, subject->name),
         .signature = lowered->signature,
+        .evidence = lowered->evidence,
         .assumptions = lowered->assumptions};
     reference->support = qc_support_of(lowered, &reference->reason);
     if (subject->correction)

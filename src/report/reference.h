@@ -33,6 +33,7 @@ typedef struct {
     qc_strings reads, writes; /* of the corrected reading with default modifiers: locations and stores */
     qc_level support;
     const char *reason; /* why the support is `none` */
+    qc_grounds evidence;
     qc_strings assumptions;
     QC_LIST(qc_helper) helpers;
     QC_LIST(qc_counterpart) counterparts;

@@ -94,6 +94,7 @@ static void write_meaning(const qc_reference *reference, qc_page *page) {
     page->markup->item(page, "support",
                        qc_format(arena, reference->reason ? "%s, because %s" : "%s",
                                  qc_support_name(reference->support), reference->reason));
+    page->markup->item(page, "evidence", qc_grounds_text(arena, reference->evidence));
     for (size_t i = 0; i < reference->assumptions.count; i++)
         page->markup->item(page, "assumes", reference->assumptions.items[i]);
     if (reference->helpers.count)
@@ -199,12 +200,12 @@ json_t *qc_reference_json(qc_arena *arena, const qc_reference *reference) {
                         qc_json_text(correction->reason), "evidence", qc_json_text(correction->evidence),
                         "witnesses", qc_json_strings(&correction->witnesses));
     return json_pack(
-        "{so so sb so so so so so ss so so so sb so so so so}", "op", qc_json_text(subject->name), "isa",
+        "{so so sb so so so so so ss so ss so so so sb so so so so}", "op", qc_json_text(subject->name), "isa",
         qc_json_text(subject->isa->name), "core", subject->isa->is_core, "description",
         qc_json_text(reference->description), "notes", qc_json_text(reference->notes), "pseudocode",
         qc_json_text(reference->pseudocode), "reads", qc_json_strings(&reference->reads), "writes",
         qc_json_strings(&reference->writes), "support", qc_support_name(reference->support), "reason",
-        qc_json_text(reference->reason), "assumes", qc_json_strings(&reference->assumptions), "correction",
+        qc_json_text(reference->reason), "evidence", qc_evidence_word(reference->evidence.level), "evidence_reason", qc_json_text(reference->evidence.reason), "assumes", qc_json_strings(&reference->assumptions), "correction",
         corrected, "stale", subject->stale != NULL, "encodings", encodings, "helpers", helpers, "other_isas",
         others, "errata", errata);
 }

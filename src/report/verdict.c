@@ -71,6 +71,8 @@ static void describe_verdict(const qc_verdict *verdict, const char *const *label
         describe_counterexample(verdict->counterexample, labels, out);
     if (verdict->equal_when)
         qc_text_format(out, "  equal when: %s\n", qc_conditions_text(out->arena, verdict->equal_when));
+    if (verdict->evidence && verdict->evidence->level != QC_EVIDENCE_PRINTED)
+        qc_text_format(out, "  evidence: %s\n", qc_grounds_text(out->arena, *verdict->evidence));
     for (size_t i = 0; i < verdict->assumes.count; i++)
         qc_text_format(out, "  %s %s\n", i ? "        " : "assumes:", verdict->assumes.items[i]);
 }

@@ -11,6 +11,7 @@
 #include "base/pool.h"
 #include "ir/build.h"
 #include "lower/lower.h"
+#include "lower/grounds.h"
 
 /* ---- The choice of entries ---- */
 
@@ -158,6 +159,8 @@ static void pack_survey(qc_packer *packer, qc_survey *survey) {
     QC_PACK(packer, survey->opcode);
     QC_PACK(packer, survey->digests);
     QC_PACK(packer, survey->terms);
+    QC_PACK(packer, survey->evidence.level);
+    qc_pack_string(packer, &survey->evidence.reason);
     qc_pack_string(packer, &survey->reason);
     QC_PACK_OPTIONAL(packer, survey->effects, pack_effects);
 }
@@ -174,11 +177,15 @@ static void survey_entry(void *context, size_t item, qc_text *out) {
     qc_survey survey = {.opcode = {.opcode = entry->opcode}};
     const qc_lowered *described = NULL;
     qc_level least = QC_LEVEL_NONE;
+    bool is_first = true;
     for (unsigned size = 0; size < QC_WAVE_SIZES; size++) {
         if (!qc_builds_size(&plan->options, size))
             continue;
         qc_lower_options options = {.reading = plan->options.reading, .lanes = 32U << size};
         const qc_lowered *lowered = qc_lower_subject(out->arena, subject, &options, NULL);
+        if (is_first)
+            survey.evidence = qc_grounds_of_opcode(out->arena, subject, options.reading, lowered);
+        is_first = false;
         const char *why = NULL;
         qc_level support = qc_support_of(lowered, &why);
         survey.reason = why ? why : survey.reason;

@@ -33,6 +33,7 @@ typedef struct {
     qc_opcode opcode;                                  /* without its names and handlers */
     char digests[QC_WAVE_SIZES][QC_DIGEST_LENGTH + 1]; /* equal for equal programs; "" for no handler */
     size_t terms[QC_WAVE_SIZES];
+    qc_grounds evidence;
     const char *reason;        /* why a wave size has no handler, or NULL */
     qc_entry_effects *effects; /* NULL if none has */
 } qc_survey;

@@ -120,6 +120,8 @@ static void write_evidence(const diff_page *page, const qc_verdict *verdict,
     qc_html_fact(out, "Equal when", qc_conditions_text(page->arena, verdict->equal_when));
     if (corrections)
         write_corrections(page, corrections);
+    if (verdict->evidence)
+        qc_html_fact(out, "Evidence", qc_grounds_text(page->arena, *verdict->evidence));
     qc_html_fact(out, "Assumes", qc_joined(page->arena, &verdict->assumes, "; "));
     qc_html(out, "</dl>");
 }
