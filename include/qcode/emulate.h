@@ -168,6 +168,24 @@ typedef struct {
 /* They last until the next such call. */
 QC_PUBLIC const qc_statistics *qc_gpu_statistics(qc_gpu *gpu);
 
+/* ---- Fidelity ---- */
+
+typedef struct {
+    const char *isa, *name;
+    qc_evidence evidence; /* the weakest, over the modifiers and MODEs that it has run with */
+    const char *reason;   /* why that is below QC_EVIDENCE_PRINTED; or NULL */
+} qc_opcode_evidence;
+
+typedef struct {
+    const qc_opcode_evidence *opcodes; /* the weakest first, and then by name */
+    uint32_t count;
+} qc_fidelity;
+
+/* Every opcode that the GPU has run since it was made, or last ran out of memory. Only modules that were
+ * loaded with the option "fidelity" at "1" count, and the call fails if it is not so now. The result lasts
+ * until qc_free or qc_gpu_free. */
+QC_PUBLIC const qc_fidelity *qc_gpu_fidelity(qc_gpu *gpu);
+
 /* ---- Faults ---- */
 
 typedef struct {

@@ -10,14 +10,14 @@ from . import _c
 from .arguments import Address, Local
 from .decoding import Instruction, Operation
 from .errors import Cancelled, Error, Fault, Message, NoValue, QcodeWarning
-from .gpu import Gpu, Module, Resources, Stepper
+from .gpu import Evidence, Gpu, Module, Resources, Stepper
 from .hooks import Access, Change, Step
-from .isa import Entry, Isa, Node, Subject, Value
+from .isa import Entry, Isa, Node, Subject, Support, Value
 from .proofs import Counterexample, Proof, Reading, diff, prove
 
 __version__: str = _c.library.qc_version().decode()
 __all__ = [
-    "Access", "Address", "Cancelled", "Change", "Counterexample", "Entry", "Error", "Fault", "Gpu", "Instruction",
-    "Isa", "Local", "Message", "Module", "NoValue", "Node", "Operation", "Proof", "QcodeWarning", "Reading",
-    "Resources", "Step", "Stepper", "Subject", "Value", "diff", "prove",
+    "Access", "Address", "Cancelled", "Change", "Counterexample", "Entry", "Error", "Evidence", "Fault", "Gpu",
+    "Instruction", "Isa", "Local", "Message", "Module", "NoValue", "Node", "Operation", "Proof", "QcodeWarning",
+    "Reading", "Resources", "Step", "Stepper", "Subject", "Support", "Value", "diff", "prove",
 ]

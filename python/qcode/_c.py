@@ -140,6 +140,14 @@ class qc_statistics(Structure):
                              "regions_compiled regions_loaded compiling_microseconds compiling")
 
 
+class qc_opcode_evidence(Structure):
+    _fields_ = [*_members(c_char_p, "isa name"), ("evidence", c_int), ("reason", c_char_p)]
+
+
+class qc_fidelity(Structure):
+    _fields_ = [("opcodes", POINTER(qc_opcode_evidence)), ("count", u32)]
+
+
 class qc_register_change(Structure):
     _fields_ = [("name", c_char_p), ("lane", i32), ("size", u32), *_members(u64, "before after")]
 
@@ -182,6 +190,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, and then the parameters
     "qc_gpu_error": (c_char_p, _handle),
     "qc_gpu_message": (POINTER(qc_message), _handle, u32),
     "qc_gpu_fault": (POINTER(qc_fault), _handle),
+    "qc_gpu_fidelity": (_handle, _handle),
     "qc_gpu_statistics": (POINTER(qc_statistics), _handle),
     "qc_gpu_set": (c_int, _handle, c_char_p, c_char_p),
     "qc_gpu_cancel": (None, _handle),

@@ -47,6 +47,15 @@ def _gaps(start: int, end: int, covered: list[tuple[int, int]]) -> list[tuple[in
     return gaps
 
 
+class Evidence(NamedTuple):
+    """How qcode knows an opcode that has run."""
+
+    isa: str
+    name: str
+    evidence: str  # "measured", "printed", "inferred" or "assumed"
+    reason: str | None  # why it is below "printed"
+
+
 class Gpu:
     """An emulated GPU, which keeps what it has compiled. Its options are those of `qcode run`: isa, wave, engine,
     jobs, max_steps, cpu, corpus and printed; and background and expected_launches.
@@ -113,6 +122,19 @@ class Gpu:
             self._begin()
             found = library.qc_gpu_statistics(self._handle).contents
             return {name: getattr(found, name) for name, _ in found._fields_}
+
+    def fidelity(self) -> list[Evidence]:
+        """Every opcode that has run, with the weakest evidence first. It needs the option `fidelity=True`."""
+        with self._lock:
+            self._begin()
+            address = self._require(library.qc_gpu_fidelity(self._handle))
+            try:
+                found = _c.qc_fidelity.from_address(address)
+                return [Evidence(_c.decode(each.isa), _c.decode(each.name),
+                                 _c.decode(library.qc_evidence_name(each.evidence)), _c.decode_optional(each.reason))
+                        for each in found.opcodes[:found.count]]
+            finally:
+                library.qc_free(address)
 
     def map(self, buffer: Any, *, address: int | None = None, writable: bool | None = None) -> Address:
         """Lets kernels reach a buffer, at its host address or at one of your choice, and keeps it alive until it is

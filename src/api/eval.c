@@ -45,7 +45,7 @@ static qc_evaluation *evaluation_of(qc_session *session, const qc_state *state) 
                               .output_count = (uint32_t)values.count,
                               .status = state->status,
                               .support = state->lowered->support,
- .evidence = state->lowered->evidence.level};
+                              .evidence = state->lowered->evidence.level};
     return result;
 }
 

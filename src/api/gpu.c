@@ -147,6 +147,10 @@ static bool set_number(qc_gpu *gpu, const char *option, const char *value) {
         if (!read_number(gpu, option, value, 0, 1, &number))
             return false;
         gpu->options.reading = number ? QC_READING_PRINTED : QC_READING_CORRECTED;
+    } else if (qc_equal(option, "fidelity")) {
+        if (!read_number(gpu, option, value, 0, 1, &number))
+            return false;
+        gpu->options.tracks_fidelity = number;
     } else if (qc_equal(option, "fork")) {
         if (!read_number(gpu, option, value, 0, 1, &number))
             return false;

@@ -13,6 +13,7 @@ typedef struct {
     qc_reading reading;
     const qc_wave_engine *engine;
     const char *cpu; /* or NULL */
+    bool tracks_fidelity;
 } qc_module_options;
 
 typedef struct {

@@ -12,13 +12,16 @@ enum { LAUNCHES_EXPECTED_IN_BACKGROUND = 256, LARGE_CODE = 6 << 10 /* bytes */ }
 static qc_machine *find_machine(qc_module *module, unsigned lanes, qc_diagnostics *diagnostics) {
     qc_gpu *gpu = module->gpu;
     const qc_module_options *options = &module->options;
-    const uintptr_t key[] = {(uintptr_t)module->isa, lanes, options->reading, (uintptr_t)options->cpu};
+    const uintptr_t key[] = {(uintptr_t)module->isa, lanes, options->reading, (uintptr_t)options->cpu,
+                             options->tracks_fidelity};
     qc_machine *machine = qc_map_find(&gpu->machines, key, sizeof key);
     if (machine)
         return machine;
     machine = qc_machine_new(module->isa, lanes, options->reading, options->cpu, diagnostics);
-    if (machine)
-        qc_map_add(&gpu->machines, key, sizeof key, machine);
+    if (!machine)
+        return NULL;
+    machine->tracks_fidelity = options->tracks_fidelity;
+    qc_map_add(&gpu->machines, key, sizeof key, machine);
     return machine;
 }
 

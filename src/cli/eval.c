@@ -48,7 +48,9 @@ qc_exit qc_cli_eval(qc_cli *cli, const qc_back_end *back_end) {
     const qc_named_values outputs = qc_values_as_text(cli->arena, &results);
     if (cli->json)
         qc_cli_record(json_pack("{so ss ss so}", "op", qc_json_text(subject->name), "support",
-                                qc_support_name(state->lowered->support), "evidence", qc_evidence_word(state->lowered->evidence.level), "out", qc_json_values(&outputs)));
+                                qc_support_name(state->lowered->support), "evidence",
+                                qc_evidence_word(state->lowered->evidence.level), "out",
+                                qc_json_values(&outputs)));
     else
         print_outputs(state, &results);
     return state->status == QC_NEEDS_HOST ? QC_EXIT_UNDECIDED : QC_EXIT_OK;

@@ -170,6 +170,7 @@ const qc_command qc_run_command = {
             {"max-steps", 0, "N", "report a wave that runs more instructions than this"},
             {"trace", 0, NULL, "print each instruction and what it changed"},
             {"count", 0, NULL, "print how often each opcode ran"},
+            {"fidelity", 0, NULL, "name the opcodes that ran and are neither measured nor printed"},
             {"stats", 0, NULL, "print how much ran in each tier, and what was compiled"},
             {"engine", 0, "NAME", "native (the default), or one of its tiers: interp, opcodes or regions"},
             {"cpu", 0, "NAME", "the CPU to compile for: native (the default) or x86-64-v3"},

@@ -57,9 +57,17 @@ static qc_status run_parts(qc_worker *worker, qc_wave *wave, const qc_site *site
     return perform(worker, site->variants[0], wave, &parts[0].instruction);
 }
 
+static void mark_as_run(const qc_site *site) {
+    for (unsigned i = 0; !site->skipped && i < site->decoded.part_count; i++)
+        if (!site->variants[i]->has_run)
+            site->variants[i]->has_run = true;
+}
+
 qc_status qc_step(qc_worker *worker, qc_wave *wave, const qc_site *site, qc_performer *perform) {
     if (!site || site->refusal)
         return QC_ILLEGAL_INSTRUCTION;
+    if (worker->code->machine->tracks_fidelity)
+        mark_as_run(site);
     uint64_t address = wave->pc;
     qc_status status = QC_DONE;
     if (site->plain)

@@ -25,6 +25,7 @@ typedef struct {
     bool is_expandable;           /* see ir/expand.h */
     atomic_bool is_expanded;      /* `handler` is then the expansion's, which regions call */
     qc_mutex expansion_lock;
+    _Atomic bool has_run; /* set only if the machine tracks fidelity */
 } qc_variant;
 
 typedef struct qc_jit qc_jit;
@@ -46,6 +47,9 @@ typedef struct {
     const qc_start_rules *start_rules;
     const char *cpu; /* that native code is for, as in qc_host_target */
     bool writes_perf_map;
+    /* Each variant that runs is marked, by qc_step. Regions do not mark, so they may hold only what has
+     * already run here: none comes from the disk cache, and none is compiled eagerly. */
+    bool tracks_fidelity;
     qc_tier_counts counts;
     qc_mutex lock; /* guards the rest */
     qc_arena *arena;

@@ -136,7 +136,8 @@ static void list_side(const qc_miter *miter, unsigned side, qc_verdict *verdict)
 static void weigh_side(const qc_miter *miter, unsigned side, qc_verdict *verdict) {
     qc_grounds grounds = miter->lowered[side]->evidence;
     if (grounds.reason)
-        grounds.reason = qc_format(miter->arena, "%s: %s", qc_subject_label(miter->arena, miter->subjects[side]), grounds.reason);
+        grounds.reason = qc_format(miter->arena, "%s: %s",
+                                   qc_subject_label(miter->arena, miter->subjects[side]), grounds.reason);
     if (miter->subjects[side]->entry || grounds.level < QC_EVIDENCE_PRINTED)
         qc_add_evidence(miter->arena, verdict, grounds);
 }

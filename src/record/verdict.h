@@ -65,7 +65,7 @@ typedef struct {
     const char *reason; /* of a verdict that is unknown or unsupported */
     qc_strings assumes;
     qc_grounds *evidence; /* the weakest of the instructions that were compared; or NULL */
-    unsigned equal_when; /* the conditions under which the two are proved to agree, or 0 */
+    unsigned equal_when;  /* the conditions under which the two are proved to agree, or 0 */
     qc_counterexample *counterexample;
     bool one_side_approximates; /* and qcode's value for that side need not be a card's */
 } qc_verdict;

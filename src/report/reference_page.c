@@ -200,12 +200,13 @@ json_t *qc_reference_json(qc_arena *arena, const qc_reference *reference) {
                         qc_json_text(correction->reason), "evidence", qc_json_text(correction->evidence),
                         "witnesses", qc_json_strings(&correction->witnesses));
     return json_pack(
-        "{so so sb so so so so so ss so ss so so so sb so so so so}", "op", qc_json_text(subject->name), "isa",
-        qc_json_text(subject->isa->name), "core", subject->isa->is_core, "description",
+        "{so so sb so so so so so ss so ss so so so sb so so so so}", "op", qc_json_text(subject->name),
+        "isa", qc_json_text(subject->isa->name), "core", subject->isa->is_core, "description",
         qc_json_text(reference->description), "notes", qc_json_text(reference->notes), "pseudocode",
         qc_json_text(reference->pseudocode), "reads", qc_json_strings(&reference->reads), "writes",
         qc_json_strings(&reference->writes), "support", qc_support_name(reference->support), "reason",
-        qc_json_text(reference->reason), "evidence", qc_evidence_word(reference->evidence.level), "evidence_reason", qc_json_text(reference->evidence.reason), "assumes", qc_json_strings(&reference->assumptions), "correction",
-        corrected, "stale", subject->stale != NULL, "encodings", encodings, "helpers", helpers, "other_isas",
-        others, "errata", errata);
+        qc_json_text(reference->reason), "evidence", qc_evidence_word(reference->evidence.level),
+        "evidence_reason", qc_json_text(reference->evidence.reason), "assumes",
+        qc_json_strings(&reference->assumptions), "correction", corrected, "stale", subject->stale != NULL,
+        "encodings", encodings, "helpers", helpers, "other_isas", others, "errata", errata);
 }

@@ -164,6 +164,28 @@ static void print_statistics(const qc_cli *cli, const qc_statistics *found) {
             printf("%12" PRIu64 "  %s\n", lines[i].value, lines[i].words);
 }
 
+static bool print_fidelity(qc_cli *cli, qc_gpu *gpu) {
+    const qc_fidelity *ran = qc_gpu_fidelity(gpu);
+    if (!ran)
+        return qc_error(&cli->diagnostics, "%s", qc_gpu_error(gpu));
+    qc_text report = {.arena = cli->arena};
+    uint32_t count = 0;
+    for (; count < ran->count && ran->opcodes[count].evidence < QC_EVIDENCE_PRINTED; count++) {
+        const qc_opcode_evidence *opcode = &ran->opcodes[count];
+        const char *level = qc_evidence_name(opcode->evidence);
+        if (cli->json)
+            qc_cli_record(json_pack("{so ss so}", "op", qc_json_text(opcode->name), "evidence", level,
+                                    "evidence_reason", qc_json_text(opcode->reason)));
+        else
+            qc_add_harmless(&report,
+                            qc_format(cli->arena, "%-8s  %-28s %s\n", level, opcode->name, opcode->reason));
+    }
+    if (!cli->json)
+        printf("%s%u of the %u opcodes that ran are neither measured nor printed\n", qc_text_string(&report),
+               count, ran->count);
+    return true;
+}
+
 /* ---- The launch ---- */
 
 static bool read_sizes(qc_cli *cli, const char *option, uint32_t *sizes) {
@@ -217,6 +239,7 @@ static bool set_up(const qc_cli *cli, qc_gpu *gpu, const qc_run_arguments *argum
             return false;
     }
     return qc_gpu_set(gpu, "fork", "1") == QC_OK && qc_gpu_set(gpu, "expected-launches", "1") == QC_OK &&
+           qc_gpu_set(gpu, "fidelity", qc_cli_flag(cli, "fidelity") ? "1" : NULL) == QC_OK &&
            qc_gpu_set(gpu, "printed", qc_cli_flag(cli, "printed") ? "1" : NULL) == QC_OK;
 }
 
@@ -322,6 +345,8 @@ qc_exit qc_cli_run(qc_cli *cli) {
         print_counts(&watch);
     if (qc_cli_flag(cli, "stats") && status != QC_EXIT_BAD_INPUT)
         print_statistics(cli, qc_gpu_statistics(gpu));
+    if (qc_cli_flag(cli, "fidelity") && status != QC_EXIT_BAD_INPUT && !print_fidelity(cli, gpu))
+        status = QC_EXIT_BAD_INPUT;
     qc_gpu_free(gpu);
     return status;
 }

@@ -83,10 +83,12 @@ static json_t *describe_entry(qc_arena *arena, const qc_planned *planned) {
     for (unsigned size = 0; size < QC_WAVE_SIZES; size++)
         if (*survey->digests[size])
             json_array_append_new(waves, json_integer(32 << size));
-    json_t *record = json_pack("{ss ss si ss ss so* so sb so*}", "op", entry->name, "format", entry->format,
-                               "opcode", entry->opcode, "support", qc_support_name(survey->opcode.level),
-"evidence", qc_evidence_word(survey->evidence.level), "evidence_reason", json_string(survey->evidence.reason),                               "waves", waves, "corrected", survey->effects && survey->effects->corrected,
-                               "reason", json_string(survey->reason));
+    json_t *record =
+        json_pack("{ss ss si ss ss so* so sb so*}", "op", entry->name, "format", entry->format, "opcode",
+                  entry->opcode, "support", qc_support_name(survey->opcode.level), "evidence",
+                  qc_evidence_word(survey->evidence.level), "evidence_reason",
+                  json_string(survey->evidence.reason), "waves", waves, "corrected",
+                  survey->effects && survey->effects->corrected, "reason", json_string(survey->reason));
     if (record && survey->effects)
         json_object_update_new(record, describe_effects(arena, survey->effects));
     return record;

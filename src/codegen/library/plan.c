@@ -10,8 +10,8 @@
 #include "base/pack.h"
 #include "base/pool.h"
 #include "ir/build.h"
-#include "lower/lower.h"
 #include "lower/grounds.h"
+#include "lower/lower.h"
 
 /* ---- The choice of entries ---- */
 

@@ -168,7 +168,8 @@ qc_code_cache *qc_code_cache_new(qc_code *code, bool eager) {
         machine->identity = qc_format(machine->arena, "%s %u %u %s", qc_isa_digest(arena, machine->isa),
                                       machine->lanes, machine->reading, qc_cpu_identity(arena, machine->cpu));
     code_cache->key = qc_format(arena, "%s %s", machine->identity, qc_sha256(arena, code->bytes, code->size));
-    read_cache(code_cache);
+    if (!machine->tracks_fidelity)
+        read_cache(code_cache);
     return code_cache;
 }
 
@@ -303,7 +304,7 @@ static void consider(qc_code_cache *code_cache, qc_region_request request, qc_di
     qc_tier_counts *counts = &code_cache->code->machine->counts;
     counts->regions_compiled += !code_cache->broken;
     counts->compiling_nanoseconds += qc_thread_nanoseconds() - start;
-    if (!code_cache->broken && !eager)
+    if (!code_cache->broken && !eager && !code_cache->code->machine->tracks_fidelity)
         write_cache(code_cache, diagnostics->arena);
 }
 
