@@ -53,7 +53,7 @@ take_sources(fetch_sources "cli/fetch/")
 take_sources(api_sources "api/")
 take_sources(front_sources "report/|lsp/|cli/")
 take_sources(solver_sources "smt/|prove/|errata/")
-take_sources(native_sources "asm/llvm/|codegen/|emu/")
+take_sources(native_sources "asm/llvm/|codegen/|emu/|measure/")
 
 add_library(qcode_core STATIC ${sources} ${generated_core_sources})
 target_include_directories(qcode_core PUBLIC src include)

@@ -3,7 +3,7 @@ set(generated_core_sources)
 set(generated_native_sources)
 
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} corpus/* include/qcode/library.h
-     include/qcode/wave.h src/report/html/*.css src/report/html/*.js)
+     include/qcode/wave.h src/measure/*.hip src/report/html/*.css src/report/html/*.js)
 add_custom_command(
   OUTPUT ${PROJECT_BINARY_DIR}/embedded_files.c
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded_files}"

@@ -46,7 +46,7 @@ PCRewind = 4'0U
 @define
 @op S_BARRIER_* S_GET_BARRIER_STATE
 @source the manual's prose on barriers
-@assumes the wave is in a work-group, and only the work-group's barrier exists
+@given the wave is in a work-group, and only the work-group's barrier exists
 SRC0 = S0.i32;
 IsM0 = lambda(source) (S0_NUMBER == 125U);
 InWorkgroup = lambda() (1'1U);

@@ -3,11 +3,13 @@
 @instruction S_WAITCNT_DEPCTR SOPP 8
 @isa gfx11
 @reason A wait that compilers emit around hazards.
+@evidence inferred: LLVM has it as a wait, with no effect on any value
 nop()
 
 @instruction S_WAIT_ALU SOPP 8
 @isa gfx12
 @reason A wait that compilers emit around hazards. The manual has it in the opcode table alone.
+@evidence prose: the section on data dependencies
 nop()
 
 @instruction S_TTRACEDATA SOPP 58

@@ -129,5 +129,8 @@ TAKES_DPP = 1'1U
 
 @define
 @format VOP*
-fetch_source = lambda(value, index) (sdwa_source(index == DPP_SOURCE ? dpp_source(value) : value, index));
+// Without DPP, the doubt about DPP_SOURCE must not reach the instruction's evidence.
+fetch_source = lambda(value, index) (
+    lacks_dpp = is_constant(USES_DPP) && !USES_DPP;
+    sdwa_source(lacks_dpp ? value : index == DPP_SOURCE ? dpp_source(value) : value, index));
 place_result = lambda(value, index, old) (index == 3 ? sdwa_result(value, old) : value)

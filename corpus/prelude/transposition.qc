@@ -2,6 +2,14 @@
 // dealt out to those lanes an element at a time.
 
 @define
+load_row = lambda(total) (
+    row = zero_bits(total);
+    for i in 0 : total / 32 - 1 do
+        row[i * 32 +: 32] = LANE_ENABLED ? MEM[ADDR + 32'U(i * 4)].b32 : 32'B(0)
+    endfor;
+    row)
+
+@define
 @source the register layouts of the matrix instructions that these loads feed
 @assumes a transposing load deals its elements round groups of 8 lanes on RDNA and of 16 on CDNA
 // The element that a lane gets in one round.
@@ -20,13 +28,6 @@ deal_elements = lambda(row, size, group, lane, first, total) (
     for i in 0 : total / size - 1 do
         D0[i * size +: size] = dealt_element(row, size, group, lane, first + 32'U(i))
     endfor);
-
-load_row = lambda(total) (
-    row = zero_bits(total);
-    for i in 0 : total / 32 - 1 do
-        row[i * 32 +: 32] = LANE_ENABLED ? MEM[ADDR + 32'U(i * 4)].b32 : 32'B(0)
-    endfor;
-    row);
 
 transpose_from_lds = lambda(size, total) (deal_elements(load_row(total), size, 16U, 32'U(laneId), 0U, total));
 

@@ -106,6 +106,8 @@ static bool add_module(qc_session *session, void *context, qc_diagnostics *diagn
                           .next = gpu->modules,
                           .options = gpu->options,
                           .kernels = {.arena = arena}};
+    if (module->options.tracks_fidelity && module->options.engine == &qc_region_engine)
+        module->options.engine = &qc_tiered_engine; /* see emu/machine.h */
     if (!fill_module(module, request, diagnostics)) {
         qc_arena_free(arena);
         return false;

@@ -33,6 +33,7 @@
     COMMAND(ir) \
     COMMAND(decode) \
     COMMAND(run) \
+    COMMAND(probe) \
     COMMAND(pin)
 // clang-format on
 

@@ -128,6 +128,22 @@ const qc_command qc_errata_command = {
     .helper = QC_FULL_PROGRAM,
 };
 
+const qc_command qc_probe_command = {
+    .name = "probe",
+    .usage = "GPU -o DIR",
+    .summary = "Write a HIP program that measures, on your card, what qcode assumes of it",
+    .example = "qcode probe gfx942 -o out",
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .options = (const qc_option[]){{"output", 'o', "DIR", "the folder for probe.hip"},
+                                   {"question", 0, "PATTERNS", "ask only these questions; may be repeated"},
+                                   {"op", 0, "PATTERNS", "run only these opcodes; may be repeated"},
+                                   {"isa", 0, "ISA", "the ISA that the rows name (default: the GPU's)"},
+                                   QC_CORPUS_OPTION,
+                                   {0}},
+    .helper = QC_FULL_PROGRAM,
+};
+
 const qc_command qc_decode_command = {
     .name = "decode",
     .usage = "ISA HEX...|FILE",

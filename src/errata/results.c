@@ -70,9 +70,12 @@ void qc_audit_examples(qc_audit *audit) {
 static bool is_about(const qc_audit *audit, const qc_vector *row) {
     const qc_isa *isa = audit->plan->isa;
     const qc_entry *entry = qc_isa_find(isa, row->op);
-    return entry && qc_equal(entry->name, audit->subject->name) &&
-           (!row->isa || strcasecmp(row->isa, isa->name) == 0 ||
-            strcasecmp(row->isa, isa->manual->like) == 0);
+    if (!entry || !qc_equal(entry->name, audit->subject->name))
+        return false;
+    /* What `probe` measured for a core model holds for its manual too. */
+    return !row->isa || strcasecmp(row->isa, isa->name) == 0 ||
+           strcasecmp(row->isa, isa->manual->like) == 0 ||
+           strcasecmp(row->isa, qc_format(audit->arena, "core-%s", isa->manual->like)) == 0;
 }
 
 void qc_audit_vectors(qc_audit *audit) {

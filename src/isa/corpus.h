@@ -17,7 +17,7 @@ typedef struct {
          " isa format op except source evidence measured assumes given operand reads ")                      \
     KIND(DECLARE, "declare", true, " has gpu ")                                                              \
     KIND(PROBE, "probe", true, " open ")                                                                     \
-    KIND(QUESTION, "question", false, " isa op except asks ")                                                \
+    KIND(QUESTION, "question", false, " isa format op except doubtful asks code ")                           \
     KIND(LAW, "law", false, " isa format op except match says given confidence ")                            \
     KIND(CORRECTION, "correction", true,                                                                     \
          " isa format op except replaces reason evidence measured witness assumes given operand reads ")     \

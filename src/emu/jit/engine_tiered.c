@@ -277,7 +277,7 @@ static qc_status run_tiered(qc_worker *worker, qc_wave *wave, uint64_t until) {
 }
 
 static qc_status run_eagerly(qc_worker *worker, qc_wave *wave, uint64_t until) {
-    return run(worker, wave, until, !worker->code->machine->tracks_fidelity);
+    return run(worker, wave, until, true);
 }
 
 const qc_wave_engine qc_tiered_engine = {.name = "native", .run = run_tiered, .sweep = sweep};
