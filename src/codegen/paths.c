@@ -137,22 +137,40 @@ static void try_once(qc_transfer_group *task) {
 
 /* ---- Runs ---- */
 
-/* Loads an element for each lane of a piece: the one numbered `member` of the `step` that each lane has. */
-static qc_llvm load_piece(qc_unit *unit, LLVMTypeRef element, qc_llvm start, unsigned piece, unsigned step,
-                          unsigned member) {
-    if (step <= 1) {
-        qc_llvm place = qc_index(unit, element, start, qc_i64(unit, member));
-        return qc_spread(unit, qc_emit_load(unit, qc_shaped(element, step * piece), place), piece);
-    }
-    unsigned picks[QC_MAX_LANES], lanes = piece < unit->cpu->lanes ? piece : unit->cpu->lanes;
-    assert(lanes > 0);
+/* Each lane of a run has `step` elements, of which the first `used` are loaded. */
+typedef struct {
+    LLVMTypeRef element;
+    unsigned step, used;
+} spacing;
+
+/* The elements that the last lane does not use may lie past the window's end. So the last vector's second
+ * half is read from that much further back. */
+static qc_llvm load_spaced(qc_unit *unit, spacing run, qc_llvm start, unsigned lanes, unsigned member,
+                           bool is_last) {
+    unsigned half = run.step * lanes / 2, slack = is_last ? run.step - run.used : 0, picks[QC_MAX_LANES];
     for (unsigned lane = 0; lane < lanes; lane++)
-        picks[lane] = lane * step + member;
+        picks[lane] = lane * run.step + member + (lane < lanes / 2 ? 0 : slack);
+    if (slack == 0)
+        return qc_shuffle(unit, qc_emit_load(unit, qc_shaped(run.element, 2 * half), start), NULL, picks,
+                          lanes);
+    LLVMTypeRef type = qc_shaped(run.element, half);
+    qc_llvm first = qc_emit_load(unit, type, start);
+    qc_llvm second = qc_emit_load(unit, type, qc_index(unit, run.element, start, qc_i64(unit, half - slack)));
+    return qc_shuffle(unit, first, second, picks, lanes);
+}
+
+/* Loads one element for each lane of a piece. */
+static qc_llvm load_piece(qc_unit *unit, spacing run, qc_llvm start, unsigned piece, unsigned member) {
+    if (run.step <= 1) {
+        qc_llvm place = qc_index(unit, run.element, start, qc_i64(unit, member));
+        return qc_spread(unit, qc_emit_load(unit, qc_shaped(run.element, run.step * piece), place), piece);
+    }
+    unsigned lanes = piece < unit->cpu->lanes ? piece : unit->cpu->lanes;
+    assert(lanes > 0);
     qc_llvm parts[MOST_PIECES];
     for (unsigned i = 0; i < piece / lanes; i++) {
-        qc_llvm place = qc_index(unit, element, start, qc_i64(unit, i * lanes * step));
-        parts[i] =
-            qc_shuffle(unit, qc_emit_load(unit, qc_shaped(element, step * lanes), place), NULL, picks, lanes);
+        qc_llvm place = qc_index(unit, run.element, start, qc_i64(unit, i * lanes * run.step));
+        parts[i] = load_spaced(unit, run, place, lanes, member, i + 1 == piece / lanes);
     }
     return qc_join(unit, parts, piece / lanes);
 }
@@ -170,13 +188,14 @@ static qc_llvm load_member(const qc_transfer_group *task, qc_llvm start, unsigne
     qc_unit *unit = task->unit;
     unsigned grain = grain_of(task, stride);
     if (grain == task->size)
-        return load_piece(unit, task->element, start, piece, stride / grain, member);
+        return load_piece(unit, (spacing){task->element, stride / grain, task->count}, start, piece, member);
     LLVMTypeRef element = LLVMIntTypeInContext(unit->context, 8 * grain),
                 holder = qc_holder(unit, 8 * task->size);
     qc_llvm value = LLVMConstNull(holder);
     for (unsigned at = 0; at < task->size; at += grain) {
         qc_llvm place = qc_offset(unit, start, member * task->size + at);
-        qc_llvm part = qc_fit(unit, load_piece(unit, element, place, piece, stride / grain, 0), holder);
+        qc_llvm part =
+            qc_fit(unit, load_piece(unit, (spacing){element, stride / grain, 1}, place, piece, 0), holder);
         value = qc_apply(unit, LLVMOr, value, qc_apply_with(unit, LLVMShl, part, 8 * at));
     }
     return value;
@@ -266,9 +285,7 @@ static qc_llvm locate_run(const qc_transfer_group *task, qc_llvm low, unsigned p
     const qc_split_access *first = task->first;
     bool shares_check = first->reach && (task->count == 1 || task->wraps);
     unsigned in_lane = shares_check ? task->size : task->count * task->size;
-    uint64_t length = (piece - 1) * stride + (in_lane > stride ? in_lane : stride);
-    if (stride % task->size)
-        length = piece * stride + task->size - grain_of(task, stride);
+    uint64_t length = (piece - 1) * stride + in_lane;
     if (!shares_check)
         return locate(task, qc_displaced(task, low), length, next_path);
     return qc_offset(task->unit, locate(task, low, first->reach + length, next_path), first->displacement);
@@ -336,7 +353,7 @@ static void try_near(qc_transfer_group *task) {
     qc_llvm picks = qc_apply_with(unit, LLVMLShr, within, 2);
     for (unsigned member = 0; member < task->count; member++) {
         for (unsigned i = 0; i < pieces; i++) {
-            qc_llvm block = load_piece(unit, task->element, starts[i], 16, 1, member);
+            qc_llvm block = load_piece(unit, (spacing){task->element, 1, 1}, starts[i], 16, member);
             parts[i] = unit->cpu->permute_words(unit, block, qc_slice(unit, picks, 16 * i, 16));
         }
         loaded[member] = qc_join(unit, parts, pieces);
