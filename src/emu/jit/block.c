@@ -19,7 +19,9 @@
 #include "emu/jit/strips.h"
 
 /* In instructions. So many that are lane-local are worth a segment of their own, which can run in strips. */
-enum { LONGEST_SEGMENT = 64, LONG_LOCAL_RUN = 12 };
+enum { LONG_LOCAL_RUN = 12 };
+/* A segment ends after so many instructions, unless it may then be in the refinement of an estimate. */
+enum { LONG_SEGMENT = 64, LONGEST_REFINEMENT = 32 };
 
 typedef struct {
     const qc_vertex *vertex;
@@ -32,7 +34,7 @@ typedef struct {
 typedef struct {
     qc_region_builder *builder;
     qc_arena *arena;
-    instruction instructions[LONGEST_SEGMENT];
+    instruction instructions[QC_LONGEST_SEGMENT];
     unsigned count;
     bool is_lane_local, has_atomic;
     bool is_full; /* as in qc_segment */
@@ -79,8 +81,17 @@ static bool starts_long_local_run(const qc_vertex *vertex) {
     return true;
 }
 
+static bool may_be_refining(const translation *self) {
+    for (unsigned i = self->count - LONGEST_REFINEMENT; i < self->count; i++)
+        if (self->instructions[i].vertex->facts->has_call)
+            return true;
+    return false;
+}
+
 /* This cut is only for speed too. */
 static bool is_worth_cutting(const translation *self, const qc_vertex *next) {
+    if (self->count >= LONG_SEGMENT && !may_be_refining(self))
+        return true;
     if (self->is_lane_local)
         return !next->facts->lane_local && self->count >= LONG_LOCAL_RUN;
     return starts_long_local_run(next);
@@ -100,7 +111,7 @@ static void join(translation *self, qc_segment *segment, const qc_vertex *vertex
         follows_effect |= facts->stores;
         self->is_lane_local &= facts->lane_local;
         self->has_atomic |= facts->atomic;
-        if (self->count == LONGEST_SEGMENT || !continues_segment(vertex, follows_effect) ||
+        if (self->count == QC_LONGEST_SEGMENT || !continues_segment(vertex, follows_effect) ||
             is_worth_cutting(self, vertex->next))
             return;
     }
@@ -117,7 +128,7 @@ static void make_guesses(translation *self, qc_segment *segment) {
         has_lanes && profile->seen && !profile->has_idle_lanes && !first->diverges && !self->has_effect;
     self->is_full = segment->is_full;
     bool is_unruly = profile->is_unruly;
-    qc_joined_site sites[LONGEST_SEGMENT];
+    qc_joined_site sites[QC_LONGEST_SEGMENT];
     for (unsigned i = 0; i < self->count; i++) {
         instruction *next = &self->instructions[i];
         next->speculative &= !is_unruly && !next->vertex->site->profile.meets_rare_case &&
@@ -173,7 +184,7 @@ static void rewrite(translation *self, const qc_segment *segment) {
         next->fast = qc_rewrite_effects(speculator, &next->exact, guesses);
     }
     for (unsigned i = 0; i < self->count; i++)
-        qc_drop_settled_checks(speculator, &self->instructions[i].fast);
+        qc_simplify_checks(speculator, &self->instructions[i].fast);
     self->pc = qc_rewrite_term(speculator, pc, QC_WHOLE_WAVE);
     for (unsigned cell = 0; cell < QC_REGION_CELLS; cell++)
         self->results[cell] = result_at(self, speculator, segment, cell);

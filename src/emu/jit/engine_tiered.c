@@ -5,14 +5,15 @@
 #include "emu/jit/code_cache.h"
 #include "emu/jit/profile.h"
 #include "emu/jit/samples.h"
+#include "emu/jit/segment.h"
 
 enum {
     /* To compile a handler, and each term of its program, in terms interpreted for one lane. */
     COST_OF_HANDLER = 250000,
     COST_OF_TERM = 3000,
-    EXAMINED_RETRIES = 4, /* of one segment */
-    EXAMINED_STEPS = 64,  /* of each, which is as many as a segment has */
-    WARM = 64,            /* runs of a site, past and foreseen, at which a region may be considered */
+    EXAMINED_RETRIES = 4,                /* of one segment */
+    EXAMINED_STEPS = QC_LONGEST_SEGMENT, /* of each */
+    WARM = 64, /* runs of a site, past and foreseen, at which a region may be considered */
     /* The least work in the lower tiers, past and foreseen, between two considerations; and the most. */
     SHORTEST_PERIOD = 1 << 15,
     LONGEST_PERIOD = 1 << 20,

@@ -145,6 +145,7 @@ static bool note_terms(const qc_segment *segment, qc_term_list used, qc_facts *f
             return false;
         facts->has_rare_case |= node->operation == QC_RARELY;
         facts->rounds |= qc_has_flag(node->operation, QC_ROUNDS);
+        facts->has_call |= node->operation == QC_CALL;
         facts->has_floats |= qc_has_flag(node->operation, QC_FLOAT);
         facts->has_doubles |= qc_has_flag(node->operation, QC_FLOAT) &&
                               (node->width == 64 || qc_width(segment->terms, node->operands[0]) == 64);

@@ -32,6 +32,7 @@ struct qc_facts {
     bool atomic;
     bool has_rare_case;
     bool rounds; /* it has float arithmetic */
+    bool has_call;
     bool has_floats, has_doubles;
     bool reads_pc;
     bool reads_barriers;

@@ -167,6 +167,7 @@ static bool find_root(const builder *self, qc_term term, qc_term x) {
         return false;
     qc_term root = rounded(self, QC_FLOAT_SQRT, x, QC_NO_TERM, QC_NO_TERM);
     qc_term residual = rounded(self, QC_FLOAT_FMA, negated(self, root), root, x);
+    found->radicand = x;
     found->rounded = root;
     found->residual = residual;
     found->doubtful =
@@ -189,6 +190,7 @@ static bool find_quotient(const builder *self, qc_term term, qc_term divisor, qc
     const qc_term values[] = {divisor, dividend, quotient};
     for (size_t i = 0; i < QC_COUNT(values); i++)
         is_sure = qc_and(terms, is_sure, is_safe(self, magnitude(self, values[i])));
+    found->radicand = QC_NO_TERM;
     found->rounded = quotient;
     found->residual = residual;
     found->doubtful = qc_not(terms, is_sure);
@@ -218,4 +220,36 @@ bool qc_find_refinement(qc_terms *terms, qc_term term, qc_term estimate, qc_refi
     return first.operation == QC_FLOAT_MULTIPLY &&
            (find_quotient(&self, term, arguments[0], first.operands[0]) ||
             find_quotient(&self, term, arguments[0], first.operands[1]));
+}
+
+/* ---- Tests of a root's operand ---- */
+
+typedef struct {
+    qc_term ruled_out[4]; /* for a positive normal number; the first is that it is a NaN */
+    bool tests_class;
+} class_search;
+
+static qc_term as_normal(qc_terms *terms, qc_term original, const qc_node *node, void *context) {
+    class_search *search = context;
+    search->tests_class |= original == search->ruled_out[0];
+    for (size_t i = 0; i < QC_COUNT(search->ruled_out); i++)
+        if (original == search->ruled_out[i])
+            return qc_constant(terms, 1, 0);
+    return node->operation == QC_LOAD ? original : QC_NO_TERM;
+}
+
+qc_term qc_coarser_class_test(qc_terms *terms, qc_term test, qc_term radicand) {
+    qc_float_format format = qc_float_format_of(64);
+    qc_term exponent = qc_extract(terms, radicand, format.fraction_bits, format.exponent_bits);
+    class_search search = {0};
+    search.ruled_out[0] = qc_unary(terms, QC_FLOAT_IS_NAN, radicand);
+    search.ruled_out[1] = qc_extract(terms, radicand, 63, 1);
+    search.ruled_out[2] = qc_binary_with(terms, QC_EQUAL, exponent, 0);
+    search.ruled_out[3] = qc_binary_with(terms, QC_EQUAL, exponent, qc_mask(format.exponent_bits));
+    qc_copier copier = qc_new_copier(terms->arena, terms, terms, as_normal, &search);
+    copier.copies[radicand] = radicand;
+    qc_term simpler = qc_copy_term(&copier, test);
+    if (!search.tests_class)
+        return test;
+    return qc_or(terms, qc_not(terms, is_safe(&(builder){.terms = terms, .width = 64}, radicand)), simpler);
 }

@@ -9,6 +9,7 @@
 enum { QC_MOST_REFINING_STEPS = 10 };
 
 typedef struct {
+    qc_term radicand; /* QC_NO_TERM in a division */
     qc_term rounded;  /* the host's result */
     qc_term residual; /* of that. It is a NaN only if that is not finite */
     qc_term doubtful; /* 1 bit: the refinement may give another. It is set if any step gives a NaN */
@@ -20,5 +21,9 @@ typedef struct {
 /* Whether a term is the result of a refinement of an estimate, which is a call. Calls must be those of
  * qcode's own corpus, whose estimates are known to be within 2^-20 of the truth. */
 bool qc_find_refinement(qc_terms *terms, qc_term term, qc_term estimate, qc_refinement *found);
+/* Compilers test the class of a root's operand. Given a 1-bit term that does so, this returns a simpler one,
+ * which is set whenever that is, and also if the operand is not a moderate positive number. It returns any
+ * other term as it is. */
+qc_term qc_coarser_class_test(qc_terms *terms, qc_term test, qc_term radicand);
 
 #endif

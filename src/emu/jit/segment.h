@@ -7,6 +7,8 @@
 #include "emu/code.h"
 #include "ir/sequence.h"
 
+enum { QC_LONGEST_SEGMENT = 160 /* instructions */ };
+
 /* A region keeps and changes the cells below this: the VGPRs, the SGPRs, SCC and so on to TRAPSTS. MODE is
  * among them, but is a constant of each site. */
 enum { QC_REGION_CELLS = QC_SCALAR_CELL(offsetof(qc_wave, trapsts)) + 1 };

@@ -38,7 +38,9 @@ struct qc_speculator {
     qc_linear_licence licence; /* likewise */
     qc_linear *linear;
     bool trusts_estimates;
-    qc_term_list calls;   /* that may be estimates */
+    qc_term_list calls; /* that may be estimates */
+    qc_term_list votes,
+        radicands;        /* the checks of masks that are taken to be empty, and the operands of roots */
     qc_term_list settled; /* checks that later ones have made needless */
     const qc_lane_shape *shapes;
 };
@@ -154,6 +156,8 @@ static qc_term use_host_result(qc_speculator *self, const qc_refinement *found) 
     if (qc_is_varying(terms, doubtful))
         doubtful = qc_and(terms, self->copies[QC_WHOLE_WAVE][self->active], doubtful);
     qc_term result = qc_select(terms, qc_unary(terms, QC_RARELY, doubtful), found->fallback, found->rounded);
+    if (found->radicand)
+        QC_PUSH(self->arena, &self->radicands, found->radicand);
     /* With these two checks, neither needs to be made the default NaN. */
     QC_PUSH(self->arena, self->checks, is_nan(self, found->rounded));
     QC_PUSH(self->arena, self->checks, is_nan(self, found->residual));
@@ -393,6 +397,7 @@ static void assume_empty(qc_speculator *self, qc_term word) {
     if (qc_node_of(self->terms, check)->operation == QC_CONSTANT)
         return;
     QC_PUSH(self->arena, self->checks, check);
+    QC_PUSH(self->arena, &self->votes, check);
     for (unsigned lanes = 0; lanes < QC_LANE_SETS; lanes++)
         self->copies[lanes][vote] = qc_constant(self->terms, 1, 0);
 }
@@ -422,14 +427,22 @@ qc_fast_effects qc_rewrite_effects(qc_speculator *self, const qc_effects *effect
     return fast;
 }
 
-void qc_drop_settled_checks(const qc_speculator *self, qc_fast_effects *fast) {
+static bool is_among(qc_term_list list, qc_term term) {
+    for (size_t i = 0; i < list.count; i++)
+        if (list.items[i] == term)
+            return true;
+    return false;
+}
+
+void qc_simplify_checks(const qc_speculator *self, qc_fast_effects *fast) {
     size_t kept = 0;
     for (size_t i = 0; i < fast->checks.count; i++) {
-        bool is_settled = false;
-        for (size_t j = 0; j < self->settled.count; j++)
-            is_settled |= self->settled.items[j] == fast->checks.items[i];
-        if (!is_settled)
-            fast->checks.items[kept++] = fast->checks.items[i];
+        qc_term check = fast->checks.items[i];
+        if (is_among(self->settled, check))
+            continue;
+        for (size_t j = 0; j < self->radicands.count && is_among(self->votes, check); j++)
+            check = qc_coarser_class_test(self->terms, check, self->radicands.items[j]);
+        fast->checks.items[kept++] = check;
     }
     fast->checks.count = kept;
 }

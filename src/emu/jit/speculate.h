@@ -43,8 +43,9 @@ qc_speculator *qc_speculator_new(qc_arena *arena, const qc_segment *segment, con
                                  qc_terms *terms);
 /* Takes the segment's instructions in their order. */
 qc_fast_effects qc_rewrite_effects(qc_speculator *self, const qc_effects *effects, qc_guesses guesses);
-/* Once all instructions are rewritten, takes out the checks that later ones imply. */
-void qc_drop_settled_checks(const qc_speculator *self, qc_fast_effects *fast);
+/* Once all instructions are rewritten, takes out the checks that later ones imply, and makes others cheaper.
+ */
+void qc_simplify_checks(const qc_speculator *self, qc_fast_effects *fast);
 /* Any term of the segment. It leaves no checks, and relies on those of the instructions so far. */
 qc_term qc_rewrite_term(qc_speculator *self, qc_term term, qc_lane_set lanes);
 /* Likewise, what the pair that starts at a VGPR holds at the segment's end. */
