@@ -36,6 +36,7 @@ typedef struct {
     unsigned programs, failures;
     unsigned finished;                  /* programs that ran to their end on the plain input */
     unsigned compiled, retried, cached; /* programs, for each CPU, that had such a region */
+    unsigned swept;                     /* times that a region went on to another wave */
 } tally;
 
 /* All that a run leaves for a workgroup, or a user, to see. */
@@ -46,10 +47,23 @@ typedef struct {
     uint64_t turns; /* a hash of where the wave gave way to others */
 } outcome;
 
+typedef struct {
+    _Alignas(64) qc_wave wave;
+} member;
+
+/* Waves that share memory, each from one kind of input. */
+typedef struct {
+    member members[TEST_INPUT_KINDS];
+    test_memory memory;
+    qc_status statuses[TEST_INPUT_KINDS]; /* QC_DONE until a wave stops for good */
+} group;
+
 /* One program, on its way through the tiers. */
 typedef struct {
     outcome expected[TEST_INPUT_KINDS], actual;
     test_state inputs[TEST_INPUT_KINDS];
+    group expected_group, actual_group;
+    bool group_ends; /* within the step limit */
     test_code code;
     uint64_t address, seed;
     qc_machine *machines[CPUS];
@@ -84,6 +98,11 @@ static void stop(runner *tier) {
     qc_arena_free(tier->worker.arena);
 }
 
+static void pass_instruction(const runner *tier, qc_wave *wave) {
+    wave->pc += qc_fetch(tier->worker.code, wave->pc, wave->mode)->decoded.size;
+    wave->clock++;
+}
+
 /* Stands in for the workgroup. With late NaNs, each round of the loop is a turn, and they come between. */
 static void run(const trial *self, runner *tier, test_input_kind kind, outcome *result) {
     qc_wave *wave = &result->state.wave;
@@ -109,10 +128,72 @@ static void run(const trial *self, runner *tier, test_input_kind kind, outcome *
             test_disturb(wave, &random);
             continue;
         }
-        wave->pc += qc_fetch(tier->worker.code, wave->pc, wave->mode)->decoded.size;
-        wave->clock++;
+        pass_instruction(tier, wave);
     }
     wave->barriers = 0;
+}
+
+/* If the waves are in step, has the engine sweep them. Returns the wave whose turn goes on, or -1. */
+static int sweep(trial *self, runner *tier, group *waves) {
+    qc_wave *first = &waves->members[0].wave;
+    for (unsigned i = 0; i < TEST_INPUT_KINDS; i++) {
+        const qc_wave *wave = &waves->members[i].wave;
+        if (!tier->engine->sweep || waves->statuses[i] != QC_DONE || wave->pc != first->pc ||
+            wave->mode != first->mode)
+            return -1;
+    }
+    qc_sweep swept = tier->engine->sweep(&tier->worker, first, TEST_INPUT_KINDS, sizeof(member), UINT64_MAX);
+    if (!swept.current)
+        return -1;
+    int current = (int)((member *)swept.current - waves->members);
+    self->tally.swept += current > 0 || swept.passed;
+    for (int i = 0; i < TEST_INPUT_KINDS; i++) {
+        if (i < current && swept.stop == QC_STOP_AT_END)
+            waves->statuses[i] = QC_END_PROGRAM;
+        else if (i < current || (i > current && swept.passed))
+            pass_instruction(tier, &waves->members[i].wave);
+    }
+    return current;
+}
+
+/* A turn ends after a barrier. Returns QC_DONE then, and at the step limit. */
+static qc_status take_turn(runner *tier, qc_wave *wave) {
+    qc_status status = QC_BARRIER_SIGNAL;
+    while (status == QC_BARRIER_SIGNAL) {
+        status = tier->engine->run(&tier->worker, wave, MOST_STEPS);
+        if (status != QC_BARRIER && status != QC_BARRIER_SIGNAL && status != QC_BARRIER_WAIT)
+            return status;
+        pass_instruction(tier, wave);
+    }
+    return QC_DONE;
+}
+
+/* Returns false if a wave reaches the step limit. */
+static bool run_group(trial *self, runner *tier, group *waves) {
+    qc_random random = {self->seed};
+    test_state *shared = &self->actual.state; /* a runner remembers where that memory is */
+    shared->memory = self->inputs[0].memory;
+    for (test_input_kind kind = 0; kind < TEST_INPUT_KINDS; kind++) {
+        shared->wave = self->inputs[kind].wave;
+        test_attach_memory(shared);
+        waves->members[kind].wave = shared->wave;
+        waves->statuses[kind] = QC_DONE;
+    }
+    test_disturb(&waves->members[TEST_INPUT_LATE_NANS].wave, &random);
+    for (bool goes_on = true; goes_on;) {
+        int begun = sweep(self, tier, waves);
+        goes_on = false;
+        for (int i = 0; i < TEST_INPUT_KINDS; i++) {
+            tier->worker.pause = UINT64_MAX;
+            if (i >= begun && waves->statuses[i] == QC_DONE)
+                waves->statuses[i] = take_turn(tier, &waves->members[i].wave);
+            if (waves->members[i].wave.clock >= MOST_STEPS)
+                return false;
+            goes_on |= waves->statuses[i] == QC_DONE;
+        }
+    }
+    waves->memory = shared->memory;
+    return true;
 }
 
 /* ---- Comparing ---- */
@@ -194,9 +275,25 @@ static void check(trial *self, runner *tier, test_input_kind kind, const char *s
                tier->worker.refusal ? tier->worker.refusal : found);
 }
 
+static void check_group(trial *self, runner *tier, const char *stage) {
+    const group *expected = &self->expected_group, *actual = &self->actual_group;
+    bool same = run_group(self, tier, &self->actual_group) &&
+                memcmp(&expected->memory, &actual->memory, sizeof(test_memory)) == 0;
+    for (unsigned i = 0; i < TEST_INPUT_KINDS; i++) {
+        const qc_wave *a = &expected->members[i].wave, *b = &actual->members[i].wave;
+        same &= expected->statuses[i] == actual->statuses[i] && a->pc == b->pc && a->clock == b->clock;
+        same &=
+            !leaves_registers_live(expected->statuses[i]) || memcmp(a->vgpr, b->vgpr, sizeof a->vgpr) == 0;
+    }
+    if (!same)
+        report(self, tier, stage, "a group of waves ends otherwise");
+}
+
 static void check_all(trial *self, runner *tier, const char *stage) {
     for (test_input_kind kind = 0; kind < TEST_INPUT_KINDS; kind++)
         check(self, tier, kind, stage);
+    if (self->group_ends && tier->engine->sweep)
+        check_group(self, tier, stage);
 }
 
 /* ---- The tiers ---- */
@@ -258,6 +355,7 @@ static void find_expected(trial *self, uint64_t address) {
         test_make_input(&self->code, address, kind, qc_mix(self->seed + kind), &self->inputs[kind]);
         run(self, &reference, kind, &self->expected[kind]);
     }
+    self->group_ends = run_group(self, &reference, &self->expected_group);
     stop(&reference);
 }
 
@@ -416,12 +514,12 @@ static void tiers_agree(void **state) {
     qc_arena_free(arena);
     print_message(
         "%u programs, of which %u ran to their end. Over both CPUs, %u got a region, %u another after a "
-        "retry, and %u one from the cache\n",
-        total.programs, total.finished, total.compiled, total.retried, total.cached);
+        "retry, and %u one from the cache. Regions went from wave to wave %u times\n",
+        total.programs, total.finished, total.compiled, total.retried, total.cached, total.swept);
     assert_int_equal(total.failures, 0);
     if (total.programs >= SAMPLE)
         assert_true(total.finished > total.programs / 2 && total.compiled > total.programs && total.retried &&
-                    total.cached);
+                    total.cached && total.swept);
 }
 
 int main(int count, char **arguments) {
