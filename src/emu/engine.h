@@ -39,7 +39,7 @@ typedef struct {
     /* May be NULL. Sweeps `count` waves that lie `stride` bytes apart and have the same PC and MODE, and
      * returns how far that got, which has no current wave if nothing ran. The next call must be `run` on the
      * current wave, which goes on with its turn. */
-    qc_sweep (*sweep)(qc_worker *worker, qc_wave *first, unsigned count, size_t stride, uint64_t until);
+    qc_wave_sweep (*sweep)(qc_worker *worker, qc_wave *first, unsigned count, size_t stride, uint64_t until);
 } qc_wave_engine;
 
 extern const qc_wave_engine qc_reference_engine; /* interprets one instruction at a time */

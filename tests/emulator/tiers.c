@@ -142,7 +142,8 @@ static int sweep(trial *self, runner *tier, group *waves) {
             wave->mode != first->mode)
             return -1;
     }
-    qc_sweep swept = tier->engine->sweep(&tier->worker, first, TEST_INPUT_KINDS, sizeof(member), UINT64_MAX);
+    qc_wave_sweep swept =
+        tier->engine->sweep(&tier->worker, first, TEST_INPUT_KINDS, sizeof(member), UINT64_MAX);
     if (!swept.current)
         return -1;
     int current = (int)((member *)swept.current - waves->members);

@@ -11,7 +11,7 @@
 typedef struct {
     qc_label entry, again; /* from outside, and after a failed check */
     qc_llvm limit, status; /* locals: the clock at which the loop stops, and what the region then returns */
-} qc_replay;
+} qc_loop_replay;
 
 typedef struct {
     qc_backing backing; /* first, so that its functions can find the rest */
@@ -21,7 +21,7 @@ typedef struct {
     qc_llvm locals[QC_REGION_CELLS]; /* where loops keep registers */
     qc_label *labels;                /* of heads, by number */
     qc_llvm uniforms[QC_VGPR_COUNT]; /* likewise, as scalars */
-    qc_replay *replays;              /* by the number of a loop's head */
+    qc_loop_replay *replays;         /* by the number of a loop's head */
     qc_pair_rows pairs;
     qc_llvm entry;     /* the number of the entry point at which the wave's turn began */
     unsigned *entries; /* the numbers of entry points, by the vertex's number */

@@ -251,23 +251,23 @@ static clocks clocks_of(const qc_wave *first, unsigned count, size_t stride) {
 
 /* A sweep stops after about a turn's steps, so that the launch can be cancelled, and stays clear of the step
  * limit. */
-static qc_sweep sweep(qc_worker *worker, qc_wave *first, unsigned count, size_t stride, uint64_t until) {
+static qc_wave_sweep sweep(qc_worker *worker, qc_wave *first, unsigned count, size_t stride, uint64_t until) {
     qc_tiers *tiers = worker->tiers;
     const qc_entry_point *entry_point = tiers ? entry_point_at(tiers, first->pc, first->mode) : NULL;
     if (!entry_point)
-        return (qc_sweep){0};
+        return (qc_wave_sweep){0};
     clocks before = clocks_of(first, count, stride);
     if (until - before.latest <= 2 * (uint64_t)QC_TURN + entry_point->length)
-        return (qc_sweep){0};
+        return (qc_wave_sweep){0};
     qc_region_context *context = &tiers->context;
-    context->sweep = (qc_sweep){.first = first,
-                                .last = (qc_wave *)((char *)first + (count - 1) * stride),
-                                .stride = stride,
-                                .last_start = before.latest + QC_TURN};
+    context->sweep = (qc_wave_sweep){.first = first,
+                                     .last = (qc_wave *)((char *)first + (count - 1) * stride),
+                                     .stride = stride,
+                                     .last_start = before.latest + QC_TURN};
     context->limit = first->clock + QC_TURN;
     tiers->left_over = entry_point->region(first, context, entry_point->number);
-    qc_sweep swept = context->sweep;
-    context->sweep = (qc_sweep){0};
+    qc_wave_sweep swept = context->sweep;
+    context->sweep = (qc_wave_sweep){0};
     worker->pause = context->limit;
     worker->steps[QC_TIER_REGIONS] += clocks_of(first, count, stride).sum - before.sum;
     return swept;

@@ -90,7 +90,7 @@ void qc_prepare_replay(qc_region_builder *builder, const qc_vertex *head) {
     qc_unit *unit = builder->unit;
     qc_label here = qc_here(unit), start = qc_new_label(unit), given_up = qc_new_label(unit);
     qc_llvm first_clock = qc_local(unit, unit->i64);
-    qc_replay *replay = &builder->replays[head->number];
+    qc_loop_replay *replay = &builder->replays[head->number];
     replay->entry = qc_new_label(unit);
     replay->again = qc_new_label(unit);
     replay->limit = qc_local(unit, unit->i64);

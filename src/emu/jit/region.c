@@ -257,7 +257,7 @@ bool qc_add_region(qc_unit *unit, const char *symbol, const qc_graph *graph, qc_
         .graph = graph,
         .context = LLVMGetParam(function, 1),
         .entries = QC_NEW_ARRAY(unit->arena, unsigned, graph->vertices.count),
-        .replays = QC_NEW_ARRAY(unit->arena, qc_replay, graph->vertices.count),
+        .replays = QC_NEW_ARRAY(unit->arena, qc_loop_replay, graph->vertices.count),
         .sweeps = may_sweep(graph),
         .labels = QC_NEW_ARRAY(unit->arena, qc_label, graph->vertices.count)};
     qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));

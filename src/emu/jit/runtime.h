@@ -23,14 +23,14 @@ typedef struct {
     qc_wave *current; /* that the status is for */
     uint64_t passed;  /* 1 if the later waves have yet to pass a barrier that has completed */
     uint32_t stop;    /* of the earlier waves: QC_STOP_AT_END, or the entry point after their barrier */
-} qc_sweep;
+} qc_wave_sweep;
 
 /* One for each thread of a launch. */
 typedef struct {
     qc_transfer transfer; /* first, so that its address takes no host register of its own */
     uint64_t limit;       /* a backward branch leaves the region once the clock is here */
     uint64_t address;     /* of the code */
-    qc_sweep sweep;
+    qc_wave_sweep sweep;
     /* The window of global memory that each load, and each store, last used. */
     qc_window load_windows[QC_WINDOW_SLOTS], store_windows[QC_WINDOW_SLOTS];
     /* For prefetching: the host address at which each access last started, in each wave. */

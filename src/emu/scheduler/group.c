@@ -396,8 +396,8 @@ static unsigned sweep(qc_group *group) {
     qc_member *members = group->members;
     if (!dispatch->engine->sweep || !is_in_step(group))
         return dispatch->wave_count;
-    qc_sweep swept = dispatch->engine->sweep(&group->worker, &members->wave, group->wave_count,
-                                             sizeof *members, dispatch->most_steps);
+    qc_wave_sweep swept = dispatch->engine->sweep(&group->worker, &members->wave, group->wave_count,
+                                                  sizeof *members, dispatch->most_steps);
     if (!swept.current)
         return dispatch->wave_count;
     unsigned current = (unsigned)((qc_member *)swept.current - members);
