@@ -1,5 +1,5 @@
-/* Proves two instructions equivalent or finds an input on which they differ, and compares whole ISAs, as
- * `qcode prove` and `qcode diff` do. docs/diff.md explains the verdicts.
+/* Proves two instructions or sequences equivalent or finds an input on which they differ, and compares whole
+ * ISAs, as `qcode prove` and `qcode diff` do. docs/diff.md explains the verdicts.
  *
  *     qc_session *session = qc_session_new();
  *     const qc_isa *isa = qc_open_isa(session, "core-rdna4", NULL);
@@ -18,7 +18,7 @@
  *     D0 differs
  *     equivalent
  *
- * Neither call forks. A diff starts a program of qcode's, which uses every core. */
+ * No call forks. A diff starts a program of qcode's, which uses every core. */
 #ifndef QCODE_PROVE_H
 #define QCODE_PROVE_H
 
@@ -93,6 +93,58 @@ typedef struct {
 /* Pairs the instructions of two ISAs, and compares each pair. `options` may be NULL. */
 QC_PUBLIC const qc_proof_list *qc_diff_isas(qc_session *session, const qc_isa *a, const qc_isa *b,
                                             const qc_proof_options *options);
+
+/* ---- Sequences of assembly: docs/sequences.md ---- */
+
+typedef struct {
+    const char *name; /* for messages; or NULL */
+    const char *text;
+    const char *gpu; /* or an ISA. NULL is the text's .amdgcn_target, or else the first side's GPU */
+} qc_assembly;
+
+/* Zero is the default of every member. The texts are spelt as the command's options are. */
+typedef struct {
+    const char *outputs; /* such as "v2,vcc,lds": by default, all that either side writes */
+    const char *assume;  /* such as "v1.u32 < 32U" */
+    const char *mode;    /* a number or "any": by default 0x3f0 */
+    const char *corpus;  /* a folder, as for qc_open_isa */
+    double timeout;      /* seconds for the whole proof: 20 by default, and none if negative */
+    uint32_t lanes;      /* by default, the narrowest wave for which both sides assemble */
+    uint32_t unroll;     /* turns of a loop that depends on the inputs: 32 by default */
+    int any_nan, solver_only;
+} qc_sequence_options;
+
+/* A register or a word of memory; or "ends", which says how the code does. */
+typedef struct {
+    const char *name;      /* such as "v2", "exec" or "lds[0x10]" */
+    const char *text;      /* of "ends", and otherwise NULL */
+    const uint64_t *lanes; /* one value for all lanes, or one for each */
+    uint32_t lane_count;
+} qc_named_lanes;
+
+typedef struct {
+    const qc_named_lanes *inputs;     /* all else is 0 */
+    const qc_named_lanes *outputs[2]; /* those that differ, on each side */
+    uint32_t input_count, output_count;
+    /* The instruction at which each side parts from the other, or NULL; and its line, or 0. */
+    const char *parts_at[2];
+    uint32_t lines[2];
+} qc_sequence_counterexample;
+
+typedef struct {
+    qc_proof_verdict verdict;
+    const char *method, *reason;                      /* as in a qc_proof_reading */
+    const qc_sequence_counterexample *counterexample; /* or NULL */
+    const char *const *assumes;
+    uint32_t assumption_count;
+    const char *evidence, *evidence_reason; /* as in a qc_proof_reading */
+    const char *report;                     /* all of it in words, as `qcode prove` prints it */
+} qc_sequence_proof;
+
+/* `options` may be NULL. It starts a program of qcode's to assemble, and may start other solvers. */
+QC_PUBLIC const qc_sequence_proof *qc_prove_assembly(qc_session *session, const qc_assembly *a,
+                                                     const qc_assembly *b,
+                                                     const qc_sequence_options *options);
 
 #ifdef __cplusplus
 }

@@ -106,6 +106,30 @@ class qc_proof_list(Structure):
     _fields_ = [("proofs", POINTER(qc_proof)), ("count", u32)]
 
 
+class qc_assembly(Structure):
+    _fields_ = _members(c_char_p, "name text gpu")
+
+
+class qc_sequence_options(Structure):
+    _fields_ = [*_members(c_char_p, "outputs assume mode corpus"), ("timeout", c_double),
+                *_members(u32, "lanes unroll"), *_members(c_int, "any_nan solver_only")]
+
+
+class qc_named_lanes(Structure):
+    _fields_ = [*_members(c_char_p, "name text"), ("lanes", POINTER(u64)), ("lane_count", u32)]
+
+
+class qc_sequence_counterexample(Structure):
+    _fields_ = [("inputs", POINTER(qc_named_lanes)), ("outputs", POINTER(qc_named_lanes) * 2),
+                *_members(u32, "input_count output_count"), ("parts_at", c_char_p * 2), ("lines", u32 * 2)]
+
+
+class qc_sequence_proof(Structure):
+    _fields_ = [("verdict", c_int), *_members(c_char_p, "method reason"),
+                ("counterexample", POINTER(qc_sequence_counterexample)), ("assumes", POINTER(c_char_p)),
+                ("assumption_count", u32), *_members(c_char_p, "evidence evidence_reason report")]
+
+
 class qc_parameter(Structure):
     _fields_ = [*_members(c_char_p, "kind type_name"), *_members(u32, "offset size alignment"), ("element_bits", u16),
                 ("element_kind", c_char)]
@@ -184,6 +208,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, and then the parameters
     "qc_decode_code": (_handle, _handle, _handle, u32, c_char_p, u64, u32),
     "qc_proof_verdict_name": (c_char_p, c_int),
     "qc_prove_pair": (_handle, _handle, _handle, _handle, POINTER(qc_proof_options)),
+    "qc_prove_assembly": (_handle, _handle, POINTER(qc_assembly), POINTER(qc_assembly), POINTER(qc_sequence_options)),
     "qc_diff_isas": (_handle, _handle, _handle, _handle, POINTER(qc_proof_options)),
     "qc_gpu_new": (_handle,),
     "qc_gpu_free": (None, _handle),

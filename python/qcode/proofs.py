@@ -2,6 +2,7 @@
 at once."""
 
 from collections.abc import Sequence
+from os import PathLike
 from typing import Any, NamedTuple
 
 from . import _c
@@ -45,6 +46,34 @@ class Proof(NamedTuple):
 
     def __bool__(self) -> bool:
         """Whether the two are proved equivalent, so that `assert qcode.prove(a, b)` means what it says."""
+        return self.verdict == "equivalent"
+
+
+WaveValue = int | tuple[int, ...] | str  # in all lanes, or in each; "ends" has words
+
+
+class SequenceCounterexample(NamedTuple):
+    inputs: dict[str, WaveValue]  # all else is 0
+    a: dict[str, WaveValue]  # the outputs that differ, on each side
+    b: dict[str, WaveValue]
+    parts_at: tuple[str | None, ...]  # the instruction at which each side parts from the other
+    lines: tuple[int | None, ...]  # of those, from 1
+
+
+class SequenceProof(NamedTuple):
+    verdict: str
+    method: str
+    reason: str | None  # why it is unknown or unsupported
+    counterexample: SequenceCounterexample | None
+    assumes: tuple[str, ...]
+    evidence: str | None  # the weakest of the instructions'
+    evidence_reason: str | None
+    report: str  # as `qcode prove` prints it
+
+    def __str__(self) -> str:
+        return self.report.rstrip()
+
+    def __bool__(self) -> bool:
         return self.verdict == "equivalent"
 
 
@@ -93,6 +122,47 @@ def prove(a: Subject, b: Subject, *, assume: str | None = None, timeout: float |
     session = Session()
     address = session.call(library.qc_prove_pair, a._held.address, b._held.address, options)
     return _proof_of(_c.qc_proof.from_address(address))
+
+
+def _wave_value(value: _c.qc_named_lanes) -> WaveValue:
+    if value.text:
+        return _c.decode(value.text)
+    return int(value.lanes[0]) if value.lane_count == 1 else tuple(value.lanes[:value.lane_count])
+
+
+def _sequence_example_of(found: _c.qc_sequence_counterexample) -> SequenceCounterexample:
+    lists = found.inputs[:found.input_count], *(outputs[:found.output_count] for outputs in found.outputs)
+    inputs, a, b = ({_c.decode(each.name): _wave_value(each) for each in values} for values in lists)
+    return SequenceCounterexample(inputs, a, b, tuple(map(_c.decode_optional, found.parts_at)),
+                                  tuple(line or None for line in found.lines))
+
+
+def _optional(text: object) -> bytes | None:
+    return None if text is None else _c.encode(str(text))
+
+
+def prove_assembly(a: str, b: str, gpu: str | None = None, gpu_b: str | None = None, *,
+                   outputs: str | Sequence[str] | None = None, assume: str | None = None,
+                   mode: int | str | None = None, wave: int = 0, any_nan: bool = False, unroll: int = 0,
+                   timeout: float | None = 20, solver_only: bool = False,
+                   corpus: str | PathLike[str] | None = None) -> SequenceProof:
+    """Proves two texts of assembly equivalent, or finds an input on which they differ.
+
+    The options are those of `qcode prove A.s B.s`, which docs/sequences.md explains.
+    """
+    if not isinstance(a, str) or not isinstance(b, str):
+        raise TypeError("prove_assembly takes two texts of assembly")
+    listed = outputs if outputs is None or isinstance(outputs, str) else ",".join(outputs)
+    options = _c.qc_sequence_options(*map(_optional, (listed, assume, mode, corpus)), _seconds(timeout),
+                                     _c.unsigned(wave, "wave"), _c.unsigned(unroll, "unroll"), any_nan, solver_only)
+    sides = _c.qc_assembly(None, _c.encode(a), _optional(gpu)), _c.qc_assembly(None, _c.encode(b), _optional(gpu_b))
+    session = Session()
+    found = _c.qc_sequence_proof.from_address(session.call(library.qc_prove_assembly, *sides, options))
+    example = _sequence_example_of(found.counterexample.contents) if found.counterexample else None
+    return SequenceProof(_c.decode(library.qc_proof_verdict_name(found.verdict)), _c.decode(found.method),
+                         _c.decode_optional(found.reason), example, _strings(found.assumes, found.assumption_count),
+                         _c.decode_optional(found.evidence), _c.decode_optional(found.evidence_reason),
+                         _c.decode(found.report))
 
 
 def diff(a: Isa, b: Isa, *, timeout: float | None = 20, jobs: int = 0, solver_only: bool = False) -> Sequence[Proof]:

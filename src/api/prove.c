@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "api/helper.h"
+#include "api/proving.h"
 #include "api/subject.h"
 #include "prove/compare.h"
 #include "report/verdict.h"
@@ -19,7 +20,7 @@ const char *qc_proof_verdict_name(qc_proof_verdict verdict) {
     return qc_verdict_name((size_t)verdict < QC_COUNT(kinds) ? kinds[verdict] : QC_UNKNOWN);
 }
 
-static qc_proof_verdict public_verdict(qc_verdict_kind kind) {
+qc_proof_verdict qc_public_verdict(qc_verdict_kind kind) {
     for (qc_proof_verdict each = 0; each < QC_COUNT(kinds); each++)
         if (kinds[each] == kind)
             return each;
@@ -50,7 +51,7 @@ static const qc_proof_counterexample *show_counterexample(qc_arena *arena, const
 
 static const qc_proof_reading *show_verdict(qc_arena *arena, const qc_verdict *verdict, uint32_t flags) {
     qc_proof_reading *shown = QC_NEW(arena, qc_proof_reading);
-    *shown = (qc_proof_reading){.verdict = public_verdict(verdict->kind),
+    *shown = (qc_proof_reading){.verdict = qc_public_verdict(verdict->kind),
                                 .flags = flags,
                                 .method = qc_method_name(verdict->method),
                                 .reason = verdict->reason,
@@ -97,22 +98,29 @@ static qc_proof show_comparison(qc_arena *arena, const qc_comparison *comparison
 
 /* ---- Questions ---- */
 
+bool qc_take_timeout(double seconds, unsigned *milliseconds, qc_diagnostics *diagnostics) {
+    enum { LONGEST_SECONDS = 100000 };
+    if (!(seconds <= (double)LONGEST_SECONDS))
+        return qc_error(diagnostics, "the timeout is at most %d seconds", LONGEST_SECONDS);
+    *milliseconds = QC_DEFAULT_MILLISECONDS;
+    if (seconds < 0)
+        *milliseconds = 0;
+    else if (seconds > 0)
+        *milliseconds = seconds < 0.001 ? 1 : (unsigned)(seconds * 1000);
+    return true;
+}
+
 static bool take_options(const qc_proof_options *options, qc_helper_request *question,
                          qc_diagnostics *diagnostics) {
-    enum { LONGEST_SECONDS = 100000, MOST_JOBS = 1024 };
-    question->milliseconds = QC_DEFAULT_MILLISECONDS;
+    enum { MOST_JOBS = 1024 };
+    if (!qc_take_timeout(options ? options->timeout : 0, &question->milliseconds, diagnostics))
+        return false;
     if (!options)
         return true;
-    if (!(options->timeout <= (double)LONGEST_SECONDS))
-        return qc_error(diagnostics, "the timeout is at most %d seconds", LONGEST_SECONDS);
     if (options->jobs > MOST_JOBS)
         return qc_error(diagnostics, "there are at most %d jobs, not %u", MOST_JOBS, options->jobs);
     if (options->assume && question->kind == QC_ASK_DIFF)
         return qc_error(diagnostics, "a diff takes no assumption");
-    if (options->timeout < 0)
-        question->milliseconds = 0;
-    else if (options->timeout > 0)
-        question->milliseconds = options->timeout < 0.001 ? 1 : (unsigned)(options->timeout * 1000);
     question->assumption = options->assume;
     question->jobs = options->jobs;
     question->solver_only = options->solver_only;
@@ -141,48 +149,52 @@ static const qc_comparison *compare_in_helper(qc_session *session, qc_arena *are
 }
 
 typedef struct {
-    qc_session *session;
-    qc_arena *arena;
-    const pair_request *request;
-    const qc_helper_request *question;
+    void (*work)(void *context);
+    void *context;
     qc_owner *owner;
-    const qc_comparison *comparison;
     bool is_finished;
     qc_failure failure;
 } proving_thread;
 
-static void compare(void *context) {
-    proving_thread *self = context;
-    self->comparison = qc_compare_as_asked(self->arena, self->request->a, self->request->b, self->question,
-                                           &self->session->interrupt, &self->session->last.diagnostics);
-}
-
-static void *compare_under_guard(void *context) {
+static void *work_under_guard(void *context) {
     proving_thread *self = context;
     fesetenv(FE_DFL_ENV);
-    self->is_finished = qc_guard(self->owner, compare, self, &self->failure);
+    self->is_finished = qc_guard(self->owner, self->work, self->context, &self->failure);
     mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
     return NULL;
 }
 
-/* The solver keeps its thread for as long as a question takes. So it gets one of its own, and the caller's is
- * free to run the poll. */
+bool qc_prove_on_thread(qc_session *session, void (*work)(void *context), void *context) {
+    proving_thread self = {work, context, .owner = qc_current_owner()};
+    pthread_t thread;
+    int error = pthread_create(&thread, NULL, work_under_guard, &self);
+    if (error)
+        return qc_error(&session->last.diagnostics, "cannot start a thread for the proof: %s",
+                        strerror(error));
+    qc_join_polling(thread, &session->interrupt);
+    if (!self.is_finished)
+        qc_abandon(&self.failure);
+    return !qc_is_cancelled(&session->interrupt) || qc_session_stop_cancelled(session);
+}
+
+typedef struct {
+    qc_session *session;
+    qc_arena *arena;
+    const pair_request *request;
+    const qc_helper_request *question;
+    const qc_comparison *comparison;
+} comparing;
+
+static void compare(void *context) {
+    comparing *self = context;
+    self->comparison = qc_compare_as_asked(self->arena, self->request->a, self->request->b, self->question,
+                                           &self->session->interrupt, &self->session->last.diagnostics);
+}
+
 static const qc_comparison *compare_here(qc_session *session, qc_arena *arena, const pair_request *request,
                                          const qc_helper_request *question) {
-    proving_thread work = {session, arena, request, question, .owner = qc_current_owner()};
-    pthread_t thread;
-    int error = pthread_create(&thread, NULL, compare_under_guard, &work);
-    if (error) {
-        qc_error(&session->last.diagnostics, "cannot start a thread for the proof: %s", strerror(error));
-        return NULL;
-    }
-    qc_join_polling(thread, &session->interrupt);
-    if (!work.is_finished)
-        qc_abandon(&work.failure);
-    if (!qc_is_cancelled(&session->interrupt))
-        return work.comparison;
-    qc_session_stop_cancelled(session);
-    return NULL;
+    comparing work = {session, arena, request, question, NULL};
+    return qc_prove_on_thread(session, compare, &work) ? work.comparison : NULL;
 }
 
 static void *prove_pair(qc_session *session, const void *context, qc_diagnostics *diagnostics) {

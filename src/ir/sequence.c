@@ -20,21 +20,24 @@ size_t qc_cell_offset(unsigned cell) {
     return qc_word_offset(QC_AT_SGPR, cell - QC_CELL_SGPR);
 }
 
-/* The arrays are the last locations, and are tried first, so EXEC is found as an SGPR. */
+/* The arrays are the last locations, and are tried first, so EXEC is found as an SGPR. A cell that is only
+ * padding in a qc_wave gives QC_ALL_LOCATIONS. */
 static qc_location location_of(unsigned cell, unsigned *word) {
-    unsigned location = QC_ALL_LOCATIONS;
-    do {
-        assert(location > 0);
-        location--;
-        bool is_state = qc_locations[location].kind == QC_LOCATION_STATE;
-        *word = is_state ? cell - qc_cell_at(location, 0) : UINT32_MAX;
-    } while (*word >= qc_locations[location].size / sizeof(uint32_t));
-    return location;
+    for (unsigned location = QC_ALL_LOCATIONS; location-- > 0;) {
+        if (qc_locations[location].kind != QC_LOCATION_STATE)
+            continue;
+        *word = cell - qc_cell_at(location, 0);
+        if (*word < qc_locations[location].size / sizeof(uint32_t))
+            return location;
+    }
+    return QC_ALL_LOCATIONS;
 }
 
 qc_term qc_cell_input(qc_terms *terms, unsigned cell) {
     unsigned word = 0;
     qc_location location = location_of(cell, &word);
+    if (location == QC_ALL_LOCATIONS)
+        return qc_constant(terms, 32, 0);
     return qc_input(terms, location, word, qc_is_vgpr_cell(cell));
 }
 

@@ -1,11 +1,13 @@
 /* A question is settled by the cheapest step that can: identical terms, then testing, then Z3 with float
- * arithmetic and calls uninterpreted, of which only "never" is trusted, then Z3 with everything spelt out. */
+ * arithmetic and calls uninterpreted, of which only "never" is trusted, then Z3 with everything spelt out.
+ * One pair that is still open goes on to decide/decide.h. */
 #include "prove/prove.h"
 
 #include <string.h>
 
 #include "ir/build.h"
 #include "prove/assumptions.h"
+#include "prove/decide/decide.h"
 #include "prove/testing.h"
 #include "prove/witness.h"
 
@@ -62,7 +64,7 @@ static qc_verdict equivalent(const qc_miter *miter, const qc_question *question,
 }
 
 static bool try_model(const qc_miter *miter, const qc_model *model, qc_method method, qc_verdict *verdict) {
-    verdict->counterexample = qc_replay(miter, model, &verdict->reason);
+    verdict->counterexample = qc_replay_model(miter, model, &verdict->reason);
     if (verdict->counterexample)
         *verdict = (qc_verdict){QC_DIFFERENT, method, .counterexample = verdict->counterexample};
     return verdict->counterexample != NULL;
@@ -130,10 +132,39 @@ static bool try_shortcuts(const qc_miter *miter, const qc_question *question, qc
     return settled;
 }
 
+/* For one pair that Z3 does not settle soon: every input on native code, and the other solvers. */
+static bool try_other_methods(const qc_miter *miter, const qc_question *question, qc_verdict *verdict) {
+    const qc_decide_options options = {
+        .budget = qc_budget_of(miter->options->milliseconds, miter->options->interrupt), .brief = true};
+    qc_decision decision = qc_decide(miter->arena, miter->terms, QC_NO_TERM, question->differs, options);
+    if (decision.finding == QC_NEVER) {
+        *verdict = equivalent(miter, question, question->differs, decision.method);
+        return true;
+    }
+    if (decision.finding == QC_SOMETIMES)
+        return try_model(miter, &decision.model, decision.method, verdict);
+    verdict->reason =
+        qc_is_spent(options.budget) && !qc_is_cancelled(options.budget.interrupt)
+            ? qc_format(miter->arena, "timed out after %g s", miter->options->milliseconds / 1000.0)
+            : decision.reason;
+    verdict->reason = qc_format(miter->arena, "the solver gave no answer: %s", verdict->reason);
+    return false;
+}
+
+/* A diff, and a question with a bound on its effort, must not depend on the clock or on what is installed. */
+static bool try_last_steps(const qc_miter *miter, const qc_question *question, qc_verdict *verdict) {
+    const qc_prove_options *options = miter->options;
+    if (options->solver_only || options->in_bulk || options->effort || question->by_lane_alone ||
+        has_any(miter, question->differs, is_unknown))
+        return try_solver(miter, question, false, 0, verdict);
+    return try_solver(miter, question, false, CONDITION_EFFORT, verdict) ||
+           try_other_methods(miter, question, verdict);
+}
+
 static qc_verdict decide(const qc_miter *miter, const qc_question *question) {
     qc_verdict verdict = {.kind = QC_UNKNOWN};
     if ((!miter->options->solver_only && try_shortcuts(miter, question, &verdict)) ||
-        try_solver(miter, question, false, 0, &verdict))
+        try_last_steps(miter, question, &verdict))
         return verdict;
     for (unsigned side = 0; side < 2 && has_any(miter, question->differs, is_unknown); side++) {
         const char *why = qc_unknown_in(miter->lowered[side]);

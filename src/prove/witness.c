@@ -251,7 +251,7 @@ static qc_state_values inputs_of(const qc_miter *miter, const qc_model *model, q
     return inputs;
 }
 
-qc_counterexample *qc_replay(const qc_miter *miter, const qc_model *model, const char **reason) {
+qc_counterexample *qc_replay_model(const qc_miter *miter, const qc_model *model, const char **reason) {
     trial test = {.miter = miter};
     bool masks[QC_OPERAND_COUNT] = {0};
     size_t size = 100;

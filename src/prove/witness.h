@@ -6,6 +6,6 @@
 #include "smt/solve.h"
 
 /* NULL if the model does not tell the two apart on the native handlers. `reason` may then say why. */
-qc_counterexample *qc_replay(const qc_miter *miter, const qc_model *model, const char **reason);
+qc_counterexample *qc_replay_model(const qc_miter *miter, const qc_model *model, const char **reason);
 
 #endif

@@ -112,6 +112,57 @@ json_t *qc_json_comparison(const qc_comparison *comparison) {
     return object;
 }
 
+/* ---- Sequences ---- */
+
+static void put_wave_value(qc_arena *arena, json_t *object, const qc_wave_value *value) {
+    json_t *lanes = json_array();
+    for (unsigned lane = 0; lane < value->count; lane++)
+        json_array_append_new(lanes, qc_json_text(qc_wave_value_text(arena, value, lane)));
+    json_object_set(object, value->name, value->wave_lanes ? lanes : json_array_get(lanes, 0));
+    json_decref(lanes);
+}
+
+static json_t *place_json(qc_code_place place) {
+    if (!place.text)
+        return json_null();
+    return json_pack("{so sI so}", "line", place.line ? json_integer(place.line) : json_null(), "offset",
+                     (json_int_t)place.offset, "text", qc_json_text(place.text));
+}
+
+static json_t *sequence_example_json(qc_arena *arena, const qc_sequence_example *example) {
+    json_t *inputs = json_object(), *outputs[] = {json_object(), json_object()}, *differences = json_array();
+    for (size_t i = 0; i < example->inputs.count; i++)
+        put_wave_value(arena, inputs, &example->inputs.items[i]);
+    for (size_t i = 0; i < example->differences.count; i++) {
+        const qc_wave_difference *difference = &example->differences.items[i];
+        json_t *each = json_pack("{ss so*}", "name", difference->values[0].name, "lane",
+                                 difference->has_lane ? json_integer(difference->lane) : NULL);
+        for (unsigned side = 0; side < 2; side++) {
+            const qc_wave_value *value = &difference->values[side];
+            put_wave_value(arena, outputs[side], value);
+            json_object_set_new(each, side ? "b" : "a",
+                                json_pack("{ss ss*}", "value",
+                                          qc_wave_value_text(arena, value, difference->lane), "floats",
+                                          qc_wave_value_floats(arena, value, difference->lane)));
+        }
+        json_array_append_new(differences, each);
+    }
+    return json_pack("{so so so so s{so so}}", "in", inputs, "a_out", outputs[0], "b_out", outputs[1],
+                     "differs", differences, "parts_at", "a", place_json(example->parts_at[0]), "b",
+                     place_json(example->parts_at[1]));
+}
+
+json_t *qc_json_sequence_verdict(const qc_sequence_verdict *verdict) {
+    qc_arena *arena = qc_arena_new();
+    json_t *object =
+        json_pack("{so so}", "a", qc_json_text(verdict->names[0]), "b", qc_json_text(verdict->names[1]));
+    put_verdict(arena, object, &verdict->verdict);
+    if (verdict->example)
+        json_object_set_new(object, "counterexample", sequence_example_json(arena, verdict->example));
+    qc_arena_free(arena);
+    return object;
+}
+
 /* ---- Findings ---- */
 
 static json_t *witness_json(const qc_witness *witness) {

@@ -60,21 +60,29 @@ static void describe_counterexample(const qc_counterexample *example, const char
             qc_text_format(out, "  $ %s\n", example->commands[side]);
 }
 
-static void describe_verdict(const qc_verdict *verdict, const char *const *labels, qc_text *out) {
+void qc_describe_headline(const qc_verdict *verdict, qc_text *out) {
     qc_text_add(out, qc_verdict_name(verdict->kind));
     if (verdict->reason)
         qc_text_format(out, ", because %s", verdict->reason);
     else if (verdict->method != QC_METHOD_NONE)
         qc_text_format(out, " (%s)", qc_method_name(verdict->method));
     qc_text_add_char(out, '\n');
-    if (verdict->counterexample)
-        describe_counterexample(verdict->counterexample, labels, out);
-    if (verdict->equal_when)
-        qc_text_format(out, "  equal when: %s\n", qc_conditions_text(out->arena, verdict->equal_when));
+}
+
+void qc_describe_assumptions(const qc_verdict *verdict, qc_text *out) {
     if (verdict->evidence && verdict->evidence->level != QC_EVIDENCE_PRINTED)
         qc_text_format(out, "  evidence: %s\n", qc_grounds_text(out->arena, *verdict->evidence));
     for (size_t i = 0; i < verdict->assumes.count; i++)
         qc_text_format(out, "  %s %s\n", i ? "        " : "assumes:", verdict->assumes.items[i]);
+}
+
+static void describe_verdict(const qc_verdict *verdict, const char *const *labels, qc_text *out) {
+    qc_describe_headline(verdict, out);
+    if (verdict->counterexample)
+        describe_counterexample(verdict->counterexample, labels, out);
+    if (verdict->equal_when)
+        qc_text_format(out, "  equal when: %s\n", qc_conditions_text(out->arena, verdict->equal_when));
+    qc_describe_assumptions(verdict, out);
 }
 
 void qc_describe_comparison(const qc_comparison *comparison, const char *const *labels, qc_text *out) {

@@ -6,6 +6,10 @@
 
 const char *qc_outcome_name(qc_outcome outcome);
 
+/* A verdict's first line, and its last lines. */
+void qc_describe_headline(const qc_verdict *verdict, qc_text *out);
+void qc_describe_assumptions(const qc_verdict *verdict, qc_text *out);
+
 /* The whole of a comparison. `labels` name its two sides. */
 void qc_describe_comparison(const qc_comparison *comparison, const char *const *labels, qc_text *out);
 /* The counterexample or the reason in one line, or "". */

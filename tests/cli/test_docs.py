@@ -31,6 +31,8 @@ STATUSES = {
     "qcode prove core-rdna3:v_max_f32 core-rdna4:v_max_num_f32": 1,
     "qcode prove shift.qc core-rdna4:V_LSHLREV_B32": 1,
     "qcode prove shift.qc core-rdna4:V_LSHLREV_B32 --smt2 shift.smt2": 1,
+    "qcode prove shift.s field.s --isa gfx1201 --outputs v2 --assume 'v1.u32 < 32U'": 1,
+    "qcode prove old.s new.s --isa gfx1100 --isa-b gfx1201": 1,
     "qcode diff core-rdna3 core-rdna4 --op 's_m??_*'": 1,
     "qcode diff rdna3.5 rdna4 --html report.html": 1,
     "qcode diff rdna3.5 rdna4 --html diff.html": 1,
@@ -44,7 +46,8 @@ STATUSES = {
 NEEDS_MANUALS = re.compile(r"(?<![-\w])(?<!--name )[rc]dna\d")
 # Whole manuals would make these commands slow, so the library has these instructions and all the encodings.
 KEPT = re.compile(r"V_(FMA|ADD|FMAC|DIV_FIXUP|CLZ_I32|MOV|LSHLREV|AND)_[FUB](32|64)$|S_(MAX_I32|CBRANCH_SCC0|MOV_B32|CLAUSE)$"
-                  r"|S_(LOAD|WAIT|ENDPGM|DELAY|NOP|SENDMSG$)|GLOBAL_(LOAD|STORE)_B32|V_CVT_F32_FP8|V_(LSHL_|MAD_U64|ADD_CO|ADD_NC|DUAL_MOV)")  # fmt: skip
+                  r"|S_(LOAD|WAIT|ENDPGM|DELAY|NOP|SENDMSG$)|GLOBAL_(LOAD|STORE)_B32|V_CVT_F32_FP8|V_(LSHRREV_B32|SUB_NC_U32|BFE_U32|MAX_(NUM_)?F32)$"
+                  r"|V_(LSHL_|MAD_U64|ADD_CO|ADD_NC|DUAL_MOV)")  # fmt: skip
 SAXPY = """kernel void saxpy(float a, global const float *x, global float *y) {
     unsigned i = __builtin_amdgcn_workgroup_id_x() * 64 + __builtin_amdgcn_workitem_id_x();
     y[i] = __builtin_fmaf(a, x[i], y[i]);

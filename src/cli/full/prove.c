@@ -1,4 +1,4 @@
-/* qcode prove: one verdict on two instructions. */
+/* qcode prove: one verdict on two instructions, or on two files of assembly. */
 #include <stdio.h>
 
 #include "base/file.h"
@@ -19,11 +19,31 @@ static bool write_query(qc_cli *cli, const qc_subject *a, const qc_subject *b, q
            qc_write_file(path, script.bytes, script.length, &cli->diagnostics);
 }
 
+static bool is_assembly(const qc_cli *cli, const char *name) {
+    name = qc_lower_case(cli->arena, name);
+    return qc_ends_with(name, ".s") || qc_ends_with(name, ".asm");
+}
+
+static bool check_not_for_sequences(qc_cli *cli) {
+    static const char *const options[] = {"isa-b", "wave", "outputs", "mode", "any-nan", "unroll"};
+    for (unsigned side = 0; side < 2; side++)
+        if (is_assembly(cli, cli->arguments.items[side]))
+            return qc_error(&cli->diagnostics, "%s is assembly, so the other side must be a .s file too",
+                            cli->arguments.items[side]);
+    for (size_t i = 0; i < QC_COUNT(options); i++)
+        if (qc_cli_flag(cli, options[i]))
+            return qc_error(&cli->diagnostics, "--%s is only for two .s files", options[i]);
+    return true;
+}
+
 qc_exit qc_cli_prove(qc_cli *cli) {
+    if (is_assembly(cli, cli->arguments.items[0]) && is_assembly(cli, cli->arguments.items[1]))
+        return qc_cli_prove_sequences(cli);
     qc_diff_options options;
     const qc_subject *a, *b;
     const qc_strings assumptions = qc_cli_values(cli, "assume");
-    if (!qc_cli_subject_pair(cli, &a, &b) || !qc_cli_proving_options(cli, &options) ||
+    if (!check_not_for_sequences(cli) || !qc_cli_subject_pair(cli, &a, &b) ||
+        !qc_cli_proving_options(cli, &options) ||
         !qc_read_assumptions(cli->arena, "--assume", &assumptions, &options.prove, &cli->diagnostics) ||
         !qc_cli_check_output(cli, qc_cli_value(cli, "smt2", NULL)))
         return QC_EXIT_BAD_INPUT;

@@ -7,34 +7,58 @@ static void note(const qc_terms *terms, qc_map *floats, qc_term value, qc_conten
         qc_map_add(floats, &value, sizeof value, qc_copy(floats->arena, &contents, sizeof contents));
 }
 
-static void note_halves(qc_terms *terms, qc_map *floats, const qc_instruction *instruction,
-                        const qc_operand_use *result, qc_term value) {
-    bool is_high = instruction->extension == QC_EXTENSION_SDWA ? instruction->dst_sel == SDWA_HIGH_WORD
-                                                               : instruction->opsel >> 3;
-    qc_contents contents = result->element.fraction == BFLOAT_FRACTION ? QC_HOLDS_BF16 : QC_HOLDS_F16;
-    for (unsigned half = 0; half < 2; half++)
-        if (result->count > 1 || half == is_high)
-            note(terms, floats, qc_extract(terms, value, 16 * half, 16), contents);
+/* Of a single 16-bit operand. */
+static unsigned selected_half(const qc_instruction *instruction, qc_location at) {
+    if (instruction->extension != QC_EXTENSION_SDWA)
+        return instruction->opsel >> at & 1;
+    const unsigned selections[] = {[QC_AT_S0] = instruction->src0_sel,
+                                   [QC_AT_S1] = instruction->src1_sel,
+                                   [QC_AT_D0] = instruction->dst_sel};
+    return selections[at] == SDWA_HIGH_WORD;
 }
 
-void qc_note_floats(qc_terms *terms, qc_map *floats, const qc_decoded_part *part,
-                    const qc_signature *signature, const qc_effects *effects) {
-    const qc_operand_use *result = &signature->operands[QC_AT_D0];
-    const qc_operand *operand = &part->instruction.d0;
-    if (!qc_type_is_float(result->element) || operand->file == QC_FILE_CONSTANT)
+static void note_word(qc_terms *terms, qc_map *floats, const qc_operand_use *use, unsigned word,
+                      unsigned half, qc_term value) {
+    if (use->element.width == 64)
+        note(terms, floats, value, word % 2 ? QC_HOLDS_F64_HIGH : QC_HOLDS_F64_LOW);
+    if (use->element.width == 32)
+        note(terms, floats, value, QC_HOLDS_F32);
+    qc_contents contents = use->element.fraction == BFLOAT_FRACTION ? QC_HOLDS_BF16 : QC_HOLDS_F16;
+    for (unsigned each = 0; use->element.width == 16 && each < 2; each++)
+        if (use->count > 1 || each == half)
+            note(terms, floats, qc_extract(terms, value, 16 * each, 16), contents);
+}
+
+/* A move has operands of a float type only so that it can take ABS and NEG. */
+static bool works_on_floats(const qc_program *program) {
+    qc_arena *scratch = qc_arena_new();
+    qc_term_list used = qc_program_terms(scratch, program);
+    bool found = false;
+    for (size_t i = 0; i < used.count; i++)
+        found |= qc_has_flag(qc_node_of(program->terms, used.items[i])->operation, QC_FLOAT | QC_REFERS);
+    qc_arena_free(scratch);
+    return found;
+}
+
+void qc_note_floats(qc_terms *terms, qc_map *floats, const qc_decoded_part *part, const qc_lowered *lowered,
+                    const qc_effects *effects, const bool *written) {
+    if (!works_on_floats(&lowered->program))
         return;
-    unsigned first = operand->index + (operand->file == QC_FILE_SGPR ? QC_CELL_SGPR : 0);
-    for (size_t i = 0; i < effects->writes.count; i++) {
-        const qc_cell_write *write = &effects->writes.items[i];
-        unsigned word = write->cell - first;
-        if (word >= result->words)
+    for (qc_location at = QC_AT_S0; at <= QC_AT_D0; at++) {
+        const qc_operand_use *use = &lowered->signature.operands[at];
+        const qc_operand *operand = qc_instruction_operand(&part->instruction, at);
+        if (!qc_type_is_float(use->element) || operand->file == QC_FILE_CONSTANT)
             continue;
-        if (result->element.width == 64)
-            note(terms, floats, write->value, word % 2 ? QC_HOLDS_F64_HIGH : QC_HOLDS_F64_LOW);
-        else if (result->element.width == 32)
-            note(terms, floats, write->value, QC_HOLDS_F32);
-        else if (result->element.width == 16)
-            note_halves(terms, floats, &part->instruction, result, write->value);
+        unsigned first = operand->index + (operand->file == QC_FILE_SGPR ? QC_CELL_SGPR : 0);
+        unsigned half = selected_half(&part->instruction, at);
+        for (unsigned word = 0; use->read && word < use->words && qc_operand_has_word(operand, word); word++)
+            if (!written[first + word] && at != QC_AT_D0)
+                note_word(terms, floats, use, word, half, qc_cell_input(terms, first + word));
+        for (size_t i = 0; at == QC_AT_D0 && i < effects->writes.count; i++) {
+            const qc_cell_write *write = &effects->writes.items[i];
+            if (write->cell - first < use->words)
+                note_word(terms, floats, use, write->cell - first, half, write->value);
+        }
     }
 }
 
@@ -76,4 +100,16 @@ static qc_contents search(qc_terms *terms, const qc_map *floats, qc_term value, 
 qc_contents qc_contents_of(qc_terms *terms, const qc_map *floats, qc_term value) {
     int steps = MOST_STEPS;
     return search(terms, floats, value, &steps);
+}
+
+qc_type qc_contents_type(qc_contents contents) {
+    static const char *const suffixes[] = {[QC_HOLDS_F16] = "f16",
+                                           [QC_HOLDS_BF16] = "bf16",
+                                           [QC_HOLDS_F32] = "f32",
+                                           [QC_HOLDS_F64_LOW] = "f64",
+                                           [QC_HOLDS_F64_HIGH] = "f64"};
+    qc_type type = {0};
+    if (contents)
+        qc_type_from_suffix(suffixes[contents], &type);
+    return type;
 }

@@ -113,6 +113,7 @@ static bool lower_part(executor *self, step *at, unsigned number) {
         add_once(self->arena, &self->result.approximate, part->opcode->name);
     for (size_t i = 0; i < lowered->assumptions.count; i++)
         add_once(self->arena, &self->result.assumptions, lowered->assumptions.items[i]);
+    QC_PUSH(self->arena, &self->result.evidence, lowered->evidence);
     at->lowered[number] = lowered;
     return true;
 }
@@ -157,11 +158,11 @@ static bool record_effects(executor *self, const step *at) {
         access.guard = qc_path_guard(at->path, access.guard);
         QC_PUSH(self->arena, &self->whole->log, access);
     }
+    for (unsigned i = 0; i < at->decoded.part_count; i++)
+        qc_note_floats(self->terms, &self->result.floats, &at->decoded.parts[i], at->lowered[i], effects,
+                       self->result.written);
     for (size_t i = 0; i < effects->writes.count; i++)
         self->result.written[effects->writes.items[i].cell] = true;
-    for (unsigned i = 0; i < at->decoded.part_count; i++)
-        qc_note_floats(self->terms, &self->result.floats, &at->decoded.parts[i], &at->lowered[i]->signature,
-                       effects);
     return true;
 }
 
@@ -175,7 +176,8 @@ static void finish(executor *self, qc_path *path, qc_routine_exit exit, qc_term 
     QC_PUSH(self->arena, &self->waiting, path);
 }
 
-/* Counts a turn of the loop that a backward branch closes. The loops inside it start afresh. */
+/* Counts a turn of the loop that a backward branch closes, once its turns have begun to depend on the inputs.
+ * The loops inside it start afresh. */
 static bool may_turn(executor *self, const step *at, uint64_t head) {
     loop *own = NULL;
     for (size_t i = 0; i < self->loops.count; i++) {
@@ -190,7 +192,7 @@ static bool may_turn(executor *self, const step *at, uint64_t head) {
         own = &self->loops.items[self->loops.count - 1];
     }
     qc_term taken = qc_path_taken(at->path);
-    own->turns += taken != own->taken;
+    own->turns += taken != own->taken || own->turns > 1;
     own->taken = taken;
     if (own->turns <= self->options.unroll)
         return true;
@@ -212,7 +214,13 @@ static void go_to(executor *self, const step *at, uint64_t offset) {
 /* Sends on the part of the path that goes to an offset. Returns whether anything is left of it. */
 static bool branch(executor *self, const step *at, uint64_t offset) {
     qc_terms *terms = self->terms;
-    qc_term goes = qc_binary_with(terms, QC_EQUAL, at->effects.next, QC_ROUTINE_ADDRESS + offset);
+    /* Word by word, the simplifier finds the branch's own condition. */
+    qc_term goes = qc_constant(terms, 1, 1);
+    for (unsigned low = 0; low < 64; low += 32) {
+        qc_term word = qc_extract(terms, at->effects.next, low, 32);
+        goes =
+            qc_and(terms, goes, qc_binary_with(terms, QC_EQUAL, word, (QC_ROUTINE_ADDRESS + offset) >> low));
+    }
     goes = qc_path_settle(at->path, goes);
     if (qc_is(terms, goes, 0))
         return true;
@@ -228,11 +236,17 @@ static bool branch(executor *self, const step *at, uint64_t offset) {
     return true;
 }
 
-/* Whether an address is a pair of registers as they were at the start. */
-static bool is_given(const qc_terms *terms, qc_term address) {
-    const qc_node *pair = qc_node_of(terms, address);
-    return pair->operation == QC_CONCATENATE && qc_node_of(terms, pair->operands[0])->operation == QC_INPUT &&
-           qc_node_of(terms, pair->operands[1])->operation == QC_INPUT;
+/* Whether an address may have been computed from one of the code's own, if only by way of memory. */
+static bool may_be_own(const executor *self, qc_term address) {
+    qc_term_list used = qc_reachable(self->arena, self->terms, &address, 1);
+    for (size_t i = 0; self->returns.count && i < used.count; i++) {
+        const qc_node *node = qc_node_of(self->terms, used.items[i]);
+        uint64_t high = node->width > 32 ? node->value >> 32 : node->value;
+        if (node->operation == QC_LOAD ||
+            (node->operation == QC_CONSTANT && high == QC_ROUTINE_ADDRESS >> 32))
+            return true;
+    }
+    return false;
 }
 
 static void follow(executor *self, const step *at) {
@@ -244,7 +258,7 @@ static void follow(executor *self, const step *at) {
     } else if (at->decoded.has_target) {
         if (branch(self, at, (uint64_t)at->decoded.target) && branch(self, at, at->offset + at->decoded.size))
             refuse(self, at, "it goes neither to its target nor on");
-    } else if (!self->returns.count || is_given(self->terms, at->effects.next)) {
+    } else if (!may_be_own(self, at->effects.next)) {
         add_once(self->arena, &self->result.assumptions,
                  "a jump to an address in a register leaves the code");
         finish(self, at->path, QC_EXIT_JUMPS, at->effects.next);

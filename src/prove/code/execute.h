@@ -39,10 +39,11 @@ typedef struct {
     qc_term exit;     /* 2 bits: a qc_routine_exit */
     qc_term target;   /* 64 bits: where QC_EXIT_JUMPS goes, and otherwise 0 */
     QC_LIST(qc_stop) stops;
-    bool written[QC_CELL_COUNT]; /* on some path, if only with the value that it had */
-    qc_map floats;               /* for contents.h */
-    qc_strings approximate;      /* the opcodes whose results need not be a card's */
-    qc_strings assumptions;      /* that the instructions' meanings rest on */
+    bool written[QC_CELL_COUNT];  /* on some path, if only with the value that it had */
+    qc_map floats;                /* for contents.h */
+    qc_strings approximate;       /* the opcodes whose results need not be a card's */
+    QC_LIST(qc_grounds) evidence; /* of each instruction that has run */
+    qc_strings assumptions;       /* that the instructions' meanings rest on */
 } qc_execution;
 
 /* The sequence has the state at the start, and is left with that at the end. Its log then has the accesses of

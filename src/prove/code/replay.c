@@ -28,7 +28,7 @@ qc_replay_state qc_replay_start(qc_arena *arena, const qc_sequence *start, const
     qc_replay_state state = {.wave = QC_NEW(arena, qc_wave), .memory = qc_memory_new(arena, 0)};
     for (unsigned cell = 0; cell < QC_CELL_COUNT; cell++)
         for (unsigned lane = 0; lane < (qc_is_vgpr_cell(cell) ? start->terms->lanes : 1); lane++) {
-            uint32_t value = (uint32_t)qc_value_of(values, cells[cell], lane);
+            uint32_t value = (uint32_t)qc_value_in_lane(values, cells[cell], lane);
             memcpy((char *)state.wave + offset_of(cell, lane), &value, sizeof value);
         }
     qc_arena_free(values->arena);

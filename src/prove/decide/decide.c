@@ -125,17 +125,24 @@ static bool ask_for_whole_wave(decider *self, part *asked) {
     return asked->asked != before;
 }
 
-static bool has_costly_terms(const decider *self, qc_term term, bool only_floats) {
+static bool has_any(const decider *self, qc_term term, bool (*test)(const qc_terms *, const qc_node *)) {
     qc_arena *scratch = qc_arena_new();
     qc_term_list used = qc_reachable(scratch, self->terms, &term, 1);
     bool found = false;
-    for (size_t i = 0; i < used.count && !found; i++) {
-        const qc_node *node = qc_node_of(self->terms, used.items[i]);
-        found = only_floats ? node->operation == QC_CALL || qc_has_flag(node->operation, QC_ROUNDS)
-                            : qc_is_costly(self->terms, node);
-    }
+    for (size_t i = 0; i < used.count && !found; i++)
+        found = test(self->terms, qc_node_of(self->terms, used.items[i]));
     qc_arena_free(scratch);
     return found;
+}
+
+static bool is_float_or_call(const qc_terms *terms, const qc_node *node) {
+    (void)terms;
+    return node->operation == QC_CALL || qc_has_flag(node->operation, QC_ROUNDS);
+}
+
+static bool is_lane_number(const qc_terms *terms, const qc_node *node) {
+    (void)terms;
+    return node->operation == QC_LANE;
 }
 
 /* ---- The steps ---- */
@@ -159,7 +166,7 @@ static void try_z3(decider *self, part *asked, bool abstracts, unsigned effort, 
     options.abstract_floats = options.abstract_calls = abstracts;
     qc_answer answer = qc_solve(self->arena, self->terms, term, options);
     if (answer.finding == QC_NEVER) {
-        bool hid_floats = abstracts && has_costly_terms(self, term, true);
+        bool hid_floats = abstracts && has_any(self, term, is_float_or_call);
         close_part(self, asked, hid_floats ? QC_METHOD_Z3_ABSTRACT : QC_METHOD_Z3);
     } else if (answer.finding != QC_UNDECIDED && !accept(self, asked, answer.model, QC_METHOD_Z3)) {
         bool is_real = answer.finding == QC_SOMETIMES && term == asked->asked;
@@ -170,6 +177,18 @@ static void try_z3(decider *self, part *asked, bool abstracts, unsigned effort, 
 
 static void try_quick_solver(decider *self, part *asked) {
     try_z3(self, asked, true, QUICK_EFFORT, QUICK_TIME);
+}
+
+/* In a lane whose number is known, a permutation is plain wiring and an address is a constant. Z3 then often
+ * needs only to simplify. */
+static void try_lane_by_lane(decider *self, part *asked) {
+    if (!has_any(self, asked->asked, is_lane_number))
+        return;
+    part each = *asked;
+    each.asked = qc_any_lane(self->terms, asked->asked);
+    each.is_whole_wave = true; /* so that it is not asked in another form */
+    try_z3(self, &each, true, PATIENT_EFFORT, QUICK_TIME);
+    asked->is_closed = each.is_closed;
 }
 
 static void try_all_values(decider *self, part *asked, qc_budget budget) {
@@ -204,7 +223,7 @@ static void try_natively(decider *self, part *asked) {
 static void try_sweeping(decider *self, part *asked) {
     qc_budget budget = self->options.budget;
     budget = qc_budget_within(budget, qc_milliseconds_left(budget) / 3);
-    qc_term swept = qc_sweep(self->terms, self->assumption, asked->exact, budget);
+    qc_term swept = qc_merge_equal_terms(self->terms, self->assumption, asked->exact, budget);
     if (swept == asked->exact)
         return;
     note_method(self, QC_METHOD_Z3);
@@ -215,7 +234,7 @@ static void try_sweeping(decider *self, part *asked) {
 
 static void try_patient_abstraction(decider *self, part *asked) {
     bool will_soon_end = asked->all && qc_trials_milliseconds_left(asked->all) < QUICK_TIME;
-    if (!will_soon_end && has_costly_terms(self, asked->asked, false))
+    if (!will_soon_end && has_any(self, asked->asked, qc_is_costly))
         try_z3(self, asked, true, PATIENT_EFFORT, qc_milliseconds_left(self->options.budget) / 4);
 }
 
@@ -291,7 +310,10 @@ static void take_steps(decider *self) {
     add_parts(self);
     if (self->open)
         try_waves(self);
+    if (self->options.tests_only)
+        return;
     try_on_open_parts(self, try_quick_solver);
+    try_on_open_parts(self, try_lane_by_lane);
     try_on_open_parts(self, try_sweeping);
     try_on_open_parts(self, try_natively);
     try_on_open_parts(self, try_patient_abstraction);
@@ -350,7 +372,7 @@ uint64_t qc_value_in_model(const qc_terms *terms, const qc_model *model, qc_term
     qc_valuation *values = qc_valuation_new(qc_arena_new(), terms, &term, 1);
     qc_valuation_take(values, model);
     qc_valuation_run(values);
-    uint64_t value = qc_value_of(values, term, lane);
+    uint64_t value = qc_value_in_lane(values, term, lane);
     qc_arena_free(values->arena);
     return value;
 }

@@ -13,6 +13,7 @@
 typedef struct {
     qc_budget budget;
     bool solver_only; /* the question goes to Z3 as it is */
+    bool tests_only;  /* a few waves are tried, and nothing that is dearer */
     bool brief;       /* the model is not made small */
 } qc_decide_options;
 

@@ -174,7 +174,7 @@ void qc_unfold_model(qc_arena *arena, const qc_terms *terms, qc_replacements rep
     for (size_t i = 0; i < replacements.count; i++) {
         qc_model_value value = {.term = replacements.items[i].term};
         for (unsigned lane = 0; lane < terms->lanes; lane++)
-            value.lanes[lane] = qc_value_of(values, roots[i], lane);
+            value.lanes[lane] = qc_value_in_lane(values, roots[i], lane);
         QC_PUSH(arena, &unfolded.values, value);
     }
     *model = unfolded;

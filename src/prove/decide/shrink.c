@@ -40,13 +40,13 @@ static bool try_value(shrinker *self, qc_term term, unsigned first, unsigned end
     return false;
 }
 
-/* Tries the lane in which the condition holds as lane 0, and as the only active one. */
-static void try_lane_alone(shrinker *self, qc_arena *scratch) {
+/* Tries a lane as lane 0, and as the only active one. */
+static void try_lane_alone(shrinker *self, qc_arena *scratch, unsigned chosen) {
     qc_valuation *values = self->values;
     qc_model before = qc_valuation_model(scratch, values, self->lane);
     for (size_t i = 0; i < values->free.count; i++) {
         qc_term term = values->free.items[i];
-        uint64_t value = qc_value_of(values, term, self->lane);
+        uint64_t value = qc_value_in_lane(values, term, chosen);
         if (qc_is_exec_input(values->terms, term))
             value = qc_input_word(qc_node_of(values->terms, term)) == QC_SGPR_EXEC;
         for (unsigned lane = 0; lane < qc_row_length(values, term); lane++)
@@ -87,7 +87,7 @@ static bool is_one_value(const qc_valuation *values, qc_term term) {
 static void even_out(shrinker *self, qc_term term) {
     unsigned length = qc_row_length(self->values, term);
     if (!try_value(self, term, 0, length, 0) &&
-        !try_value(self, term, 0, length, qc_value_of(self->values, term, self->lane)))
+        !try_value(self, term, 0, length, qc_value_in_lane(self->values, term, self->lane)))
         clear_lanes(self, term, 0, length);
 }
 
@@ -96,6 +96,24 @@ static void lessen(shrinker *self, qc_term term) {
     for (unsigned lane = 0; lane < length; lane += span)
         if (!try_value(self, term, lane, lane + span, 0) && !try_value(self, term, lane, lane + span, 1))
             clear_bits(self, term, lane, lane + span, 0, qc_width(self->values->terms, term));
+}
+
+/* Where a scalar differs, the lane that matters shows only once the others are inactive. */
+static void lessen_exec(shrinker *self, qc_arena *scratch) {
+    const qc_valuation *values = self->values;
+    try_lane_alone(self, scratch, self->lane);
+    uint64_t active = 0;
+    for (size_t i = 0; i < values->free.count; i++) {
+        qc_term term = values->free.items[i];
+        if (!qc_is_exec_input(values->terms, term))
+            continue;
+        lessen(self, term);
+        active |= values->rows[term][0]
+                  << 32 * (qc_input_word(qc_node_of(values->terms, term)) - QC_SGPR_EXEC);
+    }
+    active &= qc_mask(values->terms->lanes);
+    if (active > 1)
+        try_lane_alone(self, scratch, (unsigned)__builtin_ctzll(active));
 }
 
 static void set_bytes(const qc_valuation *values, const qc_model_byte *bytes, size_t count, bool are_kept) {
@@ -134,10 +152,7 @@ void qc_shrink_valuation(qc_valuation *values, qc_term assumption, qc_term condi
     qc_memory_reset(values->memory, FILLING_SEED);
     if (!holds(&self))
         qc_valuation_take(values, &model);
-    try_lane_alone(&self, scratch);
-    for (size_t i = 0; i < values->free.count; i++)
-        if (qc_is_exec_input(values->terms, values->free.items[i]))
-            lessen(&self, values->free.items[i]);
+    lessen_exec(&self, scratch);
     for (size_t i = 0; i < values->free.count; i++)
         even_out(&self, values->free.items[i]);
     for (size_t i = 0; i < values->free.count; i++)

@@ -3,6 +3,7 @@
 #include "prove/decide/split.h"
 
 #include "ir/sequence.h"
+#include "prove/decide/floats.h"
 #include "prove/decide/fold.h"
 
 enum { MOST_PARTS = 512, DEEPEST = 4 };
@@ -46,7 +47,7 @@ static qc_term own_bits_differ(splitter *self, qc_node equal) {
     return qc_binary(self->terms, QC_XOR, first, qc_own_bit(self->terms, &self->own_bits, equal.operands[1]));
 }
 
-/* Gives one spelling to a lane's bit of a mask, to a comparison of masks and to a load. */
+/* Gives one spelling to a lane's bit of a mask, to a comparison of masks, to a load and to some floats. */
 static qc_term respell(qc_terms *terms, qc_term original, const qc_node *node, void *context) {
     splitter *self = context;
     (void)original;
@@ -58,7 +59,7 @@ static qc_term respell(qc_terms *terms, qc_term original, const qc_node *node, v
         return qc_intern(terms, load);
     }
     if (!compares_masks(self, node))
-        return QC_NO_TERM;
+        return qc_respell_float(terms, *node);
     return qc_not(terms, qc_any_lane(terms, own_bits_differ(self, *node)));
 }
 

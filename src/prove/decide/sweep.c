@@ -80,7 +80,7 @@ static qc_term merge(qc_terms *terms, qc_term original, const qc_node *node, voi
     return term;
 }
 
-qc_term qc_sweep(qc_terms *terms, qc_term assumption, qc_term question, qc_budget budget) {
+qc_term qc_merge_equal_terms(qc_terms *terms, qc_term assumption, qc_term question, qc_budget budget) {
     qc_arena *arena = qc_arena_new();
     sweeper self = {arena, terms, assumption, budget, .firsts = {.arena = arena}};
     self.is_candidate = QC_NEW_ARRAY(arena, bool, terms->nodes.count);

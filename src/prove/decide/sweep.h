@@ -7,6 +7,6 @@
 #include "ir/term.h"
 
 /* A term that equals the question in each wave in which the assumption holds in every lane. */
-qc_term qc_sweep(qc_terms *terms, qc_term assumption, qc_term question, qc_budget budget);
+qc_term qc_merge_equal_terms(qc_terms *terms, qc_term assumption, qc_term question, qc_budget budget);
 
 #endif

@@ -63,7 +63,7 @@ void qc_valuation_take(qc_valuation *values, const qc_model *model) {
 uint64_t qc_lanes_where(const qc_valuation *values, qc_term term) {
     uint64_t lanes = 0;
     for (unsigned lane = 0; lane < values->terms->lanes; lane++)
-        lanes |= qc_value_of(values, term, lane) << lane;
+        lanes |= qc_value_in_lane(values, term, lane) << lane;
     return lanes;
 }
 
@@ -74,17 +74,17 @@ static uint64_t call(qc_valuation *values, const qc_node *node, unsigned lane) {
     uint64_t arguments[QC_MOST_ARGUMENTS] = {0};
     unsigned count = qc_arguments_of(values->terms, node->operands[0], terms);
     for (unsigned i = 0; i < count; i++)
-        arguments[i] = qc_value_of(values, terms[i], lane);
+        arguments[i] = qc_value_in_lane(values, terms[i], lane);
     qc_valuation *body = body_of(values, node);
     run(body, arguments);
-    return qc_value_of(body, (qc_term)node->value, 0);
+    return qc_value_in_lane(body, (qc_term)node->value, 0);
 }
 
 static uint64_t compute(qc_valuation *values, const qc_node *node, unsigned lane,
                         const uint64_t *parameters) {
     uint64_t operands[QC_MOST_OPERANDS] = {0};
     for (unsigned i = 0; i < QC_MOST_OPERANDS && node->operands[i]; i++)
-        operands[i] = qc_value_of(values, node->operands[i], lane);
+        operands[i] = qc_value_in_lane(values, node->operands[i], lane);
     switch (node->operation) {
     case QC_CONSTANT: return node->value;
     case QC_ARGUMENTS:
@@ -93,7 +93,7 @@ static uint64_t compute(qc_valuation *values, const qc_node *node, unsigned lane
     case QC_BALLOT: return qc_lanes_where(values, node->operands[0]);
     case QC_LANE_BIT: return operands[0] >> lane & 1;
     case QC_READ_LANE:
-        return qc_value_of(values, node->operands[0], (unsigned)(operands[1] % values->terms->lanes));
+        return qc_value_in_lane(values, node->operands[0], (unsigned)(operands[1] % values->terms->lanes));
     case QC_LOAD:
         assert(qc_load_serial(node) == 0);
         return qc_memory_get(values->memory, qc_load_space(node), operands[0], node->width / 8U);
@@ -123,8 +123,9 @@ static void add_bytes(qc_arena *arena, const qc_valuation *values, qc_term load,
     const qc_node *node = qc_node_of(values->terms, load);
     for (unsigned lane = 0; lane < qc_row_length(values, load); lane++)
         for (unsigned i = 0; i < node->width / 8U; i++) {
-            const qc_model_byte byte = {qc_load_space(node), qc_value_of(values, node->operands[0], lane) + i,
-                                        (uint8_t)(qc_value_of(values, load, lane) >> 8 * i)};
+            const qc_model_byte byte = {qc_load_space(node),
+                                        qc_value_in_lane(values, node->operands[0], lane) + i,
+                                        (uint8_t)(qc_value_in_lane(values, load, lane) >> 8 * i)};
             const uint64_t key[] = {byte.space, byte.address};
             if (!byte.value || qc_map_find(seen, key, sizeof key))
                 continue;
@@ -144,7 +145,7 @@ qc_model qc_valuation_model(qc_arena *arena, const qc_valuation *values, unsigne
         if (!qc_is_free_value(node))
             continue;
         for (unsigned each = 0; each < values->terms->lanes; each++)
-            value.lanes[each] = qc_value_of(values, value.term, each);
+            value.lanes[each] = qc_value_in_lane(values, value.term, each);
         QC_PUSH(arena, &model.values, value);
     }
     return model;

@@ -29,7 +29,7 @@ static inline unsigned qc_row_length(const qc_valuation *values, qc_term term) {
     return qc_is_varying(values->terms, term) ? values->terms->lanes : 1;
 }
 
-static inline uint64_t qc_value_of(const qc_valuation *values, qc_term term, unsigned lane) {
+static inline uint64_t qc_value_in_lane(const qc_valuation *values, qc_term term, unsigned lane) {
     return values->rows[term][qc_is_varying(values->terms, term) ? lane : 0];
 }
 

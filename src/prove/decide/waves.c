@@ -6,7 +6,7 @@ enum { REMEMBERED = 4 /* earlier inputs that a value may be derived from */ };
 
 qc_waves qc_waves_for(qc_arena *arena, const qc_terms *terms, qc_term assumption, qc_term condition) {
     qc_valuation *values = qc_valuation_new(arena, terms, (const qc_term[]){assumption, condition}, 2);
-    return (qc_waves){values, assumption, qc_edges_of(arena, terms, values->order)};
+    return (qc_waves){values, assumption, qc_edges_of(arena, terms, values->order), 0};
 }
 
 bool qc_is_exec_input(const qc_terms *terms, qc_term term) {
@@ -15,20 +15,23 @@ bool qc_is_exec_input(const qc_terms *terms, qc_term term) {
            qc_input_word(node) >= QC_SGPR_EXEC;
 }
 
-/* Only small numbers are addresses that are in range, and only those that are close can overlap. */
-static void fill_row(qc_waves *waves, size_t index) {
+/* Only small numbers are addresses that are in range, and only those that are close can overlap. A crowded
+ * wave has mostly those. */
+static void fill_row(qc_waves *waves, size_t index, bool is_crowded) {
     const qc_valuation *values = waves->values;
     qc_random *random = &waves->edges.random;
     qc_term term = values->free.items[index];
-    unsigned width = qc_width(values->terms, term), style = qc_random_below(random, 8);
+    unsigned width = qc_width(values->terms, term), style = qc_random_below(random, is_crowded ? 3 : 8);
     unsigned stride = 4U << qc_random_below(random, 3);
     size_t count = index < REMEMBERED ? index : REMEMBERED;
     for (unsigned lane = 0; lane < qc_row_length(values, term); lane++) {
         uint64_t earlier[REMEMBERED] = {0}, value;
         for (size_t i = 0; i < count; i++)
-            earlier[i] = qc_value_of(values, values->free.items[index - 1 - i], lane);
+            earlier[i] = qc_value_in_lane(values, values->free.items[index - 1 - i], lane);
         if (qc_is_exec_input(values->terms, term) && style < 5)
             value = UINT64_MAX;
+        else if (is_crowded && !qc_is_varying(values->terms, term) && qc_random_below(random, 8))
+            value = 0;
         else if (style == 0)
             value = (uint64_t)lane * stride;
         else if (style == 1)
@@ -56,8 +59,9 @@ static void copy_good_lanes(const qc_valuation *values, uint64_t good) {
 
 bool qc_next_wave(qc_waves *waves) {
     qc_valuation *values = waves->values;
+    bool is_crowded = waves->count++ % 4 == 1;
     for (size_t i = 0; i < values->free.count; i++)
-        fill_row(waves, i);
+        fill_row(waves, i, is_crowded);
     qc_memory_reset(values->memory, qc_random_next(&waves->edges.random));
     qc_valuation_run(values);
     uint64_t good = qc_lanes_where(values, waves->assumption), all = qc_mask(values->terms->lanes);

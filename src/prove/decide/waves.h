@@ -9,6 +9,7 @@ typedef struct {
     qc_valuation *values;
     qc_term assumption;
     qc_edges edges;
+    unsigned count; /* so far */
 } qc_waves;
 
 qc_waves qc_waves_for(qc_arena *arena, const qc_terms *terms, qc_term assumption, qc_term condition);
