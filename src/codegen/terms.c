@@ -71,7 +71,7 @@ static body *define_body(qc_emitter *caller, qc_term root, LLVMTypeRef type, uns
     return qc_copy(unit->arena, &(body){emitter.function, backing.uses_floats}, sizeof(body));
 }
 
-/* A body works on one host vector, and has a function for each mix of scalar and vector arguments. */
+/* A body works on one or two host vectors, and has a function for each mix of scalar and vector arguments. */
 static qc_llvm call_body(qc_emitter *emitter, qc_term root, qc_llvm *arguments, unsigned count,
                          unsigned lanes) {
     qc_unit *unit = emitter->unit;
@@ -110,12 +110,17 @@ static qc_llvm emit_call(qc_emitter *emitter, const qc_node *node) {
             sliced[i] = qc_lanes_of(whole[i]) ? qc_join(unit, (qc_llvm[]){whole[i], whole[i]}, 2) : whole[i];
         return qc_slice(unit, call_body(emitter, (qc_term)node->value, sliced, count, 2 * lanes), 0, lanes);
     }
-    for (unsigned part = 0; part < lanes / unit->cpu->lanes; part++) {
+    /* A function of one number has few values live. Where vectors are wide there are registers enough for two
+     * at once, which then share its constants. */
+    unsigned step = unit->cpu->lanes;
+    if (count == 1 && step == 16 && lanes > step)
+        step *= 2;
+    for (unsigned part = 0; part < lanes / step; part++) {
         for (unsigned i = 0; i < count; i++)
-            sliced[i] = qc_slice(unit, whole[i], part * unit->cpu->lanes, unit->cpu->lanes);
-        parts[part] = call_body(emitter, (qc_term)node->value, sliced, count, unit->cpu->lanes);
+            sliced[i] = qc_slice(unit, whole[i], part * step, step);
+        parts[part] = call_body(emitter, (qc_term)node->value, sliced, count, step);
     }
-    return qc_join(unit, parts, lanes / unit->cpu->lanes);
+    return qc_join(unit, parts, lanes / step);
 }
 
 /* ---- Selects ---- */
