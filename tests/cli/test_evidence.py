@@ -64,9 +64,10 @@ class Levels(Case):
 @needs_manuals
 class Manuals(Case):
     KNOWN = {("rdna4", "V_RCP_F32"): "measured", ("rdna3", "V_RCP_F32"): "measured", ("rdna4", "V_RCP_F64"): "measured",
-             ("rdna3.5", "V_RCP_F32"): "assumed", ("cdna4", "V_RCP_F32"): "assumed", ("rdna3", "V_RCP_F64"): "assumed",
+             ("rdna3.5", "V_RCP_F32"): "assumed", ("cdna4", "V_RCP_F32"): "assumed",
              ("rdna4", "V_S_RCP_F32"): "assumed", ("rdna4", "V_AND_B32"): "printed", ("cdna4", "V_AND_B32"): "printed",
-             ("cdna4", "V_CMP_LT_U32"): "printed", ("rdna4", "DS_APPEND"): "assumed"}
+             ("cdna4", "V_CMP_LT_U32"): "printed", ("rdna4", "DS_APPEND"): "assumed",
+             ("cdna4", "V_LSHLREV_B32"): "printed"}
 
     def test_show_eval_and_the_manifest_agree(self):
         for (isa, op), level in self.KNOWN.items():

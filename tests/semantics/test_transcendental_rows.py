@@ -9,6 +9,23 @@ from harness import SHARED, Case, needs_manuals
 TRANSCENDENTAL = re.compile(r"V_(S_)?(RCP|RSQ|SQRT|EXP|LOG|SIN|COS)_")
 
 
+class Lookup(Case):
+    def test_a_lookup_is_its_lambda(self):
+        for bits in 1, 4, 5, 7:
+            table = self.write("table.qc", f"D0.i32 = lookup(S0[{bits - 1} : 0], lambda(i) (i * i - 7))")
+            formula = self.write("formula.qc", f"i = 32'I(S0[{bits - 1} : 0]);\nD0.i32 = i * i - 7")
+            self.assertEqual(self.records("prove", table, formula)[0]["verdict"], "equivalent")
+            for engine in "native", "interp", "z3":
+                (record,) = self.records("eval", table, "S0=0x1ed", "--engine", engine)
+                self.assertEqual(int(record["out"]["D0"], 16), ((0x1ed % 2 ** bits) ** 2 - 7) % 2 ** 32)
+
+    def test_a_table_is_small_and_constant(self):
+        for text, message in (("lookup(S0[8 : 0], lambda(i) (i))", "past the limit of 8"),
+                              ("lookup(S0[1 : 0], lambda(i) (S1.i32 + i))", "must be constants")):
+            result = self.qcode("eval", self.write("bad.qc", f"D0.i32 = {text}"), status=2)
+            self.assertIn(message, result.stderr)
+
+
 @needs_manuals
 class Captures(Case):
     def test_no_row_needs_its_allowance(self):
