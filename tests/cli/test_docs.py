@@ -99,6 +99,8 @@ class Docs(Case):
         if command.startswith("qcode import"):  # invented manuals must not replace those that other commands read
             environment["QCODE_HOME"] = str(self.folder / "imports")
             command = command.replace("rdna3.pdf rdna3.5.pdf", "rdna3.pdf")
+        if not HAVE_MANUALS:  # the seven models would take 21 whole diffs
+            command = command.replace("qcode site -o reference  ", "qcode site -o reference --quick")
         result = subprocess.run(
             ["bash", "-o", "pipefail", "-c", command], cwd=self.folder, env=environment, capture_output=True, text=True
         )
