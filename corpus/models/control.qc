@@ -207,6 +207,7 @@ endif
 
 @family S_BARRIER_WAIT
 @says Waits until every wave of the workgroup has signalled its barrier.
+@assumes the wave is in a work-group, and only the work-group's barrier exists
 if SIMM16.i16 == -1 then
     wait_for_others()
 endif

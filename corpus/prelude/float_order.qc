@@ -13,8 +13,10 @@ flagged_extreme = lambda(choose, a, b) (
     if isSignalNAN(a) || isSignalNAN(b) then
         TRAPSTS.INVALID = 1
     endif;
-    extreme_or_nan(choose, a, b));
+    extreme_or_nan(choose, a, b))
 
+@define
+@source the manuals' order of classes
 // The number of x's bit in a class mask.
 float_class = lambda(x) (
     if !rarely(magnitude(x) - smallest_normal_bits(x) >= infinity_bits(x) - smallest_normal_bits(x)) then

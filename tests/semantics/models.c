@@ -102,17 +102,21 @@ typedef struct {
     size_t pairs, proved, faults;
 } tally;
 
-/* With every modifier open. A proof first tries edge and random inputs, so they agree even if it then gives
- * up. */
+/* First with every modifier open, and next to no time for the solver: a proof starts with edge and random
+ * inputs, so those agree even if it then gives up. */
 static void prove_pair(qc_arena *arena, const qc_subject *printed, const qc_subject *modelled,
                        tally *counts) {
     static const qc_location modifiers[] = {QC_AT_ABS,   QC_AT_NEG,   QC_AT_NEG_HI,  QC_AT_OMOD,
                                             QC_AT_CLAMP, QC_AT_OPSEL, QC_AT_OPSEL_HI};
-    qc_prove_options options = {.in_bulk = true, .effort = test_is_exhaustive() ? FULL_EFFORT : QUICK_EFFORT};
+    qc_prove_options options = {.in_bulk = true, .effort = QUICK_EFFORT};
     for (size_t i = 0; i < QC_COUNT(modifiers); i++)
         options.open[modifiers[i]] = true;
-    const qc_verdict verdict =
-        qc_prove(arena, printed, modelled, &options, &(qc_diagnostics){.arena = arena});
+    qc_diagnostics diagnostics = {.arena = arena};
+    qc_verdict verdict = qc_prove(arena, printed, modelled, &options, &diagnostics);
+    if (verdict.kind == QC_UNKNOWN && test_is_exhaustive()) {
+        const qc_prove_options as_in_diff = {.in_bulk = true, .effort = FULL_EFFORT};
+        verdict = qc_prove(arena, printed, modelled, &as_in_diff, &diagnostics);
+    }
     counts->pairs++;
     counts->proved += verdict.kind == QC_EQUIVALENT;
     if (verdict.kind == QC_DIFFERENT)
@@ -141,6 +145,10 @@ static void compare_pair(qc_arena *arena, const qc_subject *printed, const qc_su
                       have, want);
         counts->faults++;
     }
+    if (ours->evidence.level > theirs->evidence.level) {
+        print_message("%s has better evidence than in the manual\n", modelled->name);
+        counts->faults++;
+    }
     size_t size = qc_program_size(&ours->program), limit = qc_program_size(&theirs->program);
     /* A few more terms may come of a field that the text reads, and go once the field is known. */
     if (size > limit + limit / 8) {
@@ -148,6 +156,23 @@ static void compare_pair(qc_arena *arena, const qc_subject *printed, const qc_su
         counts->faults++;
     }
     prove_pair(arena, printed, modelled, counts);
+}
+
+/* What a manual lacks cannot be known from it. */
+static size_t count_overrated(qc_arena *arena, const qc_isa *manual, const qc_isa *model) {
+    size_t count = 0;
+    for (size_t i = 0; i < model->manual->entries.count; i++) {
+        const qc_entry *entry = &model->manual->entries.items[i];
+        if (qc_isa_find(manual, entry->name))
+            continue;
+        const qc_subject *subject = qc_subject_of(arena, model, entry);
+        if (qc_lower_subject(arena, subject, &(qc_lower_options){0}, NULL)->evidence.level ==
+            QC_EVIDENCE_PRINTED) {
+            print_message("%s is not in the manual, but its evidence is 'printed'\n", entry->name);
+            count++;
+        }
+    }
+    return count;
 }
 
 static void the_model_is_the_manual(void **state) {
@@ -167,6 +192,7 @@ static void the_model_is_the_manual(void **state) {
                      &counts);
         qc_arena_free(scratch);
     }
+    counts.faults += count_overrated(arena, manual, model);
     qc_arena_free(arena);
     print_message("%zu of %zu pairs are proved\n", counts.proved, counts.pairs);
     assert_int_equal(counts.faults, 0);
