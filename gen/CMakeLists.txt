@@ -21,7 +21,8 @@ add_custom_command(
 list(APPEND generated_core_sources ${PROJECT_BINARY_DIR}/lexer.c)
 
 # The run time and the decoder of built libraries, as LLVM bitcode. `qcode build` also runs LLVM's archiver and linker.
-set_source_files_properties(src/codegen/library/build.c PROPERTIES COMPILE_DEFINITIONS QC_LLVM_BIN="${llvm_bindir}")
+set_source_files_properties(src/codegen/library/build.c src/prove/llvm/module.c
+                            PROPERTIES COMPILE_DEFINITIONS QC_LLVM_BIN="${llvm_bindir}")
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set(runtime_target -march=x86-64-v3 --target=x86_64-unknown-linux-gnu)
 endif()

@@ -117,9 +117,9 @@ static int open_streams(int *streams, const void *input, size_t length) {
 }
 
 /* The descriptor only ends each wait early, so it does no harm if the kernel gives none. */
-static void wait_for(pid_t child, qc_interrupt *interrupt) {
+static void wait_for(pid_t child, qc_interrupt *interrupt, int *status) {
     struct pollfd ended = {.fd = (int)syscall(SYS_pidfd_open, child, 0), .events = POLLIN};
-    while (waitpid(child, NULL, WNOHANG) == 0) {
+    while (waitpid(child, status, WNOHANG) == 0) {
         if (qc_must_stop(interrupt))
             kill(child, SIGKILL);
         poll(&ended, 1, WAIT_MILLISECONDS);
@@ -129,7 +129,8 @@ static void wait_for(pid_t child, qc_interrupt *interrupt) {
 }
 
 /* Returns 0, or the number of an error. */
-static int spawn_and_wait(const char *const *command, const int *streams, qc_interrupt *interrupt) {
+static int spawn_and_wait(const char *const *command, const int *streams, qc_interrupt *interrupt,
+                          int *status) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     int error = 0;
@@ -146,11 +147,11 @@ static int spawn_and_wait(const char *const *command, const int *streams, qc_int
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
     pid_t child = 0;
     if (!error)
-        error = posix_spawn(&child, command[0], &actions, &attributes, (char *const *)command, environ);
+        error = posix_spawnp(&child, command[0], &actions, &attributes, (char *const *)command, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     if (!error)
-        wait_for(child, interrupt);
+        wait_for(child, interrupt, status);
     return error;
 }
 
@@ -163,20 +164,26 @@ static qc_text read_stream(qc_arena *arena, int stream) {
     return text;
 }
 
+int qc_run_and_wait(qc_arena *arena, const char *const *command, const void *input, size_t size,
+                    qc_interrupt *interrupt, qc_command_output *result) {
+    int streams[STREAMS] = {-1, -1, -1}, status = 0;
+    qc_cleanup cleanup;
+    qc_cleanup_start(&cleanup, close_streams, streams);
+    int error = open_streams(streams, input, size);
+    if (!error)
+        error = spawn_and_wait(command, streams, interrupt, &status);
+    if (!error)
+        *result = (qc_command_output){read_stream(arena, streams[STDOUT_FILENO]),
+                                      read_stream(arena, streams[STDERR_FILENO]), status};
+    qc_cleanup_end(&cleanup);
+    return error;
+}
+
 bool qc_run_program(qc_arena *arena, const char *const *words, const void *input, size_t size,
                     qc_interrupt *interrupt, qc_command_output *result, qc_diagnostics *diagnostics) {
     qc_strings command = helper_command(QC_FULL_PROGRAM, QC_LIBDIR_TO_HELPERS, words, diagnostics);
     if (!command.count)
         return false;
-    int streams[STREAMS] = {-1, -1, -1};
-    qc_cleanup cleanup;
-    qc_cleanup_start(&cleanup, close_streams, streams);
-    int error = open_streams(streams, input, size);
-    if (!error)
-        error = spawn_and_wait(command.items, streams, interrupt);
-    if (!error)
-        *result = (qc_command_output){read_stream(arena, streams[STDOUT_FILENO]),
-                                      read_stream(arena, streams[STDERR_FILENO])};
-    qc_cleanup_end(&cleanup);
+    int error = qc_run_and_wait(arena, command.items, input, size, interrupt, result);
     return !error || report_not_started(command.items[0], error, diagnostics);
 }

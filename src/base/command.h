@@ -17,11 +17,17 @@ void qc_exec_helper(const char *name, const char *const *words, qc_diagnostics *
 
 typedef struct {
     qc_text output, errors;
+    int status; /* as waitpid gives it; 0 if the host has reaped the process */
 } qc_command_output;
 
-/* For the library: runs qcode-full on such words, and waits for it. `input` is its standard input. The exit
- * status is not given, since the host may have reaped the process: the output must show that it is whole.
- * The interrupt, which may be NULL, kills it. Returns false if the program cannot be started. */
+/* Runs any program, which is looked for in PATH, as qc_run_program runs qcode-full. Returns 0, or the number
+ * of the error that kept it from starting. */
+int qc_run_and_wait(qc_arena *arena, const char *const *command, const void *input, size_t size,
+                    qc_interrupt *interrupt, qc_command_output *result);
+
+/* For the library: runs qcode-full on such words, and waits for it. `input` is its standard input. The host
+ * may have reaped the process, so the exit status shows nothing: the output must show that it is whole. The
+ * interrupt, which may be NULL, kills it. Returns false if the program cannot be started. */
 bool qc_run_program(qc_arena *arena, const char *const *words, const void *input, size_t size,
                     qc_interrupt *interrupt, qc_command_output *result, qc_diagnostics *diagnostics);
 

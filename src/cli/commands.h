@@ -28,6 +28,7 @@
     COMMAND(test) \
     COMMAND(build) \
     COMMAND(prove) \
+    COMMAND(validate) \
     COMMAND(diff) \
     COMMAND(errata) \
     COMMAND(ir) \

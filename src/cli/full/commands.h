@@ -15,5 +15,6 @@ qc_exit qc_cli_prove(qc_cli *cli);
 qc_exit qc_cli_prove_sequences(qc_cli *cli); /* its part for two files of assembly */
 qc_exit qc_cli_run(qc_cli *cli);
 qc_exit qc_cli_site(qc_cli *cli);
+qc_exit qc_cli_validate(qc_cli *cli);
 
 #endif

@@ -46,6 +46,7 @@ typedef struct {
     uint64_t next_slot;   /* of the global offset table */
     uint64_t name_bytes;
     qc_extent constructors, destructors; /* the arrays of their addresses, in a relocatable object */
+    bool is_unlinked;
 } loader;
 
 #define REFUSE(load, ...) qc_error_in((load)->diagnostics, (load)->image->path, 0, __VA_ARGS__)
@@ -333,7 +334,7 @@ static bool resolve(const loader *load, const Elf64_Shdr *table, uint64_t index,
         *address = symbol.st_value;
     else if (offset_of_symbol(load, &symbol, address) || offset_of_bound(load, name, address))
         *address += load->image->address;
-    else if (ELF64_ST_BIND(symbol.st_info) != STB_WEAK)
+    else if (ELF64_ST_BIND(symbol.st_info) != STB_WEAK && !load->is_unlinked)
         return REFUSE(load, "the symbol '%s' is used but not defined: link the code that has it", name);
     return true;
 }
@@ -429,11 +430,12 @@ static bool read_section(loader *load, const Elf64_Shdr *section) {
     }
 }
 
-qc_image *qc_image_load(qc_arena *arena, const char *path, const void *file, size_t size, uint64_t address,
-                        qc_diagnostics *diagnostics) {
+static qc_image *load_image(qc_arena *arena, const char *path, const void *file, size_t size,
+                            uint64_t address, bool is_unlinked, qc_diagnostics *diagnostics) {
     qc_image *image = QC_NEW(arena, qc_image);
     *image = (qc_image){.path = path, .address = address, .file = file};
     loader load = {.arena = arena, .diagnostics = diagnostics, .image = image, .file = file, .size = size};
+    load.is_unlinked = is_unlinked;
     if (!read_header(&load) || !read_section_table(&load) ||
         !(load.header.e_type == ET_REL ? load_sections(&load) : load_segments(&load)))
         return NULL;
@@ -442,4 +444,14 @@ qc_image *qc_image_load(qc_arena *arena, const char *path, const void *file, siz
         if (!read_section(&load, &load.sections[i]))
             return NULL;
     return image->code.size || REFUSE(&load, "the file holds no code") ? image : NULL;
+}
+
+qc_image *qc_image_load(qc_arena *arena, const char *path, const void *file, size_t size, uint64_t address,
+                        qc_diagnostics *diagnostics) {
+    return load_image(arena, path, file, size, address, false, diagnostics);
+}
+
+qc_image *qc_image_load_unlinked(qc_arena *arena, const char *path, const void *file, size_t size,
+                                 uint64_t address, qc_diagnostics *diagnostics) {
+    return load_image(arena, path, file, size, address, true, diagnostics);
 }

@@ -39,5 +39,8 @@ typedef struct {
 /* The file must last as long as the arena. NULL on failure. */
 qc_image *qc_image_load(qc_arena *arena, const char *path, const void *file, size_t size, uint64_t address,
                         qc_diagnostics *diagnostics);
+/* The same, but a symbol that the file does not define is at address 0. */
+qc_image *qc_image_load_unlinked(qc_arena *arena, const char *path, const void *file, size_t size,
+                                 uint64_t address, qc_diagnostics *diagnostics);
 
 #endif
