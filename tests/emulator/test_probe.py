@@ -1,7 +1,6 @@
 """`qcode probe`, with the emulator in the card's place. The whole program runs, over a stand-in for HIP.
 
-QCODE_EXHAUSTIVE=1 puts every question to every family. QCODE_HIP_INCLUDE and QCODE_ROCM name the folders of HIP's
-headers and of ROCm's libraries, for the test that builds the program against them.
+QCODE_EXHAUSTIVE=1 puts every question to every family.
 """
 
 import json
@@ -97,14 +96,13 @@ class Probe(Case):
             self.assertIn(message, self.qcode("probe", *arguments, "-o", "out", status=2).stderr)
         self.assertFalse((self.folder / "out").exists())
 
-    @unittest.skipUnless({"QCODE_HIP_INCLUDE", "QCODE_ROCM"} <= os.environ.keys(), "HIP's packages are not given")
+    @unittest.skipUnless(Path("/usr/include/hip/hip_runtime.h").exists(), "libamdhip64-dev is not installed")
     def test_it_builds_against_hip(self):
-        rocm = os.environ["QCODE_ROCM"]
         self.qcode("probe", "gfx942", "-o", "out", "--op", SAMPLE)
-        self.clang("--driver-mode=g++", "-x", "hip", "--offload-arch=gfx942", "-O2", "-nogpuinc",
-                   "-I" + os.environ["QCODE_HIP_INCLUDE"], "-include", "__clang_hip_runtime_wrapper.h",
-                   f"--rocm-device-lib-path={rocm}/lib/amdgcn/bitcode", "out/probe.hip", "-no-hip-rt", f"-L{rocm}/lib",
-                   "-lamdhip64", f"-Wl,-rpath,{rocm}/lib", "-o", "probe")
+        self.clang("--driver-mode=g++", "-x", "hip", "--offload-arch=gfx942", "-O2", "-nogpuinc", "-nogpulib",
+                   "-D__HIP_PLATFORM_AMD__", "-D__AMDGCN_WAVEFRONT_SIZE=64",
+                   "-include", "__clang_hip_runtime_wrapper.h", "out/probe.hip", "-no-hip-rt", "-lamdhip64",
+                   "-o", "probe")
         self.assertIn(b"run_rows.kd", (self.folder / "probe").read_bytes())
 
 
