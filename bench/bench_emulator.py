@@ -22,10 +22,12 @@ ROWS = [*rows_host.COMPUTING, *rows_host.NINE, *rows_host.FIVE, *rows_triton.ROW
         *rows_host.OTHERS]
 GROUPS = {"nine": rows_host.NINE, "five": rows_host.FIVE, "triton": rows_triton.ROWS, "waiting": rows_waiting.ROWS}
 MEAN_OF_NINE = 1.75
-# NumPy and OpenBLAS choose their vector width when they are loaded. Names that a version does not know are ignored.
-WITHOUT_AVX512 = {
-    "OPENBLAS_CORETYPE": "Haswell",
-    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512F AVX512CD AVX512_SKX AVX512_CLX AVX512_CNL AVX512_ICL AVX512_SPR",
+# NumPy and OpenBLAS choose their vector width when they are loaded. OpenBLAS takes AVX2 on a CPU that it does not
+# know, and NumPy ignores the names that its version lacks.
+WIDE_FEATURES = "X86_V4 AVX512F AVX512CD AVX512_SKX AVX512_CLX AVX512_CNL AVX512_ICL AVX512_SPR"
+SETTINGS = {
+    "avx2": {"OPENBLAS_CORETYPE": "Haswell", "NPY_DISABLE_CPU_FEATURES": WIDE_FEATURES},
+    "avx512": {"OPENBLAS_CORETYPE": "SkylakeX"},
 }
 
 Figures = dict[str, float]  # by the row's name
@@ -113,8 +115,7 @@ def run(bench: Bench) -> None:
         if cpu == "avx512" and "avx512vl" not in Path("/proc/cpuinfo").read_text():
             print("this CPU has no AVX-512")
             continue
-        settings = {"OPENBLAS_NUM_THREADS": "1", **(WITHOUT_AVX512 if cpu == "avx2" else {})}
-        with mock.patch.dict(os.environ, settings):
+        with mock.patch.dict(os.environ, SETTINGS[cpu], OPENBLAS_NUM_THREADS="1"):
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
                 for target in bench.choice.targets:
                     figures, bench.missed = process.submit(measure_column, bench, target, cpu).result()
