@@ -4,7 +4,7 @@ import re
 import subprocess
 import unittest
 
-from harness import LLVM_BIN, Case, needs_manuals
+from harness import LLVM_BIN, Case
 
 FIELDS = ("ABS", "NEG", "NEG_HI", "OMOD", "CLAMP", "OPSEL", "OPSEL_HI", "EXTENSION", "DPP_CTRL", "ROW_MASK",
           "BOUND_CTRL", "SRC0_SEL", "SEXT", "DST_UNUSED")
@@ -35,7 +35,6 @@ class Modifiers(Case):
         (port,) = self.ports(["v_add_f32_dpp v0, v1, v2 row_shl:STEP"], "core-cdna4", "core-rdna4", status=1)
         self.assertEqual(port["outcome"], "different")
 
-    @needs_manuals
     def test_the_fields_are_those_that_llvm_encodes(self):
         """A toy pair that always differs shows the line's fields in its counterexample; the decoder gives LLVM's."""
         for isa, gpu, line in (
@@ -54,7 +53,7 @@ class Modifiers(Case):
                 encoded = subprocess.run([LLVM_BIN / "llvm-mc", "-triple=amdgcn", f"-mcpu={gpu}", "-show-encoding",
                                           *features], input=line, capture_output=True, text=True, check=True).stdout
                 code = bytes(int(byte, 16) for byte in re.findall(r"0x(\w\w)[,\]]", encoded.partition("encoding")[2]))
-                (decoded,) = self.records("decode", isa, self.write("code.bin", code), "--raw")
+                (decoded,) = self.records("decode", gpu, self.write("code.bin", code), "--raw")
                 toys = [self.toy(isa, decoded, name, bit) for name, bit in (("old", 0), ("new", 1))]
                 (port,) = self.ports([line], *toys, status=1)
                 shown = {name: int(value, 16) for name, value in re.findall(r"(\w+)=(0x\w+)", port["details"])}

@@ -4,7 +4,6 @@ import unittest
 
 import test_eval
 import test_prove
-from harness import needs_manuals
 
 
 class Values(test_eval.EvalCase):
