@@ -6,7 +6,7 @@
 #include "base/map.h"
 
 /* A program with fewer reads of other lanes gains less than a call of its handler costs. */
-enum { FEWEST_LANE_READS = 16 };
+enum { FEWEST_LANE_READS = 8 };
 
 /* Some roots with their rare cases assumed away, ready to be copied. */
 typedef struct {

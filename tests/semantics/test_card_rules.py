@@ -6,7 +6,7 @@ import unittest
 from itertools import product
 from random import Random
 
-from exact_floats import F32, FORMATS, cdna_step, check_rows, opcodes, random_terms
+from exact_floats import F32, FORMATS, Format, cdna_step, check_rows, opcodes, random_terms
 from harness import MANUALS, SHARED, SOURCE, Case, needs_manuals
 from memory_model import MemoryCase
 from test_buffers import BASE, FORMATS as BUFFER_FORMATS, float_bits, joined, resource
@@ -102,6 +102,30 @@ class MatrixRules(Case):
             element_row("cdna4", op, 64, [0x1, 0x2], b, 0, 0x3F000000, CBSZ=4, BLGP=1),
             element_row("cdna4", op, 64, [0x30, 0x38], b, 0, 0x3F000400, CBSZ=0, BLGP=1),
         ])
+
+    def test_cdna3_keeps_its_own_8_bit_sums(self):
+        """A FNUZ code that is finite on CDNA4 too has half of its value there."""
+        random, rows, kinds = Random(3), [], [FORMATS["FP8"], FORMATS["BF8"]]
+        for _ in range(30):
+            *factors, c = random_terms(random, kinds, 32, F32)
+            a, b = ([code if 0 < code % 128 <= kind.largest else 0 for code in codes]
+                    for codes, kind in zip(factors, kinds))
+            want = c
+            for k in 0, 16:
+                want = cdna_step(kinds, a[k:k + 16], b[k:k + 16], F32, want, power=-2, even_and_odd=True)
+            rows.append(element_row("core-cdna3", "V_MFMA_F32_16X16X32_FP8_BF8", 64, a, b, c, want))
+        check_rows(self, rows)
+
+    def test_xf32_drops_13_bits_and_takes_steps_of_four(self):
+        random, rows, kinds = Random(4), [], [Format(19, 10, 0x3FBFF)] * 2
+        for op, depth in [("V_MFMA_F32_16X16X8_XF32", 8), ("V_MFMA_F32_32X32X4_XF32", 4)] * 20:
+            a, b, c = random_terms(random, kinds, depth, F32)
+            want = c
+            for k in range(0, depth, 4):
+                want = cdna_step(kinds, a[k:k + 4], b[k:k + 4], F32, want)
+            a, b = ([code << 13 | random.getrandbits(13) for code in codes] for codes in (a, b))
+            rows.append(element_row("core-cdna3", op, 64, a, b, c, want))
+        check_rows(self, rows)
 
     def test_fp8_wmma_ignores_the_modifiers_of_c(self):
         op, minus_two = "V_WMMA_F32_16X16X16_BF8_FP8", 0xC0000000
