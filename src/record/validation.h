@@ -27,7 +27,7 @@ typedef struct {
     const char *function;
     qc_verdict_kind kind; /* QC_EQUIVALENT is correct, and QC_DIFFERENT miscompiled */
     qc_method method;
-    const char *reason; /* of any verdict but correct */
+    const char *reason; /* NULL for correct, unless that says nothing of the code */
     qc_strings assumes;
     qc_miscompile *counterexample;
     double seconds; /* of processor time */

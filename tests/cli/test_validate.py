@@ -129,6 +129,12 @@ class Validate(Case):
         self.assertEqual((fixed["verdict"], free["verdict"]), ("correct", "unknown"))
         self.assertIn("more than 32 times", free["reason"])
 
+    def test_a_proof_that_says_nothing_is_marked(self):
+        self.write("void.ll", ADD + "define void @f() { store i32 1, ptr addrspace(1) poison  ret void }")
+        add, undefined = self.validate("void.ll", "--isa=gfx1201")
+        self.assertNotIn("reason", add)
+        self.assertIn("undefined on every input", undefined["reason"])
+
     def test_what_is_not_covered_is_named(self):
         self.write("uncovered.ll", UNCOVERED)
         records = self.validate("uncovered.ll", "--isa=gfx1201", status=3)

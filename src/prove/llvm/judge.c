@@ -339,5 +339,7 @@ qc_validation qc_ll_judge(const qc_ll_case *subject, qc_budget budget) {
     judge_followed_paths(&self);
     if (unfollowed && self.verdict.kind != QC_DIFFERENT)
         give_up(&self, kind, unfollowed);
+    if (self.verdict.kind == QC_EQUIVALENT && qc_is(self.terms, subject->source->undefined, 1))
+        self.verdict.reason = "the IR's behaviour is undefined on every input, so any code would be";
     return self.verdict;
 }
