@@ -36,7 +36,7 @@ STATUSES = {
     "qcode diff core-rdna3 core-rdna4 --op 's_m??_*'": 1,
     "qcode diff rdna3.5 rdna4 --html report.html": 1,
     "qcode diff rdna3.5 rdna4 --html diff.html": 1,
-    "qcode validate average.ll --isa gfx1201 --code average.s": 1,
+    "qcode validate average.ll --isa core-rdna4 --code average.s": 1,
     "qcode errata rdna4": 1,
     "qcode errata rdna4 --json > baseline.jsonl": 1,
     "qcode errata rdna4 --html errata.html": 1,
