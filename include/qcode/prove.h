@@ -99,7 +99,8 @@ QC_PUBLIC const qc_proof_list *qc_diff_isas(qc_session *session, const qc_isa *a
 typedef struct {
     const char *name; /* for messages; or NULL */
     const char *text;
-    const char *gpu; /* or an ISA. NULL is the text's .amdgcn_target, or else the first side's GPU */
+    const char *gpu;      /* or an ISA. NULL is the text's .amdgcn_target, or else the first side's GPU */
+    const char *function; /* the label to start at, or NULL for the first instruction */
 } qc_assembly;
 
 /* Zero is the default of every member. The texts are spelt as the command's options are. */

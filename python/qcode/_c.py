@@ -107,7 +107,7 @@ class qc_proof_list(Structure):
 
 
 class qc_assembly(Structure):
-    _fields_ = _members(c_char_p, "name text gpu")
+    _fields_ = _members(c_char_p, "name text gpu function")
 
 
 class qc_sequence_options(Structure):

@@ -144,7 +144,7 @@ def _optional(text: object) -> bytes | None:
 def prove_assembly(a: str, b: str, gpu: str | None = None, gpu_b: str | None = None, *,
                    outputs: str | Sequence[str] | None = None, assume: str | None = None,
                    mode: int | str | None = None, wave: int = 0, any_nan: bool = False, unroll: int = 0,
-                   timeout: float | None = 20, solver_only: bool = False,
+                   timeout: float | None = 20, solver_only: bool = False, function: str | None = None,
                    corpus: str | PathLike[str] | None = None) -> SequenceProof:
     """Proves two texts of assembly equivalent, or finds an input on which they differ.
 
@@ -155,7 +155,8 @@ def prove_assembly(a: str, b: str, gpu: str | None = None, gpu_b: str | None = N
     listed = outputs if outputs is None or isinstance(outputs, str) else ",".join(outputs)
     options = _c.qc_sequence_options(*map(_optional, (listed, assume, mode, corpus)), _seconds(timeout),
                                      _c.unsigned(wave, "wave"), _c.unsigned(unroll, "unroll"), any_nan, solver_only)
-    sides = _c.qc_assembly(None, _c.encode(a), _optional(gpu)), _c.qc_assembly(None, _c.encode(b), _optional(gpu_b))
+    sides = [_c.qc_assembly(None, _c.encode(text), _optional(name), _optional(function))
+             for text, name in ((a, gpu), (b, gpu_b))]
     session = Session()
     found = _c.qc_sequence_proof.from_address(session.call(library.qc_prove_assembly, *sides, options))
     example = _sequence_example_of(found.counterexample.contents) if found.counterexample else None

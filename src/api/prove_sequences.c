@@ -67,7 +67,8 @@ static bool read_side(qc_session *session, const request *asked, unsigned side, 
     const char *path = given->name ? given->name : names[side];
     const char *text =
         qc_bytes_to_text(qc_string(diagnostics->arena, given->text), strlen(given->text), path, diagnostics);
-    self->sides[side] = (qc_assembly_side){.path = path, .text = text, .gpu = given->gpu};
+    self->sides[side] =
+        (qc_assembly_side){.path = path, .text = text, .gpu = given->gpu, .function = given->function};
     if (!text || !qc_choose_gpu(self->sides, side, diagnostics))
         return false;
     const qc_targets targets = qc_targets_load(diagnostics->arena, asked->options.corpus);

@@ -14,9 +14,9 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/budget.h"
 #include "base/guard.h"
 #include "base/headroom.h"
 
@@ -42,12 +42,6 @@ typedef struct {
     size_t worker_count, ended;
     qc_pool_result *results;
 } pool_run;
-
-static int64_t milliseconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 static size_t processor_count(void) {
     cpu_set_t set;
@@ -190,7 +184,7 @@ static void assign(pool_run *run, worker *idle, size_t item) {
     idle->received = 0;
     int64_t sharers = (int64_t)((run->worker_count - 1) / processor_count() + 1);
     idle->deadline =
-        run->pool->milliseconds ? milliseconds_now() + run->pool->milliseconds * sharers : INT64_MAX;
+        run->pool->milliseconds ? qc_milliseconds_now() + run->pool->milliseconds * sharers : INT64_MAX;
     if (!send_all(idle->socket, &item, sizeof item))
         end_crashed(run, idle);
 }
@@ -219,7 +213,7 @@ static void receive(pool_run *run, worker *from) {
 }
 
 static void wait_for_workers(pool_run *run, struct pollfd *polls) {
-    int64_t now = milliseconds_now(), wait = 1000;
+    int64_t now = qc_milliseconds_now(), wait = 1000;
     for (size_t i = 0; i < run->worker_count; i++) {
         const worker *next = &run->workers[i];
         polls[i] = (struct pollfd){.fd = next->busy ? next->socket : -1, .events = POLLIN};
@@ -228,7 +222,7 @@ static void wait_for_workers(pool_run *run, struct pollfd *polls) {
     }
     if (poll(polls, run->worker_count, (int)wait) < 0)
         return;
-    now = milliseconds_now();
+    now = qc_milliseconds_now();
     for (size_t i = 0; i < run->worker_count; i++) {
         worker *next = &run->workers[i];
         if (polls[i].revents) {

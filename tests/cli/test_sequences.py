@@ -95,6 +95,12 @@ class Sequences(Case):
         self.assertEqual([place["text"] for place in record["counterexample"]["parts_at"].values()],
                          ["V_MOV_B32 v0, 1", "V_MOV_B32"])
 
+    def test_a_function_can_be_chosen(self):
+        text = "f:; v_mov_b32 v0, {}; s_endpgm; .size f, 8; g:; v_mov_b32 v0, 3; s_endpgm; .size g, 8"
+        self.verdict(text.format(1), text.format(2), "--function", "f", expected="different")
+        self.verdict(text.format(1), text.format(2), "--function", "g", expected="equivalent")
+        self.assertIn("no function named h", self.refusal(text.format(1), text.format(2), "--function", "h"))
+
     def test_an_empty_side(self):
         self.verdict("v_add_nc_u32 v0, 0, v0", "", expected="equivalent")
 

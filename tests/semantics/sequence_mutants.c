@@ -57,7 +57,7 @@ static void add_pair(hunt *self, const char *head, const qc_text *sides) {
                *outputs = option_in(self->arena, head, "--outputs ");
     bool are_twins = strstr(head, " equivalent ") && !strstr(head, "--assume") && !strstr(head, "--any-nan");
     for (unsigned side = 0; side < 2; side++) {
-        const qc_assembly_side original = {"original.s", sides[side].bytes, isa_of(self, gpu), gpu};
+        const qc_assembly_side original = {"original.s", sides[side].bytes, isa_of(self, gpu), gpu, NULL};
         QC_PUSH(self->arena, &self->subjects, (subject){original, sides[side ^ are_twins].bytes, outputs});
     }
 }

@@ -25,7 +25,8 @@ static bool is_assembly(const qc_cli *cli, const char *name) {
 }
 
 static bool check_not_for_sequences(qc_cli *cli) {
-    static const char *const options[] = {"isa-b", "wave", "outputs", "mode", "any-nan", "unroll"};
+    static const char *const options[] = {"isa-b",   "wave",   "outputs", "mode",
+                                          "any-nan", "unroll", "function"};
     for (unsigned side = 0; side < 2; side++)
         if (is_assembly(cli, cli->arguments.items[side]))
             return qc_error(&cli->diagnostics, "%s is assembly, so the other side must be a .s file too",

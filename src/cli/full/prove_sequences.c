@@ -12,7 +12,8 @@ static bool read_side(qc_cli *cli, unsigned side, qc_assembly_side sides[2]) {
     const char *path = cli->arguments.items[side];
     sides[side] = (qc_assembly_side){.path = path,
                                      .text = qc_cli_read_text(cli, path),
-                                     .gpu = qc_cli_value(cli, side ? "isa-b" : "isa", NULL)};
+                                     .gpu = qc_cli_value(cli, side ? "isa-b" : "isa", NULL),
+                                     .function = qc_cli_value(cli, "function", NULL)};
     if (!sides[side].text || !qc_choose_gpu(sides, side, &cli->diagnostics))
         return false;
     bool is_open = side && qc_equal(sides[1].gpu, sides[0].gpu);

@@ -24,19 +24,22 @@ const char *qc_cells_name(qc_arena *arena, unsigned lanes, unsigned cell, unsign
 
 /* ---- Choosing ---- */
 
-/* What some bits of a cell hold at the end. One side may well leave that open, as integer code does. */
-static qc_contents contents_of(const qc_claim *claim, unsigned cell, unsigned low, unsigned width) {
-    qc_contents found[2];
-    for (unsigned side = 0; side < 2; side++) {
-        qc_term value = qc_sequence_value(claim->ends[side], cell);
-        if (qc_width(claim->terms, value) != 32)
-            return QC_HOLDS_BITS;
-        found[side] = qc_contents_of(claim->terms, &claim->runs[side].floats,
-                                     qc_extract(claim->terms, value, low, width));
-    }
-    if (found[0] && found[1] && found[0] != found[1])
+/* One side may well leave that open, as integer code does. */
+qc_contents qc_contents_of_both(const qc_claim *claim, qc_term a, qc_term b) {
+    qc_contents first = qc_contents_of(claim->terms, &claim->runs[0].floats, a);
+    qc_contents second = qc_contents_of(claim->terms, &claim->runs[1].floats, b);
+    if (first && second && first != second)
         return QC_HOLDS_BITS;
-    return found[0] ? found[0] : found[1];
+    return first ? first : second;
+}
+
+/* What some bits of a cell hold at the end. */
+static qc_contents contents_of(const qc_claim *claim, unsigned cell, unsigned low, unsigned width) {
+    qc_term a = qc_sequence_value(claim->ends[0], cell), b = qc_sequence_value(claim->ends[1], cell);
+    if (qc_width(claim->terms, a) != 32)
+        return QC_HOLDS_BITS;
+    return qc_contents_of_both(claim, qc_extract(claim->terms, a, low, width),
+                               qc_extract(claim->terms, b, low, width));
 }
 
 /* `can_pair` says that the next cell is compared too. */
@@ -125,7 +128,7 @@ static qc_term is_nan(qc_terms *terms, qc_term value, qc_contents contents) {
     return qc_unary(terms, QC_FLOAT_IS_NAN, value);
 }
 
-static qc_term differ_as(qc_terms *terms, qc_contents contents, qc_term a, qc_term b) {
+qc_term qc_differ_as(qc_terms *terms, qc_contents contents, qc_term a, qc_term b) {
     qc_term same = qc_binary(terms, QC_EQUAL, a, b);
     if (contents)
         same = qc_or(terms, same, qc_and(terms, is_nan(terms, a, contents), is_nan(terms, b, contents)));
@@ -136,10 +139,10 @@ qc_term qc_output_differs(const qc_claim *claim, const qc_output *output, qc_ter
     qc_terms *terms = claim->terms;
     qc_type type = claim->options->any_nan ? qc_output_type(output) : (qc_type){0};
     if (type.width != 16)
-        return differ_as(terms, type.width ? output->contents[0] : QC_HOLDS_BITS, a, b);
+        return qc_differ_as(terms, type.width ? output->contents[0] : QC_HOLDS_BITS, a, b);
     qc_term halves[2];
     for (unsigned half = 0; half < 2; half++)
-        halves[half] = differ_as(terms, output->contents[half], qc_extract(terms, a, 16 * half, 16),
-                                 qc_extract(terms, b, 16 * half, 16));
+        halves[half] = qc_differ_as(terms, output->contents[half], qc_extract(terms, a, 16 * half, 16),
+                                    qc_extract(terms, b, 16 * half, 16));
     return qc_or(terms, halves[0], halves[1]);
 }

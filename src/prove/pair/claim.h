@@ -36,6 +36,10 @@ typedef struct {
 bool qc_choose_outputs(qc_claim *claim);
 /* 1 bit: whether two values of an output count as different. */
 qc_term qc_output_differs(const qc_claim *claim, const qc_output *output, qc_term a, qc_term b);
+/* The same for two terms, of which any two NaNs are equal if they hold floats. */
+qc_term qc_differ_as(qc_terms *terms, qc_contents contents, qc_term a, qc_term b);
+/* What a term of the first side and its partner of the second hold. */
+qc_contents qc_contents_of_both(const qc_claim *claim, qc_term a, qc_term b);
 qc_term qc_output_value(const qc_sequence *state, const qc_output *output);
 /* The type of the floats that an output holds, or none. */
 qc_type qc_output_type(const qc_output *output);

@@ -59,6 +59,9 @@ static void list_memory(const judge *self, const qc_access *access) {
     assume(self, "no access faults, each is complete before the next instruction, and no other wave stores");
     if (access->value && qc_access_is_varying(claim->terms, access))
         assume(self, "lanes that store to the same bytes do so in order, the lowest first");
+    if (access->value && claim->options->any_nan)
+        assume(self, "any NaN equals any other in a float of 16 or 32 bits that is stored last, if the "
+                     "stores pair up");
     bool is_lds = access->space == QC_SPACE_LDS;
     uint64_t size;
     qc_term limit =

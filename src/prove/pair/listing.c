@@ -37,24 +37,31 @@ static const qc_image *load(qc_arena *arena, const char *path, const void *objec
     return NULL;
 }
 
-static bool find_routine(const qc_image *image, qc_routine *routine, qc_diagnostics *diagnostics) {
+/* `wanted` names where to start. Without it, a text that has several functions is refused, since a verdict on
+ * the first would pass for one on all. */
+static bool find_routine(const qc_image *image, const char *wanted, qc_routine *routine,
+                         qc_diagnostics *diagnostics) {
     routine->bytes = image->bytes + image->code.offset;
     routine->size = image->code.size;
-    const char *function = NULL;
+    const qc_symbol *found = NULL;
     for (size_t i = 0; i < image->symbols.count; i++) {
         const qc_symbol *symbol = &image->symbols.items[i];
         if (symbol->offset - image->code.offset >= image->code.size)
             continue;
         if (qc_equal(symbol->name, END_LABEL))
             routine->size = symbol->offset - image->code.offset;
-        if (symbol->size && function)
+        if (wanted ? !qc_equal(symbol->name, wanted) : !symbol->size)
+            continue;
+        if (found)
             return qc_error_in(diagnostics, image->path, 0,
-                               "it has the functions %s and %s, and only one can be compared", function,
+                               "it has the functions %s and %s: choose one with --function", found->name,
                                symbol->name);
-        if (symbol->size)
-            function = symbol->name;
+        found = symbol;
     }
-    return true;
+    if (wanted && found)
+        routine->entry = found->offset - image->code.offset;
+    return !wanted || found ||
+           qc_error_in(diagnostics, image->path, 0, "it has no function named %s", wanted);
 }
 
 /* It compiles nothing here, so its arena is all that it holds. */
@@ -84,7 +91,7 @@ bool qc_read_listing(qc_arena *arena, const qc_assembly_side *side, unsigned lan
     target = qc_target_of_machine(&targets, image->machine);
     *listing = (qc_assembled){.path = side->path, .text = side->text};
     if ((target && !qc_isa_require_target(isa, target, side->path, diagnostics)) ||
-        !find_routine(image, &listing->routine, diagnostics))
+        !find_routine(image, side->function, &listing->routine, diagnostics))
         return false;
     if (image->ecc_off)
         isa = qc_isa_without_ecc(arena, isa, diagnostics);

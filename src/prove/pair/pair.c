@@ -53,6 +53,10 @@ static bool read_listings(proof *self, unsigned lanes, qc_diagnostics *diagnosti
                              side ? &claim->listings[0] : NULL, &claim->listings[side], diagnostics))
             return false;
     }
+    for (unsigned side = 0; side < 2; side++)
+        if (self->sides[side].function)
+            assume(self, qc_format(claim->arena, "%s starts at %s", self->sides[side].path,
+                                   self->sides[side].function));
     claim->terms = qc_terms_new(claim->arena, lanes);
     assume(self, qc_format(claim->arena, "waves have %u lanes", lanes));
     return true;

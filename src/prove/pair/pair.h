@@ -10,7 +10,8 @@
 typedef struct {
     const char *path, *text;
     const qc_isa *isa;
-    const char *gpu; /* of that ISA, to assemble for if the text names none; or NULL for the ISA's own */
+    const char *gpu;      /* of that ISA, to assemble for if the text names none; or NULL for the ISA's own */
+    const char *function; /* the label to start at, or NULL for the first instruction */
 } qc_assembly_side;
 
 /* Gives a side that has no `gpu` the one that its text states, or else the first side's. */

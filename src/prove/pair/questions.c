@@ -49,6 +49,8 @@ typedef struct {
     qc_term_list distances; /* after each store */
     qc_term_list found;     /* by each, if it is an atomic */
     accesses stores[2];
+    qc_term_list values[2]; /* of those, as the side computed them */
+    size_t loaded_after;    /* how many of them come before a load */
 } paired_space;
 
 typedef struct {
@@ -95,6 +97,10 @@ static bool pair_access(pairing *self, qc_copier *copier, qc_access access, unsi
                                 !have_one_shape(terms, &access, &space->stores[0].items[number]))) {
         return false;
     }
+    if (access.value)
+        QC_PUSH(arena, &space->values[side], access.value);
+    if (access.loaded && number + (access.value != QC_NO_TERM) > space->loaded_after)
+        space->loaded_after = number + (access.value != QC_NO_TERM);
     access.guard = qc_copy_term(copier, access.guard);
     access.address = qc_copy_term(copier, access.address);
     if (access.loaded) {
@@ -107,9 +113,21 @@ static bool pair_access(pairing *self, qc_copier *copier, qc_access access, unsi
     return true;
 }
 
-static qc_term stores_differ(qc_terms *terms, const qc_access *a, const qc_access *b) {
-    qc_term acts_otherwise =
-        qc_or(terms, differ(terms, a->address, b->address), differ(terms, a->value, b->value));
+/* A stored NaN can stand for another only if nothing loads it again. */
+static qc_contents stored_contents(const qc_claim *claim, const paired_space *space, size_t number) {
+    if (!claim->options->any_nan || number < space->loaded_after ||
+        space->stores[0].items[number].kind != QC_ACCESS_STORE)
+        return QC_HOLDS_BITS;
+    qc_contents contents =
+        qc_contents_of_both(claim, space->values[0].items[number], space->values[1].items[number]);
+    return qc_contents_type(contents).width == 64 ? QC_HOLDS_BITS : contents;
+}
+
+static qc_term stores_differ(const qc_claim *claim, const paired_space *space, size_t number) {
+    qc_terms *terms = claim->terms;
+    const qc_access *a = &space->stores[0].items[number], *b = &space->stores[1].items[number];
+    qc_term values_differ = qc_differ_as(terms, stored_contents(claim, space, number), a->value, b->value);
+    qc_term acts_otherwise = qc_or(terms, differ(terms, a->address, b->address), values_differ);
     return qc_or(terms, differ(terms, a->guard, b->guard), qc_and(terms, a->guard, acts_otherwise));
 }
 
@@ -137,7 +155,7 @@ qc_term qc_paired_question(const qc_claim *claim) {
         if (stores[0].count != stores[1].count)
             return QC_NO_TERM;
         for (size_t i = 0; i < stores[0].count; i++, count++)
-            any = qc_or(terms, any, stores_differ(terms, &stores[0].items[i], &stores[1].items[i]));
+            any = qc_or(terms, any, stores_differ(claim, &self.spaces[space], i));
     }
     return count ? any : QC_NO_TERM;
 }
