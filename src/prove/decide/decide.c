@@ -3,6 +3,7 @@
  * counts only once the whole question has been worked out on it. */
 #include "prove/decide/decide.h"
 
+#include "prove/decide/cases.h"
 #include "prove/decide/fold.h"
 #include "prove/decide/native.h"
 #include "prove/decide/relax.h"
@@ -41,12 +42,18 @@ typedef struct {
     qc_replacements folded;
     qc_waves waves;
     QC_LIST(part) parts;
-    size_t open;
     qc_decision decision;
 } decider;
 
 static bool is_found(const decider *self) {
     return self->decision.finding == QC_SOMETIMES;
+}
+
+static size_t count_open(const decider *self) {
+    size_t count = 0;
+    for (size_t i = 0; i < self->parts.count; i++)
+        count += !self->parts.items[i].is_closed;
+    return count;
 }
 
 static void note_method(decider *self, qc_method method) {
@@ -56,7 +63,6 @@ static void note_method(decider *self, qc_method method) {
 
 static void close_part(decider *self, part *closed, qc_method method) {
     closed->is_closed = true;
-    self->open--;
     note_method(self, method);
 }
 
@@ -179,16 +185,38 @@ static void try_quick_solver(decider *self, part *asked) {
     try_z3(self, asked, true, QUICK_EFFORT, QUICK_TIME);
 }
 
+/* Whether Z3 soon shows that a term, which stands for some or all of a part, is never set. */
+static bool rules_out(decider *self, const part *from, qc_term term, unsigned effort) {
+    part piece = {.asked = term, .folded = from->folded, .is_whole_wave = true};
+    try_z3(self, &piece, true, effort, QUICK_TIME);
+    return piece.is_closed;
+}
+
+static void try_simplifying_cases(decider *self, part *asked) {
+    if (qc_cases_vanish(self->terms, asked->asked))
+        close_part(self, asked, QC_METHOD_IDENTICAL_IR);
+}
+
+/* Leaves the part with the cases that are still open. */
+static void try_case_by_case(decider *self, part *asked) {
+    qc_term_list cases = qc_split_by_branches(self->arena, self->terms, asked->asked);
+    if (cases.count == 1 && cases.items[0] == asked->asked)
+        return;
+    qc_term rest = qc_constant(self->terms, 1, 0);
+    for (size_t i = 0; i < cases.count && !is_found(self); i++)
+        if (qc_is_spent(self->options.budget) || !rules_out(self, asked, cases.items[i], QUICK_EFFORT))
+            rest = qc_or(self->terms, rest, cases.items[i]);
+    asked->asked = rest;
+    if (qc_is(self->terms, rest, 0) && !is_found(self))
+        close_part(self, asked, QC_METHOD_IDENTICAL_IR);
+}
+
 /* In a lane whose number is known, a permutation is plain wiring and an address is a constant. Z3 then often
  * needs only to simplify. */
 static void try_lane_by_lane(decider *self, part *asked) {
-    if (!has_any(self, asked->asked, is_lane_number))
-        return;
-    part each = *asked;
-    each.asked = qc_any_lane(self->terms, asked->asked);
-    each.is_whole_wave = true; /* so that it is not asked in another form */
-    try_z3(self, &each, true, PATIENT_EFFORT, QUICK_TIME);
-    asked->is_closed = each.is_closed;
+    if (has_any(self, asked->asked, is_lane_number) &&
+        rules_out(self, asked, qc_any_lane(self->terms, asked->asked), PATIENT_EFFORT))
+        close_part(self, asked, QC_METHOD_Z3);
 }
 
 static void try_all_values(decider *self, part *asked, qc_budget budget) {
@@ -230,6 +258,8 @@ static void try_sweeping(decider *self, part *asked) {
     asked->exact = swept;
     ask_for_one_lane(self, asked);
     try_quick_solver(self, asked);
+    if (!asked->is_closed && !is_found(self))
+        try_case_by_case(self, asked);
 }
 
 static void try_patient_abstraction(decider *self, part *asked) {
@@ -266,7 +296,7 @@ static void race(decider *self, part *asked, qc_budget budget) {
 
 /* So that one hard part does not keep the solvers from another that has a model. */
 static void try_short_race(decider *self, part *asked) {
-    if (self->open > 1 && !asked->all)
+    if (count_open(self) > 1 && !asked->all)
         race(self, asked, qc_budget_within(self->options.budget, FIRST_RACE_TIME));
 }
 
@@ -303,16 +333,17 @@ static void add_parts(decider *self) {
         if (!qc_is(self->terms, added.asked, 0))
             QC_PUSH(self->arena, &self->parts, added);
     }
-    self->open = self->parts.count;
 }
 
 static void take_steps(decider *self) {
     add_parts(self);
-    if (self->open)
+    if (count_open(self))
         try_waves(self);
     if (self->options.tests_only)
         return;
+    try_on_open_parts(self, try_simplifying_cases);
     try_on_open_parts(self, try_quick_solver);
+    try_on_open_parts(self, try_case_by_case);
     try_on_open_parts(self, try_lane_by_lane);
     try_on_open_parts(self, try_sweeping);
     try_on_open_parts(self, try_natively);
@@ -325,7 +356,8 @@ static void ask_z3_alone(decider *self) {
     part whole = {.exact = self->condition};
     ask_for_whole_wave(self, &whole);
     qc_answer answer = qc_solve(self->arena, self->terms, whole.asked, limits_of(self->options.budget, 0));
-    self->open = answer.finding != QC_NEVER;
+    whole.is_closed = answer.finding == QC_NEVER;
+    QC_PUSH(self->arena, &self->parts, whole);
     self->decision = (qc_decision){.method = QC_METHOD_Z3, .reason = answer.reason};
     if (answer.finding == QC_SOMETIMES)
         accept(self, &whole, answer.model, QC_METHOD_Z3);
@@ -334,7 +366,7 @@ static void ask_z3_alone(decider *self) {
 static qc_model final_model(qc_arena *arena, const decider *self) {
     qc_valuation *values = self->waves.values;
     if (!self->options.brief)
-        qc_shrink_valuation(values, self->assumption, self->condition);
+        qc_shrink_valuation(values, self->assumption, self->condition, self->options.budget);
     unsigned lane = (unsigned)__builtin_ctzll(qc_lanes_where(values, self->condition));
     qc_model model = qc_valuation_model(arena, values, lane);
     qc_unfold_model(arena, self->terms, self->folded, &model);
@@ -359,7 +391,7 @@ qc_decision qc_decide(qc_arena *arena, qc_terms *terms, qc_term assumption, qc_t
     if (is_found(&self)) {
         decision.finding = QC_SOMETIMES;
         decision.model = final_model(arena, &self);
-    } else if (self.open) {
+    } else if (count_open(&self)) {
         bool is_late = qc_is_spent(options.budget) || !self.decision.reason;
         decision =
             (qc_decision){.reason = is_late ? "the time ran out" : qc_string(arena, self.decision.reason)};

@@ -1,5 +1,5 @@
 /* Each step is a change that is taken back unless the condition still holds. Their number is bounded by the
- * work that they take, so that the result does not depend on the machine. */
+ * work that they take, so that the result depends on the machine only if time runs short. */
 #include "prove/decide/shrink.h"
 
 #include <string.h>
@@ -11,12 +11,13 @@ enum { MOST_WORK = 30000000, FEWEST_TRIES = 24, FILLING_SEED = 1 };
 typedef struct {
     qc_valuation *values;
     qc_term assumption, condition;
+    qc_budget budget;
     size_t tries;
     unsigned lane; /* the lowest in which the condition was last set */
 } shrinker;
 
 static bool holds(shrinker *self) {
-    if (!self->tries)
+    if (!self->tries || qc_is_spent(self->budget))
         return false;
     self->tries--;
     qc_valuation_run(self->values);
@@ -142,10 +143,11 @@ static qc_model keep_loaded_bytes(const shrinker *self, qc_arena *scratch) {
     return model;
 }
 
-void qc_shrink_valuation(qc_valuation *values, qc_term assumption, qc_term condition) {
+void qc_shrink_valuation(qc_valuation *values, qc_term assumption, qc_term condition, qc_budget budget) {
     qc_arena *scratch = qc_arena_new();
     const size_t tries = FEWEST_TRIES + MOST_WORK / (values->work + 1);
-    shrinker self = {values, assumption, condition, tries, 0};
+    shrinker self = {
+        values, assumption, condition, qc_budget_within(budget, qc_milliseconds_left(budget) / 2), tries, 0};
     holds(&self);
     /* An address can only shrink if there is something to find at the new one. */
     qc_model model = keep_loaded_bytes(&self, scratch);

@@ -6,6 +6,6 @@
 
 /* The valuation has a model, under which the assumption is set in every lane and the condition in some. It is
  * left with another, and has been run. */
-void qc_shrink_valuation(qc_valuation *values, qc_term assumption, qc_term condition);
+void qc_shrink_valuation(qc_valuation *values, qc_term assumption, qc_term condition, qc_budget budget);
 
 #endif

@@ -22,6 +22,7 @@ typedef struct {
 static void find_candidates(sweeper *self, qc_term_list used) {
     for (size_t i = 0; i < used.count; i++) {
         const qc_node *node = qc_node_of(self->terms, used.items[i]);
+        self->is_candidate[used.items[i]] |= node->operation == QC_LANE;
         if (qc_is_costly(self->terms, node) || qc_has_flag(node->operation, QC_CROSSES) ||
             node->operation == QC_LOAD || node->operation == QC_ARGUMENTS)
             for (unsigned j = 0; j < QC_MOST_OPERANDS; j++)
