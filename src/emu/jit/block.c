@@ -5,7 +5,9 @@
  * Nothing has changed before the checks, so a set check or a failed load just leaves at the segment's start,
  * and the lower tiers retry from there. A retry after an effect (a store, an atomic or a barrier's signal)
  * would repeat or lose it. So an instruction that follows an effect is not speculative, which leaves it no
- * checks, and a load starts a new segment. retry_label, the only way to a retry, verifies this. */
+ * checks, and a load starts a new segment. retry_label, the only way to a retry, verifies this.
+ *
+ * In strips (strips.h), the arithmetic and the VGPRs' writes all come between the loads and the stores. */
 #include "emu/jit/builder.h"
 
 #include <assert.h>
@@ -416,7 +418,7 @@ static void emit_in_strips(translation *self, const qc_strip_plan *plan, unsigne
         self->results[cell] = QC_NO_TERM;
     }
     qc_emit_strips(&self->emitter, plan, lanes, has_checks ? retry_label(self) : NULL);
-    self->has_effect = true;
+    self->has_effect = self->builder->has_run_strips = true;
     for (unsigned i = 0; i < self->count; i++) {
         go_to_instruction(self, i);
         if (self->builder->at->facts->stores)
@@ -505,6 +507,7 @@ static qc_llvm emit_segment(qc_region_builder *builder, const qc_vertex *first) 
     emit_instructions(self);
     qc_llvm pc = self->pc ? qc_value_of(&self->emitter, self->pc) : NULL;
     write_back(self);
+    builder->has_run_strips = false;
     /* The scheduler counts an instruction that gives an event. */
     bool gives_event = last_of(self)->facts->event != QC_DONE;
     qc_count_steps(builder, gives_event ? self->count - 1 : self->count);

@@ -1,6 +1,7 @@
 /* The function of a region, and the flow of control between its blocks. */
 #include "emu/jit/builder.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 #include "emu/jit/runtime.h"
@@ -171,6 +172,7 @@ void qc_follow_flow(qc_region_builder *builder, qc_llvm pc) {
 static qc_llvm read_vgpr(qc_region_builder *builder, unsigned vgpr, LLVMTypeRef element, qc_lane_span span) {
     qc_unit *unit = builder->unit;
     qc_llvm uniform = qc_uniform_value(builder, vgpr), row = qc_slot_of(builder, vgpr);
+    assert(!builder->has_run_strips);
     if (uniform)
         return uniform;
     return qc_emit_load(unit, qc_shaped(element, span.count),

@@ -42,7 +42,7 @@ typedef struct {
 } qc_region_context;
 
 /* A region returns one of these or a qc_status, with PC and the clock as an engine leaves them. After a
- * memory fault, and where they are dead, registers may hold older values. */
+ * memory fault, and where they are dead, registers may hold other values. */
 enum {
     QC_REGION_JUMPED_BACK = 64, /* as QC_DONE, and the last instruction was a backward branch */
     QC_REGION_RETRY,            /* the instructions from PC on met a rare case, and have been undone */
