@@ -137,8 +137,10 @@ static void note_nesting(const qc_graph *graph, const qc_vertex *last) {
         writes_exec |= graph->vertices.items[i]->facts->writes_exec;
     }
     for (size_t i = last->target->number; i <= last->number; i++) {
-        graph->vertices.items[i]->depth += !has_barrier;
-        graph->vertices.items[i]->diverges |= writes_exec && !has_barrier;
+        qc_vertex *vertex = graph->vertices.items[i];
+        const qc_profile *profile = &vertex->site->profile;
+        vertex->depth += !has_barrier;
+        vertex->diverges |= writes_exec && !has_barrier && (profile->has_idle_lanes || !profile->seen);
     }
 }
 

@@ -27,7 +27,7 @@ struct qc_vertex {
     bool included;  /* in the region */
     bool is_head;   /* control may come to it other than from the instruction before */
     bool is_entry;  /* the region can be started here */
-    bool diverges;  /* it is in a loop that changes EXEC */
+    bool diverges;  /* it is in a loop that changes EXEC, and is not known to have every lane active */
     unsigned depth; /* how many loops with no barrier it is in */
     const qc_loop *loop;
     qc_liveness before; /* what is live before the instruction */
