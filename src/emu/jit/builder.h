@@ -32,7 +32,7 @@ typedef struct {
     uint64_t segment_offset;     /* in the code, of the segment being emitted */
     const qc_vertex *at;         /* the instruction being emitted */
     unsigned ahead;              /* how many instructions before it `clock` does not yet count */
-    bool has_run_strips; /* in this segment, so the VGPRs are no longer its inputs */
+    bool has_run_strips;         /* in this segment, so the VGPRs are no longer its inputs */
     bool owes_signal;            /* of a barrier, whose wait ends this block */
     const qc_site *unsafe_retry; /* where a retry would follow an effect; NULL unless the JIT has a bug */
 } qc_region_builder;
