@@ -202,10 +202,14 @@ static const qc_ll_intrinsic *find_intrinsic(const char *name) {
     return NULL;
 }
 
-/* The table of names has each without its types. */
-static const char *base_name(unsigned id) {
-    size_t length;
-    return LLVMIntrinsicGetName(id, &length) + strlen("llvm.");
+/* An intrinsic's name without its types is the shortest start of it that LLVM takes for the same one. */
+static const char *base_name(qc_arena *arena, LLVMValueRef intrinsic) {
+    const char *name = qc_ll_name(intrinsic);
+    size_t start = strlen("llvm."), end = start + strcspn(name + start, ".");
+    while (name[end] &&
+           LLVMLookupIntrinsicID(qc_substring(arena, name, end), end) != LLVMGetIntrinsicID(intrinsic))
+        end += 1 + strcspn(name + end + 1, ".");
+    return qc_substring(arena, name + start, end - start);
 }
 
 /* A reduction of integers, or a minimum or maximum of floats, is its operation on each element in turn. */
@@ -290,7 +294,7 @@ static qc_ll_value call(qc_ll_lowering *self, qc_ll_step *step) {
         qc_ll_apply_attributes(self, step->instruction, i + 1, &operands[i]);
     step->operands = operands;
     unsigned id = LLVMGetIntrinsicID(callee);
-    step->name = id ? base_name(id) : NULL;
+    step->name = id ? base_name(self->arena, callee) : NULL;
     qc_ll_value result = id ? call_intrinsic(self, step) : call_function(self, step, callee);
     qc_ll_apply_attributes(self, step->instruction, LLVMAttributeReturnIndex, &result);
     qc_ll_apply_metadata(self, step->instruction, &result);
