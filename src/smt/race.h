@@ -13,7 +13,7 @@ typedef struct {
     const uint64_t *values;
 } qc_race_result;
 
-/* No other solver is asked if QCODE_SOLVERS is set to a list of names, with commas, that lacks its own. */
+/* If QCODE_SOLVERS is set, it lists the only other solvers that may be asked, with commas between them. */
 qc_race_result qc_race(qc_arena *arena, const qc_terms *terms, qc_term condition, qc_term_list watched,
                        qc_budget budget);
 
