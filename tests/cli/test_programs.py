@@ -51,7 +51,7 @@ class Libraries(Programs):
         self.assertEqual(self.started("fetch", "no-such-isa", status=2), {"libcurl"})
 
     def test_what_each_library_calls(self):
-        for name, expected in ("core", set()), ("front", set()), ("native", {"LLVM"}), ("solver", {"Z3_"}):
+        for name, expected in ("core", set()), ("front", set()), ("native", {"LLVM"}), ("solver", {"LLVM", "Z3_"}):
             symbols = self.run_program("nm", "--undefined-only", BUILD / f"libqcode_{name}.a").stdout
             self.assertEqual(set(re.findall(r" U (LLVM|Z3_|curl_)", symbols)), expected, name)
 
