@@ -1,7 +1,7 @@
 // The float instructions that depart from MODE or from the usual modifiers.
 
 @define
-@op V_?(S_)@(EXP|LOG|RCP|RCP_IFLAG|RSQ|SQRT|COS)_F32 V_FMA?(C)_@(DX9_ZERO|LEGACY)_F32 V_CUBE??_F32
+@op V_?(S_)@(EXP|LOG|RCP|RCP_IFLAG|RSQ|SQRT|COS)?(_LEGACY)_F32 V_FMA?(C)_@(DX9_ZERO|LEGACY)_F32 V_CUBE??_F32
 @source RDNA4's list of the instructions that always flush, the other manuals' notes, and measured on gfx1100 and gfx1201
 keeps_inputs = mode_keeps_outputs = lambda(x) (1'0U)
 

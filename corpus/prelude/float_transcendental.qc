@@ -103,7 +103,7 @@ cos = lambda(radians) (sine_with(radians, lambda(x) (acute_from_radians(x, 1))))
 
 // The unit that runs these does not round as MODE says, and is not as exact as their printed texts.
 @define
-@op V_?(S_)@(EXP|LOG|RCP|RCP_IFLAG|RSQ|SQRT|SIN|COS)_F@(16|32|64)
+@op V_?(S_)@(EXP|LOG|RCP|RCP_IFLAG|RSQ|SQRT|SIN|COS)?(_LEGACY)_F@(16|32|64)
 @source the manuals' notes on accuracy, and captures from gfx1100 and gfx1201
 rounding = lambda(x) (
     approximate();
