@@ -176,7 +176,7 @@ static void *try_blocks(void *context) {
         if (number >= trials->count)
             break;
         uint64_t first = (number * 0x9e3779b97f4a7c15U % trials->count) << trials->block_bits;
-        for (uint64_t i = 0; i >> trials->block_bits == 0; i += QC_MAX_LANES << trials->copy_bits) {
+        for (uint64_t i = 0; i >> trials->block_bits == 0; i += (uint64_t)QC_MAX_LANES << trials->copy_bits) {
             self->wave->sgpr[COUNTER_SGPR] = (uint32_t)(first + i);
             self->wave->sgpr[COUNTER_SGPR + 1] = (uint32_t)(first >> 32);
             uint64_t lanes = run_wave(trials, self->wave);
