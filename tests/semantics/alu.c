@@ -18,7 +18,7 @@ static const char elsewhere[] =
     "*DOT*|*MFMA*|*WMMA*|*SWMMAC*|*ACCVGPR*|*[FB][PF][468]*|*BF16*|*_SCALE?*_*F*|*_SR_*|*LANE*|*REL*|*SWAP*|*"
     "EXEC*|"
     "*PC_B64|*ETREG*|*BARRIER*|*SENDMSG*|*WAIT*|*BRANCH*|*GPR*|S_CALL*|S_RFE*|S_VERSION|S_SLEEP*|S_SETVSKIP|"
-    "V_NOP|V_PIPEFLUSH|V_CLREXCP";
+    "S_SUBVECTOR_*|V_INTERP_*|V_SCREEN_*|V_ILLEGAL|V_NOP|V_PIPEFLUSH|V_CLREXCP";
 /* The 16-bit instructions that take OPSEL on CDNA. The others, and the legacy forms, clear the high half. */
 static const char cdna_halves[] = "@(MAD|FMA|DIV_FIXUP)_*|M??3_*|@(ADD|SUB)_I16|BITOP3_*|ASHR_PK_*";
 
@@ -78,7 +78,8 @@ static bool prepare(trial *t, const qc_subject *subject, const char *name) {
     t->start = (alu_case){.name = bare,
                           .is_rdna4 = alu_fits("rdna4*", like),
                           .is_cdna = alu_fits("cdna*", like),
-                          .is_first_rdna3 = alu_fits("rdna3", like),
+                          .tie_clears_scc = alu_fits("rdna[23]|cdna2", like),
+                          .last_nan_wins = alu_fits("rdna2|cdna[23]", like),
                           .flags = t->row->flags,
                           .result = type_of(t->row->shape[0], bare)};
     for (size_t i = 0; t->row->from[i]; i++)
@@ -87,6 +88,7 @@ static bool prepare(trial *t, const qc_subject *subject, const char *name) {
     t->packed = alu_fits("V_PK_*", name) && !(t->row->flags & ALU_MIXED);
     t->has_modifiers = !alu_fits("S_*|V_DUAL_*|V_PK_FMAC_*|*[AM]K_F*", name);
     t->keeps_half = !t->scalar && (!t->start.is_cdna || alu_fits(cdna_halves, bare));
+    t->keeps_half &= !(alu_fits("rdna2", like) && alu_named(&t->start, "SAT_PK"));
     t->has_halves = t->has_modifiers && t->keeps_half;
     t->keeps_half &= !alu_named(&t->start, "LEGACY");
     t->sweeps = t->start.types[0].width == 16 && !t->start.types[1].kind;
@@ -313,8 +315,8 @@ static bool check_inputs(trial *t, unsigned count) {
 
 /* The decoder makes constants by an operand's type. */
 static bool check_signature(const trial *t, const qc_lowered *lowered) {
-    bool right =
-        lowered->support == (alu_fits("*_RADIANS_*", t->start.name) ? QC_LEVEL_APPROXIMATE : QC_LEVEL_EXACT);
+    bool is_approximate = alu_fits("*_RADIANS_*|@(EXP|LOG)_LEGACY_*", t->start.name);
+    bool right = lowered->support == (is_approximate ? QC_LEVEL_APPROXIMATE : QC_LEVEL_EXACT);
     for (unsigned i = 0; t->row->from[i] && !(t->row->flags & ALU_MIXED); i++) {
         if (place_of(t, i) >= DESTINATION || !lowered->signature.operands[place_of(t, i)].read)
             continue;

@@ -31,7 +31,8 @@ enum {
 
 typedef struct {
     const char *name; /* without its prefix, such as S_ or V_PK_ */
-    bool is_rdna4, is_cdna, is_first_rdna3;
+    bool is_rdna4, is_cdna;
+    bool tie_clears_scc, last_nan_wins; /* in a maximum */
     unsigned flags;
     alu_type result, types[3];
     uint32_t mode;

@@ -69,6 +69,8 @@ static alu_number multiply_dx9(alu_case *c) {
     alu_case zeroed = *c;
     if (real(c, 0) == 0 || real(c, 1) == 0)
         zeroed.in[0] = zeroed.in[1] = 0;
+    if (alu_named(c, "MAD"))
+        return multiply_then_add(&zeroed);
     return c->name[0] == 'F' ? fused_multiply_add(&zeroed) : multiply(&zeroed);
 }
 
@@ -215,7 +217,7 @@ static uint64_t extreme(const alu_case *c, bool larger, uint64_t a, uint64_t b) 
         return (isnan(x) ? a : b) | quiet;
     if (!c->is_rdna4 && c->mode >> 9 & 1 && (signals(a, width) || signals(b, width)))
         return (signals(a, width) ? a : b) | quiet;
-    bool prefers_last_nan = c->is_cdna && width > 16 && !c->types[2].kind;
+    bool prefers_last_nan = c->last_nan_wins || (c->is_cdna && width > 16 && !c->types[2].kind);
     return isnan(x) && (prefers_last_nan || !isnan(y)) ? b : a;
 }
 
@@ -382,17 +384,17 @@ const alu_row alu_float_rows[] = {
     {"@(ADD|SUB)_F??", add, "TTT", "01", 0},
     {"SUBREV_F??", add, "TTT", "10", 0},
     {"MUL_F??", multiply, "TTT", "01", 0},
-    {"FMA_?(LEGACY_)F??", fused_multiply_add, "TTTT", "012", 0},
+    {"FMA_@(F??|LEGACY_F16)", fused_multiply_add, "TTTT", "012", 0},
     {"FMAC_F??", fused_multiply_add, "TTTT", "01d", 0},
     {"FMAAK_F??", fused_multiply_add, "TTTT", "01k", 0},
     {"FMAMK_F??", fused_multiply_add, "TTTT", "0k1", 0},
-    {"MAD_?(LEGACY_)F16", multiply_then_add, "TTTT", "012", ALU_FLUSHES},
-    {"MAC_F16", multiply_then_add, "TTTT", "01d", ALU_FLUSHES},
-    {"MADAK_F16", multiply_then_add, "TTTT", "01k", ALU_FLUSHES},
-    {"MADMK_F16", multiply_then_add, "TTTT", "0k1", ALU_FLUSHES},
+    {"MAD_@(F??|LEGACY_F16)", multiply_then_add, "TTTT", "012", ALU_FLUSHES},
+    {"MAC_F??", multiply_then_add, "TTTT", "01d", ALU_FLUSHES},
+    {"MADAK_F??", multiply_then_add, "TTTT", "01k", ALU_FLUSHES},
+    {"MADMK_F??", multiply_then_add, "TTTT", "0k1", ALU_FLUSHES},
     {"MUL_@(DX9_ZERO|LEGACY)_F32", multiply_dx9, "TTT", "01", 0},
-    {"FMA_DX9_ZERO_F32", multiply_dx9, "TTTT", "012", ALU_FLUSHES},
-    {"FMAC_DX9_ZERO_F32", multiply_dx9, "TTTT", "01d", ALU_FLUSHES},
+    {"@(FMA|MAD)_@(DX9_ZERO|LEGACY)_F32", multiply_dx9, "TTTT", "012", ALU_FLUSHES},
+    {"FMAC_@(DX9_ZERO|LEGACY)_F32", multiply_dx9, "TTTT", "01d", ALU_FLUSHES},
     {"MULLIT_F32", multiply_for_lighting, "TTTT", "012", 0},
     {"@(FMA|MAD)_MIX*", mixed_multiply_add, "Tfff", "012", ALU_MIXED | ALU_RAW},
     {"LDEXP_F16", scale, "TTs", "01", 0},
@@ -424,7 +426,8 @@ const alu_row alu_float_rows[] = {
     {"DIV_SCALE_*", division_scale, "TTTT", "012", ALU_FLAG},
     {"DIV_FMAS_*", division_fma, "TTTT", "012", ALU_RAW},
     {"DIV_FIXUP_*", division_fixup, "TTTT", "012", ALU_RAW},
-    {"@(EXP|LOG|RCP|RCP_IFLAG|RSQ|SQRT|COS)_F32", transcendental, "TT", "0", ALU_APPROXIMATE | ALU_FLUSHES},
+    {"@(EXP|LOG|RCP|RCP_IFLAG|RSQ|SQRT|COS)?(_LEGACY)_F32", transcendental, "TT", "0",
+     ALU_APPROXIMATE | ALU_FLUSHES},
     {"@(EXP|LOG|RCP|RSQ|SQRT|SIN|COS)_*", transcendental, "TT", "0", ALU_APPROXIMATE},
     {"TRIG_PREOP_F64", segment_of_two_over_pi, "TTw", "01", 0},
     {0},

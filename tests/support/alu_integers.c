@@ -105,7 +105,7 @@ REFERENCE(multiply_high, (A * B) >> 32)
 REFERENCE(absolute_difference, distance(extended(A - B, 32), 0))
 REFERENCE(minimum, flagged(c, A < B, least(A, B)))
 /* The editions disagree on which operand a tie selects, and no measurement settles it. */
-REFERENCE(maximum, flagged(c, c->is_first_rdna3 ? A > B : A >= B, most(A, B)))
+REFERENCE(maximum, flagged(c, c->tie_clears_scc ? A > B : A >= B, most(A, B)))
 REFERENCE(minimum3, least(least(A, B), C))
 REFERENCE(maximum3, most(most(A, B), C))
 REFERENCE(median, A + B + C - minimum3(c) - maximum3(c))
