@@ -101,8 +101,20 @@ typedef struct {
     qc_term next[2];            /* the words of PC after it */
     const qc_placed_part *part; /* the one that is being copied */
     qc_term active;             /* 1 bit: the only lanes whose VGPRs matter to that part; or QC_NO_TERM */
+    size_t earlier_writes;      /* how many of the effects' writes are those of the part before */
     qc_copier copier;
 } joining;
+
+/* The second part of a dual instruction finds the VGPRs as they were, but the flags that the first raised. */
+static qc_term read_cell(const joining *self, unsigned cell) {
+    qc_term value = qc_sequence_value(self->sequence, cell);
+    for (size_t i = 0; i < self->earlier_writes && !qc_is_vgpr_cell(cell); i++) {
+        const qc_cell_write *write = &self->effects.writes.items[i];
+        if (write->cell == cell)
+            value = qc_select(self->terms, write->guard, write->value, value);
+    }
+    return value;
+}
 
 static void add_fault(joining *self, qc_term guard, qc_term condition) {
     qc_terms *terms = self->terms;
@@ -147,7 +159,7 @@ static qc_term read_operand(joining *self, qc_location location, unsigned word, 
         return qc_constant(terms, 32, 0);
     if (is_indexed(self, location))
         return qc_read_indexed(self->sequence, indexed_word(self, location, word));
-    qc_term value = qc_sequence_value(self->sequence, operand_cell(operand, word));
+    qc_term value = read_cell(self, operand_cell(operand, word));
     return self->active && operand->file == QC_FILE_VGPR ? qc_where(terms, self->active, value) : value;
 }
 
@@ -169,7 +181,7 @@ static qc_term read_state(joining *self, qc_location location, unsigned word) {
         qc_term start = pair_at(self->sequence, qc_cell_at(QC_AT_CLOCK, 0));
         return qc_extract(terms, qc_binary(terms, QC_ADD, start, self->sequence->steps), 32 * word, 32);
     }
-    return qc_sequence_value(self->sequence, qc_cell_at(location, word));
+    return read_cell(self, qc_cell_at(location, word));
 }
 
 static qc_term replace(qc_terms *terms, qc_term original, const qc_node *node, void *context) {
@@ -316,6 +328,7 @@ static void join_part(joining *self, const qc_placed_part *part) {
     assert(program->terms->lanes == self->terms->lanes);
     qc_arena *scratch = qc_arena_new();
     self->part = part;
+    self->earlier_writes = self->effects.writes.count;
     self->active = QC_NO_TERM;
     qc_map *own_bits = self->sequence->own_bits;
     if (own_bits && qc_ignores_inactive_lanes(scratch, program))
