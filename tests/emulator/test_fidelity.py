@@ -3,7 +3,7 @@
 import unittest
 
 import kernel_suite
-from harness import Case, needs_manuals
+from harness import Case, at_hand, needs_manuals
 
 # A hot loop, which reaches V_RCP_IFLAG_F32 only if its argument is not 0.
 KERNEL = """
@@ -23,11 +23,10 @@ past:
 """
 
 
-@needs_manuals
 class Fidelity(Case):
     def launch(self, argument, *options):
-        return self.records("run", self.write("k.s", KERNEL), "--isa", "rdna4", "--groups", 1, "--threads", 32, "-j", 1,
-                            "--arg", f"u32:{argument}", *options)
+        return self.records("run", self.write("k.s", KERNEL), "--isa", "gfx1201", "--groups", 1, "--threads", 32,
+                            "-j", 1, "--arg", f"u32:{argument}", *options)
 
     def test_only_what_ran_is_named(self):
         self.launch(1)  # The cache now has a region with both reciprocals.
@@ -39,16 +38,21 @@ class Fidelity(Case):
 
     def test_python_gives_every_opcode(self):
         import qcode
-        gpu = qcode.Gpu(isa="rdna4", fidelity=True, background=False)
+        gpu = qcode.Gpu(isa=at_hand("rdna4"), fidelity=True, background=False)
         gpu.load("k.s", KERNEL.encode()).launch(b"\1\0\0\0", groups=1, threads=32)
         levels = {each.name: each.evidence for each in gpu.fidelity()}
         self.assertEqual([levels[op] for op in ("V_RCP_IFLAG_F32", "S_MOV_B32", "V_RCP_F32")],
                          ["assumed", "printed", "measured"])
         self.assertGreater(gpu.statistics()["in_regions"], 1000000)
-        self.assertEqual(qcode.Isa("rdna4")["v_rcp_f32"].support(), ("exact", "measured", None, None))
-        self.assertEqual(qcode.Isa("rdna4")["v_rcp_f32"].support(printed=True)[:2], ("approximate", "printed"))
+        self.assertEqual(qcode.Isa(at_hand("rdna4"))["v_rcp_f32"].support(), ("exact", "measured", None, None))
         with self.assertRaisesRegex(qcode.Error, "fidelity"):
             qcode.Gpu().fidelity()
+
+    @needs_manuals
+    def test_python_gives_the_printed_readings_own(self):
+        import qcode
+
+        self.assertEqual(qcode.Isa("rdna4")["v_rcp_f32"].support(printed=True)[:2], ("approximate", "printed"))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import struct
 import unittest
 
 import kernel_suite
-from harness import Case, needs_manuals
+from harness import Case
 from test_tiers import Loaded
 
 COUNT = 1 << (20 if os.environ.get("QCODE_EXHAUSTIVE") else 13)
@@ -92,12 +92,11 @@ def operands(kind, is_root):
         yield (a, b) if is_root else (generator.choice((a, -a)), generator.choice((b, -b)))
 
 
-@needs_manuals
 class Refinements(Case):
     def results(self, body, kind, pairs, engine):
         one = "f4x" if kind == "f" else "d"
         data = b"".join(struct.pack("<" + 2 * one, *pair) for pair in pairs)
-        loaded = Loaded(self, self.write("code.s", kernel(body)), isa="rdna3", engine=engine)
+        loaded = Loaded(self, self.write("code.s", kernel(body)), isa="gfx1100", engine=engine)
         output, report = loaded.run(None, [1], [32], len(pairs), data, 8 * len(pairs))
         self.assertEqual(report, b"")
         if engine == "regions":

@@ -6,7 +6,6 @@
 
 #include "codegen/handler.h"
 #include "ir/expand.h"
-#include "isa/library.h"
 #include "isa/pattern.h"
 #include "lower/lower.h"
 
@@ -134,12 +133,8 @@ static void check_entry(const qc_isa *isa, const qc_entry *entry, qc_random *ran
 static void handlers_agree(void **state) {
     const chosen_isa *chosen = *state;
     qc_diagnostics diagnostics = {.arena = qc_arena_new()};
-    if (!qc_library_find(diagnostics.arena, chosen->isa)) {
-        print_message("skipped: the manual of %s has not been imported\n", chosen->isa);
-        qc_arena_free(diagnostics.arena);
-        skip();
-    }
-    const qc_isa *isa = qc_isa_open(diagnostics.arena, chosen->isa, NULL, &diagnostics);
+    const char *name = test_isa_at_hand(diagnostics.arena, chosen->isa);
+    const qc_isa *isa = qc_isa_open(diagnostics.arena, name, NULL, &diagnostics);
     assert_non_null(isa);
     const char *pattern = test_is_exhaustive() ? "V_@(WMMA|SWMMAC|MFMA|SMFMAC)_*" : chosen->sample;
     qc_random random = {isa->manual->entries.count};

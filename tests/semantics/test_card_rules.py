@@ -53,7 +53,6 @@ class Amendments(Case):
                 self.assertTrue([item for item in found if item["message"].startswith(reason)], found)
 
 
-@needs_manuals
 class MatrixRules(Case):
     def saturating_row(self, random, isa, op, lanes, signs):
         """Large products from a C near one end, so that the sum saturates and then comes back."""
@@ -133,7 +132,6 @@ class MatrixRules(Case):
                           for lanes, field in product((32, 64), ("NEG", "NEG_HI"))])
 
 
-@needs_manuals
 class MemoryRules(MemoryCase):
     def test_16_bit_loads_clear_the_other_half_under_ecc(self):
         ops = [op for op in opcodes(self, "cdna4", "") if re.search("_(LOAD|READ)_.*_D16", op)]
@@ -182,7 +180,6 @@ class MemoryRules(MemoryCase):
         self.run_rows()
 
 
-@needs_manuals
 class AluRules(Case):
     def test_dpp_permutes_the_second_source_of_reversed_integer_operations(self):
         given, rows = {"EXEC": 3, "EXTENSION": 1, "DPP_CTRL": 0xB1, "S0": 1, "S0[1]": 2, "S1": 16, "S1[1]": 64}, []
@@ -212,6 +209,7 @@ class AluRules(Case):
                 rows.append(("cdna4", f"V_CVT_SCALEF32_{name}_FP8", given, {"D0": want}))
         check_rows(self, rows)
 
+    @needs_manuals
     def test_the_opcodes_that_cdna4s_manual_omits(self):
         entry = re.search("TABLE: 0x1.*", (SHARED / "manuals/markdown/cdna2.md").read_text())[0]
         table = re.findall(r"0x[0-9a-f]\b", entry)

@@ -34,8 +34,7 @@ typedef struct {
 static session *prepared(void **state) {
     session *s = *state;
     s->published = json_load_file(test_shared_file(s->arena, "transcendental_tables.json"), 0, NULL);
-    test_require_manual("rdna3");
-    s->isa = qc_isa_open(s->arena, "rdna3", NULL, &s->diagnostics);
+    s->isa = qc_isa_open(s->arena, test_isa_at_hand(s->arena, "rdna3"), NULL, &s->diagnostics);
     assert_true(s->published && s->isa);
     qc_wave_start(s->wave, LANES);
     return s;
