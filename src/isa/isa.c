@@ -166,6 +166,7 @@ static qc_isa *new_isa(qc_arena *arena, const qc_manual *manual, bool is_core, c
                     .path = manual->name,
                     .argument = manual->name,
                     .is_core = is_core,
+                    .is_always_amended = is_core,
                     .corpus_folder = corpus_folder,
                     .definitions = {.arena = arena},
                     .entries = {.arena = arena}};
@@ -211,8 +212,11 @@ const qc_isa *qc_isa_as_model(qc_arena *arena, const qc_isa *isa, qc_diagnostics
                                              .section = "", .description = "", .notes = ""};
     }
     qc_isa *model = new_isa(arena, table, true, isa->corpus_folder, diagnostics);
-    if (model)
-        model->name = model->path = model->argument = qc_format(arena, "core-%s", table->like);
+    if (!model)
+        return NULL;
+    model->name = model->path = model->argument = qc_format(arena, "core-%s", table->like);
+    /* Otherwise a text would be blamed for what an amendment changes around it. */
+    model->is_always_amended = isa->is_always_amended;
     return model;
 }
 

@@ -24,6 +24,7 @@ typedef struct qc_isa {
     const char *argument; /* what a command line calls it: its name or its path */
     const char *text;     /* of its ISA file, or NULL */
     bool is_core;
+    bool is_always_amended; /* its printed reading too has the amendments */
     qc_features features;
     const qc_target *target;   /* the GPU that stands for it, or NULL */
     const char *corpus_folder; /* the user's, or NULL */

@@ -112,10 +112,9 @@ bool qc_section_holds_for(const qc_subject *subject, size_t section, signed char
     return holds;
 }
 
-/* A core model says what the cards do, in either reading. */
 signed char *qc_known_sections(qc_arena *arena, const qc_isa *isa, qc_reading reading) {
     signed char *known = QC_NEW_ARRAY(arena, signed char, isa->sections.count);
-    if (reading == QC_READING_PRINTED && !isa->is_core)
+    if (reading == QC_READING_PRINTED && !isa->is_always_amended)
         for (size_t i = 0; i < isa->amendments.count; i++)
             known[isa->amendments.items[i]] = -1;
     return known;

@@ -163,6 +163,10 @@ class Witness(Invented):
         self.assertEqual(self.findings(plain, entry("IMAGE_ATOMIC_XOR VIMAGE 20", text % "^")), [])
         self.only("law", plain, entry("IMAGE_ATOMIC_XOR VIMAGE 20", text % "|"))
 
+    def test_a_text_is_not_blamed_for_an_amendment(self):
+        text = "was = MEM[ADDR].b32;\nMEM[ADDR].b32 = was ^ DATA.b32;\nRETURN_DATA.b32 = was"
+        self.assertEqual(self.findings(entry("BUFFER_ATOMIC_XOR_B32 VBUFFER 62", text), options=("--check", "law")), [])
+
     def test_what_another_check_finds_is_not_doubled(self):
         wrong = entry("V_XOR_B32 VOP2 29", "D0.u32 = S1.u32 | S0.u32")
         self.only("law", wrong)
