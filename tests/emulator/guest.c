@@ -337,11 +337,14 @@ static void endless_launches_stop_in_every_engine(void **state) {
         {"s_getpc_b64 s[6:7]\n s_setpc_b64 s[6:7]\n", 4},
         {"s_endpgm\n", 1 << 23},
     };
-    code ending = assembled("gfx1100", sums);
+    /* Assembling forks, which a sanitizer's allocator does not survive while a compiler's thread ends. */
+    code ending = assembled("gfx1100", sums), objects[QC_COUNT(endless)];
+    for (size_t j = 0; j < QC_COUNT(endless); j++)
+        objects[j] = assembled("gfx1100", endless[j].source);
     for (size_t i = 0; i < QC_COUNT(engines); i++) {
         qc_gpu *gpu = gpu_with(engines[i], "2");
         for (size_t j = 0; j < QC_COUNT(endless); j++) {
-            qc_module *module = load(gpu, assembled("gfx1100", endless[j].source));
+            qc_module *module = load(gpu, objects[j]);
             const qc_launch launch = {.groups = {endless[j].groups, 60000, 1}, .threads = {128, 1, 1}};
             keep_cancelling(gpu, j ? 60000 : 300000);
             qc_result result = qc_module_launch(module, &launch);
