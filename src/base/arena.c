@@ -169,6 +169,12 @@ void *qc_allocate(qc_arena *arena, size_t count, size_t size) {
 #endif
 }
 
+void *qc_allocate_aligned(qc_arena *arena, size_t size) {
+    enum { CACHE_LINE = 64 };
+    char *room = qc_allocate(arena, size / CACHE_LINE + 2, CACHE_LINE);
+    return room + -(uintptr_t)room % CACHE_LINE;
+}
+
 void *qc_copy(qc_arena *arena, const void *bytes, size_t size) {
     void *copy = qc_allocate(arena, 1, size);
     return size ? memcpy(copy, bytes, size) : copy;

@@ -33,6 +33,8 @@ void qc_owner_free_all(qc_owner *owner);
 void qc_owner_hand_over(qc_owner *owner, qc_owner *heir);
 
 void *qc_allocate(qc_arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+/* The same at the start of a cache line, for what vector code works on. */
+void *qc_allocate_aligned(qc_arena *arena, size_t size) __attribute__((returns_nonnull));
 void *qc_copy(qc_arena *arena, const void *bytes, size_t size) __attribute__((returns_nonnull));
 char *qc_string(qc_arena *arena, const char *text) __attribute__((returns_nonnull));
 char *qc_substring(qc_arena *arena, const char *text, size_t length) __attribute__((returns_nonnull));

@@ -96,6 +96,11 @@ bool qc_contains(const qc_strings *list, const char *text) {
     return false;
 }
 
+void qc_add_once(qc_arena *arena, qc_strings *list, const char *text) {
+    if (!qc_contains(list, text))
+        QC_PUSH(arena, list, qc_string(arena, text));
+}
+
 size_t qc_edit_distance(const char *a, const char *b) {
     enum { LONGEST = 128 };
     size_t row[LONGEST + 1], a_length = strnlen(a, LONGEST), b_length = strnlen(b, LONGEST);

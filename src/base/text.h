@@ -29,6 +29,8 @@ char *qc_lower_case(qc_arena *arena, const char *text);
 /* The non-empty pieces of text between any of the separators. */
 qc_strings qc_split(qc_arena *arena, const char *text, const char *separators);
 bool qc_contains(const qc_strings *list, const char *text);
+/* Appends a copy of a text, unless the list has it. */
+void qc_add_once(qc_arena *arena, qc_strings *list, const char *text);
 /* The number of single-letter edits between two names, ignoring letter case. */
 size_t qc_edit_distance(const char *a, const char *b);
 /* A word as a POSIX shell must be given it. */

@@ -44,8 +44,7 @@ static void plan_section(qc_cli *cli, const qc_section *section, const isa_list 
             continue;
         lines[directive->line] = true;
         for (size_t j = 0; !qc_cli_flag(cli, "prune") && j < directive->words.count; j++)
-            if (!qc_contains(&hashes, directive->words.items[j]))
-                QC_PUSH(cli->arena, &hashes, directive->words.items[j]);
+            qc_add_once(cli->arena, &hashes, directive->words.items[j]);
     }
     for (size_t i = 0; i < hashes.count; i++)
         qc_text_format(added, "%s %s%s", i % HASHES_ON_A_LINE ? "" : "@replaces", hashes.items[i],

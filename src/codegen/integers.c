@@ -91,10 +91,7 @@ static qc_llvm look_up(qc_unit *unit, const qc_terms *terms, qc_term table, qc_l
     qc_llvm source = LLVMConstVector(words, length);
     if (qc_lanes_of(index))
         return unit->cpu->look_up(unit, source, index);
-    qc_llvm stored = LLVMAddGlobal(unit->module, LLVMTypeOf(source), "");
-    LLVMSetInitializer(stored, source);
-    LLVMSetGlobalConstant(stored, true);
-    LLVMSetLinkage(stored, LLVMPrivateLinkage);
+    qc_llvm stored = qc_constant_data(unit, source);
     return qc_emit_load(unit, unit->i32, qc_index(unit, unit->i32, stored, index));
 }
 

@@ -69,6 +69,10 @@ qc_term qc_not(qc_terms *terms, qc_term a) {
     return qc_unary(terms, QC_NOT, a);
 }
 
+qc_term qc_differ(qc_terms *terms, qc_term a, qc_term b) {
+    return qc_not(terms, qc_binary(terms, QC_EQUAL, a, b));
+}
+
 qc_term qc_and(qc_terms *terms, qc_term a, qc_term b) {
     return qc_binary(terms, QC_AND, a, b);
 }

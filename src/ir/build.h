@@ -19,6 +19,7 @@ qc_term qc_binary(qc_terms *terms, qc_operation operation, qc_term a, qc_term b)
 /* With a constant of a's width as the second operand. */
 qc_term qc_binary_with(qc_terms *terms, qc_operation operation, qc_term a, uint64_t b);
 qc_term qc_not(qc_terms *terms, qc_term a);
+qc_term qc_differ(qc_terms *terms, qc_term a, qc_term b);
 qc_term qc_and(qc_terms *terms, qc_term a, qc_term b);
 qc_term qc_or(qc_terms *terms, qc_term a, qc_term b);
 qc_term qc_select(qc_terms *terms, qc_term condition, qc_term then, qc_term otherwise);

@@ -68,8 +68,7 @@ void qc_add_note(qc_run *run, qc_note note) {
 }
 
 void qc_remember(qc_run *run, qc_strings *list, const char *text) {
-    if (!qc_contains(list, text))
-        QC_PUSH(run->result_arena, list, qc_string(run->result_arena, text));
+    qc_add_once(run->result_arena, list, text);
 }
 
 const qc_value_gap qc_unassigned_bits = {QC_GAP_UNASSIGNED_BITS, NULL,

@@ -133,8 +133,7 @@ static void summarise(const qc_probe_plan *plan, qc_probe_program *program) {
         question = trial->question;
         qc_question_summary *summary = &program->questions.items[program->questions.count - 1];
         summary->rows += trial->rows.count;
-        if (!qc_contains(&summary->opcodes, trial->entry->name))
-            QC_PUSH(plan->arena, &summary->opcodes, trial->entry->name);
+        qc_add_once(plan->arena, &summary->opcodes, trial->entry->name);
         qc_map_put(&asked, trial->entry->name, trial);
     }
     for (size_t i = 0; i < plan->doubtful.count; i++)

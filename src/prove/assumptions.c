@@ -19,8 +19,7 @@ bool qc_read_assumptions(qc_arena *arena, const char *path, const qc_strings *ex
 }
 
 void qc_add_assumption(qc_arena *arena, qc_verdict *verdict, const char *text) {
-    if (!qc_contains(&verdict->assumes, text))
-        QC_PUSH(arena, &verdict->assumes, text);
+    qc_add_once(arena, &verdict->assumes, text);
 }
 
 static bool has_vector_side(const qc_miter *miter) {

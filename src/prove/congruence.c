@@ -49,7 +49,7 @@ qc_term qc_parts_differ(qc_arena *scratch, qc_terms *terms, qc_term a, qc_term b
         } else if (x.operation == QC_ARGUMENTS) {
             return qc_constant(terms, 1, 1);
         } else {
-            differs = qc_or(terms, differs, qc_not(terms, qc_binary(terms, QC_EQUAL, next.a, next.b)));
+            differs = qc_or(terms, differs, qc_differ(terms, next.a, next.b));
         }
     }
     return differs;

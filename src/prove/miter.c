@@ -225,7 +225,7 @@ static qc_term unequal(qc_terms *terms, qc_term a, qc_term b, bool by_lane, unsi
                              unequal(terms, x.operands[2], y.operands[2], false, depth - 1));
         }
     }
-    return qc_not(terms, qc_binary(terms, QC_EQUAL, a, b));
+    return qc_differ(terms, a, b);
 }
 
 /* What a program leaves in the word that `like` writes. */

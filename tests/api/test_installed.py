@@ -7,7 +7,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import BUILD, SOURCE, Case
+from harness import BUILD, EXHAUSTIVE, SOURCE, Case
 
 PRINTED = "D0.u32 : u32\nS1.u32 << S0[4 : 0] : u32\nS1.u32 : u32\nS0[4 : 0] : b5\nequivalent\n"
 PROJECT = """
@@ -25,7 +25,7 @@ if(CMAKE_BUILD_TYPE OR BUILD_TESTING OR TARGET bench)
   message(FATAL_ERROR "qcode has changed the project that uses it")
 endif()
 """
-from_git = unittest.skipUnless(os.environ.get("QCODE_EXHAUSTIVE") == "1", "it builds qcode: set QCODE_EXHAUSTIVE=1")
+from_git = unittest.skipUnless(EXHAUSTIVE, "it builds qcode: set QCODE_EXHAUSTIVE=1")
 
 
 @unittest.skipIf("QCODE_PRELOAD" in os.environ, "a build with sanitizers is not one to install")

@@ -1,6 +1,5 @@
 """qcode prove on two files of assembly."""
 
-import json
 import os
 import re
 import shlex
@@ -9,10 +8,10 @@ import subprocess
 import time
 import unittest
 
-from harness import SHARED, SOURCE, Case
+from harness import EXHAUSTIVE, SOURCE, Case
+from shared_vectors import needs_vectors, rows_of
 
 STATUSES = {"equivalent": 0, "different": 1, "unknown": 3, "unsupported": 3}
-EXHAUSTIVE = os.environ.get("QCODE_EXHAUSTIVE") == "1"
 SLOW = {"half-product-through-floats", "float-sum-through-doubles", "floor-and-convert",
         "truncation-before-a-conversion"}
 # Whether two words multiply to this number takes a solver far longer than a test waits.
@@ -48,9 +47,9 @@ class Sequences(Case):
                 with self.subTest(name):
                     self.verdict(*sides, *options, expected=verdict)
 
-    @unittest.skipUnless((SHARED / "vectors/sequences.jsonl").exists(), f"the vectors are not in {SHARED}")
+    @needs_vectors
     def test_shared_pairs(self):
-        for row in map(json.loads, (SHARED / "vectors/sequences.jsonl").read_text().splitlines()):
+        for row in rows_of("sequences"):
             options = ["--isa", row["isa_a"], "--isa-b", row["isa_b"], "--wave", row["wave"]]
             options += ["--outputs", ",".join(row["outputs"])] + ["--any-nan"] * row.get("any_nan", False)
             options += ["--assume", row["assume"]] if "assume" in row else []

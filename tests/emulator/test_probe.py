@@ -9,7 +9,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from harness import LLVM_BIN, SOURCE, Case, needs_manuals
+from harness import EXHAUSTIVE, LLVM_BIN, SOURCE, Case, needs_manuals
 
 LIBRARY = Path(os.environ["QCODE_LIBRARY"])
 CARDS = ["gfx1030", "gfx1100", "gfx1150", "gfx1201", "gfx90a", "gfx942", "gfx950"]
@@ -52,10 +52,9 @@ class Probe(Case):
         return ["--corpus", "mine", "--op", op, "--question", "mine*"]
 
     def test_the_rows_of_an_emulated_card_pass(self):
-        whole = os.environ.get("QCODE_EXHAUSTIVE") == "1"
-        for card in os.environ.get("QCODE_CARDS", " ".join(CARDS if whole else ["gfx1201", "gfx950"])).split():
+        for card in os.environ.get("QCODE_CARDS", " ".join(CARDS if EXHAUSTIVE else ["gfx1201", "gfx950"])).split():
             with self.subTest(card):
-                records = self.build(card, *([] if whole else ["--op", SAMPLE]))
+                records = self.build(card, *([] if EXHAUSTIVE else ["--op", SAMPLE]))
                 self.measure(f"{card}:xnack-")
                 results = self.records("test", "card.jsonl", "--engine", "interp", status=(0, 1, 3))
                 self.assertEqual([result for result in results if not result["pass"]][:3], [])

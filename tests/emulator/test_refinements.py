@@ -1,16 +1,15 @@
 """Regions replace the compilers' divisions and roots by the host's. That must never change a bit."""
 
 import math
-import os
 import random
 import struct
 import unittest
 
 import kernel_suite
-from harness import Case
+from harness import EXHAUSTIVE, Case
 from test_tiers import Loaded
 
-COUNT = 1 << (20 if os.environ.get("QCODE_EXHAUSTIVE") else 13)
+COUNT = 1 << (20 if EXHAUSTIVE else 13)
 PRECISION = {"f": 24, "d": 53}
 
 # The operands are in v[2:3] and v[4:5], and the result goes to v[6:7]. A single is in the first of its pair.

@@ -3,12 +3,12 @@
  * have every opcode as their subject in every wave size. `tiers ISA FIRST COUNT` runs some by their numbers,
  * and a fourth argument is a pattern for their subjects.
  */
+#include "support/folder.h"
 #include "support/random_code.h"
 #include "support/test.h"
 
 #include <assert.h>
 #include <fnmatch.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -403,11 +403,6 @@ static void check_program(trial *self) {
 
 /* ---- Choosing programs ---- */
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
 static qc_machine *new_machine(qc_arena *arena, const qc_isa *isa, unsigned lanes, const char *cpu) {
     qc_diagnostics diagnostics = {.arena = arena};
     qc_machine *machine = qc_machine_new(isa, lanes, QC_READING_CORRECTED, cpu, &diagnostics);
@@ -465,7 +460,7 @@ static void check_batch(trial *self, const qc_isa *isa, unsigned first, unsigned
     self->opcode_count = opcodes.count;
     for (unsigned cpu = 0; cpu < CPUS; cpu++)
         qc_machine_free(self->machines[cpu]);
-    nftw(home, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    test_remove_folder(home);
     qc_arena_free(arena);
 }
 

@@ -1,11 +1,10 @@
 """A call of an instruction has all of that instruction's semantics."""
 
-import os
 import random
 import re
 import unittest
 
-from harness import Case
+from harness import EXHAUSTIVE, Case
 
 TOY = """qcode-isa 1
 name toy
@@ -81,7 +80,7 @@ class AgainstTheInstruction(Case):
         plain = r"V_(?!CMP|DUAL|S_|WMMA|SWMMAC|MOVREL|DIV_SCALE|FMA_MIX|.*_IU[48]|.*PK_[BF]F?P?8|CVT_SR|INTERP)"
         ops = sorted({r["op"] for r in self.records("list", "gfx1201") if re.match(plain, r["op"])
                       and r["support"] in ("exact", "approximate")})
-        if not os.environ.get("QCODE_EXHAUSTIVE"):
+        if not EXHAUSTIVE:
             ops = [*self.SPECIAL, *random.Random(1).sample(ops, 12)]
         proved = 0
         for op in ops:

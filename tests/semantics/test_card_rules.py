@@ -9,6 +9,7 @@ from random import Random
 from exact_floats import F32, FORMATS, Format, cdna_step, check_rows, opcodes, random_terms
 from harness import MANUALS, SHARED, SOURCE, Case, needs_manuals
 from memory_model import MemoryCase
+from shared_vectors import rows_of
 from test_buffers import BASE, FORMATS as BUFFER_FORMATS, float_bits, joined, resource
 from test_manuals import witness_rows
 from test_matrices import SMALL_FORMATS, Product, element_row, width_of
@@ -30,10 +31,7 @@ def amendments():
 @needs_manuals
 class Amendments(Case):
     def test_the_captured_rows(self):
-        """One row is left out: it has RDNA3 fill a formatted store as RDNA4 does, which a capture disproves."""
-        rows = [json.loads(line) for line in (SHARED / "vectors/cards.jsonl").read_text().splitlines()]
-        rows = [row for row in rows if not row["group"].startswith("transcendental")]
-        rows = [row for row in rows if (row["isa"], row.get("note")) != ("rdna3", "missing shader values")]
+        rows = [row for row in rows_of("cards") if not row["group"].startswith("transcendental")]
         path = self.write("cards.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
         self.assertEqual(self.qcode("test", path, "--engine", "interp").stdout, f"{len(rows)} passed, 0 failed\n")
 

@@ -4,25 +4,20 @@ import json
 import unittest
 
 from exact_floats import check_rows
-from harness import SHARED, Case
+from harness import Case
+from shared_vectors import needs_vectors, rows_of
 from test_matrices import captured_row
 from test_older_matrices import on
 
 
-def rows_of(name):
-    return [json.loads(line) for line in (SHARED / f"vectors/{name}.jsonl").read_text().splitlines()]
-
-
-@unittest.skipUnless((SHARED / "vectors").exists(), f"the vectors are not in {SHARED}")
+@needs_vectors
 class Vectors(Case):
     def setUp(self):
         super().setUp()
         self.use_empty_home()
 
     def test_instructions(self):
-        """One row is left out: it has RDNA3 fill a formatted store as RDNA4 does, which a capture disproves."""
-        rows = [row for name in ("silicon", "cards", "reported", "emulator") for row in rows_of(name)]
-        rows = [row for row in rows if (row["isa"], row.get("note")) != ("rdna3", "missing shader values")]
+        rows = rows_of("silicon", "cards", "reported", "emulator")
         lines = [json.dumps({**row, "isa": f"core-{row['isa']}", "ulp": 0}) + "\n" for row in rows]
         result = self.qcode("test", self.write("rows.jsonl", "".join(lines)), "--engine", "interp")
         self.assertEqual(result.stdout, f"{len(rows)} passed, 0 failed\n")

@@ -1,6 +1,5 @@
 """The matrix products of CDNA2 and CDNA3, with the layouts of test_matrices.py."""
 
-import json
 import math
 import re
 import struct
@@ -9,6 +8,7 @@ from random import Random
 
 from exact_floats import FORMATS, check_rows, opcodes, random_terms
 from harness import SHARED, Case, needs_manuals
+from shared_vectors import needs_vectors, rows_of
 from test_matrices import captured_row, element_row, layout_row
 
 SMALLEST_NORMAL = {"F16": 2.0**-14, "BF16": 2.0**-126, "F32": 2.0**-126}
@@ -71,10 +71,9 @@ class Cdna2(Case):
 
 class Cdna3(Case):
     def check_captures(self, isa):
-        records = [json.loads(line) for line in (SHARED / "vectors/matrix.jsonl").read_text().splitlines()]
-        check_rows(self, [on(isa, captured_row(record)) for record in records if record["isa"] == "cdna3"])
+        check_rows(self, [on(isa, captured_row(record)) for record in rows_of("matrix") if record["isa"] == "cdna3"])
 
-    @unittest.skipUnless((SHARED / "vectors").exists(), f"the vectors are not in {SHARED}")
+    @needs_vectors
     def test_captured_elements(self):
         self.check_captures("core-cdna3")
 

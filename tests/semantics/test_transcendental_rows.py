@@ -4,7 +4,8 @@ import json
 import re
 import unittest
 
-from harness import SHARED, Case, needs_manuals
+from harness import Case, needs_manuals
+from shared_vectors import rows_of
 
 TRANSCENDENTAL = re.compile(r"V_(S_)?(RCP|RSQ|SQRT|EXP|LOG|SIN|COS)_")
 
@@ -29,9 +30,7 @@ class Lookup(Case):
 @needs_manuals
 class Captures(Case):
     def test_no_row_needs_its_allowance(self):
-        files = [SHARED / "vectors/cards.jsonl", SHARED / "vectors/silicon.jsonl"]
-        lines = [line for file in files for line in file.read_text().splitlines()]
-        rows = [{**row, "ulp": 0} for row in map(json.loads, lines) if TRANSCENDENTAL.match(row["op"])]
+        rows = [{**row, "ulp": 0} for row in rows_of("cards", "silicon") if TRANSCENDENTAL.match(row["op"])]
         self.assertGreater(len(rows), 300)
         path = self.write("rows.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
         for engine in ("native", "interp", "z3"):

@@ -12,6 +12,7 @@ SHARED = Path(os.environ["QCODE_SHARED"])
 SOURCE = Path(os.environ["QCODE_SOURCE"])
 BUILD = Path(QCODE).parent
 LLVM_BIN = Path(os.environ["QCODE_LLVM_BIN"])
+EXHAUSTIVE = os.environ.get("QCODE_EXHAUSTIVE") == "1"
 MANUALS = {
     "rdna3": SHARED / "manuals/rdna3.pdf",
     "rdna3.5": SHARED / "manuals/rdna3.5.pdf",

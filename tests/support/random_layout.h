@@ -2,6 +2,9 @@
 #ifndef QC_TESTS_SUPPORT_RANDOM_LAYOUT_H
 #define QC_TESTS_SUPPORT_RANDOM_LAYOUT_H
 
+#include <stdbool.h>
+
+#include "base/arena.h"
 #include "eval/sample.h"
 
 /* Operands start in a few registers, so that they often meet. Wide ones reach further. */

@@ -1,4 +1,5 @@
 /* Each mover against the run time's own loop over the lanes, at the edges of windows, limits and 32 bits. */
+#include "support/random_layout.h"
 #include "support/test.h"
 
 #include <string.h>
@@ -18,10 +19,6 @@ typedef struct {
     qc_transfer_shape shape;
     uint64_t mask, base, limit;
 } call;
-
-static bool one_in(qc_random *random, unsigned odds) {
-    return qc_random_below(random, odds) == 0;
-}
 
 static void fill(void *bytes, size_t size, qc_random *random) {
     for (size_t at = 0; at < size; at += 8)

@@ -112,11 +112,6 @@ static void survey_program(qc_arena *arena, const qc_lowered *lowered, unsigned 
     survey->terms[size] = terms.count;
 }
 
-static void add_name(qc_arena *arena, qc_strings *names, const char *name) {
-    if (!qc_contains(names, name))
-        QC_PUSH(arena, names, name);
-}
-
 static void note_effects(qc_arena *arena, const qc_lowered *lowered, qc_entry_effects *effects) {
     const qc_program *program = &lowered->program;
     effects->corrected = lowered->corrections.count > 0;
@@ -130,17 +125,17 @@ static void note_effects(qc_arena *arena, const qc_lowered *lowered, qc_entry_ef
         if (qc_locations[at].kind == QC_LOCATION_FIELD)
             QC_PUSH(arena, &effects->fields, (qc_field_default){at, lowered->signature.defaults[at]});
         else
-            add_name(arena, &effects->reads, qc_locations[at].name);
+            qc_add_once(arena, &effects->reads, qc_locations[at].name);
     }
     for (size_t i = 0; i < program->accesses.count; i++) {
         const qc_access *access = &program->accesses.items[i];
         if (access->loaded)
-            add_name(arena, &effects->reads, qc_space_name(access->space));
+            qc_add_once(arena, &effects->reads, qc_space_name(access->space));
         if (access->value)
-            add_name(arena, &effects->writes, qc_space_name(access->space));
+            qc_add_once(arena, &effects->writes, qc_space_name(access->space));
     }
     for (size_t i = 0; i < program->writes.count; i++)
-        add_name(arena, &effects->writes, qc_locations[program->writes.items[i].location].name);
+        qc_add_once(arena, &effects->writes, qc_locations[program->writes.items[i].location].name);
 }
 
 static void pack_field(qc_packer *packer, qc_field_default *field) {

@@ -20,8 +20,6 @@ enum {
     WORK_IN_BATCH = 256, /* that a thread does before it adds to the code cache's count */
 };
 
-enum { CACHE_LINE = 64 };
-
 struct qc_tiers {
     qc_region_context context;
     qc_code_cache *code_cache;
@@ -40,8 +38,7 @@ static qc_tiers *start_tiers(qc_worker *worker, bool eager) {
         code->code_cache = qc_code_cache_new(code, eager);
     qc_unlock(&code->machine->lock);
     qc_job_check(&code->code_cache->job);
-    char *room = qc_allocate(worker->arena, 1, sizeof(qc_tiers) + CACHE_LINE);
-    qc_tiers *tiers = (qc_tiers *)(room + -(uintptr_t)room % CACHE_LINE); /* for the vectors in its context */
+    qc_tiers *tiers = qc_allocate_aligned(worker->arena, sizeof *tiers);
     tiers->context.address = code->address;
     tiers->code_cache = code->code_cache;
     tiers->entry_points = code->code_cache->entry_points;

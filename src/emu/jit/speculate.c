@@ -102,7 +102,7 @@ static qc_term guess_vgpr(const qc_speculator *self, unsigned vgpr) {
         return value;
     assert(self->is_full);
     qc_term guess = qc_linear_term(self->linear, qc_in_lane(self->terms, value, 0), self->shapes[vgpr]);
-    QC_PUSH(self->arena, self->checks, qc_not(self->terms, qc_binary(self->terms, QC_EQUAL, value, guess)));
+    QC_PUSH(self->arena, self->checks, qc_differ(self->terms, value, guess));
     return guess;
 }
 

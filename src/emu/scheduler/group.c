@@ -16,17 +16,12 @@
 
 /* ---- Memory ---- */
 
-static void *allocate_aligned(qc_arena *arena, size_t size) {
-    char *room = qc_allocate(arena, size + _Alignof(qc_member), 1);
-    return room + -(uintptr_t)room % _Alignof(qc_member);
-}
-
 static void open_lds(qc_group *group) {
     const qc_dispatch *dispatch = group->dispatch;
     if (group->lds)
         memset(group->lds, 0, dispatch->lds_size);
     else
-        group->lds = allocate_aligned(group->worker.arena, dispatch->lds_size);
+        group->lds = qc_allocate_aligned(group->worker.arena, dispatch->lds_size);
     for (unsigned i = 0; !group->uses_lds && i < dispatch->wave_count; i++)
         group->members[i].wave.windows[QC_SPACE_LDS] = (qc_window){0, dispatch->lds_size, group->lds, true};
     group->uses_lds = true;
@@ -136,7 +131,7 @@ static qc_group *make_group(qc_arena *arena, const qc_dispatch *dispatch, qc_mem
 }
 
 qc_group *qc_group_new(qc_arena *arena, const qc_dispatch *dispatch) {
-    return make_group(arena, dispatch, allocate_aligned(arena, dispatch->wave_count * sizeof(qc_member)));
+    return make_group(arena, dispatch, qc_allocate_aligned(arena, dispatch->wave_count * sizeof(qc_member)));
 }
 
 static unsigned block_order(const qc_dispatch *dispatch) {
@@ -155,7 +150,7 @@ qc_group *qc_group_borrow(qc_arena *arena, const qc_dispatch *dispatch) {
     if (members)
         machine->spare_waves[order] = members->next_spare;
     else
-        members = allocate_aligned(machine->arena, sizeof(qc_member) << order);
+        members = qc_allocate_aligned(machine->arena, sizeof(qc_member) << order);
     qc_unlock(&machine->lock);
     return make_group(arena, dispatch, members);
 }

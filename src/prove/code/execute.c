@@ -43,11 +43,6 @@ typedef struct {
     qc_effects effects;
 } step;
 
-static void add_once(qc_arena *arena, qc_strings *list, const char *text) {
-    if (!qc_contains(list, text))
-        QC_PUSH(arena, list, qc_string(arena, text));
-}
-
 /* Ends the path where `condition` is set. Returns whether anything is left of it. */
 static bool stop_where(executor *self, const step *at, qc_term condition, bool is_limit, const char *why) {
     qc_terms *terms = self->terms;
@@ -110,9 +105,9 @@ static bool lower_part(executor *self, step *at, unsigned number) {
     if (!has_one_mode && qc_support_of(lowered, &reason) == QC_LEVEL_NONE)
         return refuse(self, at, reason);
     if (lowered->support == QC_LEVEL_APPROXIMATE)
-        add_once(self->arena, &self->result.approximate, part->opcode->name);
+        qc_add_once(self->arena, &self->result.approximate, part->opcode->name);
     for (size_t i = 0; i < lowered->assumptions.count; i++)
-        add_once(self->arena, &self->result.assumptions, lowered->assumptions.items[i]);
+        qc_add_once(self->arena, &self->result.assumptions, lowered->assumptions.items[i]);
     QC_PUSH(self->arena, &self->result.evidence, lowered->evidence);
     at->lowered[number] = lowered;
     return true;
@@ -141,8 +136,8 @@ static bool shows_clock(const executor *self, const qc_effects *effects) {
 static void note_own_address(executor *self, const step *at) {
     QC_PUSH(self->arena, &self->returns, at->offset + at->decoded.size);
     self->finds_itself |= !at->decoded.has_target;
-    add_once(self->arena, &self->result.assumptions,
-             qc_format(self->arena, "the code is at address 0x%" PRIx64, QC_ROUTINE_ADDRESS));
+    qc_add_once(self->arena, &self->result.assumptions,
+                qc_format(self->arena, "the code is at address 0x%" PRIx64, QC_ROUTINE_ADDRESS));
 }
 
 static bool record_effects(executor *self, const step *at) {
@@ -259,8 +254,8 @@ static void follow(executor *self, const step *at) {
         if (branch(self, at, (uint64_t)at->decoded.target) && branch(self, at, at->offset + at->decoded.size))
             refuse(self, at, "it goes neither to its target nor on");
     } else if (!may_be_own(self, at->effects.next)) {
-        add_once(self->arena, &self->result.assumptions,
-                 "a jump to an address in a register leaves the code");
+        qc_add_once(self->arena, &self->result.assumptions,
+                    "a jump to an address in a register leaves the code");
         finish(self, at->path, QC_EXIT_JUMPS, at->effects.next);
     } else {
         for (size_t i = 0; i < self->returns.count; i++)

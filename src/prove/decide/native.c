@@ -64,12 +64,6 @@ static qc_trials *new_trials(qc_arena *parent, const qc_flat *flat) {
     return trials;
 }
 
-static qc_wave *new_wave(qc_arena *arena) {
-    enum { ALIGNMENT = 64 };
-    char *bytes = qc_allocate(arena, 1, sizeof(qc_wave) + ALIGNMENT);
-    return (void *)(bytes + -(uintptr_t)bytes % ALIGNMENT);
-}
-
 /* The lanes in which the question is set. */
 static uint64_t run_wave(const qc_trials *trials, qc_wave *wave) {
     static const qc_instruction unused;
@@ -108,7 +102,7 @@ static void fill_lane(qc_trials *trials, qc_wave *wave, unsigned lane, uint64_t 
 }
 
 static bool try_edges(qc_trials *trials, qc_arena *scratch, qc_budget budget, uint64_t *values) {
-    qc_wave *wave = new_wave(scratch);
+    qc_wave *wave = qc_allocate_aligned(scratch, sizeof(qc_wave));
     while (trials->next < trials->count && !qc_is_spent(budget)) {
         trials->next++;
         for (unsigned lane = 0; lane < QC_MAX_LANES; lane++)
@@ -197,7 +191,8 @@ static void run_threads(qc_trials *trials, qc_arena *scratch, qc_budget budget) 
         count = CPU_COUNT(&processors) < MOST_THREADS ? (size_t)CPU_COUNT(&processors) : MOST_THREADS;
     counter_thread threads[MOST_THREADS] = {0};
     for (size_t i = 0; i < count; i++)
-        threads[i] = (counter_thread){.trials = trials, .wave = new_wave(scratch), .budget = budget};
+        threads[i] = (counter_thread){
+            .trials = trials, .wave = qc_allocate_aligned(scratch, sizeof(qc_wave)), .budget = budget};
     while (started < count &&
            pthread_create(&threads[started].thread, NULL, try_blocks, &threads[started]) == 0)
         started++;

@@ -55,7 +55,7 @@ static bool are_equal(const sweeper *self, qc_term a, qc_term b) {
         qc_term unknown = qc_binary_with(terms, QC_AND, qc_undefined(terms, node.width), ~node.zeros);
         QC_PUSH(scratch, &unknowns, (qc_replacement){term, unknown});
     }
-    qc_term differ = qc_and(terms, self->assumption, qc_not(terms, qc_binary(terms, QC_EQUAL, a, b)));
+    qc_term differ = qc_and(terms, self->assumption, qc_differ(terms, a, b));
     differ = qc_relax_ballots(terms, qc_replace_in_lane(terms, differ, unknowns.items, unknowns.count));
     const qc_solve_options limits = {
         .effort = EFFORT, .interrupt = self->budget.interrupt, .deadline = self->budget.deadline};

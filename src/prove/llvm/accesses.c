@@ -60,7 +60,7 @@ static void add_offset(qc_terms *terms, walk *self, const qc_ll_scalar *index, u
         qc_term wraps = qc_ll_overflows(terms, QC_ADD, pointer->bits, offset, false);
         if (is_signed) /* a negative offset must carry, and any other must not */
             wraps = qc_binary(terms, QC_XOR, wraps, qc_ll_top_bit(terms, offset));
-        qc_ll_also(terms, &wraps, qc_ll_differ(terms, kept, index->bits));
+        qc_ll_also(terms, &wraps, qc_differ(terms, kept, index->bits));
         qc_ll_also(terms, &wraps, qc_ll_overflows(terms, QC_MULTIPLY, count, size, is_signed));
         if (!qc_is(terms, self->total, 0))
             qc_ll_also(terms, &wraps, qc_ll_overflows(terms, QC_ADD, self->total, offset, is_signed));
@@ -466,7 +466,7 @@ static qc_ll_value transfer(qc_ll_lowering *self, const qc_ll_step *step, int va
         if (a->space != b->space)
             continue;
         qc_term clashes = qc_and(terms, qc_ll_overlap(terms, a->address, size, b->address, size),
-                                 qc_ll_differ(terms, a->address, b->address));
+                                 qc_differ(terms, a->address, b->address));
         qc_ll_undefined_if(self, qc_and(terms, qc_and(terms, a->condition, b->condition), clashes));
     }
     for (uint64_t i = 0; i < size; i++)

@@ -97,7 +97,7 @@ static qc_term match(qc_arena *arena, qc_ll_addresses *self, const qc_access *ac
     if (!best)
         return address;
     qc_term matched = qc_binary_with(terms, QC_ADD, best->address, best->distance);
-    qc_term differs = qc_and(terms, access->guard, qc_ll_differ(terms, address, matched));
+    qc_term differs = qc_and(terms, access->guard, qc_differ(terms, address, matched));
     /* The assumption is large, and few addresses need it. */
     qc_decision decision = {.finding = QC_SOMETIMES};
     for (unsigned i = 0; i < 2 && decision.finding == QC_SOMETIMES; i++) {

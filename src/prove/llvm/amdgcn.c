@@ -271,7 +271,7 @@ static qc_term lowest_lane(qc_terms *terms, qc_term condition) {
 static qc_ll_scalar as_uniform(qc_ll_lowering *self, qc_ll_scalar x) {
     qc_terms *terms = self->terms;
     qc_term here = lanes_here(self), first = qc_binary(terms, QC_READ_LANE, x.bits, lowest_lane(terms, here));
-    qc_term is_broken = qc_or(terms, x.poison, qc_ll_differ(terms, x.bits, first));
+    qc_term is_broken = qc_or(terms, x.poison, qc_differ(terms, x.bits, first));
     qc_ll_scalar result = qc_ll_plain(terms, x.type, first);
     if (!qc_is(terms, is_broken, 0))
         result.poison = qc_any_lane(terms, qc_and(terms, here, is_broken));

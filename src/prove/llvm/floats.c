@@ -82,7 +82,7 @@ static qc_term flushed_output(qc_ll_lowering *self, qc_ll_type type, rounded res
         qc_term is_tiny = qc_and(terms, is_least, qc_binary_with(terms, QC_BELOW, exponent, 2));
         bits = qc_select(terms, is_tiny, signed_zero(terms, type, result.bits), bits);
     }
-    qc_ll_also(terms, loose, qc_ll_differ(terms, bits, result.bits));
+    qc_ll_also(terms, loose, qc_differ(terms, bits, result.bits));
     return qc_select(terms, qc_ll_choice_here(self, QC_LL_KEEPS_DENORMALS), result.bits, bits);
 }
 
@@ -240,7 +240,7 @@ static rounded contracted_sum(qc_ll_lowering *self, qc_ll_type type, const qc_ll
         if (!x[i].factors[0])
             continue;
         rounded fused = calculate(self, QC_FLOAT_FMA, type, x[i].factors[0], x[i].factors[1], x[1 - i].bits);
-        qc_ll_also(terms, loose, qc_ll_differ(terms, fused.bits, plain.bits));
+        qc_ll_also(terms, loose, qc_differ(terms, fused.bits, plain.bits));
         if (chosen.bits)
             fused = choose_rounded(terms, qc_ll_choice_here(self, QC_LL_CONTRACTS_SECOND), fused, chosen);
         chosen = fused;
@@ -323,7 +323,7 @@ static qc_ll_scalar multiply_add(qc_ll_lowering *self, const qc_ll_element *elem
         rounded first = calculate(self, QC_FLOAT_MULTIPLY, type, x[0].bits, x[1].bits, QC_NO_TERM);
         qc_term addend = flushed_input(self, type, flushed_output(self, type, first, &loose));
         rounded split = calculate(self, QC_FLOAT_ADD, type, addend, x[2].bits, QC_NO_TERM);
-        qc_ll_also(terms, &loose, qc_ll_differ(terms, split.bits, bits.bits));
+        qc_ll_also(terms, &loose, qc_differ(terms, split.bits, bits.bits));
         bits = choose_rounded(terms, qc_ll_choice_here(self, QC_LL_SPLITS_FMULADD), split, bits);
     }
     qc_ll_scalar result = rounded_result(self, element, bits, x, 3, 0);
@@ -492,7 +492,7 @@ static qc_ll_scalar extreme(qc_ll_lowering *self, const qc_ll_element *element) 
     qc_ll_also(terms, &result.loose, loose);
     if (element->variant & OF_2008)
         qc_ll_also(terms, &result.any_sign,
-                   qc_and(terms, qc_ll_is_float_zero(terms, qc_or(terms, a, b)), qc_ll_differ(terms, a, b)));
+                   qc_and(terms, qc_ll_is_float_zero(terms, qc_or(terms, a, b)), qc_differ(terms, a, b)));
     loosen_zero(terms, &result, x, 2);
     return result;
 }

@@ -60,12 +60,12 @@ static qc_term product_overflows(qc_terms *terms, qc_term a, qc_term b, bool is_
     b = qc_resize(terms, b, wide, is_signed);
     qc_term product = qc_binary(terms, QC_MULTIPLY, a, b);
     qc_term kept = qc_resize(terms, qc_extract(terms, product, 0, width), wide, is_signed);
-    qc_term overflows = qc_ll_differ(terms, product, kept);
+    qc_term overflows = qc_differ(terms, product, kept);
     if (width <= 32)
         return overflows;
     qc_term extension =
         is_signed ? qc_binary_with(terms, QC_SHIFT_SIGNED, product, 63) : qc_constant(terms, 64, 0);
-    return qc_or(terms, overflows, qc_ll_differ(terms, high_product(terms, a, b, is_signed), extension));
+    return qc_or(terms, overflows, qc_differ(terms, high_product(terms, a, b, is_signed), extension));
 }
 
 qc_term qc_ll_overflows(qc_terms *terms, qc_operation operation, qc_term a, qc_term b, bool is_signed) {
@@ -208,17 +208,17 @@ qc_ll_scalar qc_ll_integer_cast(qc_ll_lowering *self, const qc_ll_element *eleme
     promises promised = promises_of(instruction);
     if (promised.no_signed_wrap)
         qc_ll_also(terms, &result.poison,
-                   qc_ll_differ(terms, qc_resize(terms, bits, x->type.width, true), x->bits));
+                   qc_differ(terms, qc_resize(terms, bits, x->type.width, true), x->bits));
     if (promised.no_unsigned_wrap)
         qc_ll_also(terms, &result.poison,
-                   qc_ll_differ(terms, qc_resize(terms, bits, x->type.width, false), x->bits));
+                   qc_differ(terms, qc_resize(terms, bits, x->type.width, false), x->bits));
     return result;
 }
 
 qc_term qc_ll_holds(qc_terms *terms, LLVMIntPredicate predicate, qc_term a, qc_term b) {
     switch (predicate) {
     case LLVMIntEQ: return qc_binary(terms, QC_EQUAL, a, b);
-    case LLVMIntNE: return qc_ll_differ(terms, a, b);
+    case LLVMIntNE: return qc_differ(terms, a, b);
     case LLVMIntUGT: return qc_binary(terms, QC_BELOW, b, a);
     case LLVMIntUGE: return qc_not(terms, qc_binary(terms, QC_BELOW, a, b));
     case LLVMIntULT: return qc_binary(terms, QC_BELOW, a, b);
@@ -252,7 +252,7 @@ qc_ll_scalar qc_ll_integer_comparison(qc_ll_lowering *self, const qc_ll_element 
     /* Where an alloca lies is the compiler's choice. */
     qc_ll_also(terms, &result.loose,
                qc_and(terms, qc_or(terms, x[0].in_alloca, x[1].in_alloca),
-                      qc_ll_differ(terms, x[0].origin, x[1].origin)));
+                      qc_differ(terms, x[0].origin, x[1].origin)));
     return result;
 }
 

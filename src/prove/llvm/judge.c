@@ -288,8 +288,7 @@ static const char *find_unfollowed(judge *self, qc_verdict_kind *kind) {
 
 static void add_assumptions(qc_arena *arena, qc_strings *list, const qc_strings *more) {
     for (size_t i = 0; i < more->count; i++)
-        if (!qc_contains(list, more->items[i]))
-            QC_PUSH(arena, list, more->items[i]);
+        qc_add_once(arena, list, more->items[i]);
 }
 
 static void list_assumptions(judge *self) {
@@ -305,10 +304,8 @@ static void list_assumptions(judge *self) {
         QC_PUSH(arena, list, "a NaN that an operation makes may have any payload");
     add_assumptions(arena, list, &subject->source->assumptions);
     add_assumptions(arena, list, &subject->run->assumptions);
-    for (size_t i = 0; i < subject->run->approximate.count; i++) {
-        const char *text = qc_ll_approximation(arena, subject->run->approximate.items[i]);
-        add_assumptions(arena, list, &(qc_strings){&text, 1, 1});
-    }
+    for (size_t i = 0; i < subject->run->approximate.count; i++)
+        qc_add_once(arena, list, qc_ll_approximation(arena, subject->run->approximate.items[i]));
 }
 
 static void judge_followed_paths(judge *self) {

@@ -84,7 +84,7 @@ static void ask_about_cell(asker *self, unsigned cell) {
     qc_terms *terms = self->terms;
     qc_ll_duty duty = {QC_LL_PRESERVED, .expected = qc_sequence_value(self->entry->start, cell),
                        .actual = at_end(self, cell), .place = {.cell = cell}};
-    qc_term changes = qc_ll_differ(terms, duty.expected, duty.actual);
+    qc_term changes = qc_differ(terms, duty.expected, duty.actual);
     if (qc_ll_is_preserved(self->entry, cell) && !holds_result(self, cell)) {
         duty.wrong = changes;
     } else if (qc_is_vgpr_cell(cell)) {
@@ -103,9 +103,9 @@ static void ask_about_exit(asker *self, const qc_execution *run) {
     qc_routine_exit wanted = self->source->result.count ? QC_EXIT_FALLS_THROUGH : QC_EXIT_ENDS_PROGRAM;
     duty.expected =
         qc_constant(terms, qc_width(terms, exit), qc_ll_returns(self->entry) ? QC_EXIT_JUMPS : wanted);
-    duty.wrong = qc_ll_differ(terms, exit, duty.expected);
+    duty.wrong = qc_differ(terms, exit, duty.expected);
     if (qc_ll_returns(self->entry))
-        qc_ll_also(terms, &duty.wrong, qc_ll_differ(terms, target, qc_ll_return_address(self->entry)));
+        qc_ll_also(terms, &duty.wrong, qc_differ(terms, target, qc_ll_return_address(self->entry)));
     add_duty(self, duty);
 }
 
@@ -155,7 +155,7 @@ static void ask_about_stored(asker *self) {
             qc_ll_also(terms, &duty.loose, qc_and(terms, qc_and(terms, later->guard, overlap), is_open));
         }
         qc_term happens = qc_and(terms, self->entry->active, stores[i].guard);
-        duty.wrong = qc_and(terms, happens, qc_ll_differ(terms, duty.expected, duty.actual));
+        duty.wrong = qc_and(terms, happens, qc_differ(terms, duty.expected, duty.actual));
         add_duty(self, duty);
     }
 }

@@ -18,8 +18,7 @@ void qc_ll_refuse(qc_ll_lowering *self, const char *format, ...) {
 }
 
 void qc_ll_assume(qc_ll_lowering *self, const char *text) {
-    if (!qc_contains(&self->source->assumptions, text))
-        QC_PUSH(self->arena, &self->source->assumptions, text);
+    qc_add_once(self->arena, &self->source->assumptions, text);
 }
 
 void qc_ll_undefined_if(qc_ll_lowering *self, qc_term condition) {

@@ -85,10 +85,6 @@ static inline void qc_ll_also(qc_terms *terms, qc_term *flag, qc_term condition)
     *flag = qc_or(terms, *flag, condition);
 }
 
-static inline qc_term qc_ll_differ(qc_terms *terms, qc_term a, qc_term b) {
-    return qc_not(terms, qc_binary(terms, QC_EQUAL, a, b));
-}
-
 static inline qc_term qc_ll_is_zero(qc_terms *terms, qc_term a) {
     return qc_binary_with(terms, QC_EQUAL, a, 0);
 }

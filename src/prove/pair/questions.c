@@ -21,13 +21,9 @@ static qc_term_list results_of(const qc_claim *claim, unsigned side) {
     return results;
 }
 
-static qc_term differ(qc_terms *terms, qc_term a, qc_term b) {
-    return qc_not(terms, qc_binary(terms, QC_EQUAL, a, b));
-}
-
 static qc_term results_differ(const qc_claim *claim, const qc_term *a, const qc_term *b) {
     qc_terms *terms = claim->terms;
-    qc_term any = qc_or(terms, differ(terms, a[EXIT], b[EXIT]), differ(terms, a[TARGET], b[TARGET]));
+    qc_term any = qc_or(terms, qc_differ(terms, a[EXIT], b[EXIT]), qc_differ(terms, a[TARGET], b[TARGET]));
     for (size_t i = 0; i < claim->outputs.count; i++) {
         const qc_output *output = &claim->outputs.items[i];
         qc_term differs = qc_output_differs(claim, output, a[FIRST_OUTPUT + i], b[FIRST_OUTPUT + i]);
@@ -127,8 +123,8 @@ static qc_term stores_differ(const qc_claim *claim, const paired_space *space, s
     qc_terms *terms = claim->terms;
     const qc_access *a = &space->stores[0].items[number], *b = &space->stores[1].items[number];
     qc_term values_differ = qc_differ_as(terms, stored_contents(claim, space, number), a->value, b->value);
-    qc_term acts_otherwise = qc_or(terms, differ(terms, a->address, b->address), values_differ);
-    return qc_or(terms, differ(terms, a->guard, b->guard), qc_and(terms, a->guard, acts_otherwise));
+    qc_term acts_otherwise = qc_or(terms, qc_differ(terms, a->address, b->address), values_differ);
+    return qc_or(terms, qc_differ(terms, a->guard, b->guard), qc_and(terms, a->guard, acts_otherwise));
 }
 
 qc_term qc_paired_question(const qc_claim *claim) {
