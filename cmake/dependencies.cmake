@@ -2,7 +2,8 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET zlib jansson mpfr gmp nettle)
-pkg_check_modules(MSGPACK REQUIRED IMPORTED_TARGET msgpack)
+pkg_check_modules(LOADER REQUIRED IMPORTED_TARGET msgpack libdw libelf libzstd)
+find_library(IBERTY_LIBRARY iberty REQUIRED) # the demangler
 pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3>=4.8.12)
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
 
@@ -32,4 +33,6 @@ set_source_files_properties(src/isa/target.c PROPERTIES COMPILE_DEFINITIONS LLVM
 
 add_library(qcode_native_dependencies INTERFACE)
 target_include_directories(qcode_native_dependencies SYSTEM INTERFACE ${llvm_includedir})
-target_link_libraries(qcode_native_dependencies INTERFACE ${llvm_library} PkgConfig::MSGPACK)
+target_link_libraries(qcode_native_dependencies INTERFACE ${llvm_library} PkgConfig::LOADER ${IBERTY_LIBRARY})
+# libiberty is an archive, and its names must not be exported.
+target_link_options(qcode_native_dependencies INTERFACE LINKER:--exclude-libs,libiberty.a)

@@ -189,14 +189,16 @@ QC_PUBLIC const qc_fidelity *qc_gpu_fidelity(qc_gpu *gpu);
 /* ---- Faults ---- */
 
 typedef struct {
-    const char *kind; /* memory, operand, illegal, unsupported, jump, trap, halt, barrier or steps */
-    const char *kernel;
+    const char *kind;        /* memory, operand, illegal, unsupported, jump, trap, halt, barrier or steps */
+    const char *kernel;      /* demangled */
     const char *instruction; /* the opcode's name, or "" if there is none at the offset */
     const char *message;     /* the whole report */
     uint64_t offset;         /* from the start of the module's code */
     uint64_t address;        /* of a memory fault or a jump */
     uint32_t group[3], wave;
-    int32_t lane; /* of a memory fault; otherwise the first active one, or -1 */
+    int32_t lane;     /* of a memory fault; otherwise the first active one, or -1 */
+    uint32_t line;    /* in the source, if the code was compiled with -g; or 0 */
+    const char *file; /* of that line, or NULL */
 } qc_fault;
 
 /* The fault of the last call that gave QC_FAULTED, or NULL. It lasts as long as qc_gpu_error's text. */

@@ -156,7 +156,7 @@ class qc_launch(Structure):
 
 class qc_fault(Structure):
     _fields_ = [*_members(c_char_p, "kind kernel instruction message"), *_members(u64, "offset address"),
-                ("group", Sizes), ("wave", u32), ("lane", i32)]
+                ("group", Sizes), ("wave", u32), ("lane", i32), ("line", u32), ("file", c_char_p)]
 
 
 class qc_statistics(Structure):

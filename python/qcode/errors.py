@@ -48,3 +48,5 @@ class Fault(Error):
     group: tuple[int, ...]
     wave: int
     lane: int  # or -1
+    file: str | None  # of the source, if the code was compiled with -g
+    line: int | None

@@ -34,6 +34,7 @@ def _fault_of(found: _c.qc_fault) -> Fault:
     fault.kind, fault.kernel, fault.instruction = map(_c.decode, (found.kind, found.kernel, found.instruction))
     fault.offset, fault.address, fault.group = found.offset, found.address, tuple(found.group)
     fault.wave, fault.lane = found.wave, found.lane
+    fault.file, fault.line = (_c.decode(found.file), found.line) if found.file else (None, None)
     return fault
 
 

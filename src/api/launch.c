@@ -122,7 +122,8 @@ bool qc_module_dispatch(qc_module *module, qc_arena *arena, const qc_launch *lau
         return false;
     if (dispatch->kernel->kind != QC_KERNEL_NORMAL)
         return qc_error(&gpu->session.last.diagnostics,
-                        "cannot launch '%s': an init or fini kernel runs by itself", dispatch->kernel->name);
+                        "cannot launch '%s': an init or fini kernel runs by itself",
+                        dispatch->kernel->readable_name);
     dispatch->observer = qc_observer_new(arena, &gpu->hooks, dispatch->kernel->name);
     if (dispatch->observer)
         dispatch->engine = &qc_reference_engine;

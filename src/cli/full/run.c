@@ -246,12 +246,14 @@ static bool set_up(const qc_cli *cli, qc_gpu *gpu, const qc_run_arguments *argum
 static qc_exit report_fault(qc_cli *cli, const qc_fault *fault) {
     qc_error_in(&cli->diagnostics, cli->arguments.items[0], 0, "%s", fault->message);
     if (cli->json)
-        qc_cli_record(json_pack(
-            "{ss so sI so s[III] si si ss so}", "fault", fault->kind, "kernel", qc_json_text(fault->kernel),
-            "offset", (json_int_t)fault->offset, "op", qc_json_text(fault->instruction), "group",
-            (json_int_t)fault->group[0], (json_int_t)fault->group[1], (json_int_t)fault->group[2], "wave",
-            fault->wave, "lane", fault->lane, "address", qc_format(cli->arena, "0x%" PRIx64, fault->address),
-            "message", qc_json_text(fault->message)));
+        qc_cli_record(json_pack("{ss so sI so s[III] si si ss so so so}", "fault", fault->kind, "kernel",
+                                qc_json_text(fault->kernel), "offset", (json_int_t)fault->offset, "op",
+                                qc_json_text(fault->instruction), "group", (json_int_t)fault->group[0],
+                                (json_int_t)fault->group[1], (json_int_t)fault->group[2], "wave", fault->wave,
+                                "lane", fault->lane, "address",
+                                qc_format(cli->arena, "0x%" PRIx64, fault->address), "message",
+                                qc_json_text(fault->message), "file", qc_json_text(fault->file), "line",
+                                fault->file ? json_integer(fault->line) : json_null()));
     return qc_equal(fault->kind, "unsupported") ? QC_EXIT_UNDECIDED : QC_EXIT_FOUND;
 }
 

@@ -1,6 +1,6 @@
 /* A shared object is laid out by its segments, and a relocatable one section after section, with a global
  * offset table at the end. Symbols, relocations and notes are then found through the sections of either.
- * Relocation types are those of LLVM's "User Guide for AMDGPU Backend". */
+ */
 #include "emu/loader/image.h"
 
 #include <assert.h>
@@ -11,22 +11,8 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "emu/loader/elf_file.h"
 
-enum {
-    ABS32_LO = 1,
-    ABS32_HI,
-    ABS64,
-    REL32,
-    REL64,
-    ABS32,
-    GOTPCREL,
-    GOTPCREL32_LO,
-    GOTPCREL32_HI,
-    REL32_LO,
-    REL32_HI,
-    RELATIVE64 = 13,
-    REL16
-};
 enum { NOTE_METADATA = 32, OSABI_HSA = 64, OSABI_PAL, OSABI_MESA };
 /* Versions of HSA code objects. The ELF header has the version less 2. */
 enum { OLDEST_VERSION = 3, NEWEST_VERSION = 6 };
@@ -51,12 +37,8 @@ typedef struct {
 
 #define REFUSE(load, ...) qc_error_in((load)->diagnostics, (load)->image->path, 0, __VA_ARGS__)
 
-static bool within(uint64_t offset, uint64_t size, uint64_t whole) {
-    return offset <= whole && size <= whole - offset;
-}
-
 static bool in_file(const loader *load, uint64_t offset, uint64_t size, const char *what) {
-    return within(offset, size, load->size) ||
+    return qc_is_within(offset, size, load->size) ||
            REFUSE(load,
                   "the file is cut off or damaged: it has %zu bytes, and %s needs %" PRIu64 " at %" PRIu64,
                   load->size, what, size, offset);
@@ -122,7 +104,7 @@ static const char *section_name(const loader *load, const Elf64_Shdr *section) {
 /* ---- Layout ---- */
 
 static bool make_room(loader *load, uint64_t offset, uint64_t size) {
-    if (!within(offset, size, QC_LARGEST_IMAGE))
+    if (!qc_is_within(offset, size, QC_LARGEST_IMAGE))
         return REFUSE(load, "the loaded code and data are over the limit of %d MiB", QC_LARGEST_IMAGE >> 20);
     if (offset + size > load->image->size)
         load->image->size = offset + size;
@@ -233,6 +215,8 @@ static bool load_sections(loader *load) {
     for (const Elf64_Shdr *section = load->sections; section < end; section++)
         if (section->sh_flags & SHF_ALLOC && section->sh_type != SHT_NOBITS)
             memcpy(load->image->bytes + section->sh_addr, load->file + section->sh_offset, section->sh_size);
+    for (const Elf64_Shdr *section = load->sections; section < end; section++)
+        QC_PUSH(load->arena, &load->image->section_offsets, section->sh_addr);
     return true;
 }
 
@@ -240,7 +224,7 @@ static bool note_permissions(loader *load, const Elf64_Shdr *section) {
     qc_image *image = load->image;
     if (!(section->sh_flags & SHF_ALLOC) || section->sh_size == 0)
         return true;
-    if (!within(section->sh_addr, section->sh_size, image->size))
+    if (!qc_is_within(section->sh_addr, section->sh_size, image->size))
         return REFUSE(load, "the file is damaged: a section lies outside its segments");
     uint64_t start = section->sh_addr, end = start + section->sh_size;
     if (section->sh_flags & SHF_EXECINSTR) {
@@ -342,7 +326,7 @@ static bool resolve(const loader *load, const Elf64_Shdr *table, uint64_t index,
 /* ---- Relocations ---- */
 
 static bool patch(const loader *load, uint64_t offset, uint64_t value, size_t size) {
-    if (!within(offset, size, load->image->size))
+    if (!qc_is_within(offset, size, load->image->size))
         return REFUSE(load, "the file is damaged: a relocation lies outside the loaded code and data");
     memcpy(load->image->bytes + offset, &value, size);
     return true;
@@ -350,26 +334,26 @@ static bool patch(const loader *load, uint64_t offset, uint64_t value, size_t si
 
 static bool relocate(loader *load, const Elf64_Rela *relocation, uint64_t offset, uint64_t symbol) {
     uint64_t type = ELF64_R_TYPE(relocation->r_info), base = load->image->address;
-    if (type >= GOTPCREL && type <= GOTPCREL32_HI && load->header.e_type == ET_REL) {
+    if (type >= QC_R_GOTPCREL && type <= QC_R_GOTPCREL32_HI && load->header.e_type == ET_REL) {
         if (!patch(load, load->next_slot, symbol, 8))
             return false;
         symbol = base + load->next_slot;
         load->next_slot += 8;
-        type = type == GOTPCREL32_HI ? REL32_HI : REL32_LO;
+        type = type == QC_R_GOTPCREL32_HI ? QC_R_REL32_HI : QC_R_REL32_LO;
     }
     uint64_t absolute = symbol + (uint64_t)relocation->r_addend, relative = absolute - (base + offset);
     switch (type) {
     case 0: return true;
-    case ABS32:
-    case ABS32_LO: return patch(load, offset, absolute, 4);
-    case ABS32_HI: return patch(load, offset, absolute >> 32, 4);
-    case ABS64: return patch(load, offset, absolute, 8);
-    case REL32:
-    case REL32_LO: return patch(load, offset, relative, 4);
-    case REL32_HI: return patch(load, offset, relative >> 32, 4);
-    case REL64: return patch(load, offset, relative, 8);
-    case RELATIVE64: return patch(load, offset, base + (uint64_t)relocation->r_addend, 8);
-    case REL16:
+    case QC_R_ABS32:
+    case QC_R_ABS32_LO: return patch(load, offset, absolute, 4);
+    case QC_R_ABS32_HI: return patch(load, offset, absolute >> 32, 4);
+    case QC_R_ABS64: return patch(load, offset, absolute, 8);
+    case QC_R_REL32:
+    case QC_R_REL32_LO: return patch(load, offset, relative, 4);
+    case QC_R_REL32_HI: return patch(load, offset, relative >> 32, 4);
+    case QC_R_REL64: return patch(load, offset, relative, 8);
+    case QC_R_RELATIVE64: return patch(load, offset, base + (uint64_t)relocation->r_addend, 8);
+    case QC_R_REL16:
         if (relative - 4 + 0x20000 >= 0x40000)
             return REFUSE(load, "the branch at 0x%" PRIx64 " is too far from its target", offset);
         return patch(load, offset, (relative - 4) / 4, 2);
@@ -401,11 +385,11 @@ static bool apply_relocations(loader *load, const Elf64_Shdr *section) {
 static bool read_notes(loader *load, const Elf64_Shdr *section) {
     static const char owner[] = "AMDGPU";
     uint64_t end = section->sh_offset + section->sh_size;
-    for (uint64_t at = section->sh_offset; within(at, sizeof(Elf64_Nhdr), end);) {
+    for (uint64_t at = section->sh_offset; qc_is_within(at, sizeof(Elf64_Nhdr), end);) {
         Elf64_Nhdr note;
         memcpy(&note, load->file + at, sizeof note);
         uint64_t name = at + sizeof note, contents = name + align_up(note.n_namesz, 4);
-        if (!within(contents, note.n_descsz, end))
+        if (!qc_is_within(contents, note.n_descsz, end))
             return REFUSE(load, "the file is damaged: a note runs past its section");
         if (note.n_type == NOTE_METADATA && note.n_namesz == sizeof owner &&
             memcmp(load->file + name, owner, sizeof owner) == 0)
@@ -419,6 +403,8 @@ static bool read_section(loader *load, const Elf64_Shdr *section) {
     /* Outside HSA, LLVM describes kernels in this section. */
     if (qc_equal(section_name(load, section), ".AMDGPU.config") && !load->image->other_system)
         load->image->other_system = "a system other than HSA";
+    if (qc_equal(section_name(load, section), ".debug_line"))
+        load->image->has_lines = true;
     switch (section->sh_type) {
     case SHT_SYMTAB:
     case SHT_DYNSYM: return list_symbols(load, section);
@@ -433,7 +419,7 @@ static bool read_section(loader *load, const Elf64_Shdr *section) {
 static qc_image *load_image(qc_arena *arena, const char *path, const void *file, size_t size,
                             uint64_t address, bool is_unlinked, qc_diagnostics *diagnostics) {
     qc_image *image = QC_NEW(arena, qc_image);
-    *image = (qc_image){.path = path, .address = address, .file = file};
+    *image = (qc_image){.path = path, .address = address, .file = file, .file_size = size};
     loader load = {.arena = arena, .diagnostics = diagnostics, .image = image, .file = file, .size = size};
     load.is_unlinked = is_unlinked;
     if (!read_header(&load) || !read_section_table(&load) ||

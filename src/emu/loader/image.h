@@ -33,7 +33,10 @@ typedef struct {
     QC_LIST(qc_extent) writable;
     QC_LIST(qc_symbol) symbols;
     const uint8_t *file;
-    QC_LIST(qc_extent) metadata; /* MessagePack documents, in `file` */
+    size_t file_size;
+    QC_LIST(qc_extent) metadata;       /* MessagePack documents, in `file` */
+    QC_LIST(uint64_t) section_offsets; /* in the image, of a relocatable object's sections */
+    bool has_lines;                    /* it was compiled with -g */
 } qc_image;
 
 /* The file must last as long as the arena. NULL on failure. */

@@ -6,6 +6,7 @@
 
 #include "base/guard.h"
 #include "base/map.h"
+#include "emu/loader/names.h"
 
 _Static_assert(sizeof(qc_descriptor) == 64, "a descriptor is copied straight from the image");
 
@@ -319,11 +320,13 @@ const qc_kernel_info *qc_find_kernel(qc_arena *arena, const qc_image *image, con
     if (!symbol)
         return NULL;
     kernel->name = name ? qc_string(arena, name) : bare ? start.name : names.items[0];
+    kernel->readable_name = qc_demangle(arena, kernel->name);
     kernel->entry = image->address + symbol->offset;
     const char *problem = bare ? NULL : read_kernel(arena, image, symbol, kernel);
     if (!problem && kernel->entry - image->address - image->code.offset >= image->code.size)
         problem = "it starts outside the code";
     if (problem)
-        qc_error_in(diagnostics, image->path, 0, "kernel '%s' cannot run: %s", kernel->name, problem);
+        qc_error_in(diagnostics, image->path, 0, "kernel '%s' cannot run: %s", kernel->readable_name,
+                    problem);
     return problem ? NULL : kernel;
 }

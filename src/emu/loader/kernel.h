@@ -23,7 +23,8 @@ typedef struct {
 typedef enum { QC_KERNEL_NORMAL, QC_KERNEL_INIT, QC_KERNEL_FINI } qc_kernel_kind;
 
 typedef struct {
-    const char *name;
+    const char *name;          /* its symbol */
+    const char *readable_name; /* demangled, for reports */
     qc_kernel_kind kind;
     uint64_t entry;      /* an address */
     bool has_descriptor; /* otherwise it is bare code, and the rest is zero */

@@ -35,7 +35,7 @@ typedef struct {
 } planner;
 
 #define REFUSE(plan, format, ...)                                                                            \
-    qc_error((plan)->diagnostics, "cannot launch '%s': " format, (plan)->kernel->name, __VA_ARGS__)
+    qc_error((plan)->diagnostics, "cannot launch '%s': " format, (plan)->kernel->readable_name, __VA_ARGS__)
 
 static uint64_t round_up(uint64_t size, uint64_t unit) {
     return (size + unit - 1) / unit * unit;

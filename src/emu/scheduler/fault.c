@@ -3,6 +3,9 @@
 
 #include <inttypes.h>
 
+#include "emu/loader/lines.h"
+#include "emu/loader/names.h"
+
 static int32_t first_active_lane(const qc_wave *wave, unsigned lanes) {
     uint64_t active =
         wave->sgpr[QC_SGPR_EXEC] | (lanes == 64 ? (uint64_t)wave->sgpr[QC_SGPR_EXEC + 1] << 32 : 0);
@@ -19,7 +22,10 @@ static const char *symbol_at(qc_arena *arena, const qc_image *image, uint64_t ad
             (!nearest || symbol->offset > nearest->offset))
             nearest = symbol;
     }
-    return nearest ? qc_format(arena, " (%s+0x%" PRIx64 ")", nearest->name, offset - nearest->offset) : "";
+    if (!nearest)
+        return "";
+    return qc_format(arena, " (%s+0x%" PRIx64 ")", qc_demangle(arena, nearest->name),
+                     offset - nearest->offset);
 }
 
 static const qc_site *site_of(qc_group *group, unsigned wave) {
@@ -33,14 +39,17 @@ static bool report_with(qc_group *group, unsigned wave, qc_fault known, const ch
     const qc_dispatch *dispatch = group->dispatch;
     const qc_wave *state = &group->members[wave].wave;
     const qc_site *site = site_of(group, wave);
+    qc_source_line source = qc_line_at(arena, dispatch->image, state->pc);
     qc_fault *fault = &group->fault;
     *fault = (qc_fault){.kind = known.kind,
-                        .kernel = dispatch->kernel->name,
+                        .kernel = dispatch->kernel->readable_name,
                         .instruction = site ? qc_site_name(arena, site) : "",
                         .offset = state->pc - dispatch->code->address,
                         .address = known.address,
                         .group = {group->id[0], group->id[1], group->id[2]},
                         .wave = wave,
+                        .file = source.file,
+                        .line = source.line,
                         .lane = known.lane >= 0 ? known.lane
                                                 : first_active_lane(state, dispatch->code->machine->lanes)};
     qc_text text = {.arena = arena};
@@ -51,6 +60,8 @@ static bool report_with(qc_group *group, unsigned wave, qc_fault known, const ch
     qc_text_format(&text, ", group %u,%u,%u, wave %u", group->id[0], group->id[1], group->id[2], wave);
     if (fault->lane >= 0)
         qc_text_format(&text, ", lane %d", fault->lane);
+    if (source.file)
+        qc_text_format(&text, ", at %s", source.text);
     qc_text_format(&text, ": %s", cause);
     fault->message = qc_text_string(&text);
     return false;

@@ -40,6 +40,7 @@ const qc_fault *qc_copy_fault(qc_arena *arena, const qc_fault *fault) {
     copy->kernel = qc_string(arena, fault->kernel);
     copy->instruction = qc_string(arena, fault->instruction);
     copy->message = qc_string(arena, fault->message);
+    copy->file = fault->file ? qc_string(arena, fault->file) : NULL;
     return copy;
 }
 
