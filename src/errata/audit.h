@@ -8,7 +8,8 @@
 #include "isa/spelling.h"
 #include "prove/prove.h"
 
-/* Z3's rlimit for one question. It does not depend on the load, so the clock is only a last resort. */
+/* Z3's rlimit for one question, and the steps for its decision diagrams. Neither depends on the load, so the
+ * clock is only a last resort. */
 enum { QC_AUDIT_EFFORT = 2000000, QC_AUDIT_MILLISECONDS = 30000 };
 
 /* A @law section, ready to be matched. */

@@ -36,6 +36,13 @@ static const qc_subject *transplant(const qc_audit *audit, const qc_subject *oth
     return checked->reason ? NULL : guest;
 }
 
+/* A text that uses a name which this ISA lacks has undefined results. No input then shows a difference, so a
+ * proof would take all its time and settle nothing. */
+static bool is_defined(const qc_audit *audit, const qc_subject *guest) {
+    const qc_lower_options options = {.reading = audit->reading, .default_modifiers = true};
+    return !qc_unknown_in(qc_lower_subject(audit->arena, guest, &options, NULL));
+}
+
 static void report_difference(qc_audit *audit, qc_erratum erratum, const qc_verdict *verdict) {
     qc_text message = {.arena = audit->arena};
     const qc_counterexample *example = verdict->counterexample;
@@ -133,7 +140,7 @@ static bool finds_agreement(const qc_audit *audit, const subjects *others, qc_ve
         const qc_subject *guest = transplant(audit, others->items[i]);
         if ((guest && is_identical(audit, guest)) || is_identical(audit, others->items[i]))
             return true;
-        QC_PUSH(audit->arena, &guests, guest);
+        QC_PUSH(audit->arena, &guests, guest && is_defined(audit, guest) ? guest : NULL);
     }
     bool has_example = false;
     for (size_t i = 0; i < others->count; i++) {

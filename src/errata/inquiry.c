@@ -1,11 +1,12 @@
-/* Testing comes first, then Z3 with the floats uninterpreted, then Z3 with only a quotient's size known, and
- * last Z3 with everything spelt out. */
+/* Testing comes first, then decision diagrams, then Z3 with the floats uninterpreted, then Z3 with only a
+ * quotient's size known, and last Z3 with everything spelt out. */
 #include "errata/inquiry.h"
 
 #include "eval/interpret.h"
 #include "ir/build.h"
 #include "prove/model_inputs.h"
 #include "prove/testing.h"
+#include "smt/diagram.h"
 
 enum { SHRINKING_TRIES = 150 };
 
@@ -97,6 +98,8 @@ static bool is_found_by_testing(const qc_miter *inquiry, qc_term term, bool nati
 qc_answer qc_inquire(const qc_miter *inquiry, qc_term term) {
     qc_answer answer = {.finding = QC_NEVER};
     if (qc_is(inquiry->terms, term, 0) || is_found_by_testing(inquiry, term, false, &answer))
+        return answer;
+    if (qc_diagrams_rule_out(inquiry->terms, term, QC_AUDIT_EFFORT / 8))
         return answer;
     answer = solve(inquiry, term, true);
     if (answer.finding == QC_NEVER || answer.finding == QC_SOMETIMES ||

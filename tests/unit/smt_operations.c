@@ -2,12 +2,15 @@
  * works out constants, and one builds circuits for the solver. */
 #include "eval/sample.h"
 #include "ir/evaluate.h"
+#include "smt/diagram.h"
 #include "smt/run.h"
 #include "smt/solve.h"
 #include "support/terms.h"
 #include "support/test.h"
 
 #include <inttypes.h>
+
+enum { STEPS = 1000000 };
 
 typedef struct {
     qc_operation operation;
@@ -121,18 +124,24 @@ static bool is_large(shape of) {
                               (of.operation >= QC_FLOAT_MULTIPLY && of.operation <= QC_FLOAT_SQRT));
 }
 
+/* Set where a term's operands have some values. */
+static qc_term operands_are(qc_terms *terms, qc_term term, const uint64_t *x) {
+    const qc_node node = *qc_node_of(terms, term);
+    qc_term all = qc_constant(terms, 1, 1);
+    for (unsigned i = 0; i < QC_MOST_OPERANDS && node.operands[i]; i++)
+        all = qc_and(terms, all, qc_binary_with(terms, QC_EQUAL, node.operands[i], x[i]));
+    return all;
+}
+
 /* Asks whether any row of a table is wrong, which keeps the operands from being constants. */
 static bool circuit_agrees(qc_arena *arena, shape of) {
     qc_terms *terms = qc_terms_new(arena, 32);
     qc_term term = apply(terms, of), wrong = qc_constant(terms, 1, 0);
-    const qc_node node = *qc_node_of(terms, term);
     qc_random random = {2};
     for (unsigned i = 0; i < 60; i++) {
         uint64_t x[QC_MOST_OPERANDS] = {0}, right = draw(&random, terms, term, x);
         qc_term row = test_differ(terms, term, qc_constant(terms, of.width, right));
-        for (unsigned j = 0; j < QC_MOST_OPERANDS && node.operands[j]; j++)
-            row = qc_and(terms, row, qc_binary_with(terms, QC_EQUAL, node.operands[j], x[j]));
-        wrong = qc_or(terms, wrong, row);
+        wrong = qc_or(terms, wrong, qc_and(terms, row, operands_are(terms, term, x)));
     }
     qc_answer answer = qc_solve(arena, terms, wrong, (qc_solve_options){0});
     if (answer.finding != QC_NEVER)
@@ -152,7 +161,55 @@ static void circuits_agree(void **state) {
     assert_int_equal(wrong, 0);
 }
 
+static bool has_no_diagram(qc_operation operation) {
+    if (qc_has_flag(operation, QC_FLOAT))
+        return !qc_has_flag(operation, QC_COMPARES);
+    return operation >= QC_MULTIPLY && operation <= QC_REVERSE;
+}
+
+/* Decision diagrams never rule out the right result, and rule out all others if they have the operation. */
+static void diagrams_agree(void **state) {
+    (void)state;
+    qc_arena *arena = qc_arena_new();
+    shapes list = all_shapes(arena);
+    qc_random random = {3};
+    for (size_t i = 0; i < list.count; i++) {
+        const shape of = list.items[i];
+        bool is_refused = has_no_diagram(of.operation);
+        for (unsigned row = is_refused ? 2 : 60; row > 0; row--) {
+            qc_terms *terms = qc_terms_new(arena, 32);
+            qc_term term = apply(terms, of);
+            uint64_t x[QC_MOST_OPERANDS] = {0}, right = draw(&random, terms, term, x);
+            qc_term given = operands_are(terms, term, x);
+            qc_term is_wrong = test_differ(terms, term, qc_constant(terms, of.width, right));
+            assert_false(qc_diagrams_rule_out(terms, qc_and(terms, given, qc_not(terms, is_wrong)), STEPS));
+            assert_true(is_refused || qc_diagrams_rule_out(terms, qc_and(terms, given, is_wrong), STEPS));
+        }
+    }
+    qc_arena_free(arena);
+}
+
+/* However early the steps run out, a term that can be set is not ruled out, and one that cannot be is ruled
+ * out in the end. */
+static void diagrams_that_give_up_show_nothing(void **state) {
+    (void)state;
+    qc_arena *arena = qc_arena_new();
+    qc_terms *terms = qc_terms_new(arena, 32);
+    qc_term x = qc_input(terms, QC_AT_S0, 0, false), y = qc_input(terms, QC_AT_S1, 0, false);
+    qc_term sum = TEST_TERM(terms, QC_ADD, 32, x, y);
+    qc_term never = test_differ(terms, TEST_TERM(terms, QC_SUBTRACT, 32, sum, y), x);
+    for (size_t steps = 0; steps < STEPS; steps += 1 + steps / 8) {
+        assert_false(qc_diagrams_rule_out(terms, qc_not(terms, never), steps));
+        assert_false(qc_diagrams_rule_out(terms, qc_binary_with(terms, QC_EQUAL, sum, 5), steps));
+    }
+    assert_false(qc_diagrams_rule_out(terms, never, 100));
+    assert_true(qc_diagrams_rule_out(terms, never, STEPS));
+    qc_arena_free(arena);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(constants_agree), cmocka_unit_test(circuits_agree)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(constants_agree), cmocka_unit_test(circuits_agree),
+                                       cmocka_unit_test(diagrams_agree),
+                                       cmocka_unit_test(diagrams_that_give_up_show_nothing)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

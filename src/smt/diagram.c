@@ -1,0 +1,293 @@
+/* Each bit of each term becomes a reduced, ordered decision diagram over the bits of the inputs. Equal
+ * functions are then the same node, so a condition that is never set comes out as the constant.
+ *
+ * The size depends on the order of the variables. Those of the wave's state and of fields come first. The
+ * operands are interleaved from their top bits down, which keeps comparisons and sums linear.
+ *
+ * The usual library for this, BuDDy, keeps its nodes in globals, and qcode proves in several threads. */
+#include "smt/diagram.h"
+
+#include "base/guard.h"
+#include "base/random.h"
+#include "ir/build.h"
+#include "ir/float_format.h"
+
+enum { MOST_TERMS = 1000, FIRST_SLOTS = 1 << 10, MOST_VARIABLES = 1000 };
+
+/* A node's place in the list. */
+typedef uint32_t diagram;
+enum { CLEAR, SET };
+
+typedef struct {
+    uint32_t level; /* of its variable: lower ones are nearer the root, and the constants have the highest */
+    diagram when_clear, when_set;
+} decision;
+
+typedef struct {
+    diagram condition, then, otherwise, result;
+} past_choice;
+
+typedef struct {
+    qc_arena *arena;
+    const qc_terms *terms;
+    QC_LIST(decision) nodes;
+    diagram *slots;       /* the hash table of the nodes; CLEAR in a free slot */
+    past_choice *choices; /* a cache that may forget, with as many slots */
+    size_t slot_count;
+    size_t steps_left;     /* once there are none, results mean nothing */
+    const diagram **words; /* by term: its bits, the lowest first */
+} forest;
+
+/* ---- Single bits ---- */
+
+static size_t hash_of(const forest *self, uint32_t a, uint32_t b, uint32_t c) {
+    return qc_mix((uint64_t)a << 42 ^ (uint64_t)b << 21 ^ c) & (self->slot_count - 1);
+}
+
+static diagram *slot_for(const forest *self, decision wanted) {
+    size_t at = hash_of(self, wanted.level, wanted.when_clear, wanted.when_set);
+    for (; self->slots[at]; at = (at + 1) & (self->slot_count - 1)) {
+        const decision *node = &self->nodes.items[self->slots[at]];
+        if (node->level == wanted.level && node->when_clear == wanted.when_clear &&
+            node->when_set == wanted.when_set)
+            break;
+    }
+    return &self->slots[at];
+}
+
+static void grow_tables(forest *self) {
+    self->slot_count = self->slot_count ? self->slot_count * 4 : FIRST_SLOTS;
+    self->slots = QC_NEW_ARRAY(self->arena, diagram, self->slot_count);
+    self->choices = QC_NEW_ARRAY(self->arena, past_choice, self->slot_count);
+    for (diagram node = SET + 1; node < self->nodes.count; node++)
+        *slot_for(self, self->nodes.items[node]) = node;
+}
+
+static diagram node_for(forest *self, decision wanted) {
+    if (wanted.when_clear == wanted.when_set)
+        return wanted.when_set;
+    if (self->nodes.count * 2 > self->slot_count)
+        grow_tables(self);
+    diagram *slot = slot_for(self, wanted);
+    if (!*slot) {
+        *slot = (diagram)self->nodes.count;
+        QC_PUSH(self->arena, &self->nodes, wanted);
+    }
+    return *slot;
+}
+
+/* What is left of a diagram once the variable at a level, which is not below its root, has a value. */
+static diagram given(const forest *self, diagram whole, uint32_t level, bool value) {
+    const decision *node = &self->nodes.items[whole];
+    if (node->level != level)
+        return whole;
+    return value ? node->when_set : node->when_clear;
+}
+
+static uint32_t top_level(const forest *self, diagram a, diagram b, diagram c) {
+    const decision *nodes = self->nodes.items;
+    uint32_t level = nodes[a].level < nodes[b].level ? nodes[a].level : nodes[b].level;
+    return nodes[c].level < level ? nodes[c].level : level;
+}
+
+/* condition ? then : otherwise. It recurses once for each variable at most. */
+static diagram choose(forest *self, diagram condition, diagram then, diagram otherwise) {
+    if (then == condition)
+        then = SET;
+    if (otherwise == condition)
+        otherwise = CLEAR;
+    if (condition == SET || then == otherwise)
+        return then;
+    if (condition == CLEAR)
+        return otherwise;
+    if (then == SET && otherwise == CLEAR)
+        return condition;
+    const past_choice past = self->choices[hash_of(self, condition, then, otherwise)];
+    if (past.condition == condition && past.then == then && past.otherwise == otherwise)
+        return past.result;
+    if (!self->steps_left)
+        return SET;
+    self->steps_left--;
+    uint32_t level = top_level(self, condition, then, otherwise);
+    diagram halves[2];
+    for (unsigned value = 0; value < 2; value++)
+        halves[value] = choose(self, given(self, condition, level, value), given(self, then, level, value),
+                               given(self, otherwise, level, value));
+    diagram result = node_for(self, (decision){level, halves[0], halves[1]});
+    self->choices[hash_of(self, condition, then, otherwise)] =
+        (past_choice){condition, then, otherwise, result};
+    return result;
+}
+
+static diagram opposite(forest *self, diagram a) {
+    return choose(self, a, CLEAR, SET);
+}
+
+static diagram both(forest *self, diagram a, diagram b) {
+    return choose(self, a, b, CLEAR);
+}
+
+static diagram either(forest *self, diagram a, diagram b) {
+    return choose(self, a, SET, b);
+}
+
+static diagram unlike(forest *self, diagram a, diagram b) {
+    return a == b ? CLEAR : choose(self, a, opposite(self, b), b);
+}
+
+/* ---- Words ---- */
+
+static diagram any_set(forest *self, const diagram *a, unsigned from, unsigned to) {
+    diagram any = CLEAR;
+    for (unsigned i = from; i < to; i++)
+        any = either(self, a[i], any);
+    return any;
+}
+
+static diagram are_equal(forest *self, const diagram *a, const diagram *b, unsigned width) {
+    diagram equal = SET;
+    for (unsigned i = 0; i < width; i++)
+        equal = choose(self, unlike(self, a[i], b[i]), CLEAR, equal);
+    return equal;
+}
+
+static diagram is_below(forest *self, const diagram *a, const diagram *b, unsigned width) {
+    diagram below = CLEAR;
+    for (unsigned i = 0; i < width; i++)
+        below = choose(self, unlike(self, a[i], b[i]), b[i], below);
+    return below;
+}
+
+static diagram is_less(forest *self, const diagram *a, const diagram *b, unsigned width) {
+    unsigned sign = width - 1;
+    return choose(self, unlike(self, a[sign], b[sign]), a[sign], is_below(self, a, b, sign));
+}
+
+static void add(forest *self, const diagram *a, const diagram *b, const qc_node *node, diagram *sum) {
+    bool subtracts = node->operation == QC_SUBTRACT;
+    diagram carry = subtracts ? SET : CLEAR;
+    for (unsigned i = 0; i < node->width; i++) {
+        diagram passes = unlike(self, a[i], subtracts ? opposite(self, b[i]) : b[i]);
+        sum[i] = unlike(self, passes, carry);
+        carry = choose(self, passes, carry, a[i]);
+    }
+}
+
+static diagram is_nan(forest *self, const diagram *a, unsigned width) {
+    unsigned fraction = qc_float_format_of(width).fraction_bits;
+    diagram nan = any_set(self, a, 0, fraction);
+    for (unsigned i = fraction; i < width - 1; i++)
+        nan = both(self, a[i], nan);
+    return nan;
+}
+
+static diagram compare_floats(forest *self, const diagram *a, const diagram *b, unsigned width, bool less) {
+    unsigned sign = width - 1;
+    diagram unordered = is_nan(self, a, width), not_zeros = any_set(self, a, 0, sign);
+    unordered = either(self, unordered, is_nan(self, b, width));
+    not_zeros = either(self, not_zeros, any_set(self, b, 0, sign));
+    if (!less)
+        return choose(self, unordered, CLEAR, choose(self, not_zeros, are_equal(self, a, b, width), SET));
+    /* With a sign bit on either side, the order of the bits is the reverse of the order of the numbers. */
+    diagram below = is_below(self, a, b, width), above = is_below(self, b, a, width);
+    diagram in_order = choose(self, either(self, a[sign], b[sign]), above, below);
+    return choose(self, unordered, CLEAR, both(self, not_zeros, in_order));
+}
+
+/* ---- Terms ---- */
+
+static bool is_worked_out(qc_operation operation) {
+    static const qc_operation others[] = {
+        QC_CONSTANT, QC_NOT,    QC_AND,     QC_OR,          QC_XOR,         QC_ADD,        QC_SUBTRACT,
+        QC_SELECT,   QC_RARELY, QC_EXTRACT, QC_CONCATENATE, QC_ZERO_EXTEND, QC_SIGN_EXTEND};
+    for (size_t i = 0; i < QC_COUNT(others); i++)
+        if (operation == others[i])
+            return true;
+    return qc_has_flag(operation, QC_COMPARES);
+}
+
+/* A lane's bit of a mask gets a variable of its own, so it may have values that no mask gives it. */
+static bool is_free(qc_operation operation) {
+    return operation == QC_INPUT || operation == QC_LANE || operation == QC_LANE_BIT;
+}
+
+/* One bit of an operation that has no carry. */
+static diagram bit_of(forest *self, const qc_node *node, unsigned i) {
+    const diagram *a = self->words[node->operands[0]], *b = self->words[node->operands[1]];
+    unsigned width = qc_width(self->terms, node->operands[0]);
+    switch (node->operation) {
+    case QC_CONSTANT: return node->value >> i & 1;
+    case QC_NOT: return opposite(self, a[i]);
+    case QC_AND: return both(self, a[i], b[i]);
+    case QC_OR: return either(self, a[i], b[i]);
+    case QC_XOR: return unlike(self, a[i], b[i]);
+    case QC_SELECT: return choose(self, a[0], b[i], self->words[node->operands[2]][i]);
+    case QC_RARELY: return a[0];
+    case QC_EXTRACT: return a[node->value + i];
+    case QC_CONCATENATE: return i < node->width - width ? b[i] : a[i - (node->width - width)];
+    case QC_ZERO_EXTEND: return i < width ? a[i] : CLEAR;
+    case QC_SIGN_EXTEND: return a[i < width ? i : width - 1];
+    case QC_EQUAL: return are_equal(self, a, b, width);
+    case QC_BELOW: return is_below(self, a, b, width);
+    case QC_LESS: return is_less(self, a, b, width);
+    case QC_FLOAT_IS_NAN: return is_nan(self, a, width);
+    case QC_FLOAT_EQUAL: return compare_floats(self, a, b, width, false);
+    case QC_FLOAT_LESS: return compare_floats(self, a, b, width, true);
+    default: qc_internal_error("an operation has no decision diagram");
+    }
+}
+
+/* `number` tells the term from the question's others. */
+static void make_variables(forest *self, const qc_node *node, size_t number, diagram *bits) {
+    bool controls = node->operation != QC_INPUT || (int)qc_input_location(node) >= QC_OPERAND_COUNT;
+    for (unsigned i = 0; i < node->width; i++) {
+        unsigned row = (controls ? 64 : 128) - i;
+        bits[i] = node_for(self, (decision){row * MOST_TERMS + (uint32_t)number, CLEAR, SET});
+    }
+}
+
+static const diagram *word_of(forest *self, const qc_node *node, size_t number) {
+    diagram *bits = QC_NEW_ARRAY(self->arena, diagram, node->width);
+    if (is_free(node->operation)) {
+        make_variables(self, node, number, bits);
+    } else if (node->operation == QC_ADD || node->operation == QC_SUBTRACT) {
+        add(self, self->words[node->operands[0]], self->words[node->operands[1]], node, bits);
+    } else {
+        for (unsigned i = 0; i < node->width; i++)
+            bits[i] = bit_of(self, node, i);
+    }
+    return bits;
+}
+
+/* With products, shifts or float arithmetic, the diagrams would only grow until the steps are spent. */
+static bool suits_diagrams(const qc_terms *terms, qc_term_list order) {
+    size_t variables = 0;
+    for (size_t i = 0; i < order.count; i++) {
+        const qc_node *node = qc_node_of(terms, order.items[i]);
+        if (is_free(node->operation))
+            variables += node->width;
+        else if (!is_worked_out(node->operation))
+            return false;
+    }
+    return order.count <= MOST_TERMS && variables <= MOST_VARIABLES;
+}
+
+static bool is_never_set(forest *self, qc_term condition) {
+    const qc_term_list order = qc_reachable(self->arena, self->terms, &condition, 1);
+    if (!suits_diagrams(self->terms, order))
+        return false;
+    self->words = QC_NEW_ARRAY(self->arena, const diagram *, condition + 1);
+    for (diagram constant = CLEAR; constant <= SET; constant++)
+        QC_PUSH(self->arena, &self->nodes, (decision){UINT32_MAX, constant, constant});
+    grow_tables(self);
+    for (size_t i = 0; i < order.count && self->steps_left; i++)
+        self->words[order.items[i]] = word_of(self, qc_node_of(self->terms, order.items[i]), i);
+    return self->steps_left && self->words[condition][0] == CLEAR;
+}
+
+bool qc_diagrams_rule_out(const qc_terms *terms, qc_term condition, size_t steps) {
+    forest self = {.arena = qc_arena_new(), .terms = terms, .steps_left = steps};
+    bool never = is_never_set(&self, condition);
+    qc_arena_free(self.arena);
+    return never;
+}
