@@ -8,7 +8,7 @@
 #include "cli/look_up.h"
 #include "cli/program.h"
 #include "cli/proving.h"
-#include "report/search.h"
+#include "report/word_search.h"
 
 enum { DEFAULT_LIMIT = 20, NAME_COLUMN = 30, LONGEST_SUMMARY = 90 };
 
@@ -32,6 +32,11 @@ static bool read_example(qc_cli *cli, const qc_strings *words, qc_vector *exampl
            add_values(cli, &results, false, &example->wanted, example) &&
            (example->wanted.count ||
             qc_error(&cli->diagnostics, "the example has no result: add D0=VALUE, or --gives NAME=VALUE"));
+}
+
+static qc_matches search_words(qc_cli *cli, qc_isa_set *isas, const char *query) {
+    const qc_word_index index = qc_index_words(isas, &cli->diagnostics);
+    return qc_search_words(cli->arena, &index, query);
 }
 
 static qc_matches search_behaviour(qc_cli *cli, const qc_isa *isa, const qc_strings *words,
@@ -94,15 +99,17 @@ static qc_exit print_matches(qc_cli *cli, const qc_matches *matches, uint64_t li
 }
 
 qc_exit qc_cli_search(qc_cli *cli, qc_equivalents_finder *find) {
-    const qc_strings words = qc_split(cli->arena, qc_joined(cli->arena, &cli->arguments, " "), " \t\n");
+    const char *query = qc_joined(cli->arena, &cli->arguments, " ");
+    const qc_strings words = qc_split(cli->arena, query, " \t\r\n");
     bool by_proof = find != NULL;
-    bool by_words = !by_proof && !qc_cli_flag(cli, "gives") && !strchr(cli->arguments.items[0], '=');
+    bool by_example = qc_cli_flag(cli, "gives") || (words.count && strchr(words.items[0], '='));
+    bool by_words = !by_proof && !by_example;
     uint64_t limit = by_words ? DEFAULT_LIMIT : 0;
     if (!qc_cli_number(cli, "limit", 0, UINT32_MAX, &limit) ||
         !(words.count || qc_error(&cli->diagnostics, "there is no word to search for")))
         return QC_EXIT_BAD_INPUT;
     qc_isa_set *isas = qc_cli_isa_set(cli);
-    qc_matches matches = by_words ? qc_search_words(isas, &words, &cli->diagnostics) : (qc_matches){0};
+    qc_matches matches = by_words ? search_words(cli, isas, query) : (qc_matches){0};
     size_t searched = by_words ? 0 : qc_cli_flag(cli, "isa") ? isas->members.count : 1;
     for (size_t i = 0; i < searched && !cli->diagnostics.errors; i++) {
         const qc_isa *isa = qc_member_isa(isas, isas->members.items[i], &cli->diagnostics);

@@ -1,107 +1,10 @@
-/* A word counts most as a whole part of a name, and least inside a word of the description. A search by
- * example looks at the operands that a text uses before it runs the text. */
+/* A search by example looks at the operands that a text uses before it runs the text. */
 #include "report/search.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "asm/text.h"
 #include "eval/runner.h"
-
-/* ---- Words ---- */
-
-enum { NAME_WEIGHT = 100, OPENING_WEIGHT = 20, PROSE_WEIGHT = 5, OPENING_BYTES = 80 };
-
-/* 3 for a whole word, 2 for the start of one, 1 for any other part, or 0. */
-static unsigned closeness(const char *text, const char *word, const char **first) {
-    const char starts[] = {(char)tolower((unsigned char)*word), (char)toupper((unsigned char)*word), '\0'};
-    size_t length = strlen(word);
-    unsigned best = 0;
-    for (const char *at = text; best < 3 && (at = strpbrk(at, starts)); at++) {
-        if ((length > 1 && (at[1] | 0x20) != (word[1] | 0x20)) || strncasecmp(at, word, length) != 0)
-            continue;
-        unsigned here = at > text && isalnum((unsigned char)at[-1]) ? 1
-                        : isalnum((unsigned char)at[length])        ? 2
-                                                                    : 3;
-        *first = here > best ? at : *first;
-        best = here > best ? here : best;
-    }
-    return best;
-}
-
-/* The manuals write "leading zeros" as 'leading "0" bits', and people type plurals. */
-static const char *other_form(qc_arena *arena, const char *word) {
-    size_t length = strlen(word);
-    const char *single = qc_substring(arena, word, length - (length > 3 && word[length - 1] == 'S'));
-    return qc_equal(single, "ZERO") ? "\"0\"" : qc_equal(single, "ONE") ? "\"1\"" : single;
-}
-
-static unsigned score_of(const qc_entry *entry, const qc_strings *words, const qc_strings *other_forms) {
-    unsigned score = 0;
-    for (size_t i = 0; i < words->count; i++) {
-        const char *at = NULL;
-        unsigned in_name = closeness(entry->name, words->items[i], &at) * NAME_WEIGHT;
-        unsigned in_prose = closeness(entry->description, words->items[i], &at);
-        if (!in_prose && !qc_equal(other_forms->items[i], words->items[i]))
-            in_prose = closeness(entry->description, other_forms->items[i], &at);
-        if (!in_name && !in_prose)
-            return 0;
-        score += in_name * (strcasecmp(entry->name, words->items[i]) == 0 ? 10 : 1);
-        if (in_prose)
-            score += in_prose * (at - entry->description < OPENING_BYTES ? OPENING_WEIGHT : PROSE_WEIGHT);
-    }
-    return score;
-}
-
-/* Of equal scores, the shorter name is the plainer instruction. */
-static int by_score(const void *first, const void *second) {
-    const qc_match *a = first, *b = second;
-    int order = (a->score < b->score) - (a->score > b->score);
-    order = order ? order : (int)strlen(a->entry->name) - (int)strlen(b->entry->name);
-    return order ? order : strcmp(a->entry->name, b->entry->name);
-}
-
-qc_matches qc_search_words(qc_isa_set *isas, const qc_strings *words, qc_diagnostics *diagnostics) {
-    qc_arena *arena = isas->arena;
-    qc_strings bare = {0}, other_forms = {0};
-    for (size_t i = 0; i < words->count; i++) {
-        const char *word = qc_bare_mnemonic(arena, words->items[i]);
-        QC_PUSH(arena, &bare, *word ? word : words->items[i]);
-        QC_PUSH(arena, &other_forms, other_form(arena, bare.items[i]));
-    }
-    qc_map named = {.arena = arena};
-    QC_LIST(qc_match *) all = {0};
-    for (size_t i = 0; i < isas->members.count; i++) {
-        qc_lazy_isa *member = isas->members.items[i];
-        const qc_manual *manual = qc_member_manual(isas, member, diagnostics);
-        for (size_t j = 0; manual && j < manual->entries.count; j++) {
-            const qc_entry *entry = &manual->entries.items[j];
-            qc_match *match = qc_map_get(&named, entry->name);
-            if (!match) {
-                qc_map_put(&named, entry->name, match = QC_NEW(arena, qc_match));
-                QC_PUSH(arena, &all, match);
-            } else if (match->isas.items[match->isas.count - 1] == member->name) {
-                continue;
-            }
-            QC_PUSH(arena, &match->isas, member->name);
-            if (!match->score && !(match->entry && qc_equal(match->entry->description, entry->description))) {
-                match->entry = entry;
-                match->score = score_of(entry, &bare, &other_forms);
-            }
-        }
-    }
-    qc_matches matches = {0};
-    for (size_t i = 0; i < all.count; i++)
-        if (all.items[i]->score)
-            QC_PUSH(arena, &matches, *all.items[i]);
-    if (matches.count)
-        qsort(matches.items, matches.count, sizeof *matches.items, by_score);
-    return matches;
-}
-
-/* ---- Behaviour ---- */
 
 static qc_match match_in(qc_arena *arena, const qc_isa *isa, const qc_entry *entry) {
     qc_match match = {.entry = entry};

@@ -1,4 +1,5 @@
-/* Finding instructions: by words, by an example of what they do, or by pseudocode that they equal. */
+/* Finding instructions: by an example of what they do, or by pseudocode that they equal. word_search.h
+ * finds them by words. */
 #ifndef QC_REPORT_SEARCH_H
 #define QC_REPORT_SEARCH_H
 
@@ -7,17 +8,14 @@
 #include "report/isa_set.h"
 
 typedef struct {
-    const qc_entry *entry; /* of the first ISA */
+    const qc_entry *entry; /* in one of the ISAs */
     qc_strings isas;       /* that have it, of those searched */
-    unsigned score;
     const char *undecided; /* why it could be neither proved equal nor told apart, or NULL */
     qc_strings assumes;    /* of a proof */
 } qc_match;
 typedef QC_LIST(qc_match) qc_matches;
 
-/* The instructions whose name or description has every word, best first. */
-qc_matches qc_search_words(qc_isa_set *isas, const qc_strings *words, qc_diagnostics *diagnostics);
-/* Those that read just the sources that the example gives, and write what it wants. */
+/* The instructions that read just the sources that the example gives, and write what it wants. */
 qc_matches qc_search_example(qc_arena *arena, const qc_isa *isa, const qc_vector *example,
                              qc_diagnostics *diagnostics);
 /* The second sides of comparisons (prove/equivalents.h) that are equivalent or undecided. */

@@ -26,6 +26,7 @@ class Browser:
         self.session = ""
         flags = [*FLAGS, f"--user-data-dir={self.profile.name}", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
         wanted = {"goog:chromeOptions": {"binary": CHROMIUM, "args": flags}, "goog:loggingPrefs": {"browser": "ALL"}}
+        wanted["timeouts"] = {"implicit": 30000}  # so `element` waits for a page that a key has only begun to load
         try:
             ports = (re.search(r"successfully on port (\d+)", line) for line in self.driver.stdout)
             self.port = int(next(filter(None, ports))[1])

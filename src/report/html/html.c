@@ -55,8 +55,9 @@ const char *qc_html_style(void) {
     return qc_embedded_text("src/report/html/page.css");
 }
 
-const char *qc_html_script(void) {
-    return qc_embedded_text("src/report/html/page.js");
+const char *qc_html_script(qc_arena *arena) {
+    return qc_format(arena, "%s\n%s", qc_embedded_text("src/report/html/search.js"),
+                     qc_embedded_text("src/report/html/page.js"));
 }
 
 void qc_html_begin(qc_text *out, const char *title, const char *root) {
@@ -90,7 +91,7 @@ void qc_html_end(qc_text *out, const char *root) {
     if (root)
         qc_html(out, "<script src=\"%sqcode.js\"></script>\n", root);
     else
-        qc_text_format(out, "<script>\n%s</script>\n", qc_html_script());
+        qc_text_format(out, "<script>\n%s</script>\n", qc_html_script(out->arena));
     qc_html(out, "</body></html>\n");
 }
 

@@ -17,7 +17,7 @@ void qc_html_begin(qc_text *out, const char *title, const char *root);
 void qc_html_end(qc_text *out, const char *root);
 /* The style sheet and the script. */
 const char *qc_html_style(void);
-const char *qc_html_script(void);
+const char *qc_html_script(qc_arena *arena);
 
 /* A kind of item. Items have their tags in `data-tags`. */
 typedef struct {

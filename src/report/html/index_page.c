@@ -1,7 +1,11 @@
 /* The table across ISAs. A row is an instruction of the first ISA that has it, and its counterparts in the
- * others. Their verdicts are against that first one. */
+ * others. Their verdicts are against that first one. After the table comes what the script needs to search
+ * it. */
+#include <assert.h>
+
 #include "report/html/paths.h"
 #include "report/html/site.h"
+#include "report/word_search.h"
 
 enum { LONGEST_SUMMARY = 110 };
 
@@ -10,7 +14,8 @@ typedef enum { DIFFERS, RENAMED, EQUIVALENT, PARTIAL, CORRECTED, KIND_COUNT } ro
 typedef struct {
     const qc_web_site *site;
     qc_text rows;
-    qc_map *shown; /* for each ISA, the names that some row has */
+    size_t row_count;
+    qc_map *shown; /* for each ISA, a name to the number of a row that has it, as text */
     qc_html_kind *kinds;
     bool has_guesses; /* some pair of ISAs has no diff */
 } table;
@@ -25,7 +30,7 @@ static void write_name(table *index, row *line, size_t place, const char *name) 
     qc_arena *arena = line->cells.arena;
     const qc_isa *isa = index->site->isas.items[place].member->isa;
     const qc_entry *entry = qc_map_get(&isa->entries, name);
-    qc_map_put(&index->shown[place], name, name);
+    qc_map_put(&index->shown[place], name, qc_format(arena, "%zu", index->row_count));
     line->is[CORRECTED] |= entry && qc_subject_of(arena, isa, entry)->correction;
     qc_html(&line->cells, "<td data-isa=\"%s\"><a href=\"%s\">%s</a> ", isa->name,
             qc_instruction_path(arena, isa, name), name);
@@ -66,11 +71,56 @@ static void write_row(table *index, size_t lead, const qc_entry *entry) {
         if (line.is[kind])
             QC_PUSH(arena, &tags, index->kinds[kind].tag);
     }
-    qc_html(&index->rows, "<tr data-tags=\"%s\" data-words=\"%s\">", qc_joined(arena, &tags, " "),
-            entry->description);
+    qc_html(&index->rows, "<tr data-tags=\"%s\">", qc_joined(arena, &tags, " "));
     qc_text_add(&index->rows, qc_text_string(&line.cells));
     qc_html(&index->rows, "<td>%s</td></tr>\n",
             qc_first_sentence(arena, entry->description, LONGEST_SUMMARY));
+    index->row_count++;
+}
+
+/* A name that means different instructions in different ISAs is in several rows. */
+static void write_indexed(qc_text *out, const table *index, const qc_indexed *indexed) {
+    qc_arena *arena = out->arena;
+    const qc_isa *first = NULL;
+    qc_strings rows = {0};
+    for (size_t place = 0; place < index->site->isas.count; place++) {
+        const char *number = qc_map_get(&index->shown[place], indexed->name);
+        if (!number)
+            continue;
+        qc_add_once(arena, &rows, number);
+        if (!first)
+            first = index->site->isas.items[place].member->isa;
+    }
+    assert(first);
+    qc_html(out, "<div data-mnemonics=\"%s\" data-rows=\"%s\"><a href=\"%s\">%s</a>",
+            qc_joined(arena, &indexed->mnemonics, " "), qc_joined(arena, &rows, " "),
+            qc_instruction_path(arena, first, indexed->name), indexed->name);
+    for (size_t i = 0; i < indexed->descriptions.count; i++) {
+        const char *description = indexed->descriptions.items[i].entry->description;
+        qc_html(out, "<span data-words=\"%s\">%s</span>", description,
+                qc_first_sentence(arena, description, LONGEST_SUMMARY));
+    }
+    qc_html(out, "</div>\n");
+}
+
+static void write_isa_headings(qc_text *out, const qc_web_site *site) {
+    for (size_t place = 0; place < site->isas.count; place++)
+        qc_html(out, "<th>%s</th>", site->isas.items[place].member->isa->name);
+}
+
+/* An empty table for the hits, and the index that `qcode search` would have for the site's ISAs. */
+static void write_search(qc_text *out, const table *index, qc_diagnostics *diagnostics) {
+    const qc_web_site *site = index->site;
+    qc_html(out, "<table id=\"hits\" class=\"across\" hidden><thead><tr><th class=\"wide\">Instruction</th>");
+    write_isa_headings(out, site);
+    qc_html(out, "</tr></thead></table>\n<template id=\"names\">");
+    qc_isa_set chosen = {.arena = out->arena, .corpus_folder = site->isa_set->corpus_folder};
+    for (size_t place = 0; place < site->isas.count; place++)
+        QC_PUSH(out->arena, &chosen.members, site->isas.items[place].member);
+    const qc_word_index names = qc_index_words(&chosen, diagnostics);
+    for (size_t i = 0; i < names.count; i++)
+        write_indexed(out, index, names.items[i]);
+    qc_html(out, "</template>\n");
 }
 
 static void write_links(qc_text *out, const qc_web_site *site) {
@@ -97,7 +147,7 @@ static void write_links(qc_text *out, const qc_web_site *site) {
     qc_html(out, site->isas.items[0].errata ? "</dd></dl>\n" : "</dl>\n");
 }
 
-void qc_html_index(qc_text *out, const qc_web_site *site) {
+void qc_html_index(qc_text *out, const qc_web_site *site, qc_diagnostics *diagnostics) {
     qc_html_kind kinds[KIND_COUNT] = {
         [DIFFERS] = {"different", "Different", "Gives different results in some ISA.", 0},
         [RENAMED] = {"renamed", "Renamed", "Has another name in some ISA.", 0},
@@ -105,8 +155,10 @@ void qc_html_index(qc_text *out, const qc_web_site *site) {
         [PARTIAL] = {"removed", "Not in all", "Some ISA has no counterpart.", 0},
         [CORRECTED] = {"corrected", "Corrected", "qcode corrects or supplies its pseudocode in some ISA.",
                        0}};
-    table index = {
-        site, {.arena = out->arena}, QC_NEW_ARRAY(out->arena, qc_map, site->isas.count), kinds, false};
+    table index = {.site = site,
+                   .rows = {.arena = out->arena},
+                   .shown = QC_NEW_ARRAY(out->arena, qc_map, site->isas.count),
+                   .kinds = kinds};
     for (size_t place = 0; place < site->isas.count; place++)
         index.shown[place].arena = out->arena;
     for (size_t place = 0; place < site->isas.count; place++) {
@@ -127,12 +179,12 @@ void qc_html_index(qc_text *out, const qc_web_site *site) {
                      "are too low. Where there is no verdict only names were matched, and ? means that none "
                      "matched. Run qcode site without --quick to compare them.</p>\n");
     write_links(out, site);
-    qc_html_filters(out, kinds, KIND_COUNT, "instructions", "Search names and descriptions");
-    qc_html(out, "<div class=\"group\"><table id=\"instructions\"><thead><tr>");
-    for (size_t place = 0; place < site->isas.count; place++)
-        qc_html(out, "<th>%s</th>", site->isas.items[place].member->isa->name);
-    qc_html(out, "<th>Description</th></tr></thead><tbody>\n");
+    qc_html_filters(out, kinds, KIND_COUNT, "instructions", "Search by name, words or a line of assembly");
+    qc_html(out, "<div class=\"group\"><table id=\"instructions\" class=\"across\"><thead><tr>");
+    write_isa_headings(out, site);
+    qc_html(out, "<th class=\"wide\">Description</th></tr></thead><tbody>\n");
     qc_text_add(out, qc_text_string(&index.rows));
     qc_html(out, "</tbody></table></div>\n");
+    write_search(out, &index, diagnostics);
     qc_html_end(out, "");
 }

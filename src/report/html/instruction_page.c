@@ -34,7 +34,7 @@ static void html_block(qc_page *page, const char *text, bool is_pseudocode) {
 
 static const qc_markup html_markup = {html_title, html_heading, html_paragraph, html_item, html_block};
 
-/* A label stands upright where it is too long for its bits: always, or only on a narrow screen. */
+/* A label stands upright where it is too long for its bits: always, or only in a narrow window. */
 static void write_cell(qc_text *out, const qc_cell *cell) {
     enum { LETTERS_IN_A_WIDE_BIT = 3 };
     unsigned bits = cell->high - cell->low + 1;

@@ -59,7 +59,7 @@ qc_site_files qc_site_pages(qc_web_site *site, qc_diagnostics *diagnostics) {
     }
     qc_site_files files = {0};
     QC_PUSH(arena, &files, (qc_site_file){"qcode.css", qc_html_style()});
-    QC_PUSH(arena, &files, (qc_site_file){"qcode.js", qc_html_script()});
+    QC_PUSH(arena, &files, (qc_site_file){"qcode.js", qc_html_script(arena)});
     qc_text page = {.arena = qc_arena_new()};
     for (size_t i = 0; i < site->isas.count; i++) {
         add_instructions(site, i, &files, &page);
@@ -74,7 +74,7 @@ qc_site_files qc_site_pages(qc_web_site *site, qc_diagnostics *diagnostics) {
         qc_html_diff(&page, report, "../");
         keep(site, &files, qc_diff_path(page.arena, report->isas[0], report->isas[1]), &page);
     }
-    qc_html_index(&page, site);
+    qc_html_index(&page, site, diagnostics);
     keep(site, &files, "index.html", &page);
     qc_arena_free(page.arena);
     return files;

@@ -32,7 +32,7 @@ qc_site_files qc_site_pages(qc_web_site *site, qc_diagnostics *diagnostics);
 /* For the pages themselves. ISAs are given by their places in the site. */
 qc_counterpart qc_site_counterpart(const qc_web_site *site, size_t from, size_t to, const char *name);
 qc_errata_report qc_site_errata(const qc_web_site *site, size_t place);
-void qc_html_index(qc_text *out, const qc_web_site *site);
+void qc_html_index(qc_text *out, const qc_web_site *site, qc_diagnostics *diagnostics);
 void qc_html_instruction(qc_text *out, const qc_web_site *site, size_t place, const qc_entry *entry);
 
 #endif
