@@ -73,6 +73,7 @@ LDS_UNIT = 1024
 @gpu gfx1151 0x4a
 @gpu gfx1152 0x55
 @gpu gfx1153 0x58 20
+@has gfx11-generic
 NARROWEST_WAVE = 32;
 MOST_LDS = 65536;
 LDS_UNIT = 1024
@@ -96,6 +97,7 @@ LDS_UNIT = 512
 @declare cdna3
 @has cdna gfx94 sram-ecc dot2-denormals fnuz-fp8 debug-ttmps ieee-mode vector-modes accumulators counted-sgprs
 @gpu gfx942 0x4c
+@has gfx9-4-generic
 NARROWEST_WAVE = 64;
 MOST_LDS = 65536;
 LDS_UNIT = 512

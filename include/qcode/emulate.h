@@ -69,7 +69,9 @@ QC_PUBLIC qc_result qc_gpu_unmap(qc_gpu *gpu, uint64_t address);
 
 /* ---- Code ---- */
 
-/* Loads a copy of an ELF code object, or of assembly text. `name` is for messages. NULL on failure. */
+/* Loads a copy of a code object or of assembly text; or of the code for one GPU in a HIP program, a library
+ * or a bundle, which the option "isa" chooses if there are several. `name` is for messages. NULL on failure.
+ */
 QC_PUBLIC qc_module *qc_module_load(qc_gpu *gpu, const char *name, const void *bytes, uint64_t size);
 /* Loads a copy of machine code for the "isa" option. It runs from its first byte, at its host address. */
 QC_PUBLIC qc_module *qc_module_load_raw(qc_gpu *gpu, const char *name, const void *code, uint64_t size);
@@ -97,7 +99,8 @@ typedef struct {
     uint32_t lds_size, scratch_size, kernarg_size; /* the descriptor's, or 0 */
 } qc_kernel_summary;
 
-/* A kernel by its name, or for NULL the only one. It lasts as long as the module. NULL on failure. */
+/* A kernel by its symbol or its name in C++, or for NULL the only one. It lasts as long as the module. NULL
+ * on failure. */
 QC_PUBLIC const qc_kernel_summary *qc_module_kernel(qc_module *module, const char *name);
 
 /* ---- Launches ---- */

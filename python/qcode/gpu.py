@@ -158,7 +158,7 @@ class Gpu:
             del self._mapped[address]
 
     def load(self, path: str | os.PathLike[str], code: bytes | str | None = None) -> Module:
-        """Loads a code object or assembly text: from a file, or from `code`, and the path then only names it."""
+        """Loads a compiled file or assembly text: from a file, or from `code`, and the path then only names it."""
         if code is None:
             with open(path, "rb") as file:
                 code = file.read()

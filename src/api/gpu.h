@@ -51,6 +51,11 @@ typedef enum {
     QC_MODULE_FINISHED,
 } qc_module_stage;
 
+typedef struct {
+    const qc_image *image;
+    qc_shared_code *shared;
+} qc_unit_code;
+
 struct qc_module {
     qc_arena *arena;
     qc_gpu *gpu;
@@ -58,9 +63,10 @@ struct qc_module {
     qc_module_options options;
     const qc_isa *isa;
     qc_targets targets;
-    const qc_image *image;
-    qc_map kernels;                  /* by the name that a launch gave */
-    QC_LIST(qc_shared_code *) codes; /* for each wave size and number of registers that has been launched */
+    qc_target_features features; /* that the option "isa" states */
+    qc_images units;             /* an image for each translation unit. All have one address */
+    qc_map kernels;              /* by the name that a launch gave */
+    QC_LIST(qc_unit_code) codes; /* for each unit, wave size and number of registers that has been launched */
     qc_module_stage stage;
     qc_strings fini_kernels; /* known once it has started */
     bool cut_short;          /* its last launch did not run to its end */

@@ -9,15 +9,23 @@
  * that launches once waits for the compiler when it ends, so large code must first be launched again. */
 enum { LAUNCHES_EXPECTED_IN_BACKGROUND = 256, LARGE_CODE = 6 << 10 /* bytes */ };
 
-static qc_machine *find_machine(qc_module *module, unsigned lanes, qc_diagnostics *diagnostics) {
+/* Where the code runs with or without ECC, the option "isa" may say which. */
+static const qc_isa *isa_of(const qc_module *module, const qc_image *image) {
+    qc_feature_setting sramecc = image->sramecc == QC_FEATURE_ANY ? module->features.sramecc : image->sramecc;
+    return sramecc == QC_FEATURE_OFF ? qc_session_without_ecc(&module->gpu->session, module->isa)
+                                     : module->isa;
+}
+
+static qc_machine *find_machine(qc_module *module, const qc_isa *isa, unsigned lanes,
+                                qc_diagnostics *diagnostics) {
     qc_gpu *gpu = module->gpu;
     const qc_module_options *options = &module->options;
-    const uintptr_t key[] = {(uintptr_t)module->isa, lanes, options->reading, (uintptr_t)options->cpu,
+    const uintptr_t key[] = {(uintptr_t)isa, lanes, options->reading, (uintptr_t)options->cpu,
                              options->tracks_fidelity};
     qc_machine *machine = qc_map_find(&gpu->machines, key, sizeof key);
     if (machine)
         return machine;
-    machine = qc_machine_new(module->isa, lanes, options->reading, options->cpu, diagnostics);
+    machine = qc_machine_new(isa, lanes, options->reading, options->cpu, diagnostics);
     if (!machine)
         return NULL;
     machine->tracks_fidelity = options->tracks_fidelity;
@@ -29,16 +37,18 @@ static qc_code *find_code(qc_module *module, const qc_kernel_info *kernel, qc_di
     unsigned lanes = qc_module_lanes(module, kernel);
     qc_register_counts registers = qc_kernel_registers(kernel, &module->isa->features);
     for (size_t i = 0; i < module->codes.count; i++) {
-        qc_code *code = module->codes.items[i]->code;
-        if (code->machine->lanes == lanes && memcmp(&code->registers, &registers, sizeof registers) == 0)
+        qc_code *code = module->codes.items[i].shared->code;
+        if (module->codes.items[i].image == kernel->image && code->machine->lanes == lanes &&
+            memcmp(&code->registers, &registers, sizeof registers) == 0)
             return code;
     }
-    qc_machine *machine = find_machine(module, lanes, diagnostics);
+    const qc_isa *isa = isa_of(module, kernel->image);
+    qc_machine *machine = isa ? find_machine(module, isa, lanes, diagnostics) : NULL;
     if (!machine)
         return NULL;
     qc_shared_code *shared =
-        qc_take_code(&module->gpu->codes, machine, module->image, registers, module->options.engine);
-    QC_PUSH(module->arena, &module->codes, shared);
+        qc_take_code(&module->gpu->codes, machine, kernel->image, registers, module->options.engine);
+    QC_PUSH(module->arena, &module->codes, (qc_unit_code){kernel->image, shared});
     return shared->code;
 }
 
@@ -63,7 +73,7 @@ static bool plan(qc_module *module, qc_arena *arena, const qc_launch *launch, co
     if (resources)
         kernel = qc_kernel_with_resources(arena, kernel, resources, qc_module_lanes(module, kernel),
                                           &module->isa->features);
-    *dispatch = (qc_dispatch){.image = module->image,
+    *dispatch = (qc_dispatch){.image = kernel->image,
                               .kernel = kernel,
                               .code = find_code(module, kernel, diagnostics),
                               .ranges = &gpu->ranges,
@@ -96,17 +106,15 @@ static bool run_each(qc_module *module, qc_strings kernels) {
 
 static bool start(qc_module *module) {
     qc_diagnostics *diagnostics = &module->gpu->session.last.diagnostics;
-    const qc_image *image = module->image;
+    const char *path = module->units.items[0]->path;
     switch (module->stage) {
     case QC_MODULE_STARTED: return true;
-    case QC_MODULE_BROKEN:
-        return qc_error_in(diagnostics, image->path, 0, "its init kernel failed: load it again");
-    case QC_MODULE_FINISHED:
-        return qc_error_in(diagnostics, image->path, 0, "it has been finished: load it again");
+    case QC_MODULE_BROKEN: return qc_error_in(diagnostics, path, 0, "its init kernel failed: load it again");
+    case QC_MODULE_FINISHED: return qc_error_in(diagnostics, path, 0, "it has been finished: load it again");
     case QC_MODULE_LOADED: break;
     }
-    qc_strings init_kernels = qc_kernels_of_kind(diagnostics->arena, image, QC_KERNEL_INIT);
-    qc_strings fini_kernels = qc_kernels_of_kind(module->arena, image, QC_KERNEL_FINI);
+    qc_strings init_kernels = qc_kernels_of_kind(diagnostics->arena, &module->units, QC_KERNEL_INIT);
+    qc_strings fini_kernels = qc_kernels_of_kind(module->arena, &module->units, QC_KERNEL_FINI);
     module->stage = QC_MODULE_BROKEN;
     if (!run_each(module, init_kernels))
         return false;
@@ -218,6 +226,6 @@ void qc_module_free(qc_module *module) {
         link = &(*link)->next;
     *link = module->next;
     for (size_t i = 0; i < module->codes.count; i++)
-        qc_release_code(&module->gpu->codes, module->codes.items[i]);
+        qc_release_code(&module->gpu->codes, module->codes.items[i].shared);
     qc_arena_free(module->arena);
 }

@@ -4,6 +4,7 @@
 #include "api/gpu.h"
 #include "asm/llvm/assemble.h"
 #include "base/file.h"
+#include "emu/loader/units.h"
 
 static const qc_isa *open_isa(qc_module *module, const char *name) {
     return qc_session_isa(&module->gpu->session, name, module->options.corpus, &module->targets);
@@ -19,6 +20,11 @@ static qc_targets targets_of(const qc_module *module) {
     return gpu->targets;
 }
 
+/* The option "isa", without a GPU's features. */
+static const char *isa_name(qc_module *module) {
+    return qc_split_target_id(module->arena, module->options.isa, &module->features);
+}
+
 static const void *assemble(qc_module *module, const char *name, char *bytes, size_t *size,
                             qc_diagnostics *diagnostics) {
     qc_arena *arena = module->arena;
@@ -26,7 +32,7 @@ static const void *assemble(qc_module *module, const char *name, char *bytes, si
         qc_error_in(diagnostics, name, 0, "this is neither an ELF code object nor assembly text in UTF-8");
         return NULL;
     }
-    const qc_target *target = module->isa ? qc_target_named(&module->targets, module->options.isa) : NULL;
+    const qc_target *target = module->isa ? qc_target_named(&module->targets, isa_name(module)) : NULL;
     if (module->isa && !target)
         target = module->isa->target;
     const qc_assembly_source source = {name,
@@ -38,30 +44,34 @@ static const void *assemble(qc_module *module, const char *name, char *bytes, si
     return qc_assemble(arena, &source, size, diagnostics);
 }
 
-static bool load_file(qc_module *module, const char *name, char *bytes, size_t size,
+static bool load_text(qc_module *module, const char *name, char *text, size_t size,
                       qc_diagnostics *diagnostics) {
-    const void *file = qc_is_elf(bytes, size) ? bytes : assemble(module, name, bytes, &size, diagnostics);
+    const void *file = assemble(module, name, text, &size, diagnostics);
     qc_image *image =
         file ? qc_image_load(module->arena, name, file, size, QC_IMAGE_ADDRESS, diagnostics) : NULL;
     if (!image)
         return false;
     /* The assembler ends its object with metadata of its own, which lists no kernel. */
-    if (file != bytes && image->metadata.count)
+    if (image->metadata.count)
         image->metadata.count--;
-    module->image = image;
-    const qc_target *target = qc_target_of_machine(&module->targets, module->image->machine);
+    QC_PUSH(module->arena, &module->units, image);
+    return true;
+}
+
+/* Opens the ISA of the code, or checks the one that was asked for. */
+static bool settle_isa(qc_module *module, const char *name, qc_diagnostics *diagnostics) {
+    unsigned machine = module->units.items[0]->machine;
+    const qc_target *target = qc_target_of_machine(&module->targets, machine);
     if (!target)
         return module->isa ||
                qc_error_in(
                    diagnostics, name, 0,
                    "its GPU, machine 0x%x, is not one that qcode knows: say what it is like with --isa",
-                   module->image->machine);
+                   machine);
     if (!qc_target_require_isa(target, name, diagnostics))
         return false;
     if (!module->isa)
         module->isa = open_isa(module, target->name);
-    if (module->isa && image->ecc_off)
-        module->isa = qc_session_without_ecc(&module->gpu->session, module->isa);
     if (!module->isa)
         return false;
     return qc_isa_require_target(module->isa, target, name, diagnostics);
@@ -78,19 +88,27 @@ typedef struct {
 static bool fill_module(qc_module *module, const load_request *request, qc_diagnostics *diagnostics) {
     const char *name = qc_string(module->arena, request->name ? request->name : "code");
     uint64_t size = request->size;
-    if (size == 0 || size > QC_LARGEST_FILE)
-        return qc_error_in(diagnostics, name, 0, "the code is empty, or over the limit of %d MiB",
-                           QC_LARGEST_FILE >> 20);
+    bool is_compiled = !request->raw && qc_compiled_format_of(request->bytes, size) != QC_NOT_COMPILED;
+    size_t limit = is_compiled ? QC_LARGEST_COMPILED_FILE : QC_LARGEST_FILE;
+    if (size == 0 || size > limit)
+        return qc_error_in(diagnostics, name, 0, "the code is empty, or over the limit of %zu MiB",
+                           limit >> 20);
     module->targets = targets_of(module);
-    module->isa = module->options.isa ? open_isa(module, module->options.isa) : NULL;
+    module->isa = module->options.isa ? open_isa(module, isa_name(module)) : NULL;
     if (module->options.isa && !module->isa)
         return false;
+    if (is_compiled) {
+        const qc_unit_request units = {
+            name, request->bytes, size, &module->targets, module->options.isa, module->isa, QC_IMAGE_ADDRESS};
+        module->units = qc_load_units(module->arena, &units, diagnostics);
+        return module->units.count && settle_isa(module, name, diagnostics);
+    }
     void *copy = memcpy(qc_allocate(module->arena, size + 1, 1), request->bytes, size);
     if (!request->raw)
-        return load_file(module, name, copy, size, diagnostics);
+        return load_text(module, name, copy, size, diagnostics) && settle_isa(module, name, diagnostics);
     const qc_image image = {
         .path = name, .address = (uintptr_t)request->bytes, .bytes = copy, .size = size, .code = {0, size}};
-    module->image = qc_copy(module->arena, &image, sizeof image);
+    QC_PUSH(module->arena, &module->units, qc_copy(module->arena, &image, sizeof image));
     return module->isa || qc_error_in(diagnostics, name, 0, "raw code needs the option 'isa'");
 }
 
@@ -147,7 +165,7 @@ static const known_kernel *find_kernel(qc_module *module, const char *name, qc_d
     if (known)
         return known;
     qc_arena *arena = qc_arena_new();
-    const qc_kernel_info *info = qc_find_kernel(arena, module->image, name, diagnostics);
+    const qc_kernel_info *info = qc_find_kernel_among(arena, &module->units, name, diagnostics);
     if (!info) {
         qc_arena_free(arena);
         return NULL;

@@ -8,6 +8,7 @@
 #include "eval/runner.h"
 #include "prove/equivalents.h"
 #include "prove/port.h"
+#include "report/isa_set.h"
 
 // clang-format off
 #define QC_COMMANDS(COMMAND) \
@@ -44,9 +45,12 @@ QC_COMMANDS(QC_DECLARE_COMMAND)
 /* Ends with NULL. */
 extern const qc_command *const qc_commands[];
 
+/* A compiled file as assembly, and the ISA that it has opened for it. NULL on failure. */
+typedef const char *qc_disassembler(qc_cli *cli, qc_isa_set *isas, const char *path, qc_lazy_isa **member);
+
 /* These commands need qcode-full only for some arguments. It passes them the part that `qcode` lacks, and
  * `qcode` passes NULL. */
-qc_exit qc_cli_annotate(qc_cli *cli, qc_port_judge *judge);
+qc_exit qc_cli_annotate(qc_cli *cli, qc_port_judge *judge, qc_disassembler *disassemble);
 qc_exit qc_cli_search(qc_cli *cli, qc_equivalents_finder *find);
 qc_exit qc_cli_eval(qc_cli *cli, const qc_back_end *back_end);
 qc_exit qc_cli_test(qc_cli *cli, const qc_back_end *back_end);

@@ -30,6 +30,8 @@ static bool add_feature(qc_arena *arena, const qc_sections *corpus, const char *
     if (qc_equal(word, name))                                                                                \
         return features->member = true;
     QC_FEATURE_FLAGS(SET_FLAG)
+    if (qc_ends_with(word, "-generic")) /* see qc_isa_has_target */
+        return true;
     for (size_t i = 0; i < corpus->count; i++)
         if (names_feature(corpus->items[i], word))
             return true;

@@ -235,6 +235,9 @@ bool qc_isa_has_target(const qc_isa *isa, const qc_target *target) {
         return false;
     if (target->from_user && strcasecmp(target->isa, isa->name) == 0)
         return true;
+    /* The code of a generic target may also be for the GPUs of another ISA than its own. */
+    if (qc_ends_with(target->name, "-generic") && qc_contains(&isa->features.words, target->name))
+        return true;
     return strcasecmp(target->isa, isa->manual->like) == 0;
 }
 

@@ -100,7 +100,7 @@ class Comments(Case):
 
     def test_bad_input(self):
         self.assertIn("--isa", self.qcode("annotate", self.write("a.s", "s_rest\n"), status=2).stderr)
-        self.assertIn("llvm-objdump", self.qcode("annotate", self.write("a.o", b"\x7fELF\0"), status=2).stderr)
+        self.assertIn("cut off", self.qcode("annotate", self.write("a.o", b"\x7fELF\0"), status=2).stderr)
         targeted = self.write("b.s", '.amdgcn_target "amdgcn-amd-amdhsa--gfx1201:xnack-"\ns_endpgm\n')
         self.assertIn("core-rdna4", self.qcode("annotate", targeted).stderr)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(SOURCE / "tests/support"))
+import hip_files
 import toy_manual
 from model_sample import sample_of_rdna4
 
@@ -20,6 +21,7 @@ __global int counter = 5;
 __global int *__global pointer = &counter;
 __kernel void kernel_(__global int *out, __local int *shared, int n) { out[n] = table[n & 3] + *pointer + shared[1]; }
 """
+HIP = "namespace n { template <class T> __global__ void kernel(T *p) { *p = 1; } void *used = (void *)kernel<int>; }"
 ASSEMBLY = """
 s_add_co_u32 s0, s1, 0x12345
 s_cbranch_scc1 2
@@ -40,7 +42,7 @@ SOURCES_OF_WORDS = {
     "manual": "src/import/[!p]*.c",
     "pseudocode": "src/lower/*.c",
     "isa_file": "src/isa/manual_*.c",
-    "loader": "src/emu/loader/kernel.c",
+    "loader": "src/emu/loader/*.c",
 }
 
 
@@ -82,9 +84,19 @@ def machine_code(llvm):
 def code_objects(llvm):
     command = [llvm / "clang", "-xcl", "-cl-std=CL2.0", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx1201", "-nogpulib", "-O1"]
     with tempfile.TemporaryDirectory() as folder:
-        output(*command, "-c", "-", "-o", "k.o", text=KERNEL, cwd=folder)
+        output(*command, "-g", "-c", "-", "-o", "k.o", text=KERNEL, cwd=folder)
         output(llvm / "ld.lld", "-shared", "k.o", "-o", "k.so", cwd=folder)
         return [Path(folder, name).read_bytes() for name in ("k.o", "k.so")]
+
+
+def bundles(llvm):
+    """Mutation gets nowhere inside compressed streams, so most are plain."""
+    with tempfile.TemporaryDirectory() as folder:
+        host = hip_files.compile_hip(llvm, Path(folder, "k.o"), HIP, ["gfx1201"], "-c", "-g")
+        bundle = hip_files.compile_hip(llvm, Path(folder, "k.co"), HIP, ["gfx1201"], "-c", "--cuda-device-only")
+        output(llvm / "llvm-ar", "rc", "k.a", "k.o", cwd=folder)
+        files = [host, bundle, Path(folder, "k.a")]
+        return [*(file.read_bytes() for file in files), hip_files.compressed(bundle.read_bytes(), 1)]
 
 
 def write_seeds(qcode, llvm, folder):
@@ -95,7 +107,7 @@ def write_seeds(qcode, llvm, folder):
         "pseudocode": bodies(qcode),
         "isa_file": isa_files(qcode, manual),
         "decoder": machine_code(llvm),
-        "loader": code_objects(llvm),
+        "loader": code_objects(llvm) + bundles(llvm),
     }
     for target, inputs in seeds.items():
         (folder / target).mkdir(parents=True, exist_ok=True)

@@ -9,6 +9,8 @@
 #include "ast/view.h"
 #include "base/file.h"
 #include "emu/loader/kernel.h"
+#include "emu/loader/lines.h"
+#include "emu/loader/units.h"
 #include "import/import.h"
 #include "import/pdf.h"
 #include "isa/format_file.h"
@@ -135,16 +137,22 @@ static bool is_inside(qc_extent extent, uint64_t size) {
 }
 
 bool fuzz_loader(qc_arena *arena, char *bytes, size_t size, qc_diagnostics *diagnostics) {
-    const qc_image *image =
-        qc_image_load(arena, "input", qc_copy(arena, bytes, size), size, IMAGE_ADDRESS, diagnostics);
-    if (!image)
+    const qc_isa *isa = kept_isa("core-rdna4");
+    const qc_targets targets = {(qc_target *)isa->target, 1, 1};
+    const qc_unit_request request = {
+        "input", qc_copy(arena, bytes, size), size, &targets, isa->target->name, isa, IMAGE_ADDRESS};
+    qc_images units = qc_load_units(arena, &request, diagnostics);
+    for (size_t unit = 0; unit < units.count; unit++) {
+        const qc_image *image = units.items[unit];
+        assert(is_inside(image->code, image->size));
+        for (size_t i = 0; i < image->writable.count; i++)
+            assert(is_inside(image->writable.items[i], image->size));
+        qc_line_at(arena, image, image->address + image->code.offset + 16);
+    }
+    if (units.count == 0)
         return false;
-    assert(is_inside(image->code, image->size));
-    for (size_t i = 0; i < image->writable.count; i++)
-        assert(is_inside(image->writable.items[i], image->size));
-    qc_find_kernel(arena, image, "kernel", diagnostics);
-    const qc_kernel_info *kernel = qc_find_kernel(arena, image, NULL, diagnostics);
-    return kernel != NULL;
+    qc_find_kernel_among(arena, &units, "kernel", diagnostics);
+    return qc_find_kernel_among(arena, &units, NULL, diagnostics) != NULL;
 }
 
 bool fuzz_run(fuzz_target *target, const void *bytes, size_t size) {

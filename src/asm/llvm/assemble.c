@@ -13,7 +13,7 @@
 #include "asm/llvm/start.h"
 #include "asm/text.h"
 #include "base/command.h"
-#include "base/elf.h"
+#include "base/compiled.h"
 #include "base/number.h"
 #include "base/pool.h"
 

@@ -6,27 +6,22 @@
 
 #include "asm/describe.h"
 #include "asm/hex.h"
-#include "asm/llvm/disassemble.h"
 #include "base/file.h"
 #include "cli/full/array_formats.h"
 #include "cli/full/commands.h"
+#include "cli/full/listing.h"
 #include "cli/full/npy.h"
 #include "cli/open.h"
-#include "emu/loader/kernel.h"
-
-enum { INSTRUCTIONS_AT_ONCE = 16384 };
+#include "emu/loader/names.h"
+#include "report/style.h"
 
 typedef struct {
     qc_cli *cli;
     const qc_isa *isa;
     qc_targets targets;
-    const qc_target *target; /* or NULL, if LLVM knows no GPU of the ISA */
-    unsigned lanes;
-    const uint8_t *code;
+    const uint8_t *code; /* unless the file is a compiled one */
     size_t size;
-    qc_map labels;                /* by offset, in hex */
-    QC_LIST(qc_extent) functions; /* those whose sizes a code object states */
-    bool is_code_object;
+    qc_listed_codes codes;
     qc_hex hex;
     size_t failures, unsupported;
 } listing;
@@ -51,41 +46,11 @@ static bool read_hex(listing *l, const char *path, const char *text) {
     return true;
 }
 
-/* The wave size is that of the first kernel. */
-static bool read_code_object(listing *l, const char *path) {
-    qc_cli *cli = l->cli;
-    const qc_image *image = qc_image_load(cli->arena, path, l->code, l->size, 0, &cli->diagnostics);
-    if (!image)
-        return false;
-    const qc_target *target = qc_target_of_machine(&l->targets, image->machine);
-    if (!target)
-        return qc_error_in(&cli->diagnostics, path, 0,
-                           "it is for a GPU that qcode does not know (machine 0x%x)", image->machine);
-    if (!qc_target_require_isa(target, path, &cli->diagnostics))
-        return false;
-    if (!qc_isa_has_target(l->isa, target))
-        return qc_error_in(&cli->diagnostics, path, 0, "it is for %s, whose ISA is %s, not %s", target->name,
-                           target->isa, l->isa->manual->like);
-    l->target = target;
-    l->code = image->bytes + image->code.offset;
-    l->size = image->code.size;
-    l->is_code_object = true;
-    for (size_t i = image->symbols.count; i-- > 0;) {
-        const qc_symbol *symbol = &image->symbols.items[i];
-        if (*symbol->name && symbol->offset - image->code.offset < l->size)
-            qc_map_put(&l->labels, qc_format(cli->arena, "%" PRIx64, symbol->offset - image->code.offset),
-                       symbol->name);
-        if (symbol->size && symbol->offset - image->code.offset < l->size)
-            QC_PUSH(cli->arena, &l->functions,
-                    (qc_extent){symbol->offset - image->code.offset, symbol->size});
-        if (!qc_ends_with(symbol->name, ".kd") || !qc_isa_has_wave(l->isa, 32))
-            continue;
-        const char *name = qc_substring(cli->arena, symbol->name, strlen(symbol->name) - strlen(".kd"));
-        const qc_kernel_info *kernel =
-            qc_find_kernel(cli->arena, image, name, &(qc_diagnostics){.arena = cli->arena});
-        l->lanes = kernel && kernel->has_descriptor ? qc_kernel_lanes(kernel) : l->lanes;
-    }
-    return true;
+static bool read_compiled(listing *l, const char *path) {
+    const qc_unit_request request = {path,   l->code, l->size, &l->targets, l->cli->arguments.items[0],
+                                     l->isa, 0};
+    l->codes = qc_read_listed_codes(l->cli, &request);
+    return l->codes.count > 0;
 }
 
 /* Whether the file has a control code that text does not use. A NUL does not count, and nor does anything
@@ -119,12 +84,12 @@ static bool read_binary(listing *l, const char *path, const char *bytes) {
 
 static bool read_file(listing *l, const char *path) {
     qc_cli *cli = l->cli;
-    char *bytes = qc_read_file(cli->arena, path, &l->size, &cli->diagnostics);
+    char *bytes = qc_read_code_file(cli->arena, path, &l->size, &cli->diagnostics);
     l->code = (const uint8_t *)bytes;
     if (!bytes || qc_cli_flag(cli, "raw"))
         return bytes != NULL;
-    if (qc_is_elf(bytes, l->size))
-        return read_code_object(l, path);
+    if (qc_compiled_format_of(bytes, l->size) != QC_NOT_COMPILED)
+        return read_compiled(l, path);
     const char *encoding = qc_cli_encoding(cli);
     if (!encoding && is_binary(bytes, l->size))
         return read_binary(l, path, bytes);
@@ -164,29 +129,41 @@ static json_t *part_record(qc_arena *arena, const qc_decoded_part *part) {
                      halves.count ? qc_json_strings(&halves) : NULL);
 }
 
-static void print_record(qc_arena *arena, size_t offset, const qc_decoded *decoded, const char *text,
-                         const char *label, const char *failure) {
-    json_t *record = json_pack("{sI si}", "offset", (json_int_t)offset, "size", decoded->size);
+static void print_record(qc_arena *arena, const qc_listed_code *code, const qc_listed_instruction *next,
+                         const char *failure) {
+    const qc_decoded *decoded = &next->decoded;
+    json_t *record = json_pack("{sI si}", "offset", (json_int_t)next->offset, "size", decoded->size);
     json_object_update_new(record, decoded->part_count
                                        ? part_record(arena, &decoded->parts[0])
                                        : json_pack("{sn sn s{}}", "op", "format", "operands"));
     if (failure)
         json_object_set_new(record, "error", json_string(failure));
-    json_object_set_new(record, "text", qc_json_text(text));
+    json_object_set_new(record, "text", qc_json_text(next->text));
     if (decoded->part_count == 2)
         json_object_set_new(record, "dual", part_record(arena, &decoded->parts[1]));
     if (decoded->has_target)
         json_object_set_new(record, "target", json_integer(decoded->target));
-    if (label)
-        json_object_set_new(record, "label", qc_json_text(label));
+    if (next->label) {
+        json_object_set_new(record, "label", qc_json_text(next->label));
+        json_object_set_new(record, "demangled", qc_json_text(qc_demangle(arena, next->label)));
+    }
+    if (code->unit)
+        json_object_set_new(record, "unit", json_integer((json_int_t)code->unit));
     qc_cli_record(record);
 }
 
-static void print_line(qc_arena *arena, size_t offset, const qc_decoded *decoded, const char *text,
-                       const char *label, const char *failure) {
-    if (label)
-        printf("%s:\n", label);
-    printf("%6zx  %-56s ;%s%s", offset, text ? text : "", failure ? " " : "", failure ? failure : "");
+static void print_line(qc_arena *arena, const qc_listed_code *code, const qc_listed_instruction *next,
+                       const char *failure) {
+    const qc_decoded *decoded = &next->decoded;
+    if (code->unit && next->offset == code->part.offset)
+        printf("; unit %zu\n", code->unit);
+    if (next->label) {
+        qc_text label = {.arena = arena};
+        qc_add_harmless(&label, qc_demangle(arena, next->label));
+        printf("%s:\n", qc_text_string(&label));
+    }
+    printf("%6zx  %-56s ;%s%s", next->offset, next->text ? next->text : "", failure ? " " : "",
+           failure ? failure : "");
     for (unsigned i = 0; !failure && i < decoded->part_count; i++) {
         printf("%s %s", i ? " ::" : "", decoded->parts[i].opcode->name);
         qc_description description = qc_describe(arena, &decoded->parts[i]);
@@ -198,106 +175,43 @@ static void print_line(qc_arena *arena, size_t offset, const qc_decoded *decoded
     putchar('\n');
 }
 
-/* ---- Listing ---- */
-
-static const char *label_at(const listing *l, size_t offset) {
-    char key[2 * sizeof offset + 1];
-    snprintf(key, sizeof key, "%zx", offset);
-    return qc_map_get(&l->labels, key);
-}
-
-static bool is_zero_word(const listing *l, size_t offset) {
-    return l->size - offset >= 4 && memcmp(l->code + offset, &(uint32_t){0}, 4) == 0;
-}
-
-/* The length of the zeros at an offset, if they are what a linker leaves between sections; or 0. Such zeros
- * lie in no function, and reach to a symbol, to the alignment of a kernel, or to the end. */
-static size_t padding_at(const listing *l, const qc_decoder *decoder, size_t offset) {
-    enum { KERNEL_ALIGNMENT = 256 };
-    if (!l->is_code_object || !is_zero_word(l, offset) || label_at(l, offset))
-        return 0;
-    size_t end = offset + 4;
-    while (end % KERNEL_ALIGNMENT && !label_at(l, end) && is_zero_word(l, end))
-        end += 4;
-    if (end % KERNEL_ALIGNMENT && !label_at(l, end) && end < l->size)
-        return 0;
-    for (size_t i = 0; i < l->functions.count; i++)
-        if (offset - l->functions.items[i].offset < l->functions.items[i].size)
-            return 0;
-    /* On CDNA a word of zeros is an instruction, and one alone may be meant. */
-    qc_decoded decoded;
-    if (end - offset == 4 && qc_decode(decoder, l->code, l->size, offset, &decoded) == QC_DECODED)
-        return 0;
-    return end - offset;
-}
-
-static void list_one(listing *l, qc_arena *scratch, const qc_decoder *decoder, const qc_disassembly *piece) {
-    size_t offset = (size_t)(piece->bytes - l->code);
-    qc_decoded decoded;
-    qc_decode_status status = qc_decode(decoder, l->code, l->size, offset, &decoded);
+static void list_one(qc_arena *scratch, const qc_listed_code *code, const qc_listed_instruction *next,
+                     void *context) {
+    listing *l = context;
     const char *failure = NULL;
-    if (status != QC_DECODED) {
-        failure = qc_decode_failure(scratch, status, l->code, l->size, offset);
+    if (next->status != QC_DECODED) {
+        failure = qc_decode_failure(scratch, next->status, code->bytes, code->size, next->offset);
         if (l->failures++ == 0)
             qc_error(&l->cli->diagnostics, "%s", failure);
-    } else if (decoded.reserved) {
-        failure = qc_format(scratch, "unsupported instruction at offset 0x%zx: %s", offset,
-                            qc_reserved_control(scratch, &decoded));
+    } else if (next->decoded.reserved) {
+        failure = qc_format(scratch, "unsupported instruction at offset 0x%zx: %s", next->offset,
+                            qc_reserved_control(scratch, &next->decoded));
         if (l->unsupported++ == 0)
             qc_error(&l->cli->diagnostics, "%s", failure);
     }
-    const char *text = status == QC_DECODE_CUT_OFF ? NULL : piece->text;
     if (l->cli->json)
-        print_record(scratch, offset, &decoded, text, label_at(l, offset), failure);
+        print_record(scratch, code, next, failure);
     else
-        print_line(scratch, offset, &decoded, text, label_at(l, offset), failure);
+        print_line(scratch, code, next, failure);
 }
 
-/* Lists some instructions from `offset`, and returns the offset after them. */
-static size_t list_some(listing *l, const qc_decoder *decoder, size_t offset) {
-    qc_arena *scratch = qc_arena_new();
-    QC_LIST(qc_disassembly) pieces = {0};
-    while (offset < l->size && pieces.count < INSTRUCTIONS_AT_ONCE) {
-        size_t size = padding_at(l, decoder, offset);
-        if (size == 0) {
-            qc_decoded decoded;
-            qc_decode(decoder, l->code, l->size, offset, &decoded);
-            size = decoded.size;
-            QC_PUSH(scratch, &pieces, (qc_disassembly){l->code + offset, size, NULL});
-        }
-        offset += size;
-    }
-    if (l->target)
-        qc_disassemble(scratch, l->target, l->lanes, pieces.items, pieces.count);
-    for (size_t i = 0; i < pieces.count; i++)
-        list_one(l, scratch, decoder, &pieces.items[i]);
-    qc_arena_free(scratch);
-    return offset;
+static bool add_bare_code(listing *l, const char *name) {
+    if (qc_cli_flag(l->cli, "kernel"))
+        return qc_error(&l->cli->diagnostics, "--kernel needs a compiled file, since bare code has no names");
+    const qc_target *target = qc_target_named(&l->targets, name);
+    const qc_listed_code code = {
+        .bytes = l->code, .size = l->size, .part = {0, l->size}, .target = target ? target : l->isa->target};
+    QC_PUSH(l->cli->arena, &l->codes, code);
+    return true;
 }
 
 qc_exit qc_cli_decode(qc_cli *cli) {
-    listing l = {.cli = cli, .labels = {.arena = cli->arena}};
+    const char *name = qc_split_target_id(cli->arena, cli->arguments.items[0], &(qc_target_features){0});
+    listing l = {.cli = cli, .isa = qc_cli_isa(cli, name)};
     l.targets = qc_targets_load(cli->arena, qc_cli_value(cli, "corpus", NULL));
-    l.target = qc_target_named(&l.targets, cli->arguments.items[0]);
-    l.isa = qc_cli_isa(cli, cli->arguments.items[0]);
-    if (!l.isa)
+    if (!l.isa || !read_input(&l) || (l.codes.count == 0 && !add_bare_code(&l, name)) ||
+        !qc_list_code(cli, l.isa, &l.codes, list_one, &l))
         return QC_EXIT_BAD_INPUT;
-    l.target = l.target ? l.target : l.isa->target;
-    l.lanes = l.isa->features.narrowest_wave;
-    if (!read_input(&l))
-        return QC_EXIT_BAD_INPUT;
-    uint64_t lanes = l.lanes;
-    if (!qc_cli_number(cli, "wave", 32, 64, &lanes))
-        return QC_EXIT_BAD_INPUT;
-    l.lanes = (unsigned)lanes;
-    const qc_decoder *decoder = qc_decoder_new(cli->arena, l.isa, l.lanes, &cli->diagnostics);
-    if (!decoder)
-        return QC_EXIT_BAD_INPUT;
-    const char *beyond = l.target ? qc_target_beyond_llvm(cli->arena, l.target) : NULL;
-    if (beyond)
-        qc_warning_at(&cli->diagnostics, (qc_place){0}, QC_WARNING_OLD_LLVM, "%s", beyond);
-    for (size_t offset = 0; offset < l.size;)
-        offset = list_some(&l, decoder, offset);
     if (l.failures > 1)
         qc_error(&cli->diagnostics, "%zu more could not be decoded as %s", l.failures - 1, l.isa->name);
     if (l.failures && l.hex.has_bare_word)

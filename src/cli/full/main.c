@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/full/commands.h"
+#include "cli/full/listing.h"
 #include "cli/program.h"
 #include "codegen/back_end.h"
 #include "smt/run.h"
@@ -34,7 +35,7 @@ static qc_exit run_test(qc_cli *cli) {
 }
 
 static qc_exit run_annotate(qc_cli *cli) {
-    return qc_cli_annotate(cli, qc_judge_port);
+    return qc_cli_annotate(cli, qc_judge_port, qc_disassemble_file);
 }
 
 static qc_exit run_search(qc_cli *cli) {

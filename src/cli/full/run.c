@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "asm/includes.h"
-#include "base/elf.h"
+#include "base/compiled.h"
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/number.h"
@@ -272,10 +272,10 @@ static void pass_on_warnings(qc_cli *cli, const qc_gpu *gpu) {
         qc_warning_at(&cli->diagnostics, (qc_place){0}, QC_WARNING_CORE_MODEL, "%s", message->text);
 }
 
-/* A code object, or assembly in UTF-8. */
+/* A compiled file, or assembly in UTF-8. */
 static const char *read_code(qc_cli *cli, const char *path, size_t *size) {
-    const char *file = qc_read_file(cli->arena, path, size, &cli->diagnostics);
-    if (!file || qc_is_elf(file, *size))
+    const char *file = qc_read_code_file(cli->arena, path, size, &cli->diagnostics);
+    if (!file || qc_compiled_format_of(file, *size) != QC_NOT_COMPILED)
         return file;
     const char *text = qc_decode_text(cli->arena, file, *size, qc_cli_encoding(cli), path, &cli->diagnostics);
     if (text)
@@ -293,7 +293,7 @@ static qc_result launch_and_finish(qc_module *module, const qc_launch *launch, c
 
 static qc_strings included_paths(qc_arena *arena, const char *code, size_t size) {
     qc_strings paths = {0};
-    if (qc_is_elf(code, size))
+    if (qc_compiled_format_of(code, size) != QC_NOT_COMPILED)
         return paths;
     qc_included_files files = qc_assembly_includes(arena, code);
     for (size_t i = 0; i < files.count; i++)

@@ -1,5 +1,7 @@
 #include "cli/full/run_types.h"
 
+#include "emu/loader/names.h"
+
 static bool is_float(qc_array_element element) {
     return element.kind == 'f';
 }
@@ -63,7 +65,8 @@ bool qc_check_run_types(qc_cli *cli, const qc_run_arguments *arguments, const qc
         const char *problem = mismatch(cli->arena, given, parameter);
         if (problem)
             return qc_error(&cli->diagnostics, "--arg %s: argument %zu of '%s' is %s: %s", given->spec, i + 1,
-                            kernel->name, parameter->type_name ? parameter->type_name : "a pointer", problem);
+                            qc_demangle(cli->arena, kernel->name),
+                            parameter->type_name ? parameter->type_name : "a pointer", problem);
     }
     return true;
 }

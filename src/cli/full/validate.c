@@ -65,7 +65,7 @@ static bool get_code(qc_cli *cli, qc_validate_options *options) {
     if (!target)
         return qc_error_in(&cli->diagnostics, image->path, 0,
                            "the code is for a GPU that qcode does not know");
-    if (image->ecc_off)
+    if (image->sramecc == QC_FEATURE_OFF)
         options->isa = qc_isa_without_ecc(cli->arena, options->isa, &cli->diagnostics);
     return options->isa && qc_isa_require_target(options->isa, target, image->path, &cli->diagnostics);
 }

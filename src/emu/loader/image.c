@@ -44,13 +44,33 @@ static bool in_file(const loader *load, uint64_t offset, uint64_t size, const ch
                   load->size, what, size, offset);
 }
 
+/* Two bits say unsupported, any, off or on: LLVM's AMDGPU usage guide. */
+static qc_feature_setting setting_of(uint32_t bits) {
+    static const qc_feature_setting settings[] = {QC_FEATURE_ANY, QC_FEATURE_ANY, QC_FEATURE_OFF,
+                                                  QC_FEATURE_ON};
+    return settings[bits & 3];
+}
+
+bool qc_read_code_target(const void *file, size_t size, qc_code_target *target) {
+    Elf64_Ehdr header;
+    if (!qc_is_elf(file, size) || size < sizeof header)
+        return false;
+    memcpy(&header, file, sizeof header);
+    *target = (qc_code_target){.machine = header.e_flags & 0xff};
+    if (header.e_ident[EI_OSABI] == OSABI_HSA && header.e_ident[EI_ABIVERSION] + 2 >= 4)
+        target->features = (qc_target_features){.sramecc = setting_of(header.e_flags >> 10),
+                                                .xnack = setting_of(header.e_flags >> 8)};
+    return header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_ident[EI_DATA] == ELFDATA2LSB &&
+           header.e_machine == EM_AMDGPU;
+}
+
 static bool read_header(loader *load) {
     Elf64_Ehdr *header = &load->header;
     if (!in_file(load, 0, sizeof *header, "the ELF header"))
         return false;
     memcpy(header, load->file, sizeof *header);
-    if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB ||
-        header->e_machine != EM_AMDGPU)
+    qc_code_target target;
+    if (!qc_read_code_target(load->file, load->size, &target))
         return REFUSE(load, "this ELF file is not for a 64-bit AMD GPU");
     if (header->e_type != ET_DYN && header->e_type != ET_REL)
         return REFUSE(load, "ELF type %u is neither a shared nor a relocatable object", header->e_type);
@@ -62,9 +82,8 @@ static bool read_header(loader *load) {
         load->image->other_system = "PAL";
     if (system == OSABI_MESA)
         load->image->other_system = "Mesa";
-    load->image->machine = header->e_flags & 0xff;
-    /* From version 4 on, two bits say unsupported, any, off or on: LLVM's AMDGPU usage guide. */
-    load->image->ecc_off = system == OSABI_HSA && version >= 4 && (header->e_flags >> 10 & 3) == 2;
+    load->image->machine = target.machine;
+    load->image->sramecc = target.features.sramecc;
     return true;
 }
 
@@ -429,15 +448,27 @@ static qc_image *load_image(qc_arena *arena, const char *path, const void *file,
     for (unsigned i = 0; i < load.header.e_shnum; i++)
         if (!read_section(&load, &load.sections[i]))
             return NULL;
-    return image->code.size || REFUSE(&load, "the file holds no code") ? image : NULL;
+    return image;
+}
+
+static qc_image *require_code(qc_image *image, qc_diagnostics *diagnostics) {
+    if (!image || image->code.size)
+        return image;
+    qc_error_in(diagnostics, image->path, 0, "the file holds no code");
+    return NULL;
+}
+
+qc_image *qc_image_load_unit(qc_arena *arena, const char *path, const void *file, size_t size,
+                             uint64_t address, qc_diagnostics *diagnostics) {
+    return load_image(arena, path, file, size, address, false, diagnostics);
 }
 
 qc_image *qc_image_load(qc_arena *arena, const char *path, const void *file, size_t size, uint64_t address,
                         qc_diagnostics *diagnostics) {
-    return load_image(arena, path, file, size, address, false, diagnostics);
+    return require_code(load_image(arena, path, file, size, address, false, diagnostics), diagnostics);
 }
 
 qc_image *qc_image_load_unlinked(qc_arena *arena, const char *path, const void *file, size_t size,
                                  uint64_t address, qc_diagnostics *diagnostics) {
-    return load_image(arena, path, file, size, address, true, diagnostics);
+    return require_code(load_image(arena, path, file, size, address, true, diagnostics), diagnostics);
 }

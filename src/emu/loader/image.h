@@ -4,8 +4,8 @@
 #ifndef QC_EMU_LOADER_IMAGE_H
 #define QC_EMU_LOADER_IMAGE_H
 
-#include "base/diagnostic.h"
-#include "base/elf.h"
+#include "base/compiled.h"
+#include "isa/target_id.h"
 
 enum { QC_LARGEST_IMAGE = 1 << 30 };
 
@@ -20,10 +20,16 @@ typedef struct {
     uint64_t size;   /* 0 if it is not stated */
 } qc_symbol;
 
+/* What a code object was compiled for. */
+typedef struct {
+    unsigned machine; /* as in a qc_target */
+    qc_target_features features;
+} qc_code_target;
+
 typedef struct {
     const char *path;
-    unsigned machine; /* as in a qc_host_target */
-    bool ecc_off;     /* its target says sramecc- */
+    unsigned machine; /* as in a qc_target */
+    qc_feature_setting sramecc;
     /* What the code was compiled for, such as "Mesa", if that starts kernels otherwise than HSA; or NULL. */
     const char *other_system;
     uint64_t address; /* of the first byte */
@@ -38,11 +44,18 @@ typedef struct {
     QC_LIST(uint64_t) section_offsets; /* in the image, of a relocatable object's sections */
     bool has_lines;                    /* it was compiled with -g */
 } qc_image;
+typedef QC_LIST(const qc_image *) qc_images;
+
+/* False if the bytes do not start with the ELF header of a code object. */
+bool qc_read_code_target(const void *file, size_t size, qc_code_target *target);
 
 /* The file must last as long as the arena. NULL on failure. */
 qc_image *qc_image_load(qc_arena *arena, const char *path, const void *file, size_t size, uint64_t address,
                         qc_diagnostics *diagnostics);
-/* The same, but a symbol that the file does not define is at address 0. */
+/* The same, but the file may have no code, as that of a translation unit without kernels has none. */
+qc_image *qc_image_load_unit(qc_arena *arena, const char *path, const void *file, size_t size,
+                             uint64_t address, qc_diagnostics *diagnostics);
+/* As qc_image_load, but a symbol that the file does not define is at address 0. */
 qc_image *qc_image_load_unlinked(qc_arena *arena, const char *path, const void *file, size_t size,
                                  uint64_t address, qc_diagnostics *diagnostics);
 

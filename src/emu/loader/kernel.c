@@ -6,6 +6,7 @@
 
 #include "base/guard.h"
 #include "base/map.h"
+#include "emu/loader/kernel_choice.h"
 #include "emu/loader/names.h"
 
 _Static_assert(sizeof(qc_descriptor) == 64, "a descriptor is copied straight from the image");
@@ -216,10 +217,20 @@ static bool list_if_of_kind(msgpack_object entry, void *context) {
 }
 
 /* Damage to the metadata is reported when a kernel is looked up. */
-qc_strings qc_kernels_of_kind(qc_arena *arena, const qc_image *image, qc_kernel_kind kind) {
+static qc_strings symbols_of_kind(qc_arena *arena, const qc_image *image, qc_kernel_kind kind) {
     kind_search search = {.arena = arena, .kind = kind};
     visit_entries(image, list_if_of_kind, &search);
     return search.names;
+}
+
+qc_strings qc_kernels_of_kind(qc_arena *arena, const qc_images *units, qc_kernel_kind kind) {
+    qc_strings names = {0};
+    for (size_t unit = 0; unit < units->count; unit++) {
+        qc_strings symbols = symbols_of_kind(arena, units->items[unit], kind);
+        for (size_t i = 0; i < symbols.count; i++)
+            QC_PUSH(arena, &names, qc_format(arena, "%s@%zu", symbols.items[i], unit + 1));
+    }
+    return names;
 }
 
 /* ---- Kernels ---- */
@@ -238,40 +249,21 @@ static const char *read_kernel(qc_arena *arena, const qc_image *image, const qc_
     return visit_entries(image, read_if_sought, &search) ? NULL : "its metadata is damaged";
 }
 
-static const qc_symbol *choose(qc_arena *arena, const qc_image *image, const qc_strings *names,
-                               const qc_map *symbols, const char *name, qc_diagnostics *diagnostics) {
-    enum { MOST_LISTED = 50 };
-    const qc_symbol *symbol = name                ? qc_map_get(symbols, name)
-                              : names->count == 1 ? qc_map_get(symbols, names->items[0])
-                                                  : NULL;
-    if (symbol)
-        return symbol;
-    qc_text list = {.arena = arena};
-    for (size_t i = 0; i < names->count && i <= MOST_LISTED; i++)
-        qc_text_format(&list, "%s%s", i ? ", " : "", i < MOST_LISTED ? names->items[i] : "...");
-    const char *known = qc_text_string(&list);
-    if (names->count == 0)
-        qc_error_in(diagnostics, image->path, 0, "the file has no kernel to launch, only functions or data");
-    else if (name)
-        qc_error_in(diagnostics, image->path, 0, "there is no kernel '%s'; the file has %s", name, known);
-    else
-        qc_error_in(diagnostics, image->path, 0, "name one of the kernels: %s", known);
-    return NULL;
-}
-
-/* The symbols with a suffix, by their names without it. */
-static qc_strings gather(qc_arena *arena, const qc_image *image, const char *suffix, qc_map *symbols) {
-    qc_strings names = {0};
+/* Adds the symbols with a suffix, by their names without it. */
+static void gather(qc_arena *arena, const qc_image *image, size_t unit, const char *suffix,
+                   qc_kernel_names *names) {
+    qc_strings inits = symbols_of_kind(arena, image, QC_KERNEL_INIT);
+    qc_strings finis = symbols_of_kind(arena, image, QC_KERNEL_FINI);
+    qc_map seen = {.arena = arena}; /* a linked file has two tables of symbols */
     for (size_t i = 0; i < image->symbols.count; i++) {
         const qc_symbol *symbol = &image->symbols.items[i];
-        if (!qc_ends_with(symbol->name, suffix))
+        if (!qc_ends_with(symbol->name, suffix) || qc_map_get(&seen, symbol->name))
             continue;
+        qc_map_put(&seen, symbol->name, symbol);
         const char *name = qc_substring(arena, symbol->name, strlen(symbol->name) - strlen(suffix));
-        if (!qc_map_get(symbols, name))
-            QC_PUSH(arena, &names, name);
-        qc_map_put(symbols, name, symbol);
+        bool is_automatic = qc_contains(&inits, name) || qc_contains(&finis, name);
+        QC_PUSH(arena, names, (qc_kernel_name){name, unit, is_automatic, symbol});
     }
-    return names;
 }
 
 static const char *stem_of(qc_arena *arena, const char *path) {
@@ -280,53 +272,67 @@ static const char *stem_of(qc_arena *arena, const char *path) {
 }
 
 /* The start of bare code is named after its file, unless a label has that name. */
-static qc_strings gather_labels(qc_arena *arena, const qc_image *image, const qc_symbol *start,
-                                qc_map *symbols) {
-    qc_strings names = gather(arena, image, "", symbols);
-    if (!qc_map_get(symbols, start->name)) {
-        QC_PUSH(arena, &names, start->name);
-        qc_map_put(symbols, start->name, start);
-    }
-    return names;
-}
-
-static qc_strings keep_normal(qc_arena *arena, const qc_image *image, qc_strings names) {
-    qc_strings inits = qc_kernels_of_kind(arena, image, QC_KERNEL_INIT);
-    qc_strings finis = qc_kernels_of_kind(arena, image, QC_KERNEL_FINI);
-    qc_strings normal = {0};
+static const qc_kernel_name *choose_label(qc_arena *arena, const qc_image *image, const char *name,
+                                          qc_diagnostics *diagnostics) {
+    qc_symbol *start = QC_NEW(arena, qc_symbol);
+    *start = (qc_symbol){.name = stem_of(arena, image->path), .offset = image->code.offset};
+    qc_kernel_names names = {0};
+    if (name)
+        gather(arena, image, 0, "", &names);
+    bool is_taken = false;
     for (size_t i = 0; i < names.count; i++)
-        if (!qc_contains(&inits, names.items[i]) && !qc_contains(&finis, names.items[i]))
-            QC_PUSH(arena, &normal, names.items[i]);
-    return normal;
+        is_taken |= qc_equal(names.items[i].symbol, start->name);
+    if (!is_taken)
+        QC_PUSH(arena, &names, (qc_kernel_name){.symbol = start->name, .place = start});
+    return qc_choose_kernel(arena, image->path, &names, name, diagnostics);
 }
 
-const qc_kernel_info *qc_find_kernel(qc_arena *arena, const qc_image *image, const char *name,
-                                     qc_diagnostics *diagnostics) {
-    if (image->other_system) {
-        qc_error_in(diagnostics, image->path, 0,
-                    "it was compiled for %s, whose kernels qcode cannot start: compile for amdgcn-amd-amdhsa",
-                    image->other_system);
-        return NULL;
-    }
-    qc_kernel_info *kernel = QC_NEW(arena, qc_kernel_info);
-    qc_map symbols = {.arena = arena};
-    qc_strings names = gather(arena, image, ".kd", &symbols);
+/* `scratch` takes the lists of names. */
+static const qc_kernel_info *find_kernel(qc_arena *arena, qc_arena *scratch, const qc_images *units,
+                                         const char *name, qc_diagnostics *diagnostics) {
+    const qc_image *first = units->items[0];
+    qc_kernel_names names = {0};
+    for (size_t unit = 0; unit < units->count; unit++)
+        gather(scratch, units->items[unit], unit, ".kd", &names);
     /* Compilers write metadata even where there is no kernel, so code that has some is not bare. */
-    bool bare = names.count == 0 && image->metadata.count == 0;
-    const qc_symbol start = {.name = stem_of(arena, image->path), .offset = image->code.offset};
-    names = bare ? gather_labels(arena, image, &start, &symbols) : keep_normal(arena, image, names);
-    const qc_symbol *symbol =
-        bare && !name ? &start : choose(arena, image, &names, &symbols, name, diagnostics);
-    if (!symbol)
+    bool bare = names.count == 0 && units->count == 1 && first->metadata.count == 0;
+    const qc_kernel_name *chosen = bare ? choose_label(scratch, first, name, diagnostics)
+                                        : qc_choose_kernel(scratch, first->path, &names, name, diagnostics);
+    if (!chosen)
         return NULL;
-    kernel->name = name ? qc_string(arena, name) : bare ? start.name : names.items[0];
+    qc_kernel_info *kernel = QC_NEW(arena, qc_kernel_info);
+    const qc_image *image = kernel->image = units->items[chosen->unit];
+    kernel->name = qc_string(arena, chosen->symbol);
     kernel->readable_name = qc_demangle(arena, kernel->name);
-    kernel->entry = image->address + symbol->offset;
-    const char *problem = bare ? NULL : read_kernel(arena, image, symbol, kernel);
+    kernel->entry = image->address + chosen->place->offset;
+    const char *problem = bare ? NULL : read_kernel(arena, image, chosen->place, kernel);
     if (!problem && kernel->entry - image->address - image->code.offset >= image->code.size)
         problem = "it starts outside the code";
     if (problem)
         qc_error_in(diagnostics, image->path, 0, "kernel '%s' cannot run: %s", kernel->readable_name,
                     problem);
     return problem ? NULL : kernel;
+}
+
+const qc_kernel_info *qc_find_kernel_among(qc_arena *arena, const qc_images *units, const char *name,
+                                           qc_diagnostics *diagnostics) {
+    for (size_t unit = 0; unit < units->count; unit++) {
+        const qc_image *image = units->items[unit];
+        if (image->other_system) {
+            qc_error_in(
+                diagnostics, image->path, 0,
+                "it was compiled for %s, whose kernels qcode cannot start: compile for amdgcn-amd-amdhsa",
+                image->other_system);
+            return NULL;
+        }
+    }
+    qc_arena *scratch = qc_arena_new();
+    const qc_kernel_info *kernel = find_kernel(arena, scratch, units, name, diagnostics);
+    qc_arena_free(scratch);
+    return kernel;
+}
+
+const qc_kernel_info *qc_find_kernel(qc_arena *arena, const qc_image *image, const char *name,
+                                     qc_diagnostics *diagnostics) {
+    return qc_find_kernel_among(arena, &(qc_images){&image, 1, 1}, name, diagnostics);
 }

@@ -25,6 +25,7 @@ typedef enum { QC_KERNEL_NORMAL, QC_KERNEL_INIT, QC_KERNEL_FINI } qc_kernel_kind
 typedef struct {
     const char *name;          /* its symbol */
     const char *readable_name; /* demangled, for reports */
+    const qc_image *image;
     qc_kernel_kind kind;
     uint64_t entry;      /* an address */
     bool has_descriptor; /* otherwise it is bare code, and the rest is zero */
@@ -42,12 +43,15 @@ typedef struct {
     unsigned vgprs, accumulators, sgprs;
 } qc_register_counts;
 
-/* The kernel of a name, or for NULL the only normal one. In code without descriptors or metadata the name is
- * any symbol's, and NULL or the file's own is the start of the code. Returns NULL on failure. */
+/* The kernel of a name, as qc_choose_kernel takes it. In code without descriptors or metadata the name is any
+ * symbol's, and NULL or the file's own is the start of the code. Returns NULL on failure. */
+const qc_kernel_info *qc_find_kernel_among(qc_arena *arena, const qc_images *units, const char *name,
+                                           qc_diagnostics *diagnostics);
+/* The same, in one image. */
 const qc_kernel_info *qc_find_kernel(qc_arena *arena, const qc_image *image, const char *name,
                                      qc_diagnostics *diagnostics);
-/* The names of the kernels that the metadata lists as of a kind, in its order. */
-qc_strings qc_kernels_of_kind(qc_arena *arena, const qc_image *image, qc_kernel_kind kind);
+/* Names that choose the kernels which the metadata lists as of a kind, in its order. */
+qc_strings qc_kernels_of_kind(qc_arena *arena, const qc_images *units, qc_kernel_kind kind);
 /* A copy of a kernel whose descriptor is what a driver's registers say, for waves of so many lanes. */
 const qc_kernel_info *qc_kernel_with_resources(qc_arena *arena, const qc_kernel_info *kernel,
                                                const qc_resources *resources, unsigned lanes,

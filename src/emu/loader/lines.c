@@ -5,6 +5,7 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <gelf.h>
+#include <string.h>
 
 #include "emu/loader/elf_file.h"
 

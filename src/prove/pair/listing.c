@@ -93,7 +93,7 @@ bool qc_read_listing(qc_arena *arena, const qc_assembly_side *side, unsigned lan
     if ((target && !qc_isa_require_target(isa, target, side->path, diagnostics)) ||
         !find_routine(image, side->function, &listing->routine, diagnostics))
         return false;
-    if (image->ecc_off)
+    if (image->sramecc == QC_FEATURE_OFF)
         isa = qc_isa_without_ecc(arena, isa, diagnostics);
     if (!isa)
         return false;
