@@ -1,7 +1,7 @@
 # Finds every library that qcode links, and gathers those of the core and of native code in a target each.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET zlib jansson mpfr gmp nettle)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET zlib jansson mpfr gmp nettle libcmark)
 pkg_check_modules(LOADER REQUIRED IMPORTED_TARGET msgpack libdw libelf libzstd)
 find_library(IBERTY_LIBRARY iberty REQUIRED) # the demangler
 pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3>=4.8.12)

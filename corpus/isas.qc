@@ -113,6 +113,13 @@ MOST_LDS = 163840;
 LDS_UNIT = 1280;
 RSRC2_LDS_UNIT = 1280
 
+// Intel's virtual ISA. An instruction has up to 32 channels, which are the lanes.
+@declare visa
+@has extra-precision unmodelled
+NARROWEST_WAVE = 32;
+FILE_FORMAT = "ALU";
+CALLED_INSTRUCTIONS = ""
+
 // These GPUs have other ISAs, and are listed so that their code is refused by name.
 @declare
 @gpu gfx600 0x20

@@ -13,12 +13,14 @@ add_custom_command(
 list(APPEND generated_core_sources ${PROJECT_BINARY_DIR}/embedded_files.c)
 
 find_program(RE2C re2c REQUIRED)
-add_custom_command(
-  OUTPUT ${PROJECT_BINARY_DIR}/lexer.c
-  COMMAND ${RE2C} -W -Werror --no-generation-date ${PROJECT_SOURCE_DIR}/gen/lexer.re -o ${PROJECT_BINARY_DIR}/lexer.c
-  DEPENDS gen/lexer.re
-  VERBATIM)
-list(APPEND generated_core_sources ${PROJECT_BINARY_DIR}/lexer.c)
+foreach(lexer lexer lexer_c)
+  add_custom_command(
+    OUTPUT ${PROJECT_BINARY_DIR}/${lexer}.c
+    COMMAND ${RE2C} -W -Werror --no-generation-date ${PROJECT_SOURCE_DIR}/gen/${lexer}.re -o ${PROJECT_BINARY_DIR}/${lexer}.c
+    DEPENDS gen/${lexer}.re
+    VERBATIM)
+  list(APPEND generated_core_sources ${PROJECT_BINARY_DIR}/${lexer}.c)
+endforeach()
 
 # The run time and the decoder of built libraries, as LLVM bitcode. `qcode build` also runs LLVM's archiver and linker.
 set_source_files_properties(src/codegen/library/build.c src/prove/llvm/module.c

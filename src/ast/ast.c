@@ -88,10 +88,12 @@ void qc_visit_expression(qc_expression *expression, qc_visitor *visit, void *con
 }
 
 static void visit_statement(const qc_statement *statement, qc_visitor *visit, void *context) {
+    if (!statement)
+        return;
     switch (statement->kind) {
     case QC_STATEMENT_EMPTY:
-    case QC_STATEMENT_DECLARATION:
     case QC_STATEMENT_BREAK: break;
+    case QC_STATEMENT_DECLARATION: qc_visit_expression(statement->declaration.value, visit, context); break;
     case QC_STATEMENT_EXPRESSION:
     case QC_STATEMENT_RETURN:
     case QC_STATEMENT_EVAL: qc_visit_expression(statement->expression, visit, context); break;
@@ -111,7 +113,9 @@ static void visit_statement(const qc_statement *statement, qc_visitor *visit, vo
         qc_visit_body(&statement->for_loop.body, visit, context);
         break;
     case QC_STATEMENT_WHILE:
+        visit_statement(statement->while_loop.start, visit, context);
         qc_visit_expression(statement->while_loop.condition, visit, context);
+        visit_statement(statement->while_loop.step, visit, context);
         qc_visit_body(&statement->while_loop.body, visit, context);
         break;
     }
@@ -120,6 +124,37 @@ static void visit_statement(const qc_statement *statement, qc_visitor *visit, vo
 void qc_visit_body(const qc_body *body, qc_visitor *visit, void *context) {
     for (size_t i = 0; i < body->statements.count; i++)
         visit_statement(body->statements.items[i], visit, context);
+}
+
+void qc_visit_statements(const qc_body *body, qc_statement_visitor *visit, void *context) {
+    for (size_t i = 0; i < body->statements.count; i++) {
+        const qc_statement *statement = body->statements.items[i];
+        visit(statement, context);
+        for (size_t j = 0; statement->kind == QC_STATEMENT_IF && j < statement->arms.count; j++)
+            qc_visit_statements(&statement->arms.items[j].body, visit, context);
+        if (statement->kind == QC_STATEMENT_FOR)
+            qc_visit_statements(&statement->for_loop.body, visit, context);
+        if (statement->kind != QC_STATEMENT_WHILE)
+            continue;
+        if (statement->while_loop.start)
+            visit(statement->while_loop.start, context);
+        if (statement->while_loop.step)
+            visit(statement->while_loop.step, context);
+        qc_visit_statements(&statement->while_loop.body, visit, context);
+    }
+}
+
+static const qc_statement *lone_statement(const qc_body *body, qc_statement_kind kind) {
+    return body->statements.count == 1 && body->statements.items[0]->kind == kind ? body->statements.items[0]
+                                                                                  : NULL;
+}
+
+const qc_body *qc_lane_body(const qc_body *body) {
+    const qc_statement *loop = lone_statement(body, QC_STATEMENT_WHILE);
+    if (!loop || !loop->while_loop.is_for)
+        return body;
+    const qc_statement *guard = lone_statement(&loop->while_loop.body, QC_STATEMENT_IF);
+    return guard && guard->arms.count == 1 ? &guard->arms.items[0].body : &loop->while_loop.body;
 }
 
 static bool expressions_equal(const qc_expression *a, const qc_expression *b);
@@ -170,7 +205,8 @@ static bool expressions_equal(const qc_expression *a, const qc_expression *b) {
                expressions_equal(a->conditional.then, b->conditional.then) &&
                expressions_equal(a->conditional.otherwise, b->conditional.otherwise);
     case QC_EXPRESSION_CALL:
-        return qc_equal(a->call.name, b->call.name) && lists_equal(&a->call.arguments, &b->call.arguments);
+        return a->call.form == b->call.form && qc_equal(a->call.name, b->call.name) &&
+               lists_equal(&a->call.arguments, &b->call.arguments);
     case QC_EXPRESSION_CAST:
         return qc_equal(a->cast.spelling, b->cast.spelling) &&
                expressions_equal(a->cast.operand, b->cast.operand);
@@ -179,7 +215,8 @@ static bool expressions_equal(const qc_expression *a, const qc_expression *b) {
     case QC_EXPRESSION_INDEX:
     case QC_EXPRESSION_SLICE:
     case QC_EXPRESSION_PART:
-        return expressions_equal(a->subscript.base, b->subscript.base) &&
+        return a->subscript.after_comma == b->subscript.after_comma &&
+               expressions_equal(a->subscript.base, b->subscript.base) &&
                expressions_equal(a->subscript.first, b->subscript.first) &&
                expressions_equal(a->subscript.second, b->subscript.second);
     case QC_EXPRESSION_CONCATENATION: return lists_equal(&a->parts, &b->parts);
@@ -199,6 +236,8 @@ static bool arms_equal(const qc_statement *a, const qc_statement *b) {
 }
 
 static bool statements_equal(const qc_statement *a, const qc_statement *b) {
+    if (!a || !b)
+        return a == b;
     if (a->kind != b->kind || a->semicolon != b->semicolon || a->blank_before != b->blank_before ||
         !comments_equal(&a->comments, &b->comments))
         return false;
@@ -209,13 +248,14 @@ static bool statements_equal(const qc_statement *a, const qc_statement *b) {
     case QC_STATEMENT_RETURN:
     case QC_STATEMENT_EVAL: return expressions_equal(a->expression, b->expression);
     case QC_STATEMENT_ASSIGNMENT:
-        return a->assignment.compound == b->assignment.compound &&
+        return a->assignment.compound == b->assignment.compound && a->assignment.step == b->assignment.step &&
                (!a->assignment.compound || a->assignment.operation == b->assignment.operation) &&
                lists_equal(&a->assignment.targets, &b->assignment.targets) &&
                expressions_equal(a->assignment.value, b->assignment.value);
     case QC_STATEMENT_DECLARATION:
         return qc_equal(a->declaration.name, b->declaration.name) &&
                qc_equal(a->declaration.spelling, b->declaration.spelling) &&
+               expressions_equal(a->declaration.value, b->declaration.value) &&
                a->declaration.type.count == b->declaration.type.count &&
                (!a->declaration.type.count ||
                 qc_equal(a->declaration.length_spelling, b->declaration.length_spelling));
@@ -226,14 +266,17 @@ static bool statements_equal(const qc_statement *a, const qc_statement *b) {
                expressions_equal(a->for_loop.last, b->for_loop.last) &&
                qc_body_equal(&a->for_loop.body, &b->for_loop.body);
     case QC_STATEMENT_WHILE:
-        return expressions_equal(a->while_loop.condition, b->while_loop.condition) &&
+        return a->while_loop.is_for == b->while_loop.is_for &&
+               statements_equal(a->while_loop.start, b->while_loop.start) &&
+               statements_equal(a->while_loop.step, b->while_loop.step) &&
+               expressions_equal(a->while_loop.condition, b->while_loop.condition) &&
                qc_body_equal(&a->while_loop.body, &b->while_loop.body);
     }
     return false;
 }
 
 bool qc_body_equal(const qc_body *a, const qc_body *b) {
-    bool equal = a->statements.count == b->statements.count &&
+    bool equal = a->statements.count == b->statements.count && a->braced == b->braced &&
                  comments_equal(&a->closing_comments, &b->closing_comments);
     for (size_t i = 0; equal && i < a->statements.count; i++)
         equal = statements_equal(a->statements.items[i], b->statements.items[i]);

@@ -11,6 +11,9 @@
  */
 enum { QC_DEEPEST_TREE = 500 };
 
+/* The two ways to write a tree: qcode's own (docs/language.md), and one like C (docs/visa.md). */
+typedef enum { QC_DIALECT_PLAIN, QC_DIALECT_C } qc_dialect;
+
 typedef struct qc_expression qc_expression;
 typedef struct qc_statement qc_statement;
 typedef QC_LIST(qc_expression *) qc_expressions;
@@ -25,6 +28,8 @@ typedef QC_LIST(qc_comment) qc_comments;
 typedef struct {
     QC_LIST(qc_statement *) statements;
     qc_comments closing_comments; /* after the last statement */
+    qc_dialect dialect;
+    bool braced; /* it stands in braces, which end the life of what it declares */
 } qc_body;
 
 enum { QC_IS_COMPARISON = 1, QC_IS_LOGICAL = 2, QC_IS_SHIFT = 4 };
@@ -85,8 +90,19 @@ typedef enum {
     QC_GENERIC, /* its type differs between the passes of a loop or the calls of a lambda */
 } qc_typing;
 
+/* How a call is written. The C dialect has operators whose meaning is a helper's. */
+typedef enum {
+    QC_CALL_LISTED,  /* name(arguments) */
+    QC_CALL_WORD,    /* name */
+    QC_CALL_INFIX,   /* a name b */
+    QC_CALL_TEST,    /* a is odd, which calls is_odd */
+    QC_CALL_POINTEE, /* *a */
+    QC_CALL_ADDRESS, /* &a */
+} qc_call_form;
+
 struct qc_expression {
     qc_expression_kind kind;
+    qc_dialect dialect;
     qc_typing typing;
     qc_type type; /* if generic, that of the last run */
     const char
@@ -99,6 +115,7 @@ struct qc_expression {
             const char *spelling;
             qc_type type;
             const uint64_t *words; /* its bits, least significant word first, zero above the type's width */
+            bool lacks_prefix;     /* it is hexadecimal, and has no 0x */
         } number;
         const char *string; /* between the quotes */
         const char *name;
@@ -117,6 +134,7 @@ struct qc_expression {
         struct {
             const char *name;
             qc_expressions arguments;
+            qc_call_form form;
         } call;
         struct {
             qc_type type;
@@ -130,6 +148,7 @@ struct qc_expression {
         } member;
         struct {
             qc_expression *base, *first, *second;
+            bool after_comma; /* it shares its base's brackets, as in base[a, b] */
         } subscript;
         qc_expressions parts; /* most significant first */
         struct {
@@ -158,8 +177,12 @@ typedef struct {
     qc_body body;
 } qc_arm;
 
+/* ++ and --, which are compound assignments of 1. */
+typedef enum { QC_NO_STEP, QC_STEP_BEFORE, QC_STEP_AFTER } qc_step_form;
+
 struct qc_statement {
     qc_statement_kind kind;
+    qc_dialect dialect;
     qc_place place;       /* the whole statement */
     qc_comments comments; /* before it; the first may stand at the end of the line above */
     bool blank_before, semicolon;
@@ -170,11 +193,13 @@ struct qc_statement {
             bool compound;          /* += and its kin */
             qc_operator operation;
             qc_expression *value;
+            qc_step_form step;
         } assignment;
         struct {
             const char *name;
             qc_type type;
             const char *spelling, *length_spelling; /* of the type, and of an array's length */
+            qc_expression *value;                   /* or NULL */
         } declaration;
         QC_LIST(qc_arm) arms;
         struct {
@@ -185,6 +210,8 @@ struct qc_statement {
         struct {
             qc_expression *condition;
             qc_body body;
+            bool is_for;                /* C's for (start; condition; step) */
+            qc_statement *start, *step; /* either may be NULL */
         } while_loop;
     };
 };
@@ -208,6 +235,14 @@ const char *qc_typing_name(qc_arena *arena, const qc_expression *expression);
 typedef void qc_visitor(qc_expression *expression, void *context);
 void qc_visit_body(const qc_body *body, qc_visitor *visit, void *context);
 void qc_visit_expression(qc_expression *expression, qc_visitor *visit, void *context);
+
+/* Calls `visit` on every statement, each before those inside it. It does not enter lambdas. */
+typedef void qc_statement_visitor(const qc_statement *statement, void *context);
+void qc_visit_statements(const qc_body *body, qc_statement_visitor *visit, void *context);
+
+/* What one lane does in a text of the C dialect: the inside of a lone `for`, and of a lone `if` in that. Any
+ * other body is returned as it is. */
+const qc_body *qc_lane_body(const qc_body *body);
 
 /* Whether two trees are the same, apart from places and what checking adds. */
 bool qc_body_equal(const qc_body *a, const qc_body *b);

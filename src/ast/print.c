@@ -3,6 +3,8 @@
  * how deep in the expression each lies; a line that ends up too wide is then broken at the shallowest. */
 #include "ast/print.h"
 
+#include <string.h>
+
 enum { INDENT = 4, WIDEST_LINE = 110 };
 
 typedef struct {
@@ -152,9 +154,48 @@ static void print_binary(printer *p, const qc_expression *expression) {
     print_expression(p, expression->binary.right);
 }
 
+static void print_call(printer *p, const qc_expression *expression) {
+    const char *name = expression->call.name;
+    qc_expression *const *arguments = expression->call.arguments.items;
+    switch (expression->call.form) {
+    case QC_CALL_LISTED:
+        add(p, name);
+        print_list(p, "(", &expression->call.arguments, ")");
+        break;
+    case QC_CALL_WORD: add(p, name); break;
+    case QC_CALL_INFIX:
+        print_between(p, "", arguments[0], " ");
+        add(p, name);
+        print_between(p, " ", arguments[1], "");
+        break;
+    case QC_CALL_TEST:
+        print_between(p, "", arguments[0], " is ");
+        add(p, name + strlen("is_"));
+        break;
+    case QC_CALL_POINTEE: print_between(p, "*", arguments[0], ""); break;
+    case QC_CALL_ADDRESS: {
+        bool doubled = arguments[0]->kind == QC_EXPRESSION_CALL && arguments[0]->call.form == QC_CALL_ADDRESS;
+        print_between(p, doubled ? "& " : "&", arguments[0], "");
+        break;
+    }
+    }
+}
+
+static void print_cast(printer *p, const qc_expression *expression) {
+    if (expression->dialect == QC_DIALECT_C) {
+        qc_text_format(p->out, "(%s)", expression->cast.spelling);
+        print_expression(p, expression->cast.operand);
+        return;
+    }
+    add(p, expression->cast.spelling);
+    print_between(p, "(", expression->cast.operand, ")");
+}
+
 static void print_subscript(printer *p, const qc_expression *expression) {
     print_expression(p, expression->subscript.base);
-    print_between(p, "[", expression->subscript.first, "");
+    if (expression->subscript.after_comma)
+        p->out->length--; /* the base's closing bracket */
+    print_between(p, expression->subscript.after_comma ? ", " : "[", expression->subscript.first, "");
     if (expression->kind != QC_EXPRESSION_INDEX)
         print_between(
             p, expression->kind == QC_EXPRESSION_SLICE ? " : " : " +: ", expression->subscript.second, "");
@@ -213,14 +254,8 @@ static void print_expression(printer *p, const qc_expression *expression) {
         print_expression(p, expression->conditional.otherwise);
         p->depth++;
         break;
-    case QC_EXPRESSION_CALL:
-        add(p, expression->call.name);
-        print_list(p, "(", &expression->call.arguments, ")");
-        break;
-    case QC_EXPRESSION_CAST:
-        add(p, expression->cast.spelling);
-        print_between(p, "(", expression->cast.operand, ")");
-        break;
+    case QC_EXPRESSION_CALL: print_call(p, expression); break;
+    case QC_EXPRESSION_CAST: print_cast(p, expression); break;
     case QC_EXPRESSION_MEMBER:
         print_between(p, "", expression->member.base, ".");
         add(p, expression->member.name);
@@ -261,9 +296,7 @@ static void print_if(printer *p, const qc_statement *statement) {
     }
 }
 
-static void print_statement(printer *p, const qc_statement *statement) {
-    print_comments(p, &statement->comments, p->indent);
-    new_line(p, p->indent, statement->blank_before);
+static void print_plain_statement(printer *p, const qc_statement *statement) {
     switch (statement->kind) {
     case QC_STATEMENT_EMPTY: break;
     case QC_STATEMENT_EXPRESSION: print_expression(p, statement->expression); break;
@@ -289,6 +322,82 @@ static void print_statement(printer *p, const qc_statement *statement) {
     case QC_STATEMENT_RETURN: print_between(p, "return ", statement->expression, ""); break;
     case QC_STATEMENT_EVAL: print_between(p, "eval ", statement->expression, ""); break;
     }
+}
+
+/* ---- The statements of the C dialect ---- */
+
+static void print_c_statement(printer *p, const qc_statement *statement);
+
+static void print_c_block(printer *p, const qc_body *body) {
+    if (body->braced) {
+        add(p, " {");
+        print_block(p, body, "}");
+    } else {
+        print_inner_body(p, body);
+    }
+}
+
+static void print_c_if(printer *p, const qc_statement *statement) {
+    for (size_t i = 0; i < statement->arms.count; i++) {
+        const qc_arm *arm = &statement->arms.items[i];
+        if (i > 0 && arm[-1].body.braced) {
+            add(p, " else");
+        } else if (i > 0) {
+            new_line(p, p->indent, false);
+            add(p, "else");
+        }
+        if (arm->condition)
+            print_between(p, i ? " if (" : "if (", arm->condition, ")");
+        print_c_block(p, &arm->body);
+    }
+}
+
+static void print_c_loop(printer *p, const qc_statement *statement) {
+    if (statement->while_loop.is_for) {
+        add(p, "for (");
+        if (statement->while_loop.start)
+            print_c_statement(p, statement->while_loop.start);
+        print_between(p, "; ", statement->while_loop.condition, statement->while_loop.step ? "; " : ";");
+        if (statement->while_loop.step)
+            print_c_statement(p, statement->while_loop.step);
+        add(p, ")");
+    } else {
+        print_between(p, "while (", statement->while_loop.condition, ")");
+    }
+    print_c_block(p, &statement->while_loop.body);
+}
+
+static void print_step(printer *p, const qc_statement *statement) {
+    const char *sign = statement->assignment.operation == QC_OPERATOR_PLUS ? "++" : "--";
+    bool before = statement->assignment.step == QC_STEP_BEFORE;
+    print_between(p, before ? sign : "", statement->assignment.targets.items[0], before ? "" : sign);
+}
+
+static void print_c_statement(printer *p, const qc_statement *statement) {
+    if (statement->kind == QC_STATEMENT_IF) {
+        print_c_if(p, statement);
+    } else if (statement->kind == QC_STATEMENT_WHILE) {
+        print_c_loop(p, statement);
+    } else if (statement->kind == QC_STATEMENT_ASSIGNMENT && statement->assignment.step) {
+        print_step(p, statement);
+    } else if (statement->kind == QC_STATEMENT_DECLARATION) {
+        qc_text_format(p->out, "%s %s", statement->declaration.spelling, statement->declaration.name);
+        if (statement->declaration.value)
+            print_between(p, " = ", statement->declaration.value, "");
+    } else {
+        print_plain_statement(p, statement);
+    }
+}
+
+/* ---- Bodies ---- */
+
+static void print_statement(printer *p, const qc_statement *statement) {
+    print_comments(p, &statement->comments, p->indent);
+    new_line(p, p->indent, statement->blank_before);
+    if (statement->dialect == QC_DIALECT_C)
+        print_c_statement(p, statement);
+    else
+        print_plain_statement(p, statement);
     add(p, statement->semicolon ? ";" : "");
 }
 

@@ -135,27 +135,30 @@ static void add_arm(viewer *v, qc_view *parent, const qc_arm *arm) {
     add_body(v, view, "body", &arm->body);
 }
 
-static qc_view *begin_statement(viewer *v, qc_view *parent, const char *kind, const qc_statement *statement) {
-    qc_view *view = add_child(v, parent, "statement", kind);
+static qc_view *begin_statement(viewer *v, qc_view *parent, const char *role, const char *kind,
+                                const qc_statement *statement) {
+    qc_view *view = add_child(v, parent, role, kind);
     view->statement = statement;
     locate(v, view, statement->place);
     return view;
 }
 
-static void add_statement(viewer *v, qc_view *parent, const qc_statement *statement) {
+static void add_statement(viewer *v, qc_view *parent, const char *role, const qc_statement *statement) {
     qc_view *view;
     switch (statement->kind) {
-    case QC_STATEMENT_EMPTY: begin_statement(v, parent, "empty", statement); break;
-    case QC_STATEMENT_BREAK: begin_statement(v, parent, "break", statement); break;
-    case QC_STATEMENT_EXPRESSION: add_expression(v, parent, "statement", statement->expression); break;
+    case QC_STATEMENT_EMPTY: begin_statement(v, parent, role, "empty", statement); break;
+    case QC_STATEMENT_BREAK: begin_statement(v, parent, role, "break", statement); break;
+    case QC_STATEMENT_EXPRESSION: add_expression(v, parent, role, statement->expression); break;
     case QC_STATEMENT_RETURN:
-        add_expression(v, begin_statement(v, parent, "return", statement), "value", statement->expression);
+        add_expression(v, begin_statement(v, parent, role, "return", statement), "value",
+                       statement->expression);
         break;
     case QC_STATEMENT_EVAL:
-        add_expression(v, begin_statement(v, parent, "eval", statement), "value", statement->expression);
+        add_expression(v, begin_statement(v, parent, role, "eval", statement), "value",
+                       statement->expression);
         break;
     case QC_STATEMENT_ASSIGNMENT:
-        view = begin_statement(v, parent, "assignment", statement);
+        view = begin_statement(v, parent, role, "assignment", statement);
         view->text = "=";
         if (statement->assignment.compound)
             view->text = qc_format(v->arena, "%s=", qc_operator_spelling(statement->assignment.operation));
@@ -163,25 +166,31 @@ static void add_statement(viewer *v, qc_view *parent, const qc_statement *statem
         add_expression(v, view, "value", statement->assignment.value);
         break;
     case QC_STATEMENT_DECLARATION:
-        view = begin_statement(v, parent, "declaration", statement);
+        view = begin_statement(v, parent, role, "declaration", statement);
         view->text = statement->declaration.name;
         view->type = qc_type_name(v->arena, statement->declaration.type);
+        if (statement->declaration.value)
+            add_expression(v, view, "value", statement->declaration.value);
         break;
     case QC_STATEMENT_IF:
-        view = begin_statement(v, parent, "if", statement);
+        view = begin_statement(v, parent, role, "if", statement);
         for (size_t i = 0; i < statement->arms.count; i++)
             add_arm(v, view, &statement->arms.items[i]);
         break;
     case QC_STATEMENT_FOR:
-        view = begin_statement(v, parent, "for", statement);
+        view = begin_statement(v, parent, role, "for", statement);
         view->text = statement->for_loop.name;
         add_expression(v, view, "first", statement->for_loop.first);
         add_expression(v, view, "last", statement->for_loop.last);
         add_body(v, view, "body", &statement->for_loop.body);
         break;
     case QC_STATEMENT_WHILE:
-        view = begin_statement(v, parent, "while", statement);
+        view = begin_statement(v, parent, role, "while", statement);
+        if (statement->while_loop.start)
+            add_statement(v, view, "start", statement->while_loop.start);
         add_expression(v, view, "condition", statement->while_loop.condition);
+        if (statement->while_loop.step)
+            add_statement(v, view, "step", statement->while_loop.step);
         add_body(v, view, "body", &statement->while_loop.body);
         break;
     }
@@ -193,7 +202,7 @@ static void add_body(viewer *v, qc_view *parent, const char *role, const qc_body
     if (body->statements.count)
         locate(v, view, body->statements.items[0]->place);
     for (size_t i = 0; i < body->statements.count; i++)
-        add_statement(v, view, body->statements.items[i]);
+        add_statement(v, view, "statement", body->statements.items[i]);
 }
 
 const qc_view *qc_view_of(qc_arena *arena, const qc_body *body) {

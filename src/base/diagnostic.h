@@ -31,6 +31,8 @@ typedef enum { QC_ERROR, QC_WARNING } qc_severity;
     WARNING(NAME_CASE, "name-case")                                                                          \
     WARNING(SLICE_RANGE, "slice-range")                                                                      \
     WARNING(SHIFT_RANGE, "shift-range")                                                                      \
+    WARNING(BARE_HEX, "bare-hex") /* a hexadecimal number with no 0x */                                      \
+    WARNING(DEFAULT_INSTANCE, "default-instance")                                                            \
     WARNING(UNUSED_VALUE, "unused-value")                                                                    \
     WARNING(NO_EFFECT, "no-effect")                                                                          \
     WARNING(NO_CODE, "no-code")                                                                              \

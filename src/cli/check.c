@@ -8,6 +8,7 @@
 typedef struct {
     size_t ok, no_code, errors, warnings;
     qc_map helper_types;
+    qc_map said; /* of instances: the diagnostics that have been printed */
 } totals;
 
 typedef struct {
@@ -20,7 +21,8 @@ static outcome check_subject(qc_arena *arena, const qc_subject *subject, qc_map 
     outcome result = {.parsed = subject->printed.count > 0, .round_trips = subject->printed.count > 0};
     qc_lower_options options = {.reading = QC_READING_PRINTED, .helper_types = helper_types};
     for (size_t i = 0; i < subject->printed.count; i++) {
-        qc_body *body = qc_parse(arena, subject->printed.items[i], diagnostics);
+        qc_body *body =
+            qc_parse_in(arena, qc_printed_dialect(subject), subject->printed.items[i], diagnostics);
         result.parsed &= body != NULL;
         result.round_trips &= body && qc_round_trips(subject->printed.items[i], body, diagnostics);
         options.body = subject->printed.count == 1 ? body : NULL;
@@ -32,10 +34,24 @@ static outcome check_subject(qc_arena *arena, const qc_subject *subject, qc_map 
         if (next < subject->printed.count && subject->printed.items[next] == &block->source)
             next++;
         else if (block->role == QC_BLOCK_CODE)
-            QC_PUSH(arena, &result.other_blocks, qc_notation_name(qc_notation_of(block->source.text)));
+            QC_PUSH(arena, &result.other_blocks,
+                    qc_notation_name(qc_notation_in(subject->entry->dialect, block->source.text)));
     }
     qc_warn_if_stale(subject, diagnostics);
     return result;
+}
+
+/* The instances of one entry share its text, and so most of its faults. */
+static void drop_repeats(qc_diagnostics *diagnostics, qc_map *said) {
+    size_t kept = 0;
+    for (size_t i = 0; i < diagnostics->list.count; i++) {
+        const qc_diagnostic *each = &diagnostics->list.items[i];
+        const char *key = qc_format(said->arena, "%u:%u %s", each->line, each->column, each->message);
+        if (!qc_map_get(said, key))
+            diagnostics->list.items[kept++] = *each;
+        qc_map_put(said, key, key);
+    }
+    diagnostics->list.count = kept;
 }
 
 static void report(qc_cli *cli, const qc_subject *subject, qc_arena *scratch, totals *total) {
@@ -56,6 +72,8 @@ static void report(qc_cli *cli, const qc_subject *subject, qc_arena *scratch, to
             qc_cli_print_diagnostics(&diagnostics);
         return;
     }
+    if (subject->entry && subject->entry->generic)
+        drop_repeats(&diagnostics, &total->said);
     for (size_t i = 0; subject->entry && i < diagnostics.list.count; i++)
         diagnostics.list.items[i].message =
             qc_format(scratch, "%s: %s", subject->name, diagnostics.list.items[i].message);
@@ -83,7 +101,7 @@ static bool check_argument(qc_cli *cli, const char *name, totals *total) {
 static qc_exit run_check(qc_cli *cli) {
     qc_exit status = QC_EXIT_OK;
     for (size_t i = 0; i < cli->arguments.count; i++) {
-        totals total = {.helper_types = {.arena = cli->arena}};
+        totals total = {.helper_types = {.arena = cli->arena}, .said = {.arena = cli->arena}};
         if (!check_argument(cli, cli->arguments.items[i], &total))
             status = QC_EXIT_BAD_INPUT;
         else if (!cli->json)

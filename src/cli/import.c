@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/open.h"
 #include "import/import.h"
+#include "import/pages.h"
 #include "isa/library.h"
 
 /* The manual is imported all the same, since a corpus folder may declare its ISA later. */
@@ -52,13 +53,19 @@ static const char *resolve_like(qc_cli *cli, const char *given) {
     return manual ? manual->like : NULL;
 }
 
-static bool import_file(qc_cli *cli, qc_arena *arena, const char *path, const char *like,
-                        qc_strings *imported) {
+static qc_manual *read_manual(qc_cli *cli, qc_arena *arena, const char *path) {
+    if (qc_holds_pages(path))
+        return qc_import_pages(arena, path, qc_cli_encoding(cli), &cli->diagnostics);
     size_t size = 0;
     char *bytes = qc_read_file(arena, path, &size, &cli->diagnostics);
-    qc_manual *manual = bytes ? qc_import(arena, path, bytes, size, qc_cli_encoding(cli),
-                                          qc_cli_value(cli, "corpus", NULL), &cli->diagnostics)
-                              : NULL;
+    return bytes ? qc_import(arena, path, bytes, size, qc_cli_encoding(cli),
+                             qc_cli_value(cli, "corpus", NULL), &cli->diagnostics)
+                 : NULL;
+}
+
+static bool import_file(qc_cli *cli, qc_arena *arena, const char *path, const char *like,
+                        qc_strings *imported) {
+    qc_manual *manual = read_manual(cli, arena, path);
     if (!manual)
         return false;
     manual->name = qc_lower_case(cli->arena, qc_cli_value(cli, "isa", manual->name));
@@ -109,7 +116,8 @@ static const qc_option options[] = {
 const qc_command qc_import_command = {
     .name = "import",
     .usage = "FILE... [--isa NAME] [--like ISA] [--replace]",
-    .summary = "Read AMD's manuals, as PDF or layout text, into your library",
+    .summary =
+        "Read AMD's manuals, as PDF or layout text, or the folder of Intel's vISA pages, into your library",
     .example = "qcode import rdna3.pdf rdna3.5.pdf",
     .least_arguments = 1,
     .most_arguments = QC_ANY_NUMBER,

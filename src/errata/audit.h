@@ -83,9 +83,12 @@ bool qc_has_text(const qc_subject *subject, qc_reading reading);
 /* Proves the subject against another, within the audit's effort. */
 qc_verdict qc_audit_proof(const qc_audit *audit, const qc_subject *other, qc_diagnostics *diagnostics);
 
-/* Calls `visit` on every statement, each before those inside it. */
-typedef void qc_statement_visitor(const qc_statement *statement, void *context);
-void qc_visit_statements(const qc_body *body, qc_statement_visitor *visit, void *context);
+/* ---- instances.c ---- */
+
+/* Holds the operands that a text uses against those that its entry declares, if it declares any. */
+void qc_check_declared_operands(qc_audit *audit, const qc_lowered *checked);
+/* Leaves one finding for a fault that several instances of an entry share. */
+void qc_merge_instances(qc_arena *arena, const qc_isa *isa, qc_findings *findings);
 
 /* ---- model.c ---- */
 

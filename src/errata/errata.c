@@ -4,6 +4,7 @@
 
 #include "base/pool.h"
 #include "errata/audit.h"
+#include "isa/instance.h"
 #include "isa/library.h"
 #include "prove/compare.h"
 
@@ -28,7 +29,8 @@ static const family families[] = {
          HAS(UNUSED_VALUE)},
     {qc_audit_operands, EACH_ENTRY, HAS(MISSING_OPERAND) | HAS(UNUSED_OPERAND) | HAS(WHOLE_MASK)},
     {qc_audit_widths, EACH_TEXT, HAS(OVERFLOW) | HAS(PROMOTION)},
-    {qc_audit_paths, EACH_TEXT, HAS(DEAD_BRANCH) | HAS(UNWRITTEN_OUTPUT) | HAS(UNASSIGNED)},
+    {qc_audit_paths, EACH_TEXT,
+     HAS(DEAD_BRANCH) | HAS(UNWRITTEN_OUTPUT) | HAS(UNASSIGNED) | HAS(CONSTANT_RESULT)},
     {qc_audit_copies, EACH_TEXT, HAS(COPIES)},
     {qc_audit_laws, EACH_TEXT, HAS(LAW)},
     {qc_audit_editions, EACH_TEXT, HAS(EDITION)},
@@ -55,7 +57,8 @@ typedef struct {
 
 static bool is_chosen(const qc_strings *patterns, const char *name) {
     for (size_t i = 0; i < patterns->count; i++)
-        if (fnmatch(patterns->items[i], name, FNM_CASEFOLD | FNM_EXTMATCH) == 0)
+        if (fnmatch(patterns->items[i], name, FNM_CASEFOLD | FNM_EXTMATCH) == 0 ||
+            qc_is_instance_of(name, patterns->items[i]))
             return true;
     return patterns->count == 0;
 }
@@ -267,6 +270,7 @@ static bool compute(survey *work, qc_errata *errata) {
         whole &= results[i].status == QC_POOL_DONE;
     }
     errata->findings = select_findings(work, &errata->findings);
+    qc_merge_instances(work->arena, work->plan.isa, &errata->findings);
     return whole;
 }
 

@@ -158,17 +158,6 @@ qc_verdict qc_audit_proof(const qc_audit *audit, const qc_subject *other, qc_dia
                     diagnostics);
 }
 
-void qc_visit_statements(const qc_body *body, qc_statement_visitor *visit, void *context) {
-    for (size_t i = 0; i < body->statements.count; i++) {
-        const qc_statement *statement = body->statements.items[i];
-        visit(statement, context);
-        for (size_t j = 0; statement->kind == QC_STATEMENT_IF && j < statement->arms.count; j++)
-            qc_visit_statements(&statement->arms.items[j].body, visit, context);
-        if (statement->kind == QC_STATEMENT_FOR)
-            qc_visit_statements(&statement->for_loop.body, visit, context);
-    }
-}
-
 qc_place qc_first_writer(const qc_counterexample *example) {
     const qc_difference *first = example->differences.items;
     return example->differences.count && first->writers[0].count ? first->writers[0].items[0].place

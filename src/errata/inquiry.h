@@ -20,4 +20,7 @@ typedef enum { QC_SHOW_TERM_SET, QC_SHOW_SIDES_PART, QC_SHOW_UNDEFINED_RESULT } 
 qc_witness *qc_find_witness(qc_audit *audit, const qc_miter *inquiry, qc_check_kind check, qc_term term,
                             qc_showing showing);
 
+/* Reports an instance that writes just what it would if all of its sources were zero. */
+void qc_find_constant_result(qc_audit *audit, const qc_miter *inquiry);
+
 #endif

@@ -88,6 +88,10 @@ static bool judge_warning(const qc_audit *audit, const qc_signature *signature, 
         erratum->check = QC_CHECK_SHIFT_RANGE;
         erratum->key = range_key(arena, erratum->place, "shifts", warning->width);
         return true;
+    case QC_WARNING_BARE_HEX:
+        erratum->check = QC_CHECK_SYNTAX;
+        erratum->key = qc_tokens_at(arena, erratum->place);
+        return true;
     default: return false;
     }
 }

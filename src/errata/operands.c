@@ -96,6 +96,7 @@ void qc_audit_operands(qc_audit *audit) {
     if (checked->reason)
         return;
     check_operands(audit, checked);
+    qc_check_declared_operands(audit, checked);
     /* Text that saves EXEC speaks for the whole wave. */
     bool saves_exec = false;
     qc_visit_statements(checked->body, find_saved_exec, &saves_exec);

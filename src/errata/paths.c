@@ -85,7 +85,8 @@ static void find_dead_branches(qc_audit *audit, qc_miter *inquiry) {
     for (size_t i = 0; i < all.list.count; i++) {
         const branch *arm = &all.list.items[i];
         /* A helper with no arguments asks about the machine, and qcode's own may have a fixed answer. */
-        bool is_covered = strstr(qc_text_at(audit->arena, arm->shown), "()") != NULL;
+        const char *test = qc_text_at(audit->arena, arm->shown);
+        bool is_covered = strstr(test, "()") != NULL;
         for (size_t j = 0; j < dead.list.count; j++)
             is_covered |= is_inside(arm->place, dead.list.items[j].whole);
         if (is_covered || !is_dead(audit, inquiries, arm->place))
@@ -93,14 +94,16 @@ static void find_dead_branches(qc_audit *audit, qc_miter *inquiry) {
         QC_PUSH(audit->arena, &dead.list, *arm);
         /* What a macro leaves behind, such as a test of two literals, is dead on purpose. */
         bool is_constant = qc_is(inquiry->terms, when_taken(inquiry, arm->place), 0);
+        /* So is the arm for another instance, after a test such as `src0 is signed`. */
+        if (is_constant && audit->subject->entry->generic && strstr(test, " is "))
+            continue;
         qc_report_erratum(
-            audit,
-            (qc_erratum){
-                QC_CHECK_DEAD_BRANCH, is_constant ? QC_CONFIDENCE_MEDIUM : QC_CONFIDENCE_HIGH,
-                qc_format(audit->arena, "%d %s", arm->is_else, qc_tokens_at(audit->arena, arm->shown)),
-                qc_format(audit->arena, "a branch can never run: where it is tested, `%s` is %s",
-                          qc_text_at(audit->arena, arm->shown), arm->is_else ? "always true" : "never true"),
-                .place = arm->place});
+            audit, (qc_erratum){
+                       QC_CHECK_DEAD_BRANCH, is_constant ? QC_CONFIDENCE_MEDIUM : QC_CONFIDENCE_HIGH,
+                       qc_format(audit->arena, "%d %s", arm->is_else, qc_tokens_at(audit->arena, arm->shown)),
+                       qc_format(audit->arena, "a branch can never run: where it is tested, `%s` is %s", test,
+                                 arm->is_else ? "always true" : "never true"),
+                       .place = arm->place});
     }
 }
 
@@ -109,7 +112,7 @@ static void find_dead_branches(qc_audit *audit, qc_miter *inquiry) {
 static void find_unwritten(qc_audit *audit, const qc_miter *inquiry, qc_location output) {
     qc_term written = qc_constant(inquiry->terms, 1, 0);
     const qc_note *first = NULL;
-    bool has_cases = false;
+    bool has_cases = audit->subject->entry->generic != NULL; /* a declared result is meant for every lane */
     for (size_t i = 0; i < inquiry->lowered[0]->notes.count; i++) {
         const qc_note *note = &inquiry->lowered[0]->notes.items[i];
         if (note->kind != QC_NOTE_WRITE || note->location != output || !note->place.source)
@@ -121,6 +124,9 @@ static void find_unwritten(qc_audit *audit, const qc_miter *inquiry, qc_location
     /* What only a helper writes is not the text's output. */
     if (first && output != QC_AT_D0 &&
         !strstr(qc_text_at(audit->arena, first->place), qc_locations[output].name))
+        return;
+    /* The correction of an instance says itself which lanes have a result. */
+    if (audit->subject->entry->generic && qc_subject_origin(audit->subject, audit->reading))
         return;
     /* Text that names its lanes writes only some of them. */
     if (!first || inquiry->lowered[0]->signature.by_number[QC_AT_D0])
@@ -146,6 +152,7 @@ static const char *key_of_gap(qc_arena *arena, const qc_value_gap *gap) {
     case QC_GAP_ONLY_DECLARED:
         return qc_format(arena, "'%s' is declared, but not assigned on every path", gap->name);
     case QC_GAP_UNASSIGNED_BITS: return "some bits of a variable are never assigned";
+    case QC_GAP_LONG_LOOP: return "a loop may not end";
     case QC_GAP_OTHER: break;
     }
     return NULL;
@@ -174,5 +181,6 @@ void qc_audit_paths(qc_audit *audit) {
     find_dead_branches(audit, inquiry);
     for (size_t i = 0; i < QC_COUNT(outputs); i++)
         find_unwritten(audit, inquiry, outputs[i]);
+    qc_find_constant_result(audit, inquiry);
     find_unassigned(audit, inquiry);
 }

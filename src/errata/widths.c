@@ -91,6 +91,9 @@ void qc_audit_widths(qc_audit *audit) {
     /* A correction is written in qcode's language, which does state the rule. */
     if (audit->reading == QC_READING_CORRECTED && audit->subject->correction)
         return;
+    /* So does C. */
+    if (qc_printed_dialect(audit->subject) == QC_DIALECT_C)
+        return;
     qc_lower_options typed = stated;
     typed.types = true;
     const qc_lowered *checked = qc_check(audit->arena, audit->subject, &typed, NULL);

@@ -7,9 +7,11 @@
 
 /* The words of @has that C code asks for, with their members. Other words only choose sections. */
 #define QC_FEATURE_FLAGS(X)                                                                                  \
-    X("dynamic-vgprs", dynamic_vgprs) /* a descriptor can let waves ask for VGPRs as they run */             \
-    X("counted-sgprs", counted_sgprs) /* a wave has only the SGPRs that its descriptor counts */             \
-    X("accumulators", accumulators)   /* a kernel's VGPRs are split into v and a registers */
+    X("dynamic-vgprs", dynamic_vgprs)     /* a descriptor can let waves ask for VGPRs as they run */         \
+    X("counted-sgprs", counted_sgprs)     /* a wave has only the SGPRs that its descriptor counts */         \
+    X("accumulators", accumulators)       /* a kernel's VGPRs are split into v and a registers */            \
+    X("extra-precision", extra_precision) /* integer sums and products keep their exact values */            \
+    X("unmodelled", unmodelled)           /* the families of the core models are not for it */
 
 /* The definitions that C code reads, with their members. One that is not defined is 0. */
 #define QC_FEATURE_NUMBERS(X)                                                                                \

@@ -9,6 +9,7 @@
 #include "base/number.h"
 #include "isa/evidence.h"
 #include "isa/family.h"
+#include "isa/instance.h"
 #include "isa/library.h"
 #include "isa/opcodes.h"
 #include "parse/parse.h"
@@ -190,10 +191,12 @@ static qc_isa *new_isa(qc_arena *arena, const qc_manual *manual, bool is_core, c
                  subject, qc_declared_names(arena, &all));
         return NULL;
     }
-    if (isa->is_core && !add_texts(arena, isa, diagnostics))
+    if (isa->is_core && !isa->features.unmodelled && !add_texts(arena, isa, diagnostics))
         return NULL;
-    for (size_t i = 0; i < manual->entries.count; i++)
-        qc_map_put(&isa->entries, manual->entries.items[i].name, &isa->manual->entries.items[i]);
+    if (!qc_instantiate(arena, isa, diagnostics))
+        return NULL;
+    for (size_t i = 0; i < isa->manual->entries.count; i++)
+        qc_map_put(&isa->entries, isa->manual->entries.items[i].name, &isa->manual->entries.items[i]);
     isa->target = qc_target_of_isa(&targets, manual->like);
     return isa;
 }
@@ -291,8 +294,8 @@ static void report_missing(qc_arena *arena, const char *name, qc_diagnostics *di
 
 /* A built-in model's ISA file is only a heading. The opcodes and their texts come from the corpus. */
 static const char *model_heading(qc_arena *arena, const char *isa) {
-    return qc_format(arena, "qcode-isa %d\nname core-%s\nlike %s\ntitle The core model of %s\nend\n",
-                     QC_ISA_FILE_VERSION, isa, isa, qc_upper_case(arena, isa));
+    return qc_format(arena, "qcode-isa 1\nname core-%s\nlike %s\ntitle The core model of %s\nend\n", isa, isa,
+                     qc_upper_case(arena, isa));
 }
 
 const qc_isa *qc_isa_open(qc_arena *arena, const char *name, const char *corpus_folder,

@@ -3,15 +3,16 @@
 #ifndef QC_ISA_MANUAL_H
 #define QC_ISA_MANUAL_H
 
-#include "base/diagnostic.h"
+#include "ast/ast.h"
 
 enum {
-    QC_ISA_FILE_VERSION = 1,
+    QC_ISA_FILE_VERSION = 2, /* the newest. A file is written in the oldest that can hold it */
     QC_LONGEST_INSTRUCTION_BITS = 256,
     QC_LONGEST_OPCODE_NAME = 100,
     QC_WIDEST_OPCODE = 12,
     QC_MOST_ENCODINGS = 1000,
-    QC_MOST_FIELDS = 64
+    QC_MOST_FIELDS = 64,
+    QC_MOST_ENTRY_WORDS = 64 /* of an entry's operands, of its type maps, and of the words of each */
 };
 
 /* Where in an entry a block in the code font stands. Whether it is pseudocode is decided by reading it. */
@@ -26,6 +27,29 @@ typedef struct {
     qc_source source; /* the text, with its relative indentation, and its place in the ISA file */
 } qc_block;
 
+typedef enum { QC_OPERAND_RESULT, QC_OPERAND_SOURCE, QC_OPERAND_FIELD } qc_operand_kind;
+
+typedef struct {
+    const char *name; /* as the manual spells it */
+    qc_operand_kind kind;
+    qc_strings words;        /* in lower case: the types that it may have, or a field's named values */
+    const char *description; /* or "" */
+    qc_type type;            /* in an instance (isa/instance.h), its one type; otherwise none */
+} qc_entry_operand;
+
+/* Any of these types of result may go with any of these types of source. */
+typedef struct {
+    qc_strings results, sources;
+} qc_type_map;
+
+/* What a manual declares of an instruction whose operands may have several types. */
+typedef struct {
+    const char *alias;  /* another name, or "" */
+    const char *syntax; /* of its assembly, or "" */
+    QC_LIST(qc_type_map) maps;
+    qc_strings takes; /* such as "saturation" */
+} qc_entry_form;
+
 /* One heading of the instruction chapter. An instruction with two encodings has two entries. */
 typedef struct {
     const char *name;   /* upper case */
@@ -36,7 +60,11 @@ typedef struct {
     const char *description; /* paragraphs, one on each line, or "" */
     const char *notes;       /* in the same form as the description */
     QC_LIST(qc_block) blocks;
-    const struct qc_section *origin; /* in a core model, the section that its text came from; or NULL */
+    const struct qc_section *origin;    /* in a core model, the section that its text came from; or NULL */
+    qc_dialect dialect;                 /* of its blocks */
+    QC_LIST(qc_entry_operand) operands; /* none where the text alone shows them */
+    qc_entry_form *form;                /* or NULL */
+    const char *generic;                /* the name of the entry that this is an instance of, or NULL */
 } qc_entry;
 
 typedef struct {
@@ -68,9 +96,14 @@ typedef struct {
     const char *like; /* the ISA whose bindings and float rules it takes; its own name by default */
     const char *title, *date;
     const char *sha256; /* of the imported file, or "" */
+    qc_dialect dialect; /* of all its entries */
     QC_LIST(qc_entry) entries;
     QC_LIST(qc_encoding) encodings;
 } qc_manual;
+
+/* An entry's form, which is made if it has none. */
+qc_entry_form *qc_form_of(qc_arena *arena, qc_entry *entry);
+const char *qc_operand_kind_name(qc_operand_kind kind);
 
 /* Reads the text of an ISA file, as qc_read_text gives it.
  * `path` is for diagnostics and the blocks' places. NULL on failure. */

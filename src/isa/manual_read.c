@@ -7,6 +7,7 @@
 
 #include "base/number.h"
 #include "isa/manual.h"
+#include "parse/parse.h"
 
 typedef struct {
     const char *start, *content, *end; /* end is before any trailing space */
@@ -183,8 +184,71 @@ static bool take_block(reader *in, qc_block_role role) {
     return true;
 }
 
+qc_entry_form *qc_form_of(qc_arena *arena, qc_entry *entry) {
+    if (!entry->form)
+        entry->form = qc_copy(arena, &(qc_entry_form){.alias = "", .syntax = ""}, sizeof *entry->form);
+    return entry->form;
+}
+
+/* Takes words in lower case, up to the end of the line or through `stop`. */
+static bool take_words(reader *in, const char *stop, qc_strings *words) {
+    const char *word;
+    for (size_t length; (length = take_word(in, &word));) {
+        const char *lower = qc_lower_case(in->arena, qc_substring(in->arena, word, length));
+        if (qc_equal(lower, stop))
+            break;
+        if (words->count == QC_MOST_ENTRY_WORDS || length > QC_LONGEST_OPCODE_NAME)
+            return FAIL(in, "the line is over the limit of %d words of %d characters", QC_MOST_ENTRY_WORDS,
+                        QC_LONGEST_OPCODE_NAME);
+        QC_PUSH(in->arena, words, lower);
+    }
+    return true;
+}
+
+static bool take_types(reader *in, const char *stop, qc_strings *types) {
+    if (!take_words(in, stop, types))
+        return false;
+    for (size_t i = 0; i < types->count; i++)
+        if (!qc_find_named_type(types->items[i]))
+            return FAIL(in, "'%s' is not a type of operand, such as ud or f", types->items[i]);
+    return true;
+}
+
+static bool take_operand(reader *in) {
+    if (in->entry->operands.count == QC_MOST_ENTRY_WORDS)
+        return FAIL(in, "the instruction is over the limit of %d operands", QC_MOST_ENTRY_WORDS);
+    const char *word, *kind = "";
+    size_t length = take_word(in, &word);
+    qc_entry_operand operand = {.name = qc_substring(in->arena, word, length), .description = ""};
+    take_name(in, &kind);
+    while (strcasecmp(kind, qc_operand_kind_name(operand.kind)) != 0)
+        if (operand.kind++ == QC_OPERAND_FIELD)
+            return FAIL(in, "expected 'operand NAME result|source|field [WORD...]'");
+    bool taken = operand.kind == QC_OPERAND_FIELD ? take_words(in, "", &operand.words)
+                                                  : take_types(in, "", &operand.words);
+    QC_PUSH(in->arena, &in->entry->operands, operand);
+    return taken;
+}
+
+static bool take_type_map(reader *in) {
+    qc_entry_form *form = qc_form_of(in->arena, in->entry);
+    if (form->maps.count == QC_MOST_ENTRY_WORDS)
+        return FAIL(in, "the instruction is over the limit of %d type maps", QC_MOST_ENTRY_WORDS);
+    qc_type_map map = {0};
+    if (!take_types(in, "from", &map.results) || !take_types(in, "", &map.sources))
+        return false;
+    QC_PUSH(in->arena, &form->maps, map);
+    return ends_as(in, map.results.count && map.sources.count, "type-map TYPE... from TYPE...");
+}
+
+static bool take_dialect(reader *in) {
+    const char *name = "";
+    in->manual->dialect = QC_DIALECT_C;
+    return ends_as(in, take_name(in, &name) && qc_equal(name, "C"), "dialect c");
+}
+
 static bool take_instruction(reader *in) {
-    qc_entry entry = {.section = "", .description = "", .notes = ""};
+    qc_entry entry = {.section = "", .description = "", .notes = "", .dialect = in->manual->dialect};
     bool taken = take_name(in, &entry.name) && take_name(in, &entry.format) && take_number(in, &entry.opcode);
     QC_PUSH(in->arena, &in->manual->entries, entry);
     in->entry = &in->manual->entries.items[in->manual->entries.count - 1];
@@ -258,8 +322,21 @@ static bool take_entry_key(reader *in) {
         return take_block(in, QC_BLOCK_NOTE);
     if (key_is(in, "example"))
         return take_block(in, QC_BLOCK_EXAMPLE);
+    if (key_is(in, "operand"))
+        return take_operand(in);
+    if (key_is(in, "meaning") && in->entry->operands.count)
+        return take_text(in, &in->entry->operands.items[in->entry->operands.count - 1].description);
+    if (key_is(in, "type-map"))
+        return take_type_map(in);
+    if (key_is(in, "takes"))
+        return take_words(in, "", &qc_form_of(in->arena, in->entry)->takes);
+    if (key_is(in, "alias"))
+        return ends_as(in, take_name(in, &qc_form_of(in->arena, in->entry)->alias), "alias NAME");
+    if (key_is(in, "syntax"))
+        return take_text(in, &qc_form_of(in->arena, in->entry)->syntax);
     return unknown_key(in, "of an instruction",
-                       "section, page, description, code, notes, note-code, example");
+                       "section, page, description, code, notes, note-code, example, operand, an operand's "
+                       "meaning, type-map, takes, alias, syntax");
 }
 
 static bool take_encoding_key(reader *in) {
@@ -298,15 +375,16 @@ static bool take_key(reader *in) {
         return take_text(in, &in->manual->date);
     if (key_is(in, "sha256"))
         return take_text(in, &in->manual->sha256);
-    return unknown_key(in, "of the header", "name, like, title, date, sha256");
+    if (key_is(in, "dialect"))
+        return take_dialect(in);
+    return unknown_key(in, "of the header", "name, like, title, date, sha256, dialect");
 }
 
 static bool take_version(reader *in) {
     unsigned version = 0;
     if (!next_key(in) || !key_is(in, "qcode-isa") || !take_number(in, &version) || !version)
         return FAIL(
-            in, "not an ISA file, which starts with 'qcode-isa %d'; 'qcode import' makes one from a manual",
-            QC_ISA_FILE_VERSION);
+            in, "not an ISA file, which starts with 'qcode-isa 1'; 'qcode import' makes one from a manual");
     return version <= QC_ISA_FILE_VERSION || FAIL(in,
                                                   "this ISA file has version %u and this qcode reads version "
                                                   "%d: update qcode, or import the manual again",

@@ -69,10 +69,41 @@ static const char *block_key(qc_block_role role) {
     return "  code";
 }
 
+const char *qc_operand_kind_name(qc_operand_kind kind) {
+    static const char *const names[] = {"result", "source", "field"};
+    return names[kind];
+}
+
+static void write_words(qc_text *out, const char *before, const qc_strings *words, const char *after) {
+    qc_text_add(out, before);
+    for (size_t i = 0; i < words->count; i++)
+        qc_text_format(out, " %s", words->items[i]);
+    qc_text_add(out, after);
+}
+
+static void write_form(qc_text *out, const qc_entry_form *form) {
+    write_optional(out, "  alias", form->alias);
+    write_optional(out, "  syntax", form->syntax);
+    for (size_t i = 0; i < form->maps.count; i++) {
+        write_words(out, "  type-map", &form->maps.items[i].results, "");
+        write_words(out, " from", &form->maps.items[i].sources, "\n");
+    }
+    if (form->takes.count)
+        write_words(out, "  takes", &form->takes, "\n");
+}
+
 static void write_entry(qc_text *out, const qc_entry *entry) {
     qc_text_format(out, "\ninstruction %s %s %u\n", entry->name, entry->format, entry->opcode);
     write_place(out, entry->section, entry->page);
     write_optional(out, "  description", entry->description);
+    for (size_t i = 0; i < entry->operands.count; i++) {
+        const qc_entry_operand *operand = &entry->operands.items[i];
+        qc_text_format(out, "  operand %s ", operand->name);
+        write_words(out, qc_operand_kind_name(operand->kind), &operand->words, "\n");
+        write_optional(out, "    meaning", operand->description);
+    }
+    if (entry->form)
+        write_form(out, entry->form);
     for (size_t i = 0; i < entry->blocks.count; i++)
         write_text(out, block_key(entry->blocks.items[i].role), entry->blocks.items[i].source.text, true);
     write_optional(out, "  notes", entry->notes);
@@ -95,13 +126,23 @@ static void write_encoding(qc_text *out, const qc_encoding *encoding) {
                        encoding->opcodes.items[i].opcode);
 }
 
+/* Version 2 adds the dialect, and the operands and form of an entry. */
+static int oldest_version(const qc_manual *manual) {
+    for (size_t i = 0; i < manual->entries.count; i++)
+        if (manual->entries.items[i].operands.count || manual->entries.items[i].form)
+            return 2;
+    return manual->dialect == QC_DIALECT_PLAIN ? 1 : 2;
+}
+
 void qc_manual_write(const qc_manual *manual, qc_text *out) {
-    qc_text_format(out, "qcode-isa %d\n", QC_ISA_FILE_VERSION);
+    qc_text_format(out, "qcode-isa %d\n", oldest_version(manual));
     write_optional(out, "name", manual->name);
     write_optional(out, "like", manual->like);
     write_optional(out, "title", manual->title);
     write_optional(out, "date", manual->date);
     write_optional(out, "sha256", manual->sha256);
+    if (manual->dialect == QC_DIALECT_C)
+        qc_text_add(out, "dialect c\n");
     for (size_t i = 0; i < manual->entries.count; i++)
         write_entry(out, &manual->entries.items[i]);
     for (size_t i = 0; i < manual->encodings.count; i++)

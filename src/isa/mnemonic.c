@@ -4,6 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "isa/instance.h"
+
 typedef struct {
     char name[QC_LONGEST_OPCODE_NAME +
               sizeof "_E64_SDWA"]; /* empty if it is too long to be an instruction's */
@@ -37,7 +39,7 @@ const char *qc_bare_mnemonic(qc_arena *arena, const char *mnemonic) {
 
 static const qc_entry *find_entry(const qc_isa *isa, const char *name, bool first) {
     const qc_entry *last = qc_map_get(&isa->entries, name);
-    if (!last || !first)
+    if (!last || !first || !qc_equal(last->name, name))
         return last;
     const qc_entry *entry = isa->manual->entries.items;
     while (!qc_equal(entry->name, name))
@@ -69,12 +71,15 @@ const qc_entry *qc_isa_require(const qc_isa *isa, const char *op, qc_diagnostics
     if (!entry && !parts.extended)
         entry = find_added(isa, parts.name);
     if (entry)
+        qc_warn_of_default_instance(isa, entry, op, diagnostics);
+    if (entry || qc_refuse_missing_instance(isa, op, diagnostics))
         return entry;
     qc_strings near = {0};
     qc_text hint = {.arena = diagnostics->arena};
     for (size_t distance = 1; distance <= 4 && near.count == 0; distance++)
         for (size_t i = 0; i < isa->manual->entries.count && near.count < 4; i++) {
-            const char *name = isa->manual->entries.items[i].name;
+            const qc_entry *other = &isa->manual->entries.items[i];
+            const char *name = other->generic && !strchr(op, '.') ? other->generic : other->name;
             if (qc_edit_distance(name, op) == distance && !qc_contains(&near, name)) {
                 qc_text_format(&hint, "%s%s", near.count ? " or " : ". Did you mean ", name);
                 QC_PUSH(diagnostics->arena, &near, name);

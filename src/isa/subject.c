@@ -46,7 +46,7 @@ qc_subject *qc_subject_of(qc_arena *arena, const qc_isa *isa, const qc_entry *en
     for (size_t i = 0; i < entry->blocks.count; i++) {
         const qc_block *block = &entry->blocks.items[i];
         if (block->role == QC_BLOCK_CODE &&
-            (entry->origin || qc_notation_of(block->source.text) == QC_NOTATION_PSEUDOCODE))
+            (entry->origin || qc_notation_in(entry->dialect, block->source.text) == QC_NOTATION_PSEUDOCODE))
             QC_PUSH(arena, &subject->printed, &block->source);
     }
     /* A core model is the project's own text, and already says what the instruction does. */
@@ -84,6 +84,10 @@ static void append_block(qc_arena *arena, qc_body *whole, const qc_body *block) 
         QC_PUSH(arena, pending, block->closing_comments.items[i]);
 }
 
+qc_dialect qc_printed_dialect(const qc_subject *subject) {
+    return subject->entry ? subject->entry->dialect : QC_DIALECT_PLAIN;
+}
+
 qc_body *qc_subject_parse(qc_arena *arena, const qc_subject *subject, qc_reading reading,
                           qc_diagnostics *diagnostics) {
     if (subject->tree)
@@ -91,8 +95,9 @@ qc_body *qc_subject_parse(qc_arena *arena, const qc_subject *subject, qc_reading
     if (reading == QC_READING_CORRECTED && subject->correction)
         return qc_parse(arena, &subject->correction->source, diagnostics);
     qc_body *whole = QC_NEW(arena, qc_body);
+    whole->dialect = qc_printed_dialect(subject);
     for (size_t i = 0; i < subject->printed.count; i++) {
-        const qc_body *block = qc_parse(arena, subject->printed.items[i], diagnostics);
+        const qc_body *block = qc_parse_in(arena, whole->dialect, subject->printed.items[i], diagnostics);
         if (!block)
             return NULL;
         append_block(arena, whole, block);

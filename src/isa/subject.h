@@ -51,6 +51,8 @@ void qc_warn_if_stale(const qc_subject *subject, qc_diagnostics *diagnostics);
 const char *qc_subject_hash(qc_arena *arena, const qc_subject *subject);
 /* The text of a reading, or "". */
 const char *qc_subject_text(qc_arena *arena, const qc_subject *subject, qc_reading reading);
+/* A correction is always in the plain one. */
+qc_dialect qc_printed_dialect(const qc_subject *subject);
 /* A new tree for a reading, with no statements if it has no pseudocode; or else the subject's `tree`. NULL on
  * a syntax error. */
 qc_body *qc_subject_parse(qc_arena *arena, const qc_subject *subject, qc_reading reading,

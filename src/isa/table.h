@@ -17,6 +17,7 @@
     TABLE(MODIFIERS, "modifiers", true, "pp?f*", "FORMAT WORD [FIELD[=FORMULA]...]")                         \
     TABLE(OPERAND_MODIFIERS, "operand-modifiers", true, "ppf", "FORMAT OPERAND FIELD")                       \
     TABLE(PARTS, "parts", true, "w", "WORD")                                                                 \
+    TABLE(INSTANCES, "instances", true, "pww*", "NAME SUFFIX TYPE...")                                       \
     TABLE(SPELLINGS, "spellings", false, "n?n", "WORD [WORD]")                                               \
     TABLE(DISTINCTIONS, "distinctions", false, "n", "WORD")                                                  \
     TABLE(HEADINGS, "headings", false, "ppn", "HEADING NAME FORMAT")                                         \

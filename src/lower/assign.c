@@ -68,7 +68,11 @@ static void assign_name(qc_run *run, qc_expression *target, qc_value value) {
             variable->value = before;
         variable->value.located = false;
     }
-    qc_set(run, variable, variable->declared ? qc_convert(run, value, variable->value.type) : value);
+    if (variable->by_value)
+        value = qc_convert_by_value(run, value, variable->value.type);
+    else if (variable->declared)
+        value = qc_convert(run, value, variable->value.type);
+    qc_set(run, variable, value);
 }
 
 /* Whether a target is a variable that takes whatever type it is given. */
@@ -124,9 +128,13 @@ static qc_value saturate(qc_run *run, qc_value value, qc_type type) {
 static bool assign_accessor(qc_run *run, qc_expression *target, qc_value value, qc_type type) {
     qc_expression *index;
     const char *writer = qc_accessor(run, target, "write", &index);
+    if (writer)
+        value = qc_convert(run, value, type);
+    else
+        writer = qc_accessor(run, target, "put", &index);
     if (!writer)
         return false;
-    const qc_value arguments[] = {qc_evaluate_expression(run, index), qc_convert(run, value, type)};
+    const qc_value arguments[] = {qc_evaluate_expression(run, index), value};
     qc_call_hook(run, writer, arguments, 2);
     return true;
 }
@@ -144,7 +152,7 @@ static void assign_member(qc_run *run, qc_expression *target, qc_value value) {
                                       name ? name : target->member.name));
         return;
     }
-    if (qc_type_is_integer(value.type) && qc_type_is_integer(type) && value.exact)
+    if (qc_type_is_integer(value.type) && qc_type_is_integer(type) && value.exact && run->saturates)
         value = saturate(run, value, type);
     value = qc_convert(run, value, type);
     if (assign_accessor(run, base, value, type))
@@ -271,6 +279,9 @@ static void sight_target(qc_run *run, qc_expression *target, qc_value value) {
             sight_target(run, target->parts.items[i], qc_integer(run, 0));
         return;
     }
+    qc_expression *index;
+    if (qc_accessor(run, target, "put", &index))
+        return;
     qc_value written = qc_peek(run, target);
     if (written.located && written.extent == QC_WIDEST_OPERAND && qc_type_is_float(value.type))
         written.type = value.type;
@@ -284,9 +295,15 @@ static void sight_target(qc_run *run, qc_expression *target, qc_value value) {
  * with. */
 static qc_value value_before(qc_run *run, qc_expression *target) {
     bool typing = run->typing;
+    qc_variable *variable =
+        target->kind == QC_EXPRESSION_NAME ? qc_find_variable(run->frame, target->name) : NULL;
+    bool was_used = variable && variable->used;
     run->typing = false;
     qc_value value = qc_evaluate_expression(run, target);
     run->typing = typing;
+    /* A count that only ever feeds itself is still unused. */
+    if (variable && variable->by_value)
+        variable->used = was_used;
     return value;
 }
 
@@ -301,6 +318,8 @@ void qc_run_assignment(qc_run *run, const qc_statement *statement) {
             target = respell_results(run, target);
         if (statement->assignment.compound)
             value = qc_apply_binary(run, statement->assignment.operation, value_before(run, target), value);
+        if (statement->assignment.step) /* a counter's exact value would grow by a bit in each pass */
+            value = qc_typed(value.type, value.bits);
         assign(run, target, value);
         if (run->measuring)
             sight_target(run, target, value);

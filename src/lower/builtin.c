@@ -251,6 +251,34 @@ static qc_value builtin_text_reads(const invocation *call) {
     return bit(call, qc_constant(call->terms, 1, call->run->result->signature.text_reads[location]));
 }
 
+static qc_value builtin_element_of(const invocation *call) {
+    qc_run *run = call->run;
+    qc_location operand;
+    if (!qc_location_named(call->arguments[0].string, &operand) || !qc_is_operand(operand))
+        return qc_reject(run, "'%s' is no operand", call->arguments[0].string);
+    qc_type type = qc_declared_type(run->subject, operand);
+    if (type.kind == QC_TYPE_NONE)
+        return qc_reject(run, "%s declares no such operand", run->subject->name);
+    return qc_zero_of(run, type);
+}
+
+static qc_value builtin_takes(const invocation *call) {
+    const qc_entry *entry = call->run->subject->entry;
+    bool takes = entry && entry->form && qc_contains(&entry->form->takes, call->arguments[0].string);
+    return bit(call, qc_constant(call->terms, 1, takes));
+}
+
+static qc_value builtin_exact(const invocation *call) {
+    qc_value value = call->arguments[0];
+    qc_wide exact = qc_exact(call->run, value, qc_known_width(call->run, value.type.width + 1));
+    return qc_typed(qc_integer_type(QC_TYPE_SIGNED, exact.width), exact);
+}
+
+static qc_value builtin_wrapped(const invocation *call) {
+    qc_value value = call->arguments[1];
+    return qc_with_exact(call->run, builtin_as(call), qc_exact(call->run, value, 1));
+}
+
 static qc_value builtin_is_constant(const invocation *call) {
     return bit(call, qc_constant(call->terms, 1, qc_wide_is_constant(call->terms, call->arguments[0].bits)));
 }
@@ -275,8 +303,8 @@ static qc_value builtin_support(const invocation *call) {
     return nothing;
 }
 
-/* A letter for each argument: n a number, w a number of at most 64 bits, f a binary16, 32 or 64 float,
- * s a string, l a lambda; and * for any more. */
+/* A letter for each argument: n a number, i an integer, w a number of at most 64 bits, f a binary16, 32 or 64
+ * float, s a string, l a lambda; and * for any more. */
 static const struct {
     const char *name, *arguments;
     qc_value (*function)(const invocation *call);
@@ -291,6 +319,8 @@ static const struct {
     {"is_signed", "n", builtin_is_kind, QC_TYPE_SIGNED},
     {"is_constant", "n", builtin_is_constant, 0},
     {"signext", "n", builtin_signext, 0},
+    {"exact", "i", builtin_exact, 0},
+    {"wrapped", "ii", builtin_wrapped, 0},
     {"origin", "n", builtin_origin, 0},
     {"flushed", "n", builtin_flushed, 0},
     {"array", "*", builtin_array, 0},
@@ -320,6 +350,8 @@ static const struct {
     {"opaque", "sn*", builtin_opaque, 0},
     {"undefined", "ns", builtin_undefined, 0},
     {"text_reads", "s", builtin_text_reads, 0},
+    {"element_of", "s", builtin_element_of, 0},
+    {"takes", "s", builtin_takes, 0},
     {"assume", "s", builtin_assume, 0},
     {"approximate", "", builtin_support, QC_LEVEL_APPROXIMATE},
     {"on_host", "", builtin_support, QC_LEVEL_HOST},
@@ -331,6 +363,7 @@ static const char *misfit(char letter, qc_type type) {
     bool is_number = qc_type_is_integer(type) || qc_type_is_float(type);
     switch (letter) {
     case 'n': return is_number ? NULL : "a number";
+    case 'i': return qc_type_is_integer(type) ? NULL : "an integer";
     case 'w': return is_number && type.width <= 64 ? NULL : "a number of at most 64 bits";
     case 'f': return qc_type_is_float(type) && type.fraction >= 10 ? NULL : "an f16, f32 or f64";
     case 's': return type.kind == QC_TYPE_STRING ? NULL : "a string";

@@ -151,7 +151,9 @@ static qc_value call_outlined(qc_run *run, const qc_closure *closure, const qc_v
 /* Where the type that a call gives is kept. It is empty if this run keeps none. */
 static call_key type_key(qc_run *run, const void *callee, const qc_value *arguments, size_t count) {
     call_key key = {0};
-    if (!run->checking || !run->options->helper_types || run->helper_depth > 0)
+    /* In an instance, a helper's type may follow from the operands' types too. */
+    bool is_instance = run->subject->entry && run->subject->entry->generic;
+    if (!run->checking || !run->options->helper_types || run->helper_depth > 0 || is_instance)
         return key;
     add_to_key(run, &key, (uintptr_t)callee);
     add_to_key(run, &key, count);
@@ -217,7 +219,11 @@ static qc_value call_by_name(qc_run *run, qc_expression *call, const char *name,
         variable->used = true;
         return qc_call_function(run, variable->value, arguments, count);
     }
-    const qc_definition *definition = qc_find_definition(run, name);
+    /* The C dialect has helpers of its own, so that its `exp` need not be the prelude's. */
+    const qc_definition *definition =
+        call->dialect == QC_DIALECT_C ? qc_find_definition(run, qc_format(run->arena, "c.%s", name)) : NULL;
+    if (!definition)
+        definition = qc_find_definition(run, name);
     if (definition && run->frame->code != QC_CODE_CORPUS)
         qc_remember(run, &run->result->helpers, name);
     if (definition)
@@ -226,7 +232,7 @@ static qc_value call_by_name(qc_run *run, qc_expression *call, const char *name,
     if (qc_call_builtin(run, name, arguments, count, &result))
         return result;
     const qc_entry *entry = qc_isa_find(run->subject->isa, name);
-    if (entry) {
+    if (entry && !entry->operands.count) {
         call_key key = type_key(run, entry, arguments, count);
         if (recall_type(run, key, &result))
             return result;

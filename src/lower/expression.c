@@ -2,6 +2,10 @@
 #include "lower/run.h"
 
 static qc_value evaluate_number(qc_run *run, const qc_expression *expression) {
+    const char *spelling = expression->number.spelling;
+    if (expression->number.lacks_prefix)
+        qc_warn(run, (qc_warning){.kind = QC_WARNING_BARE_HEX, .name = spelling},
+                qc_format(run->arena, "'%s' is not a number, and is read as 0x%s", spelling, spelling));
     qc_wide bits = qc_wide_new(run->terms, expression->number.type.width);
     for (unsigned i = 0; i < qc_wide_limbs(bits); i++)
         *qc_wide_limb(&bits, i) =
@@ -74,12 +78,28 @@ static qc_value logical_arm(qc_run *run, bool taken, const void *context) {
     return qc_term_value(run, QC_TYPE_UNSIGNED, truth);
 }
 
+/* In the C dialect, a literal such as 1.0 does not widen the float beside it. */
+static qc_value fitted(qc_run *run, const qc_expression *operand, qc_value value, qc_value other) {
+    bool adapts = operand->dialect == QC_DIALECT_C && operand->kind == QC_EXPRESSION_NUMBER &&
+                  qc_type_is_float(value.type) && qc_type_is_float(other.type);
+    return adapts ? qc_narrow_constant(run, value, other.type) : value;
+}
+
+static qc_value evaluate_cast(qc_run *run, const qc_expression *expression) {
+    qc_value operand = qc_evaluate_expression(run, expression->cast.operand);
+    if (expression->dialect == QC_DIALECT_C)
+        return qc_convert_by_value(run, operand, expression->cast.type);
+    return qc_convert(run, operand, expression->cast.type);
+}
+
 static qc_value evaluate_binary(qc_run *run, const qc_expression *expression) {
     qc_operator operation = expression->binary.operation;
     qc_value left = qc_evaluate_expression(run, expression->binary.left);
     if (qc_operator_is(operation, QC_IS_LOGICAL))
         return qc_run_branch(run, qc_truth(run, left), logical_arm, expression);
-    return qc_apply_binary(run, operation, left, qc_evaluate_expression(run, expression->binary.right));
+    qc_value right = qc_evaluate_expression(run, expression->binary.right);
+    left = fitted(run, expression->binary.left, left, right);
+    return qc_apply_binary(run, operation, left, fitted(run, expression->binary.right, right, left));
 }
 
 static qc_value evaluate_concatenation(qc_run *run, const qc_expression *expression) {
@@ -112,8 +132,7 @@ static qc_value evaluate_kind(qc_run *run, qc_expression *expression) {
                              qc_truth(run, qc_evaluate_expression(run, expression->conditional.condition)),
                              conditional_arm, expression);
     case QC_EXPRESSION_CALL: return qc_evaluate_call(run, expression);
-    case QC_EXPRESSION_CAST:
-        return qc_convert(run, qc_evaluate_expression(run, expression->cast.operand), expression->cast.type);
+    case QC_EXPRESSION_CAST: return evaluate_cast(run, expression);
     case QC_EXPRESSION_MEMBER: return qc_evaluate_member(run, expression);
     case QC_EXPRESSION_INDEX:
     case QC_EXPRESSION_SLICE:

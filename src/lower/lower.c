@@ -56,6 +56,11 @@ static bool uses_correction(const qc_run *run) {
     return run->options->reading == QC_READING_CORRECTED && run->subject->correction;
 }
 
+/* Whether the corpus says what the instruction does in either reading, so that its text is not run. */
+static bool has_stand_in(const qc_subject *subject) {
+    return qc_definition_for(subject, "INSTEAD_OF_TEXT") != NULL;
+}
+
 /* The condition has operands of its own, so that the views it takes do not change what the text means. */
 static void run_condition(qc_run *run) {
     qc_signature *signature = &run->result->signature, own = *signature;
@@ -99,7 +104,10 @@ static void run_text(qc_run *run) {
     run->frame = &text;
     if (run->options->condition)
         run_condition(run);
-    qc_run_body(run, run->result->body);
+    if (has_stand_in(run->subject))
+        qc_call_hook(run, "INSTEAD_OF_TEXT", NULL, 0);
+    else
+        qc_run_body(run, run->result->body);
     qc_report_unread(run, 0);
     if (run->warns && !run->subject->entry && qc_writes_nothing(run->result))
         qc_warning_at(run->diagnostics, (qc_place){.source = run->subject->printed.items[0]},
@@ -155,7 +163,7 @@ static void make_program(const qc_run *start) {
 }
 
 /* Parses the text. The run's `arena` is new. */
-static qc_run begin(qc_arena *arena, const qc_subject *subject, const qc_lower_options *options,
+static qc_run begin(qc_arena *arena, const qc_subject *subject, const qc_lower_options *options, bool checks,
                     qc_diagnostics *diagnostics) {
     qc_arena *scratch = qc_arena_new();
     if (!diagnostics)
@@ -171,11 +179,21 @@ static qc_run begin(qc_arena *arena, const qc_subject *subject, const qc_lower_o
                     .diagnostics = diagnostics,
                     .result = result,
                     .covers = qc_known_sections(scratch, subject->isa, options->reading)};
-    result->body =
-        options->body ? options->body : qc_subject_parse(arena, subject, options->reading, diagnostics);
-    if (!result->body)
+    /* A syntax error that a correction mends must not stop a comparison of the corrected readings. */
+    bool is_known_fault = !checks && subject->correction && !uses_correction(&start);
+    qc_diagnostics faults = {.arena = scratch};
+    if (options->body)
+        result->body = options->body;
+    else if (has_stand_in(subject) && !checks)
+        result->body = QC_NEW(arena, qc_body);
+    else
+        result->body =
+            qc_subject_parse(arena, subject, options->reading, is_known_fault ? &faults : diagnostics);
+    if (faults.errors)
+        result->reason = qc_format(arena, "its pseudocode has a syntax error: %s", qc_first_error(&faults));
+    else if (!result->body)
         result->reason = "its pseudocode has a syntax error";
-    else if (!uses_correction(&start) && subject->printed.count == 0)
+    else if (!uses_correction(&start) && subject->printed.count == 0 && !has_stand_in(subject))
         result->reason = "it has no pseudocode";
     if (options->signature)
         result->signature = *options->signature;
@@ -196,7 +214,7 @@ static qc_lowered *finish(const qc_run *start, bool has_program) {
 
 qc_lowered *qc_check(qc_arena *arena, const qc_subject *subject, const qc_lower_options *options,
                      qc_diagnostics *diagnostics) {
-    const qc_run start = begin(arena, subject, options, diagnostics);
+    const qc_run start = begin(arena, subject, options, true, diagnostics);
     if (start.result->reason)
         return finish(&start, false);
     if (options->types)
@@ -209,7 +227,7 @@ qc_lowered *qc_check(qc_arena *arena, const qc_subject *subject, const qc_lower_
 
 qc_lowered *qc_lower_subject(qc_arena *arena, const qc_subject *subject, const qc_lower_options *options,
                              qc_diagnostics *diagnostics) {
-    const qc_run start = begin(arena, subject, options, diagnostics);
+    const qc_run start = begin(arena, subject, options, false, diagnostics);
     start.result->evidence = qc_grounds_of_text(arena, subject, options->reading);
     if (!start.result->reason && !options->signature)
         measure(&start, false);

@@ -46,6 +46,7 @@ typedef enum {
     QC_GAP_SOME_PATHS,      /* only some paths assign a variable */
     QC_GAP_ONLY_DECLARED,   /* the same, of one that is declared */
     QC_GAP_UNASSIGNED_BITS, /* only some bits of a variable are assigned */
+    QC_GAP_LONG_LOOP,       /* a loop is still running after the last pass that was unrolled */
 } qc_gap_kind;
 
 /* Why a value is not defined. */
@@ -114,6 +115,11 @@ void qc_fix(qc_lower_options *options, qc_location location, uint64_t value);
 /* Fixes every field at its value in an instruction. */
 void qc_fix_fields(qc_lower_options *options, const qc_instruction *instruction);
 bool qc_is_modifier(qc_location location);
+/* The operand of the subject's entry that a location holds; or NULL. The first result is D0, and the sources
+ * are S0, S1, S2 and DATA. */
+const qc_entry_operand *qc_declared_operand(const qc_subject *subject, qc_location location);
+/* Its type, which is none unless the subject is an instance. */
+qc_type qc_declared_type(const qc_subject *subject, qc_location location);
 
 /* Whether a checked text has no statement that changes anything. */
 bool qc_writes_nothing(const qc_lowered *checked);

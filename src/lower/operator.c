@@ -66,8 +66,7 @@ static bool is_ieee(qc_type type) {
     return type.width >= 16 && type.fraction >= 10;
 }
 
-/* A constant in a narrower format, if that holds it exactly. */
-static qc_value narrow_constant(qc_run *run, qc_value value, qc_type type) {
+qc_value qc_narrow_constant(qc_run *run, qc_value value, qc_type type) {
     qc_terms *terms = run->terms;
     if (!qc_wide_is_constant(terms, value.bits) || !is_ieee(type) || !is_ieee(value.type) ||
         type.width >= value.type.width)
@@ -85,8 +84,8 @@ static qc_value narrow_constant(qc_run *run, qc_value value, qc_type type) {
 static qc_term compare_floats(qc_run *run, qc_operator operation, qc_value left, qc_value right) {
     left = left.origin ? *left.origin : left;
     right = right.origin ? *right.origin : right;
-    right = narrow_constant(run, right, left.type);
-    left = narrow_constant(run, left, right.type);
+    right = qc_narrow_constant(run, right, left.type);
+    left = qc_narrow_constant(run, left, right.type);
     qc_type type = qc_type_common(left.type, right.type);
     type = is_ieee(type) ? type : f32;
     left = qc_convert(run, left, type);
@@ -159,6 +158,10 @@ static qc_wide doubled_in_width(qc_run *run, qc_value value, qc_type type) {
                           type.kind == QC_TYPE_SIGNED);
 }
 
+static bool has_extra_precision(const qc_run *run) {
+    return run->subject->isa->features.extra_precision;
+}
+
 static qc_value arithmetic(qc_run *run, qc_operation operation, qc_value left, qc_value right, qc_type type) {
     qc_wide a = qc_convert(run, left, type).bits;
     qc_value result =
@@ -168,7 +171,7 @@ static qc_value arithmetic(qc_run *run, qc_operation operation, qc_value left, q
         qc_wide exact = qc_wide_binary(run->terms, operation, first, doubled_in_width(run, right, type));
         note_wrap(run, exact, doubled_in_width(run, result, type));
     }
-    if (!run->saturates || run->frame->code == QC_CODE_CORPUS)
+    if ((!run->saturates && !has_extra_precision(run)) || run->frame->code == QC_CODE_CORPUS)
         return result;
     unsigned first = qc_exact(run, left, 1).width, second = qc_exact(run, right, 1).width;
     unsigned width = operation == QC_MULTIPLY ? first + second : (first > second ? first : second) + 1;
@@ -187,6 +190,12 @@ static qc_value shift(qc_run *run, bool leftward, qc_value value, qc_value amoun
     if (qc_node_of(run->terms, by)->ones >= value.type.width && !qc_is(run->terms, run->path, 0))
         qc_warn(run, (qc_warning){.kind = QC_WARNING_SHIFT_RANGE, .width = value.type.width},
                 qc_format(run->arena, "this shifts past the %u bits of its value", value.type.width));
+    if (!leftward && value.exact && has_extra_precision(run)) {
+        qc_wide exact =
+            qc_wide_shift(run->terms, QC_SHIFT_SIGNED, qc_exact(run, value, value.type.width), by);
+        return qc_with_exact(
+            run, qc_typed(value.type, qc_wide_extract(run->terms, exact, 0, value.type.width)), exact);
+    }
     qc_value result = qc_typed(value.type, qc_wide_shift(run->terms, operation, value.bits, by));
     if (leftward && notes_wraps(run, value.type)) {
         qc_wide exact = qc_wide_shift(run->terms, operation, doubled_in_width(run, value, value.type), by);

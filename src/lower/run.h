@@ -11,6 +11,7 @@ enum {
     QC_DEEPEST_CALL = 64,
     QC_DEEPEST_BRANCH = 1024,
     QC_MOST_ITERATIONS = 4096,
+    QC_MOST_VARYING_PASSES = 128,
     QC_MOST_STEPS = 2000000,
     QC_MOST_OPERATIONS = 10000000,
     QC_MOST_TERMS = 100000,
@@ -56,6 +57,8 @@ typedef struct qc_variable {
     const char *name;
     qc_value value; /* of type none until it is assigned */
     bool declared;  /* its type is fixed */
+    bool by_value;  /* it is declared in the C dialect, whose conversions keep a value and not its bits */
+    bool expired;   /* the braces that it was declared in have closed */
     bool used;      /* it has been read */
     bool passed;    /* it stands for an operand of an instruction that was called */
     qc_place place; /* of its first assignment */
@@ -202,6 +205,8 @@ int64_t qc_known(qc_run *run, qc_value value, const char *what);
 unsigned qc_known_width(qc_run *run, int64_t width);
 /* A cast: floats are converted to floats, and all else keeps its bits. */
 qc_value qc_convert(qc_run *run, qc_value value, qc_type type);
+/* A conversion of the C dialect, which keeps the value between a float and an integer. */
+qc_value qc_convert_by_value(qc_run *run, qc_value value, qc_type type);
 qc_value qc_flushed(qc_run *run, qc_value value);
 qc_value qc_merge_values(qc_run *run, qc_term condition, qc_value then, qc_value otherwise);
 qc_wide qc_exact(qc_run *run, qc_value value, unsigned least_width);
@@ -252,15 +257,20 @@ typedef struct {
 qc_bit_range qc_evaluate_range(qc_run *run, qc_expression *subscript);
 qc_value qc_evaluate_subscript(qc_run *run, qc_expression *expression);
 qc_value qc_evaluate_member(qc_run *run, qc_expression *expression);
-/* The NAME.read or NAME.write that `NAME[index]` or `NAME[index].FIELD` stands for, or NULL. */
+/* The NAME.read, NAME.write or NAME.put that `NAME[index]` or `NAME[index].FIELD` stands for, or NULL. */
 const char *qc_accessor(qc_run *run, const qc_expression *expression, const char *action,
                         qc_expression **index);
 
+/* A constant in a narrower float format, if that holds it exactly; or else the value as it is. */
+qc_value qc_narrow_constant(qc_run *run, qc_value value, qc_type type);
 qc_value qc_apply_unary(qc_run *run, qc_operator operation, qc_value operand);
 qc_value qc_apply_binary(qc_run *run, qc_operator operation, qc_value left, qc_value right);
 
-/* ---- statement.c, assign.c ---- */
+/* ---- statement.c, loop.c, assign.c ---- */
 
+void qc_run_statement(qc_run *run, const qc_statement *statement);
+/* A `for` or a `while` of the C dialect. */
+void qc_run_c_loop(qc_run *run, const qc_statement *loop);
 void qc_run_body(qc_run *run, const qc_body *body);
 void qc_run_assignment(qc_run *run, const qc_statement *statement);
 

@@ -18,7 +18,7 @@ void qc_frame_init(qc_run *run, qc_frame *frame, qc_frame *parent, qc_origin cod
 qc_variable *qc_find_variable(const qc_frame *frame, const char *name) {
     for (; frame; frame = frame->parent)
         for (qc_variable *variable = frame->variables; variable; variable = variable->next)
-            if (variable->name[0] == name[0] && qc_equal(variable->name, name))
+            if (variable->name[0] == name[0] && qc_equal(variable->name, name) && !variable->expired)
                 return variable;
     return NULL;
 }

@@ -32,6 +32,14 @@ qc_value qc_sight(qc_run *run, qc_value value, bool writing) {
     return value;
 }
 
+static void state_elements(qc_run *run, qc_location operand, qc_type element, unsigned count) {
+    qc_operand_use *use = &run->result->signature.operands[operand];
+    use->element = element;
+    use->count = count;
+    use->words = (element.width * count + 31) / 32;
+    run->inferred_uses[operand].stated = true;
+}
+
 /* "f16", "f16x2"; "f16x16/8" gives the count in wave32 and in wave64. */
 static bool state_type(qc_run *run, qc_location operand, const char *word) {
     qc_operand_use *use = &run->result->signature.operands[operand];
@@ -51,9 +59,7 @@ static bool state_type(qc_run *run, qc_location operand, const char *word) {
     }
     if (count < 1 || count > QC_WIDEST_OPERAND || count * use->element.width > QC_WIDEST_OPERAND)
         return false;
-    use->count = count;
-    use->words = (use->element.width * use->count + 31) / 32;
-    run->inferred_uses[operand].stated = true;
+    state_elements(run, operand, use->element, count);
     return true;
 }
 
@@ -102,6 +108,9 @@ void qc_begin_signature(qc_run *run) {
     for (qc_location operand = 0; qc_is_operand(operand); operand++) {
         signature->operands[operand].scalar = !signature->vector || qc_has_role(operand, QC_ROLE_SCALAR);
         signature->operands[operand].mask = qc_has_role(operand, QC_ROLE_MASK);
+        qc_type declared = qc_declared_type(run->subject, operand);
+        if (declared.kind != QC_TYPE_NONE)
+            state_elements(run, operand, declared, 1);
     }
     for (size_t i = 0; i < isa->operand_sections.count; i++)
         if (qc_section_holds_for(run->subject, isa->operand_sections.items[i], run->covers))

@@ -180,7 +180,19 @@ static void run_declaration(qc_run *run, const qc_statement *statement) {
     variable->value = unassigned(run, statement->declaration.type, name);
 }
 
-static void run_statement(qc_run *run, const qc_statement *statement) {
+static void run_c_declaration(qc_run *run, const qc_statement *statement) {
+    const char *name = statement->declaration.name;
+    qc_type type = statement->declaration.type;
+    qc_value value =
+        statement->declaration.value
+            ? qc_convert_by_value(run, qc_evaluate_expression(run, statement->declaration.value), type)
+            : unassigned(run, type, name);
+    qc_variable *variable = qc_add_variable(run, name);
+    variable->declared = variable->by_value = true;
+    variable->value = value;
+}
+
+void qc_run_statement(qc_run *run, const qc_statement *statement) {
     qc_frame *frame = run->frame;
     switch (statement->kind) {
     case QC_STATEMENT_EMPTY: break;
@@ -194,12 +206,20 @@ static void run_statement(qc_run *run, const qc_statement *statement) {
         break;
     }
     case QC_STATEMENT_ASSIGNMENT: qc_run_assignment(run, statement); break;
-    case QC_STATEMENT_DECLARATION: run_declaration(run, statement); break;
+    case QC_STATEMENT_DECLARATION:
+        if (statement->dialect == QC_DIALECT_C)
+            run_c_declaration(run, statement);
+        else
+            run_declaration(run, statement);
+        break;
     case QC_STATEMENT_IF: run_arms(run, statement, 0); break;
     case QC_STATEMENT_FOR: run_for(run, statement); break;
     case QC_STATEMENT_WHILE:
-        qc_run_branch(run, qc_truth(run, qc_evaluate_expression(run, statement->while_loop.condition)),
-                      wait_arm, &statement->while_loop.body);
+        if (statement->dialect == QC_DIALECT_C)
+            qc_run_c_loop(run, statement);
+        else
+            qc_run_branch(run, qc_truth(run, qc_evaluate_expression(run, statement->while_loop.condition)),
+                          wait_arm, &statement->while_loop.body);
         break;
     case QC_STATEMENT_RETURN:
         if (statement->expression)
@@ -228,13 +248,16 @@ static void run_from(qc_run *run, progress at) {
             set_flag(run, &run->frame->returned, true);
             return;
         }
-        run_statement(run, statement);
+        qc_run_statement(run, statement);
         if (is_last || !goes_on(run, &at))
             return;
     }
 }
 
 void qc_run_body(qc_run *run, const qc_body *body) {
+    const qc_variable *outer = run->frame->variables;
     if (!run->failed)
         run_from(run, (progress){.body = body});
+    for (qc_variable *inner = run->frame->variables; body->braced && inner != outer; inner = inner->next)
+        inner->expired |= inner->by_value;
 }

@@ -24,7 +24,7 @@ static void report_variable(qc_run *run, const qc_variable *variable) {
     /* A correction's dead arms are not walked, so its uses are not all seen. */
     if (!run->warns || frame->code != QC_CODE_PRINTED)
         return;
-    if (run->options->audits && is_plain && !frame->lambda_body)
+    if (run->options->audits && (is_plain || variable->by_value) && !frame->lambda_body)
         qc_warn(run, (qc_warning){.kind = QC_WARNING_UNUSED_VALUE, .name = variable->name},
                 qc_format(run->arena, "'%s' is computed and never used", variable->name));
     qc_warn_of_waste(run, qc_format(run->arena, "'%s' is never read", variable->name));

@@ -109,6 +109,13 @@ qc_value qc_convert(qc_run *run, qc_value value, qc_type type) {
     return result;
 }
 
+qc_value qc_convert_by_value(qc_run *run, qc_value value, qc_type type) {
+    value = qc_number(run, value);
+    if (qc_type_is_integer(value.type) && qc_type_is_integer(type))
+        return qc_typed(type, qc_convert(run, value, type).bits);
+    return qc_call_hook(run, "convert_value", (const qc_value[]){qc_zero_of(run, type), value}, 2);
+}
+
 qc_value qc_flushed(qc_run *run, qc_value value) {
     if (value.flushed || run->checking || !qc_type_is_float(value.type))
         return value;

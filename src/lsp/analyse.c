@@ -17,8 +17,9 @@ static void check(qc_document *document, const qc_subject *subject, qc_reading r
     qc_arena_free(scratch);
 }
 
-static qc_body *add_piece(qc_document *document, const qc_source *source, const qc_subject *subject) {
-    qc_body *body = qc_parse(document->arena, source, &document->diagnostics);
+static qc_body *add_piece(qc_document *document, const qc_source *source, const qc_subject *subject,
+                          qc_dialect dialect) {
+    qc_body *body = qc_parse_in(document->arena, dialect, source, &document->diagnostics);
     QC_PUSH(document->arena, &document->pieces, (qc_piece){source, subject, body});
     return body;
 }
@@ -33,7 +34,7 @@ static void analyse_pseudocode(qc_workspace *workspace, qc_document *document) {
         qc_copy(document->arena, &(qc_source){document->uri, document->text, 1, 0}, sizeof *source);
     const qc_isa *isa = default_isa(workspace, &document->diagnostics);
     const qc_subject *subject = isa ? qc_subject_of_source(document->arena, isa, source) : NULL;
-    qc_body *body = add_piece(document, source, subject);
+    qc_body *body = add_piece(document, source, subject, QC_DIALECT_PLAIN);
     if (body && subject)
         check(document, subject, QC_READING_PRINTED, body);
 }
@@ -44,9 +45,10 @@ static void analyse_entry(qc_document *document, const qc_isa *isa, const qc_ent
     bool parsed = true;
     for (size_t i = 0; i < entry->blocks.count; i++) {
         const qc_block *block = &entry->blocks.items[i];
-        if (block->role != QC_BLOCK_CODE || qc_notation_of(block->source.text) != QC_NOTATION_PSEUDOCODE)
+        if (block->role != QC_BLOCK_CODE ||
+            qc_notation_in(entry->dialect, block->source.text) != QC_NOTATION_PSEUDOCODE)
             continue;
-        const qc_body *body = add_piece(document, &block->source, subject);
+        const qc_body *body = add_piece(document, &block->source, subject, entry->dialect);
         parsed &= body != NULL;
         for (size_t j = 0; body && j < body->statements.count; j++)
             QC_PUSH(document->arena, &whole.statements, body->statements.items[j]);
@@ -61,8 +63,11 @@ static void analyse_isa(const qc_workspace *workspace, qc_document *document) {
     const qc_isa *isa = manual ? qc_isa_from_manual(document->arena, manual, workspace->isas->corpus_folder,
                                                     &document->diagnostics)
                                : NULL;
-    for (size_t i = 0; manual && i < manual->entries.count; i++)
-        analyse_entry(document, isa, &manual->entries.items[i]);
+    for (size_t i = 0; manual && i < manual->entries.count; i++) {
+        const qc_entry *entry = &manual->entries.items[i];
+        const qc_entry *instance = isa && entry->operands.count ? qc_isa_find(isa, entry->name) : NULL;
+        analyse_entry(document, isa, instance ? instance : entry);
+    }
 }
 
 /* The ISAs that a corpus file may be meant for, each with the file's own sections once it is needed. */
@@ -108,7 +113,7 @@ static void analyse_corpus(qc_workspace *workspace, qc_document *document) {
         if (!qc_section_has_code(sections.items[i]->kind))
             QC_PUSH(arena, &document->pieces, (qc_piece){&sections.items[i]->source, NULL, NULL});
         else
-            add_piece(document, &sections.items[i]->source, NULL);
+            add_piece(document, &sections.items[i]->source, NULL, QC_DIALECT_PLAIN);
     }
     candidates isas = {0};
     if (workspace->chosen)

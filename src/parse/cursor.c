@@ -29,7 +29,13 @@ const char *qc_quoted(qc_parser *p, const qc_token *token) {
 static void refuse_bad_token(qc_parser *p) {
     const qc_token *token = &p->token;
     unsigned char first = (unsigned char)*token->text;
-    if (token->kind == QC_TOKEN_BAD_NUMBER)
+    bool is_c = p->lexer.dialect == QC_DIALECT_C;
+    if (token->kind == QC_TOKEN_BAD_NUMBER && is_c)
+        qc_fail(p, token->place, "%s is not a number; numbers look like 12, 0xffU, 1.0 or 0.5f",
+                qc_quoted(p, token));
+    else if (token->kind == QC_TOKEN_BAD_STRING && is_c)
+        qc_fail(p, token->place, "this comment is never closed");
+    else if (token->kind == QC_TOKEN_BAD_NUMBER)
         qc_fail(p, token->place, "%s is not a number; numbers look like 12, 0xffU, 1LL, 16'3, 1.0 or 2.5e-3F",
                 qc_quoted(p, token));
     else if (token->kind == QC_TOKEN_BAD_STRING)
@@ -105,7 +111,8 @@ qc_place qc_place_since(const qc_parser *p, qc_place start) {
     return start;
 }
 
-qc_parser qc_parser_start(qc_arena *arena, const qc_source *source, qc_diagnostics *diagnostics) {
+qc_parser qc_parser_start(qc_arena *arena, qc_dialect dialect, const qc_source *source,
+                          qc_diagnostics *diagnostics) {
     qc_parser p = {.arena = arena, .diagnostics = diagnostics};
     if (strnlen(source->text, QC_LONGEST_TEXT + 1) > QC_LONGEST_TEXT) {
         qc_error_in(diagnostics, source->path, 0, "the text is longer than %d MiB", QC_LONGEST_TEXT >> 20);
@@ -113,6 +120,7 @@ qc_parser qc_parser_start(qc_arena *arena, const qc_source *source, qc_diagnosti
         return p;
     }
     p.lexer = qc_lexer_start(arena, source);
+    p.lexer.dialect = dialect;
     qc_advance(&p);
     return p;
 }

@@ -16,7 +16,8 @@ typedef struct {
     bool failed;
 } qc_parser;
 
-qc_parser qc_parser_start(qc_arena *arena, const qc_source *source, qc_diagnostics *diagnostics);
+qc_parser qc_parser_start(qc_arena *arena, qc_dialect dialect, const qc_source *source,
+                          qc_diagnostics *diagnostics);
 void qc_advance(qc_parser *p);
 /* The comments passed since the last call. */
 qc_comments qc_take_comments(qc_parser *p);

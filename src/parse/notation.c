@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "parse/parse.h"
-#include "parse/token.h"
+#include "parse/rules.h"
 
 typedef struct {
     unsigned lines, tokens;
@@ -218,6 +218,10 @@ qc_notation qc_notation_of(const char *text) {
     return notation;
 }
 
+qc_notation qc_notation_in(qc_dialect dialect, const char *text) {
+    return dialect == QC_DIALECT_C ? qc_c_notation_of(text) : qc_notation_of(text);
+}
+
 const char *qc_notation_name(qc_notation notation) {
     switch (notation) {
     case QC_NOTATION_PSEUDOCODE: break;
@@ -225,6 +229,7 @@ const char *qc_notation_name(qc_notation notation) {
     case QC_NOTATION_C: return "C";
     case QC_NOTATION_ASSEMBLY: return "assembly";
     case QC_NOTATION_SKETCH: return "sketch";
+    case QC_NOTATION_PROSE: return "prose";
     }
     return "pseudocode";
 }

@@ -5,58 +5,11 @@
  */
 #include "parse/parse.h"
 
-#include "parse/cursor.h"
 #include "parse/literal.h"
+#include "parse/rules.h"
 
-static qc_expression *expression(qc_parser *p);
 static qc_expression *unary(qc_parser *p);
 static qc_body body(qc_parser *p);
-
-/* Nesting */
-
-static void reach(qc_parser *p, unsigned depth) {
-    p->deepest = depth > p->deepest ? depth : p->deepest;
-    if (depth > QC_DEEPEST_TREE)
-        qc_fail(p, p->token.place,
-                "this is nested or chained more than %d deep; split it into several statements",
-                QC_DEEPEST_TREE);
-}
-
-/* Records that `child` lies in `parent`. A chain such as a + b + c grows upwards without any recursion here,
- * so heights are counted as well as depths. */
-static qc_expression *adopt(qc_expression *parent, qc_expression *child) {
-    parent->height = child->height >= parent->height ? child->height + 1 : parent->height;
-    return child;
-}
-
-static qc_expression *inside(qc_parser *p, qc_expression *parent, qc_expression *(*rule)(qc_parser *)) {
-    reach(p, ++p->depth);
-    qc_expression *child = p->failed ? parent : adopt(parent, rule(p));
-    p->depth--;
-    return child;
-}
-
-static qc_expression *begin(qc_parser *p, qc_expression_kind kind, qc_place start) {
-    qc_expression *node = QC_NEW(p->arena, qc_expression);
-    node->kind = kind;
-    node->place = start;
-    node->height = 1;
-    return node;
-}
-
-/* Begins the node whose first token is the current one, and moves past that token. */
-static qc_expression *begin_here(qc_parser *p, qc_expression_kind kind) {
-    qc_expression *node = begin(p, kind, p->token.place);
-    node->comments = qc_take_comments(p);
-    qc_advance(p);
-    return node;
-}
-
-static qc_expression *finish(qc_parser *p, qc_expression *node) {
-    node->place = qc_place_since(p, node->place);
-    reach(p, p->depth + node->height);
-    return node;
-}
 
 /* Expressions */
 
@@ -64,7 +17,7 @@ static qc_expression *finish(qc_parser *p, qc_expression *node) {
 static qc_expressions list(qc_parser *p, qc_expression *parent) {
     qc_expressions items = {0};
     do {
-        qc_expression *item = inside(p, parent, expression);
+        qc_expression *item = qc_inside(p, parent, qc_expression_rule);
         QC_PUSH(p->arena, &items, item);
     } while (qc_accept(p, QC_TOKEN_COMMA));
     return items;
@@ -73,39 +26,39 @@ static qc_expressions list(qc_parser *p, qc_expression *parent) {
 /* number = INTEGER | FLOAT */
 static qc_expression *number(qc_parser *p) {
     qc_token token = p->token;
-    qc_expression *node = begin_here(p, QC_EXPRESSION_NUMBER);
+    qc_expression *node = qc_begin_here(p, QC_EXPRESSION_NUMBER);
     const char *fault = qc_read_number(p->arena, &token, node);
     if (fault)
         qc_fail(p, token.place, "%s", fault);
     /* 0x1.fp8 is a float, so a suffix on a bare number could be misread. */
     if (qc_at(p, QC_TOKEN_DOT))
         qc_fail(p, p->token.place, "a number needs parentheses before a suffix, as in (0x3c00).f16");
-    return finish(p, node);
+    return qc_finish_node(p, node);
 }
 
 /* string = STRING */
 static qc_expression *string(qc_parser *p) {
     const char *text = qc_substring(p->arena, p->token.text + 1, p->token.length - 2);
-    qc_expression *node = begin_here(p, QC_EXPRESSION_STRING);
+    qc_expression *node = qc_begin_here(p, QC_EXPRESSION_STRING);
     node->string = text;
-    return finish(p, node);
+    return qc_finish_node(p, node);
 }
 
 /* name_or_call = NAME [ "(" [ list ] ")" ] */
-static qc_expression *name_or_call(qc_parser *p) {
+qc_expression *qc_name_or_call_rule(qc_parser *p) {
     const char *name = qc_token_string(p, &p->token);
-    qc_expression *node = begin_here(p, QC_EXPRESSION_NAME);
+    qc_expression *node = qc_begin_here(p, QC_EXPRESSION_NAME);
     qc_token opening = p->token;
     if (!qc_accept(p, QC_TOKEN_OPEN_PARENTHESIS)) {
         node->name = name;
-        return finish(p, node);
+        return qc_finish_node(p, node);
     }
     node->kind = QC_EXPRESSION_CALL;
     node->call.name = name;
     if (!qc_at(p, QC_TOKEN_CLOSE_PARENTHESIS))
         node->call.arguments = list(p, node);
     qc_expect_closing(p, QC_TOKEN_CLOSE_PARENTHESIS, ")", &opening);
-    return finish(p, node);
+    return qc_finish_node(p, node);
 }
 
 /* Reads the current token as a type, without moving past it, and returns its spelling. */
@@ -120,38 +73,38 @@ static const char *read_type(qc_parser *p, qc_type *type) {
 static qc_expression *cast(qc_parser *p) {
     qc_type type = {0};
     const char *spelling = read_type(p, &type);
-    qc_expression *node = begin_here(p, QC_EXPRESSION_CAST);
+    qc_expression *node = qc_begin_here(p, QC_EXPRESSION_CAST);
     node->cast.type = type;
     node->cast.spelling = spelling;
     qc_token opening = p->token;
     qc_expect(p, QC_TOKEN_OPEN_PARENTHESIS, "'(' after the type of a cast");
-    node->cast.operand = inside(p, node, expression);
+    node->cast.operand = qc_inside(p, node, qc_expression_rule);
     qc_expect_closing(p, QC_TOKEN_CLOSE_PARENTHESIS, ")", &opening);
-    return finish(p, node);
+    return qc_finish_node(p, node);
 }
 
 /* group = "(" expression ")" */
-static qc_expression *group(qc_parser *p) {
+qc_expression *qc_group_rule(qc_parser *p) {
     qc_token opening = p->token;
-    qc_expression *node = begin_here(p, QC_EXPRESSION_GROUP);
-    node->group = inside(p, node, expression);
+    qc_expression *node = qc_begin_here(p, QC_EXPRESSION_GROUP);
+    node->group = qc_inside(p, node, qc_expression_rule);
     qc_expect_closing(p, QC_TOKEN_CLOSE_PARENTHESIS, ")", &opening);
-    return finish(p, node);
+    return qc_finish_node(p, node);
 }
 
 /* concatenation = "{" list "}" */
 static qc_expression *concatenation(qc_parser *p) {
     qc_token opening = p->token;
-    qc_expression *node = begin_here(p, QC_EXPRESSION_CONCATENATION);
+    qc_expression *node = qc_begin_here(p, QC_EXPRESSION_CONCATENATION);
     node->parts = list(p, node);
     qc_expect_closing(p, QC_TOKEN_CLOSE_BRACE, "}", &opening);
-    return finish(p, node);
+    return qc_finish_node(p, node);
 }
 
 /* lambda = "lambda" "(" [ NAME { "," NAME } ] ")" "(" body ")" */
 static qc_expression *lambda(qc_parser *p) {
     qc_token opening = p->token;
-    qc_expression *node = begin_here(p, QC_EXPRESSION_LAMBDA);
+    qc_expression *node = qc_begin_here(p, QC_EXPRESSION_LAMBDA);
     qc_expect(p, QC_TOKEN_OPEN_PARENTHESIS, "'(' and the lambda's parameters");
     if (!qc_at(p, QC_TOKEN_CLOSE_PARENTHESIS))
         do
@@ -163,9 +116,9 @@ static qc_expression *lambda(qc_parser *p) {
     p->deepest = p->depth++;
     node->lambda.body = body(p);
     node->height = p->deepest - --p->depth;
-    reach(p, deepest_outside);
+    qc_reach(p, deepest_outside);
     qc_expect_closing(p, QC_TOKEN_CLOSE_PARENTHESIS, ")", &opening);
-    return finish(p, node);
+    return qc_finish_node(p, node);
 }
 
 /* primary = number | string | name_or_call | cast | group | concatenation | lambda */
@@ -174,9 +127,9 @@ static qc_expression *primary(qc_parser *p) {
     case QC_TOKEN_INTEGER:
     case QC_TOKEN_FLOAT: return number(p);
     case QC_TOKEN_STRING: return string(p);
-    case QC_TOKEN_NAME: return name_or_call(p);
+    case QC_TOKEN_NAME: return qc_name_or_call_rule(p);
     case QC_TOKEN_TYPE: return cast(p);
-    case QC_TOKEN_OPEN_PARENTHESIS: return group(p);
+    case QC_TOKEN_OPEN_PARENTHESIS: return qc_group_rule(p);
     case QC_TOKEN_OPEN_BRACE: return concatenation(p);
     case QC_TOKEN_LAMBDA: return lambda(p);
     default: break;
@@ -186,48 +139,48 @@ static qc_expression *primary(qc_parser *p) {
     else if (!p->failed)
         qc_expected(p, p->previous.text ? qc_format(p->arena, "a value after %s", qc_quoted(p, &p->previous))
                                         : "a value");
-    return begin(p, QC_EXPRESSION_NAME, p->token.place);
+    return qc_begin_node(p, QC_EXPRESSION_NAME, p->token.place);
 }
 
 /* member = "." NAME */
-static qc_expression *member(qc_parser *p, qc_expression *base) {
-    qc_expression *node = begin(p, QC_EXPRESSION_MEMBER, base->place);
+qc_expression *qc_member_rule(qc_parser *p, qc_expression *base) {
+    qc_expression *node = qc_begin_node(p, QC_EXPRESSION_MEMBER, base->place);
     qc_advance(p);
-    node->member.base = adopt(node, base);
+    node->member.base = qc_adopt(node, base);
     node->member.name = qc_expect_name(p, "a type or a field's name after '.'");
     qc_type type;
     if (qc_type_from_suffix(node->member.name, &type))
         node->member.type = type;
-    return finish(p, node);
+    return qc_finish_node(p, node);
 }
 
 /* subscript = "[" expression [ ( ":" | "+:" ) expression ] "]" */
 static qc_expression *subscript(qc_parser *p, qc_expression *base) {
     qc_token opening = p->token;
-    qc_expression *node = begin(p, QC_EXPRESSION_INDEX, base->place);
+    qc_expression *node = qc_begin_node(p, QC_EXPRESSION_INDEX, base->place);
     qc_advance(p);
-    node->subscript.base = adopt(node, base);
-    node->subscript.first = inside(p, node, expression);
+    node->subscript.base = qc_adopt(node, base);
+    node->subscript.first = qc_inside(p, node, qc_expression_rule);
     if (qc_accept(p, QC_TOKEN_COLON) || qc_accept(p, QC_TOKEN_PLUS_COLON)) {
         node->kind = p->previous.kind == QC_TOKEN_COLON ? QC_EXPRESSION_SLICE : QC_EXPRESSION_PART;
-        node->subscript.second = inside(p, node, expression);
+        node->subscript.second = qc_inside(p, node, qc_expression_rule);
     }
     qc_expect_closing(p, QC_TOKEN_CLOSE_BRACKET, "]", &opening);
-    return finish(p, node);
+    return qc_finish_node(p, node);
 }
 
 /* postfix = primary { member | subscript } */
 static qc_expression *postfix(qc_parser *p) {
     qc_expression *node = primary(p);
     while (qc_at(p, QC_TOKEN_DOT) || qc_at(p, QC_TOKEN_OPEN_BRACKET))
-        node = qc_at(p, QC_TOKEN_DOT) ? member(p, node) : subscript(p, node);
+        node = qc_at(p, QC_TOKEN_DOT) ? qc_member_rule(p, node) : subscript(p, node);
     return node;
 }
 
 static qc_expression *begin_binary(qc_parser *p, qc_expression *left) {
-    qc_expression *node = begin(p, QC_EXPRESSION_BINARY, left->place);
+    qc_expression *node = qc_begin_node(p, QC_EXPRESSION_BINARY, left->place);
     node->binary.operation = p->token.operation;
-    node->binary.left = adopt(node, left);
+    node->binary.left = qc_adopt(node, left);
     qc_advance(p);
     return node;
 }
@@ -238,8 +191,8 @@ static qc_expression *power(qc_parser *p) {
     if (!qc_at_operator(p, QC_OPERATOR_POWER))
         return base;
     qc_expression *node = begin_binary(p, base);
-    node->binary.right = inside(p, node, unary);
-    return finish(p, node);
+    node->binary.right = qc_inside(p, node, unary);
+    return qc_finish_node(p, node);
 }
 
 /* unary = ( "+" | "-" | "!" | "~" ) unary | power */
@@ -248,56 +201,61 @@ static qc_expression *unary(qc_parser *p) {
     if (!qc_at(p, QC_TOKEN_OPERATOR) ||
         (operation != QC_OPERATOR_PLUS && operation != QC_OPERATOR_MINUS && qc_operator_strength(operation)))
         return power(p);
-    qc_expression *node = begin_here(p, QC_EXPRESSION_UNARY);
+    qc_expression *node = qc_begin_here(p, QC_EXPRESSION_UNARY);
     node->unary.operation = operation;
-    node->unary.operand = inside(p, node, unary);
-    return finish(p, node);
+    node->unary.operand = qc_inside(p, node, unary);
+    return qc_finish_node(p, node);
 }
 
 /* binary = unary { OPERATOR unary }, grouped by strength and then from the left. It takes only operators
  * stronger than `weaker`. */
-static qc_expression *binary(qc_parser *p, unsigned weaker) {
-    qc_expression *node = unary(p);
-    while (qc_at(p, QC_TOKEN_OPERATOR) && qc_operator_strength(p->token.operation) > weaker) {
+qc_expression *qc_binary_rule(qc_parser *p, unsigned weaker) {
+    qc_expression *node = p->lexer.dialect == QC_DIALECT_C ? qc_c_unary_rule(p) : unary(p);
+    for (;;) {
+        if (qc_at_word_operator(p) && QC_WORD_STRENGTH > weaker) {
+            node = qc_word_operation_rule(p, node);
+            continue;
+        }
+        if (!qc_at(p, QC_TOKEN_OPERATOR) || qc_operator_strength(p->token.operation) <= weaker)
+            return node;
         node = begin_binary(p, node);
-        reach(p, ++p->depth);
-        node->binary.right = adopt(node, binary(p, qc_operator_strength(node->binary.operation)));
+        qc_reach(p, ++p->depth);
+        node->binary.right = qc_adopt(node, qc_binary_rule(p, qc_operator_strength(node->binary.operation)));
         p->depth--;
-        finish(p, node);
+        qc_finish_node(p, node);
     }
-    return node;
 }
 
 /* expression = binary [ "?" expression ":" expression ] */
-static qc_expression *expression(qc_parser *p) {
-    qc_expression *condition = binary(p, 0);
+qc_expression *qc_expression_rule(qc_parser *p) {
+    qc_expression *condition = qc_binary_rule(p, 0);
     if (!qc_accept(p, QC_TOKEN_QUESTION))
         return condition;
-    qc_expression *node = begin(p, QC_EXPRESSION_CONDITIONAL, condition->place);
-    node->conditional.condition = adopt(node, condition);
-    node->conditional.then = inside(p, node, expression);
+    qc_expression *node = qc_begin_node(p, QC_EXPRESSION_CONDITIONAL, condition->place);
+    node->conditional.condition = qc_adopt(node, condition);
+    node->conditional.then = qc_inside(p, node, qc_expression_rule);
     qc_expect(p, QC_TOKEN_COLON, "':' and the other value of the '?'");
-    node->conditional.otherwise = inside(p, node, expression);
-    return finish(p, node);
+    node->conditional.otherwise = qc_inside(p, node, qc_expression_rule);
+    return qc_finish_node(p, node);
 }
 
 /* Statements */
 
 /* target = ( NAME | "{" target { "," target } "}" | "(" target ")" ) { member | subscript }
  * It has been read as an expression, since only the "=" after it shows what it is. */
-static void target(qc_parser *p, const qc_expression *node) {
-    if (p->failed)
+void qc_require_target(qc_parser *p, const qc_expression *node) {
+    if (p->failed || (node->kind == QC_EXPRESSION_CALL && node->call.form == QC_CALL_POINTEE))
         return;
     switch (node->kind) {
     case QC_EXPRESSION_NAME: break;
-    case QC_EXPRESSION_GROUP: target(p, node->group); break;
-    case QC_EXPRESSION_MEMBER: target(p, node->member.base); break;
+    case QC_EXPRESSION_GROUP: qc_require_target(p, node->group); break;
+    case QC_EXPRESSION_MEMBER: qc_require_target(p, node->member.base); break;
     case QC_EXPRESSION_INDEX:
     case QC_EXPRESSION_SLICE:
-    case QC_EXPRESSION_PART: target(p, node->subscript.base); break;
+    case QC_EXPRESSION_PART: qc_require_target(p, node->subscript.base); break;
     case QC_EXPRESSION_CONCATENATION:
         for (size_t i = 0; i < node->parts.count; i++)
-            target(p, node->parts.items[i]);
+            qc_require_target(p, node->parts.items[i]);
         break;
     case QC_EXPRESSION_NUMBER:
     case QC_EXPRESSION_STRING:
@@ -313,8 +271,8 @@ static void target(qc_parser *p, const qc_expression *node) {
 }
 
 /* simple = { target "=" } expression | target COMPOUND_ASSIGN expression */
-static void simple(qc_parser *p, qc_statement *node) {
-    qc_expression *value = expression(p);
+void qc_simple_rule(qc_parser *p, qc_statement *node) {
+    qc_expression *value = qc_expression_rule(p);
     if (!qc_at(p, QC_TOKEN_ASSIGN) && !qc_at(p, QC_TOKEN_COMPOUND_ASSIGN)) {
         node->kind = QC_STATEMENT_EXPRESSION;
         node->expression = value;
@@ -324,10 +282,10 @@ static void simple(qc_parser *p, qc_statement *node) {
     node->assignment.compound = qc_at(p, QC_TOKEN_COMPOUND_ASSIGN);
     node->assignment.operation = p->token.operation;
     do {
-        target(p, value);
+        qc_require_target(p, value);
         QC_PUSH(p->arena, &node->assignment.targets, value);
         qc_advance(p);
-        value = expression(p);
+        value = qc_expression_rule(p);
     } while (!node->assignment.compound && qc_at(p, QC_TOKEN_ASSIGN));
     if (qc_at(p, QC_TOKEN_ASSIGN) || qc_at(p, QC_TOKEN_COMPOUND_ASSIGN))
         qc_fail(p, p->token.place, "only plain '=' assignments can be chained");
@@ -374,7 +332,7 @@ static void if_statement(qc_parser *p, qc_statement *node) {
         qc_advance(p);
         else_if = last && qc_at(p, QC_TOKEN_IF) && !p->token.line_breaks;
         if (!last) {
-            arm.condition = expression(p);
+            arm.condition = qc_expression_rule(p);
             qc_expect(p, QC_TOKEN_THEN, "'then' after the condition");
         }
         arm.body = body(p);
@@ -397,9 +355,9 @@ static void for_statement(qc_parser *p, qc_statement *node) {
     if (!qc_token_is(&p->token, "in"))
         qc_expected(p, "'in' after the loop variable");
     qc_advance(p);
-    node->for_loop.first = expression(p);
+    node->for_loop.first = qc_expression_rule(p);
     qc_expect(p, QC_TOKEN_COLON, "':' and the loop's last value");
-    node->for_loop.last = expression(p);
+    node->for_loop.last = qc_expression_rule(p);
     qc_expect(p, QC_TOKEN_DO, "'do' after the loop's range");
     node->for_loop.body = body(p);
     qc_expect_closing(p, QC_TOKEN_ENDFOR, "endfor", &opening);
@@ -410,7 +368,7 @@ static void while_statement(qc_parser *p, qc_statement *node) {
     node->kind = QC_STATEMENT_WHILE;
     qc_token opening = p->token;
     qc_advance(p);
-    node->while_loop.condition = expression(p);
+    node->while_loop.condition = qc_expression_rule(p);
     qc_expect(p, QC_TOKEN_DO, "'do' after the condition");
     node->while_loop.body = body(p);
     qc_expect_closing(p, QC_TOKEN_ENDWHILE, "endwhile", &opening);
@@ -420,7 +378,7 @@ static void while_statement(qc_parser *p, qc_statement *node) {
 static void return_statement(qc_parser *p, qc_statement *node) {
     node->kind = QC_STATEMENT_RETURN;
     qc_advance(p);
-    node->expression = expression(p);
+    node->expression = qc_expression_rule(p);
 }
 
 /* eval = "eval" string */
@@ -451,7 +409,7 @@ static qc_statement *statement(qc_parser *p) {
         node->kind = QC_STATEMENT_BREAK;
         qc_advance(p);
         break;
-    default: simple(p, node); break;
+    default: qc_simple_rule(p, node); break;
     }
     node->place = qc_place_since(p, node->place);
     return node;
@@ -466,7 +424,7 @@ static bool at_end_of_body(const qc_parser *p) {
 /* body = statement { ";" statement } */
 static qc_body body(qc_parser *p) {
     qc_body result = {0};
-    reach(p, ++p->depth);
+    qc_reach(p, ++p->depth);
     while (!at_end_of_body(p)) {
         qc_token first = p->token;
         qc_statement *node = statement(p);
@@ -484,7 +442,7 @@ static qc_body body(qc_parser *p) {
 }
 
 qc_body *qc_parse(qc_arena *arena, const qc_source *source, qc_diagnostics *diagnostics) {
-    qc_parser p = qc_parser_start(arena, source, diagnostics);
+    qc_parser p = qc_parser_start(arena, QC_DIALECT_PLAIN, source, diagnostics);
     qc_body result = body(&p);
     if (!qc_at(&p, QC_TOKEN_END))
         qc_fail(&p, p.token.place, "this %s has no '%s' before it", qc_quoted(&p, &p.token),
@@ -495,9 +453,15 @@ qc_body *qc_parse(qc_arena *arena, const qc_source *source, qc_diagnostics *diag
     return p.failed ? NULL : qc_copy(arena, &result, sizeof result);
 }
 
+qc_body *qc_parse_in(qc_arena *arena, qc_dialect dialect, const qc_source *source,
+                     qc_diagnostics *diagnostics) {
+    return dialect == QC_DIALECT_C ? qc_parse_c(arena, source, diagnostics)
+                                   : qc_parse(arena, source, diagnostics);
+}
+
 qc_expression *qc_parse_expression(qc_arena *arena, const qc_source *source, qc_diagnostics *diagnostics) {
-    qc_parser p = qc_parser_start(arena, source, diagnostics);
-    qc_expression *result = expression(&p);
+    qc_parser p = qc_parser_start(arena, QC_DIALECT_PLAIN, source, diagnostics);
+    qc_expression *result = qc_expression_rule(&p);
     qc_expect(&p, QC_TOKEN_END, "the end of the expression");
     return p.failed ? NULL : result;
 }

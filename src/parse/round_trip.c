@@ -30,7 +30,7 @@ static bool same_tokens(qc_lexer source, qc_lexer print, bool comments, qc_diagn
 static bool same_tree(qc_arena *arena, const qc_source *source, const qc_body *body, const qc_source *print,
                       qc_diagnostics *diagnostics) {
     qc_diagnostics faults = {.arena = arena};
-    const qc_body *again = qc_parse(arena, print, &faults);
+    const qc_body *again = qc_parse_in(arena, body->dialect, print, &faults);
     if (!again)
         return qc_error_at(diagnostics, (qc_place){.source = source}, "the print does not parse: %s",
                            qc_first_error(&faults));
@@ -44,7 +44,8 @@ bool qc_round_trips(const qc_source *source, const qc_body *body, qc_diagnostics
     qc_print_body(body, &text);
     qc_source print = {.text = qc_text_string(&text), .first_line = 1};
     qc_lexer old = qc_lexer_start(arena, source), new = qc_lexer_start(arena, &print);
-    bool may_have_comments = strstr(old.text, "//") || strstr(new.text, "//");
+    old.dialect = new.dialect = body->dialect;
+    bool may_have_comments = strchr(old.text, '/') || strchr(new.text, '/');
     bool same = same_tokens(old, new, false, diagnostics) &&
                 (!may_have_comments || same_tokens(old, new, true, diagnostics)) &&
                 same_tree(arena, source, body, &print, diagnostics);

@@ -49,7 +49,10 @@ qc_token qc_lexer_next(qc_lexer *lexer) {
         line_breaks += *at == '\n' || (*at == '\r' && at[1] != '\n');
     qc_token_kind kind;
     qc_operator operation = 0;
-    lexer->at = qc_scan_token(at, &kind, &operation);
+    if (lexer->dialect == QC_DIALECT_C)
+        lexer->at = qc_scan_c_token(at, &kind, &operation);
+    else
+        lexer->at = qc_scan_token(at, &kind, &operation);
     uint32_t length = (uint32_t)(lexer->at - at), start = (uint32_t)(at - lexer->text), end = start + length;
     if (lexer->origins) {
         start = lexer->origins[start];

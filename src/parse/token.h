@@ -37,6 +37,7 @@ typedef enum {
     QC_TOKEN_QUESTION,
     QC_TOKEN_COLON,
     QC_TOKEN_PLUS_COLON,
+    QC_TOKEN_STEP, /* ++ or --, in the C dialect */
 
     QC_TOKEN_BAD_NUMBER,
     QC_TOKEN_BAD_STRING,    /* not closed on its line */
@@ -58,6 +59,7 @@ typedef struct {
     const qc_source *source;
     const char *text, *at;
     const uint32_t *origins; /* each byte's offset in the source; NULL where `text` is the source's own */
+    qc_dialect dialect;      /* plain at the start */
 } qc_lexer;
 
 /* Tokens point into the source and the arena. The source's text must be shorter than 4 GiB. */
@@ -68,7 +70,9 @@ qc_token qc_lexer_next(qc_lexer *lexer);
 bool qc_token_is(const qc_token *token, const char *text);
 bool qc_token_is_keyword(const qc_token *token);
 
-/* The generated scanner: sets the kind, and any operation, of the token at `text`, and returns its end. */
+/* The generated scanners, one for each dialect. Each sets the kind, and any operation, of the token at
+ * `text`, and returns its end. */
 const char *qc_scan_token(const char *text, qc_token_kind *kind, qc_operator *operation);
+const char *qc_scan_c_token(const char *text, qc_token_kind *kind, qc_operator *operation);
 
 #endif

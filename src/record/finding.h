@@ -21,6 +21,7 @@
     CHECK(DEAD_BRANCH, "dead-branch")                                                                        \
     CHECK(UNWRITTEN_OUTPUT, "unwritten-output")                                                              \
     CHECK(UNASSIGNED, "unassigned")                                                                          \
+    CHECK(CONSTANT_RESULT, "constant-result")                                                                \
     CHECK(COPIES, "copies")                                                                                  \
     CHECK(LAW, "law")                                                                                        \
     CHECK(EDITION, "edition")                                                                                \

@@ -31,7 +31,7 @@ static void write_part(qc_page *page, const qc_entry *entry, const char *heading
         if (!started)
             page->markup->heading(page, heading);
         started = true;
-        page->markup->block(page, text, qc_notation_of(text) == QC_NOTATION_PSEUDOCODE);
+        page->markup->block(page, text, qc_notation_in(entry->dialect, text) == QC_NOTATION_PSEUDOCODE);
     }
 }
 

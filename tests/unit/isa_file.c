@@ -88,7 +88,7 @@ static void assert_refused(qc_arena *arena, const char *text, unsigned line, con
 
 static void bad_files_are_refused(void **state) {
     assert_refused(*state, "", 0, "not an ISA file");
-    assert_refused(*state, "qcode-isa 2\n", 1, "version 2");
+    assert_refused(*state, "qcode-isa 3\n", 1, "version 3");
     assert_refused(*state, "qcode-isa 1\nend\n", 0, "no 'name'");
     assert_refused(*state, HEADER "instruction V_A VO", 3, "cut off");
     assert_refused(*state, HEADER "instruction V_A VOP1 1\n  code\n    end", 5, "cut off");

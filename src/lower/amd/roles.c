@@ -1,6 +1,7 @@
 /* The part that each location of qcode/wave.h plays. */
 #include <strings.h>
 
+#include "isa/instance.h"
 #include "lower/amd/amd.h"
 
 static const unsigned roles_of[QC_LOCATION_COUNT] = {
@@ -48,6 +49,21 @@ bool qc_has_role(qc_location location, unsigned roles) {
 
 bool qc_is_modifier(qc_location location) {
     return qc_has_role(location, QC_ROLE_MODIFIER);
+}
+
+const qc_entry_operand *qc_declared_operand(const qc_subject *subject, qc_location location) {
+    static const qc_location sources[] = {QC_AT_S0, QC_AT_S1, QC_AT_S2, QC_AT_DATA};
+    for (size_t i = 0; subject->entry && i < QC_COUNT(sources); i++)
+        if (location == sources[i])
+            return qc_nth_operand(subject->entry, QC_OPERAND_SOURCE, i);
+    return subject->entry && location == QC_RESULT_OPERAND
+               ? qc_nth_operand(subject->entry, QC_OPERAND_RESULT, 0)
+               : NULL;
+}
+
+qc_type qc_declared_type(const qc_subject *subject, qc_location location) {
+    const qc_entry_operand *operand = qc_declared_operand(subject, location);
+    return operand ? operand->type : (qc_type){0};
 }
 
 bool qc_is_number_of(qc_location location, qc_location *operand) {
