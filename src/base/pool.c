@@ -3,6 +3,7 @@
 #include "base/pool.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
@@ -20,7 +21,7 @@
 #include "base/guard.h"
 #include "base/headroom.h"
 
-enum { EXIT_NO_MEMORY = 99 };
+enum { EXIT_NO_MEMORY = 99, KEPT_MEMORY = 64 << 20 /* bytes */ };
 
 /* In place of a length: a qc_failure follows, and the worker ends. */
 static const size_t abandoned = SIZE_MAX;
@@ -101,6 +102,9 @@ static _Noreturn void serve(const qc_pool *pool, int socket, pid_t parent) {
             signal(fatal[i], SIG_IGN);
     signal(SIGABRT, explain_abort);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    /* Items free and take the same memory over and over, and each page that went back would fault again. */
+    mallopt(M_MMAP_THRESHOLD, KEPT_MEMORY / 4);
+    mallopt(M_TRIM_THRESHOLD, KEPT_MEMORY);
     if (pool->memory)
         limit_memory(pool->memory);
     qc_owner arenas = {0}; /* they go with the process */

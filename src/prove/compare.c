@@ -54,8 +54,11 @@ static qc_correction_notes notes_on(qc_arena *arena, const qc_subject *subject) 
 static qc_comparison judge_both(qc_arena *arena, const qc_subject *a, const qc_subject *b,
                                 const qc_prove_options *options) {
     qc_diagnostics diagnostics = {.arena = arena};
+    qc_map answers = {.arena = arena};
+    qc_prove_options asked = *options;
+    asked.answers = &answers;
     qc_reading reading = qc_first_reading(a, b);
-    const qc_verdict first = judge(arena, a, b, reading, options, &diagnostics);
+    const qc_verdict first = judge(arena, a, b, reading, &asked, &diagnostics);
     qc_comparison comparison = {.names = {a->name, b->name}, .verdict = first};
     const qc_correction_notes a_notes = notes_on(arena, a), b_notes = notes_on(arena, b);
     bool is_touched = a_notes.count + b_notes.count > 0;
@@ -66,8 +69,10 @@ static qc_comparison judge_both(qc_arena *arena, const qc_subject *a, const qc_s
     bool may_be_withheld = first.one_side_approximates && first.kind == QC_EQUIVALENT;
     if (diagnostics.errors || !(is_touched || may_be_withheld))
         return comparison;
+    if (first.counterexample)
+        asked.likely_inputs = &first.counterexample->inputs;
     comparison.corrected = QC_NEW(arena, qc_verdict);
-    *comparison.corrected = judge(arena, a, b, QC_READING_CORRECTED, options, &diagnostics);
+    *comparison.corrected = judge(arena, a, b, QC_READING_CORRECTED, &asked, &diagnostics);
     comparison.corrections[0] = a_notes;
     comparison.corrections[1] = b_notes;
     return comparison;

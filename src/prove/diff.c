@@ -67,8 +67,8 @@ static void pair_namesakes(pairing *diff) {
 
 static void fingerprint_one(void *context, size_t item, qc_text *out) {
     const qc_subject *subject = ((const pairing *)context)->single.items[item]->subject;
-    const uint64_t both[] = {qc_fingerprint(subject, QC_READING_CORRECTED),
-                             qc_fingerprint(subject, QC_READING_PRINTED)};
+    uint64_t both[2];
+    qc_fingerprints(subject, both);
     qc_text_add_bytes(out, both, sizeof both);
 }
 
@@ -192,7 +192,10 @@ static qc_comparisons collect(const pairing *diff) {
 
 static qc_comparisons compute(qc_arena *arena, const qc_isa *a, const qc_isa *b,
                               const qc_diff_options *options) {
-    pairing diff = {.arena = arena, .options = options, .spellings = a};
+    /* Compiling two handlers for one run each would take longer than all else. */
+    qc_diff_options asked = *options;
+    asked.prove.in_batch = true;
+    pairing diff = {.arena = arena, .options = &asked, .spellings = a};
     gather(&diff, 0, a);
     gather(&diff, 1, b);
     pair_namesakes(&diff);

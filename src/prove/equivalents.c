@@ -9,7 +9,7 @@ static bool may_equal(const qc_subject *candidate, const qc_signature *wanted, u
     bool alike = signature->vector == wanted->vector && signature->stores == wanted->stores &&
                  signature->operands[QC_AT_D0].words == wanted->operands[QC_AT_D0].words;
     qc_arena_free(scratch);
-    return alike && qc_fingerprint(candidate, QC_READING_CORRECTED) == fingerprint;
+    return alike && qc_fingerprint(candidate) == fingerprint;
 }
 
 qc_comparisons qc_find_equivalents(qc_arena *arena, const qc_subject *subject, const qc_diff_options *options,
@@ -22,7 +22,7 @@ qc_comparisons qc_find_equivalents(qc_arena *arena, const qc_subject *subject, c
     qc_support_of(lowered, &reason);
     if (qc_writes_nothing(lowered))
         reason = "it writes nothing";
-    uint64_t fingerprint = reason ? 0 : qc_fingerprint(subject, QC_READING_CORRECTED);
+    uint64_t fingerprint = reason ? 0 : qc_fingerprint(subject);
     if (!fingerprint) {
         if (!diagnostics->errors)
             qc_error_in(diagnostics, subject->name, 0, "cannot search for this: %s",

@@ -3,17 +3,9 @@
 #include "eval/interpret.h"
 #include "eval/sample.h"
 #include "eval/state.h"
+#include "prove/samples.h"
 
 enum { WAVES = 2, SCALAR_WAVES = 12, LARGEST_PROGRAM = 3000 };
-
-/* The words of the ISA's SAMPLE_BUFFER, repeated. The first is a small address. */
-static uint32_t sample_buffer_word(const qc_isa *isa, unsigned word) {
-    const qc_definition *sample = qc_map_get(&isa->definitions, "SAMPLE_BUFFER");
-    if (!sample || sample->value->kind != QC_EXPRESSION_NUMBER)
-        return 0;
-    word %= (sample->value->number.type.width + 31U) / 32;
-    return (uint32_t)(sample->value->number.words[word / 2] >> word % 2 * 32);
-}
 
 /* The same for every instruction: it depends only on the place and the round. */
 static uint32_t input_for(const qc_isa *isa, qc_location location, unsigned word, unsigned lane,
@@ -22,7 +14,7 @@ static uint32_t input_for(const qc_isa *isa, qc_location location, unsigned word
     bool is_place = location == QC_AT_VADDR || location == QC_AT_SBASE || location == QC_AT_SOFFSET;
     /* Each lane has an address of its own, and a buffer is large enough to hold it. */
     if (is_place)
-        return location == QC_AT_VADDR ? (word ? 0 : lane * 64) : sample_buffer_word(isa, word);
+        return location == QC_AT_VADDR ? (word ? 0 : lane * 64) : qc_sample_buffer_word(isa, word);
     return location == QC_AT_OFFSET ? 0x204 : (uint32_t)qc_sample(&random, 32);
 }
 
@@ -70,11 +62,20 @@ static uint64_t hash_changes(const qc_state *state) {
     return hash;
 }
 
-uint64_t qc_fingerprint(const qc_subject *subject, qc_reading reading) {
+static bool has_undefined_value(qc_arena *arena, const qc_program *program) {
+    const qc_term_list used = qc_program_terms(arena, program);
+    for (size_t i = 0; i < used.count; i++)
+        if (qc_node_of(program->terms, used.items[i])->operation == QC_UNDEFINED)
+            return true;
+    return false;
+}
+
+static uint64_t fingerprint_of(const qc_subject *subject, qc_reading reading, bool *is_corrected) {
     qc_arena *arena = qc_arena_new();
     qc_lower_options options = {.reading = reading, .lanes = 64, .default_modifiers = true};
     qc_fix(&options, QC_AT_MODE, QC_DEFAULT_MODE);
     const qc_lowered *lowered = qc_lower_subject(arena, subject, &options, NULL);
+    *is_corrected = lowered->corrections.count > 0;
     uint64_t hash = 0;
     if (lowered->support > QC_LEVEL_HOST && qc_program_size(&lowered->program) < LARGEST_PROGRAM) {
         qc_diagnostics none = {.arena = arena};
@@ -88,7 +89,23 @@ uint64_t qc_fingerprint(const qc_subject *subject, qc_reading reading) {
             state->status = qc_interpret(interpreter, state->wave, &state->instruction);
             hash = qc_mix(hash + hash_changes(state));
         }
+        /* An undefined result equals nothing, though an opaque one may. */
+        if (qc_interpreter_met_unknown(interpreter) && has_undefined_value(arena, &lowered->program))
+            hash = 0;
     }
     qc_arena_free(arena);
     return hash;
+}
+
+void qc_fingerprints(const qc_subject *subject, uint64_t fingerprints[static 2]) {
+    bool is_corrected;
+    uint64_t corrected = fingerprint_of(subject, QC_READING_CORRECTED, &is_corrected);
+    fingerprints[QC_READING_CORRECTED] = fingerprints[QC_READING_PRINTED] = corrected;
+    if (is_corrected)
+        fingerprints[QC_READING_PRINTED] = fingerprint_of(subject, QC_READING_PRINTED, &is_corrected);
+}
+
+uint64_t qc_fingerprint(const qc_subject *subject) {
+    bool is_corrected;
+    return fingerprint_of(subject, QC_READING_CORRECTED, &is_corrected);
 }

@@ -5,7 +5,10 @@
 
 #include "isa/subject.h"
 
-/* 0 if the reading has no program, is too large to be worth running, or has no effect. */
-uint64_t qc_fingerprint(const qc_subject *subject, qc_reading reading);
+/* `fingerprints` gets one for each reading. It is 0 if the reading has no program, gives an undefined
+ * value, is too large to be worth running, or has no effect. */
+void qc_fingerprints(const qc_subject *subject, uint64_t fingerprints[static 2]);
+/* That of the corrected reading alone. */
+uint64_t qc_fingerprint(const qc_subject *subject);
 
 #endif

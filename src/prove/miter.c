@@ -128,6 +128,7 @@ static const qc_lowered *lower_sides(qc_miter *miter, qc_diagnostics *diagnostic
     for (unsigned side = 0; side < 2; side++) {
         checked[side] = qc_check(arena, miter->subjects[side], &plain, NULL);
         options[side].signature = checked[side]->reason ? NULL : &checked[side]->signature;
+        options[side].body = checked[side]->body;
     }
     const qc_lowered *assumed = miter->options->assumption ? place_assumption(miter) : NULL;
     if (assumed) {
@@ -177,6 +178,18 @@ qc_miter *qc_miter_new(qc_arena *arena, const qc_subject *a, const qc_subject *b
     miter->enabled = shared[0];
     miter->assumption = shared[1] ? shared[1] : qc_constant(miter->terms, 1, 1);
     return miter;
+}
+
+bool qc_miter_term_has(const qc_miter *miter, qc_term term, bool (*test)(const qc_node *)) {
+    qc_term_list used = qc_reachable(miter->arena, miter->terms, &term, 1);
+    for (size_t i = 0; i < used.count; i++)
+        if (test(qc_node_of(miter->terms, used.items[i])))
+            return true;
+    return false;
+}
+
+bool qc_is_unknown_value(const qc_node *node) {
+    return node->operation == QC_UNDEFINED || node->operation == QC_OPAQUE;
 }
 
 bool qc_miter_reads(const qc_miter *miter, qc_location location) {
@@ -250,12 +263,39 @@ static qc_term clear_ballot(qc_terms *terms, qc_term original, const qc_node *no
     return qc_constant(terms, node->width, 0);
 }
 
-/* Set wherever two values of the exception flags differ, without looking at the whole wave: they can only
- * differ if they do with every ballot clear, or if some lane sets its bit of one. */
-static qc_term flags_may_differ(qc_terms *terms, qc_term a, qc_term b) {
+static qc_term_list ballots_in(qc_arena *arena, const qc_terms *terms, qc_term term) {
+    qc_term_list used = qc_reachable(arena, terms, &term, 1), ballots = {0};
+    for (size_t i = 0; i < used.count; i++)
+        if (qc_node_of(terms, used.items[i])->operation == QC_BALLOT)
+            QC_PUSH(arena, &ballots, used.items[i]);
+    return ballots;
+}
+
+/* Where two terms are made alike of their ballots, they can only differ if some lane gives the two sides'
+ * ballots different bits. QC_NO_TERM for any other terms. */
+static qc_term ballots_differ(qc_arena *arena, qc_terms *terms, qc_term a, qc_term b) {
+    const qc_term_list in_a = ballots_in(arena, terms, a), in_b = ballots_in(arena, terms, b);
+    if (in_a.count != in_b.count)
+        return QC_NO_TERM;
+    qc_copier copier = qc_new_copier(arena, terms, terms, NULL, NULL);
+    qc_term differs = qc_constant(terms, 1, 0);
+    for (size_t i = 0; i < in_a.count; i++) {
+        copier.copies[in_b.items[i]] = in_a.items[i];
+        qc_term bit = qc_node_of(terms, in_a.items[i])->operands[0];
+        differs = qc_or(terms, differs, qc_differ(terms, bit, qc_node_of(terms, in_b.items[i])->operands[0]));
+    }
+    return qc_copy_term(&copier, b) == a ? differs : QC_NO_TERM;
+}
+
+/* Set wherever two values of the exception flags differ, without looking at the whole wave. At worst, they
+ * can only differ if they do with every ballot clear, or if some lane sets its bit of one. */
+static qc_term flags_may_differ(const qc_miter *miter, qc_term a, qc_term b) {
+    qc_terms *terms = miter->terms;
+    qc_term by_ballots = ballots_differ(miter->arena, terms, a, b);
+    if (by_ballots)
+        return by_ballots;
     qc_term any_bit = qc_constant(terms, 1, 0), both[] = {a, b};
-    if (a != b)
-        qc_rebuild(terms, terms, both, QC_COUNT(both), clear_ballot, &any_bit);
+    qc_rebuild(terms, terms, both, QC_COUNT(both), clear_ballot, &any_bit);
     return qc_or(terms, any_bit, unequal(terms, both[0], both[1], false, 0));
 }
 
@@ -283,8 +323,8 @@ static qc_term registers_differ(const qc_miter *miter, const qc_program *program
                 continue;
             qc_term a = final_value(miter, &programs[0], write), b = final_value(miter, &programs[1], write);
             differs = qc_or(terms, differs,
-                            is_flags && !exactly && !miter->one_lane
-                                ? flags_may_differ(terms, a, b)
+                            is_flags && a != b && !exactly && !miter->one_lane
+                                ? flags_may_differ(miter, a, b)
                                 : unequal(terms, a, b, !miter->one_lane, DEEPEST_SPLIT));
         }
     return differs;
@@ -401,14 +441,8 @@ static qc_term inputs_meet(const qc_miter *miter, unsigned conditions) {
     return meets;
 }
 
-static bool crosses_lanes(const qc_miter *miter, qc_term term) {
-    qc_term_list used = qc_reachable(miter->arena, miter->terms, &term, 1);
-    for (size_t i = 0; i < used.count; i++) {
-        qc_operation operation = qc_node_of(miter->terms, used.items[i])->operation;
-        if (qc_has_flag(operation, QC_CROSSES))
-            return true;
-    }
-    return false;
+static bool crosses_lanes(const qc_node *node) {
+    return qc_has_flag(node->operation, QC_CROSSES);
 }
 
 static qc_term premise_for(const qc_miter *miter, qc_term differs, unsigned conditions) {
@@ -416,7 +450,7 @@ static qc_term premise_for(const qc_miter *miter, qc_term differs, unsigned cond
     qc_term holds = qc_and(terms, miter->assumption, inputs_meet(miter, conditions));
     qc_term broken = qc_and(terms, miter->enabled, qc_not(terms, holds));
     /* What is assumed of every active lane need only be said of this one, unless others are looked at. */
-    if (crosses_lanes(miter, differs))
+    if (qc_miter_term_has(miter, differs, crosses_lanes))
         broken = qc_not(terms, qc_binary_with(terms, QC_EQUAL, qc_unary(terms, QC_BALLOT, broken), 0));
     qc_term premise = qc_not(terms, broken);
     return miter->one_lane ? qc_and(terms, premise, miter->enabled) : premise;
@@ -453,7 +487,7 @@ qc_question qc_miter_question(const qc_miter *miter, unsigned conditions) {
     return question;
 }
 
-qc_term qc_miter_parts_question(const qc_miter *miter) {
+qc_term qc_miter_parts_question(const qc_miter *miter, unsigned conditions) {
     qc_terms *terms = miter->terms;
     const qc_program *programs = miter->programs;
     qc_term differs = writers_differ(terms, programs);
@@ -463,6 +497,8 @@ qc_term qc_miter_parts_question(const qc_miter *miter) {
     for (unsigned side = 0; side < 2; side++)
         for (size_t i = 0; i < programs[side].writes.count; i++) {
             const qc_write *write = &programs[side].writes.items[i];
+            if (write->location == QC_AT_TRAPSTS && conditions & QC_IGNORE_FLAGS)
+                continue;
             qc_term a = final_value(miter, &programs[0], write), b = final_value(miter, &programs[1], write);
             differs = qc_or(terms, differs, qc_parts_differ(miter->arena, terms, a, b));
         }

@@ -4,7 +4,7 @@
 
 #include "prove/prove.h"
 
-typedef struct {
+typedef struct qc_miter {
     qc_arena *arena;
     const qc_prove_options *options;
     const qc_subject *subjects[2];
@@ -34,9 +34,12 @@ qc_miter *qc_miter_new(qc_arena *arena, const qc_subject *a, const qc_subject *b
 /* `conditions` are those of record/verdict.h. */
 qc_question qc_miter_question(const qc_miter *miter, unsigned conditions);
 /* Another term like `may_differ`, by prove/congruence.h; or QC_NO_TERM. */
-qc_term qc_miter_parts_question(const qc_miter *miter);
+qc_term qc_miter_parts_question(const qc_miter *miter, unsigned conditions);
 /* Those of the conditions that could change a question. */
 unsigned qc_miter_conditions(const qc_miter *miter);
+/* Whether a term, or one that it is made of, passes a test. */
+bool qc_miter_term_has(const qc_miter *miter, qc_term term, bool (*test)(const qc_node *));
+bool qc_is_unknown_value(const qc_node *node);
 /* Whether either program depends on a location. */
 bool qc_miter_reads(const qc_miter *miter, qc_location location);
 /* The float type of an operand on either side, or a type of kind none. */

@@ -4,6 +4,7 @@
 static const qc_prove_options *options_for(qc_arena *arena, const qc_section *probe,
                                            const qc_prove_options *base) {
     qc_prove_options *options = qc_copy(arena, base, sizeof *base);
+    options->in_batch = true;
     options->any_ieee_mode = qc_section_has(probe, "open") && qc_section_selects(probe, "open", "IEEE");
     for (qc_location field = 0; qc_section_has(probe, "open") && field < QC_LOCATION_COUNT; field++)
         options->open[field] = qc_section_selects(probe, "open", qc_locations[field].name);

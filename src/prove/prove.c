@@ -1,227 +1,11 @@
-/* A question is settled by the cheapest step that can: identical terms, then testing, then Z3 with float
- * arithmetic and calls uninterpreted, of which only "never" is trusted, then Z3 with everything spelt out.
- * One pair that is still open goes on to decide/decide.h. */
+/* A claim about two instructions is a miter for each wave size that they share. prove/settle.h decides each.
+ */
 #include "prove/prove.h"
 
-#include <string.h>
-
-#include "ir/build.h"
+#include "prove/answers.h"
 #include "prove/assumptions.h"
-#include "prove/decide/decide.h"
-#include "prove/testing.h"
-#include "prove/witness.h"
-
-enum {
-    MOST_FALSE_LEADS = 12,
-    QUICK_EFFORT = 500000,
-    CONDITION_EFFORT = 3000000,
-    LARGEST_SMALL_PROGRAM = 1000
-};
-
-static bool has_any(const qc_miter *miter, qc_term term, bool (*test)(const qc_node *)) {
-    qc_term_list used = qc_reachable(miter->arena, miter->terms, &term, 1);
-    for (size_t i = 0; i < used.count; i++)
-        if (test(qc_node_of(miter->terms, used.items[i])))
-            return true;
-    return false;
-}
-
-static bool program_has(const qc_miter *miter, unsigned side, bool (*test)(const qc_node *)) {
-    qc_term_list used = qc_program_terms(miter->arena, &miter->lowered[side]->program);
-    for (size_t i = 0; i < used.count; i++)
-        if (test(qc_node_of(miter->terms, used.items[i])))
-            return true;
-    return false;
-}
-
-static bool is_lane_read(const qc_node *node) {
-    return node->operation == QC_READ_LANE;
-}
-
-static bool can_be_abstracted(const qc_node *node) {
-    return node->operation == QC_CALL ||
-           (qc_has_flag(node->operation, QC_FLOAT) && !qc_has_flag(node->operation, QC_COMPARES));
-}
-
-static bool is_unknown(const qc_node *node) {
-    return node->operation == QC_UNDEFINED || node->operation == QC_OPAQUE;
-}
-
-static qc_answer ask(const qc_miter *miter, qc_term term, bool abstract, unsigned effort) {
-    const qc_prove_options *options = miter->options;
-    effort = options->effort && (!effort || options->effort < effort) ? options->effort : effort;
-    return qc_solve(
-        miter->arena, miter->terms, term,
-        (qc_solve_options){abstract, abstract, effort, options->milliseconds, options->interrupt, 0});
-}
-
-static qc_verdict equivalent(const qc_miter *miter, const qc_question *question, qc_term asked,
-                             qc_method method) {
-    qc_verdict verdict = {.kind = QC_EQUIVALENT, .method = method};
-    if (asked != question->may_differ && question->by_lane_alone)
-        qc_add_assumption(miter->arena, &verdict, QC_LANES_KEEP_APART);
-    return verdict;
-}
-
-static bool try_model(const qc_miter *miter, const qc_model *model, qc_method method, qc_verdict *verdict) {
-    verdict->counterexample = qc_replay_model(miter, model, &verdict->reason);
-    if (verdict->counterexample)
-        *verdict = (qc_verdict){QC_DIFFERENT, method, .counterexample = verdict->counterexample};
-    return verdict->counterexample != NULL;
-}
-
-static bool try_testing(const qc_miter *miter, qc_search *search, bool natively, qc_verdict *verdict) {
-    qc_model model;
-    for (unsigned lead = 0; lead < MOST_FALSE_LEADS && qc_search_next(search, natively, &model); lead++)
-        if (try_model(miter, &model, QC_METHOD_TESTING, verdict))
-            return true;
-    return false;
-}
-
-/* Whether the solver settles the question. */
-static bool try_solver(const qc_miter *miter, const qc_question *question, bool abstract, unsigned effort,
-                       qc_verdict *verdict) {
-    const qc_term asked[] = {question->may_differ == question->differs ? QC_NO_TERM : question->may_differ,
-                             question->differs};
-    for (size_t i = asked[0] ? 0 : 1; i < QC_COUNT(asked); i++) {
-        qc_answer answer = ask(miter, asked[i], abstract, effort);
-        if (answer.finding == QC_NEVER) {
-            *verdict = equivalent(miter, question, asked[i], abstract ? QC_METHOD_Z3_ABSTRACT : QC_METHOD_Z3);
-            return true;
-        }
-        if (answer.finding == QC_UNDECIDED)
-            verdict->reason = qc_format(miter->arena, "the solver gave no answer: %s", answer.reason);
-        else if (try_model(miter, &answer.model, QC_METHOD_Z3, verdict))
-            return true;
-    }
-    return false;
-}
-
-/* The solver's effort does not bound the time that it takes to prepare a large question, or one across lanes.
- */
-static bool is_small(const qc_miter *miter) {
-    for (unsigned side = 0; side < 2; side++)
-        if (qc_program_size(&miter->programs[side]) > LARGEST_SMALL_PROGRAM ||
-            program_has(miter, side, is_lane_read))
-            return false;
-    return true;
-}
-
-static bool try_parts(const qc_miter *miter, const qc_question *question, qc_verdict *verdict) {
-    qc_term parts = qc_miter_parts_question(miter);
-    if (!parts || ask(miter, parts, true, CONDITION_EFFORT).finding != QC_NEVER)
-        return false;
-    *verdict = equivalent(miter, question, question->may_differ,
-                          has_any(miter, parts, can_be_abstracted) ? QC_METHOD_Z3_ABSTRACT : QC_METHOD_Z3);
-    return true;
-}
-
-/* A short go at the solver comes before the native tests, since it costs less than compiling them. */
-static bool try_shortcuts(const qc_miter *miter, const qc_question *question, qc_verdict *verdict) {
-    if (qc_is(miter->terms, question->may_differ, 0)) {
-        *verdict = equivalent(miter, question, question->may_differ, QC_METHOD_IDENTICAL_IR);
-        return true;
-    }
-    bool abstracts = has_any(miter, question->differs, can_be_abstracted);
-    qc_search *search = qc_search_new(miter, question->differs);
-    bool settled = try_testing(miter, search, false, verdict) ||
-                   (is_small(miter) && try_solver(miter, question, abstracts, QUICK_EFFORT, verdict)) ||
-                   try_testing(miter, search, true, verdict) || try_parts(miter, question, verdict) ||
-                   (abstracts && try_solver(miter, question, true, 0, verdict));
-    qc_search_free(search);
-    return settled;
-}
-
-/* For one pair that Z3 does not settle soon: every input on native code, and the other solvers. */
-static bool try_other_methods(const qc_miter *miter, const qc_question *question, qc_verdict *verdict) {
-    const qc_decide_options options = {
-        .budget = qc_budget_of(miter->options->milliseconds, miter->options->interrupt), .brief = true};
-    qc_decision decision = qc_decide(miter->arena, miter->terms, QC_NO_TERM, question->differs, options);
-    if (decision.finding == QC_NEVER) {
-        *verdict = equivalent(miter, question, question->differs, decision.method);
-        return true;
-    }
-    if (decision.finding == QC_SOMETIMES)
-        return try_model(miter, &decision.model, decision.method, verdict);
-    verdict->reason =
-        qc_is_spent(options.budget) && !qc_is_cancelled(options.budget.interrupt)
-            ? qc_format(miter->arena, "timed out after %g s", miter->options->milliseconds / 1000.0)
-            : decision.reason;
-    verdict->reason = qc_format(miter->arena, "the solver gave no answer: %s", verdict->reason);
-    return false;
-}
-
-/* A diff, and a question with a bound on its effort, must not depend on the clock or on what is installed. */
-static bool try_last_steps(const qc_miter *miter, const qc_question *question, qc_verdict *verdict) {
-    const qc_prove_options *options = miter->options;
-    if (options->solver_only || options->in_bulk || options->effort || question->by_lane_alone ||
-        has_any(miter, question->differs, is_unknown))
-        return try_solver(miter, question, false, 0, verdict);
-    return try_solver(miter, question, false, CONDITION_EFFORT, verdict) ||
-           try_other_methods(miter, question, verdict);
-}
-
-static qc_verdict decide(const qc_miter *miter, const qc_question *question) {
-    qc_verdict verdict = {.kind = QC_UNKNOWN};
-    if ((!miter->options->solver_only && try_shortcuts(miter, question, &verdict)) ||
-        try_last_steps(miter, question, &verdict))
-        return verdict;
-    for (unsigned side = 0; side < 2 && has_any(miter, question->differs, is_unknown); side++) {
-        const char *why = qc_unknown_in(miter->lowered[side]);
-        if (why)
-            return (qc_verdict){.kind = QC_UNSUPPORTED,
-                                .reason =
-                                    qc_format(miter->arena, "a result of %s is undefined: %s",
-                                              qc_subject_label(miter->arena, miter->subjects[side]), why)};
-    }
-    verdict.reason = verdict.reason ? verdict.reason : "the solver's counterexample did not replay";
-    return verdict;
-}
-
-/* ---- equal_when ---- */
-
-static bool holds_under(const qc_miter *miter, unsigned conditions) {
-    qc_question question = qc_miter_question(miter, conditions);
-    if (!question.may_differ || qc_is(miter->terms, question.may_differ, 0))
-        return question.may_differ != QC_NO_TERM;
-    qc_search *search = qc_search_new(miter, question.may_differ);
-    qc_model model;
-    qc_answer_kind finding = qc_search_next(search, false, &model)
-                                 ? QC_SOMETIMES
-                                 : ask(miter, question.may_differ, true, CONDITION_EFFORT).finding;
-    if (finding == QC_PERHAPS && !qc_search_next(search, true, &model))
-        finding = ask(miter, question.may_differ, false, CONDITION_EFFORT).finding;
-    qc_search_free(search);
-    return finding == QC_NEVER;
-}
-
-static bool holds_in_all(qc_miter *const *miters, size_t count, unsigned conditions) {
-    for (size_t i = 0; i < count; i++)
-        if (!holds_under(miters[i], conditions))
-            return false;
-    return true;
-}
-
-/* Starts from all the conditions on values, with or without an exchange, and drops what is not needed. */
-static unsigned find_equal_when(qc_miter *const *miters, size_t count) {
-    static const unsigned exchanges[] = {0, QC_EXCHANGE_SOURCES, QC_EXCHANGE_DATA};
-    static const unsigned droppable[] = {QC_NO_DENORMALS, QC_NO_ZEROS, QC_IGNORE_FLAGS, QC_NO_NANS};
-    unsigned useful = qc_miter_conditions(miters[0]);
-    for (size_t i = 0; i < QC_COUNT(exchanges) && is_small(miters[0]); i++) {
-        unsigned conditions = (useful & (QC_EXCHANGE_SOURCES - 1)) | exchanges[i];
-        if (!conditions || (conditions & ~useful) || !holds_under(miters[0], conditions))
-            continue;
-        for (size_t j = 0; j < QC_COUNT(droppable); j++)
-            if (conditions & droppable[j] && conditions != droppable[j] &&
-                holds_under(miters[0], conditions & ~droppable[j]))
-                conditions &= ~droppable[j];
-        if (holds_in_all(miters + 1, count - 1, conditions))
-            return conditions;
-    }
-    return 0;
-}
-
-/* ---- Claims ---- */
+#include "prove/conditions.h"
+#include "prove/settle.h"
 
 /* Why a pair cannot be compared at all, or NULL. */
 static const char *obstacle(const qc_miter *miter) {
@@ -247,7 +31,7 @@ static bool sees_other_lanes(const qc_node *node) {
 static qc_term assumption_is_met(const qc_miter *miter) {
     qc_terms *terms = miter->terms;
     qc_term met = qc_and(terms, miter->assumption, miter->enabled);
-    if (!has_any(miter, miter->assumption, sees_other_lanes))
+    if (!qc_miter_term_has(miter, miter->assumption, sees_other_lanes))
         return met;
     qc_term broken = qc_and(terms, miter->enabled, qc_not(terms, miter->assumption));
     return qc_and(terms, met, qc_binary_with(terms, QC_EQUAL, qc_unary(terms, QC_BALLOT, broken), 0));
@@ -255,7 +39,7 @@ static qc_term assumption_is_met(const qc_miter *miter) {
 
 static bool assumption_can_hold(const qc_miter *miter, qc_diagnostics *diagnostics) {
     qc_place place = miter->options->assumption->place;
-    if (has_any(miter, miter->assumption, is_unknown))
+    if (qc_miter_term_has(miter, miter->assumption, qc_is_unknown_value))
         return qc_error_at(diagnostics, place, "the assumption uses a name that is never defined");
     qc_solve_options limits = {.effort = miter->options->effort,
                                .interrupt = miter->options->interrupt,
@@ -335,30 +119,68 @@ bool qc_export_proof(const qc_subject *a, const qc_subject *b, const qc_prove_op
     return !diagnostics->errors;
 }
 
-qc_verdict qc_prove(qc_arena *arena, const qc_subject *a, const qc_subject *b,
-                    const qc_prove_options *options, qc_diagnostics *diagnostics) {
-    qc_miter *miters[2];
-    qc_question questions[2];
-    size_t count = 0;
-    for (unsigned lanes = 0; lanes < 64; lanes = miters[count - 1]->terms->lanes) {
-        qc_miter *miter = miters[count] = count ? qc_miter_new(arena, a, b, 64, options, diagnostics)
-                                                : narrowest_miter(arena, a, b, options, diagnostics);
-        const char *reason = obstacle(miter);
-        if (!reason && count == 0 && options->assumption && !assumption_can_hold(miter, diagnostics))
-            reason = "the assumption is faulty";
-        if (reason)
-            return (qc_verdict){.kind = QC_UNSUPPORTED, .reason = reason};
-        questions[count++] = qc_miter_question(miter, options->ignore_flags ? QC_IGNORE_FLAGS : 0);
+static bool are_one_question(qc_miter *const *miters, const qc_question *questions) {
+    const char *keys[2];
+    for (unsigned i = 0; i < 2; i++) {
+        qc_term asked = questions[i].may_differ;
+        if (asked != questions[i].differs || qc_is(miters[i]->terms, asked, 0))
+            return false;
+        keys[i] = qc_question_key(miters[i]->arena, miters[i]->terms, asked);
     }
-    qc_verdict verdict = decide(miters[0], &questions[0]);
-    if (count == 2 && verdict.kind != QC_DIFFERENT)
-        verdict = combine(arena, verdict, decide(miters[1], &questions[1]));
-    if (verdict.kind == QC_DIFFERENT && !verdict.equal_when && !options->brief && !options->assumption &&
-        !options->in_bulk)
-        verdict.equal_when = find_equal_when(miters, count);
-    verdict.one_side_approximates = miters[0]->lowered[0]->support != miters[0]->lowered[1]->support;
+    return qc_equal(keys[0], keys[1]);
+}
+
+static qc_verdict settle_all(const qc_miters *miters) {
+    qc_question questions[2] = {0};
+    const qc_miter *first = miters->items[0];
+    unsigned conditions = first->options->ignore_flags ? QC_IGNORE_FLAGS : 0;
+    questions[0] = qc_miter_question(first, conditions);
+    const qc_verdict narrow = qc_settle(first, &questions[0]);
+    if (miters->count == 1 || narrow.kind == QC_DIFFERENT)
+        return narrow;
+    questions[1] = qc_miter_question(miters->items[1], conditions);
+    if (are_one_question(miters->items, questions))
+        return narrow;
+    return combine(first->arena, narrow, qc_settle(miters->items[1], &questions[1]));
+}
+
+/* Gives NULL, or why there is nothing to prove. */
+static const char *make_miters(qc_arena *arena, const qc_subject *a, const qc_subject *b,
+                               const qc_prove_options *options, qc_miters *miters,
+                               qc_diagnostics *diagnostics) {
+    qc_miter *narrowest = narrowest_miter(arena, a, b, options, diagnostics);
+    *miters = (qc_miters){{narrowest}, 1};
+    const char *reason = obstacle(narrowest);
+    if (!reason && options->assumption && !assumption_can_hold(narrowest, diagnostics))
+        reason = "the assumption is faulty";
+    if (reason || narrowest->terms->lanes == 64)
+        return reason;
+    miters->items[miters->count++] = qc_miter_new(arena, a, b, 64, options, diagnostics);
+    return obstacle(miters->items[1]);
+}
+
+qc_verdict qc_prove_keeping(qc_arena *arena, const qc_subject *a, const qc_subject *b,
+                            const qc_prove_options *options, qc_miters *miters, qc_diagnostics *diagnostics) {
+    qc_prove_options *kept = qc_copy(arena, options, sizeof *options);
+    if (!kept->answers)
+        kept->answers = qc_copy(arena, &(qc_map){.arena = arena}, sizeof(qc_map));
+    const char *reason = make_miters(arena, a, b, kept, miters, diagnostics);
+    if (reason)
+        return (qc_verdict){.kind = QC_UNSUPPORTED, .reason = reason};
+    qc_verdict verdict = settle_all(miters);
+    const qc_lowered *const *lowered = miters->items[0]->lowered;
+    verdict.one_side_approximates = lowered[0]->support != lowered[1]->support;
+    bool seeks_conditions = !options->brief && !options->assumption && !options->in_bulk;
     if (verdict.one_side_approximates)
         verdict.equal_when = 0;
-    qc_list_assumptions(miters, count, &verdict);
+    else if (verdict.kind == QC_DIFFERENT && !verdict.equal_when && seeks_conditions)
+        verdict.equal_when = qc_find_equal_when(miters);
+    qc_list_assumptions(miters->items, miters->count, &verdict);
     return verdict;
+}
+
+qc_verdict qc_prove(qc_arena *arena, const qc_subject *a, const qc_subject *b,
+                    const qc_prove_options *options, qc_diagnostics *diagnostics) {
+    qc_miters miters;
+    return qc_prove_keeping(arena, a, b, options, &miters, diagnostics);
 }

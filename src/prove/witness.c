@@ -1,5 +1,5 @@
-/* Shrinking runs the miter's own programs in the interpreter, which is cheap. The last word is the native
- * handlers', lowered afresh with nothing assumed and given the inputs as text, exactly as `qcode eval` does
+/* Shrinking runs the miter's own programs in the interpreter, which is cheap. For the last word both
+ * sides are lowered afresh with nothing assumed, and given the inputs as text, exactly as `qcode eval` does
  * it. */
 #include "prove/witness.h"
 
@@ -182,8 +182,8 @@ static void add_difference(const trial *test, qc_counterexample *example, qc_sta
 static qc_counterexample *explain(trial *test, const qc_state_values *inputs, qc_state *const *states) {
     qc_arena *arena = test->miter->arena;
     qc_counterexample *example = QC_NEW(arena, qc_counterexample);
-    example->inputs = *inputs;
     for (size_t i = 0; i < inputs->count; i++) {
+        QC_PUSH(arena, &example->inputs, inputs->items[i]);
         qc_state_value *input = &example->inputs.items[i];
         input->type = qc_state_type(states[0], &input->name);
         if (!qc_type_is_float(input->type))
@@ -208,11 +208,12 @@ static qc_counterexample *explain(trial *test, const qc_state_values *inputs, qc
     return example;
 }
 
-static qc_counterexample *replay_natively(trial *test, const qc_state_values *inputs) {
+static qc_counterexample *replay(trial *test, const qc_state_values *inputs) {
     const qc_miter *miter = test->miter;
     qc_diagnostics diagnostics = {.arena = miter->arena};
-    qc_runner *runner = qc_runner_new(miter->arena, miter->options->in_bulk ? NULL : &qc_native_back_end,
-                                      miter->options->reading);
+    const qc_prove_options *options = miter->options;
+    const qc_back_end *back_end = options->in_batch || options->in_bulk ? NULL : &qc_native_back_end;
+    qc_runner *runner = qc_runner_new(miter->arena, back_end, options->reading);
     const qc_named_values texts = qc_values_as_text(miter->arena, inputs);
     qc_state *states[2];
     bool undecided;
@@ -222,8 +223,8 @@ static qc_counterexample *replay_natively(trial *test, const qc_state_values *in
     qc_runner_free(runner);
     if (states[0] && states[1] && states_differ(miter, states))
         return explain(test, inputs, states);
-    test->reason = diagnostics.errors ? qc_first_error(&diagnostics)
-                                      : "a difference in the interpreter did not show on the native kernels";
+    test->reason =
+        diagnostics.errors ? qc_first_error(&diagnostics) : "a difference did not show when it was replayed";
     return NULL;
 }
 
@@ -251,22 +252,32 @@ static qc_state_values inputs_of(const qc_miter *miter, const qc_model *model, q
     return inputs;
 }
 
-qc_counterexample *qc_replay_model(const qc_miter *miter, const qc_model *model, const char **reason) {
+static trial new_trial(const qc_miter *miter) {
     trial test = {.miter = miter};
-    bool masks[QC_OPERAND_COUNT] = {0};
-    size_t size = 100;
-    for (unsigned side = 0; side < 2; side++) {
-        const qc_lowered *lowered = miter->lowered[side];
-        test.interpreters[side] = qc_interpreter_new(miter->arena, &lowered->program);
-
-        size += qc_program_size(&lowered->program);
-        for (unsigned operand = 0; operand < QC_OPERAND_COUNT; operand++)
-            masks[operand] |= lowered->signature.operands[operand].mask;
-    }
+    for (unsigned side = 0; side < 2; side++)
+        test.interpreters[side] = qc_interpreter_new(miter->arena, &miter->lowered[side]->program);
     const qc_lowered *assuming = miter->lowered[miter->assuming_side];
     if (assuming->condition) {
         qc_interpreter_watch(test.interpreters[miter->assuming_side], assuming->condition);
         qc_interpreter_watch(test.interpreters[miter->assuming_side], assuming->enabled);
+    }
+    return test;
+}
+
+qc_counterexample *qc_replay_inputs(const qc_miter *miter, const qc_state_values *inputs) {
+    trial test = new_trial(miter);
+    return tells_apart(inputs, &test) ? replay(&test, inputs) : NULL;
+}
+
+qc_counterexample *qc_replay_model(const qc_miter *miter, const qc_model *model, const char **reason) {
+    trial test = new_trial(miter);
+    bool masks[QC_OPERAND_COUNT] = {0};
+    size_t size = 100;
+    for (unsigned side = 0; side < 2; side++) {
+        const qc_lowered *lowered = miter->lowered[side];
+        size += qc_program_size(&lowered->program);
+        for (unsigned operand = 0; operand < QC_OPERAND_COUNT; operand++)
+            masks[operand] |= lowered->signature.operands[operand].mask;
     }
     qc_model assumed = with_assumed_mode(miter, model);
     /* A difference in the wave as a whole usually comes from one lane, though not from the model's own. */
@@ -290,7 +301,7 @@ qc_counterexample *qc_replay_model(const qc_miter *miter, const qc_model *model,
         tries /= miter->options->in_bulk ? 2 : 1;
         qc_shrink_inputs(miter->arena, &inputs, states[0], miter->options->brief ? 0 : tries, tells_apart,
                          &test);
-        example = replay_natively(&test, &inputs);
+        example = replay(&test, &inputs);
     }
     if (!example && test.reason)
         *reason = test.reason;

@@ -5,7 +5,9 @@
 #include "prove/miter.h"
 #include "smt/solve.h"
 
-/* NULL if the model does not tell the two apart on the native handlers. `reason` may then say why. */
+/* NULL if the model does not tell the two apart when it is replayed. `reason` may then say why. */
 qc_counterexample *qc_replay_model(const qc_miter *miter, const qc_model *model, const char **reason);
+/* Likewise for inputs that are already small. */
+qc_counterexample *qc_replay_inputs(const qc_miter *miter, const qc_state_values *inputs);
 
 #endif

@@ -11,6 +11,7 @@ const char *qc_method_name(qc_method method) {
     static const char *const names[] = {[QC_METHOD_NONE] = "none",
                                         [QC_METHOD_IDENTICAL_IR] = "identical IR",
                                         [QC_METHOD_TESTING] = "testing",
+                                        [QC_METHOD_DIAGRAMS] = "decision diagrams",
                                         [QC_METHOD_Z3_ABSTRACT] = "z3, floats uninterpreted",
                                         [QC_METHOD_Z3] = "z3",
                                         [QC_METHOD_CVC5] = "cvc5",

@@ -21,6 +21,7 @@ typedef enum {
     QC_METHOD_NONE,
     QC_METHOD_IDENTICAL_IR,
     QC_METHOD_TESTING,
+    QC_METHOD_DIAGRAMS,
     QC_METHOD_Z3_ABSTRACT, /* with float arithmetic and calls uninterpreted */
     QC_METHOD_Z3,
     QC_METHOD_CVC5,
