@@ -50,6 +50,7 @@ endfunction()
 take_sources(main_sources "cli/main\\.c")
 take_sources(full_sources "cli/full/")
 take_sources(fetch_sources "cli/fetch/")
+take_sources(browse_sources "cli/browse/")
 take_sources(api_sources "api/")
 take_sources(front_sources "report/|lsp/|cli/")
 take_sources(solver_sources "smt/|prove/|errata/")
@@ -65,7 +66,7 @@ target_link_libraries(qcode_native PUBLIC qcode_core qcode_native_dependencies)
 add_library(qcode_solver STATIC ${solver_sources})
 target_link_libraries(qcode_solver PUBLIC qcode_native PkgConfig::Z3)
 
-# What people see, shared by the three programs.
+# What people see, shared by the programs.
 add_library(qcode_front STATIC ${front_sources})
 target_link_libraries(qcode_front PUBLIC qcode_core)
 
@@ -82,7 +83,9 @@ add_executable(qcode-full ${full_sources})
 target_link_libraries(qcode-full PRIVATE qcode_api qcode_front qcode_solver)
 add_executable(qcode-fetch ${fetch_sources})
 target_link_libraries(qcode-fetch PRIVATE qcode_front PkgConfig::CURL)
-add_dependencies(qcode qcode-full qcode-fetch)
+add_executable(qcode-browse ${browse_sources})
+target_link_libraries(qcode-browse PRIVATE qcode_front PkgConfig::CURSES)
+add_dependencies(qcode qcode-full qcode-fetch qcode-browse)
 
 add_library(qcode_shared SHARED)
 add_library(qcode::qcode ALIAS qcode_shared)

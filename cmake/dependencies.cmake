@@ -6,6 +6,7 @@ pkg_check_modules(LOADER REQUIRED IMPORTED_TARGET msgpack libdw libelf libzstd)
 find_library(IBERTY_LIBRARY iberty REQUIRED) # the demangler
 pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3>=4.8.12)
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
+pkg_check_modules(CURSES REQUIRED IMPORTED_TARGET ncursesw)
 
 find_program(LLVM_CONFIG NAMES llvm-config-22 llvm-config-21 llvm-config-20 llvm-config-19 llvm-config REQUIRED)
 foreach(query includedir libdir bindir version)

@@ -3,10 +3,10 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 # An LLVM outside the loader's own folders stays in reach.
-set_target_properties(qcode qcode-full qcode-fetch qcode_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
-                                                                           BUILD_WITH_INSTALL_RPATH ON)
+set_target_properties(qcode qcode-full qcode-fetch qcode-browse qcode_shared
+                      PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS qcode)
-install(TARGETS qcode-full qcode-fetch DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/qcode)
+install(TARGETS qcode-full qcode-fetch qcode-browse DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/qcode)
 # The program and the library each find the helper programs from their own place.
 file(RELATIVE_PATH bindir_to_helpers ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/qcode)
 file(RELATIVE_PATH libdir_to_helpers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/qcode)

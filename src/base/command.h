@@ -8,8 +8,9 @@
 #include "base/diagnostic.h"
 #include "base/interrupt.h"
 
-#define QC_FULL_PROGRAM "qcode-full"   /* links LLVM and Z3 */
-#define QC_FETCH_PROGRAM "qcode-fetch" /* links libcurl */
+#define QC_FULL_PROGRAM "qcode-full"     /* links LLVM and Z3 */
+#define QC_FETCH_PROGRAM "qcode-fetch"   /* links libcurl */
+#define QC_BROWSE_PROGRAM "qcode-browse" /* links ncurses */
 
 /* For `qcode`: replaces this process by a helper. `words` are a command and its arguments, and end in NULL.
  * It returns only on failure. */

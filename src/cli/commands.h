@@ -17,6 +17,7 @@
     COMMAND(list) \
     COMMAND(show) \
     COMMAND(search) \
+    COMMAND(browse) \
     COMMAND(annotate) \
     COMMAND(site) \
     COMMAND(man) \

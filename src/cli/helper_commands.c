@@ -22,6 +22,17 @@ const qc_command qc_fetch_command = {
     .helper = QC_FETCH_PROGRAM,
 };
 
+const qc_command qc_browse_command = {
+    .name = "browse",
+    .usage = "[WORD...]",
+    .summary = "Search and read the reference in the terminal",
+    .example = "qcode browse leading zeros",
+    .most_arguments = QC_ANY_NUMBER,
+    .options =
+        (const qc_option[]){{"isa", 0, "ISA", "search this ISA; may be repeated"}, QC_CORPUS_OPTION, {0}},
+    .helper = QC_BROWSE_PROGRAM,
+};
+
 const qc_command qc_site_command = {
     .name = "site",
     .usage = "-o DIR [ISA...]",

@@ -89,3 +89,15 @@ const char *qc_diagram_text(qc_arena *arena, const qc_diagram *diagram) {
     }
     return qc_text_string(&out);
 }
+
+const char *qc_diagram_list(qc_arena *arena, const qc_diagram *diagram) {
+    qc_text out = {.arena = arena};
+    for (size_t i = 0; i < diagram->cells.count; i++) {
+        const qc_cell *cell = &diagram->cells.items[i];
+        if (!*cell->name)
+            continue;
+        const char *bits = qc_format(arena, cell->high == cell->low ? "%u" : "%u:%u", cell->high, cell->low);
+        qc_text_format(&out, "%-9s %s%s%s\n", bits, cell->name, *cell->value ? " = " : "", cell->value);
+    }
+    return qc_text_string(&out);
+}

@@ -23,5 +23,7 @@ typedef QC_LIST(qc_diagram) qc_diagrams;
 qc_diagrams qc_diagrams_of(qc_arena *arena, const qc_isa *isa, const qc_decoder *decoder, const char *name);
 /* In ASCII. */
 const char *qc_diagram_text(qc_arena *arena, const qc_diagram *diagram);
+/* With a line for each field. */
+const char *qc_diagram_list(qc_arena *arena, const qc_diagram *diagram);
 
 #endif

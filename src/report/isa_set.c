@@ -158,12 +158,13 @@ static void file_finding(qc_map *by_name, const char *op, const qc_finding *find
     QC_PUSH(by_name->arena, findings, *finding);
 }
 
+/* NULL if the cache has none. */
 static qc_map *read_errata(qc_arena *arena, const char *digest) {
-    qc_map *by_name = QC_NEW(arena, qc_map);
-    by_name->arena = arena;
     qc_errata errata;
     if (!qc_read_cached_errata(arena, digest, "", &errata))
-        return by_name;
+        return NULL;
+    qc_map *by_name = QC_NEW(arena, qc_map);
+    by_name->arena = arena;
     for (size_t i = 0; i < errata.findings.count; i++) {
         const qc_finding *finding = &errata.findings.items[i];
         /* A correction that no check found is shown as the correction that it is. */
@@ -177,11 +178,15 @@ static qc_map *read_errata(qc_arena *arena, const char *digest) {
     return by_name;
 }
 
-qc_findings qc_member_errata(qc_isa_set *isas, qc_lazy_isa *member, const char *op) {
+bool qc_member_is_checked(qc_isa_set *isas, qc_lazy_isa *member) {
     qc_diagnostics ignored = {.arena = isas->arena};
     if (!member->errata)
         member->errata = read_errata(isas->arena, member_digest(isas, member, &ignored));
-    const qc_findings *findings = qc_map_get(member->errata, op);
+    return member->errata != NULL;
+}
+
+qc_findings qc_member_errata(qc_isa_set *isas, qc_lazy_isa *member, const char *op) {
+    const qc_findings *findings = qc_member_is_checked(isas, member) ? qc_map_get(member->errata, op) : NULL;
     return findings ? *findings : (qc_findings){0};
 }
 

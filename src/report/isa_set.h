@@ -39,6 +39,8 @@ const qc_isa *qc_member_isa(qc_isa_set *isas, qc_lazy_isa *member, qc_diagnostic
 /* Of an open ISA. NULL if it has no encoding tables. */
 const qc_decoder *qc_member_decoder(qc_isa_set *isas, qc_lazy_isa *member);
 
+/* Whether the cache holds a whole run of `qcode errata` on an open ISA. */
+bool qc_member_is_checked(qc_isa_set *isas, qc_lazy_isa *member);
 /* What the last whole run of `qcode errata` on an open ISA found in an instruction. It checks nothing. */
 qc_findings qc_member_errata(qc_isa_set *isas, qc_lazy_isa *member, const char *op);
 /* What is known of an open ISA's instructions in another. It proves nothing: it uses a diff that the cache

@@ -39,7 +39,7 @@ static void add_wrapped(qc_page *page, const char *text, size_t column, int marg
     qc_strings words = qc_split(page->out->arena, text, " \t\n");
     for (size_t i = 0; i < words.count; i++) {
         size_t length = strlen(words.items[i]);
-        bool wraps = i && column + 1 + length > PAGE_WIDTH;
+        bool wraps = i && column + 1 + length > (page->width ? page->width : PAGE_WIDTH);
         qc_text_format(page->out, "%s%*s", wraps ? "\n" : "", wraps ? margin : i > 0, "");
         column = (wraps ? (size_t)margin : column + (i > 0)) + length;
         qc_add_harmless(page->out, words.items[i]);

@@ -19,6 +19,7 @@ struct qc_page {
     const qc_markup *markup;
     qc_text *out;
     bool colour;      /* on a terminal */
+    unsigned width;   /* of a pane that the page must fit, or 0 */
     unsigned section; /* of a man page */
 };
 

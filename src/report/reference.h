@@ -49,6 +49,8 @@ qc_relations qc_relations_of(qc_isa_set *isas, qc_lazy_isa *member, qc_diagnosti
 void qc_add_counterparts(qc_arena *arena, qc_reference *reference, const qc_relations *relations);
 
 void qc_write_reference(const qc_reference *reference, qc_page *page);
+/* That part of the page alone. */
+void qc_write_correction(const qc_reference *reference, qc_page *page);
 json_t *qc_reference_json(qc_arena *arena, const qc_reference *reference);
 
 #endif

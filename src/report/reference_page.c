@@ -35,7 +35,7 @@ static void write_part(qc_page *page, const qc_entry *entry, const char *heading
     }
 }
 
-static void write_correction(const qc_reference *reference, qc_page *page) {
+void qc_write_correction(const qc_reference *reference, qc_page *page) {
     const qc_correction *correction = &reference->correction;
     if (correction->text || reference->subject->stale)
         page->markup->heading(page, "Correction");
@@ -108,6 +108,17 @@ static void write_meaning(const qc_reference *reference, qc_page *page) {
     }
 }
 
+/* A drawing cannot be folded, so a narrow pane gets a list. */
+static void write_diagram(const qc_diagram *diagram, qc_page *page) {
+    enum { BLOCK_INDENT = 4 };
+    const char *text = qc_diagram_text(page->out->arena, diagram);
+    const qc_strings lines = qc_split(page->out->arena, text, "\n");
+    bool fits = true;
+    for (size_t i = 0; page->width && i < lines.count; i++)
+        fits &= BLOCK_INDENT + strlen(lines.items[i]) <= page->width;
+    page->markup->block(page, fits ? text : qc_diagram_list(page->out->arena, diagram), false);
+}
+
 static void write_encodings(const qc_reference *reference, qc_page *page) {
     if (reference->diagrams.count)
         page->markup->heading(page, "Encoding");
@@ -115,7 +126,7 @@ static void write_encodings(const qc_reference *reference, qc_page *page) {
         const qc_diagram *diagram = &reference->diagrams.items[i];
         page->markup->item(page, diagram->format, qc_format(page->out->arena, "opcode %u", diagram->opcode));
         if (diagram->cells.count)
-            page->markup->block(page, qc_diagram_text(page->out->arena, diagram), false);
+            write_diagram(diagram, page);
     }
 }
 
@@ -142,7 +153,7 @@ void qc_write_reference(const qc_reference *reference, qc_page *page) {
     if (entry) {
         write_part(page, entry, "Pseudocode", "", QC_BLOCK_CODE);
         write_errata(reference, page);
-        write_correction(reference, page);
+        qc_write_correction(reference, page);
         write_part(page, entry, "Notes", reference->notes, QC_BLOCK_NOTE);
         write_part(page, entry, "Examples", "", QC_BLOCK_EXAMPLE);
     } else {

@@ -2,6 +2,7 @@
 #include "report/style.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/encoding.h"
@@ -32,15 +33,28 @@ void qc_add_harmless(qc_text *out, const char *text) {
     }
 }
 
+static const char *const codes[] = {[QC_STYLE_PLAIN] = "\033[0m",    [QC_STYLE_STRONG] = "\033[1m",
+                                    [QC_STYLE_GOOD] = "\033[32m",    [QC_STYLE_BAD] = "\033[1;31m",
+                                    [QC_STYLE_WARNING] = "\033[33m", [QC_STYLE_KEYWORD] = "\033[35m",
+                                    [QC_STYLE_TYPE] = "\033[36m",    [QC_STYLE_LITERAL] = "\033[33m",
+                                    [QC_STYLE_CALL] = "\033[34m",    [QC_STYLE_COMMENT] = "\033[2m"};
+
 void qc_add_styled(qc_text *out, bool colour, qc_style style, const char *text) {
-    static const char *const codes[] = {
-        [QC_STYLE_STRONG] = "1",   [QC_STYLE_GOOD] = "32",    [QC_STYLE_BAD] = "1;31",
-        [QC_STYLE_WARNING] = "33", [QC_STYLE_KEYWORD] = "35", [QC_STYLE_TYPE] = "36",
-        [QC_STYLE_LITERAL] = "33", [QC_STYLE_CALL] = "34",    [QC_STYLE_COMMENT] = "2"};
     colour &= style != QC_STYLE_PLAIN;
     if (colour)
-        qc_text_format(out, "\033[%sm", codes[style]);
+        qc_text_add(out, codes[style]);
     qc_add_harmless(out, text);
     if (colour)
-        qc_text_add(out, "\033[0m");
+        qc_text_add(out, codes[QC_STYLE_PLAIN]);
+}
+
+bool qc_take_style(const char **text, qc_style *style) {
+    for (qc_style next = 0; next < QC_COUNT(codes); next++) {
+        if (!qc_starts_with(*text, codes[next]))
+            continue;
+        *text += strlen(codes[next]);
+        *style = next;
+        return true;
+    }
+    return false;
 }

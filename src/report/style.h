@@ -24,6 +24,9 @@ typedef enum {
 bool qc_wants_colour(int descriptor);
 /* Appends text as qc_add_harmless does, in a style if `colour` is set. */
 void qc_add_styled(qc_text *out, bool colour, qc_style style, const char *text);
+/* For a screen that draws such text itself: takes the start or the end of a style, if the text has one next.
+ */
+bool qc_take_style(const char **text, qc_style *style);
 /* Appends text with U+FFFD for each byte that is not UTF-8, and each control character but tab and newline.
  */
 void qc_add_harmless(qc_text *out, const char *text);

@@ -19,6 +19,7 @@ PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
 # What needs the network, the package manager or a whole build, and what runs it instead.
 ELSEWHERE = {
     "qcode fetch": "test_fetch.py, against a server of its own",
+    "qcode browse": "test_browse.py, in tmux",
     "qcode lsp": "test_lsp.py",
     "scripts/": ".ci/run",
     "cmake ": "scripts/test and test_install.py",

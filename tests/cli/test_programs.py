@@ -8,7 +8,7 @@ import unittest
 
 from harness import BUILD, QCODE, Case
 
-HEAVY = {"libLLVM", "libz3", "libcurl"}
+HEAVY = {"libLLVM", "libz3", "libcurl", "libncursesw"}
 TWICE = "qcode-isa 1\nname {}\nlike rdna4\ninstruction V_TWICE_U32 VOP1 1\n  code D0.u32 = {}\nend\n"
 PROVE = ("prove", "core-rdna3:v_xor_b32", "core-rdna4:v_xor_b32")
 
@@ -49,6 +49,7 @@ class Libraries(Programs):
     def test_the_others_start_only_what_they_need(self):
         self.assertEqual(self.started(*PROVE), {"libLLVM", "libz3"})
         self.assertEqual(self.started("fetch", "no-such-isa", status=2), {"libcurl"})
+        self.assertEqual(self.started("browse", status=2), {"libncursesw"})
 
     def test_what_each_library_calls(self):
         for name, expected in ("core", set()), ("front", set()), ("native", {"LLVM"}), ("solver", {"LLVM", "Z3_"}):
