@@ -60,8 +60,9 @@ static void fold_line(qc_arena *arena, const qc_glyphs *line, int width, qc_glyp
     int hanging = (int)skip_spaces(line, 0) + HANGING_INDENT;
     if (hanging > width / 2)
         hanging = width / 2;
-    size_t start = 0;
-    do {
+    if (!line->count)
+        QC_PUSH(arena, rows, *line);
+    for (size_t start = 0; start < line->count;) {
         qc_glyphs row = {0};
         int indent = start ? hanging : 0;
         add_spaces(arena, &row, indent);
@@ -70,10 +71,10 @@ static void fold_line(qc_arena *arena, const qc_glyphs *line, int width, qc_glyp
             QC_PUSH(arena, &row, line->items[i]);
         QC_PUSH(arena, rows, row);
         start = skip_spaces(line, end);
-    } while (start < line->count);
+    }
 }
 
-qc_glyph_rows qc_fold(qc_arena *arena, const char *text, int width) {
+qc_glyph_rows qc_fold_text(qc_arena *arena, const char *text, int width) {
     qc_glyph_rows rows = {0};
     qc_style style = QC_STYLE_PLAIN;
     while (*text) {

@@ -19,6 +19,6 @@ qc_glyphs qc_glyphs_of(qc_arena *arena, const char *text);
 /* The columns that they take on the screen. */
 int qc_columns_of(const qc_glyphs *glyphs);
 /* A line that is too long goes on below, indented, and is broken at a space if it has one. */
-qc_glyph_rows qc_fold(qc_arena *arena, const char *text, int width);
+qc_glyph_rows qc_fold_text(qc_arena *arena, const char *text, int width);
 
 #endif

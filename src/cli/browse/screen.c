@@ -179,7 +179,7 @@ static void draw_page(const frame *self, layout panes) {
     pane place = panes.page;
     unsigned width = place.width < WIDEST_PROSE ? (unsigned)place.width : WIDEST_PROSE;
     const qc_glyph_rows rows =
-        qc_fold(self->arena, qc_browser_page(self->arena, browser, width), place.width);
+        qc_fold_text(self->arena, qc_browser_page(self->arena, browser, width), place.width);
     size_t height = (size_t)place.height, hidden = rows.count > height ? rows.count - height : 0;
     if (browser->scroll > hidden)
         browser->scroll = hidden;
