@@ -116,12 +116,14 @@ isEven = lambda(x) (
 
 // The two parts that C's frexp gives. The significand is from one half up to one, with x's sign.
 made_normal = lambda(x) (rarely(is_denormal(x)) ? ieee_multiply(x, power_of_two(x, fraction_bits(x)), NEAREST) : x);
+is_abnormal = lambda(x) (rarely(magnitude(x) - smallest_normal_bits(x) >= infinity_bits(x) - smallest_normal_bits(x)));
+normal_mantissa = lambda(x) (as(x, (bits(x) & ~infinity_bits(x)) | bits(power_of_two(x, -1))));
 mantissa = lambda(x) (
     x = flushed(x);
-    is_zero(x) || !is_finite(x) ? x : as(x, (bits(made_normal(x)) & ~infinity_bits(x)) | bits(power_of_two(x, -1))));
+    is_abnormal(x) ? (is_zero(x) || !is_finite(x) ? x : normal_mantissa(made_normal(x))) : normal_mantissa(x));
 frexp_exponent = lambda(x) (
     field = exponent(made_normal(x)) - (is_denormal(x) ? fraction_bits(x) : 0);
-    is_zero(x) || !is_finite(x) ? 0 : field + 1 - bias(x));
+    is_abnormal(x) ? (is_zero(x) || !is_finite(x) ? 0 : field + 1 - bias(x)) : exponent(x) + 1 - bias(x));
 
 // Both ** and pow(). The manuals raise only 2 to a power.
 pow = lambda(base, power) (

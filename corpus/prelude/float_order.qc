@@ -19,7 +19,7 @@ flagged_extreme = lambda(choose, a, b) (
 @source the manuals' order of classes
 // The number of x's bit in a class mask.
 float_class = lambda(x) (
-    if !rarely(magnitude(x) - smallest_normal_bits(x) >= infinity_bits(x) - smallest_normal_bits(x)) then
+    if !is_abnormal(x) then
         return sign(x) ? 3 : 8
     endif;
     rank = is_infinite(x) ? 3 : !is_below_normal(x) ? 2 : is_zero(x) ? 0 : 1;

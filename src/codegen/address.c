@@ -45,7 +45,7 @@ qc_access_parts qc_take_apart(const qc_terms *terms, const qc_access *access) {
 }
 
 /* The simplifier leaves a sum's constant as its last operand. */
-static qc_term without_constant(qc_terms *terms, qc_term term, uint64_t *constant) {
+qc_term qc_without_constant(qc_terms *terms, qc_term term, uint64_t *constant) {
     const qc_node *node = qc_node_of(terms, term);
     if (qc_is_constant(terms, term, constant))
         return qc_constant(terms, node->width, 0);
@@ -72,9 +72,9 @@ qc_split_access qc_split_address(qc_terms *terms, const qc_access *access, const
                              .value = access->value,
                              .limit = parts->limit};
     uint64_t displacement = 0;
-    split.base = without_constant(terms, uniform, &split.offset);
+    split.base = qc_without_constant(terms, uniform, &split.offset);
     split.high = qc_extract(terms, in_lane, 32, 32);
-    split.low = without_constant(terms, qc_extract(terms, in_lane, 0, 32), &displacement);
+    split.low = qc_without_constant(terms, qc_extract(terms, in_lane, 0, 32), &displacement);
     split.displacement = (uint32_t)displacement;
     return split;
 }

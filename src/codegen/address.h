@@ -1,9 +1,10 @@
 /* Splits an address into parts, so that a fast path can check one uniform part against a window and work on
  * 32 bits in each lane:
  *
- *   address = base + offset + {high, low + displacement}
+ *   address = base + offset + {high, low + shift + displacement}
  *
- * `base` is uniform, `offset` and `displacement` are constants, and the last sum wraps at 32 bits. */
+ * `base` and `shift` are uniform, `offset` and `displacement` are constants, and the last sum wraps at 32
+ * bits. */
 #ifndef QC_CODEGEN_ADDRESS_H
 #define QC_CODEGEN_ADDRESS_H
 
@@ -15,9 +16,10 @@ typedef struct {
     qc_term guard; /* without the test against `limit` */
     qc_term loaded, value;
     qc_term base, high, low;
+    qc_term shift; /* or QC_NO_TERM for 0 */
     uint64_t offset;
     uint32_t displacement;
-    qc_term limit; /* a lane takes part only if low + displacement is below this; or QC_NO_TERM */
+    qc_term limit; /* a lane takes part only if that last sum is below this; or QC_NO_TERM */
 
     /* For a load whose caller can retry. */
     bool speculative; /* the code after it assumes that every lane of the guard is below the limit */
@@ -37,5 +39,8 @@ typedef struct {
  * kind, the space and the data from `access`. Neither takes an atomic. */
 qc_access_parts qc_take_apart(const qc_terms *terms, const qc_access *access);
 qc_split_access qc_split_address(qc_terms *terms, const qc_access *access, const qc_access_parts *parts);
+
+/* Takes the constant out of a sum. */
+qc_term qc_without_constant(qc_terms *terms, qc_term term, uint64_t *constant);
 
 #endif

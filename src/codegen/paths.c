@@ -27,6 +27,10 @@ static qc_llvm intrinsic_of_two(qc_unit *unit, const char *name, qc_llvm a, qc_l
  */
 static void refuse_if_active(const qc_transfer_group *task, qc_llvm condition, qc_label next_path) {
     qc_unit *unit = task->unit;
+    if (task->mask == qc_i64(unit, qc_mask(task->lanes))) {
+        qc_require(unit, qc_test_with(unit, LLVMIntEQ, qc_any(unit, condition), 0), next_path);
+        return;
+    }
     qc_llvm lanes = qc_fit(unit, qc_pack_bits(unit, qc_spread(unit, condition, task->lanes)), unit->i64);
     qc_require(unit, qc_test_with(unit, LLVMIntEQ, qc_apply(unit, LLVMAnd, lanes, task->mask), 0), next_path);
 }
@@ -56,8 +60,12 @@ static qc_llvm room_for(const qc_transfer_group *task, uint64_t length) {
     return intrinsic_of_two(task->unit, "llvm.usub.sat", task->room, qc_i64(task->unit, length - 1));
 }
 
+static qc_llvm shifted(const qc_transfer_group *task, qc_llvm low) {
+    return LLVMIsNull(task->shift) ? low : qc_apply(task->unit, LLVMAdd, low, task->shift);
+}
+
 qc_llvm qc_displaced(const qc_transfer_group *task, qc_llvm low) {
-    return qc_apply_with(task->unit, LLVMAdd, low, task->first->displacement);
+    return qc_apply_with(task->unit, LLVMAdd, shifted(task, low), task->first->displacement);
 }
 
 /* What the start of a lane's last value must be below. Unless the group wraps, all have the first's low word.
@@ -288,7 +296,8 @@ static qc_llvm locate_run(const qc_transfer_group *task, qc_llvm low, unsigned p
     uint64_t length = (piece - 1) * stride + in_lane;
     if (!shares_check)
         return locate(task, qc_displaced(task, low), length, next_path);
-    return qc_offset(task->unit, locate(task, low, first->reach + length, next_path), first->displacement);
+    return qc_offset(task->unit, locate(task, shifted(task, low), first->reach + length, next_path),
+                     first->displacement);
 }
 
 /* Waves run one after another, so an access moves through memory in steps that the host does not foresee.
@@ -494,6 +503,7 @@ static void try_patterns(qc_transfer_group *task) {
     bool is_mixed = task->mover && task->hints->is_profiled && scattered;
     if (patterns != QC_PATTERN_SCATTERED && !is_mixed && !try_regular_patterns(task))
         scattered = true;
+    scattered |= (patterns & QC_PATTERN_RAGGED) != 0;
     if (scattered && task->mover)
         task->needs_mover = true;
     else if (scattered)

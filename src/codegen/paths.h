@@ -23,7 +23,7 @@ typedef struct {
     const qc_mover *mover; /* or NULL */
     bool needs_mover;      /* for a pattern that is expected */
     LLVMTypeRef element;   /* as it is in memory */
-    qc_llvm mask, base, high, low, limit, stored[QC_WIDEST_TRANSFER];
+    qc_llvm mask, base, high, low, shift, limit, stored[QC_WIDEST_TRANSFER];
 
     /* The window. */
     qc_llvm start, room, bytes; /* its first address; its size, or 0 if it forbids the access; its memory */

@@ -46,12 +46,22 @@ bool qc_check_cpu(const char *cpu, qc_diagnostics *diagnostics) {
     return qc_find_cpu(cpu, diagnostics) != NULL;
 }
 
-unsigned qc_native_lanes(const char *cpu) {
-    enum { FEWEST_LANES = 8 };
+/* Where the CPU is not found, nothing will be compiled, and any sizes will do. */
+static const qc_host_cpu *cpu_or_least(const char *name) {
+    static const qc_host_cpu least = {.lanes = 8, .registers = 16};
     qc_diagnostics ignored = {.arena = qc_arena_new()};
-    const qc_host_cpu *found = qc_find_cpu(cpu, &ignored);
+    const qc_host_cpu *found = qc_find_cpu(name, &ignored);
     qc_arena_free(ignored.arena);
-    return found ? found->lanes : FEWEST_LANES;
+    return found ? found : &least;
+}
+
+unsigned qc_native_lanes(const char *cpu) {
+    return cpu_or_least(cpu)->lanes;
+}
+
+unsigned qc_native_words(const char *cpu) {
+    const qc_host_cpu *found = cpu_or_least(cpu);
+    return found->lanes * found->registers;
 }
 
 const char *qc_cpu_identity(qc_arena *arena, const char *cpu) {

@@ -26,6 +26,8 @@ typedef struct {
 bool qc_check_cpu(const char *cpu, qc_diagnostics *diagnostics);
 /* The 32-bit elements in a vector of a CPU. */
 unsigned qc_native_lanes(const char *cpu);
+/* Those in all its vector registers. */
+unsigned qc_native_words(const char *cpu);
 /* Text that is the same for two CPUs only if code for one is code for the other. */
 const char *qc_cpu_identity(qc_arena *arena, const char *cpu);
 

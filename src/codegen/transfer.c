@@ -69,7 +69,8 @@ static unsigned size_of(const qc_terms *terms, const qc_split_access *access) {
 
 static bool differ_only_by_constants(const qc_split_access *a, const qc_split_access *b) {
     return a->kind == b->kind && a->space == b->space && a->guard == b->guard && a->base == b->base &&
-           a->high == b->high && a->low == b->low && a->limit == b->limit && a->speculative == b->speculative;
+           a->high == b->high && a->low == b->low && a->shift == b->shift && a->limit == b->limit &&
+           a->speculative == b->speculative;
 }
 
 /* Takes the access after the group's last into the group, if it is for the bytes that follow. */
@@ -105,6 +106,7 @@ static void form_group(qc_transfer_group *task, size_t available) {
     const qc_split_access *first = task->first;
     task->high = qc_value_of(emitter, first->high);
     task->low = qc_value_of(emitter, first->low);
+    task->shift = first->shift ? qc_value_of(emitter, first->shift) : qc_i32(unit, 0);
     task->base = qc_apply_with(unit, LLVMAdd, qc_value_of(emitter, first->base), first->offset);
     task->limit = qc_i64(unit, (uint64_t)1 << 32);
     if (first->limit)

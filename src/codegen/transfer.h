@@ -16,6 +16,8 @@ enum {
     QC_PATTERN_NEAR = 1 << 2 * QC_PIECE_SIZES, /* every 16 lanes stay within an aligned QC_NEAR_BYTES */
     QC_PATTERN_SCATTERED = 2 * QC_PATTERN_NEAR,
     QC_PATTERN_FIRST_LANE = 2 * QC_PATTERN_SCATTERED, /* no other lane takes part */
+    QC_PATTERN_RAGGED =
+        2 * QC_PATTERN_FIRST_LANE, /* a piece's first lane takes no part, and may be out of line */
     QC_NEAR_BYTES = 64,
     QC_WIDEST_STRIDE = 16,
 };

@@ -145,6 +145,13 @@ static size_t count_instructions(LLVMModuleRef module) {
     return count;
 }
 
+static bool run_passes(qc_unit *unit, const char *passes, qc_diagnostics *diagnostics) {
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef error = LLVMRunPasses(unit->module, passes, unit->machine, options);
+    LLVMDisposePassBuilderOptions(options);
+    return qc_llvm_succeeded(error, diagnostics);
+}
+
 /* Verifies the module, and runs the passes that the effort asks for. */
 static bool optimise(qc_unit *unit, qc_diagnostics *diagnostics) {
     reserve_room(unit, count_instructions(unit->module) * ROOM_FOR_INSTRUCTION);
@@ -156,13 +163,13 @@ static bool optimise(qc_unit *unit, qc_diagnostics *diagnostics) {
     if (broken || unit->effort != QC_EFFORT_FULL)
         return !broken;
     /* Terms arrive simplified and in vector form, so most of LLVM's pipeline would find nothing to do. */
-    const char *passes = "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef error = LLVMRunPasses(unit->module, passes, unit->machine, options);
-    LLVMDisposePassBuilderOptions(options);
-    if (!error && unit->cpu->unpack_bits)
-        qc_widen_masks(unit);
-    return qc_llvm_succeeded(error, diagnostics);
+    if (!run_passes(unit, "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)",
+                    diagnostics))
+        return false;
+    if (!unit->cpu->unpack_bits)
+        return true;
+    qc_widen_masks(unit);
+    return run_passes(unit, "function(adce)", diagnostics);
 }
 
 char *qc_unit_text(qc_arena *arena, const qc_unit *unit) {

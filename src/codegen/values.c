@@ -74,6 +74,10 @@ qc_llvm qc_apply_with(qc_unit *unit, LLVMOpcode opcode, qc_llvm a, uint64_t b) {
     return qc_apply(unit, opcode, a, qc_like(unit, a, b));
 }
 
+qc_llvm qc_either(qc_unit *unit, qc_llvm so_far, qc_llvm next) {
+    return so_far ? qc_apply(unit, LLVMOr, so_far, next) : next;
+}
+
 qc_llvm qc_test(qc_unit *unit, LLVMIntPredicate predicate, qc_llvm a, qc_llvm b) {
     qc_llvm pair[] = {a, b};
     qc_match_shapes(unit, pair, 2);

@@ -33,6 +33,8 @@ qc_llvm qc_steps(LLVMTypeRef element, unsigned lanes, uint64_t step);
 
 qc_llvm qc_apply(qc_unit *unit, LLVMOpcode opcode, qc_llvm a, qc_llvm b);
 qc_llvm qc_apply_with(qc_unit *unit, LLVMOpcode opcode, qc_llvm a, uint64_t b);
+/* An OR, or `next` alone if `so_far` is NULL. */
+qc_llvm qc_either(qc_unit *unit, qc_llvm so_far, qc_llvm next);
 qc_llvm qc_test(qc_unit *unit, LLVMIntPredicate predicate, qc_llvm a, qc_llvm b);
 qc_llvm qc_test_with(qc_unit *unit, LLVMIntPredicate predicate, qc_llvm a, uint64_t b);
 qc_llvm qc_choose(qc_unit *unit, qc_llvm condition, qc_llvm then, qc_llvm otherwise);

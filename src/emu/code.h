@@ -24,6 +24,7 @@ typedef struct {
     _Atomic qc_lane_shape shapes[QC_SAMPLED_VGPRS];
     _Atomic uint8_t masks;
     atomic_bool gave_no_shape;
+    atomic_bool meets_other_shape; /* than a region wanted here: see jit/shapes.h */
     /* Of the segment that starts here, since it was compiled. */
     _Atomic uint8_t retries;
     atomic_bool is_explained; /* a retry has taught the profiles something */

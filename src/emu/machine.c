@@ -7,6 +7,7 @@
 
 #include "codegen/jit.h"
 #include "codegen/perf_map.h"
+#include "eval/interpret.h"
 #include "ir/expand.h"
 
 qc_machine *qc_machine_new(const qc_isa *isa, unsigned lanes, qc_reading reading, const char *cpu,
@@ -85,7 +86,7 @@ static void weigh(qc_variant *variant) {
     variant->size = used.count;
     variant->weight = size * (variant->lowered->signature.vector ? terms->lanes : 1);
     for (size_t i = 0; i < used.count; i++)
-        variant->has_rare_case |= qc_node_of(terms, used.items[i])->operation == QC_RARELY;
+        variant->has_rare_case |= qc_is_rare_case(qc_node_of(terms, used.items[i])->operation);
     qc_arena_free(arena);
 }
 

@@ -68,7 +68,7 @@ bool qc_interpreter_met_unknown(const qc_interpreter *interpreter) {
 bool qc_interpreter_met_rare_case(const qc_interpreter *interpreter) {
     for (size_t i = 0; i < interpreter->main.count; i++) {
         const step *each = &interpreter->main.steps[i];
-        if (each->node.operation != QC_RARELY || each->operands[0]->node.operation == QC_CONSTANT)
+        if (!qc_is_rare_case(each->node.operation) || each->operands[0]->node.operation == QC_CONSTANT)
             continue;
         for (uint64_t rest = each->known; rest; rest &= rest - 1)
             if (each->values[__builtin_ctzll(rest)])

@@ -14,7 +14,13 @@ qc_status qc_interpret(qc_interpreter *interpreter, qc_wave *wave, const qc_inst
 
 /* Whether the last run needed an undefined or opaque value, so that its result means nothing. */
 bool qc_interpreter_met_unknown(const qc_interpreter *interpreter);
-/* Whether the last run needed a rare condition that was set, and is no constant. */
+/* Whether an operation gives a condition that is seldom set. A manual's own text has no hints, so every test
+ * for a NaN counts. */
+static inline bool qc_is_rare_case(qc_operation operation) {
+    return operation == QC_RARELY || operation == QC_FLOAT_IS_NAN;
+}
+
+/* Whether the last run needed such a condition that was set, and is no constant. */
 bool qc_interpreter_met_rare_case(const qc_interpreter *interpreter);
 /* Has later runs also compute a term of the program's table, whose value qc_interpreter_value then gives. */
 void qc_interpreter_watch(qc_interpreter *interpreter, qc_term term);

@@ -76,8 +76,9 @@ static void shapes_give_each_lane_its_value(void **state) {
             unsigned chosen = qc_random_below(&random, QC_COUNT(operations));
             qc_node node = random_node(linear, terms, &random, operations[chosen], value);
             qc_term_list checks = {0};
-            qc_term result =
-                node.width ? qc_make_linear(linear, &node, (qc_linear_licence){&checks, true}) : QC_NO_TERM;
+            qc_linear_licence licence = {
+                .checks = &checks, .lanes_agree = true, .stays_in_bounds = chain % 5 < 2};
+            qc_term result = node.width ? qc_make_linear(linear, &node, licence) : QC_NO_TERM;
             assert_int_equal(checks.count, 0);
             refused[chosen] += !result;
             if (!result)

@@ -4,24 +4,48 @@
 
 #include "qcode/wave.h"
 
+/* Picks the words of one host vector from a source. */
+typedef qc_llvm picker(qc_unit *unit, qc_llvm source, qc_llvm picks);
+
+static qc_llvm pick_by_vectors(qc_unit *unit, picker *pick, qc_llvm source, qc_llvm index) {
+    qc_llvm parts[QC_MAX_LANES / 8];
+    unsigned step = unit->cpu->lanes, count = qc_lanes_of(index) / step;
+    for (unsigned i = 0; i < count; i++)
+        parts[i] = pick(unit, source, qc_slice(unit, index, step * i, step));
+    return qc_join(unit, parts, count);
+}
+
 /* ---- AVX2 ---- */
 
 static bool avx2_masks_run(unsigned count, unsigned size) {
     return count == 1 && size >= 4;
 }
 
+/* Packing works in each half of a vector, so one permutation at the end puts the bytes in order. LLVM would
+ * permute after every step. */
+static qc_llvm signs_of_words(qc_unit *unit, qc_llvm words) {
+    static const unsigned order[] = {0, 4, 1, 5, 2, 6, 3, 7};
+    qc_llvm halves[2];
+    for (unsigned i = 0; i < 2; i++) {
+        qc_llvm pair[] = {qc_slice(unit, words, 16 * i, 8), qc_slice(unit, words, 16 * i + 8, 8)};
+        halves[i] = qc_intrinsic(unit, "llvm.x86.avx2.packssdw", NULL, 0, pair, 2);
+    }
+    qc_llvm bytes = qc_intrinsic(unit, "llvm.x86.avx2.packsswb", NULL, 0, halves, 2);
+    qc_llvm quads = LLVMBuildBitCast(unit->builder, bytes, qc_shaped(unit->i32, 8), "");
+    bytes = LLVMBuildBitCast(unit->builder, qc_shuffle(unit, quads, NULL, order, 8), LLVMTypeOf(bytes), "");
+    return qc_intrinsic(unit, "llvm.x86.avx2.pmovmskb", NULL, 0, &bytes, 1);
+}
+
 /* AVX2 takes the signs of 32 bytes at a time, and LLVM would take 64 bits one by one. */
 static qc_llvm avx2_pack_bits(qc_unit *unit, qc_llvm bits) {
-    if (qc_lanes_of(bits) != 64 || LLVMIsConstant(bits))
+    if (qc_lanes_of(bits) < 32 || LLVMIsConstant(bits))
         return NULL;
-    qc_llvm bytes = qc_cast(unit, LLVMSExt, bits, unit->i8), mask = qc_i64(unit, 0);
-    for (unsigned first = 0; first < 64; first += 32) {
-        qc_llvm half = qc_slice(unit, bytes, first, 32);
-        qc_llvm part = qc_intrinsic(unit, "llvm.x86.avx2.pmovmskb", NULL, 0, &half, 1);
-        part = qc_apply_with(unit, LLVMShl, qc_fit(unit, part, unit->i64), first);
-        mask = qc_apply(unit, LLVMOr, part, mask);
-    }
-    return mask;
+    qc_llvm words = qc_cast(unit, LLVMSExt, bits, unit->i32);
+    qc_llvm low = signs_of_words(unit, qc_slice(unit, words, 0, 32));
+    if (qc_lanes_of(bits) == 32)
+        return low;
+    qc_llvm high = qc_fit(unit, signs_of_words(unit, qc_slice(unit, words, 32, 32)), unit->i64);
+    return qc_apply(unit, LLVMOr, qc_apply_with(unit, LLVMShl, high, 32), qc_fit(unit, low, unit->i64));
 }
 
 /* AVX2 blends by the signs of 32-bit elements, and LLVM's own expansion would go through bytes. */
@@ -48,11 +72,7 @@ static qc_llvm pick_eight(qc_unit *unit, qc_llvm table, qc_llvm picks) {
 }
 
 static qc_llvm avx2_look_up(qc_unit *unit, qc_llvm table, qc_llvm index) {
-    qc_llvm parts[QC_MAX_LANES / 8];
-    unsigned count = qc_lanes_of(index) / 8;
-    for (unsigned i = 0; i < count; i++)
-        parts[i] = pick_eight(unit, table, qc_slice(unit, index, 8 * i, 8));
-    return qc_join(unit, parts, count);
+    return pick_by_vectors(unit, pick_eight, table, index);
 }
 
 static const qc_host_cpu avx2 = {
@@ -92,11 +112,7 @@ static qc_llvm pick_sixteen(qc_unit *unit, qc_llvm source, qc_llvm picks) {
 }
 
 static qc_llvm avx512_permute_words(qc_unit *unit, qc_llvm source, qc_llvm index) {
-    qc_llvm parts[QC_MAX_LANES / 16];
-    unsigned count = qc_lanes_of(index) / 16;
-    for (unsigned i = 0; i < count; i++)
-        parts[i] = pick_sixteen(unit, source, qc_slice(unit, index, 16 * i, 16));
-    return qc_join(unit, parts, count);
+    return pick_by_vectors(unit, pick_sixteen, source, index);
 }
 
 static const qc_host_cpu avx512 = {

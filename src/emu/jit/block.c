@@ -2,10 +2,11 @@
  *
  *   loads and arithmetic -> the checks -> stores and arithmetic -> the live registers are written back
  *
- * Nothing has changed before the checks, so a set check or a failed load just leaves at the segment's start,
- * and the lower tiers retry from there. A retry after an effect (a store, an atomic or a barrier's signal)
- * would repeat or lose it. So an instruction that follows an effect is not speculative, which leaves it no
- * checks, and a load starts a new segment. retry_label, the only way to a retry, verifies this.
+ * Nothing that is live has changed before the checks, so a set check or a failed load just leaves at the
+ * segment's start, and the lower tiers retry from there. A retry after an effect (a store, an atomic or a
+ * barrier's signal) would repeat or lose it. So an instruction that follows an effect is not speculative,
+ * which leaves it no checks, and a load starts a new segment. retry_label, the only way to a retry, verifies
+ * this.
  *
  * In strips (strips.h), the arithmetic and the VGPRs' writes all come between the loads and the stores. */
 #include "emu/jit/builder.h"
@@ -15,15 +16,11 @@
 #include "codegen/handler.h"
 #include "codegen/transfer.h"
 #include "emu/jit/checks.h"
+#include "emu/jit/cuts.h"
 #include "emu/jit/guesses.h"
 #include "emu/jit/runtime.h"
 #include "emu/jit/speculate.h"
 #include "emu/jit/strips.h"
-
-/* In instructions. So many that are lane-local are worth a segment of their own, which can run in strips. */
-enum { LONG_LOCAL_RUN = 12 };
-/* A segment ends after so many instructions, unless it may then be in the refinement of an estimate. */
-enum { LONG_SEGMENT = 64, LONGEST_REFINEMENT = 32 };
 
 typedef struct {
     const qc_vertex *vertex;
@@ -58,53 +55,15 @@ static const qc_vertex *last_of(const translation *self) {
     return self->instructions[self->count - 1].vertex;
 }
 
-static bool continues_block(const qc_vertex *vertex) {
-    return vertex->facts->flow == QC_FLOW_NEXT && vertex->next && vertex->next->included &&
-           !vertex->next->is_head;
-}
-
 /* ---- Joining ---- */
-
-static bool continues_segment(const qc_vertex *vertex, bool follows_effect) {
-    const qc_facts *facts = vertex->facts;
-    if (!continues_block(vertex) || facts->writes_exec || facts->next_mode != vertex->site->mode)
-        return false;
-    const qc_facts *next = vertex->next->facts;
-    if (next->kind != QC_SITE_JOINED || (follows_effect && next->loads))
-        return false;
-    /* This cut is only for speed: a new segment may speculate again. */
-    return !(follows_effect && next->has_rare_case);
-}
-
-static bool starts_long_local_run(const qc_vertex *vertex) {
-    for (unsigned i = 1; i < LONG_LOCAL_RUN; i++, vertex = vertex->next)
-        if (!vertex->facts->lane_local || !continues_segment(vertex, false))
-            return false;
-    return true;
-}
-
-static bool may_be_refining(const translation *self) {
-    for (unsigned i = self->count - LONGEST_REFINEMENT; i < self->count; i++)
-        if (self->instructions[i].vertex->facts->has_call)
-            return true;
-    return false;
-}
-
-/* This cut is only for speed too. */
-static bool is_worth_cutting(const translation *self, const qc_vertex *next) {
-    if (self->count >= LONG_SEGMENT && !may_be_refining(self))
-        return true;
-    if (self->is_lane_local)
-        return !next->facts->lane_local && self->count >= LONG_LOCAL_RUN;
-    return starts_long_local_run(next);
-}
 
 static void join(translation *self, qc_segment *segment, const qc_vertex *vertex) {
     bool follows_effect = self->has_effect;
     self->is_lane_local = true;
-    for (;; vertex = vertex->next) {
+    self->count = qc_segment_length(vertex, follows_effect);
+    for (unsigned i = 0; i < self->count; i++, vertex = vertex->next) {
         const qc_facts *facts = vertex->facts;
-        instruction *next = &self->instructions[self->count++];
+        instruction *next = &self->instructions[i];
         next->vertex = vertex;
         next->speculative = !facts->atomic && !follows_effect;
         next->exact = qc_join_site(segment, vertex->site);
@@ -113,9 +72,6 @@ static void join(translation *self, qc_segment *segment, const qc_vertex *vertex
         follows_effect |= facts->stores;
         self->is_lane_local &= facts->lane_local;
         self->has_atomic |= facts->atomic;
-        if (self->count == QC_LONGEST_SEGMENT || !continues_segment(vertex, follows_effect) ||
-            is_worth_cutting(self, vertex->next))
-            return;
     }
 }
 
@@ -137,8 +93,8 @@ static void make_guesses(translation *self, qc_segment *segment) {
                              (next->vertex->facts->lane_local || self->is_full);
         sites[i] = (qc_joined_site){next->vertex, &next->exact};
     }
-    if (self->is_full)
-        segment->shapes = qc_guess_shapes(self->arena, segment, sites, self->count);
+    segment->sure_shapes = self->builder->shapes;
+    segment->shapes = qc_guess_shapes(self->arena, segment, sites, self->count);
 }
 
 /* ---- Rewriting ---- */
@@ -174,6 +130,21 @@ static qc_term result_at(const translation *self, qc_speculator *speculator, con
     return qc_rewrite_term(speculator, segment->sequence->values[cell], lanes);
 }
 
+/* For the segments that follow, which run only if this one's checks pass. */
+static void note_shapes(const translation *self, const qc_speculator *speculator, const qc_segment *segment) {
+    qc_lane_shape *shapes = self->builder->shapes;
+    for (unsigned vgpr = 0; vgpr < QC_VGPR_COUNT; vgpr++) {
+        if (!segment->sequence->values[vgpr]) {
+            if (qc_has_checked_shape(speculator, vgpr))
+                shapes[vgpr] = segment->shapes[vgpr];
+            continue;
+        }
+        bool is_plain =
+            self->is_full && self->results[vgpr] && !qc_is_paired(&self->builder->graph->pairs, vgpr);
+        shapes[vgpr] = is_plain ? qc_shape_of_result(speculator, self->results[vgpr]) : (qc_lane_shape){0};
+    }
+}
+
 static void rewrite(translation *self, const qc_segment *segment) {
     qc_term pc = exact_pc(self, segment);
     self->terms = qc_terms_new(self->arena, segment->terms->lanes);
@@ -190,15 +161,17 @@ static void rewrite(translation *self, const qc_segment *segment) {
     self->pc = qc_rewrite_term(speculator, pc, QC_WHOLE_WAVE);
     for (unsigned cell = 0; cell < QC_REGION_CELLS; cell++)
         self->results[cell] = result_at(self, speculator, segment, cell);
+    note_shapes(self, speculator, segment);
 }
 
-/* The largest displacement of the speculative loads that have this low word, or 0 if that is far. */
-static uint32_t reach_from(const translation *self, qc_term low) {
+/* The largest displacement of the speculative loads that have this one's low word, or 0 if that is far. */
+static uint32_t reach_from(const translation *self, const qc_split_access *load) {
     uint32_t reach = 0;
     for (unsigned i = 0; i < self->count; i++)
         for (size_t j = 0; j < self->instructions[i].fast.transfers.count; j++) {
             const qc_split_access *other = &self->instructions[i].fast.transfers.items[j];
-            if (other->speculative && other->low == low && other->displacement > reach)
+            if (other->speculative && other->low == load->low && other->shift == load->shift &&
+                other->displacement > reach)
                 reach = other->displacement;
         }
     return reach <= UINT16_MAX ? reach : 0;
@@ -210,7 +183,7 @@ static void share_bounds_checks(translation *self) {
         for (size_t j = 0; j < self->instructions[i].fast.transfers.count; j++) {
             qc_split_access *access = &self->instructions[i].fast.transfers.items[j];
             if (access->speculative)
-                access->reach = reach_from(self, access->low);
+                access->reach = reach_from(self, access);
         }
 }
 
@@ -221,7 +194,7 @@ static void add_roots(qc_arena *arena, qc_term_list *roots, const qc_term *terms
 
 /* Everything but the data. */
 static void add_address(qc_arena *arena, qc_term_list *roots, const qc_split_access *split) {
-    const qc_term used[] = {split->guard, split->base, split->high, split->low, split->limit};
+    const qc_term used[] = {split->guard, split->base, split->high, split->low, split->shift, split->limit};
     add_roots(arena, roots, used, QC_COUNT(used));
 }
 
@@ -338,6 +311,45 @@ static void emit_accesses(translation *self, const instruction *next) {
     }
 }
 
+/* ---- Results ---- */
+
+/* It leaves the cell out of the results. */
+static void write_result(translation *self, unsigned cell) {
+    qc_unit *unit = self->builder->unit;
+    qc_term result = self->results[cell];
+    unsigned lanes = qc_is_vgpr_cell(cell) ? self->terms->lanes : 0;
+    qc_llvm value = qc_fit(unit, qc_value_of(&self->emitter, result), qc_row_element(&self->emitter, result));
+    qc_llvm slot = qc_slot_of(self->builder, cell);
+    qc_put(unit, qc_spread(unit, value, lanes), slot);
+    /* Otherwise LLVM would make a masked store of a blend. A loop's local must stay free to be a register. */
+    if (lanes && !self->is_full && !LLVMIsAAllocaInst(slot))
+        LLVMSetVolatile(LLVMGetLastInstruction(qc_here(unit)), unit->cpu->blends_stores);
+    self->results[cell] = QC_NO_TERM;
+}
+
+/* Whether a VGPR can take its result ahead of the checks, which frees the host's registers. Neither this
+ * segment nor its retry may read what it held, but in inactive lanes that keep their values. */
+static bool may_write_early(const translation *self, unsigned vgpr) {
+    const qc_liveness *live = &self->instructions[0].vertex->before;
+    if (!self->results[vgpr] || qc_has_cell(&live->active, vgpr) ||
+        qc_is_paired(&self->builder->graph->pairs, vgpr))
+        return false;
+    return self->is_full || self->is_lane_local || !qc_has_cell(&live->inactive, vgpr);
+}
+
+static bool is_last_to_write(const translation *self, unsigned number, unsigned cell) {
+    for (unsigned i = number + 1; i < self->count; i++)
+        if (qc_has_cell(&self->instructions[i].vertex->facts->writes, cell))
+            return false;
+    return qc_has_cell(&self->instructions[number].vertex->facts->writes, cell);
+}
+
+static void write_early(translation *self, unsigned number) {
+    for (unsigned vgpr = 0; vgpr < QC_VGPR_COUNT; vgpr++)
+        if (may_write_early(self, vgpr) && is_last_to_write(self, number, vgpr))
+            write_result(self, vgpr);
+}
+
 /* ---- Strips ---- */
 
 static void go_to_instruction(const translation *self, unsigned number) {
@@ -385,6 +397,27 @@ static qc_strip_plan plan_strips(const translation *self) {
     return plan;
 }
 
+/* A strip reads a load's value from a row, which is a VGPR's own if that is where the value ends. */
+static void put_in_row(translation *self, qc_term loaded) {
+    qc_emitter *emitter = &self->emitter;
+    if (emitter->rows[loaded] || !qc_lanes_of(qc_value_of(emitter, loaded)))
+        return;
+    for (unsigned vgpr = 0; vgpr < QC_VGPR_COUNT; vgpr++) {
+        if (self->results[vgpr] != loaded || !may_write_early(self, vgpr))
+            continue;
+        write_result(self, vgpr);
+        emitter->rows[loaded] = qc_slot_of(self->builder, vgpr);
+        return;
+    }
+    emitter->rows[loaded] = qc_row_of(emitter, loaded);
+}
+
+static void load_into_rows(translation *self, const instruction *next) {
+    emit_accesses(self, next);
+    for (size_t i = 0; i < next->fast.transfers.count; i++)
+        put_in_row(self, next->fast.transfers.items[i].loaded);
+}
+
 /* Makes the loads, tests the uniform checks, and works out the stores' addresses while the VGPRs are as they
  * were. Returns whether other checks are left. */
 static bool emit_before_strips(translation *self) {
@@ -394,7 +427,7 @@ static bool emit_before_strips(translation *self) {
         const instruction *next = &self->instructions[i];
         go_to_instruction(self, i);
         if (next->vertex->facts->loads)
-            emit_accesses(self, next);
+            load_into_rows(self, next);
         for (size_t j = 0; j < next->fast.checks.count; j++) {
             if (qc_is_varying(self->terms, next->fast.checks.items[j]))
                 has_varying_checks = true;
@@ -410,14 +443,15 @@ static bool emit_before_strips(translation *self) {
 }
 
 /* It writes the VGPRs back, and leaves them out of the results. */
-static void emit_in_strips(translation *self, const qc_strip_plan *plan, unsigned lanes) {
+static void emit_in_strips(translation *self, unsigned lanes) {
     bool has_checks = emit_before_strips(self);
+    qc_strip_plan plan = plan_strips(self);
     for (unsigned cell = 0, i = 0; cell < QC_CELL_SGPR; cell++) {
         if (self->results[cell])
-            plan->writes.items[i++].row = qc_slot_of(self->builder, cell);
+            plan.writes.items[i++].row = qc_slot_of(self->builder, cell);
         self->results[cell] = QC_NO_TERM;
     }
-    qc_emit_strips(&self->emitter, plan, lanes, has_checks ? retry_label(self) : NULL);
+    qc_emit_strips(&self->emitter, &plan, lanes, has_checks ? retry_label(self) : NULL);
     self->has_effect = self->builder->has_run_strips = true;
     for (unsigned i = 0; i < self->count; i++) {
         go_to_instruction(self, i);
@@ -444,13 +478,14 @@ static void emit_instruction(translation *self, unsigned number) {
     for (size_t i = 0; i < next->fast.values.count; i++)
         if (self->needed[next->fast.values.items[i]])
             qc_value_of(&self->emitter, next->fast.values.items[i]);
+    write_early(self, number);
 }
 
 static void emit_instructions(translation *self) {
     qc_strip_plan plan = plan_strips(self);
     unsigned lanes = may_run_in_strips(self) ? qc_strip_lanes(&self->emitter, &plan) : 0;
     if (lanes) {
-        emit_in_strips(self, &plan, lanes);
+        emit_in_strips(self, lanes);
         return;
     }
     for (unsigned i = 0; i < self->count; i++)
@@ -462,23 +497,13 @@ static void emit_instructions(translation *self) {
 static void write_back(translation *self) {
     qc_region_builder *builder = self->builder;
     qc_unit *unit = builder->unit;
-    qc_llvm values[QC_REGION_CELLS] = {0};
     self->has_effect = true;
     for (unsigned cell = 0; cell < QC_REGION_CELLS; cell++)
         if (self->results[cell])
-            values[cell] = qc_value_of(&self->emitter, self->results[cell]);
-    for (unsigned cell = 0; cell < QC_REGION_CELLS; cell++) {
-        unsigned lanes = qc_is_vgpr_cell(cell) ? self->terms->lanes : 0;
-        if (!values[cell])
-            continue;
-        qc_llvm value = qc_fit(unit, values[cell], qc_row_element(&self->emitter, self->results[cell]));
-        qc_llvm slot = qc_slot_of(builder, cell);
-        qc_put(unit, qc_spread(unit, value, lanes), slot);
-        /* Otherwise LLVM would make a masked store of a blend. A loop's local must stay free to be a
-         * register. */
-        if (lanes && !self->is_full && !LLVMIsAAllocaInst(slot))
-            LLVMSetVolatile(LLVMGetLastInstruction(qc_here(unit)), unit->cpu->blends_stores);
-    }
+            qc_value_of(&self->emitter, self->results[cell]);
+    for (unsigned cell = 0; cell < QC_REGION_CELLS; cell++)
+        if (self->results[cell])
+            write_result(self, cell);
     const qc_vertex *last = last_of(self);
     if (last->facts->next_mode != last->site->mode)
         qc_put(unit, qc_i32(unit, last->facts->next_mode),
@@ -562,6 +587,9 @@ static void emit_call(qc_region_builder *builder, const qc_vertex *vertex) {
         site->variants[0]->is_expandable ? call_expanded(builder, site) : call_own_handler(builder, site);
     builder->at = vertex;
     builder->ahead = 0;
+    for (unsigned vgpr = 0; vgpr < QC_VGPR_COUNT; vgpr++)
+        if (qc_has_cell(&vertex->facts->writes, vgpr))
+            builder->shapes[vgpr] = (qc_lane_shape){0};
     qc_label faulted = qc_new_label(unit);
     qc_require(unit, qc_test_with(unit, LLVMIntEQ, status, QC_DONE), faulted);
     qc_label next = qc_here(unit);
@@ -578,7 +606,7 @@ void qc_emit_block(qc_region_builder *builder, const qc_vertex *head) {
             emit_call(builder, vertex);
         else
             pc = emit_segment(builder, vertex);
-        if (!continues_block(builder->at)) {
+        if (!qc_continues_block(builder->at)) {
             qc_follow_flow(builder, pc);
             return;
         }

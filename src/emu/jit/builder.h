@@ -23,11 +23,13 @@ typedef struct {
     qc_llvm uniforms[QC_VGPR_COUNT]; /* likewise, as scalars */
     qc_loop_replay *replays;         /* by the number of a loop's head */
     qc_pair_rows pairs;
-    qc_llvm entry;     /* the number of the entry point at which the wave's turn began */
-    unsigned *entries; /* the numbers of entry points, by the vertex's number */
+    qc_llvm entry;   /* the number of the entry point at which the wave's turn began */
+    qc_llvm entries; /* the switch on that number */
+    unsigned entry_count;
     bool sweeps;
     qc_label exit, end_of_turn;
-    qc_llvm status, stop; /* locals, for those two */
+    qc_llvm status, stop;                /* locals, for those two */
+    qc_lane_shape shapes[QC_VGPR_COUNT]; /* that the VGPRs are sure to have now */
     unsigned transfer_count;
     uint64_t segment_offset;     /* in the code, of the segment being emitted */
     const qc_vertex *at;         /* the instruction being emitted */

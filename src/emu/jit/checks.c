@@ -78,11 +78,6 @@ static qc_llvm failing_lanes(const qc_checks *self, qc_term check) {
     return qc_apply(emitter->unit, LLVMAnd, lanes, qc_mask_of(emitter, self->active));
 }
 
-/* `so_far` may be NULL. */
-static qc_llvm either(qc_unit *unit, qc_llvm so_far, qc_llvm next) {
-    return so_far ? qc_apply(unit, LLVMOr, so_far, next) : next;
-}
-
 static bool compares_doubles(const qc_terms *terms, qc_term condition) {
     const qc_node *node = qc_node_of(terms, condition);
     while (node->width == 1 && node->operands[0] && node->operation != QC_LANE_BIT)
@@ -93,7 +88,7 @@ static bool compares_doubles(const qc_terms *terms, qc_term condition) {
 static void fail_in_strip(qc_checks *self, bool is_double, qc_llvm condition) {
     qc_unit *unit = self->emitter->unit;
     condition = qc_spread(unit, condition, self->emitter->span.count);
-    self->failing[is_double] = either(unit, self->failing[is_double], condition);
+    self->failing[is_double] = qc_either(unit, self->failing[is_double], condition);
 }
 
 static void test_for_nans_in_strip(qc_checks *self, qc_llvm bits, unsigned width) {
@@ -114,7 +109,7 @@ qc_llvm qc_failing_in_strip(qc_checks *self) {
         if (last)
             fail_in_strip(self, i, qc_real_compare(unit, LLVMRealUNO, last, last));
         if (self->failing[i])
-            lanes = either(unit, lanes, qc_fit(unit, qc_pack_bits(unit, self->failing[i]), unit->i64));
+            lanes = qc_either(unit, lanes, qc_fit(unit, qc_pack_bits(unit, self->failing[i]), unit->i64));
     }
     return lanes;
 }
@@ -131,7 +126,7 @@ static bool note_difference(qc_checks *self, qc_term check) {
     qc_llvm first = qc_value_of(emitter, test->operands[0]);
     qc_llvm bits = qc_apply(unit, LLVMXor, first, qc_value_of(emitter, test->operands[1]));
     for (unsigned lane = 0; lane < qc_lanes_of(bits); lane += unit->cpu->lanes)
-        self->differences = either(unit, self->differences, qc_slice(unit, bits, lane, unit->cpu->lanes));
+        self->differences = qc_either(unit, self->differences, qc_slice(unit, bits, lane, unit->cpu->lanes));
     return qc_lanes_of(bits) != 0;
 }
 
@@ -142,14 +137,14 @@ static void fail_in_any_lane(qc_checks *self, qc_term check) {
         return;
     qc_llvm condition = qc_value_of(self->emitter, check);
     if (!qc_lanes_of(condition)) {
-        self->in_all_lanes = either(unit, self->in_all_lanes, condition);
+        self->in_all_lanes = qc_either(unit, self->in_all_lanes, condition);
         return;
     }
     bool is_double = compares_doubles(self->emitter->terms, check);
     for (unsigned first = 0, step = unit->cpu->lanes >> is_double; first < qc_lanes_of(condition);
          first += step)
         self->failing[is_double] =
-            either(unit, self->failing[is_double], qc_slice(unit, condition, first, step));
+            qc_either(unit, self->failing[is_double], qc_slice(unit, condition, first, step));
 }
 
 void qc_add_check(qc_checks *self, qc_term check) {
@@ -178,7 +173,7 @@ void qc_add_check(qc_checks *self, qc_term check) {
     else if (qc_is(emitter->terms, self->active, 1) || !qc_is_varying(emitter->terms, check))
         fail_in_any_lane(self, check);
     else
-        self->others = either(emitter->unit, self->others, failing_lanes(self, check));
+        self->others = qc_either(emitter->unit, self->others, failing_lanes(self, check));
 }
 
 bool qc_has_open_checks(const qc_checks *self) {
@@ -186,61 +181,57 @@ bool qc_has_open_checks(const qc_checks *self) {
            self->failing[0] || self->failing[1];
 }
 
-/* Whether any lane, active or not, has a NaN. One unordered comparison looks at two host vectors. */
-static qc_llvm any_single_is_nan(const qc_checks *self) {
+static qc_llvm open_single(const qc_checks *self, size_t number) {
     const qc_emitter *emitter = self->emitter;
-    qc_unit *unit = emitter->unit;
-    unsigned half = emitter->terms->lanes / 2, step = unit->cpu->lanes;
-    qc_llvm found = NULL;
-    for (size_t i = 0; i < self->singles.count; i++) {
-        qc_llvm bits = emitter->emitted[nan_tested_by(emitter->terms, self->singles.items[i])].raw;
-        qc_llvm reals = qc_cast(unit, LLVMBitCast, bits, qc_real_type(unit, 32));
-        for (unsigned first = 0; first < half; first += step) {
-            qc_llvm low = qc_slice(unit, reals, first, step),
-                    high = qc_slice(unit, reals, half + first, step);
-            found = either(unit, found, qc_real_compare(unit, LLVMRealUNO, low, high));
-        }
-    }
-    return qc_any(unit, found);
+    qc_llvm bits = emitter->emitted[nan_tested_by(emitter->terms, self->singles.items[number])].raw;
+    return qc_cast(emitter->unit, LLVMBitCast, bits, qc_real_type(emitter->unit, 32));
 }
 
-/* Only once some lane has a NaN is it asked whether that lane is active. */
-static void test_singles(const qc_checks *self, qc_label retry) {
-    qc_emitter *emitter = self->emitter;
-    qc_unit *unit = emitter->unit;
-    qc_llvm found = any_single_is_nan(self);
-    if (qc_is(emitter->terms, self->active, 1)) {
-        qc_require(unit, qc_test_with(unit, LLVMIntEQ, found, 0), retry);
-        return;
-    }
-    qc_label doubtful = qc_new_label(unit), clear = qc_new_label(unit);
-    qc_branch(unit, found, QC_UNLIKELY, doubtful, clear);
-    qc_continue_at(unit, doubtful);
-    size_t bound = emitter->bindings.count;
-    qc_llvm failing = NULL;
+/* Where it does not matter which lane fails, a comparison looks at the two halves of one result. */
+static void fold_singles(qc_checks *self) {
+    qc_unit *unit = self->emitter->unit;
+    unsigned half = self->emitter->terms->lanes / 2, step = unit->cpu->lanes;
     for (size_t i = 0; i < self->singles.count; i++)
-        failing = either(unit, failing, failing_lanes(self, self->singles.items[i]));
-    qc_unbind(emitter, bound);
-    qc_branch(unit, qc_test_with(unit, LLVMIntEQ, failing, 0), QC_LIKELY, clear, retry);
-    qc_continue_at(unit, clear);
+        for (unsigned first = 0; first < half; first += step) {
+            qc_llvm reals = open_single(self, i);
+            qc_llvm low = qc_slice(unit, reals, first, step),
+                    high = qc_slice(unit, reals, half + first, step);
+            self->failing[0] =
+                qc_either(unit, self->failing[0], qc_real_compare(unit, LLVMRealUNO, low, high));
+        }
+}
+
+/* Otherwise it looks at two results. Inactive lanes often have NaNs, since their arithmetic goes on. */
+static void mask_singles(qc_checks *self) {
+    qc_unit *unit = self->emitter->unit;
+    qc_llvm found = NULL;
+    for (size_t i = 0; i < self->singles.count; i += 2) {
+        qc_llvm other = open_single(self, i + 1 < self->singles.count ? i + 1 : i);
+        found = qc_either(unit, found, qc_real_compare(unit, LLVMRealUNO, open_single(self, i), other));
+    }
+    qc_llvm lanes = qc_fit(unit, qc_pack_bits(unit, found), unit->i64);
+    self->others = qc_either(unit, self->others,
+                             qc_apply(unit, LLVMAnd, lanes, qc_mask_of(self->emitter, self->active)));
 }
 
 void qc_test_checks(qc_checks *self, qc_label retry) {
     qc_unit *unit = self->emitter->unit;
+    if (qc_is(self->emitter->terms, self->active, 1))
+        fold_singles(self);
+    else if (self->singles.count)
+        mask_singles(self);
     if (self->differences)
-        self->in_all_lanes = either(unit, self->in_all_lanes,
-                                    qc_any(unit, qc_test_with(unit, LLVMIntNE, self->differences, 0)));
+        self->in_all_lanes = qc_either(unit, self->in_all_lanes,
+                                       qc_any(unit, qc_test_with(unit, LLVMIntNE, self->differences, 0)));
     for (unsigned i = 0; i < QC_COUNT(self->failing); i++) {
         if (self->failing[i])
-            self->in_all_lanes = either(unit, self->in_all_lanes, qc_any(unit, self->failing[i]));
+            self->in_all_lanes = qc_either(unit, self->in_all_lanes, qc_any(unit, self->failing[i]));
         self->failing[i] = NULL;
     }
     if (self->in_all_lanes)
         qc_require(unit, qc_test_with(unit, LLVMIntEQ, self->in_all_lanes, 0), retry);
     if (self->others)
         qc_require(unit, qc_test_with(unit, LLVMIntEQ, self->others, 0), retry);
-    if (self->singles.count)
-        test_singles(self, retry);
     self->others = self->in_all_lanes = self->differences = NULL;
     self->singles.count = 0;
 }

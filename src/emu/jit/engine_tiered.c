@@ -202,6 +202,14 @@ __attribute__((noinline)) static uint32_t run_slowly(qc_worker *worker, qc_wave 
     return status;
 }
 
+/* Likewise, for a wave that a region has turned away. */
+__attribute__((noinline)) static uint32_t run_misshapen(qc_worker *worker, qc_wave *wave, uint64_t until) {
+    bool has_learnt = false;
+    worker->retries++;
+    qc_fetch(worker->code, wave->pc, wave->mode)->profile.meets_other_shape = true;
+    return run_steps(worker, wave, until, true, 0, &has_learnt);
+}
+
 /* ---- Running ---- */
 
 static inline uint32_t run_region(qc_worker *worker, const qc_entry_point *entry_point, qc_wave *wave,
@@ -222,6 +230,8 @@ static inline __attribute__((always_inline)) qc_status run(qc_worker *worker, qc
     for (;;) {
         if (status == QC_REGION_RETRY)
             status = run_slowly(worker, wave, until, true);
+        else if (status == QC_REGION_MISSHAPEN)
+            status = run_misshapen(worker, wave, until);
         if (status != QC_DONE && status != QC_REGION_JUMPED_BACK)
             return (qc_status)status;
         if (wave->clock >= until || (status == QC_REGION_JUMPED_BACK && qc_is_turn_over(worker, wave)))

@@ -1,6 +1,7 @@
 /* The instruction is joined in a segment of its own, where every input is a register. */
 #include "emu/jit/facts.h"
 
+#include "eval/interpret.h"
 #include "ir/rules.h"
 
 enum { LARGEST_JOINED = 400 /* terms */ };
@@ -143,7 +144,7 @@ static bool note_terms(const qc_segment *segment, qc_term_list used, qc_facts *f
         const qc_node *node = qc_node_of(segment->terms, used.items[i]);
         if (node->operation == QC_INPUT && !note_input(node, facts))
             return false;
-        facts->has_rare_case |= node->operation == QC_RARELY;
+        facts->has_rare_case |= qc_is_rare_case(node->operation);
         facts->rounds |= qc_has_flag(node->operation, QC_ROUNDS);
         facts->has_call |= node->operation == QC_CALL;
         facts->has_floats |= qc_has_flag(node->operation, QC_FLOAT);

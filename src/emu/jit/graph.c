@@ -9,6 +9,7 @@
 #include "emu/jit/guesses.h"
 #include "emu/jit/liveness.h"
 #include "emu/jit/pairs.h"
+#include "emu/jit/shapes.h"
 
 enum { LARGEST_GRAPH = 6000, LONGEST_LOOP = 400 }; /* in instructions */
 enum { LONGEST_LIGHT_LOOP = 24 };                  /* in vector instructions */
@@ -144,7 +145,17 @@ static void note_nesting(const qc_graph *graph, const qc_vertex *last) {
     }
 }
 
-/* A pair stays in its row, and so do all VGPRs of a long loop, whose segments may then run in strips. */
+/* Whether the host has registers for the VGPRs that go from one round to the next. */
+static bool has_room(const qc_graph *graph, const qc_vertex *head, const qc_loop *loop) {
+    const qc_machine *machine = graph->code->machine;
+    unsigned carried = 0;
+    for (unsigned vgpr = 0; vgpr < QC_VGPR_COUNT; vgpr++)
+        carried += qc_has_cell(&loop->writes, vgpr) && qc_is_live(head, vgpr);
+    return carried * machine->lanes <= qc_native_words(machine->cpu);
+}
+
+/* A pair stays in its row. So do all VGPRs of a long loop, and of one that has no room and loses lanes. Their
+ * segments may then run in strips. */
 static void choose_kept_vgprs(const qc_graph *graph, const qc_vertex *last, qc_loop *loop) {
     size_t length = 0;
     bool has_doubles = false;
@@ -153,7 +164,8 @@ static void choose_kept_vgprs(const qc_graph *graph, const qc_vertex *last, qc_l
         length += vertex->included && vertex->site->variants[0]->lowered->signature.vector;
         has_doubles |= vertex->included && vertex->facts->has_doubles;
     }
-    loop->keeps_vgprs = length <= LONGEST_LIGHT_LOOP && !has_doubles;
+    loop->keeps_vgprs = length <= LONGEST_LIGHT_LOOP && !has_doubles &&
+                        (!last->diverges || has_room(graph, last->target, loop));
     qc_cells in_rows = {0};
     for (unsigned vgpr = 0; vgpr < QC_VGPR_COUNT; vgpr++)
         if (!loop->keeps_vgprs || qc_is_paired(&graph->pairs, vgpr))
@@ -217,6 +229,7 @@ void qc_analyse_graph(qc_arena *arena, qc_graph *graph) {
     for (size_t i = graph->vertices.count; i-- > 0;)
         if (branches_back(graph->vertices.items[i]))
             try_loop(arena, graph, graph->vertices.items[i]);
+    qc_choose_shapes(arena, graph);
     /* A loop is entered only at its head, since a second entry point would make it harder to optimise. */
     for (size_t i = 0; i < graph->vertices.count; i++) {
         qc_vertex *vertex = graph->vertices.items[i];

@@ -19,6 +19,13 @@ typedef struct {
     qc_cells uniforms; /* in such a loop, VGPRs that it only reads, and takes to be the same in all lanes */
 } qc_loop;
 
+typedef struct {
+    unsigned vgpr;
+    qc_lane_shape shape;
+} qc_shaped_vgpr;
+
+enum { QC_MOST_CARRIED_SHAPES = 8 };
+
 struct qc_vertex {
     qc_site *site;
     const qc_facts *facts;
@@ -32,6 +39,8 @@ struct qc_vertex {
     const qc_loop *loop;
     qc_liveness before; /* what is live before the instruction */
     qc_liveness after;  /* and after it, in the lanes as they were before it */
+    unsigned shape_count;
+    qc_shaped_vgpr shapes[QC_MOST_CARRIED_SHAPES]; /* see shapes.h */
 };
 
 typedef struct {
@@ -45,7 +54,7 @@ typedef struct {
 /* Includes the sites that have been seen to run, or with `everything` all that can be reached. The sites'
  * facts go in `lasting`. */
 qc_graph qc_find_graph(qc_arena *arena, qc_arena *lasting, qc_code *code, qc_site *root, bool everything);
-/* Fills in heads, entries, loops, pairs and liveness. */
+/* Fills in heads, entries, loops, pairs, shapes and liveness. */
 void qc_analyse_graph(qc_arena *arena, qc_graph *graph);
 
 #endif

@@ -1,11 +1,20 @@
 /* Checking a shape costs about two instructions, and data may have one by chance. So a shape is assumed only
- * where it is likely to be by design and to save work: in what global addresses are made of, in a work-item's
- * ids, and where a whole LDS address or a large instruction becomes uniform. */
+ * where it is likely to be by design and to save work: in what addresses are made of, in a work-item's
+ * ids, and where a large instruction becomes uniform. */
 #include "emu/jit/guesses.h"
 
 #include "emu/jit/samples.h"
 
 enum { LARGE_INSTRUCTION = 16 /* terms */, LONG_SEGMENT = 8 /* instructions */ };
+
+/* Such an instruction compares only to check its bounds. */
+static bool reaches_only_lds(const qc_site *site) {
+    const qc_program *program = &site->variants[0]->lowered->program;
+    for (size_t i = 0; i < program->accesses.count; i++)
+        if (program->accesses.items[i].space != QC_SPACE_LDS)
+            return false;
+    return program->accesses.count != 0;
+}
 
 /* Compilers put tests for tiny and infinite operands around roots and divisions, which data seldom meets. */
 qc_guesses qc_guesses_at(const qc_vertex *vertex) {
@@ -15,20 +24,18 @@ qc_guesses qc_guesses_at(const qc_vertex *vertex) {
     return (qc_guesses){.is_speculative = true,
                         .stays_linear = stays_linear,
                         .lanes_agree = stays_linear && masks && !(masks & QC_MASK_MIXED),
+                        .stays_in_bounds = reaches_only_lds(vertex->site),
                         .mask_is_empty = masks == QC_MASK_EMPTY && vertex->facts->has_floats &&
                                          !vertex->facts->writes_exec};
 }
 
-/* The VGPRs that the addresses in global memory, or those in the other spaces, are made of. */
+/* The VGPRs that addresses are made of. */
 static qc_cells vgprs_in_addresses(qc_arena *arena, const qc_segment *segment, const qc_joined_site *sites,
-                                   unsigned count, bool in_global) {
+                                   unsigned count) {
     qc_term_list addresses = {0};
     for (unsigned i = 0; i < count; i++)
-        for (size_t j = 0; j < sites[i].effects->accesses.count; j++) {
-            const qc_access *access = &sites[i].effects->accesses.items[j];
-            if ((access->space == QC_SPACE_GLOBAL) == in_global)
-                QC_PUSH(arena, &addresses, access->address);
-        }
+        for (size_t j = 0; j < sites[i].effects->accesses.count; j++)
+            QC_PUSH(arena, &addresses, sites[i].effects->accesses.items[j].address);
     qc_term_list used = qc_reachable(arena, segment->terms, addresses.items, addresses.count);
     qc_cells vgprs = {0};
     for (size_t i = 0; i < used.count; i++) {
@@ -53,8 +60,7 @@ static bool is_large_and_uniform(const qc_vertex *vertex, unsigned source_count)
 const qc_lane_shape *qc_guess_shapes(qc_arena *arena, const qc_segment *segment, const qc_joined_site *sites,
                                      unsigned count) {
     qc_lane_shape *shapes = QC_NEW_ARRAY(arena, qc_lane_shape, QC_VGPR_COUNT);
-    qc_cells in_global = vgprs_in_addresses(arena, segment, sites, count, true);
-    qc_cells in_local = vgprs_in_addresses(arena, segment, sites, count, false), written = {0};
+    qc_cells in_addresses = vgprs_in_addresses(arena, segment, sites, count), written = {0};
     for (unsigned i = 0; i < count; i++) {
         const qc_vertex *vertex = sites[i].vertex;
         unsigned vgprs[QC_SAMPLED_VGPRS], source_count = qc_sampled_vgprs(vertex->site, vgprs);
@@ -63,14 +69,17 @@ const qc_lane_shape *qc_guess_shapes(qc_arena *arena, const qc_segment *segment,
             qc_lane_shape shape = qc_sampled_shape(vertex->site, j);
             bool holds_ids = vgpr == 0 && shape.step == 1 && !vertex->depth && count >= LONG_SEGMENT &&
                              !vertex->facts->has_floats;
-            bool pays = qc_has_cell(&in_global, vgpr) || holds_ids ||
-                        (qc_has_cell(&in_local, vgpr) && is_uniform(shape)) ||
-                        is_large_and_uniform(vertex, source_count);
-            if (pays && shape.piece && !qc_has_cell(&written, vgpr))
+            bool pays =
+                qc_has_cell(&in_addresses, vgpr) || holds_ids || is_large_and_uniform(vertex, source_count);
+            if (pays && segment->is_full && shape.piece && !qc_has_cell(&written, vgpr))
                 shapes[vgpr] = shape;
         }
         qc_unite_cells(&written, &vertex->facts->writes);
     }
+    for (unsigned vgpr = 0; vgpr < QC_VGPR_COUNT; vgpr++)
+        if (is_uniform(segment->sure_shapes[vgpr]) ||
+            (segment->sure_shapes[vgpr].piece && qc_has_cell(&in_addresses, vgpr)))
+            shapes[vgpr] = segment->sure_shapes[vgpr];
     return shapes;
 }
 

@@ -5,12 +5,20 @@
 #include <assert.h>
 
 #include "base/map.h"
+#include "codegen/address.h"
 #include "ir/build.h"
 #include "qcode/wave.h"
+
+/* A check that `start` + `reach`, without wrapping, is below a bound. */
+typedef struct {
+    qc_term check, start, bound;
+    uint64_t reach;
+} bounds_check;
 
 struct qc_linear {
     qc_terms *terms;
     qc_map forms; /* by handle */
+    QC_LIST(bounds_check) bounds_checks;
 };
 
 /* In a lane, the value is base + offsets[lane], modulo the base's width. */
@@ -27,7 +35,8 @@ typedef struct {
 } task;
 
 qc_linear *qc_linear_new(qc_terms *terms) {
-    return qc_copy(terms->arena, &(qc_linear){terms, {.arena = terms->arena}}, sizeof(qc_linear));
+    return qc_copy(terms->arena, &(qc_linear){.terms = terms, .forms = {.arena = terms->arena}},
+                   sizeof(qc_linear));
 }
 
 static qc_term offset_term(qc_terms *terms, qc_lane_shape shape, unsigned width) {
@@ -147,6 +156,13 @@ static bool mask(task *self) {
     uint64_t kept = 0;
     if (!qc_is_constant(self->terms, self->node->operands[1], &kept))
         return false;
+    uint64_t largest = largest_offset(&self->a);
+    if ((kept & (kept + 1)) == 0 && largest && largest <= kept) {
+        /* Low bits need only have room for the offsets. */
+        qc_term low = qc_binary_with(self->terms, QC_AND, self->a.base, kept);
+        rule_out(self, qc_not(self->terms, qc_binary_with(self->terms, QC_BELOW, low, kept - largest + 1)));
+        return true;
+    }
     rule_out_bits(self, self->a.base, bits_of_offsets(&self->a));
     for (unsigned lane = 0; lane < QC_MAX_LANES; lane++)
         self->result.offsets[lane] &= kept;
@@ -207,6 +223,12 @@ static bool find_form(const qc_linear *self, qc_term term, form *result) {
     return found || !qc_is_varying(self->terms, term);
 }
 
+qc_lane_shape qc_linear_shape(const qc_linear *self, qc_term term) {
+    form found = {0};
+    return find_form(self, term, &found) ? qc_fit_shape(found.offsets, self->terms->lanes)
+                                         : (qc_lane_shape){0};
+}
+
 static qc_term try_operation(qc_linear *self, const qc_node *node, qc_linear_licence licence) {
     qc_terms *terms = self->terms;
     task job = {.terms = terms, .node = node};
@@ -230,10 +252,50 @@ static qc_term try_operation(qc_linear *self, const qc_node *node, qc_linear_lic
     return qc_linear_term(self, qc_make(terms, on_bases), shape);
 }
 
+/* An unsigned comparison of a shape with a bound. Only the greatest lane need be checked. */
+static qc_term try_bound(qc_linear *self, const qc_node *node, qc_term_list *checks) {
+    qc_terms *terms = self->terms;
+    bool is_first = qc_is_varying(terms, node->operands[0]);
+    qc_term bound = node->operands[is_first];
+    form value = {0};
+    if (qc_is_varying(terms, bound) || qc_width(terms, bound) > 32 ||
+        !find_form(self, node->operands[!is_first], &value))
+        return QC_NO_TERM;
+    bounds_check made = {.bound =
+                             qc_binary_with(terms, QC_ADD, qc_resize(terms, bound, 64, false), !is_first)};
+    made.start = qc_without_constant(terms, value.base, &made.reach);
+    if (made.reach > UINT16_MAX) {
+        made.start = value.base;
+        made.reach = 0;
+    }
+    made.reach += largest_offset(&value);
+    qc_term last = qc_binary_with(terms, QC_ADD, qc_resize(terms, made.start, 64, false), made.reach);
+    made.check = qc_not(terms, qc_binary(terms, QC_BELOW, last, made.bound));
+    if (qc_is(terms, made.check, 1))
+        return QC_NO_TERM;
+    if (!qc_is(terms, made.check, 0)) {
+        QC_PUSH(terms->arena, checks, made.check);
+        QC_PUSH(terms->arena, &self->bounds_checks, made);
+    }
+    return qc_constant(terms, 1, is_first);
+}
+
+bool qc_has_farther_check(const qc_linear *self, qc_term check) {
+    const bounds_check *all = self->bounds_checks.items, *own = NULL;
+    for (size_t i = 0; i < self->bounds_checks.count && !own; i++)
+        own = all[i].check == check ? &all[i] : NULL;
+    for (size_t i = 0; own && i < self->bounds_checks.count; i++)
+        if (all[i].start == own->start && all[i].bound == own->bound && all[i].reach > own->reach)
+            return true;
+    return false;
+}
+
 qc_term qc_make_linear(qc_linear *self, const qc_node *node, qc_linear_licence licence) {
     qc_term first = node->operands[0], second = node->operands[1];
     if (!self->forms.count || (!qc_is_varying(self->terms, first) && !qc_is_varying(self->terms, second)))
         return QC_NO_TERM;
+    if (node->operation == QC_BELOW && licence.checks && licence.stays_in_bounds)
+        return try_bound(self, node, licence.checks);
     qc_node ordered = *node;
     if (qc_has_flag(node->operation, QC_COMMUTES) && !qc_is_varying(self->terms, first)) {
         ordered.operands[0] = second;

@@ -15,6 +15,7 @@ typedef struct qc_linear qc_linear;
 typedef struct {
     qc_term_list *checks; /* where it adds conditions that must be clear; or NULL if it may add none */
     bool lanes_agree;     /* in a comparison */
+    bool stays_in_bounds; /* likewise: the uniform operand is above the other in every lane */
 } qc_linear_licence;
 
 qc_linear *qc_linear_new(qc_terms *terms);
@@ -25,5 +26,11 @@ qc_term qc_make_linear(qc_linear *self, const qc_node *node, qc_linear_licence l
 /* Gives the base of such a term and the rest, which depends on the lane alone. Returns false for any other.
  */
 bool qc_split_linear(const qc_linear *self, qc_term term, qc_term *base, qc_term *offset);
+
+/* The shape of such a term, or of a uniform one. Any other has none. */
+qc_lane_shape qc_linear_shape(const qc_linear *self, qc_term term);
+
+/* Whether a check is of a bound, and is set only if another that has been added is too. */
+bool qc_has_farther_check(const qc_linear *self, qc_term check);
 
 #endif

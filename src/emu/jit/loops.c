@@ -8,6 +8,7 @@
 
 #include "emu/jit/liveness.h"
 #include "emu/jit/runtime.h"
+#include "emu/jit/shapes.h"
 
 static LLVMTypeRef cell_type(const qc_region_builder *builder, unsigned cell) {
     return qc_shaped(builder->unit->i32, qc_is_vgpr_cell(cell) ? builder->graph->code->machine->lanes : 0);
@@ -62,6 +63,7 @@ void qc_enter_head(qc_region_builder *builder, const qc_loop *from, const qc_ver
     const qc_loop *to = head->loop;
     if (from != to)
         qc_unload_loop(builder, from, head);
+    qc_require_shapes(builder, from == to ? from : NULL, head);
     if (from != to && to && to->replayed_from) {
         qc_jump(builder->unit, builder->replays[head->number].entry);
         return;

@@ -1,5 +1,5 @@
 /* Only active lanes count towards a pattern. A fast path, though, starts from the address of each piece's
- * first lane, even an inactive one. So a sample in which such a lane is inactive also counts as scattered. */
+ * first lane, even an inactive one. So a sample in which such a lane is inactive also counts as ragged. */
 #include "emu/jit/profile.h"
 
 #include "codegen/transfer.h"
@@ -30,10 +30,10 @@ static bool is_regular(const sample *seen, unsigned piece, uint64_t stride, uint
     return true;
 }
 
-static unsigned or_scattered(const sample *seen, unsigned piece, unsigned pattern) {
+static unsigned or_ragged(const sample *seen, unsigned piece, unsigned pattern) {
     for (unsigned first = 0; first < seen->lanes; first += piece)
         if (!is_active(seen, first) && seen->mask >> first & qc_mask(piece))
-            return pattern | QC_PATTERN_SCATTERED;
+            return pattern | QC_PATTERN_RAGGED;
     return pattern;
 }
 
@@ -46,12 +46,12 @@ static unsigned classify(const sample *seen, qc_profile *profile) {
     for (unsigned size = 0; size < QC_PIECE_SIZES; size++) {
         unsigned piece = qc_piece_lanes(size, seen->lanes);
         if (piece < 16 && is_regular(seen, 16, 0, ~(uint64_t)(QC_NEAR_BYTES - 1)))
-            return or_scattered(seen, 16, QC_PATTERN_NEAR);
+            return or_ragged(seen, 16, QC_PATTERN_NEAR);
         if (is_regular(seen, piece, 0, UINT64_MAX))
-            return or_scattered(seen, piece, (unsigned)QC_PATTERN_SAME << size);
+            return or_ragged(seen, piece, (unsigned)QC_PATTERN_SAME << size);
         if (may_run && is_regular(seen, piece, stride, UINT64_MAX)) {
             profile->stride = (uint8_t)stride;
-            return or_scattered(seen, piece, (unsigned)QC_PATTERN_RUN << size);
+            return or_ragged(seen, piece, (unsigned)QC_PATTERN_RUN << size);
         }
     }
     return QC_PATTERN_SCATTERED;

@@ -3,6 +3,7 @@
 
 #include <assert.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "emu/jit/runtime.h"
 
@@ -41,8 +42,20 @@ static void leave(const qc_region_builder *builder, qc_llvm pc, qc_llvm status) 
     qc_jump(builder->unit, builder->exit);
 }
 
-/* The current instruction gives an event. */
-static void stop_at_event(const qc_region_builder *builder, qc_status event) {
+/* Gives a head an entry point, at which the VGPRs have the builder's shapes. Returns its number. */
+static unsigned add_entry(qc_region_builder *builder, const qc_vertex *head) {
+    qc_unit *unit = builder->unit;
+    qc_label here = qc_here(unit), start = qc_new_label(unit);
+    LLVMAddCase(builder->entries, qc_i32(unit, builder->entry_count), start);
+    qc_continue_at(unit, start);
+    qc_enter_head(builder, NULL, head);
+    qc_continue_at(unit, here);
+    return builder->entry_count++;
+}
+
+/* The current instruction gives an event. After a barrier, a sweep comes back by an entry point of its own.
+ */
+static void stop_at_event(qc_region_builder *builder, qc_status event) {
     qc_unit *unit = builder->unit;
     const qc_vertex *next = builder->at->next;
     bool goes_on = event == QC_BARRIER && next && next->is_entry;
@@ -51,7 +64,7 @@ static void stop_at_event(const qc_region_builder *builder, qc_status event) {
         qc_jump(unit, builder->exit);
         return;
     }
-    qc_put(unit, qc_i32(unit, goes_on ? builder->entries[next->number] : QC_STOP_AT_END), builder->stop);
+    qc_put(unit, qc_i32(unit, goes_on ? add_entry(builder, next) : QC_STOP_AT_END), builder->stop);
     qc_jump(unit, builder->end_of_turn);
 }
 
@@ -235,19 +248,18 @@ static void emit_exits(qc_region_builder *builder) {
 static void emit_entries(qc_region_builder *builder) {
     qc_unit *unit = builder->unit;
     qc_label never = qc_new_label(unit);
-    qc_llvm choice = LLVMBuildSwitch(unit->builder, builder->entry, never, 0);
+    builder->entries = LLVMBuildSwitch(unit->builder, builder->entry, never, 0);
     qc_continue_at(unit, never);
     LLVMBuildUnreachable(unit->builder);
-    for (unsigned i = 0, count = 0; i < builder->graph->vertices.count; i++) {
-        const qc_vertex *vertex = builder->graph->vertices.items[i];
-        if (!vertex->is_entry)
-            continue;
-        qc_label start = qc_new_label(unit);
-        builder->entries[i] = count++;
-        LLVMAddCase(choice, qc_i32(unit, builder->entries[i]), start);
-        qc_continue_at(unit, start);
-        qc_enter_head(builder, NULL, vertex);
-    }
+    for (size_t i = 0; i < builder->graph->vertices.count; i++)
+        if (builder->graph->vertices.items[i]->is_entry)
+            add_entry(builder, builder->graph->vertices.items[i]);
+}
+
+static void take_shapes(qc_region_builder *builder, const qc_vertex *head) {
+    memset(builder->shapes, 0, sizeof builder->shapes);
+    for (unsigned i = 0; i < head->shape_count; i++)
+        builder->shapes[head->shapes[i].vgpr] = head->shapes[i].shape;
 }
 
 bool qc_add_region(qc_unit *unit, const char *symbol, const qc_graph *graph, qc_diagnostics *diagnostics) {
@@ -258,7 +270,7 @@ bool qc_add_region(qc_unit *unit, const char *symbol, const qc_graph *graph, qc_
         .unit = unit,
         .graph = graph,
         .context = LLVMGetParam(function, 1),
-        .entries = QC_NEW_ARRAY(unit->arena, unsigned, graph->vertices.count),
+
         .replays = QC_NEW_ARRAY(unit->arena, qc_loop_replay, graph->vertices.count),
         .sweeps = may_sweep(graph),
         .labels = QC_NEW_ARRAY(unit->arena, qc_label, graph->vertices.count)};
@@ -285,6 +297,7 @@ bool qc_add_region(qc_unit *unit, const char *symbol, const qc_graph *graph, qc_
         if (!builder.labels[i])
             continue;
         qc_continue_at(unit, builder.labels[i]);
+        take_shapes(&builder, graph->vertices.items[i]);
         qc_emit_block(&builder, graph->vertices.items[i]);
     }
     if (builder.unsafe_retry)

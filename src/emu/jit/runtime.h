@@ -46,6 +46,7 @@ typedef struct {
 enum {
     QC_REGION_JUMPED_BACK = 64, /* as QC_DONE, and the last instruction was a backward branch */
     QC_REGION_RETRY,            /* the instructions from PC on met a rare case, and have been undone */
+    QC_REGION_MISSHAPEN,        /* the VGPRs lack the shapes that the block at PC takes for granted */
 };
 
 /* A region needs the host's default floating-point environment. */

@@ -49,7 +49,8 @@ typedef struct {
     qc_term active;              /* the lane's bit of EXEC */
     bool is_full;                /* it will run only with every lane active */
     bool has_own_corpus;         /* no user's corpus can have changed a definition */
-    const qc_lane_shape *shapes; /* that are expected of the VGPRs at its start; or NULL */
+    const qc_lane_shape *shapes; /* that it takes the VGPRs to have at its start; or NULL */
+    const qc_lane_shape *sure_shapes; /* likewise, those that they are known to have */
 } qc_segment;
 
 qc_segment qc_new_segment(qc_arena *arena, const qc_code *code, const qc_site *first);

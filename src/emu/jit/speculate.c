@@ -42,7 +42,8 @@ struct qc_speculator {
     qc_term_list votes,
         radicands;        /* the checks of masks that are taken to be empty, and the operands of roots */
     qc_term_list settled; /* checks that later ones have made needless */
-    const qc_lane_shape *shapes;
+    const qc_lane_shape *shapes, *sure_shapes;
+    qc_cells checked_shapes;
 };
 
 qc_speculator *qc_speculator_new(qc_arena *arena, const qc_segment *segment, const qc_cells *pairs,
@@ -58,6 +59,7 @@ qc_speculator *qc_speculator_new(qc_arena *arena, const qc_segment *segment, con
                             .trusts_estimates = segment->has_own_corpus,
                             .linear = qc_linear_new(terms),
                             .shapes = segment->shapes,
+                            .sure_shapes = segment->sure_shapes,
                             .bodies = qc_new_copier(arena, terms, segment->terms, NULL, NULL)};
     for (unsigned lanes = 0; lanes < QC_LANE_SETS; lanes++)
         self->copies[lanes] = QC_NEW_ARRAY(arena, qc_term, segment->terms->nodes.count);
@@ -96,14 +98,29 @@ static qc_term vgpr_at_start(const qc_speculator *self, unsigned vgpr) {
     return qc_extract(self->terms, qc_intern(self->terms, whole), 32 * (vgpr - first), 32);
 }
 
-static qc_term guess_vgpr(const qc_speculator *self, unsigned vgpr) {
+static qc_term guess_vgpr(qc_speculator *self, unsigned vgpr) {
     qc_term value = vgpr_at_start(self, vgpr);
-    if (!self->checks || !self->shapes || !self->shapes[vgpr].piece)
+    if (!self->shapes || !self->shapes[vgpr].piece)
         return value;
-    assert(self->is_full);
+    bool is_sure = qc_same_shape(self->shapes[vgpr], self->sure_shapes[vgpr]);
+    if (!is_sure && !self->checks)
+        return value;
     qc_term guess = qc_linear_term(self->linear, qc_in_lane(self->terms, value, 0), self->shapes[vgpr]);
-    QC_PUSH(self->arena, self->checks, qc_differ(self->terms, value, guess));
+    if (!is_sure) {
+        assert(self->is_full);
+        QC_PUSH(self->arena, self->checks,
+                qc_not(self->terms, qc_binary(self->terms, QC_EQUAL, value, guess)));
+        qc_add_cell(&self->checked_shapes, vgpr);
+    }
     return guess;
+}
+
+bool qc_has_checked_shape(const qc_speculator *self, unsigned vgpr) {
+    return qc_has_cell(&self->checked_shapes, vgpr);
+}
+
+qc_lane_shape qc_shape_of_result(const qc_speculator *self, qc_term result) {
+    return qc_linear_shape(self->linear, result);
 }
 
 static bool is_bitwise(qc_operation operation) {
@@ -199,14 +216,16 @@ static qc_term try_select(qc_speculator *self, const qc_node *node, qc_lane_set 
 }
 
 /* A condition is assumed clear only together with its check. A constant needs neither. */
-static qc_term try_rarely(qc_speculator *self, const qc_node *node, qc_lane_set lanes) {
-    qc_term condition = need(self, node->operands[0], lanes);
-    if (!condition)
+static qc_term try_rare_case(qc_speculator *self, const qc_node *node, qc_lane_set lanes) {
+    qc_term operand = need(self, node->operands[0], lanes);
+    if (!operand)
         return QC_NO_TERM;
+    qc_term exact = qc_unary(self->terms, node->operation, operand);
     bool check_covers_it = lanes == QC_ACTIVE_LANES || !node->varying;
-    if (!self->checks || !check_covers_it || qc_node_of(self->terms, condition)->operation == QC_CONSTANT)
-        return qc_unary(self->terms, QC_RARELY, condition);
-    QC_PUSH(self->arena, self->checks, condition);
+    if (!self->checks || !check_covers_it || qc_node_of(self->terms, exact)->operation == QC_CONSTANT ||
+        qc_node_of(self->terms, operand)->operation == QC_CONSTANT)
+        return exact;
+    QC_PUSH(self->arena, self->checks, node->operation == QC_RARELY ? operand : exact);
     return qc_constant(self->terms, 1, 0);
 }
 
@@ -250,7 +269,8 @@ static qc_term try_request(qc_speculator *self, request asked) {
             return qc_constant(self->terms, 32, UINT32_MAX);
         break;
     case QC_SELECT: return try_select(self, node, asked.lanes);
-    case QC_RARELY: return try_rarely(self, node, asked.lanes);
+    case QC_RARELY:
+    case QC_FLOAT_IS_NAN: return try_rare_case(self, node, asked.lanes);
     case QC_AND:
         if (node->width == 1 && lanes_under(self, asked.term, asked.lanes) != asked.lanes)
             return try_masked(self, asked.term);
@@ -351,6 +371,26 @@ static void split_linear_summands(const qc_speculator *self, qc_access_parts *pa
             qc_split_linear(self->linear, parts->summands[i], &parts->summands[count], &parts->summands[i]);
 }
 
+/* Outside global memory an address has 32 bits, and stays whole in the low word, where a limit can apply to
+ * it. */
+static qc_term rewrite_summand(qc_speculator *self, qc_space space, qc_term summand, qc_lane_set lanes) {
+    const qc_node *node = qc_node_of(self->exact, summand);
+    if (space == QC_SPACE_GLOBAL || node->operation != QC_ZERO_EXTEND)
+        return rewrite(self, summand, lanes);
+    return qc_resize(self->terms, rewrite(self, node->operands[0], lanes), 64, false);
+}
+
+/* Without the base of a linear low word, the pattern is known while compiling. */
+static void split_linear_low(const qc_speculator *self, qc_split_access *split) {
+    qc_term base = QC_NO_TERM;
+    if (!qc_split_linear(self->linear, qc_binary_with(self->terms, QC_ADD, split->low, split->displacement),
+                         &base, &split->low))
+        return;
+    uint64_t displacement = 0;
+    split->shift = qc_without_constant(self->terms, base, &displacement);
+    split->displacement = (uint32_t)displacement;
+}
+
 /* The address is taken apart while it is exact. Each VGPR is then still a select, so the summands are those
  * of the instruction's own address. Looking into earlier sums could give the lanes different high words. */
 static void rewrite_transfer(qc_speculator *self, const qc_access *access, qc_fast_effects *fast) {
@@ -365,7 +405,7 @@ static void rewrite_transfer(qc_speculator *self, const qc_access *access, qc_fa
     }
     qc_lane_set lanes = lanes_under(self, exact.guard, QC_WHOLE_WAVE);
     for (unsigned i = 0; i < QC_MOST_SUMMANDS; i++)
-        parts.summands[i] = rewrite(self, exact.summands[i], lanes);
+        parts.summands[i] = rewrite_summand(self, access->space, exact.summands[i], lanes);
     parts.limit = rewrite(self, exact.limit, lanes);
     if (!parts.limit)
         split_linear_summands(self, &parts);
@@ -382,6 +422,10 @@ static void rewrite_transfer(qc_speculator *self, const qc_access *access, qc_fa
     if (self->checks && access->loaded && !split.limit &&
         split.guard == self->copies[QC_WHOLE_WAVE][self->active])
         take_over_check(self, &split);
+    split_linear_low(self, &split);
+    /* Its bounds have been checked, so it is unlikely to fail, and needs no slow path. */
+    split.speculative |=
+        split.shift && access->loaded && self->licence.checks && self->licence.stays_in_bounds;
     QC_PUSH(self->arena, &fast->transfers, split);
 }
 
@@ -406,7 +450,9 @@ qc_fast_effects qc_rewrite_effects(qc_speculator *self, const qc_effects *effect
     qc_fast_effects fast = {0};
     self->bounded = QC_NO_TERM;
     self->checks = guesses.is_speculative ? &fast.checks : NULL;
-    self->licence = (qc_linear_licence){guesses.stays_linear ? self->checks : NULL, guesses.lanes_agree};
+    /* Its checks are for all lanes, and nothing is known of what inactive ones compute. */
+    if (guesses.stays_linear && self->is_full)
+        self->licence = (qc_linear_licence){self->checks, guesses.lanes_agree, guesses.stays_in_bounds};
     for (size_t i = 0; self->checks && guesses.mask_is_empty && i < effects->writes.count; i++)
         assume_empty(self, effects->writes.items[i].value);
     for (size_t i = 0; i < effects->accesses.count; i++) {
@@ -438,7 +484,7 @@ void qc_simplify_checks(const qc_speculator *self, qc_fast_effects *fast) {
     size_t kept = 0;
     for (size_t i = 0; i < fast->checks.count; i++) {
         qc_term check = fast->checks.items[i];
-        if (is_among(self->settled, check))
+        if (is_among(self->settled, check) || qc_has_farther_check(self->linear, check))
             continue;
         for (size_t j = 0; j < self->radicands.count && is_among(self->votes, check); j++)
             check = qc_coarser_class_test(self->terms, check, self->radicands.items[j]);

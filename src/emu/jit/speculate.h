@@ -30,9 +30,10 @@ typedef struct {
 /* What is assumed of one instruction. All zeros is nothing. */
 typedef struct {
     bool is_speculative;
-    bool stays_linear;  /* where its operands have shapes, no lane carries unless lane 0 does */
-    bool lanes_agree;   /* in its comparisons of such operands */
-    bool mask_is_empty; /* that it writes */
+    bool stays_linear;    /* where its operands have shapes, no lane carries unless lane 0 does */
+    bool lanes_agree;     /* in its comparisons of such operands */
+    bool stays_in_bounds; /* a uniform value that it compares with such an operand is above every lane's */
+    bool mask_is_empty;   /* that it writes */
 } qc_guesses;
 
 typedef struct qc_speculator qc_speculator;
@@ -50,5 +51,10 @@ void qc_simplify_checks(const qc_speculator *self, qc_fast_effects *fast);
 qc_term qc_rewrite_term(qc_speculator *self, qc_term term, qc_lane_set lanes);
 /* Likewise, what the pair that starts at a VGPR holds at the segment's end. */
 qc_term qc_rewrite_pair(qc_speculator *self, unsigned first, qc_lane_set lanes);
+
+/* Whether a check makes sure that a VGPR starts with the shape that the segment expects. */
+bool qc_has_checked_shape(const qc_speculator *self, unsigned vgpr);
+/* The shape of a rewritten term, if it is sure to have one. */
+qc_lane_shape qc_shape_of_result(const qc_speculator *self, qc_term result);
 
 #endif

@@ -139,7 +139,7 @@ static unsigned pressure_of(const qc_emitter *outer, const qc_strip_plan *plan, 
 /* Whether an operation can be done, at half the cost, for half as many lanes as a host vector has words. */
 static bool takes_half_vectors(const qc_terms *terms, const qc_node *node) {
     if (!qc_has_flag(node->operation, QC_FLOAT))
-        return node->operation != QC_CALL;
+        return !qc_has_flag(node->operation, QC_REFERS);
     qc_term last = node->operands[qc_operations[node->operation].operand_count - 1];
     return node->width != 16 &&
            (!qc_has_flag(node->operation, QC_ROUNDS) || qc_is(terms, last, QC_ROUND_NEAREST));
