@@ -3,6 +3,7 @@
 #define QCODE_QCODE_H
 
 #include "qcode/decode.h"  /* machine code to instructions */
+#include "qcode/driver.h"  /* what a runtime needs: code at an address, and launches side by side */
 #include "qcode/emulate.h" /* running kernels */
 #include "qcode/eval.h"    /* one instruction on given values */
 #include "qcode/hooks.h"   /* watching a kernel's instructions and accesses */

@@ -33,7 +33,10 @@ void qc_gpu_free(qc_gpu *gpu) {
 /* ---- Calls and their failures ---- */
 
 qc_result qc_gpu_run(qc_gpu *gpu, qc_call *call, void *context) {
-    if (!qc_session_finishes(&gpu->session, &gpu->running, call, context)) {
+    if (!qc_session_finishes(&gpu->session, &gpu->running, call, context))
+        gpu->is_spoilt = true;
+    if (gpu->is_spoilt && gpu->task_count == 0) {
+        gpu->is_spoilt = false;
         qc_forget_codes(&gpu->codes);
         qc_owner_free_all(&gpu->running);
         qc_map_clear(&gpu->machines);

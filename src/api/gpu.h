@@ -41,6 +41,8 @@ struct qc_gpu {
     qc_statistics statistics; /* as last asked for */
     qc_owner running;         /* the arenas of machines, of codes, and of the launch that is under way */
     unsigned generation;      /* how often those have been dropped */
+    bool is_spoilt;           /* they must be dropped, but tasks still use them */
+    unsigned task_count;
     qc_module *modules;
 };
 
@@ -67,6 +69,7 @@ struct qc_module {
     qc_images units;             /* an image for each translation unit. All have one address */
     qc_map kernels;              /* by the name that a launch gave */
     QC_LIST(qc_unit_code) codes; /* for each unit, wave size and number of registers that has been launched */
+    bool is_placed;              /* by qc_module_load_at */
     qc_module_stage stage;
     qc_strings fini_kernels; /* known once it has started */
     bool cut_short;          /* its last launch did not run to its end */
@@ -76,7 +79,7 @@ struct qc_module {
 };
 
 /* A public call whose work uses machines and codes. If it is abandoned they may be half updated, so all are
- * dropped, and later launches make them again. */
+ * dropped once there is no task, and later launches make them again. */
 qc_result qc_gpu_run(qc_gpu *gpu, qc_call *call, void *context);
 /* Works as qc_gpu_run does, but reports nothing and keeps the last call's report. */
 void qc_gpu_run_quietly(qc_gpu *gpu, qc_call *call, void *context);
@@ -90,6 +93,8 @@ unsigned qc_module_lanes(const qc_module *module, const qc_kernel_info *kernel);
 /* Plans a launch, with `grid` as for qc_plan_dispatch, and runs the init kernels if this is the first. */
 bool qc_module_dispatch(qc_module *module, qc_arena *arena, const qc_launch *launch, const uint32_t *grid,
                         qc_dispatch *dispatch);
+/* Ends the work of a launch whose grid has run, and gave `fault` or NULL. */
+bool qc_module_conclude(qc_module *module, const qc_dispatch *dispatch, const qc_fault *fault);
 
 /* What passes a dispatch's instructions to the GPU's hooks; or NULL if it has none. */
 qc_observer *qc_observer_new(qc_arena *arena, const qc_hooks *hooks, const char *kernel);

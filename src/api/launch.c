@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "api/gpu.h"
+#include "emu/jit/code_cache.h"
 #include "emu/scheduler/grid.h"
 
 /* Where compiling keeps no launch waiting, it is worth starting for launches that may never come. But a host
@@ -67,6 +68,8 @@ static bool plan(qc_module *module, qc_arena *arena, const qc_launch *launch, co
                  const qc_resources *resources, qc_dispatch *dispatch) {
     qc_gpu *gpu = module->gpu;
     qc_diagnostics *diagnostics = &gpu->session.last.diagnostics;
+    if (gpu->is_spoilt)
+        return qc_error(diagnostics, "a launch on this GPU was abandoned: finish its tasks first");
     const qc_kernel_info *kernel = qc_module_find(module, launch->kernel, diagnostics);
     if (!kernel)
         return false;
@@ -113,6 +116,8 @@ static bool start(qc_module *module) {
     case QC_MODULE_FINISHED: return qc_error_in(diagnostics, path, 0, "it has been finished: load it again");
     case QC_MODULE_LOADED: break;
     }
+    if (module->is_placed)
+        return true;
     qc_strings init_kernels = qc_kernels_of_kind(diagnostics->arena, &module->units, QC_KERNEL_INIT);
     qc_strings fini_kernels = qc_kernels_of_kind(module->arena, &module->units, QC_KERNEL_FINI);
     module->stage = QC_MODULE_BROKEN;
@@ -128,7 +133,7 @@ bool qc_module_dispatch(qc_module *module, qc_arena *arena, const qc_launch *lau
     qc_gpu *gpu = module->gpu;
     if (!plan(module, arena, launch, grid, module->has_resources ? &module->resources : NULL, dispatch))
         return false;
-    if (dispatch->kernel->kind != QC_KERNEL_NORMAL)
+    if (dispatch->kernel->kind != QC_KERNEL_NORMAL && !module->is_placed)
         return qc_error(&gpu->session.last.diagnostics,
                         "cannot launch '%s': an init or fini kernel runs by itself",
                         dispatch->kernel->readable_name);
@@ -138,6 +143,16 @@ bool qc_module_dispatch(qc_module *module, qc_arena *arena, const qc_launch *lau
     return start(module);
 }
 
+bool qc_module_conclude(qc_module *module, const qc_dispatch *dispatch, const qc_fault *fault) {
+    if (module->gpu->task_count == 0)
+        qc_free_replaced_regions(dispatch->code->code_cache);
+    /* A hook may have stopped the launch at its very last instruction. */
+    if (!fault && dispatch->observer && qc_is_cancelled(dispatch->interrupt))
+        fault = &qc_cancellation;
+    module->cut_short = fault != NULL;
+    return !fault || qc_gpu_stop(module->gpu, fault);
+}
+
 typedef struct {
     qc_module *module;
     const qc_launch *launch;
@@ -145,6 +160,7 @@ typedef struct {
 } launch_request;
 
 static bool run_launch(qc_session *session, void *context, qc_diagnostics *diagnostics) {
+    (void)session;
     const launch_request *request = context;
     qc_module *module = request->module;
     qc_dispatch dispatch;
@@ -152,11 +168,7 @@ static bool run_launch(qc_session *session, void *context, qc_diagnostics *diagn
         return false;
     module->cut_short = true; /* and so it stays if the launch is abandoned */
     const qc_fault *fault = qc_run_grid(diagnostics->arena, &dispatch, module->gpu->jobs);
-    /* A hook may have stopped the launch at its very last instruction. */
-    if (!fault && dispatch.observer && qc_is_cancelled(&session->interrupt))
-        fault = &qc_cancellation;
-    module->cut_short = fault != NULL;
-    return !fault || qc_gpu_stop(module->gpu, fault);
+    return qc_module_conclude(module, &dispatch, fault);
 }
 
 qc_result qc_module_launch_grid(qc_module *module, const qc_launch *launch, const uint32_t grid[3]) {

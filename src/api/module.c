@@ -11,10 +11,9 @@ static const qc_isa *open_isa(qc_module *module, const char *name) {
 }
 
 /* Reading the built-in ones takes longer than all else that a small module needs, so the GPU keeps them. */
-static qc_targets targets_of(const qc_module *module) {
-    qc_gpu *gpu = module->gpu;
-    if (module->options.corpus)
-        return qc_targets_load(module->arena, module->options.corpus);
+static qc_targets targets_of(qc_gpu *gpu, qc_arena *arena) {
+    if (gpu->options.corpus)
+        return qc_targets_load(arena, gpu->options.corpus);
     if (gpu->targets.count == 0)
         gpu->targets = qc_targets_load(gpu->session.arena, NULL);
     return gpu->targets;
@@ -44,11 +43,10 @@ static const void *assemble(qc_module *module, const char *name, char *bytes, si
     return qc_assemble(arena, &source, size, diagnostics);
 }
 
-static bool load_text(qc_module *module, const char *name, char *text, size_t size,
+static bool load_text(qc_module *module, const char *name, char *text, size_t size, uint64_t address,
                       qc_diagnostics *diagnostics) {
     const void *file = assemble(module, name, text, &size, diagnostics);
-    qc_image *image =
-        file ? qc_image_load(module->arena, name, file, size, QC_IMAGE_ADDRESS, diagnostics) : NULL;
+    qc_image *image = file ? qc_image_load(module->arena, name, file, size, address, diagnostics) : NULL;
     if (!image)
         return false;
     /* The assembler ends its object with metadata of its own, which lists no kernel. */
@@ -83,6 +81,7 @@ typedef struct {
     const void *bytes;
     uint64_t size;
     bool raw;
+    uint64_t address; /* of the caller's choice, or 0 */
 } load_request;
 
 static bool fill_module(qc_module *module, const load_request *request, qc_diagnostics *diagnostics) {
@@ -93,19 +92,24 @@ static bool fill_module(qc_module *module, const load_request *request, qc_diagn
     if (size == 0 || size > limit)
         return qc_error_in(diagnostics, name, 0, "the code is empty, or over the limit of %zu MiB",
                            limit >> 20);
-    module->targets = targets_of(module);
+    if (request->address % 4096)
+        return qc_error_in(diagnostics, name, 0, "its address must be a multiple of 4096");
+    module->is_placed = request->address != 0;
+    uint64_t address = module->is_placed ? request->address : QC_IMAGE_ADDRESS;
+    module->targets = targets_of(module->gpu, module->arena);
     module->isa = module->options.isa ? open_isa(module, isa_name(module)) : NULL;
     if (module->options.isa && !module->isa)
         return false;
     if (is_compiled) {
         const qc_unit_request units = {
-            name, request->bytes, size, &module->targets, module->options.isa, module->isa, QC_IMAGE_ADDRESS};
+            name, request->bytes, size, &module->targets, module->options.isa, module->isa, address};
         module->units = qc_load_units(module->arena, &units, diagnostics);
         return module->units.count && settle_isa(module, name, diagnostics);
     }
     void *copy = memcpy(qc_allocate(module->arena, size + 1, 1), request->bytes, size);
     if (!request->raw)
-        return load_text(module, name, copy, size, diagnostics) && settle_isa(module, name, diagnostics);
+        return load_text(module, name, copy, size, address, diagnostics) &&
+               settle_isa(module, name, diagnostics);
     const qc_image image = {
         .path = name, .address = (uintptr_t)request->bytes, .bytes = copy, .size = size, .code = {0, size}};
     QC_PUSH(module->arena, &module->units, qc_copy(module->arena, &image, sizeof image));
@@ -140,11 +144,49 @@ static qc_module *load(load_request request) {
 }
 
 qc_module *qc_module_load(qc_gpu *gpu, const char *name, const void *bytes, uint64_t size) {
-    return load((load_request){gpu, name, bytes, size, false});
+    return load((load_request){gpu, name, bytes, size, false, 0});
+}
+
+qc_module *qc_module_load_at(qc_gpu *gpu, const char *name, const void *bytes, uint64_t size,
+                             uint64_t address) {
+    return load((load_request){gpu, name, bytes, size, false, address});
 }
 
 qc_module *qc_module_load_raw(qc_gpu *gpu, const char *name, const void *code, uint64_t size) {
-    return load((load_request){gpu, name, code, size, true});
+    return load((load_request){gpu, name, code, size, true, 0});
+}
+
+/* ---- The device ---- */
+
+static void *describe_device(qc_session *session, const void *request, qc_diagnostics *diagnostics) {
+    qc_gpu *gpu = *(qc_gpu *const *)request;
+    const char *name = gpu->options.isa;
+    if (!name) {
+        qc_error(diagnostics, "the option 'isa' is not set");
+        return NULL;
+    }
+    name = qc_split_target_id(diagnostics->arena, name, &(qc_target_features){0});
+    qc_targets targets = targets_of(gpu, diagnostics->arena);
+    const qc_isa *isa = qc_session_isa(session, name, gpu->options.corpus, &targets);
+    if (!isa)
+        return NULL;
+    const qc_target *target = qc_target_named(&targets, name);
+    if (!target)
+        target = isa->target;
+    if (!target) {
+        qc_error(diagnostics, "the ISA '%s' declares no GPU", name);
+        return NULL;
+    }
+    qc_device *device = qc_result_new(session, sizeof *device);
+    *device = (qc_device){.name = qc_string(qc_result_arena(device), target->name),
+                          .lanes = isa->features.narrowest_wave,
+                          .lds_size = isa->features.most_lds,
+                          .has_sram_ecc = qc_contains(&isa->features.words, "sram-ecc")};
+    return device;
+}
+
+const qc_device *qc_gpu_device(qc_gpu *gpu) {
+    return gpu ? qc_session_make_result(&gpu->session, describe_device, &gpu) : NULL;
 }
 
 /* ---- Kernels ---- */

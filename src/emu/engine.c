@@ -1,8 +1,10 @@
 /* What all engines share: the part of running an instruction that lies outside its pseudocode. That is PC,
- * the two halves of a dual instruction, conditions as sources, and CDNA's VGPR indexing and VSKIP. */
+ * the two halves of a dual instruction, conditions as sources, CDNA's VGPR indexing and VSKIP, and what a
+ * task's options add. */
 #include "emu/engine.h"
 
 #include <strings.h>
+#include <time.h>
 
 #include "emu/recover.h"
 
@@ -63,6 +65,33 @@ static void mark_as_run(const qc_site *site) {
             site->variants[i]->has_run = true;
 }
 
+/* The wave's own clock goes on counting its instructions, since turns and the step limit depend on that. */
+static qc_status run_in_real_time(qc_worker *worker, qc_wave *wave, const qc_site *site,
+                                  qc_performer *perform) {
+    enum { NANOSECONDS_IN_TICK = 1000000000 / QC_CLOCK_HERTZ };
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    uint64_t steps = wave->clock;
+    wave->clock = (uint64_t)now.tv_sec * QC_CLOCK_HERTZ + (uint64_t)now.tv_nsec / NANOSECONDS_IN_TICK;
+    qc_status status = run_parts(worker, wave, site, perform);
+    wave->clock = steps;
+    return status;
+}
+
+static qc_status ask_host(qc_worker *worker, qc_wave *wave, const qc_site *site) {
+    const qc_task_options *options = &worker->options;
+    const qc_decoded_part *part = &site->decoded.parts[0];
+    qc_host_answer answer = options->on_host(part->opcode->name, wave, &part->instruction, options->context);
+    if (answer == QC_HOST_DECLINES)
+        return QC_NEEDS_HOST;
+    if (answer == QC_HOST_DONE)
+        wave->pc += site->decoded.size;
+    else
+        worker->pause = 0; /* staying at the instruction counts as a backward branch, which ends the turn */
+    wave->clock++;
+    return QC_DONE;
+}
+
 qc_status qc_step(qc_worker *worker, qc_wave *wave, const qc_site *site, qc_performer *perform) {
     if (!site || site->refusal)
         return QC_ILLEGAL_INSTRUCTION;
@@ -70,12 +99,16 @@ qc_status qc_step(qc_worker *worker, qc_wave *wave, const qc_site *site, qc_perf
         mark_as_run(site);
     uint64_t address = wave->pc;
     qc_status status = QC_DONE;
-    if (site->plain)
+    if (worker->options.has_real_clock && !site->skipped && site->variants[0]->reads_clock)
+        status = run_in_real_time(worker, wave, site, perform);
+    else if (site->plain)
         status = perform(worker, site->variants[0], wave, &site->decoded.parts[0].instruction);
     else if (!site->skipped)
         status = run_parts(worker, wave, site, perform);
     if (status != QC_DONE) {
         wave->pc = address;
+        if (status == QC_NEEDS_HOST && worker->options.on_host)
+            return ask_host(worker, wave, site);
         if (!qc_recover(worker, wave, site, status))
             return status;
     }

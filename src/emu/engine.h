@@ -8,6 +8,7 @@
 #include "emu/code.h"
 #include "emu/jit/runtime.h"
 #include "eval/interpret.h"
+#include "qcode/driver.h"
 
 typedef struct qc_observer qc_observer;
 typedef struct qc_tiers qc_tiers;
@@ -19,6 +20,7 @@ typedef struct {
     const char *refusal;     /* set with QC_ILLEGAL_INSTRUCTION where the site does not say why */
     qc_observer *observer;   /* or NULL; only the reference engine tells it anything */
     qc_interrupt *interrupt; /* or NULL */
+    qc_task_options options; /* for the host's hook, and the clock */
     QC_LIST(qc_interpreter *) interpreters; /* by the variant's number */
     uint64_t pause;                         /* the clock from which a backward branch ends the wave's turn */
     qc_tiers *tiers;                        /* the default engine's; NULL at first */

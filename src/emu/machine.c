@@ -85,8 +85,11 @@ static void weigh(qc_variant *variant) {
     uint64_t size = size_with_calls(arena, terms, used, QC_NEW_ARRAY(arena, uint64_t, terms->nodes.count));
     variant->size = used.count;
     variant->weight = size * (variant->lowered->signature.vector ? terms->lanes : 1);
-    for (size_t i = 0; i < used.count; i++)
-        variant->has_rare_case |= qc_is_rare_case(qc_node_of(terms, used.items[i])->operation);
+    for (size_t i = 0; i < used.count; i++) {
+        const qc_node *node = qc_node_of(terms, used.items[i]);
+        variant->has_rare_case |= qc_is_rare_case(node->operation);
+        variant->reads_clock |= node->operation == QC_INPUT && qc_input_location(node) == QC_AT_CLOCK;
+    }
     qc_arena_free(arena);
 }
 

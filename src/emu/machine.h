@@ -17,7 +17,7 @@ typedef struct {
     const qc_lowered *lowered;
     const char *refusal; /* why it must not run, or NULL */
     bool writes_pc;      /* it then always does, and otherwise PC is for the emulator to advance */
-    bool has_rare_case;
+    bool has_rare_case, reads_clock;
     uint64_t size;                /* in terms, without the bodies of calls */
     uint64_t weight;              /* about how many terms one run interprets */
     _Atomic uint64_t interpreted; /* the sum of that so far */

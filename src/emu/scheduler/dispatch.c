@@ -53,9 +53,8 @@ static bool offer(qc_window candidate, uint64_t address, qc_window *window) {
 }
 
 bool qc_find_global(const qc_dispatch *dispatch, uint64_t address, qc_window *window) {
-    const qc_window *range = qc_range_below(dispatch->ranges, address);
-    if ((range && offer(*range, address, window)) || offer(dispatch->kernarg, address, window) ||
-        offer(dispatch->packet, address, window))
+    if (offer(qc_range_below(dispatch->ranges, address), address, window) ||
+        offer(dispatch->kernarg, address, window) || offer(dispatch->packet, address, window))
         return true;
     const qc_image *image = dispatch->image;
     for (size_t i = 0; i < image->writable.count; i++) {
@@ -410,4 +409,13 @@ bool qc_plan_dispatch(qc_arena *arena, qc_dispatch *dispatch, const qc_launch *l
         return false;
     plan_packet(&plan);
     return plan_registers(&plan);
+}
+
+bool qc_plan_options(qc_dispatch *dispatch, const qc_task_options *options, qc_diagnostics *diagnostics) {
+    dispatch->options = *options;
+    uint32_t fitting = options->resident_waves / dispatch->wave_count;
+    return !options->is_cooperative || dispatch->group_count <= fitting ||
+           qc_error(diagnostics,
+                    "cannot launch '%s': a cooperative grid can have %u such groups, not %" PRIu64,
+                    dispatch->kernel->name, fitting, dispatch->group_count);
 }

@@ -38,11 +38,14 @@ typedef struct {
     qc_window kernarg, packet;
     uint32_t user_sgprs[QC_MOST_USER_SGPRS], user_sgpr_count;
     qc_start start;
+    qc_task_options options; /* from qc_plan_options, or all zeros */
 } qc_dispatch;
 
 /* `grid` gives the size in work-items, in place of the launch's `groups`; or is NULL. */
 bool qc_plan_dispatch(qc_arena *arena, qc_dispatch *dispatch, const qc_launch *launch, const uint32_t *grid,
                       qc_diagnostics *diagnostics);
+/* Adds a task's options to a planned dispatch. */
+bool qc_plan_options(qc_dispatch *dispatch, const qc_task_options *options, qc_diagnostics *diagnostics);
 /* The window of global memory that holds an address: the caller's, or else the dispatch's own. */
 bool qc_find_global(const qc_dispatch *dispatch, uint64_t address, qc_window *window);
 

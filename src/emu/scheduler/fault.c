@@ -95,11 +95,11 @@ static const char *global_place(qc_arena *arena, const qc_dispatch *dispatch, co
             arena, "which is byte %" PRIu64 " of the arguments, of which the launch gave %" PRIu64 "%s",
             address - kernarg->base, kernarg->size,
             dispatch->kernel->has_metadata ? "" : " (hidden arguments are filled in only from metadata)");
-    const qc_window *range = qc_range_below(dispatch->ranges, address);
-    if (!range || address - range->base > range->size + NEAR)
+    qc_window range = qc_range_below(dispatch->ranges, address);
+    if (!range.size || address - range.base > range.size + NEAR)
         return "outside every buffer";
     return qc_format(arena, "which is byte %" PRIu64 " of the %" PRIu64 "-byte buffer at 0x%" PRIx64,
-                     address - range->base, range->size, range->base);
+                     address - range.base, range.size, range.base);
 }
 
 static bool report_memory(qc_group *group, unsigned wave) {

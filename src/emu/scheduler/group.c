@@ -117,7 +117,8 @@ static qc_group *make_group(qc_arena *arena, const qc_dispatch *dispatch, qc_mem
                         .worker = {.arena = arena,
                                    .code = dispatch->code,
                                    .observer = dispatch->observer,
-                                   .interrupt = dispatch->interrupt},
+                                   .interrupt = dispatch->interrupt,
+                                   .options = dispatch->options},
                         .members = members,
                         .barrier_valid = 1U << features->barrier_valid_bit % 32,
                         .barrier_members_bit = features->barrier_members_bit % 32,
@@ -364,8 +365,10 @@ static inline __attribute__((always_inline)) bool run_wave(qc_group *group, unsi
 }
 
 static inline void start_turn(qc_group *group, unsigned wave) {
+    enum { SHORT_TURN = 1 << 10 };
     bool is_cancelled = qc_is_cancelled(group->dispatch->interrupt);
-    group->worker.pause = group->members[wave].wave.clock + (is_cancelled ? 0 : QC_TURN);
+    uint64_t turn = group->takes_short_turns ? SHORT_TURN : QC_TURN;
+    group->worker.pause = group->members[wave].wave.clock + (is_cancelled ? 0 : turn);
 }
 
 bool qc_group_step_wave(qc_group *group, unsigned wave) {
@@ -389,7 +392,7 @@ static bool is_in_step(const qc_group *group) {
 static unsigned sweep(qc_group *group) {
     const qc_dispatch *dispatch = group->dispatch;
     qc_member *members = group->members;
-    if (!dispatch->engine->sweep || !is_in_step(group))
+    if (!dispatch->engine->sweep || group->takes_short_turns || !is_in_step(group))
         return dispatch->wave_count;
     qc_wave_sweep swept = dispatch->engine->sweep(&group->worker, &members->wave, group->wave_count,
                                                   sizeof *members, dispatch->most_steps);

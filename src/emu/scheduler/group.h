@@ -37,6 +37,7 @@ struct qc_group {
     uint32_t barrier_valid, barrier_members_bit, barrier_signals_bit; /* the layout of a wave's `barriers` */
     uint8_t *lds;
     bool started, uses_lds;
+    bool takes_short_turns;     /* since it shares its thread with groups that it may wait for */
     size_t scalars_size;        /* a variable, so that the C library's wide moves copy them */
     const uint64_t *read_cells; /* `cleared` and `set` were chosen for this and the next */
     bool indexes_vgprs;

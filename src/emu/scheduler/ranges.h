@@ -1,6 +1,8 @@
-/* The ranges of global memory that the caller has mapped. Threads may search them while none changes them. */
+/* The ranges of global memory that the caller has mapped. One thread may change them while others search. */
 #ifndef QC_EMU_SCHEDULER_RANGES_H
 #define QC_EMU_SCHEDULER_RANGES_H
+
+#include <stdatomic.h>
 
 #include "base/diagnostic.h"
 #include "qcode/wave.h"
@@ -12,12 +14,17 @@
 #define QC_PACKET_ADDRESS UINT64_C(0x300200000000)
 #define QC_RESERVED_END UINT64_C(0x300300000000)
 
-/* Sorted by address. */
-typedef QC_LIST(qc_window) qc_ranges;
+/* All zeros is empty. */
+typedef struct {
+    _Atomic uint64_t version;   /* odd during a change */
+    _Atomic(qc_window *) items; /* sorted by address */
+    _Atomic size_t count;
+    size_t capacity;
+} qc_ranges;
 
 bool qc_add_range(qc_arena *arena, qc_ranges *ranges, qc_window range, qc_diagnostics *diagnostics);
 bool qc_remove_range(qc_ranges *ranges, uint64_t base, qc_diagnostics *diagnostics);
-/* The last range that starts at or below an address, and need not hold it; or NULL. */
-const qc_window *qc_range_below(const qc_ranges *ranges, uint64_t address);
+/* The last range that starts at or below an address, and need not hold it; or all zeros. */
+qc_window qc_range_below(const qc_ranges *ranges, uint64_t address);
 
 #endif
