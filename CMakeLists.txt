@@ -51,6 +51,7 @@ take_sources(main_sources "cli/main\\.c")
 take_sources(full_sources "cli/full/")
 take_sources(fetch_sources "cli/fetch/")
 take_sources(browse_sources "cli/browse/")
+take_sources(hsa_sources "hsa/")
 take_sources(api_sources "api/")
 take_sources(front_sources "report/|lsp/|cli/")
 take_sources(solver_sources "smt/|prove/|errata/")
@@ -96,6 +97,15 @@ target_link_libraries(qcode_shared PRIVATE qcode_api)
 add_dependencies(qcode_shared qcode-full) # which it runs for work that must be in another process
 target_link_options(qcode_shared PRIVATE LINKER:--as-needed LINKER:--no-undefined)
 target_link_options(qcode_shared PRIVATE LINKER:-z,nodelete) # see src/base/job.h
+
+# The HSA runtime, which `qcode exec` preloads under the name of AMD's. It opens libqcode.so when it starts.
+add_library(qcode_hsa MODULE ${hsa_sources})
+set_target_properties(qcode_hsa PROPERTIES OUTPUT_NAME qcode-hsa LINK_DEPENDS ${PROJECT_SOURCE_DIR}/src/hsa/exports.map)
+target_include_directories(qcode_hsa PRIVATE src include)
+target_link_libraries(qcode_hsa PRIVATE qcode_hsa_dependencies)
+target_link_options(qcode_hsa PRIVATE LINKER:-soname,libhsa-runtime64.so.1 LINKER:--no-undefined
+                                      LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/hsa/exports.map)
+add_dependencies(qcode qcode_hsa qcode_shared)
 
 include(cmake/install.cmake)
 include(cmake/python.cmake)

@@ -37,3 +37,9 @@ target_include_directories(qcode_native_dependencies SYSTEM INTERFACE ${llvm_inc
 target_link_libraries(qcode_native_dependencies INTERFACE ${llvm_library} PkgConfig::LOADER ${IBERTY_LIBRARY})
 # libiberty is an archive, and its names must not be exported.
 target_link_options(qcode_native_dependencies INTERFACE LINKER:--exclude-libs,libiberty.a)
+
+# Only AMD's headers are needed: qcode has an HSA runtime of its own.
+find_path(HSA_INCLUDE_DIR hsa/hsa_ext_amd.h PATHS /opt/rocm/include REQUIRED)
+add_library(qcode_hsa_dependencies INTERFACE)
+target_include_directories(qcode_hsa_dependencies SYSTEM INTERFACE ${HSA_INCLUDE_DIR})
+target_link_libraries(qcode_hsa_dependencies INTERFACE Threads::Threads ${CMAKE_DL_LIBS})

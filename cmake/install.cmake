@@ -6,12 +6,15 @@ include(CMakePackageConfigHelpers)
 set_target_properties(qcode qcode-full qcode-fetch qcode-browse qcode_shared
                       PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS qcode)
-install(TARGETS qcode-full qcode-fetch qcode-browse DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/qcode)
+install(TARGETS qcode-full qcode-fetch qcode-browse qcode_hsa DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/qcode)
 # The program and the library each find the helper programs from their own place.
 file(RELATIVE_PATH bindir_to_helpers ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/qcode)
 file(RELATIVE_PATH libdir_to_helpers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/qcode)
 set_property(SOURCE src/base/command.c PROPERTY COMPILE_DEFINITIONS QC_BINDIR_TO_HELPERS="${bindir_to_helpers}"
                                                                     QC_LIBDIR_TO_HELPERS="${libdir_to_helpers}")
+file(RELATIVE_PATH helpers_to_libdir ${CMAKE_INSTALL_FULL_LIBEXECDIR}/qcode ${CMAKE_INSTALL_FULL_LIBDIR})
+set_property(SOURCE src/cli/full/exec.c PROPERTY COMPILE_DEFINITIONS QC_HELPERS_TO_LIBDIR="${helpers_to_libdir}"
+                                                                     QC_LIBRARY_FILE="libqcode.so.${PROJECT_VERSION_MAJOR}")
 install(TARGETS qcode_shared EXPORT qcode INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/qcode TYPE INCLUDE)
 

@@ -1,10 +1,10 @@
 /* What a driver or a runtime needs beyond qcode/emulate.h: code at an address of its choice, and launches
- * that run while it goes on using the GPU. qcode's own HSA runtime is built on these two headers.
+ * that run while it goes on using the GPU. qcode's own HSA runtime is built on the public API alone.
  *
- *     static qc_host_answer listen(const char *name, qc_wave *wave, const qc_instruction *instruction,
- *                                  void *context) {
- *         fprintf((FILE *)context, "%s %d with M0=%d\n", name, instruction->simm16,
- * (int)wave->sgpr[QC_SGPR_M0]); return QC_HOST_DONE;
+ *     static qc_host_answer show(const char *name, qc_wave *wave, const qc_instruction *instruction,
+ *                                void *file) {
+ *         fprintf((FILE *)file, "%s %d with M0=%u\n", name, instruction->simm16, wave->sgpr[QC_SGPR_M0]);
+ *         return QC_HOST_DONE;
  *     }
  *
  *     int main(void) {
@@ -13,7 +13,7 @@
  *         qc_gpu_set(gpu, "isa", "gfx1100");
  *         qc_module *module = qc_module_load(gpu, "message.s", text, strlen(text));
  *         qc_launch launch = {.groups = {1, 1, 1}, .threads = {1, 1, 1}};
- *         qc_task_options options = {.on_host = listen, .context = stdout};
+ *         qc_task_options options = {.on_host = show, .context = stdout};
  *         qc_task *task = qc_task_new(module, &launch, NULL, &options);
  *         qc_task_run(task);
  *         if (qc_task_finish(task) != QC_OK)

@@ -48,20 +48,25 @@ static const char *own_folder(qc_arena *arena) {
     return folder;
 }
 
-/* In a build folder, a helper is beside its caller. Once they are installed, `to_helpers` leads from the one
- * folder to the other. The list is empty on failure. */
+const char *qc_find_part(const char *name, const char *to_installed, qc_diagnostics *diagnostics) {
+    qc_arena *arena = diagnostics->arena;
+    const char *folder = own_folder(arena);
+    if (!folder) {
+        qc_error(diagnostics, "cannot find %s without /proc/self/maps", name);
+        return NULL;
+    }
+    const char *path = qc_format(arena, "%s/%s", folder, name);
+    return access(path, F_OK) == 0 ? path : qc_format(arena, "%s/%s/%s", folder, to_installed, name);
+}
+
+/* The list is empty on failure. */
 static qc_strings helper_command(const char *name, const char *to_helpers, const char *const *words,
                                  qc_diagnostics *diagnostics) {
     qc_arena *arena = diagnostics->arena;
     qc_strings command = {0};
-    const char *folder = own_folder(arena);
-    if (!folder) {
-        qc_error(diagnostics, "cannot find the program %s without /proc/self/maps", name);
+    const char *path = qc_find_part(name, to_helpers, diagnostics);
+    if (!path)
         return command;
-    }
-    const char *path = qc_format(arena, "%s/%s", folder, name);
-    if (access(path, F_OK) != 0)
-        path = qc_format(arena, "%s/%s/%s", folder, to_helpers, name);
     QC_PUSH(arena, &command, path);
     QC_PUSH(arena, &command, qc_format(arena, BUILD_OPTION "%s", qc_build_digest));
     for (size_t i = 0; words[i]; i++)

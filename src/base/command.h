@@ -12,6 +12,10 @@
 #define QC_FETCH_PROGRAM "qcode-fetch"   /* links libcurl */
 #define QC_BROWSE_PROGRAM "qcode-browse" /* links ncurses */
 
+/* The path of another of qcode's files, which may be missing. In a build folder it is beside the caller. Once
+ * they are installed, `to_installed` leads from the one folder to the other. NULL on failure. */
+const char *qc_find_part(const char *name, const char *to_installed, qc_diagnostics *diagnostics);
+
 /* For `qcode`: replaces this process by a helper. `words` are a command and its arguments, and end in NULL.
  * It returns only on failure. */
 void qc_exec_helper(const char *name, const char *const *words, qc_diagnostics *diagnostics);

@@ -36,6 +36,7 @@
     COMMAND(ir) \
     COMMAND(decode) \
     COMMAND(run) \
+    COMMAND(exec) \
     COMMAND(probe) \
     COMMAND(pin)
 // clang-format on

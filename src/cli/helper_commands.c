@@ -183,6 +183,25 @@ const qc_command qc_decode_command = {
     .helper = QC_FULL_PROGRAM,
 };
 
+const qc_command qc_exec_command = {
+    .name = "exec",
+    .usage = "[--isa GPU] -- PROGRAM [ARGUMENT...]",
+    .summary = "Run a HIP or Triton program on an emulated GPU",
+    .example = "qcode exec --isa gfx1201 -- ./saxpy",
+    .least_arguments = 1,
+    .most_arguments = QC_ANY_NUMBER,
+    .options =
+        (const qc_option[]){
+            {"isa", 0, "GPU", "the GPU (default: the first that the program has code for, or else gfx1100)"},
+            {"jobs", 'j', "N", "threads for each kernel (default: one for each processor)"},
+            {"stack", 0, "BYTES", "more scratch for each lane than the program asks for"},
+            {"max-steps", 0, "N", "fault when a wave has run so many instructions"},
+            {"engine", 0, "NAME", "native (the default), regions, opcodes or interp"},
+            QC_CORPUS_OPTION,
+            {0}},
+    .helper = QC_FULL_PROGRAM,
+};
+
 const qc_command qc_run_command = {
     .name = "run",
     .usage = "FILE [--kernel NAME] --groups X[,Y,Z] --threads X[,Y,Z] [--arg SPEC]...",

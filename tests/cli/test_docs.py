@@ -21,6 +21,7 @@ ELSEWHERE = {
     "qcode fetch": "test_fetch.py, against a server of its own",
     "qcode browse": "test_browse.py, in tmux",
     "qcode lsp": "test_lsp.py",
+    "qcode exec": "test_hip.py, with the packages of HIP",
     "scripts/": ".ci/run",
     "cmake ": "scripts/test and test_install.py",
     "pip install": "test_installed.py",

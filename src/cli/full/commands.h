@@ -9,6 +9,7 @@ qc_exit qc_cli_build(qc_cli *cli);
 qc_exit qc_cli_decode(qc_cli *cli);
 qc_exit qc_cli_diff(qc_cli *cli);
 qc_exit qc_cli_errata(qc_cli *cli);
+qc_exit qc_cli_exec(qc_cli *cli);
 qc_exit qc_cli_llvm_ir(qc_cli *cli);
 qc_exit qc_cli_probe(qc_cli *cli);
 qc_exit qc_cli_prove(qc_cli *cli);

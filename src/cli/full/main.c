@@ -80,23 +80,15 @@ static qc_exit answer_library(qc_cli *cli) {
 
 int main(int count, char **words) {
     static const qc_helper_command commands[] = {
-        {&qc_annotate_command, run_annotate},
-        {&qc_build_command, qc_cli_build},
-        {&qc_decode_command, qc_cli_decode},
-        {&qc_diff_command, qc_cli_diff},
-        {&qc_errata_command, qc_cli_errata},
-        {&qc_eval_command, run_eval},
-        {&qc_ir_command, qc_cli_llvm_ir},
-        {&qc_probe_command, qc_cli_probe},
-        {&qc_prove_command, qc_cli_prove},
-        {&qc_run_command, qc_cli_run},
-        {&qc_search_command, run_search},
-        {&qc_site_command, qc_cli_site},
-        {&qc_test_command, run_test},
-        {&qc_validate_command, qc_cli_validate},
-        {&assemble_command, assemble_for_library},
-        {&answer_command, answer_library},
-        {0},
+        {&qc_annotate_command, run_annotate},    {&qc_build_command, qc_cli_build},
+        {&qc_decode_command, qc_cli_decode},     {&qc_diff_command, qc_cli_diff},
+        {&qc_errata_command, qc_cli_errata},     {&qc_eval_command, run_eval},
+        {&qc_exec_command, qc_cli_exec},         {&qc_ir_command, qc_cli_llvm_ir},
+        {&qc_probe_command, qc_cli_probe},       {&qc_prove_command, qc_cli_prove},
+        {&qc_run_command, qc_cli_run},           {&qc_search_command, run_search},
+        {&qc_site_command, qc_cli_site},         {&qc_test_command, run_test},
+        {&qc_validate_command, qc_cli_validate}, {&assemble_command, assemble_for_library},
+        {&answer_command, answer_library},       {0},
     };
     return qc_helper_main(count, words, commands);
 }

@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "cli/full/commands.h"
+#include "cli/full/gpu_reports.h"
 #include "cli/full/run_arguments.h"
 #include "cli/full/run_types.h"
 #include "cli/open.h"
@@ -257,21 +258,6 @@ static qc_exit report_fault(qc_cli *cli, const qc_fault *fault) {
     return qc_equal(fault->kind, "unsupported") ? QC_EXIT_UNDECIDED : QC_EXIT_FOUND;
 }
 
-static qc_exit report_refusal(const qc_cli *cli, const qc_gpu *gpu) {
-    qc_text harmless = {.arena = cli->arena};
-    qc_add_harmless(&harmless, qc_gpu_error(gpu));
-    fflush(stdout);
-    fprintf(stderr, "%s\n", qc_text_string(&harmless));
-    return QC_EXIT_BAD_INPUT;
-}
-
-/* The only warning of a module that loads is that a model stands in for its manual. */
-static void pass_on_warnings(qc_cli *cli, const qc_gpu *gpu) {
-    const qc_message *message;
-    for (uint32_t i = 0; (message = qc_gpu_message(gpu, i)); i++)
-        qc_warning_at(&cli->diagnostics, (qc_place){0}, QC_WARNING_CORE_MODEL, "%s", message->text);
-}
-
 /* A compiled file, or assembly in UTF-8. */
 static const char *read_code(qc_cli *cli, const char *path, size_t *size) {
     const char *file = qc_read_code_file(cli->arena, path, size, &cli->diagnostics);
@@ -314,7 +300,7 @@ static qc_exit launch_on(qc_cli *cli, qc_gpu *gpu) {
         return QC_EXIT_BAD_INPUT;
     qc_module *module = set_up(cli, gpu, &arguments) ? qc_module_load(gpu, path, file, size) : NULL;
     if (module)
-        pass_on_warnings(cli, gpu);
+        qc_cli_pass_on_warnings(cli, gpu);
     const qc_kernel_summary *kernel = module ? qc_module_kernel(module, launch.kernel) : NULL;
     if (kernel && !qc_check_run_types(cli, &arguments, kernel))
         return QC_EXIT_BAD_INPUT;
@@ -322,7 +308,7 @@ static qc_exit launch_on(qc_cli *cli, qc_gpu *gpu) {
     if (result == QC_FAULTED)
         return report_fault(cli, qc_gpu_fault(gpu));
     if (result != QC_OK)
-        return report_refusal(cli, gpu);
+        return qc_cli_report_refusal(cli, gpu);
     return qc_write_run_outputs(cli, &arguments) ? QC_EXIT_OK : QC_EXIT_BAD_INPUT;
 }
 
