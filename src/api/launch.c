@@ -63,16 +63,30 @@ static unsigned expected_launches(const qc_gpu *gpu, const qc_dispatch *dispatch
     return LAUNCHES_EXPECTED_IN_BACKGROUND;
 }
 
+/* A card does not read the metadata, and HIP launches its own kernels in larger groups than theirs allows. */
+static const qc_kernel_info *without_grid_limits(qc_arena *arena, const qc_kernel_info *kernel) {
+    qc_kernel_info *copy = qc_copy(arena, kernel, sizeof *kernel);
+    copy->most_threads = 0;
+    copy->needs_whole_groups = false;
+    for (unsigned axis = 0; axis < 3; axis++)
+        copy->required_threads[axis] = copy->most_groups[axis] = 0;
+    return copy;
+}
+
 /* `resources` may be NULL. */
 static bool plan(qc_module *module, qc_arena *arena, const qc_launch *launch, const uint32_t *grid,
                  const qc_resources *resources, qc_dispatch *dispatch) {
     qc_gpu *gpu = module->gpu;
     qc_diagnostics *diagnostics = &gpu->session.last.diagnostics;
-    if (gpu->is_spoilt)
-        return qc_error(diagnostics, "a launch on this GPU was abandoned: finish its tasks first");
+    if (gpu->is_spoilt) {
+        qc_error(diagnostics, "a launch on this GPU was abandoned: finish its tasks first");
+        return false;
+    }
     const qc_kernel_info *kernel = qc_module_find(module, launch->kernel, diagnostics);
     if (!kernel)
         return false;
+    if (module->is_placed)
+        kernel = without_grid_limits(arena, kernel);
     if (resources)
         kernel = qc_kernel_with_resources(arena, kernel, resources, qc_module_lanes(module, kernel),
                                           &module->isa->features);

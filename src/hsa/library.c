@@ -24,14 +24,13 @@ static bool is_kept(void *library) {
     return false;
 }
 
-int qc_hsa_at_exit(void (*destroy)(void *), void *object, void *library) QC_HSA_NAMED(__cxa_atexit);
+typedef int registrar(void (*destroy)(void *), void *object, void *library);
+registrar qc_hsa_at_exit QC_HSA_NAMED(__cxa_atexit);
 
-/* A sanitizer may call this before it has started. */
-__attribute__((no_sanitize("address", "undefined"))) int qc_hsa_at_exit(void (*destroy)(void *), void *object,
-                                                                        void *library) {
-    static __typeof__(qc_hsa_at_exit) *_Atomic next;
+int qc_hsa_at_exit(void (*destroy)(void *), void *object, void *library) {
+    static _Atomic(registrar *) next;
     if (!next)
-        next = __extension__(__typeof__(qc_hsa_at_exit) *) dlsym(RTLD_NEXT, "__cxa_atexit");
+        next = __extension__(registrar *) dlsym(RTLD_NEXT, "__cxa_atexit");
     return is_kept(library) ? 0 : next(destroy, object, library);
 }
 
