@@ -115,8 +115,11 @@ exp_single = outlined(lambda(x) (
     coefficient = lambda(k, change) (segment_of(table, part[28 : 24], k, change));
     g = 32'I(part[23 : 6]);
     product = unit_product(coefficient(1, lambda(b) (scaled_single(b, -23))), scaled_single(part[23 : 0], 0));
-    fine = coefficient(2, lambda(c) (128 * c)) + coefficient(3, lambda(d) (d)) * g;
-    curve = unit_product(scaled_single((fine + 63 + (fine >> 7 & 1)) >> 7 & 0xffffff, -35), unit_square(g));
+    // With the anchor, every curvature has 24 bits, and so is rounded to an integer.
+    anchor = 0x80000;
+    start = coefficient(2, lambda(c) (scaled_single(c + anchor, -35)));
+    anchored = ieee_fma(coefficient(3, lambda(d) (scaled_single(d, -42))), scaled_single(g, 0), start, NEAREST);
+    curve = unit_product(ieee_add(anchored, scaled_single(-anchor, -35), NEAREST), unit_square(g));
     pattern = ((whole + 126) << 23) + unit_sum(coefficient(0, lambda(a) (a + 16)) + (product >> 1), curve, 8);
     result = exponent(x) < 103 ? 1.0F : 32'F(pattern);
     if rarely(magnitude(x) > bits(126.0F)) then

@@ -20,6 +20,7 @@ typedef struct {
     _Atomic uint8_t compiles_paid; /* how many regions its runs have helped to pay for */
     atomic_bool seen, compiled;
     atomic_bool has_idle_lanes, meets_rare_case;
+    atomic_bool drops_lanes; /* its access has left out an active lane, as out of bounds */
     /* See jit/samples.h. */
     _Atomic qc_lane_shape shapes[QC_SAMPLED_VGPRS];
     _Atomic uint8_t masks;

@@ -15,6 +15,16 @@ BREACHES = {
                                    " v_sub_nc_u32 v1, v1, v4",
     "an address leaves LDS": "s_mul_i32 s6, s4, 0xfd00\n v_add_nc_u32 v1, s6, v1",
     "an address wraps round": "s_mul_i32 s6, s4, 112\n v_subrev_nc_u32 v1, s6, v1",
+    "a comparison fails": """s_mul_i32 s6, s4, -40
+        s_addk_i32 s6, 128
+        v_cmp_gt_u32 vcc_lo, s6, v0
+        v_cndmask_b32 v1, 0, v1, vcc_lo""",
+    "a buffer gets shorter": """s_mov_b64 s[8:9], s[2:3]
+        s_mul_i32 s10, s4, -100
+        s_addk_i32 s10, 2048
+        s_mov_b32 s11, 0x31027000
+        buffer_store_b32 v1, v1, s[8:11], 0 offen
+        buffer_load_b32 v9, v1, s[8:11], 0 offen""",
     "a maximum meets a NaN": "s_mul_i32 s6, s4, 0x7fa00000\n v_or_b32 v4, s6, v0\n v_max_f32 v9, v4, v9",
 }
 WAYS = {"straight on": "", "past a branch": "s_branch on\n on:", "past a barrier": "s_barrier"}

@@ -240,6 +240,11 @@ static qc_label retry_label(translation *self) {
     return self->retry;
 }
 
+static void add_check(translation *self, qc_term check) {
+    qc_add_check(self->checks, check);
+    qc_test_scalar_checks(self->checks, retry_label(self));
+}
+
 static void test_checks(translation *self) {
     if (qc_has_open_checks(self->checks))
         qc_test_checks(self->checks, retry_label(self));
@@ -432,7 +437,7 @@ static bool emit_before_strips(translation *self) {
             if (qc_is_varying(self->terms, next->fast.checks.items[j]))
                 has_varying_checks = true;
             else
-                qc_add_check(self->checks, next->fast.checks.items[j]);
+                add_check(self, next->fast.checks.items[j]);
         }
         for (size_t j = 0; next->vertex->facts->stores && j < next->fast.transfers.count; j++)
             add_address(self->arena, &addresses, &next->fast.transfers.items[j]);
@@ -470,7 +475,7 @@ static void emit_instruction(translation *self, unsigned number) {
     if (facts->loads)
         emit_accesses(self, next);
     for (size_t i = 0; i < next->fast.checks.count; i++)
-        qc_add_check(self->checks, next->fast.checks.items[i]);
+        add_check(self, next->fast.checks.items[i]);
     if (facts->stores) {
         test_checks(self);
         emit_accesses(self, next);

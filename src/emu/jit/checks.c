@@ -214,6 +214,13 @@ static void mask_singles(qc_checks *self) {
                              qc_apply(unit, LLVMAnd, lanes, qc_mask_of(self->emitter, self->active)));
 }
 
+void qc_test_scalar_checks(qc_checks *self, qc_label retry) {
+    qc_unit *unit = self->emitter->unit;
+    if (self->in_all_lanes)
+        qc_require(unit, qc_test_with(unit, LLVMIntEQ, self->in_all_lanes, 0), retry);
+    self->in_all_lanes = NULL;
+}
+
 void qc_test_checks(qc_checks *self, qc_label retry) {
     qc_unit *unit = self->emitter->unit;
     if (qc_is(self->emitter->terms, self->active, 1))
@@ -228,10 +235,9 @@ void qc_test_checks(qc_checks *self, qc_label retry) {
             self->in_all_lanes = qc_either(unit, self->in_all_lanes, qc_any(unit, self->failing[i]));
         self->failing[i] = NULL;
     }
-    if (self->in_all_lanes)
-        qc_require(unit, qc_test_with(unit, LLVMIntEQ, self->in_all_lanes, 0), retry);
+    qc_test_scalar_checks(self, retry);
     if (self->others)
         qc_require(unit, qc_test_with(unit, LLVMIntEQ, self->others, 0), retry);
-    self->others = self->in_all_lanes = self->differences = NULL;
+    self->others = self->differences = NULL;
     self->singles.count = 0;
 }

@@ -74,7 +74,7 @@ static qc_status perform(qc_worker *worker, qc_variant *variant, qc_wave *wave,
 static qc_status interpret_sample(qc_worker *worker, qc_wave *wave, qc_site *site, bool *has_learnt) {
     uint64_t interpreted = worker->steps[QC_TIER_INTERPRETER];
     qc_status status = qc_step(worker, wave, site, qc_perform_interpreted);
-    if (worker->steps[QC_TIER_INTERPRETER] != interpreted && qc_note_sample(worker, site))
+    if (worker->steps[QC_TIER_INTERPRETER] != interpreted && qc_note_sample(worker, wave, site))
         *has_learnt = true;
     return status;
 }

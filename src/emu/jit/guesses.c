@@ -7,15 +7,6 @@
 
 enum { LARGE_INSTRUCTION = 16 /* terms */, LONG_SEGMENT = 8 /* instructions */ };
 
-/* Such an instruction compares only to check its bounds. */
-static bool reaches_only_lds(const qc_site *site) {
-    const qc_program *program = &site->variants[0]->lowered->program;
-    for (size_t i = 0; i < program->accesses.count; i++)
-        if (program->accesses.items[i].space != QC_SPACE_LDS)
-            return false;
-    return program->accesses.count != 0;
-}
-
 /* Compilers put tests for tiny and infinite operands around roots and divisions, which data seldom meets. */
 qc_guesses qc_guesses_at(const qc_vertex *vertex) {
     const qc_profile *profile = &vertex->site->profile;
@@ -24,7 +15,8 @@ qc_guesses qc_guesses_at(const qc_vertex *vertex) {
     return (qc_guesses){.is_speculative = true,
                         .stays_linear = stays_linear,
                         .lanes_agree = stays_linear && masks && !(masks & QC_MASK_MIXED),
-                        .stays_in_bounds = reaches_only_lds(vertex->site),
+                        .stays_in_bounds = profile->patterns && !profile->drops_lanes,
+                        .mask_is_full = masks == QC_MASK_FULL,
                         .mask_is_empty = masks == QC_MASK_EMPTY && vertex->facts->has_floats &&
                                          !vertex->facts->writes_exec};
 }

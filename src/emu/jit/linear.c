@@ -252,19 +252,24 @@ static qc_term try_operation(qc_linear *self, const qc_node *node, qc_linear_lic
     return qc_linear_term(self, qc_make(terms, on_bases), shape);
 }
 
+/* Whether a sum of a term and some offsets fits 64 bits. */
+static bool is_small(const qc_terms *terms, qc_term term) {
+    return qc_width(terms, term) < 64 || qc_node_of(terms, term)->zeros >> 63;
+}
+
 /* An unsigned comparison of a shape with a bound. Only the greatest lane need be checked. */
 static qc_term try_bound(qc_linear *self, const qc_node *node, qc_term_list *checks) {
     qc_terms *terms = self->terms;
     bool is_first = qc_is_varying(terms, node->operands[0]);
     qc_term bound = node->operands[is_first];
     form value = {0};
-    if (qc_is_varying(terms, bound) || qc_width(terms, bound) > 32 ||
-        !find_form(self, node->operands[!is_first], &value))
+    if (qc_is_varying(terms, bound) || !find_form(self, node->operands[!is_first], &value) ||
+        !is_small(terms, bound) || !is_small(terms, value.base))
         return QC_NO_TERM;
     bounds_check made = {.bound =
                              qc_binary_with(terms, QC_ADD, qc_resize(terms, bound, 64, false), !is_first)};
     made.start = qc_without_constant(terms, value.base, &made.reach);
-    if (made.reach > UINT16_MAX) {
+    if (made.reach > UINT16_MAX || !is_small(terms, made.start)) {
         made.start = value.base;
         made.reach = 0;
     }

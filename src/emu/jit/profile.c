@@ -1,6 +1,7 @@
 /* Only active lanes count towards a pattern. A fast path, though, starts from the address of each piece's
  * first lane, even an inactive one. So a sample in which such a lane is inactive also counts as ragged. */
 #include "emu/jit/profile.h"
+#include "emu/jit/samples.h"
 
 #include "codegen/transfer.h"
 
@@ -57,7 +58,7 @@ static unsigned classify(const sample *seen, qc_profile *profile) {
     return QC_PATTERN_SCATTERED;
 }
 
-static void note_pattern(qc_interpreter *interpreter, qc_profile *profile) {
+static void note_pattern(qc_interpreter *interpreter, const qc_wave *wave, qc_profile *profile) {
     const qc_program *program = qc_interpreter_program(interpreter);
     sample seen = {.lanes = program->terms->lanes};
     for (size_t i = 0; i < program->accesses.count && !seen.mask; i++) {
@@ -69,6 +70,8 @@ static void note_pattern(qc_interpreter *interpreter, qc_profile *profile) {
             seen.addresses[lane] = qc_interpreter_value(interpreter, access->address, lane);
         }
     }
+    if (seen.mask != qc_lane_mask_at(wave, QC_SGPR_EXEC, seen.lanes))
+        profile->drops_lanes = true;
     if (seen.mask & (seen.mask - 1))
         profile->patterns |= (uint16_t)classify(&seen, profile);
     else if (seen.mask)
@@ -100,23 +103,23 @@ bool qc_wants_sample(const qc_site *site, uint64_t runs) {
 }
 
 bool qc_note_exec(const qc_wave *wave, unsigned lanes, qc_site *site) {
-    uint32_t high = lanes == 64 ? wave->sgpr[QC_SGPR_EXEC + 1] : UINT32_MAX;
-    if ((wave->sgpr[QC_SGPR_EXEC] & high) == UINT32_MAX || site->profile.has_idle_lanes)
+    if (qc_lane_mask_at(wave, QC_SGPR_EXEC, lanes) == qc_mask(lanes) || site->profile.has_idle_lanes)
         return false;
     return site->profile.has_idle_lanes = true;
 }
 
-bool qc_note_sample(const qc_worker *worker, qc_site *site) {
+bool qc_note_sample(const qc_worker *worker, const qc_wave *wave, qc_site *site) {
     qc_profile *profile = &site->profile;
     unsigned patterns = profile->patterns;
-    bool met_rare_case = profile->meets_rare_case;
+    bool met_rare_case = profile->meets_rare_case, dropped_lanes = profile->drops_lanes;
     for (unsigned i = 0; i < site->decoded.part_count; i++) {
         const qc_variant *variant = site->variants[i];
         qc_interpreter *interpreter = worker->interpreters.items[variant->number];
         if (variant->has_rare_case && qc_interpreter_met_rare_case(interpreter))
             profile->meets_rare_case = true;
         if (site->plain && has_addresses(variant))
-            note_pattern(interpreter, profile);
+            note_pattern(interpreter, wave, profile);
     }
-    return profile->patterns != patterns || profile->meets_rare_case != met_rare_case;
+    return profile->patterns != patterns || profile->meets_rare_case != met_rare_case ||
+           profile->drops_lanes != dropped_lanes;
 }

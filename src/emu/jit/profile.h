@@ -12,6 +12,6 @@ bool qc_wants_sample(const qc_site *site, uint64_t runs);
 
 /* These return whether the profile has gained. The first is for a site that is about to run. */
 bool qc_note_exec(const qc_wave *wave, unsigned lanes, qc_site *site);
-bool qc_note_sample(const qc_worker *worker, qc_site *site);
+bool qc_note_sample(const qc_worker *worker, const qc_wave *wave, qc_site *site);
 
 #endif

@@ -6,13 +6,8 @@ enum { FIRST_SAMPLES = 16, SAMPLE_PERIOD = 61, LAST_SAMPLE = 1 << 14 };
 /* In a profile, a shape that is all zeros has not been sampled yet. */
 static const qc_lane_shape shapeless = {.leap = 1};
 
-static uint64_t mask_at(const qc_wave *wave, unsigned sgpr, unsigned lanes) {
-    uint64_t mask = wave->sgpr[sgpr];
-    return lanes == 64 ? mask | (uint64_t)wave->sgpr[sgpr + 1] << 32 : mask;
-}
-
 static bool is_whole_wave(const qc_wave *wave, unsigned lanes) {
-    return mask_at(wave, QC_SGPR_EXEC, lanes) == qc_mask(lanes);
+    return qc_lane_mask_at(wave, QC_SGPR_EXEC, lanes) == qc_mask(lanes);
 }
 
 static qc_lane_shape shape_of(const uint32_t *row, unsigned lanes) {
@@ -87,9 +82,9 @@ bool qc_sample_mask(qc_site *site, const qc_wave *wave, unsigned lanes) {
     if (before & QC_MASK_MIXED || !part->words[at] || operand->file != QC_FILE_SGPR ||
         operand->index >= QC_SGPR_EXEC)
         return false;
-    uint64_t mask = mask_at(wave, operand->index, lanes);
+    uint64_t mask = qc_lane_mask_at(wave, operand->index, lanes);
     uint8_t now = mask == 0 ? QC_MASK_EMPTY : QC_MASK_MIXED;
-    if (mask && mask == mask_at(wave, QC_SGPR_EXEC, lanes))
+    if (mask && mask == qc_lane_mask_at(wave, QC_SGPR_EXEC, lanes))
         now = QC_MASK_FULL;
     if (!(before & now))
         site->profile.masks |= now;

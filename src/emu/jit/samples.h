@@ -8,6 +8,11 @@
 /* What a lane mask that an instruction writes has held, as bits of a set. */
 enum { QC_MASK_EMPTY = 1, QC_MASK_FULL = 2, QC_MASK_MIXED = 4 };
 
+static inline uint64_t qc_lane_mask_at(const qc_wave *wave, unsigned sgpr, unsigned lanes) {
+    uint64_t mask = wave->sgpr[sgpr];
+    return lanes == 64 ? mask | (uint64_t)wave->sgpr[sgpr + 1] << 32 : mask;
+}
+
 /* Lists the VGPRs whose shapes a site keeps, and returns how many there are. */
 unsigned qc_sampled_vgprs(const qc_site *site, unsigned *vgprs);
 /* The shape that one of those has had in every sample, if there is one. */

@@ -424,26 +424,53 @@ static void rewrite_transfer(qc_speculator *self, const qc_access *access, qc_fa
         take_over_check(self, &split);
     split_linear_low(self, &split);
     /* Its bounds have been checked, so it is unlikely to fail, and needs no slow path. */
-    split.speculative |=
-        split.shift && access->loaded && self->licence.checks && self->licence.stays_in_bounds;
+    split.speculative |= access->space == QC_SPACE_LDS && split.shift && access->loaded &&
+                         self->licence.checks && self->licence.stays_in_bounds;
     QC_PUSH(self->arena, &fast->transfers, split);
 }
 
-/* If a word is a ballot or the low half of one, takes no lane to vote. */
-static void assume_empty(qc_speculator *self, qc_term word) {
+/* What the active lanes vote by, if a word is such a ballot or the low half of one; or QC_NO_TERM. */
+static qc_term vote_in(const qc_speculator *self, qc_term word) {
     const qc_node *node = qc_node_of(self->exact, word);
     if (node->operation == QC_EXTRACT && node->value == 0)
         node = qc_node_of(self->exact, node->operands[0]);
     qc_term vote = node->operands[0];
     if (node->operation != QC_BALLOT || vote == self->active || !qc_implies(self->exact, vote, self->active))
-        return;
+        return QC_NO_TERM;
+    return vote;
+}
+
+static void settle_vote(qc_speculator *self, qc_term vote, bool is_set) {
+    for (unsigned lanes = 0; lanes < QC_LANE_SETS; lanes++)
+        self->copies[lanes][vote] = qc_constant(self->terms, 1, is_set);
+}
+
+static void assume_empty(qc_speculator *self, qc_term vote) {
     qc_term check = rewrite(self, vote, QC_ACTIVE_LANES);
     if (qc_node_of(self->terms, check)->operation == QC_CONSTANT)
         return;
     QC_PUSH(self->arena, self->checks, check);
     QC_PUSH(self->arena, &self->votes, check);
-    for (unsigned lanes = 0; lanes < QC_LANE_SETS; lanes++)
-        self->copies[lanes][vote] = qc_constant(self->terms, 1, 0);
+    settle_vote(self, vote, false);
+}
+
+/* Only where the check is a scalar's, as for a test that work-items are within an array. */
+static void assume_full(qc_speculator *self, qc_term vote) {
+    qc_term all = rewrite(self, vote, QC_ACTIVE_LANES);
+    if (qc_is_varying(self->terms, all) || qc_node_of(self->terms, all)->operation == QC_CONSTANT)
+        return;
+    QC_PUSH(self->arena, self->checks, qc_not(self->terms, all));
+    settle_vote(self, vote, true);
+}
+
+static void guess_votes(qc_speculator *self, const qc_effects *effects, qc_guesses guesses) {
+    for (size_t i = 0; i < effects->writes.count; i++) {
+        qc_term vote = vote_in(self, effects->writes.items[i].value);
+        if (vote && guesses.mask_is_empty)
+            assume_empty(self, vote);
+        else if (vote && guesses.mask_is_full && self->is_full)
+            assume_full(self, vote);
+    }
 }
 
 qc_fast_effects qc_rewrite_effects(qc_speculator *self, const qc_effects *effects, qc_guesses guesses) {
@@ -453,8 +480,8 @@ qc_fast_effects qc_rewrite_effects(qc_speculator *self, const qc_effects *effect
     /* Its checks are for all lanes, and nothing is known of what inactive ones compute. */
     if (guesses.stays_linear && self->is_full)
         self->licence = (qc_linear_licence){self->checks, guesses.lanes_agree, guesses.stays_in_bounds};
-    for (size_t i = 0; self->checks && guesses.mask_is_empty && i < effects->writes.count; i++)
-        assume_empty(self, effects->writes.items[i].value);
+    if (self->checks)
+        guess_votes(self, effects, guesses);
     for (size_t i = 0; i < effects->accesses.count; i++) {
         const qc_access *access = &effects->accesses.items[i];
         if (access->kind == QC_ACCESS_ATOMIC)

@@ -33,6 +33,7 @@ typedef struct {
     bool stays_linear;    /* where its operands have shapes, no lane carries unless lane 0 does */
     bool lanes_agree;     /* in its comparisons of such operands */
     bool stays_in_bounds; /* a uniform value that it compares with such an operand is above every lane's */
+    bool mask_is_full;    /* that it writes, if that comes from such a comparison */
     bool mask_is_empty;   /* that it writes */
 } qc_guesses;
 
