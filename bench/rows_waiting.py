@@ -19,7 +19,8 @@ FUNCTIONS: dict[str, Any] = {
     "qc_gpu_map": (ctypes.c_int, POINTER, POINTER, ctypes.c_uint64, ctypes.c_int),
     "qc_module_launch": (ctypes.c_int, POINTER, ctypes.POINTER(_c.qc_launch)),
 }
-MODULES = 200
+MODULES, EMPTY_GROUPS = 200, 1 << 15
+END_PROGRAM = {32: 0xBFB00000, 64: 0xBF810000}
 
 
 class PlainGpu:
@@ -54,12 +55,16 @@ class PlainGpu:
         module = self.library.qc_module_load(self.handle, name.encode(), code.read_bytes(), code.stat().st_size)
         return functools.partial(self.launch, module, launch)
 
+    def empty_launcher(self) -> Action:
+        code = struct.pack("I", END_PROGRAM[self.column.lanes])
+        module = self.library.qc_module_load_raw(self.handle, b"empty", code, len(code))
+        return functools.partial(self.launch, module, _c.qc_launch(None, (EMPTY_GROUPS, 1, 1), (256, 1, 1)))
+
     def use_small_modules(self, literals: "itertools.count[int]") -> None:
         """Each is a v_mov_b32 of a new literal, another of a register, and s_endpgm."""
-        end = 0xBFB00000 if self.column.lanes == 32 else 0xBF810000
         launch = _c.qc_launch(None, (1, 1, 1), (self.column.lanes, 1, 1))
         for literal in itertools.islice(literals, MODULES):
-            code = struct.pack("4I", 0x7E0202FF, literal, 0x7E040301, end)
+            code = struct.pack("4I", 0x7E0202FF, literal, 0x7E040301, END_PROGRAM[self.column.lanes])
             module = self.library.qc_module_load_raw(self.handle, b"small", code, len(code))
             self.launch(module, launch)
             self.library.qc_module_free(module)
@@ -76,6 +81,12 @@ def small_module(column: Column) -> Times:
     with PlainGpu(column, release_of(column)) as old, PlainGpu(column, column.bench.build) as new:
         ours, theirs = column.least_times([functools.partial(gpu.use_small_modules, literals) for gpu in (new, old)])
     return ours / MODULES, theirs / MODULES
+
+
+def empty_grid(column: Column) -> Times:
+    with PlainGpu(column, release_of(column)) as old, PlainGpu(column, column.bench.build) as new:
+        ours, theirs = column.least_times([gpu.empty_launcher() for gpu in (new, old)])
+    return ours, theirs
 
 
 def first_launches(column: Column, build: Path, name: str, count: int) -> list[float]:
@@ -104,6 +115,7 @@ def fourteenth_launch(column: Column) -> Times:
 ROWS = [
     Row("small-module", "loading, launching and freeing a three-instruction module, speed-up", "release 0.1.0",
         small_module, at_least=20),
+    Row("empty-grid", "32,768 groups of an empty kernel", "release 0.1.0", empty_grid, at_most=1),
     Row("slowest-launch", "the slowest of 20 launches of a new kernel", "the first in release 0.1.0", slowest_launch,
         at_most=1),
     Row("14th-launch", "the 14th launch of the i8 product", "its time when fully compiled", fourteenth_launch,
