@@ -152,16 +152,6 @@ qc_llvm qc_emit_integer(qc_unit *unit, const qc_terms *terms, const qc_node *nod
 
 /* ---- Permutes ---- */
 
-static bool constant_picks(qc_llvm index, unsigned *picks) {
-    for (unsigned i = 0; i < qc_lanes_of(index); i++) {
-        qc_llvm pick = LLVMIsConstant(index) ? LLVMGetAggregateElement(index, i) : NULL;
-        if (!pick || !LLVMIsAConstantInt(pick))
-            return false;
-        picks[i] = (unsigned)LLVMConstIntGetZExtValue(pick);
-    }
-    return true;
-}
-
 qc_llvm qc_emit_permute_stored(qc_unit *unit, LLVMTypeRef element, qc_llvm source, unsigned lanes,
                                qc_llvm index) {
     if (!qc_lanes_of(index))
@@ -181,7 +171,7 @@ qc_llvm qc_emit_permute(qc_unit *unit, qc_llvm source, qc_llvm index) {
                             0);
     if (!qc_lanes_of(index))
         return LLVMBuildExtractElement(unit->builder, source, index, "");
-    if (constant_picks(index, picks))
+    if (qc_constant_lanes(index, picks))
         return qc_shuffle(unit, source, NULL, picks, qc_lanes_of(index));
     if (unit->cpu->permute_words && element == unit->i32)
         return unit->cpu->permute_words(unit, source, index);

@@ -6,6 +6,7 @@
 #include <assert.h>
 
 #include "codegen/records.h"
+#include "codegen/shuffles.h"
 
 enum { MOST_PIECES = QC_MAX_LANES / 8, CACHE_LINE = 64 };
 
@@ -23,11 +24,16 @@ static qc_llvm intrinsic_of_two(qc_unit *unit, const char *name, qc_llvm a, qc_l
     return qc_intrinsic_on(unit, name, (qc_llvm[]){a, b}, 2);
 }
 
+/* Whether that is known while compiling. */
+static bool has_all_lanes(const qc_transfer_group *task) {
+    return task->mask == qc_i64(task->unit, qc_mask(task->lanes));
+}
+
 /* The masks meet as integers, since vectors of bits that come from elements of two sizes are costly to join.
  */
 static void refuse_if_active(const qc_transfer_group *task, qc_llvm condition, qc_label next_path) {
     qc_unit *unit = task->unit;
-    if (task->mask == qc_i64(unit, qc_mask(task->lanes))) {
+    if (has_all_lanes(task)) {
         qc_require(unit, qc_test_with(unit, LLVMIntEQ, qc_any(unit, condition), 0), next_path);
         return;
     }
@@ -370,6 +376,32 @@ static void try_near(qc_transfer_group *task) {
     qc_finish_path(task, loaded, next_path);
 }
 
+/* ---- Known offsets ---- */
+
+/* Emits nothing unless shuffles.h can do the work. The host vectors start at a multiple of their size from
+ * the shift, so that accesses which differ by a constant use the same ones. */
+static void try_known_offsets(qc_transfer_group *task) {
+    qc_unit *unit = task->unit;
+    uint32_t extra = task->first->displacement % (4 * unit->cpu->lanes);
+    bool may_write = task->first->space == QC_SPACE_LDS && task->emitter->backing->owns_local_memory &&
+                     has_all_lanes(task);
+    qc_word_places words;
+    if (task->size != 4 || (task->writing && !may_write) ||
+        !qc_find_word_places(unit, task->low, extra, task->count, &words))
+        return;
+    qc_label next_path = qc_new_label(unit);
+    qc_llvm loaded[QC_LARGEST_GROUP];
+    share_high_word(task, qc_i32(unit, 0), next_path);
+    qc_llvm start = locate(task, qc_displaced(task, qc_i32(unit, -extra)), 4 * words.length, next_path);
+    for (unsigned i = 0; i < task->count; i++) {
+        if (task->writing)
+            qc_store_shuffled(unit, &words, start, i, task->stored[i]);
+        else
+            loaded[i] = qc_load_shuffled(unit, &words, start, i);
+    }
+    qc_finish_path(task, loaded, next_path);
+}
+
 /* ---- Gathers and scatters ---- */
 
 /* Requires the active lanes to be in the window, and returns a pointer to which each lane adds its index. The
@@ -503,6 +535,8 @@ static void try_patterns(qc_transfer_group *task) {
     bool is_mixed = task->mover && task->hints->is_profiled && scattered;
     if (patterns != QC_PATTERN_SCATTERED && !is_mixed && !try_regular_patterns(task))
         scattered = true;
+    if (scattered && task->mover)
+        try_known_offsets(task);
     scattered |= (patterns & QC_PATTERN_RAGGED) != 0;
     if (scattered && task->mover)
         task->needs_mover = true;

@@ -64,6 +64,16 @@ qc_llvm qc_steps(LLVMTypeRef element, unsigned lanes, uint64_t step) {
     return LLVMConstVector(numbers, lanes);
 }
 
+bool qc_constant_lanes(qc_llvm words, unsigned *numbers) {
+    for (unsigned i = 0; i < qc_lanes_of(words); i++) {
+        qc_llvm word = LLVMIsConstant(words) ? LLVMGetAggregateElement(words, i) : NULL;
+        if (!word || !LLVMIsAConstantInt(word))
+            return false;
+        numbers[i] = (unsigned)LLVMConstIntGetZExtValue(word);
+    }
+    return true;
+}
+
 qc_llvm qc_apply(qc_unit *unit, LLVMOpcode opcode, qc_llvm a, qc_llvm b) {
     qc_llvm pair[] = {a, b};
     qc_match_shapes(unit, pair, 2);

@@ -28,6 +28,8 @@ qc_llvm qc_i64(const qc_unit *unit, uint64_t number);
 qc_llvm qc_like(qc_unit *unit, qc_llvm value, uint64_t number);
 /* The vector 0, step, 2 * step... */
 qc_llvm qc_steps(LLVMTypeRef element, unsigned lanes, uint64_t step);
+/* Gives the elements of a vector of i32. Returns false if it is no constant. */
+bool qc_constant_lanes(qc_llvm words, unsigned *numbers);
 
 /* ---- Arithmetic ---- */
 
