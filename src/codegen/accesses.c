@@ -124,6 +124,13 @@ static void access_slowly(qc_emitter *emitter, const qc_access *access) {
     }
 }
 
+bool qc_defers_stores(const qc_program *program) {
+    for (size_t i = 0; i < program->accesses.count; i++)
+        if (is_deferred(&program->accesses.items[i]))
+            return true;
+    return false;
+}
+
 void qc_emit_deferred_stores(qc_emitter *emitter, const qc_program *program) {
     for (size_t i = 0; i < program->accesses.count; i++)
         if (is_deferred(&program->accesses.items[i]))

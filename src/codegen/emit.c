@@ -1,6 +1,6 @@
 /* The order of a program's effects, and the loops of the looped form. A loop sees one host vector of lanes at
  * a time, so whatever another lane reads must be in memory beforehand: terms are staged in as many loops as
- * their cross-lane operations are deep. */
+ * their cross-lane operations are deep. The last loop also makes the varying writes. */
 #include "codegen/emitter.h"
 
 #include "qcode/wave.h"
@@ -38,10 +38,30 @@ qc_llvm qc_row_of(qc_emitter *emitter, qc_term term) {
     return row;
 }
 
+qc_llvm qc_wave_lanes(const qc_emitter *emitter) {
+    return emitter->backing->lanes ? emitter->backing->lanes : qc_i32(emitter->unit, emitter->terms->lanes);
+}
+
+/* An i64 with a bit for each lane. */
+static qc_llvm all_lanes(const qc_emitter *emitter) {
+    qc_unit *unit = emitter->unit;
+    qc_llvm absent =
+        qc_apply(unit, LLVMSub, qc_i64(unit, 64), qc_fit(unit, qc_wave_lanes(emitter), unit->i64));
+    return qc_apply(unit, LLVMLShr, qc_i64(unit, UINT64_MAX), absent);
+}
+
+bool qc_is_staged_for(const qc_emitter *emitter, const qc_node *reader) {
+    qc_term source = reader->operands[0];
+    return emitter->rows[source] ||
+           (reader->operation == QC_BALLOT && emitter->backing->looped && emitter->masks[source]);
+}
+
 qc_llvm qc_mask_of(qc_emitter *emitter, qc_term term) {
     qc_unit *unit = emitter->unit;
     unsigned lanes = emitter->terms->lanes;
     const qc_node *node = qc_node_of(emitter->terms, term);
+    if (emitter->backing->looped && emitter->masks[term])
+        return emitter->masks[term];
     if (node->operation == QC_LANE_BIT && !emitter->backing->looped)
         return qc_fit(unit, qc_value_of(emitter, node->operands[0]), unit->i64);
     /* A mask that is at hand is not unpacked only to be packed again. */
@@ -55,8 +75,9 @@ qc_llvm qc_mask_of(qc_emitter *emitter, qc_term term) {
                        ? qc_load_row(emitter, term, emitter->rows[term], (qc_lane_span){lanes, NULL})
                        : qc_value_of(emitter, term);
     if (!qc_lanes_of(bits))
-        return qc_choose(unit, bits, qc_i64(unit, qc_mask(lanes)), qc_i64(unit, 0));
-    return qc_fit(unit, qc_pack_bits(unit, bits), unit->i64);
+        return qc_choose(unit, bits, all_lanes(emitter), qc_i64(unit, 0));
+    qc_llvm mask = qc_fit(unit, qc_pack_bits(unit, bits), unit->i64);
+    return emitter->backing->lanes ? qc_apply(unit, LLVMAnd, mask, all_lanes(emitter)) : mask;
 }
 
 /* The code between this and end_lanes runs for every lane. They do nothing in the wide form. */
@@ -79,7 +100,7 @@ static void end_lanes(qc_emitter *emitter, size_t begun) {
     qc_llvm next = qc_apply_with(unit, LLVMAdd, first, emitter->span.count);
     qc_label last = qc_here(unit), after = qc_new_label(unit);
     LLVMAddIncoming(first, &next, &last, 1);
-    qc_branch(unit, qc_test_with(unit, LLVMIntNE, next, emitter->terms->lanes), QC_EITHER,
+    qc_branch(unit, qc_test(unit, LLVMIntNE, next, qc_wave_lanes(emitter)), QC_EITHER,
               LLVMGetInstructionParent(first), after);
     qc_continue_at(unit, after);
     qc_unbind(emitter, begun);
@@ -90,26 +111,66 @@ static bool lacks_row(const qc_emitter *emitter, qc_term term) {
     return qc_node_of(emitter->terms, term)->varying && !emitter->rows[term];
 }
 
-/* Gives each term that needs a row the number of the loop, from 1, that fills it. Returns the last. */
-static unsigned plan_loops(const qc_emitter *emitter, qc_term_list order, unsigned *loops) {
-    unsigned *earliest = QC_NEW_ARRAY(emitter->arena, unsigned, emitter->terms->nodes.count), last = 1;
-    for (size_t i = 0; i < order.count; i++) {
-        qc_term term = order.items[i];
+/* The loops that stage some terms. They are numbered from 1, and the arrays are by handle. */
+typedef struct {
+    qc_term_list order;
+    unsigned *earliest; /* the first loop in which a term can be computed */
+    unsigned *filling;  /* the loop that fills its row or its mask, or 0 */
+    bool *has_row, *has_mask;
+    unsigned last;
+} loop_plan;
+
+static void need_loop(loop_plan *plan, qc_term term) {
+    if (plan->earliest[term] > plan->last)
+        plan->last = plan->earliest[term];
+}
+
+/* Plans for the terms that are read across lanes. */
+static loop_plan plan_loops(const qc_emitter *emitter, const qc_term *roots, size_t count) {
+    qc_arena *arena = emitter->arena;
+    size_t handles = emitter->terms->nodes.count;
+    loop_plan plan = {.order = qc_reachable(arena, emitter->terms, roots, count),
+                      .earliest = QC_NEW_ARRAY(arena, unsigned, handles),
+                      .filling = QC_NEW_ARRAY(arena, unsigned, handles),
+                      .has_row = QC_NEW_ARRAY(arena, bool, handles),
+                      .has_mask = QC_NEW_ARRAY(arena, bool, handles)};
+    unsigned *earliest = plan.earliest;
+    for (size_t i = 0; i < plan.order.count; i++) {
+        qc_term term = plan.order.items[i];
         const qc_node *node = qc_node_of(emitter->terms, term);
         earliest[term] = 1;
         if (emitter->rows[term] || emitter->emitted[term].raw)
             continue;
         qc_term source = node->operands[0];
-        if (qc_has_flag(node->operation, QC_CROSSES) && lacks_row(emitter, source)) {
-            loops[source] = earliest[source];
+        if (qc_has_flag(node->operation, QC_CROSSES) && qc_is_varying(emitter->terms, source) &&
+            !qc_is_staged_for(emitter, node)) {
+            plan.filling[source] = earliest[source];
+            plan.has_mask[source] |= node->operation == QC_BALLOT;
+            plan.has_row[source] |= node->operation != QC_BALLOT;
+            need_loop(&plan, source);
             earliest[term] = earliest[source] + 1;
         }
         for (unsigned j = 0; j < QC_MOST_OPERANDS; j++)
             if (earliest[node->operands[j]] > earliest[term])
                 earliest[term] = earliest[node->operands[j]];
-        last = earliest[term] > last ? earliest[term] : last;
     }
-    return last;
+    return plan;
+}
+
+/* A single bit is a guard, whose mask will be wanted too. */
+static void plan_rows(const qc_emitter *emitter, loop_plan *plan, const qc_term *roots, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (lacks_row(emitter, roots[i]))
+            need_loop(plan, roots[i]);
+    for (size_t i = 0; i < count; i++) {
+        qc_term root = roots[i];
+        if (!lacks_row(emitter, root))
+            continue;
+        plan->has_row[root] = true;
+        plan->has_mask[root] = qc_width(emitter->terms, root) == 1;
+        if (!plan->filling[root])
+            plan->filling[root] = plan->last;
+    }
 }
 
 /* The terms that a loop computes for some roots, which leaves out what only the rows of earlier loops need.
@@ -122,72 +183,155 @@ static qc_term_list terms_in_loop(const qc_emitter *emitter, qc_term_list roots)
     for (size_t i = order.count; i-- > 0;) {
         const qc_node *node = qc_node_of(emitter->terms, order.items[i]);
         /* A read of other lanes emits its own operands, if it needs them. */
-        if (needed[order.items[i]] && !emitter->rows[order.items[i]] &&
-            !qc_has_flag(node->operation, QC_CROSSES))
-            for (unsigned j = 0; j < QC_MOST_OPERANDS; j++)
-                needed[node->operands[j]] = true;
+        if (!needed[order.items[i]] || emitter->rows[order.items[i]] ||
+            qc_has_flag(node->operation, QC_CROSSES))
+            continue;
+        /* An expansion has settled its rare cases. Elsewhere they are emitted behind their branch. */
+        bool skips_arm = !emitter->backing->is_rare && qc_branches(emitter, node);
+        for (unsigned j = 0; j < QC_MOST_OPERANDS; j++)
+            needed[node->operands[j]] |= !(skips_arm && j == 1);
     }
-    /* A leaf costs nothing until it is used, and would only take a register. */
-    for (size_t i = 0; i < order.count; i++) {
-        const qc_node *node = qc_node_of(emitter->terms, order.items[i]);
-        bool is_load = emitter->rows[order.items[i]] || node->operation == QC_READ_LANE || !node->operands[0];
-        if (needed[order.items[i]] && !is_load)
+    for (size_t i = 0; i < order.count; i++)
+        if (needed[order.items[i]])
             QC_PUSH(emitter->arena, &kept, order.items[i]);
-    }
     return kept;
 }
 
-static void fill_rows(qc_emitter *emitter, qc_term_list filled) {
-    if (!filled.count)
+/* LLVM would not move these out of the loop, since it cannot tell that the loop's stores leave their inputs
+ * alone. */
+static void hoist_uniform(qc_emitter *emitter, qc_term_list in_loop) {
+    for (size_t i = 0; i < in_loop.count; i++)
+        if (!qc_is_varying(emitter->terms, in_loop.items[i]))
+            qc_emit_term(emitter, in_loop.items[i]);
+}
+
+/* Emits an expansion's terms from the place `*next` up to a handle. A leaf costs nothing until it is used,
+ * and would only take a register. */
+static void emit_in_order(qc_emitter *emitter, qc_term_list in_loop, size_t *next, qc_term last) {
+    for (; *next < in_loop.count && in_loop.items[*next] <= last; ++*next) {
+        qc_term term = in_loop.items[*next];
+        const qc_node *node = qc_node_of(emitter->terms, term);
+        if (!emitter->rows[term] && node->operation != QC_READ_LANE && node->operands[0])
+            qc_emit_term(emitter, term);
+    }
+}
+
+/* Adds this round's bits to a phi of those so far, as the last thing in the loop. Returns the sum. */
+static qc_llvm gather_bits(qc_emitter *emitter, qc_llvm earlier, qc_llvm bits) {
+    qc_unit *unit = emitter->unit;
+    bits = qc_apply(unit, LLVMShl, bits, qc_fit(unit, emitter->span.first, unit->i64));
+    qc_llvm sum = qc_apply(unit, LLVMOr, earlier, bits);
+    qc_label last = qc_here(unit);
+    LLVMAddIncoming(earlier, &sum, &last, 1);
+    return sum;
+}
+
+static void make_write(qc_emitter *emitter, const qc_write *write) {
+    qc_llvm guard = qc_value_of(emitter, write->guard);
+    qc_llvm value = qc_fit(emitter->unit, qc_value_of(emitter, write->value), emitter->unit->i32);
+    emitter->backing->write(emitter->backing, write, guard, value, emitter->span);
+}
+
+/* Guards come last, so that their masks are not carried across the branches of the values. */
+static qc_term_list terms_of_writes(qc_arena *arena, const qc_program *program, bool only_varying) {
+    qc_term_list roots = {0};
+    for (size_t i = 0; i < program->writes.count; i++)
+        if (program->writes.items[i].varying || !only_varying)
+            QC_PUSH(arena, &roots, program->writes.items[i].value);
+    for (size_t i = 0; i < program->writes.count; i++)
+        if (program->writes.items[i].varying || !only_varying)
+            QC_PUSH(arena, &roots, program->writes.items[i].guard);
+    return roots;
+}
+
+/* For the current span. A destination may be a source too, so all is computed first. Guards come
+ * before values, whose rare arms can then use what the two have in common, such as the route of DPP. */
+static void make_varying_writes(qc_emitter *emitter, const qc_program *program) {
+    for (size_t i = 0; i < program->writes.count; i++)
+        if (program->writes.items[i].varying)
+            qc_value_of(emitter, program->writes.items[i].guard);
+    for (size_t i = 0; i < program->writes.count; i++)
+        if (program->writes.items[i].varying)
+            qc_value_of(emitter, program->writes.items[i].value);
+    for (size_t i = 0; i < program->writes.count; i++)
+        if (program->writes.items[i].varying)
+            make_write(emitter, &program->writes.items[i]);
+}
+
+/* `writing` is NULL, or a program whose varying writes the loop makes. */
+static void emit_loop(qc_emitter *emitter, const loop_plan *plan, unsigned number,
+                      const qc_program *writing) {
+    qc_unit *unit = emitter->unit;
+    qc_term_list filled = {0}, roots = writing ? terms_of_writes(emitter->arena, writing, true) : filled;
+    for (size_t i = 0; i < plan->order.count; i++)
+        if (plan->filling[plan->order.items[i]] == number) {
+            QC_PUSH(emitter->arena, &filled, plan->order.items[i]);
+            QC_PUSH(emitter->arena, &roots, plan->order.items[i]);
+        }
+    if (!roots.count)
         return;
+    const qc_term_list in_loop = terms_in_loop(emitter, roots);
+    if (!emitter->backing->is_rare)
+        hoist_uniform(emitter, in_loop);
+    qc_label before = qc_here(unit);
     size_t begun = begin_lanes(emitter), next = 0;
-    const qc_term_list ordered =
-        emitter->backing->is_rare ? terms_in_loop(emitter, filled) : (qc_term_list){0};
+    qc_llvm *earlier = QC_NEW_ARRAY(emitter->arena, qc_llvm, filled.count);
+    qc_llvm *bits = QC_NEW_ARRAY(emitter->arena, qc_llvm, filled.count);
+    for (size_t i = 0; i < filled.count; i++)
+        if (plan->has_mask[filled.items[i]])
+            earlier[i] = qc_merge(unit, (qc_llvm[]){qc_i64(unit, 0)}, &before, 1);
     for (size_t i = 0; i < filled.count; i++) {
         qc_term term = filled.items[i];
-        for (; next < ordered.count && ordered.items[next] <= term; next++)
-            qc_emit_term(emitter, ordered.items[next]);
-        qc_llvm row = qc_new_row(emitter, term);
-        qc_put_row(emitter, term, row, emitter->span, qc_value_of(emitter, term));
-        emitter->rows[term] = row;
+        if (emitter->backing->is_rare)
+            emit_in_order(emitter, in_loop, &next, term);
+        qc_llvm value = qc_spread(unit, qc_value_of(emitter, term), emitter->span.count);
+        if (earlier[i])
+            bits[i] = qc_fit(unit, qc_pack_bits(unit, value), unit->i64);
+        if (plan->has_row[term]) {
+            emitter->rows[term] = qc_new_row(emitter, term);
+            qc_put_row(emitter, term, emitter->rows[term], emitter->span, value);
+        }
     }
+    if (writing)
+        make_varying_writes(emitter, writing);
+    for (size_t i = 0; i < filled.count; i++)
+        if (earlier[i])
+            emitter->masks[filled.items[i]] = gather_bits(emitter, earlier[i], bits[i]);
     end_lanes(emitter, begun);
 }
 
-static void stage_in_loops(qc_emitter *emitter, const qc_term *roots, size_t count) {
-    qc_term_list order = qc_reachable(emitter->arena, emitter->terms, roots, count);
-    unsigned *loops = QC_NEW_ARRAY(emitter->arena, unsigned, emitter->terms->nodes.count);
-    unsigned last = plan_loops(emitter, order, loops);
-    for (size_t i = 0; i < count; i++)
-        if (lacks_row(emitter, roots[i]) && !loops[roots[i]])
-            loops[roots[i]] = last;
-    for (unsigned loop = 1; loop <= last; loop++) {
-        qc_term_list filled = {0};
-        for (size_t i = 0; i < order.count; i++)
-            if (loops[order.items[i]] == loop)
-                QC_PUSH(emitter->arena, &filled, order.items[i]);
-        fill_rows(emitter, filled);
-    }
-}
-
 void qc_stage(qc_emitter *emitter, const qc_term *roots, size_t count) {
-    if (emitter->backing->looped)
-        stage_in_loops(emitter, roots, count);
+    if (emitter->backing->looped) {
+        loop_plan plan = plan_loops(emitter, roots, count);
+        plan_rows(emitter, &plan, roots, count);
+        for (unsigned number = 1; number <= plan.last; number++)
+            emit_loop(emitter, &plan, number, NULL);
+    }
     for (size_t i = 0; i < count; i++)
         if (roots[i] && !emitter->rows[roots[i]])
             qc_value_of(emitter, roots[i]);
 }
 
-/* Guards come last, so that their masks are not carried across the branches of the values. */
-static void stage_writes(qc_emitter *emitter, const qc_program *program) {
-    size_t count = program->writes.count;
-    qc_term *roots = QC_NEW_ARRAY(emitter->arena, qc_term, 2 * count + 1);
-    for (size_t i = 0; i < count; i++) {
-        roots[i] = program->writes.items[i].value;
-        roots[count + i] = program->writes.items[i].guard;
-    }
-    roots[2 * count] = emitter->backing->is_rare;
-    qc_stage(emitter, roots, 2 * count + 1);
+/* ---- Writes ---- */
+
+/* A lane's results go straight to its registers. What other lanes read of those is in rows by then, and the
+ * uniform writes, which follow, read no VGPR but through rows and masks. */
+static void write_from_loops(qc_emitter *emitter, const qc_program *program) {
+    const qc_term_list all = terms_of_writes(emitter->arena, program, false);
+    const qc_term_list varying = terms_of_writes(emitter->arena, program, true);
+    loop_plan plan = plan_loops(emitter, all.items, all.count);
+    for (size_t i = 0; i < varying.count; i++)
+        need_loop(&plan, varying.items[i]);
+    for (unsigned number = 1; number <= plan.last; number++)
+        emit_loop(emitter, &plan, number, number == plan.last ? program : NULL);
+    for (size_t i = 0; i < program->writes.count; i++)
+        if (!program->writes.items[i].varying) {
+            qc_value_of(emitter, program->writes.items[i].value);
+            qc_value_of(emitter, program->writes.items[i].guard);
+        }
+    for (size_t i = 0; i < program->writes.count; i++)
+        if (!program->writes.items[i].varying)
+            make_write(emitter, &program->writes.items[i]);
 }
 
 static void leave_if_rare(qc_emitter *emitter) {
@@ -209,11 +353,20 @@ static void make_writes(qc_emitter *emitter, const qc_program *program) {
             end_lanes(emitter, begun);
         else if (!emitter->span.first)
             begun = begin_lanes(emitter);
-        qc_llvm guard = qc_value_of(emitter, write->guard);
-        qc_llvm value = qc_fit(emitter->unit, qc_value_of(emitter, write->value), emitter->unit->i32);
-        emitter->backing->write(emitter->backing, write, guard, value, emitter->span);
+        make_write(emitter, write);
     }
     end_lanes(emitter, begun);
+}
+
+/* Computes all that is written, for every lane, before it writes anything. */
+static void write_at_once(qc_emitter *emitter, const qc_program *program) {
+    qc_term_list roots = terms_of_writes(emitter->arena, program, false);
+    QC_PUSH(emitter->arena, &roots, emitter->backing->is_rare);
+    qc_stage(emitter, roots.items, roots.count);
+    if (emitter->backing->is_rare)
+        leave_if_rare(emitter);
+    qc_emit_deferred_stores(emitter, program);
+    make_writes(emitter, program);
 }
 
 static bool crosses_lanes(qc_arena *arena, const qc_program *program) {
@@ -235,10 +388,9 @@ void qc_emit_program(qc_backing *backing, const qc_program *given) {
     qc_emitter emitter = qc_new_emitter(arena, backing, program.terms);
     emitter.crosses_lanes = program.accesses.count && crosses_lanes(arena, &program);
     qc_emit_accesses(&emitter, &program, splits);
-    stage_writes(&emitter, &program);
-    if (backing->is_rare)
-        leave_if_rare(&emitter);
-    qc_emit_deferred_stores(&emitter, &program);
-    make_writes(&emitter, &program);
+    if (backing->looped && !backing->is_rare && !qc_defers_stores(&program))
+        write_from_loops(&emitter, &program);
+    else
+        write_at_once(&emitter, &program);
     qc_arena_free(arena);
 }

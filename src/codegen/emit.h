@@ -22,6 +22,9 @@ struct qc_backing {
     qc_unit *unit;
     qc_llvm wave; /* the qc_wave, for memory windows and for accesses to its own arrays */
     bool looped;
+    /* For a wave64 program in the looped form, an i32 that is 32 where it serves wave32 (ir/wave_sizes.h),
+     * and otherwise 64; or NULL. */
+    qc_llvm lanes;
     /* For an expansion (ir/expand.h), its `is_rare`; or QC_NO_TERM. If any lane sets that, nothing is written
      * and `fault` ends the code. An expansion's terms are emitted in the order of their handles. */
     qc_term is_rare;
@@ -29,7 +32,8 @@ struct qc_backing {
     bool owns_local_memory;
     qc_llvm transfer; /* a qc_transfer for the run time; if NULL, one is put in the frame when it is needed */
     /* The value of an input as it was before the program, in the holder of its width. It may be asked for
-     * more than once, in any block, and always before the first write. */
+     * more than once, in any block, and always before the first write to those lanes or to anything uniform.
+     */
     qc_llvm (*read)(qc_backing *backing, const qc_node *input, qc_lane_span span);
     /* Makes a write. `guard` is an i1 and `value` an i32; in a varying write, either may be a vector. */
     void (*write)(qc_backing *backing, const qc_write *write, qc_llvm guard, qc_llvm value,

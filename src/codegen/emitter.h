@@ -28,6 +28,7 @@ typedef struct {
     qc_emitted *emitted;          /* by handle: the values that the current block can use */
     QC_LIST(qc_binding) bindings; /* the changes to `emitted`, to undo where a branch or a loop ends */
     qc_llvm *rows;                /* by handle: memory that holds a term for every lane */
+    qc_llvm *masks;               /* by handle: what qc_mask_of gives, where a loop has gathered it */
     const char **hashes;          /* by handle: of the bodies of calls */
     const qc_picks **picks;       /* by handle: of the lane numbers of picks.c; NULL at first */
     qc_llvm function;             /* whose parameters a body reads */
@@ -46,6 +47,13 @@ void qc_bind(qc_emitter *emitter, qc_term term, qc_llvm value);
 void qc_unbind(qc_emitter *emitter, size_t count);
 /* Computes terms now, for every lane. In the looped form, the varying ones go to `rows`. */
 void qc_stage(qc_emitter *emitter, const qc_term *roots, size_t count);
+
+/* Whether a term that others read across lanes has been staged for that. */
+bool qc_is_staged_for(const qc_emitter *emitter, const qc_node *reader);
+/* Whether a select goes around its first arm where no lane takes that. */
+bool qc_branches(const qc_emitter *emitter, const qc_node *node);
+/* The wave's size, as an i32. */
+qc_llvm qc_wave_lanes(const qc_emitter *emitter);
 
 /* A row holds single bits as i32. */
 LLVMTypeRef qc_row_element(const qc_emitter *emitter, qc_term term);
@@ -67,6 +75,7 @@ const qc_split_access *qc_split_accesses(qc_arena *arena, qc_program *program);
 /* `splits` is NULL in the looped form. A store to one of the wave's own arrays is only checked here, since a
  * later fault must find the registers unchanged. qc_emit_deferred_stores makes it. */
 void qc_emit_accesses(qc_emitter *emitter, const qc_program *program, const qc_split_access *splits);
+bool qc_defers_stores(const qc_program *program);
 void qc_emit_deferred_stores(qc_emitter *emitter, const qc_program *program);
 void qc_emit_atomic(qc_emitter *emitter, const qc_access *access);
 

@@ -6,6 +6,7 @@
  * filled in last. */
 #include "codegen/handler.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "codegen/emit.h"
@@ -14,21 +15,25 @@
 #include "ir/build.h"
 #include "ir/expand.h"
 
-enum { ROW_BYTES = 4 * QC_MAX_LANES, MOST_WORDS = QC_WIDEST_OPERAND / 32 };
+enum { ROW_BYTES = 4 * QC_MAX_LANES, MOST_WORDS = QC_WIDEST_OPERAND / 32, MOST_SPREAD_WORDS = 2 };
 /* In terms times host vectors. Past it, the wide form takes long to compile and overflows the registers. */
 enum { LARGEST_WIDE_PROGRAM = 2800, TERMS_FOR_AN_ACCESS = 30 };
 
 typedef struct {
     unsigned words, read_words; /* that must exist, and that are read by lane */
+    bool has_high_word;         /* and in wave64 a second word must exist, where a handler is shared */
     bool no_sgpr, no_vgpr;
     qc_llvm file, index;
-    qc_llvm rows;                /* in the looped form */
+    /* In the looped form: where it is read, what a lane's number is masked with there, and where it is
+     * written. */
+    qc_llvm rows, lane_mask, written_rows;
     qc_llvm vectors[MOST_WORDS]; /* in the wide form */
 } operand;
 
 typedef struct {
     qc_backing backing; /* first, so that its functions can find the rest */
     const qc_program *program;
+    const qc_high_words *shared;
     qc_llvm instruction, event;
     operand operands[QC_OPERAND_COUNT];
     bool may_be_quiet; /* every float operation has a quiet form, and no hook can run */
@@ -36,16 +41,46 @@ typedef struct {
     qc_llvm status; /* a phi at `exit` */
 } handler;
 
+static LLVMTypeRef type_of(const qc_unit *unit, bool is_shared) {
+    LLVMTypeRef parameters[] = {unit->pointer, unit->pointer, unit->i32};
+    return LLVMFunctionType(unit->i32, parameters, is_shared ? 3 : 2, false);
+}
+
 LLVMTypeRef qc_handler_type(const qc_unit *unit) {
-    return LLVMFunctionType(unit->i32, (LLVMTypeRef[]){unit->pointer, unit->pointer}, 2, false);
+    return type_of(unit, false);
+}
+
+/* Ends the block with a call of a handler that has the current function's wave and instruction. `lanes` is
+ * NULL unless that handler is shared. */
+static void hand_on(qc_unit *unit, const char *symbol, qc_llvm lanes) {
+    qc_llvm caller = LLVMGetBasicBlockParent(qc_here(unit));
+    LLVMTypeRef type = type_of(unit, lanes != NULL);
+    qc_llvm callee = qc_unit_function(unit, symbol, type);
+    LLVMSetVisibility(callee, LLVMHiddenVisibility);
+    qc_llvm arguments[] = {LLVMGetParam(caller, 0), LLVMGetParam(caller, 1), lanes};
+    qc_llvm status = LLVMBuildCall2(unit->builder, type, callee, arguments, LLVMCountParamTypes(type), "");
+    LLVMSetTailCall(status, true);
+    LLVMBuildRet(unit->builder, status);
 }
 
 /* ---- Operands ---- */
+
+static bool is_high_word(const handler *self, qc_location location, unsigned word, bool writing) {
+    return self->shared && word == 1 && (writing ? self->shared->written : self->shared->read)[location];
+}
+
+static qc_llvm is_wave64(const handler *self) {
+    return qc_test_with(self->backing.unit, LLVMIntEQ, self->backing.lanes, 64);
+}
 
 static void note_use(handler *self, qc_location location, unsigned word, bool varying, bool writing) {
     if (!qc_is_operand(location))
         return;
     operand *use = &self->operands[location];
+    if (is_high_word(self, location, word, writing)) {
+        use->has_high_word = true;
+        return;
+    }
     use->words = word < use->words ? use->words : word + 1;
     use->no_vgpr |= !varying;
     use->no_sgpr |= varying && writing;
@@ -90,8 +125,10 @@ static qc_llvm fits_in(const handler *self, const operand *use, qc_file file) {
     unsigned count = file == QC_FILE_VGPR ? QC_VGPR_COUNT : QC_SGPR_COUNT;
     if (file == QC_FILE_VGPR ? use->no_vgpr : use->no_sgpr)
         return LLVMConstNull(unit->i1);
-    return qc_apply(unit, LLVMAnd, is_in(self, use, file),
-                    qc_test_with(unit, LLVMIntULE, use->index, count - use->words));
+    qc_llvm last = qc_i32(unit, count - use->words);
+    if (use->has_high_word && use->words == 1)
+        last = qc_apply(unit, LLVMSub, last, qc_fit(unit, is_wave64(self), unit->i32));
+    return qc_apply(unit, LLVMAnd, is_in(self, use, file), qc_test(unit, LLVMIntULE, use->index, last));
 }
 
 static qc_llvm register_address(const handler *self, const operand *use, qc_file file, unsigned word) {
@@ -147,13 +184,40 @@ static void read_vectors(handler *self, qc_location location) {
         use->vectors[word] = qc_merge(unit, values[word], from, 2);
 }
 
+static qc_llvm new_rows(qc_unit *unit, unsigned words) {
+    return qc_local(unit, LLVMArrayType2(qc_shaped(unit->i32, QC_MAX_LANES), words));
+}
+
+/* A scalar fills just one host vector of each row, which every round of a loop then reads. Doing that for a
+ * VGPR too costs less than a branch. The run time fills the rows of a long operand. */
 static void find_rows(handler *self, qc_location location) {
     qc_unit *unit = self->backing.unit;
     operand *use = &self->operands[location];
-    qc_llvm arguments[] = {
-        self->backing.wave, operand_member(self, location, 0), qc_i32(unit, use->read_words),
-        qc_local(unit, LLVMArrayType2(qc_shaped(unit->i32, QC_MAX_LANES), use->read_words))};
-    use->rows = qc_call_runtime(unit, "qc_runtime_rows", unit->pointer, arguments, 4);
+    qc_llvm room = new_rows(unit, use->read_words);
+    if (use->read_words > MOST_SPREAD_WORDS) {
+        qc_llvm arguments[] = {self->backing.wave, operand_member(self, location, 0),
+                               qc_i32(unit, use->read_words), room};
+        use->rows = qc_call_runtime(unit, "qc_runtime_rows", unit->pointer, arguments, 4);
+        return;
+    }
+    for (unsigned word = 0; word < use->read_words; word++)
+        qc_put(unit, qc_spread(unit, read_scalar(self, location, word), unit->cpu->lanes),
+               qc_offset(unit, room, word * ROW_BYTES));
+    qc_llvm is_vgpr = is_in(self, use, QC_FILE_VGPR);
+    use->rows = qc_choose(unit, is_vgpr, register_address(self, use, QC_FILE_VGPR, 0), room);
+    /* Bit 1 of a file that has been checked says whether it is the VGPRs. LLVM would turn a mask that comes
+     * from a comparison into a choice in every round. */
+    _Static_assert(QC_FILE_VGPR == 2 && QC_FILE_SGPR < 2 && QC_FILE_CONSTANT < 2, "see above");
+    use->lane_mask =
+        qc_apply_with(unit, LLVMMul, qc_apply_with(unit, LLVMLShr, use->file, 1), QC_MAX_LANES - 1);
+}
+
+/* What goes to the null register goes to the frame, so that a loop needs no test. */
+static void find_written_rows(handler *self, qc_location location) {
+    qc_unit *unit = self->backing.unit;
+    operand *use = &self->operands[location];
+    use->written_rows = qc_choose(unit, is_in(self, use, QC_FILE_VGPR),
+                                  register_address(self, use, QC_FILE_VGPR, 0), new_rows(unit, use->words));
 }
 
 /* ---- The backing ---- */
@@ -180,6 +244,18 @@ static qc_llvm lanes_of_vgpr(const handler *self, unsigned number, qc_lane_span 
     return span.first ? qc_index(unit, unit->i32, row, span.first) : row;
 }
 
+static qc_llvm read_uniform(const handler *self, const qc_node *input) {
+    qc_unit *unit = self->backing.unit;
+    qc_location location = qc_input_location(input);
+    unsigned word = qc_input_word(input);
+    qc_llvm value = qc_is_operand(location)
+                        ? read_scalar(self, location, word)
+                        : qc_fit(unit, read_member(self, location, word), qc_holder(unit, input->width));
+    if (is_high_word(self, location, word, false))
+        return qc_apply(unit, LLVMMul, value, qc_apply_with(unit, LLVMUDiv, self->backing.lanes, 64));
+    return value;
+}
+
 static qc_llvm read_input(qc_backing *backing, const qc_node *input, qc_lane_span span) {
     const handler *self = (const handler *)backing;
     qc_unit *unit = backing->unit;
@@ -189,42 +265,50 @@ static qc_llvm read_input(qc_backing *backing, const qc_node *input, qc_lane_spa
         return qc_i32(unit, QC_DONE);
     if (location == QC_AT_VGPR)
         return qc_emit_load(unit, qc_shaped(unit->i32, span.count), lanes_of_vgpr(self, word, span));
-    if (!qc_is_operand(location))
-        return qc_fit(unit, read_member(self, location, word), qc_holder(unit, input->width));
-    if (!input->varying)
-        return read_scalar(self, location, word);
+    if (!qc_is_operand(location) || !input->varying)
+        return read_uniform(self, input);
+    const operand *use = &self->operands[location];
     if (!backing->looped)
-        return self->operands[location].vectors[word];
-    qc_llvm row = qc_offset(unit, self->operands[location].rows, word * ROW_BYTES);
-    return qc_emit_load(unit, qc_shaped(unit->i32, span.count), qc_index(unit, unit->i32, row, span.first));
+        return use->vectors[word];
+    qc_llvm first = use->lane_mask ? qc_apply(unit, LLVMAnd, span.first, use->lane_mask) : span.first;
+    first = qc_fit(unit, first, unit->i64);
+    qc_llvm row = qc_offset(unit, use->rows, word * ROW_BYTES);
+    return qc_emit_load(unit, qc_shaped(unit->i32, span.count), qc_index(unit, unit->i32, row, first));
+}
+
+static void write_operand(const handler *self, const qc_write *write, qc_llvm guard, qc_llvm value,
+                          qc_lane_span span) {
+    qc_unit *unit = self->backing.unit;
+    const operand *use = &self->operands[write->location];
+    if (write->varying && span.first) {
+        qc_llvm row = qc_offset(unit, use->written_rows, write->word * ROW_BYTES);
+        qc_llvm lanes = qc_index(unit, unit->i32, row, qc_fit(unit, span.first, unit->i64));
+        qc_put_where(unit, guard, qc_spread(unit, value, span.count), lanes);
+        return;
+    }
+    qc_file file = write->varying ? QC_FILE_VGPR : QC_FILE_SGPR;
+    qc_label done = qc_new_label(unit);
+    qc_require(unit, is_in(self, use, file), done);
+    qc_put_where(unit, guard, qc_spread(unit, value, write->varying ? span.count : 0),
+                 register_address(self, use, file, write->word));
+    qc_jump(unit, done);
+    qc_continue_at(unit, done);
 }
 
 static void write_output(qc_backing *backing, const qc_write *write, qc_llvm guard, qc_llvm value,
                          qc_lane_span span) {
     handler *self = (handler *)backing;
     qc_unit *unit = backing->unit;
-    if (write->location == QC_AT_EVENT) {
+    if (is_high_word(self, write->location, write->word, true))
+        guard = qc_apply(unit, LLVMAnd, guard, is_wave64(self));
+    if (write->location == QC_AT_EVENT)
         self->event = qc_choose(unit, guard, value, self->event);
-        return;
-    }
-    if (write->location == QC_AT_VGPR) {
+    else if (write->location == QC_AT_VGPR)
         qc_put_where(unit, guard, qc_spread(unit, value, span.count), lanes_of_vgpr(self, write->word, span));
-        return;
-    }
-    if (!qc_is_operand(write->location)) {
+    else if (qc_is_operand(write->location))
+        write_operand(self, write, guard, value, span);
+    else
         qc_put_where(unit, guard, value, member_address(self, write->location, write->word));
-        return;
-    }
-    const operand *use = &self->operands[write->location];
-    qc_file file = write->varying ? QC_FILE_VGPR : QC_FILE_SGPR;
-    qc_label done = qc_new_label(unit);
-    qc_require(unit, is_in(self, use, file), done);
-    qc_llvm address = register_address(self, use, file, write->word);
-    if (span.first)
-        address = qc_index(unit, unit->i32, address, span.first);
-    qc_put_where(unit, guard, qc_spread(unit, value, write->varying ? span.count : 0), address);
-    qc_jump(unit, done);
-    qc_continue_at(unit, done);
 }
 
 static void leave(qc_backing *backing, qc_llvm status) {
@@ -269,12 +353,9 @@ static void check_premises(const handler *self, const qc_specialisation *special
     qc_label special = qc_new_label(unit), other = qc_new_label(unit);
     qc_branch(unit, premises_hold(self, specialisation), QC_LIKELY, special, other);
     qc_continue_at(unit, other);
-    qc_llvm general = qc_unit_function(unit, specialisation->general, qc_handler_type(unit));
-    LLVMSetVisibility(general, LLVMHiddenVisibility);
-    qc_llvm status = LLVMBuildCall2(unit->builder, qc_handler_type(unit), general,
-                                    (qc_llvm[]){self->backing.wave, self->instruction}, 2, "");
-    LLVMSetTailCall(status, true);
-    LLVMBuildRet(unit->builder, status);
+    qc_llvm lanes = self->shared ? self->backing.lanes : qc_i32(unit, self->program->terms->lanes);
+    assert(specialisation->general_is_shared || !self->shared);
+    hand_on(unit, specialisation->general, specialisation->general_is_shared ? lanes : NULL);
     qc_continue_at(unit, special);
 }
 
@@ -309,8 +390,8 @@ static void offer_to_host(const handler *self, qc_llvm status) {
 
 /* The unit's function that calls a handler, its third argument, in the default floating-point environment. It
  * stands apart so that the handlers themselves need no frame. */
-static qc_llvm unflushed_caller(qc_unit *unit, LLVMTypeRef type) {
-    qc_llvm function = qc_unit_function(unit, "call_unflushed", type);
+static qc_llvm unflushed_caller(qc_unit *unit, LLVMTypeRef type, bool is_shared) {
+    qc_llvm function = qc_unit_function(unit, is_shared ? "call_shared_unflushed" : "call_unflushed", type);
     if (!LLVMIsDeclaration(function))
         return function;
     LLVMSetLinkage(function, LLVMInternalLinkage);
@@ -318,9 +399,9 @@ static qc_llvm unflushed_caller(qc_unit *unit, LLVMTypeRef type) {
     qc_label resume = qc_here(unit);
     qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));
     qc_llvm saved = unit->cpu->environment->enter(unit);
-    qc_llvm arguments[] = {LLVMGetParam(function, 0), LLVMGetParam(function, 1)};
-    qc_llvm status =
-        LLVMBuildCall2(unit->builder, qc_handler_type(unit), LLVMGetParam(function, 2), arguments, 2, "");
+    qc_llvm arguments[] = {LLVMGetParam(function, 0), LLVMGetParam(function, 1), LLVMGetLastParam(function)};
+    qc_llvm status = LLVMBuildCall2(unit->builder, type_of(unit, is_shared), LLVMGetParam(function, 2),
+                                    arguments, is_shared ? 3 : 2, "");
     LLVMBuildRet(unit->builder, unit->cpu->environment->leave(unit, saved, status));
     qc_continue_at(unit, resume);
     return function;
@@ -332,9 +413,12 @@ static void require_denormals(const handler *self) {
     qc_label kept = qc_new_label(unit), flushed = qc_new_label(unit);
     qc_branch(unit, unit->cpu->quiet->keeps_denormals(unit), QC_LIKELY, kept, flushed);
     qc_continue_at(unit, flushed);
-    qc_llvm arguments[] = {self->backing.wave, self->instruction, LLVMGetBasicBlockParent(kept)};
-    LLVMTypeRef type = qc_type_of_call(unit->i32, arguments, 3);
-    qc_llvm status = LLVMBuildCall2(unit->builder, type, unflushed_caller(unit, type), arguments, 3, "");
+    qc_llvm arguments[] = {self->backing.wave, self->instruction, LLVMGetBasicBlockParent(kept),
+                           self->backing.lanes};
+    unsigned count = self->shared ? 4 : 3;
+    LLVMTypeRef type = qc_type_of_call(unit->i32, arguments, count);
+    qc_llvm caller = unflushed_caller(unit, type, self->shared != NULL);
+    qc_llvm status = LLVMBuildCall2(unit->builder, type, caller, arguments, count, "");
     LLVMSetTailCall(status, true);
     LLVMBuildRet(unit->builder, status);
     qc_continue_at(unit, kept);
@@ -348,6 +432,8 @@ static void emit_body(handler *self) {
     qc_llvm status = self->status = LLVMBuildPhi(unit->builder, unit->i32, "");
     qc_continue_at(unit, body);
     for (unsigned i = 0; i < QC_OPERAND_COUNT; i++) {
+        if (self->backing.looped && self->operands[i].no_sgpr)
+            find_written_rows(self, (qc_location)i);
         if (!self->operands[i].read_words)
             continue;
         if (self->backing.looped)
@@ -373,25 +459,29 @@ static void emit_body(handler *self) {
 }
 
 /* `is_rare` is as in qc_backing. */
-static qc_llvm add_handler(qc_unit *unit, const char *symbol, const qc_program *program,
-                           const qc_specialisation *specialisation, qc_term is_rare) {
-    qc_llvm function = qc_unit_function(unit, symbol, qc_handler_type(unit));
+static qc_llvm add_handler(qc_unit *unit, const char *symbol, const qc_handler_plan *plan, qc_term is_rare) {
+    assert(plan->looped || !plan->shared);
+    const qc_program *program = plan->program;
+    qc_llvm function = qc_unit_function(unit, symbol, type_of(unit, plan->shared != NULL));
     handler self = {.backing = {.unit = unit,
                                 .wave = LLVMGetParam(function, 0),
+                                .lanes = plan->shared ? LLVMGetParam(function, 2) : NULL,
                                 .is_rare = is_rare,
                                 .read = read_input,
                                 .write = write_output,
                                 .fault = leave},
                     .program = program,
+                    .shared = plan->shared,
                     .instruction = LLVMGetParam(function, 1),
                     .event = qc_i32(unit, QC_DONE),
                     .may_be_quiet = unit->cpu->quiet && unit->effort == QC_EFFORT_FULL};
     size_t size = (note_uses(&self) + TERMS_FOR_AN_ACCESS * program->accesses.count) * program->terms->lanes /
                   unit->cpu->lanes;
-    self.backing.looped = is_rare || unit->effort != QC_EFFORT_FULL || size > LARGEST_WIDE_PROGRAM;
+    self.backing.looped =
+        plan->looped || is_rare || unit->effort != QC_EFFORT_FULL || size > LARGEST_WIDE_PROGRAM;
     qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));
-    if (specialisation)
-        check_premises(&self, specialisation);
+    if (plan->specialisation)
+        check_premises(&self, plan->specialisation);
     check_operands(&self);
     unit->quiet_floats = self.may_be_quiet;
     emit_body(&self);
@@ -399,13 +489,24 @@ static qc_llvm add_handler(qc_unit *unit, const char *symbol, const qc_program *
     return function;
 }
 
+qc_llvm qc_add_planned_handler(qc_unit *unit, const char *symbol, const qc_handler_plan *plan) {
+    return add_handler(unit, symbol, plan, QC_NO_TERM);
+}
+
+void qc_add_entry_point(qc_unit *unit, const char *symbol, const char *shared, unsigned lanes) {
+    qc_llvm function = qc_unit_function(unit, symbol, qc_handler_type(unit));
+    qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));
+    hand_on(unit, shared, qc_i32(unit, lanes));
+}
+
 qc_llvm qc_add_handler(qc_unit *unit, const char *symbol, const qc_program *program,
                        const qc_specialisation *specialisation) {
-    return add_handler(unit, symbol, program, specialisation, QC_NO_TERM);
+    return add_handler(unit, symbol, &(qc_handler_plan){.program = program, .specialisation = specialisation},
+                       QC_NO_TERM);
 }
 
 static qc_llvm add_part(qc_unit *unit, const char *symbol, const qc_program *program, qc_term is_rare) {
-    qc_llvm function = add_handler(unit, symbol, program, NULL, is_rare);
+    qc_llvm function = add_handler(unit, symbol, &(qc_handler_plan){.program = program}, is_rare);
     LLVMSetLinkage(function, LLVMInternalLinkage);
     return function;
 }
@@ -413,7 +514,8 @@ static qc_llvm add_part(qc_unit *unit, const char *symbol, const qc_program *pro
 qc_llvm qc_add_expanded_handler(qc_unit *unit, const char *symbol, const qc_program *program) {
     const qc_expansion expansion = qc_expand(unit->arena, program);
     if (qc_is(expansion.program.terms, expansion.is_rare, 0))
-        return add_handler(unit, symbol, &expansion.program, NULL, expansion.is_rare);
+        return add_handler(unit, symbol, &(qc_handler_plan){.program = &expansion.program},
+                           expansion.is_rare);
     qc_llvm usual =
         add_part(unit, qc_format(unit->arena, "%s.usual", symbol), &expansion.program, expansion.is_rare);
     qc_llvm rare = add_part(unit, qc_format(unit->arena, "%s.rare", symbol), program, QC_NO_TERM);

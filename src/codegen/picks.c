@@ -64,6 +64,10 @@ static const qc_picks *picks_of(qc_emitter *emitter, qc_term lane) {
     qc_picks *picks = QC_NEW(emitter->arena, qc_picks);
     unsigned lanes = emitter->terms->lanes, span = emitter->span.count;
     const uint64_t *picked = values_by_lane(scratch, emitter->terms, lane);
+    /* In a handler that also serves wave32, a lane of the upper half may stand for one of the lower. */
+    for (unsigned low = 0; picked && emitter->backing->lanes && low < 32; low++)
+        if (picked[low] >= 32)
+            picked = NULL;
     if (!picked || !(fit_picks(picked, lanes, span, 1, picks) || fit_picks(picked, lanes, span, span, picks)))
         picks->count = 0;
     qc_arena_free(scratch);

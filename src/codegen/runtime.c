@@ -63,12 +63,22 @@ static bool has_room(const qc_window *window, qc_access_shape shape, uint64_t fa
     return window->size >= length && farthest <= window->size - length && (!writing || window->writable);
 }
 
+/* The number of lanes in a mask that has lane 0 and no gap, or else 0. Such lanes take a plain loop. */
+static unsigned leading_lanes(uint64_t mask) {
+    return mask & (mask + 1) ? 0 : (unsigned)__builtin_popcountll(mask);
+}
+
 static bool all_in_window(const qc_wave *wave, const batch *all, bool writing) {
     if (!qc_is_memory(all->shape.space))
         return false;
     const qc_window *window = &wave->windows[all->shape.space];
     uint64_t farthest = 0;
-    for (uint64_t rest = all->mask; rest; rest &= rest - 1) {
+    unsigned leading = leading_lanes(all->mask);
+    for (unsigned lane = 0; lane < leading; lane++) {
+        uint64_t offset = all->addresses[lane] - window->base;
+        farthest = offset > farthest ? offset : farthest;
+    }
+    for (uint64_t rest = leading ? 0 : all->mask; rest; rest &= rest - 1) {
         uint64_t offset = all->addresses[__builtin_ctzll(rest)] - window->base;
         farthest = offset > farthest ? offset : farthest;
     }
@@ -85,14 +95,19 @@ SPECIALISED void move(uint8_t *place, uint8_t *value, unsigned size, bool writin
         memcpy(value, place, size);
 }
 
+SPECIALISED void copy_value(qc_window window, batch all, unsigned member, unsigned lane, unsigned size,
+                            bool writing) {
+    uint8_t *place = window.bytes + (all.addresses[lane] - window.base) + member * size;
+    move(place, all.values + held_size(size) * (member * all.shape.lanes + lane), size, writing);
+}
+
 SPECIALISED void copy_in_window(qc_window window, batch all, unsigned size, bool writing) {
+    unsigned leading = leading_lanes(all.mask);
     for (unsigned i = 0; i < all.shape.count; i++) {
-        uint8_t *row = all.values + i * held_size(size) * all.shape.lanes;
-        for (uint64_t rest = all.mask; rest; rest &= rest - 1) {
-            unsigned lane = (unsigned)__builtin_ctzll(rest);
-            uint8_t *place = window.bytes + (all.addresses[lane] - window.base) + i * size;
-            move(place, row + held_size(size) * lane, size, writing);
-        }
+        for (unsigned lane = 0; lane < leading; lane++)
+            copy_value(window, all, i, lane, size, writing);
+        for (uint64_t rest = leading ? 0 : all.mask; rest; rest &= rest - 1)
+            copy_value(window, all, i, (unsigned)__builtin_ctzll(rest), size, writing);
     }
 }
 

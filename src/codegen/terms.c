@@ -25,6 +25,7 @@ qc_emitter qc_new_emitter(qc_arena *arena, qc_backing *backing, const qc_terms *
                         .span = {terms->lanes, NULL},
                         .emitted = QC_NEW_ARRAY(arena, qc_emitted, count),
                         .rows = QC_NEW_ARRAY(arena, qc_llvm, count),
+                        .masks = QC_NEW_ARRAY(arena, qc_llvm, backing->looped ? count : 0),
                         .hashes = QC_NEW_ARRAY(arena, const char *, count)};
 }
 
@@ -135,7 +136,7 @@ static bool catches_nan(const qc_terms *terms, qc_term condition, qc_term term, 
             catches_nan(terms, node->operands[1], term, depth - 1));
 }
 
-static bool branches(const qc_emitter *emitter, const qc_node *node) {
+bool qc_branches(const qc_emitter *emitter, const qc_node *node) {
     return node->operation == QC_SELECT &&
            qc_node_of(emitter->terms, node->operands[0])->operation == QC_RARELY && !emitter->in_rare_arm &&
            emitter->unit->effort != QC_EFFORT_QUICK;
@@ -165,7 +166,7 @@ static qc_llvm emit_select(qc_emitter *emitter, const qc_node *node) {
     qc_llvm usual = catches_nan(emitter->terms, node->operands[0], otherwise, 4)
                         ? emitter->emitted[otherwise].raw
                         : qc_value_of(emitter, otherwise);
-    if (branches(emitter, node) && !emitter->emitted[then].exact && !LLVMIsConstant(condition))
+    if (qc_branches(emitter, node) && !emitter->emitted[then].exact && !LLVMIsConstant(condition))
         return branch_around(emitter, condition, then, usual);
     return qc_choose(emitter->unit, condition, qc_value_of(emitter, then), usual);
 }
@@ -192,7 +193,8 @@ static qc_llvm read_lane(qc_emitter *emitter, qc_term source, qc_term lane) {
     qc_llvm picked = qc_load_picked(emitter, source, lane);
     if (picked)
         return picked;
-    qc_llvm index = qc_apply_with(unit, LLVMAnd, qc_value_of(emitter, lane), lanes - 1);
+    qc_llvm last_lane = qc_apply_with(unit, LLVMSub, qc_wave_lanes(emitter), 1);
+    qc_llvm index = qc_apply(unit, LLVMAnd, qc_value_of(emitter, lane), last_lane);
     if (!emitter->rows[source])
         return qc_emit_permute(unit, qc_value_of(emitter, source), index);
     qc_llvm value =
@@ -284,7 +286,8 @@ static qc_term missing_operand(const qc_emitter *emitter, const qc_node *node) {
         return QC_NO_TERM;
     for (unsigned i = 0; i < QC_MOST_OPERANDS && node->operands[i]; i++) {
         qc_term operand = node->operands[i];
-        bool later = i == 0 ? crosses && emitter->rows[operand] : i == 1 && branches(emitter, node);
+        bool later =
+            i == 0 ? crosses && qc_is_staged_for(emitter, node) : i == 1 && qc_branches(emitter, node);
         if (!later && !emitter->emitted[operand].raw)
             return operand;
     }

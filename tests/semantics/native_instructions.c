@@ -11,12 +11,17 @@
 #include "eval/sample.h"
 #include "isa/library.h"
 
-enum { BATCH = 32, RUNS = 12, ONE_IN = 16, USED_VGPRS = 64 };
+enum { BATCH = 16, RUNS = 12, ONE_IN = 16, USED_VGPRS = 64 };
 
+/* Both chains are compiled together, and may share handlers. Either may be empty. */
 typedef struct {
-    const qc_lowered *general;
-    qc_chain chain;
+    const qc_lowered *general[2];
+    qc_chain chains[2];
 } instruction_case;
+
+static const char *symbol_of(qc_arena *arena, size_t number, unsigned size) {
+    return qc_format(arena, "fast%zu.%u", number, size);
+}
 
 /* Operands of the right files, which often overlap. */
 static void random_operands(qc_random *random, const qc_signature *signature, qc_instruction *instruction) {
@@ -27,7 +32,7 @@ static void random_operands(qc_random *random, const qc_signature *signature, qc
             file = use->written || qc_random_below(random, 2) ? QC_FILE_CONSTANT : QC_FILE_SGPR;
         unsigned index = qc_random_below(random, qc_random_below(random, 2) ? 4 : USED_VGPRS / 2);
         if (file == QC_FILE_SGPR && use->words <= 2 && qc_random_below(random, 8) == 0)
-            index = QC_SGPR_EXEC;
+            index = QC_SGPR_EXEC + qc_random_below(random, 2); /* the last holds a mask only in wave32 */
         *qc_instruction_operand(instruction, at) = (qc_operand){file, index, qc_sample(random, 64)};
     }
 }
@@ -70,8 +75,10 @@ static qc_jit *compile(const char *cpu, const instruction_case *cases, size_t co
     qc_unit *units[] = {qc_unit_new((qc_host_target){cpu, QC_EFFORT_FULL}, &diagnostics),
                         qc_unit_new((qc_host_target){cpu, QC_EFFORT_COMPACT}, &diagnostics)};
     assert_int_equal(diagnostics.errors, 0);
-    for (size_t i = 0; i < count; i++)
-        qc_add_chain(units[0], units[1], qc_format(diagnostics.arena, "fast%zu", i), &cases[i].chain);
+    for (size_t i = 0; i < count; i++) {
+        const char *symbols[] = {symbol_of(diagnostics.arena, i, 0), symbol_of(diagnostics.arena, i, 1)};
+        qc_add_chains(units[0], units[1], symbols, cases[i].chains);
+    }
     for (size_t i = 0; i < QC_COUNT(units); i++) {
         qc_unit *unit = units[i];
         qc_object object = qc_unit_compile(unit->arena, unit, &diagnostics);
@@ -83,51 +90,59 @@ static qc_jit *compile(const char *cpu, const instruction_case *cases, size_t co
     return jit;
 }
 
-/* Returns how many runs ended without a fault. */
-static size_t run_cases(const char *cpu, const instruction_case *cases, size_t count, qc_random *random) {
-    qc_jit *jit = compile(cpu, cases, count);
-    size_t finished = 0;
-    for (size_t i = 0; i < count; i++) {
-        qc_diagnostics diagnostics = {.arena = qc_arena_new()};
-        qc_kernel *kernel =
-            (qc_kernel *)qc_jit_find(jit, qc_format(diagnostics.arena, "fast%zu", i), &diagnostics);
-        assert_non_null(kernel);
-        test_pair pair = test_new_pair(diagnostics.arena, &cases[i].general->program, kernel);
-        bool large = cases[i].general->program.terms->nodes.count > 3000;
-        for (unsigned run = 0; run < (large ? 2 : RUNS); run++) {
-            qc_instruction instruction = {0};
-            test_random_wave(random, pair.before);
-            random_operands(random, &cases[i].general->signature, &instruction);
-            random_fields(random, &cases[i].general->signature, &instruction, pair.before);
-            if (pair.program->accesses.count && run % 2)
-                make_addresses_regular(random, pair.before, &instruction);
-            finished += test_agree(&pair, &instruction, random) < QC_FAULT_MEMORY;
-        }
-        qc_arena_free(diagnostics.arena);
+typedef struct {
+    size_t kernels, finished; /* the runs that ended without a fault */
+} tally;
+
+static void run_kernel(qc_arena *arena, const qc_lowered *general, qc_kernel *kernel, qc_random *random,
+                       tally *total) {
+    assert_non_null(kernel);
+    test_pair pair = test_new_pair(arena, &general->program, kernel);
+    bool large = general->program.terms->nodes.count > 3000;
+    for (unsigned run = 0; run < (large ? 2 : RUNS); run++) {
+        qc_instruction instruction = {0};
+        test_random_wave(random, pair.before);
+        random_operands(random, &general->signature, &instruction);
+        random_fields(random, &general->signature, &instruction, pair.before);
+        if (pair.program->accesses.count && run % 2)
+            make_addresses_regular(random, pair.before, &instruction);
+        total->finished += test_agree(&pair, &instruction, random) < QC_FAULT_MEMORY;
     }
+    total->kernels++;
+}
+
+static void run_cases(const char *cpu, const instruction_case *cases, size_t count, qc_random *random,
+                      tally *total) {
+    qc_jit *jit = compile(cpu, cases, count);
+    for (size_t i = 0; i < count; i++)
+        for (unsigned size = 0; size < 2; size++) {
+            if (!cases[i].chains[size].count)
+                continue;
+            qc_diagnostics diagnostics = {.arena = qc_arena_new()};
+            qc_kernel *kernel =
+                (qc_kernel *)qc_jit_find(jit, symbol_of(diagnostics.arena, i, size), &diagnostics);
+            run_kernel(diagnostics.arena, cases[i].general[size], kernel, random, total);
+            qc_arena_free(diagnostics.arena);
+        }
     qc_jit_free(jit);
-    return finished;
 }
 
 /* Lowers entries from *next on until the batch is full, and returns its size. */
 static size_t fill_batch(qc_arena *arena, const qc_isa *isa, size_t *next, qc_random *random,
                          instruction_case *cases) {
-    bool exhaustive = test_is_exhaustive();
     size_t count = 0;
-    for (; count + 2 <= BATCH && *next < isa->manual->entries.count; ++*next) {
-        if (!exhaustive && qc_random_below(random, ONE_IN))
+    for (; count < BATCH && *next < isa->manual->entries.count; ++*next) {
+        if (!test_is_exhaustive() && qc_random_below(random, ONE_IN))
             continue;
         const qc_subject *subject = qc_subject_of(arena, isa, &isa->manual->entries.items[*next]);
-        unsigned chosen = qc_isa_has_wave(isa, 32) && qc_random_below(random, 2) ? 32 : 64;
-        for (unsigned lanes = isa->features.narrowest_wave; lanes <= 64; lanes *= 2) {
-            if (!exhaustive && lanes != chosen)
-                continue;
-            instruction_case *added = &cases[count];
-            added->general = qc_lower_subject(arena, subject, &(qc_lower_options){.lanes = lanes}, NULL);
-            if (added->general->reason)
-                continue;
-            added->chain = qc_specialise(arena, subject, QC_READING_CORRECTED, added->general);
-            count++;
+        instruction_case *added = &cases[count++];
+        *added = (instruction_case){0};
+        for (unsigned size = qc_isa_has_wave(isa, 32) ? 0 : 1; size < 2; size++) {
+            const qc_lowered *general =
+                qc_lower_subject(arena, subject, &(qc_lower_options){.lanes = 32U << size}, NULL);
+            added->general[size] = general;
+            if (!general->reason)
+                added->chains[size] = qc_specialise(arena, subject, QC_READING_CORRECTED, general);
         }
     }
     return count;
@@ -144,18 +159,17 @@ static void kernels_agree(void **state) {
     const qc_isa *isa = qc_isa_open(diagnostics.arena, name, NULL, &diagnostics);
     assert_non_null(isa);
     qc_random random = {isa->manual->entries.count};
-    size_t kernels = 0, finished = 0;
+    tally total = {0};
     for (size_t next = 0; next < isa->manual->entries.count;) {
         qc_arena *arena = qc_arena_new();
         instruction_case cases[BATCH];
         size_t count = fill_batch(arena, isa, &next, &random, cases);
-        finished +=
-            run_cases("x86-64-v3", cases, count, &random) + run_cases("native", cases, count, &random);
-        kernels += 2 * count;
+        run_cases("x86-64-v3", cases, count, &random, &total);
+        run_cases("native", cases, count, &random, &total);
         qc_arena_free(arena);
     }
-    print_message("%s: %zu kernels, %zu runs without a fault\n", name, kernels, finished);
-    assert_true(kernels > 100 && finished > kernels * RUNS / 2);
+    print_message("%s: %zu kernels, %zu runs without a fault\n", name, total.kernels, total.finished);
+    assert_true(total.kernels > 100 && total.finished > total.kernels * RUNS / 2);
     qc_arena_free(diagnostics.arena);
 }
 

@@ -30,7 +30,7 @@ enum { BATCH_TERMS = 8000, TERMS_FOR_A_HANDLER = 50, LONGEST_NAME = 100 };
 
 typedef struct {
     const qc_planned *planned;
-    unsigned size; /* of the wave */
+    bool sizes[QC_WAVE_SIZES]; /* of the wave, for which no earlier entry has the same program */
 } job;
 typedef QC_LIST(job) batch;
 
@@ -93,11 +93,17 @@ static void add_handlers(const qc_plan *plan, job next, qc_unit *fast, qc_unit *
     qc_arena *arena = qc_arena_new();
     qc_reading reading = plan->options.reading;
     const qc_subject *subject = qc_subject_of(arena, plan->options.isa, next.planned->entry);
-    const qc_lowered *general = qc_lower_subject(
-        arena, subject, &(qc_lower_options){.reading = reading, .lanes = 32U << next.size}, NULL);
-    const char *symbol = qc_handler_symbol(arena, plan, next.planned->survey.digests[next.size]);
-    qc_chain chain = qc_specialise(arena, subject, reading, general);
-    qc_add_chain(fast, behind, symbol, &chain);
+    const char *symbols[QC_WAVE_SIZES];
+    qc_chain chains[QC_WAVE_SIZES] = {0};
+    for (unsigned size = 0; size < QC_WAVE_SIZES; size++) {
+        symbols[size] = qc_handler_symbol(arena, plan, next.planned->survey.digests[size]);
+        if (!next.sizes[size])
+            continue;
+        const qc_lower_options options = {.reading = reading, .lanes = 32U << size};
+        chains[size] =
+            qc_specialise(arena, subject, reading, qc_lower_subject(arena, subject, &options, NULL));
+    }
+    qc_add_chains(fast, behind, symbols, chains);
     qc_arena_free(arena);
 }
 
@@ -119,20 +125,26 @@ static void make_batches(build *self, qc_built_library *built) {
         const qc_planned *planned = &self->plan.entries.items[i];
         built->entries++;
         built->unsupported += planned->survey.opcode.level == QC_LEVEL_NONE;
+        job next = {.planned = planned};
+        size_t own_terms = 0;
         for (unsigned size = 0; size < QC_WAVE_SIZES; size++) {
             const char *digest = planned->survey.digests[size];
             if (!*digest || qc_map_get(&seen, digest))
                 continue;
             qc_map_put(&seen, digest, planned);
-            if (terms >= BATCH_TERMS) {
-                QC_PUSH(arena, &self->batches, (batch){0});
-                terms = 0;
-            }
-            batch *last = &self->batches.items[self->batches.count - 1];
-            QC_PUSH(arena, last, (job){planned, size});
-            terms += planned->survey.terms[size] + TERMS_FOR_A_HANDLER;
+            next.sizes[size] = true;
+            own_terms += planned->survey.terms[size] + TERMS_FOR_A_HANDLER;
             built->handlers++;
         }
+        if (!own_terms)
+            continue;
+        if (terms >= BATCH_TERMS) {
+            QC_PUSH(arena, &self->batches, (batch){0});
+            terms = 0;
+        }
+        batch *last = &self->batches.items[self->batches.count - 1];
+        QC_PUSH(arena, last, next);
+        terms += own_terms;
     }
 }
 

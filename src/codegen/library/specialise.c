@@ -2,7 +2,10 @@
  * any rounding mode. */
 #include "codegen/library/specialise.h"
 
+#include "codegen/host.h"
 #include "ir/build.h"
+
+/* ---- Programs ---- */
 
 static void note_read(const qc_terms *terms, qc_term term, uint32_t bits, uint32_t *read) {
     const qc_node *node = qc_node_of(terms, term);
@@ -78,12 +81,103 @@ qc_chain qc_specialise(qc_arena *arena, const qc_subject *subject, qc_reading re
     return chain;
 }
 
-void qc_add_chain(qc_unit *fast, qc_unit *behind, const char *symbol, const qc_chain *chain) {
-    const char *name = symbol;
-    for (unsigned i = 0; i < chain->count; i++) {
-        qc_specialisation link = chain->specialisations[i];
-        link.general = qc_format(fast->arena, "%s_%u", symbol, i + 1);
-        qc_add_handler(i ? behind : fast, name, chain->programs[i], link.premises.count ? &link : NULL);
-        name = link.general;
+/* ---- Handlers ---- */
+
+/* A loop compiles several times sooner than the wide form, and can serve both wave sizes. It costs a few
+ * nanoseconds more, and has no fast paths to memory. By bench/bench_build.py, that no longer shows past so
+ * many terms for each lane of a host vector, or with loads or stores, past so many operations. */
+enum { LOOPED_TERMS = 6, LOOPED_OPERATIONS = 700, OPERATIONS_FOR_AN_ACCESS = 30 };
+
+/* A shuffle would become a gather, and every round would switch the host's rounding. */
+static bool is_slow_in_loop(const qc_terms *terms, const qc_node *node) {
+    if (!qc_has_flag(node->operation, QC_ROUNDS))
+        return node->operation == QC_READ_LANE;
+    qc_term mode = node->operands[qc_operations[node->operation].operand_count - 1];
+    return node->operation != QC_FLOAT_INTEGRAL && !qc_is(terms, mode, QC_ROUND_NEAREST);
+}
+
+static bool is_better_looped(const qc_unit *unit, const qc_program *program) {
+    bool transfers = false;
+    for (size_t i = 0; i < program->accesses.count; i++) {
+        const qc_access *access = &program->accesses.items[i];
+        if (!qc_access_is_varying(program->terms, access))
+            return false;
+        if (access->kind == QC_ACCESS_ATOMIC)
+            return true; /* it goes lane by lane in either form */
+        transfers |= qc_is_memory(access->space);
     }
+    if (transfers)
+        return qc_program_size(program) + OPERATIONS_FOR_AN_ACCESS * program->accesses.count >
+               LOOPED_OPERATIONS;
+    const qc_term_list used = qc_program_terms(unit->arena, program);
+    for (size_t i = 0; i < used.count; i++)
+        if (is_slow_in_loop(program->terms, qc_node_of(program->terms, used.items[i])))
+            return false;
+    return used.count > LOOPED_TERMS * unit->cpu->lanes;
+}
+
+static bool same_premises(const qc_specialisation *a, const qc_specialisation *b) {
+    if (a->premises.count != b->premises.count)
+        return false;
+    for (size_t i = 0; i < a->premises.count; i++) {
+        qc_premise first = a->premises.items[i], second = b->premises.items[i];
+        if (first.location != second.location || first.mask != second.mask || first.value != second.value)
+            return false;
+    }
+    return true;
+}
+
+/* Returns the first link from which on one handler serves both chains, or QC_LONGEST_CHAIN. A shared handler
+ * can hand on only to another. */
+static unsigned find_shared_links(const qc_unit *fast, const qc_chain *chains, qc_high_words *high) {
+    unsigned first = QC_LONGEST_CHAIN;
+    if (!chains[0].count || chains[0].count != chains[1].count)
+        return first;
+    unsigned least = is_better_looped(fast, chains[0].programs[0]) ? 0 : 1;
+    for (unsigned link = chains[0].count; link-- > least; first = link)
+        if (!same_premises(&chains[0].specialisations[link], &chains[1].specialisations[link]) ||
+            !qc_serves_wave32(chains[1].programs[link], chains[0].programs[link], &high[link]))
+            break;
+    return first;
+}
+
+/* Each array is for wave32 and then wave64. */
+typedef struct {
+    qc_unit *fast, *behind;
+    const char *const *symbols;
+    const qc_chain *chains;
+    unsigned first_shared;
+    qc_high_words high[QC_LONGEST_CHAIN];
+} chain_pair;
+
+static const char *link_symbol(const chain_pair *pair, unsigned size, unsigned link) {
+    if (link >= pair->first_shared)
+        return qc_format(pair->fast->arena, "%s_%u", pair->symbols[1], link);
+    return link ? qc_format(pair->fast->arena, "%s_%u", pair->symbols[size], link) : pair->symbols[size];
+}
+
+static void add_link(const chain_pair *pair, unsigned size, unsigned link) {
+    const qc_chain *chain = &pair->chains[size];
+    qc_specialisation specialisation = chain->specialisations[link];
+    specialisation.general = link_symbol(pair, size, link + 1);
+    specialisation.general_is_shared = link + 1 >= pair->first_shared;
+    const qc_high_words *shared = link >= pair->first_shared ? &pair->high[link] : NULL;
+    const qc_handler_plan plan = {.program = chain->programs[link],
+                                  .specialisation = specialisation.premises.count ? &specialisation : NULL,
+                                  .looped =
+                                      link || shared || is_better_looped(pair->fast, chain->programs[link]),
+                                  .shared = shared};
+    qc_add_planned_handler(link ? pair->behind : pair->fast, link_symbol(pair, size, link), &plan);
+}
+
+void qc_add_chains(qc_unit *fast, qc_unit *behind, const char *const symbols[static 2],
+                   const qc_chain chains[static 2]) {
+    chain_pair pair = {.fast = fast, .behind = behind, .symbols = symbols, .chains = chains};
+    pair.first_shared = find_shared_links(fast, chains, pair.high);
+    for (unsigned link = 0; link < chains[0].count && link < pair.first_shared; link++)
+        add_link(&pair, 0, link);
+    for (unsigned link = 0; link < chains[1].count; link++)
+        add_link(&pair, 1, link);
+    for (unsigned size = 0; size < 2 && pair.first_shared == 0; size++)
+        qc_add_entry_point(fast, symbols[size], link_symbol(&pair, size, 0), 32U << size);
 }

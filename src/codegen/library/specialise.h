@@ -1,5 +1,6 @@
 /* An instruction as a chain of handlers, each of which hands on what it does not take: one for the usual
- * modifiers and MODE, one that also knows the modifiers that compilers often use, and one for every case. */
+ * modifiers and MODE, one that also knows the modifiers that compilers often use, and one for every case.
+ * The chains for the two wave sizes share those of their handlers that loop over the wave. */
 #ifndef QC_CODEGEN_LIBRARY_SPECIALISE_H
 #define QC_CODEGEN_LIBRARY_SPECIALISE_H
 
@@ -17,7 +18,9 @@ typedef struct {
 /* `general` was lowered with nothing fixed. Links that would be the same as the next are left out. */
 qc_chain qc_specialise(qc_arena *arena, const qc_subject *subject, qc_reading reading,
                        const qc_lowered *general);
-/* Defines `symbol`, the first handler, in a unit of full effort, and the others in one of less. */
-void qc_add_chain(qc_unit *fast, qc_unit *behind, const char *symbol, const qc_chain *chain);
+/* Defines an instruction's chains for wave32 and wave64, of which one may be empty. The first handler of each
+ * is its symbol, and is in a unit of full effort. The others are in one of less. */
+void qc_add_chains(qc_unit *fast, qc_unit *behind, const char *const symbols[static 2],
+                   const qc_chain chains[static 2]);
 
 #endif
