@@ -44,14 +44,8 @@ static bool is_defined(const qc_audit *audit, const qc_subject *guest) {
 }
 
 static void report_difference(qc_audit *audit, qc_erratum erratum, const qc_verdict *verdict) {
-    qc_text message = {.arena = audit->arena};
     const qc_counterexample *example = verdict->counterexample;
-    qc_text_add(&message, erratum.message);
-    qc_witness *witness = qc_proof_witness(audit, example, &message);
-    witness->other_command = example->commands[1];
-    erratum.witness = witness;
-    erratum.message = message.bytes;
-    erratum.place = qc_first_writer(example);
+    qc_take_counterexample(audit, example, &erratum)->other_command = example->commands[1];
     qc_report_erratum(audit, erratum);
 }
 
@@ -67,7 +61,7 @@ void qc_audit_copies(qc_audit *audit) {
     qc_erratum erratum = {QC_CHECK_COPIES, QC_CONFIDENCE_HIGH, NULL,
                           qc_format(audit->arena, "the %s and %s copies of the pseudocode differ",
                                     subject->format, last->format),
-                          .entry = NULL};
+                          .standard = last};
     if (verdict.kind == QC_DIFFERENT) {
         report_difference(audit, erratum, &verdict);
     } else if (verdict.kind != QC_EQUIVALENT) {
@@ -77,8 +71,6 @@ void qc_audit_copies(qc_audit *audit) {
         qc_report_erratum(audit, erratum);
     }
 }
-
-typedef QC_LIST(const qc_subject *) subjects;
 
 static bool is_described_alike(const qc_subject *subject, const qc_subject *other) {
     return qc_equal(subject->name, other->name) && *subject->entry->description &&
@@ -91,10 +83,10 @@ static unsigned closeness(const qc_subject *subject, const qc_subject *other) {
            (qc_isa_has_wave(subject->isa, 32) == qc_isa_has_wave(other->isa, 32));
 }
 
-static subjects other_printings(const qc_audit *audit) {
+qc_subjects qc_other_printings(const qc_audit *audit) {
     const qc_audit_plan *plan = audit->plan;
     const char *name = audit->subject->name, *spelling = qc_common_spelling(audit->arena, plan->isa, name);
-    subjects found = {0};
+    qc_subjects found = {0};
     for (size_t i = 0; i < plan->options->others.count; i++) {
         const qc_isa *isa = plan->options->others.items[i];
         const qc_entry *entry = qc_isa_find(isa, name);
@@ -128,14 +120,13 @@ static bool is_identical(const qc_audit *audit, const qc_subject *other) {
 }
 
 /* Each try is cheaper than the next, and the last gives a counterexample that both manuals can replay. */
-static bool finds_agreement(const qc_audit *audit, const subjects *others, qc_verdict *verdicts) {
+static bool finds_agreement(const qc_audit *audit, const qc_subjects *others, qc_verdict *verdicts) {
     qc_diagnostics ignored = {.arena = audit->arena};
-    qc_audit hasty = *audit;
-    hasty.is_recheck = true;
+    qc_audit hasty = qc_side_audit(audit, QC_HASTY);
     for (size_t i = 0; i < others->count; i++)
         if (is_same_text(audit, audit->subject, others->items[i]))
             return true;
-    subjects guests = {0};
+    qc_subjects guests = {0};
     for (size_t i = 0; i < others->count; i++) {
         const qc_subject *guest = transplant(audit, others->items[i]);
         if ((guest && is_identical(audit, guest)) || is_identical(audit, others->items[i]))
@@ -161,8 +152,40 @@ static bool finds_agreement(const qc_audit *audit, const subjects *others, qc_ve
     return false;
 }
 
+/* The words of a name that another lacks, each after a space. */
+static const char *words_only_in(qc_arena *arena, const char *name, const char *other) {
+    const qc_strings words = qc_split(arena, name, "_"), others = qc_split(arena, other, "_");
+    qc_text text = {.arena = arena};
+    for (size_t i = 0; i < words.count; i++)
+        if (!qc_contains(&others, words.items[i]))
+            qc_text_format(&text, " %s", words.items[i]);
+    return qc_text_string(&text);
+}
+
+/* What a difference may share with those of other instructions, or NULL. A generation that adds an output, or
+ * that changes a word of the names, does so for a whole family. */
+static const char *convention_of(const qc_audit *audit, const qc_subject *other,
+                                 const qc_counterexample *example) {
+    qc_arena *arena = audit->arena;
+    for (size_t i = 0; i < example->differences.count; i++) {
+        const qc_state_name *name = &example->differences.items[i].values[0].name;
+        bool here = qc_value_named(&example->outputs[0], name),
+             there = qc_value_named(&example->outputs[1], name);
+        if (here != there && name->kind == QC_NAME_LOCATION && qc_is_operand(name->location))
+            return qc_format(arena, "only %s writes %s in these instructions",
+                             here ? "this manual" : "the other manual", qc_locations[name->location].name);
+    }
+    const char *own = words_only_in(arena, audit->subject->name, other->name);
+    const char *theirs = words_only_in(arena, other->name, audit->subject->name);
+    if (!*own && !*theirs)
+        return NULL;
+    return qc_format(arena,
+                     "these instructions changed along with their names, which have%s here and%s elsewhere",
+                     *own ? own : " nothing", *theirs ? theirs : " nothing");
+}
+
 void qc_audit_editions(qc_audit *audit) {
-    subjects others = audit->subject->printed.count ? other_printings(audit) : (subjects){0};
+    qc_subjects others = audit->subject->printed.count ? qc_other_printings(audit) : (qc_subjects){0};
     qc_verdict *verdicts = QC_NEW_ARRAY(audit->arena, qc_verdict, others.count);
     if (finds_agreement(audit, &others, verdicts))
         return;
@@ -173,12 +196,12 @@ void qc_audit_editions(qc_audit *audit) {
         const qc_subject *other = others.items[i];
         report_difference(
             audit,
-            (qc_erratum){QC_CHECK_EDITION,
-                         is_described_alike(audit->subject, other) ? QC_CONFIDENCE_MEDIUM : QC_CONFIDENCE_LOW,
-                         NULL,
-                         qc_format(audit->arena, "no other manual agrees, and %s:%s differs",
-                                   other->isa->name, other->name),
-                         .entry = NULL},
+            (qc_erratum){
+                QC_CHECK_EDITION,
+                is_described_alike(audit->subject, other) ? QC_CONFIDENCE_MEDIUM : QC_CONFIDENCE_LOW, NULL,
+                qc_format(audit->arena, "no other manual agrees, and %s:%s differs", other->isa->name,
+                          other->name),
+                .standard = other, .convention = convention_of(audit, other, verdicts[i].counterexample)},
             &verdicts[i]);
         return;
     }

@@ -1,9 +1,10 @@
 /* Runs each family of checks on each instruction, as items of a pool. An item that finds something in the
- * printed reading runs again in the corrected one, and what is gone there counts as corrected. */
+ * printed reading runs again in the corrected one, and what is gone there counts as corrected. Then the
+ * findings that are left go to the search for repairs. */
 #include <fnmatch.h>
 
 #include "base/pool.h"
-#include "errata/audit.h"
+#include "errata/repair.h"
 #include "isa/instance.h"
 #include "isa/library.h"
 #include "prove/compare.h"
@@ -113,6 +114,9 @@ static void list_items(survey *work) {
     for (qc_check_kind check = 0; check < QC_CHECK_COUNT; check++)
         if (is_chosen(&options->checks, qc_check_name(check)))
             chosen |= QC_CHECK_BIT(check);
+    /* The model says how much a difference between editions weighs. */
+    if (chosen & HAS(EDITION))
+        chosen |= HAS(MODEL);
     bool wanted[QC_COUNT(families)];
     for (size_t i = 0; i < QC_COUNT(families); i++) {
         /* What is known is what all the checks leave over. */
@@ -134,17 +138,18 @@ static void list_items(survey *work) {
 
 /* ---- One item ---- */
 
-static qc_audit run_family(qc_arena *arena, const qc_audit_plan *plan, const item *task, qc_reading reading) {
-    qc_audit audit = {arena, plan, reading, task->subject, .is_recheck = reading != plan->options->reading};
-    task->family->run(&audit);
-    return audit;
+static qc_audit new_audit(qc_arena *arena, const qc_audit_plan *plan, qc_reading reading,
+                          const qc_subject *subject) {
+    return (qc_audit){arena, plan, reading, subject, .standards = {.arena = arena}};
 }
 
-static bool has_finding(const qc_errata *errata, const char *id) {
-    for (size_t i = 0; i < errata->findings.count; i++)
-        if (qc_equal(errata->findings.items[i].id, id))
-            return true;
-    return false;
+qc_audit qc_audit_again(const qc_audit *like, qc_check_kind check) {
+    qc_audit audit = new_audit(like->arena, like->plan, like->reading, like->subject);
+    audit.wants_no_witness = true;
+    for (size_t i = 0; i < QC_COUNT(families); i++)
+        if (families[i].checks & QC_CHECK_BIT(check))
+            families[i].run(&audit);
+    return audit;
 }
 
 /* A law may fail through the other instruction that it names. */
@@ -163,8 +168,10 @@ static const qc_section *nearest_correction(qc_arena *arena, const qc_subject *s
 }
 
 static void mark_corrected(const qc_audit *printed, const item *task) {
-    qc_audit corrected = run_family(printed->arena, printed->plan, task, QC_READING_CORRECTED);
     const qc_section *correction = nearest_correction(printed->arena, task->subject);
+    qc_audit corrected = new_audit(printed->arena, printed->plan, QC_READING_CORRECTED, task->subject);
+    corrected = qc_side_audit(&corrected, correction ? QC_CURSORY : QC_HASTY);
+    task->family->run(&corrected);
     const char *reason = correction ? qc_section_value(printed->arena, correction, "reason") : NULL;
     qc_check_set unanswered = 0;
     for (size_t i = 0; i < corrected.found.undecided.count; i++)
@@ -172,7 +179,7 @@ static void mark_corrected(const qc_audit *printed, const item *task) {
     for (size_t i = 0; i < printed->found.findings.count; i++) {
         qc_finding *finding = &printed->found.findings.items[i];
         /* Where the recheck gets no answer, only a correction that this very text uses counts. */
-        if (has_finding(&corrected.found, finding->id) ||
+        if (qc_has_finding(&corrected.found.findings, finding->id) ||
             (unanswered & QC_CHECK_BIT(finding->check) && !correction))
             continue;
         finding->corrected = true;
@@ -183,7 +190,8 @@ static void mark_corrected(const qc_audit *printed, const item *task) {
 static void do_item(void *context, size_t index, qc_text *out) {
     const survey *work = context;
     const item *task = &work->items.items[index];
-    qc_audit audit = run_family(out->arena, &work->plan, task, work->plan.options->reading);
+    qc_audit audit = new_audit(out->arena, &work->plan, work->plan.options->reading, task->subject);
+    task->family->run(&audit);
     if (audit.reading == QC_READING_PRINTED && audit.found.findings.count &&
         is_touched_by_corrections(out->arena, task))
         mark_corrected(&audit, task);
@@ -209,13 +217,36 @@ static bool is_wanted(const qc_finding *finding, const qc_errata_options *option
 /* The instructions in which a check other than the model has found something that can change a result. Those
  * checks say what is wrong, where the model says only that something is. */
 static qc_map faulty_instructions(qc_arena *arena, const qc_findings *all) {
-    const qc_check_set aside = HAS(MODEL) | HAS(KNOWN) | HAS(NAME_CASE) | HAS(PROMOTION) | HAS(OPCODE_TABLE) |
-                               HAS(FIELDS) | HAS(LLVM_OPCODE) | HAS(LLVM_FIELD);
+    const qc_check_set aside = HAS(MODEL) | HAS(KNOWN) | HAS(NAME_CASE) | HAS(PROMOTION) | QC_TABLE_CHECKS;
     qc_map faulty = {.arena = arena};
-    for (size_t i = 0; i < all->count; i++)
-        if (!(QC_CHECK_BIT(all->items[i].check) & aside))
-            qc_map_put(&faulty, all->items[i].op, &all->items[i]);
+    for (size_t i = 0; i < all->count; i++) {
+        const qc_finding *finding = &all->items[i];
+        /* A finding of the editions gains confidence from the model's, and so takes its place. */
+        bool stands_in = finding->confidence > QC_CONFIDENCE_LOW || finding->check == QC_CHECK_EDITION;
+        if (stands_in && !(QC_CHECK_BIT(finding->check) & aside))
+            qc_map_put(&faulty, finding->op, finding);
+    }
     return faulty;
+}
+
+/* Generations differ, so editions that disagree say little by themselves. The core model is a third opinion:
+ * the text is suspect if it differs from that too, and otherwise only if a correction makes the editions
+ * agree. */
+static void weigh_edition(const survey *work, const qc_findings *all, qc_finding *finding) {
+    const qc_isa *isa = work->plan.isa;
+    const qc_audit audit = {work->arena, &work->plan,
+                            .subject = qc_subject_of(work->arena, isa, qc_entry_of_finding(isa, finding))};
+    if (qc_has_finding(all, qc_finding_id(work->arena, finding->op, QC_CHECK_MODEL, ""))) {
+        finding->confidence = QC_CONFIDENCE_MEDIUM;
+        finding->convention = NULL;
+        finding->message =
+            qc_format(work->arena, "%s. It also differs from qcode's core model", finding->message);
+        return;
+    }
+    if (qc_modelled(&audit) && !finding->corrected)
+        finding->confidence = QC_CONFIDENCE_LOW;
+    if (!finding->convention)
+        finding->convention = finding->correction;
 }
 
 static qc_findings select_findings(const survey *work, const qc_findings *all) {
@@ -233,8 +264,11 @@ static qc_findings select_findings(const survey *work, const qc_findings *all) {
             /* A correction that a check has found is not listed again as known. Amendments have other ids. */
             if (finding->correction)
                 qc_map_put(&seen, qc_finding_id(work->arena, finding->op, QC_CHECK_KNOWN, ""), finding);
-            if (is_wanted(finding, work->plan.options))
-                QC_PUSH(work->arena, &findings, *finding);
+            if (!is_wanted(finding, work->plan.options))
+                continue;
+            QC_PUSH(work->arena, &findings, *finding);
+            if (finding->check == QC_CHECK_EDITION)
+                weigh_edition(work, all, &findings.items[findings.count - 1]);
         }
     return findings;
 }
@@ -271,7 +305,7 @@ static bool compute(survey *work, qc_errata *errata) {
     }
     errata->findings = select_findings(work, &errata->findings);
     qc_merge_instances(work->arena, work->plan.isa, &errata->findings);
-    return whole;
+    return qc_repair_all(work->arena, &work->plan, pool, &errata->findings) && whole;
 }
 
 /* ---- The cache ---- */

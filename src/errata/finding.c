@@ -1,12 +1,18 @@
 /* Makes the records of findings and of their witnesses. */
 #include <string.h>
 
-#include "base/file.h"
 #include "errata/audit.h"
 #include "eval/runner.h"
 #include "parse/parse.h"
 
-enum { ID_DIGITS = 6 };
+bool qc_is_same_place(qc_place a, qc_place b) {
+    return a.source == b.source && a.offset == b.offset && a.length == b.length;
+}
+
+bool qc_is_inside(qc_place inner, qc_place outer) {
+    return inner.source == outer.source && inner.offset >= outer.offset &&
+           inner.offset + inner.length <= outer.offset + outer.length;
+}
 
 const char *qc_text_at(qc_arena *arena, qc_place place) {
     qc_strings words =
@@ -33,21 +39,36 @@ static unsigned count_lines(const char *text, size_t length) {
 }
 
 /* The blocks of an entry's pseudocode are counted as one text. */
-static void add_line(const qc_audit *audit, qc_place place, qc_finding *finding) {
-    if (!place.source || !place.source->text)
-        return;
-    const char *text = place.source->text, *start = text + place.offset;
-    unsigned line = count_lines(text, place.offset), above = 0;
-    for (size_t i = 0; i < audit->subject->printed.count; i++) {
-        const qc_source *block = audit->subject->printed.items[i];
-        line += block == place.source ? above : 0;
+unsigned qc_line_at(const qc_subject *subject, const qc_source *source, size_t offset) {
+    unsigned line = count_lines(source->text, offset), above = 0;
+    for (size_t i = 0; i < subject->printed.count; i++) {
+        const qc_source *block = subject->printed.items[i];
+        line += block == source ? above : 0;
         above += count_lines(block->text, strlen(block->text));
     }
-    while (start > text && start[-1] != '\n')
-        start--;
+    return line;
+}
+
+void qc_blame_line(const qc_audit *audit, unsigned line, qc_finding *finding) {
+    const char *start = qc_subject_text(audit->arena, audit->subject, audit->reading);
+    for (finding->line = 1; finding->line < line && strchr(start, '\n'); finding->line++)
+        start = strchr(start, '\n') + 1;
     start += strspn(start, " ");
-    finding->line = line;
     finding->text = qc_substring(audit->arena, start, strcspn(start, "\n"));
+    finding->lines = (qc_line_numbers){0};
+}
+
+/* A witness shows where a value goes wrong, but not why. So it blames a line only if it depends on no other.
+ */
+static void add_lines(const qc_audit *audit, const qc_erratum *erratum, qc_finding *finding) {
+    const qc_place place = erratum->place;
+    if (place.source && place.source->text) {
+        qc_blame_line(audit, qc_line_at(audit->subject, place.source, place.offset), finding);
+    } else if (finding->witness.inputs && !audit->wants_no_witness && erratum->check != QC_CHECK_KNOWN) {
+        finding->lines = qc_lines_behind(audit, finding->witness.inputs, &erratum->outputs);
+        if (finding->lines.count == 1)
+            qc_blame_line(audit, finding->lines.items[0], finding);
+    }
 }
 
 static const char *errata_command(const qc_audit *audit, const char *op, const char *check) {
@@ -70,9 +91,11 @@ static qc_entry entry_at_fault(const qc_audit *audit, const qc_erratum *erratum)
     return erratum->entry ? *erratum->entry : *audit->subject->entry;
 }
 
-const char *qc_finding_id(qc_arena *arena, const char *op, qc_check_kind check, const char *key) {
-    return qc_format(arena, "%s/%s/%.*s", op, qc_check_name(check), ID_DIGITS,
-                     qc_sha256(arena, key, strlen(key)));
+bool qc_has_finding(const qc_findings *findings, const char *id) {
+    for (size_t i = 0; i < findings->count; i++)
+        if (qc_equal(findings->items[i].id, id))
+            return true;
+    return false;
 }
 
 void qc_report_erratum(qc_audit *audit, qc_erratum erratum) {
@@ -87,14 +110,17 @@ void qc_report_erratum(qc_audit *audit, qc_erratum erratum) {
                           .page = where.page,
                           .check = erratum.check,
                           .confidence = erratum.confidence,
-                          .message = erratum.message};
+                          .message = erratum.message,
+                          .convention = erratum.convention};
     if (erratum.witness)
         finding.witness = *erratum.witness;
     if (!finding.witness.command)
         finding.witness.command = errata_command(audit, where.name, check);
     if (erratum.ops.count > 1)
         finding.ops = erratum.ops;
-    add_line(audit, erratum.place, &finding);
+    add_lines(audit, &erratum, &finding);
+    if (erratum.standard)
+        qc_map_put(&audit->standards, finding.id, erratum.standard);
     QC_PUSH(arena, &audit->found.findings, finding);
 }
 
@@ -115,19 +141,32 @@ const qc_named_values *qc_witness_values(const qc_audit *audit, const qc_state_v
     return qc_copy(audit->arena, &texts, sizeof texts);
 }
 
-qc_witness *qc_proof_witness(const qc_audit *audit, const qc_counterexample *example, qc_text *difference) {
+/* What `eval` prints for a name, or else that it prints nothing. */
+static const char *shown_value(qc_arena *arena, const qc_state_values *outputs, const qc_state_name *name) {
+    const qc_state_value *value = qc_value_named(outputs, name);
+    return value ? qc_value_hex(arena, value) : "unchanged";
+}
+
+qc_witness *qc_take_counterexample(const qc_audit *audit, const qc_counterexample *example,
+                                   qc_erratum *erratum) {
     qc_arena *arena = audit->arena;
     qc_state_values sides[2] = {0};
-    for (size_t i = 0; i < example->differences.count; i++)
+    for (size_t i = 0; i < example->differences.count; i++) {
+        const qc_state_name *name = &example->differences.items[i].values[0].name;
+        QC_PUSH(arena, &erratum->outputs, qc_name_text(arena, name));
         for (unsigned side = 0; side < 2; side++)
-            QC_PUSH(arena, &sides[side], example->differences.items[i].values[side]);
+            if (qc_value_named(&example->outputs[side], name))
+                QC_PUSH(arena, &sides[side], *qc_value_named(&example->outputs[side], name));
+        if (i == 0)
+            erratum->message =
+                qc_format(arena, "%s: %s is %s, against %s", erratum->message, qc_name_text(arena, name),
+                          shown_value(arena, &sides[0], name), shown_value(arena, &sides[1], name));
+    }
     qc_witness *witness = qc_witness_new(audit, qc_values_as_text(arena, &example->inputs));
     witness->floats = qc_values_as_floats(arena, &example->inputs);
     witness->outputs = qc_witness_values(audit, &sides[0]);
     witness->wanted = qc_witness_values(audit, &sides[1]);
-    if (example->differences.count)
-        qc_text_format(difference, ": %s is %s, against %s", witness->outputs->items[0].name,
-                       witness->outputs->items[0].value, witness->wanted->items[0].value);
+    erratum->witness = witness;
     return witness;
 }
 
@@ -147,19 +186,21 @@ qc_subject *qc_subject_with_text(const qc_audit *audit, const qc_source *source)
     return subject;
 }
 
+qc_audit qc_side_audit(const qc_audit *audit, qc_patience patience) {
+    qc_audit copy = *audit;
+    copy.wants_no_witness = true;
+    copy.patience = patience;
+    return copy;
+}
+
 qc_verdict qc_audit_proof(const qc_audit *audit, const qc_subject *other, qc_diagnostics *diagnostics) {
+    static const unsigned shares[] = {[QC_PATIENT] = 1, [QC_HASTY] = 8, [QC_CURSORY] = 64};
     const qc_prove_options options = {.reading = audit->reading,
-                                      .brief = audit->is_recheck,
+                                      .brief = audit->wants_no_witness,
                                       .ignore_flags = audit->ignores_flags,
                                       .in_bulk = true,
                                       .milliseconds = QC_AUDIT_MILLISECONDS,
-                                      .effort = audit->is_recheck ? QC_AUDIT_EFFORT / 8 : QC_AUDIT_EFFORT};
+                                      .effort = QC_AUDIT_EFFORT / shares[audit->patience]};
     return qc_prove(audit->arena, audit->subject, other, qc_copy(audit->arena, &options, sizeof options),
                     diagnostics);
-}
-
-qc_place qc_first_writer(const qc_counterexample *example) {
-    const qc_difference *first = example->differences.items;
-    return example->differences.count && first->writers[0].count ? first->writers[0].items[0].place
-                                                                 : (qc_place){0};
 }

@@ -192,6 +192,18 @@ static const qc_subject *instantiate(const qc_audit *audit, const qc_law *law, q
     return side;
 }
 
+qc_subjects qc_sides_of_laws(const qc_audit *audit) {
+    qc_subjects sides = {0};
+    for (size_t i = 0; i < audit->plan->laws.count; i++) {
+        const qc_law *law = audit->plan->laws.items[i];
+        const qc_subject *side =
+            law->is_the_model ? NULL : instantiate(audit, law, &(qc_diagnostics){.arena = audit->arena});
+        if (side)
+            QC_PUSH(audit->arena, &sides, side);
+    }
+    return sides;
+}
+
 /* ---- Proving ---- */
 
 /* A text with no meaning is for the other checks to report, and what the host does obeys no law. */
@@ -212,9 +224,8 @@ static bool differs_with_stand_ins(const qc_audit *audit, const qc_subject *side
         return false;
     qc_subject subjects[] = {*audit->subject, *side};
     subjects[0].isa = subjects[1].isa = qc_isa_extended(audit->arena, side->isa, &sections, &ignored);
-    qc_audit hasty = *audit;
+    qc_audit hasty = qc_side_audit(audit, QC_HASTY);
     hasty.subject = &subjects[0];
-    hasty.is_recheck = true;
     return subjects[0].isa && qc_audit_proof(&hasty, &subjects[1], &ignored).kind == QC_DIFFERENT;
 }
 
@@ -226,20 +237,13 @@ static void prove_law(qc_audit *audit, const qc_law *law) {
     qc_verdict verdict = {.kind = QC_UNSUPPORTED};
     if (side)
         verdict = qc_audit_proof(audit, side, &diagnostics);
-    if (verdict.kind == QC_DIFFERENT) {
-        qc_text message = {.arena = audit->arena};
-        qc_text_format(&message, "it breaks the law that %s", law->says);
-        qc_witness *witness = qc_proof_witness(audit, verdict.counterexample, &message);
-        witness->law = law->name;
-        qc_report_erratum(audit,
-                          (qc_erratum){QC_CHECK_LAW, law->confidence, law->name, message.bytes,
-                                       qc_first_writer(verdict.counterexample), witness, .entry = NULL});
-        return;
-    }
-    if (verdict.kind == QC_UNSUPPORTED && side && differs_with_stand_ins(audit, side))
-        qc_report_erratum(audit, (qc_erratum){QC_CHECK_LAW, law->confidence, law->name,
-                                              qc_format(audit->arena, "it breaks the law that %s", law->says),
-                                              .entry = NULL});
+    qc_erratum erratum = {QC_CHECK_LAW, law->confidence, law->name,
+                          qc_format(audit->arena, "it breaks the law that %s", law->says), .standard = side};
+    if (verdict.kind == QC_DIFFERENT)
+        qc_take_counterexample(audit, verdict.counterexample, &erratum)->law = law->name;
+    if (verdict.kind == QC_DIFFERENT ||
+        (verdict.kind == QC_UNSUPPORTED && side && differs_with_stand_ins(audit, side)))
+        qc_report_erratum(audit, erratum);
     else if (verdict.kind == QC_UNKNOWN || (verdict.kind == QC_UNSUPPORTED && can_be_judged(audit)))
         qc_report_undecided(audit, QC_CHECK_LAW,
                             qc_format(audit->arena, "%s: %s", law->name,

@@ -132,7 +132,7 @@ static void report_field(const probe *format, qc_confidence confidence, const ch
                          const code *instruction, const char *text) {
     qc_report_erratum(format->audit, (qc_erratum){QC_CHECK_LLVM_FIELD, confidence, message, message,
                                                   .witness = witness_for(format, instruction, text),
-                                                  .encoding = format->encoding});
+                                                  .encoding = format->encoding, .convention = message});
 }
 
 /* Where most opcodes disagree, it is their field that is misplaced. Moves it to where they agree. */

@@ -19,9 +19,8 @@ static bool agrees_but_for_callees(const qc_audit *audit, const qc_subject *mode
     guest->isa = modelled->isa;
     guest->correction = guest->stale = NULL;
     guest->entry = qc_copy(audit->arena, guest->entry, sizeof *guest->entry);
-    qc_audit hasty = *audit;
+    qc_audit hasty = qc_side_audit(audit, QC_HASTY);
     hasty.subject = guest;
-    hasty.is_recheck = true;
     return qc_audit_proof(&hasty, modelled, &(qc_diagnostics){.arena = audit->arena}).kind == QC_EQUIVALENT;
 }
 
@@ -89,12 +88,11 @@ void qc_audit_model(qc_audit *audit) {
     if (verdict.kind != QC_DIFFERENT)
         return;
 
-    qc_text message = {.arena = audit->arena};
-    qc_text_add(&message, "it differs from qcode's core model");
-    qc_witness *witness = qc_proof_witness(&corrected, verdict.counterexample, &message);
+    /* The hardware may have changed since the model was written. */
+    qc_erratum erratum = {QC_CHECK_MODEL, QC_CONFIDENCE_MEDIUM,
+                          .message = "it differs from qcode's core model"};
+    qc_witness *witness = qc_take_counterexample(&corrected, verdict.counterexample, &erratum);
     if (can_be_run(audit, modelled))
         witness->other_command = verdict.counterexample->commands[1];
-    /* The hardware may have changed since the model was written. */
-    qc_report_erratum(audit, (qc_erratum){QC_CHECK_MODEL, QC_CONFIDENCE_MEDIUM, NULL, message.bytes,
-                                          qc_first_writer(verdict.counterexample), witness, .entry = NULL});
+    qc_report_erratum(audit, erratum);
 }

@@ -99,7 +99,7 @@ static bool judge_warning(const qc_audit *audit, const qc_signature *signature, 
 static void report_diagnostic(qc_audit *audit, const qc_signature *signature,
                               const qc_diagnostic *diagnostic) {
     qc_erratum erratum = {QC_CHECK_SYNTAX, QC_CONFIDENCE_HIGH, .message = diagnostic->message,
-                          .place = place_of(audit, diagnostic)};
+                          .place = place_of(audit, diagnostic), .convention = diagnostic->message};
     if (diagnostic->severity == QC_ERROR || judge_warning(audit, signature, &diagnostic->warning, &erratum))
         qc_report_erratum(audit, erratum);
 }

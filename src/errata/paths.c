@@ -4,15 +4,6 @@
 #include "errata/inquiry.h"
 #include "ir/build.h"
 
-static bool is_same_place(qc_place a, qc_place b) {
-    return a.source == b.source && a.offset == b.offset && a.length == b.length;
-}
-
-static bool is_inside(qc_place inner, qc_place outer) {
-    return inner.source == outer.source && inner.offset >= outer.offset &&
-           inner.offset + inner.length <= outer.offset + outer.length;
-}
-
 /* ---- Dead branches ---- */
 
 typedef struct {
@@ -55,7 +46,7 @@ static qc_term when_taken(const qc_miter *inquiry, qc_place place) {
     qc_term taken = QC_NO_TERM;
     for (size_t i = 0; i < inquiry->lowered[0]->notes.count; i++) {
         const qc_note *note = &inquiry->lowered[0]->notes.items[i];
-        if (note->kind == QC_NOTE_ARM && is_same_place(note->place, place))
+        if (note->kind == QC_NOTE_ARM && qc_is_same_place(note->place, place))
             taken = taken ? qc_or(inquiry->terms, taken, note->term) : note->term;
     }
     return taken;
@@ -88,7 +79,7 @@ static void find_dead_branches(qc_audit *audit, qc_miter *inquiry) {
         const char *test = qc_text_at(audit->arena, arm->shown);
         bool is_covered = strstr(test, "()") != NULL;
         for (size_t j = 0; j < dead.list.count; j++)
-            is_covered |= is_inside(arm->place, dead.list.items[j].whole);
+            is_covered |= qc_is_inside(arm->place, dead.list.items[j].whole);
         if (is_covered || !is_dead(audit, inquiries, arm->place))
             continue;
         QC_PUSH(audit->arena, &dead.list, *arm);
@@ -118,7 +109,7 @@ static void find_unwritten(qc_audit *audit, const qc_miter *inquiry, qc_location
         if (note->kind != QC_NOTE_WRITE || note->location != output || !note->place.source)
             continue;
         first = first ? first : note;
-        has_cases |= !is_same_place(first->place, note->place) && first->term != note->term;
+        has_cases |= !qc_is_same_place(first->place, note->place) && first->term != note->term;
         written = qc_or(inquiry->terms, written, note->term);
     }
     /* What only a helper writes is not the text's output. */
@@ -133,14 +124,19 @@ static void find_unwritten(qc_audit *audit, const qc_miter *inquiry, qc_location
         return;
     qc_witness *witness = qc_find_witness(audit, inquiry, QC_CHECK_UNWRITTEN_OUTPUT,
                                           qc_not(inquiry->terms, written), QC_SHOW_TERM_SET);
+    if (!witness)
+        return;
+    const char *name = qc_locations[output].name;
+    const char *message = qc_format(audit->arena, "%s is left unwritten on some inputs", name);
     /* One write under one condition is how a conditional move is written. */
-    if (witness)
-        qc_report_erratum(audit, (qc_erratum){QC_CHECK_UNWRITTEN_OUTPUT,
-                                              has_cases ? QC_CONFIDENCE_HIGH : QC_CONFIDENCE_LOW,
-                                              qc_locations[output].name,
-                                              qc_format(audit->arena, "%s is left unwritten on some inputs",
-                                                        qc_locations[output].name),
-                                              first->place, witness, .entry = NULL});
+    qc_erratum erratum = {QC_CHECK_UNWRITTEN_OUTPUT,
+                          has_cases ? QC_CONFIDENCE_HIGH : QC_CONFIDENCE_LOW,
+                          name,
+                          message,
+                          .witness = witness,
+                          .convention = message};
+    QC_PUSH(audit->arena, &erratum.outputs, name);
+    qc_report_erratum(audit, erratum);
 }
 
 /* A key is hashed into an id, so users' baselines depend on its every letter. NULL for a value that is

@@ -36,7 +36,9 @@ static const char *try_row(qc_audit *audit, qc_runner *runner, const qc_vector *
     const qc_state *state =
         qc_runner_run(runner, audit->arena, audit->subject, &row->inputs, &undecided, &diagnostics);
     const char *mismatch = state ? qc_vector_mismatch(row, state, &diagnostics) : NULL;
-    if (!mismatch)
+    if (mismatch)
+        QC_PUSH(audit->arena, &audit->rows, *row);
+    else
         qc_report_undecided(audit, check, qc_first_error(&diagnostics));
     if (!mismatch || !*mismatch)
         return NULL;
@@ -159,12 +161,12 @@ static void report_known(qc_audit *audit, const qc_section *section) {
     const char *reason = qc_section_value(audit->arena, section, "reason");
     const char *evidence = qc_section_value(audit->arena, section, "evidence");
     bool is_measured = evidence && qc_starts_with(evidence, "measured");
+    const char *message = qc_format(audit->arena, "%s (%s)", reason ? reason : "No reason is given.",
+                                    evidence ? evidence : "no evidence is given");
     qc_report_erratum(audit,
                       (qc_erratum){QC_CHECK_KNOWN, is_measured ? QC_CONFIDENCE_HIGH : QC_CONFIDENCE_MEDIUM,
-                                   qc_section_value(audit->arena, section, "amendment"),
-                                   qc_format(audit->arena, "%s (%s)", reason ? reason : "No reason is given.",
-                                             evidence ? evidence : "no evidence is given"),
-                                   .witness = witness});
+                                   qc_section_value(audit->arena, section, "amendment"), message,
+                                   .witness = witness, .convention = reason ? message : NULL});
 }
 
 /* A manual that prints a function for an approximation of it makes no claim to the last bits. */

@@ -53,8 +53,7 @@ static bool find_overflow(qc_audit *audit, const qc_miter *inquiry, const qc_exp
     qc_term wraps = qc_constant(inquiry->terms, 1, 0);
     for (size_t i = 0; i < inquiry->lowered[0]->notes.count; i++) {
         const qc_note *note = &inquiry->lowered[0]->notes.items[i];
-        if (note->kind == QC_NOTE_WRAP && note->place.source == arithmetic->place.source &&
-            note->place.offset == arithmetic->place.offset && note->place.length == arithmetic->place.length)
+        if (note->kind == QC_NOTE_WRAP && qc_is_same_place(note->place, arithmetic->place))
             wraps = qc_or(inquiry->terms, wraps, note->term);
     }
     qc_witness *witness = qc_find_witness(audit, inquiry, QC_CHECK_OVERFLOW, wraps, QC_SHOW_TERM_SET);
@@ -62,12 +61,11 @@ static bool find_overflow(qc_audit *audit, const qc_miter *inquiry, const qc_exp
         return false;
     /* That run was without promotion, so it is not what the witness's command prints. */
     witness->outputs = NULL;
-    qc_report_erratum(
-        audit,
-        (qc_erratum){QC_CHECK_OVERFLOW, QC_CONFIDENCE_MEDIUM, qc_tokens_at(audit->arena, arithmetic->place),
-                     qc_format(audit->arena, "`%s` can overflow its %u bits before it is widened",
-                               qc_text_at(audit->arena, arithmetic->place), arithmetic->type.width),
-                     arithmetic->place, witness, .entry = NULL});
+    const char *message = qc_format(audit->arena, "`%s` can overflow its %u bits before it is widened",
+                                    qc_text_at(audit->arena, arithmetic->place), arithmetic->type.width);
+    qc_report_erratum(audit, (qc_erratum){QC_CHECK_OVERFLOW, QC_CONFIDENCE_MEDIUM,
+                                          qc_tokens_at(audit->arena, arithmetic->place), message,
+                                          arithmetic->place, witness, .convention = message});
     return true;
 }
 
@@ -78,12 +76,11 @@ static void find_promotion(qc_audit *audit, const qc_expression *narrow) {
         return;
     qc_witness *witness = qc_find_witness(audit, inquiry, QC_CHECK_PROMOTION,
                                           qc_miter_question(inquiry, 0).differs, QC_SHOW_SIDES_PART);
+    const char *message = "the result depends on narrow integers being promoted to 32 bits, which the "
+                          "manual never states; the expected value is that at the stated widths";
     if (witness)
-        qc_report_erratum(
-            audit, (qc_erratum){QC_CHECK_PROMOTION, QC_CONFIDENCE_MEDIUM, NULL,
-                                "the result depends on narrow integers being promoted to 32 bits, which the "
-                                "manual never states; the expected value is that at the stated widths",
-                                narrow->place, witness, .entry = NULL});
+        qc_report_erratum(audit, (qc_erratum){QC_CHECK_PROMOTION, QC_CONFIDENCE_MEDIUM, NULL, message,
+                                              narrow->place, witness, .convention = message});
 }
 
 void qc_audit_widths(qc_audit *audit) {

@@ -130,7 +130,7 @@ static bool attempt(shrinking *shrink, const qc_state_values *inputs) {
 static void drop_inputs(shrinking *shrink) {
     qc_state_values *inputs = shrink->inputs;
     for (size_t run = (inputs->count + 1) / 2; run > 0; run /= 2)
-        for (size_t end = inputs->count; end >= run;) {
+        for (size_t end = inputs->count; end >= run && shrink->tries;) {
             qc_state_values fewer = {0};
             for (size_t i = 0; i < inputs->count; i++)
                 if (i < end - run || i >= end)
@@ -197,7 +197,7 @@ void qc_shrink_inputs(qc_arena *arena, qc_state_values *inputs, const qc_state *
                       qc_input_test *holds, void *context) {
     shrinking shrink = {arena, inputs, tries, holds, context};
     drop_inputs(&shrink);
-    for (size_t i = 0; i < inputs->count; i++)
+    for (size_t i = 0; i < inputs->count && shrink.tries; i++)
         if (inputs->items[i].name.kind != QC_NAME_WAVE)
             simplify_value(&shrink, i, qc_state_type(typed_by, &inputs->items[i].name));
     drop_inputs(&shrink);

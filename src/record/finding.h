@@ -4,6 +4,7 @@
 
 #include "base/pack.h"
 #include "eval/name.h"
+#include "isa/isa.h"
 
 /* Each check, and its name. The names are in the findings' ids, so users' baselines depend on them. */
 #define QC_CHECKS(CHECK)                                                                                     \
@@ -55,6 +56,33 @@ typedef struct {
     const char *llvm;          /* what LLVM's disassembler says */
 } qc_witness;
 
+typedef QC_LIST(unsigned) qc_line_numbers;
+
+/* What an edit changes, and the words for that in JSON. */
+#define QC_EDITS(EDIT)                                                                                       \
+    EDIT(CONSTANT, "constant")                                                                               \
+    EDIT(OPERATOR, "operator")                                                                               \
+    EDIT(NAME, "name")         /* of an operand, a variable, a helper or a type */                           \
+    EDIT(EXCHANGE, "exchange") /* of two names in a line */                                                  \
+    EDIT(PUNCTUATION, "punctuation")                                                                         \
+    EDIT(REPLACED_LINE, "replaced-line")                                                                     \
+    EDIT(ADDED_LINE, "added-line")                                                                           \
+    EDIT(REMOVED_LINE, "removed-line")
+
+#define QC_EDIT_CONSTANT_OF(constant, name) QC_EDIT_##constant,
+typedef enum { QC_EDITS(QC_EDIT_CONSTANT_OF) } qc_edit_kind;
+
+/* Two names and one range, after which each line starts with a space, a minus or a plus. */
+enum { QC_PATCH_HEADING_LINES = 3 };
+
+/* An edit of the pseudocode under which a finding's check is proved to pass. */
+typedef struct {
+    qc_edit_kind kind;
+    const char *patch;  /* a unified diff */
+    const char *source; /* the ISA:OPCODE that a new line comes from, or NULL */
+    bool equals_model;  /* the repaired text is also proved to do what the core model does */
+} qc_repair;
+
 typedef struct {
     const char *id; /* depends on what is wrong, not on where it stands or what else was found */
     const char *isa;
@@ -67,7 +95,14 @@ typedef struct {
     const char *message;
     unsigned line;    /* of the pseudocode, from 1 */
     const char *text; /* of that line; NULL if no one line is at fault */
+    qc_line_numbers
+        lines; /* that the witness depends on, in order, where no one line is known to be at fault */
     qc_witness witness;
+    const qc_repair *repair; /* or NULL. `line` is then the line that it changes, or where it adds one */
+    /* What it has in common with findings in other instructions, in words, or NULL. It is hashed into an id,
+     * so users' baselines depend on its every letter. */
+    const char *convention;
+    qc_strings ids;         /* of the findings that were folded into this one; otherwise none */
     bool corrected;         /* the corrected reading passes the check */
     const char *correction; /* the reason of that correction, or NULL */
 } qc_finding;
@@ -85,14 +120,24 @@ typedef struct {
     QC_LIST(qc_open_question) undecided;
 } qc_errata;
 
+const char *qc_finding_id(qc_arena *arena, const char *op, qc_check_kind check, const char *key);
+const char *qc_edit_name(qc_edit_kind kind);
 const char *qc_check_name(qc_check_kind check);
 /* Their names, between spaces. */
 const char *qc_check_names(qc_arena *arena, qc_check_set checks);
 const char *qc_confidence_name(qc_confidence confidence);
 /* In any letter case. */
 bool qc_confidence_named(const char *name, qc_confidence *confidence);
+/* The two encodings of an instruction may have different texts. NULL for a finding about an encoding. */
+const qc_entry *qc_entry_of_finding(const qc_isa *isa, const qc_finding *finding);
 /* Whether a finding is about an instruction. */
 bool qc_finding_concerns(const qc_finding *finding, const char *op);
+
+/* The id that a finding's convention has once it is folded, or NULL. */
+const char *qc_convention_id(qc_arena *arena, const qc_finding *finding);
+/* Makes one finding of each three or more that share a convention. It takes the place of the first, whose
+ * witness it has. */
+qc_findings qc_fold_conventions(qc_arena *arena, const qc_findings *findings);
 
 void qc_pack_errata(qc_packer *packer, qc_errata *errata);
 

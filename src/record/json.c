@@ -179,6 +179,14 @@ static json_t *witness_json(const qc_witness *witness) {
     return object;
 }
 
+static void put_repair(json_t *object, const qc_repair *repair) {
+    qc_json_put_text(object, "repair", repair->patch);
+    json_t *edit =
+        json_pack("{ss sb}", "kind", qc_edit_name(repair->kind), "equals_model", repair->equals_model);
+    qc_json_put_text(edit, "from", repair->source);
+    json_object_set_new(object, "edit", edit);
+}
+
 json_t *qc_json_finding(const qc_finding *finding) {
     json_t *object = json_object();
     qc_json_put_text(object, "id", finding->id);
@@ -192,10 +200,18 @@ json_t *qc_json_finding(const qc_finding *finding) {
     qc_json_put_text(object, "message", finding->message);
     json_object_set_new(object, "line", finding->text ? json_integer(finding->line) : json_null());
     json_object_set_new(object, "text", qc_json_text(finding->text));
+    json_t *lines = json_array();
+    for (size_t i = 0; i < finding->lines.count; i++)
+        json_array_append_new(lines, json_integer(finding->lines.items[i]));
+    json_object_set_new(object, "lines", lines);
+    if (finding->repair)
+        put_repair(object, finding->repair);
     json_object_set_new(object, "witness", witness_json(&finding->witness));
     json_object_set_new(object, "corrected", json_boolean(finding->corrected));
     if (finding->ops.count)
         json_object_set_new(object, "ops", qc_json_strings(&finding->ops));
+    if (finding->ids.count)
+        json_object_set_new(object, "ids", qc_json_strings(&finding->ids));
     qc_json_put_text(object, "correction", finding->correction);
     return object;
 }

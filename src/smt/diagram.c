@@ -1,8 +1,8 @@
 /* Each bit of each term becomes a reduced, ordered decision diagram over the bits of the inputs. Equal
  * functions are then the same node, so a condition that is never set comes out as the constant.
  *
- * The size depends on the order of the variables. Those of the wave's state and of fields come first. The
- * operands are interleaved from their top bits down, which keeps comparisons and sums linear.
+ * The size depends on the order of the variables. Single bits and MODE, which control the rest, come first.
+ * The other words are interleaved from their top bits down, which keeps comparisons and sums linear.
  *
  * The usual library for this, BuDDy, keeps its nodes in globals, and qcode proves in several threads. */
 #include "smt/diagram.h"
@@ -40,12 +40,16 @@ typedef struct {
 
 /* ---- Single bits ---- */
 
-static size_t hash_of(const forest *self, uint32_t a, uint32_t b, uint32_t c) {
-    return qc_mix((uint64_t)a << 42 ^ (uint64_t)b << 21 ^ c) & (self->slot_count - 1);
+static size_t hash_of(uint32_t a, uint32_t b, uint32_t c) {
+    return qc_mix((uint64_t)a << 42 ^ (uint64_t)b << 21 ^ c);
+}
+
+static past_choice *choice_for(const forest *self, diagram condition, diagram then, diagram otherwise) {
+    return &self->choices[hash_of(condition, then, otherwise) & (self->slot_count - 1)];
 }
 
 static diagram *slot_for(const forest *self, decision wanted) {
-    size_t at = hash_of(self, wanted.level, wanted.when_clear, wanted.when_set);
+    size_t at = hash_of(wanted.level, wanted.when_clear, wanted.when_set) & (self->slot_count - 1);
     for (; self->slots[at]; at = (at + 1) & (self->slot_count - 1)) {
         const decision *node = &self->nodes.items[self->slots[at]];
         if (node->level == wanted.level && node->when_clear == wanted.when_clear &&
@@ -102,7 +106,7 @@ static diagram choose(forest *self, diagram condition, diagram then, diagram oth
         return otherwise;
     if (then == SET && otherwise == CLEAR)
         return condition;
-    const past_choice past = self->choices[hash_of(self, condition, then, otherwise)];
+    const past_choice past = *choice_for(self, condition, then, otherwise);
     if (past.condition == condition && past.then == then && past.otherwise == otherwise)
         return past.result;
     if (!self->steps_left)
@@ -114,8 +118,7 @@ static diagram choose(forest *self, diagram condition, diagram then, diagram oth
         halves[value] = choose(self, given(self, condition, level, value), given(self, then, level, value),
                                given(self, otherwise, level, value));
     diagram result = node_for(self, (decision){level, halves[0], halves[1]});
-    self->choices[hash_of(self, condition, then, otherwise)] =
-        (past_choice){condition, then, otherwise, result};
+    *choice_for(self, condition, then, otherwise) = (past_choice){condition, then, otherwise, result};
     return result;
 }
 
@@ -206,9 +209,9 @@ static bool is_worked_out(qc_operation operation) {
     return qc_has_flag(operation, QC_COMPARES);
 }
 
-/* A lane's bit of a mask gets a variable of its own, so it may have values that no mask gives it. */
+/* A load, or a lane's bit of a mask, gets variables of its own. It may then have values that it never has. */
 static bool is_free(qc_operation operation) {
-    return operation == QC_INPUT || operation == QC_LANE || operation == QC_LANE_BIT;
+    return operation == QC_INPUT || operation == QC_LANE || operation == QC_LANE_BIT || operation == QC_LOAD;
 }
 
 /* One bit of an operation that has no carry. */
@@ -239,7 +242,8 @@ static diagram bit_of(forest *self, const qc_node *node, unsigned i) {
 
 /* `number` tells the term from the question's others. */
 static void make_variables(forest *self, const qc_node *node, size_t number, diagram *bits) {
-    bool controls = node->operation != QC_INPUT || (int)qc_input_location(node) >= QC_OPERAND_COUNT;
+    bool controls =
+        node->width == 1 || (node->operation == QC_INPUT && qc_input_location(node) == QC_AT_MODE);
     for (unsigned i = 0; i < node->width; i++) {
         unsigned row = (controls ? 64 : 128) - i;
         bits[i] = node_for(self, (decision){row * MOST_TERMS + (uint32_t)number, CLEAR, SET});
@@ -259,22 +263,35 @@ static const diagram *word_of(forest *self, const qc_node *node, size_t number) 
     return bits;
 }
 
-/* With products, shifts or float arithmetic, the diagrams would only grow until the steps are spent. */
-static bool suits_diagrams(const qc_terms *terms, qc_term_list order) {
+/* The terms of a condition, operands first, but for those that only free terms read. None if it has products,
+ * shifts or float arithmetic: the diagrams would only grow until the steps are spent. */
+static qc_term_list terms_to_work_out(qc_arena *arena, const qc_terms *terms, qc_term condition) {
+    bool *is_used = QC_NEW_ARRAY(arena, bool, condition + 1);
+    is_used[condition] = true;
     size_t variables = 0;
-    for (size_t i = 0; i < order.count; i++) {
-        const qc_node *node = qc_node_of(terms, order.items[i]);
-        if (is_free(node->operation))
+    for (qc_term term = condition; term != QC_NO_TERM; term--) {
+        const qc_node *node = qc_node_of(terms, term);
+        if (!is_used[term])
+            continue;
+        if (is_free(node->operation)) {
             variables += node->width;
-        else if (!is_worked_out(node->operation))
-            return false;
+            continue;
+        }
+        if (!is_worked_out(node->operation))
+            return (qc_term_list){0};
+        for (unsigned i = 0; i < QC_MOST_OPERANDS; i++)
+            is_used[node->operands[i]] = true;
     }
-    return order.count <= MOST_TERMS && variables <= MOST_VARIABLES;
+    qc_term_list order = {0};
+    for (qc_term term = 1; term <= condition; term++)
+        if (is_used[term])
+            QC_PUSH(arena, &order, term);
+    return order.count <= MOST_TERMS && variables <= MOST_VARIABLES ? order : (qc_term_list){0};
 }
 
 static bool is_never_set(forest *self, qc_term condition) {
-    const qc_term_list order = qc_reachable(self->arena, self->terms, &condition, 1);
-    if (!suits_diagrams(self->terms, order))
+    const qc_term_list order = terms_to_work_out(self->arena, self->terms, condition);
+    if (order.count == 0)
         return false;
     self->words = QC_NEW_ARRAY(self->arena, const diagram *, condition + 1);
     for (diagram constant = CLEAR; constant <= SET; constant++)

@@ -79,7 +79,7 @@ class Text(Invented):
         code = "if S0.u32 < 0x12345U then\nD0.u32 = 1U\nelsif S0.u32 > 0x12345U then\nD0.u32 = 2U\nendif"
         finding = self.only("unwritten-output", entry("V_TOY VOP1 1", code))
         self.assertEqual(finding["witness"]["in"], {"S0": "0x00012345"})
-        self.assertEqual([finding[key] for key in ("section", "page", "line", "text")], ["7.1", 42, 2, "D0.u32 = 1U"])
+        self.assertEqual([finding[key] for key in ("section", "page", "line", "lines")], ["7.1", 42, None, [1, 3]])
 
     def test_examples(self):
         examples = "V_TOY(0x10) => 8  // even\nv_toy v0, v1\nV_TOY(0x11) => 9"

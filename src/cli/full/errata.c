@@ -17,6 +17,33 @@ static void show_progress(void *context, size_t ended, size_t total) {
     fprintf(stderr, ended < total ? "\r\033[Kchecking: %zu of %zu" : "\r\033[K", ended, total);
 }
 
+/* False if it is no id. It may be NULL. */
+static bool accept_id(const char *id, qc_map *ids) {
+    if (!id || !strchr(id, '/'))
+        return false;
+    qc_map_put(ids, qc_upper_case(ids->arena, id), ids);
+    return true;
+}
+
+/* The record of a convention accepts the findings that it had then, so one in a further instruction is new.
+ */
+static bool accept_record(const char *line, qc_map *ids) {
+    json_t *record = json_loads(line, 0, NULL);
+    const json_t *members = json_object_get(record, "ids");
+    bool is_read =
+        json_array_size(members) || accept_id(json_string_value(json_object_get(record, "id")), ids);
+    for (size_t i = 0; i < json_array_size(members); i++)
+        is_read &= accept_id(json_string_value(json_array_get(members, i)), ids);
+    json_decref(record);
+    return is_read;
+}
+
+static bool is_accepted(const qc_map *ids, const qc_finding *finding) {
+    const char *convention = qc_convention_id(ids->arena, finding);
+    return qc_map_get(ids, qc_upper_case(ids->arena, finding->id)) ||
+           (convention && qc_map_get(ids, qc_upper_case(ids->arena, convention)));
+}
+
 /* A baseline is the output of --json, or bare ids, one on each line. */
 static bool read_baseline(qc_cli *cli, const char *path, qc_map *ids) {
     const char *text = qc_cli_encoding(cli) ? qc_cli_read_text(cli, path)
@@ -28,15 +55,10 @@ static bool read_baseline(qc_cli *cli, const char *path, qc_map *ids) {
         qc_strings words = qc_split(cli->arena, line, " \t");
         if (words.count == 0 || words.items[0][0] == '#')
             continue;
-        json_t *record = json_loads(line, 0, NULL);
-        const char *id =
-            words.items[0][0] == '{' ? json_string_value(json_object_get(record, "id")) : words.items[0];
-        id = id && strchr(id, '/') ? qc_upper_case(cli->arena, id) : NULL;
-        json_decref(record);
-        if (!id)
+        bool is_read = words.items[0][0] == '{' ? accept_record(line, ids) : accept_id(words.items[0], ids);
+        if (!is_read)
             return qc_error_in(&cli->diagnostics, path, number,
                                "this is neither a finding's id nor a line of 'qcode errata --json'");
-        qc_map_put(ids, id, id);
     }
     return text != NULL;
 }
@@ -70,10 +92,11 @@ static bool read_options(qc_cli *cli, const qc_isa *isa, qc_errata_options *opti
 
 static void print_findings(qc_cli *cli, const qc_errata *errata, size_t accepted) {
     qc_text text = {.arena = cli->arena}, remarks = {.arena = cli->arena};
-    for (size_t i = 0; cli->json && i < errata->findings.count; i++)
-        qc_cli_record(qc_json_finding(&errata->findings.items[i]));
+    const qc_findings findings = qc_fold_conventions(cli->arena, &errata->findings);
+    for (size_t i = 0; cli->json && i < findings.count; i++)
+        qc_cli_record(qc_json_finding(&findings.items[i]));
     if (!cli->json)
-        qc_describe_errata(&errata->findings, qc_cli_flag(cli, "op") || qc_cli_flag(cli, "check"),
+        qc_describe_errata(&findings, qc_cli_flag(cli, "op") || qc_cli_flag(cli, "check"),
                            qc_wants_colour(STDOUT_FILENO), &text);
     if (accepted && !cli->json)
         qc_text_format(&text, "%6zu more are in the baseline\n", accepted);
@@ -112,15 +135,15 @@ qc_exit qc_cli_errata(qc_cli *cli) {
     if (!all)
         return QC_EXIT_BAD_INPUT;
     qc_errata shown = {.undecided = all->undecided};
-    size_t accepted = 0;
+    qc_findings accepted = {0};
     for (size_t i = 0; i < all->findings.count; i++) {
         const qc_finding *finding = &all->findings.items[i];
-        if (qc_map_get(&baseline, qc_upper_case(cli->arena, finding->id)))
-            accepted++;
+        if (is_accepted(&baseline, finding))
+            QC_PUSH(cli->arena, &accepted, *finding);
         else if (finding->confidence >= least)
             QC_PUSH(cli->arena, &shown.findings, *finding);
     }
-    print_findings(cli, &shown, accepted);
+    print_findings(cli, &shown, qc_fold_conventions(cli->arena, &accepted).count);
     if (!write_page(cli, &(qc_errata_report){isa, options.reading, &shown}))
         return QC_EXIT_BAD_INPUT;
     if (shown.findings.count)

@@ -19,27 +19,35 @@ static const char *group_tag(const qc_finding *finding) {
     return finding_kinds[qc_group_of(finding)].tag;
 }
 
-/* The two encodings of an instruction may have different texts. NULL for a finding about an encoding. */
-static const qc_entry *entry_of(const qc_isa *isa, const qc_finding *finding) {
-    const qc_manual *manual = isa->manual;
-    for (size_t i = 0; i < manual->entries.count; i++)
-        if (qc_equal(manual->entries.items[i].name, finding->op) &&
-            qc_equal(manual->entries.items[i].format, finding->format))
-            return &manual->entries.items[i];
-    return NULL;
-}
-
 static void write_text(qc_text *out, const qc_errata_report *report, const qc_finding *finding) {
-    const qc_entry *entry = entry_of(report->isa, finding);
-    const char *line = finding->text;
+    const qc_entry *entry = qc_entry_of_finding(report->isa, finding);
     qc_listing listing = qc_listing_of(
         out->arena,
         entry ? qc_subject_text(out->arena, qc_subject_of(out->arena, report->isa, entry), report->reading)
               : "");
-    if (line)
-        qc_mark_statement(&listing, (size_t)finding->line - 1, line);
+    if (qc_blames_a_line(finding))
+        qc_mark_statement(&listing, (size_t)finding->line - 1, finding->text);
+    for (size_t i = 0; i < finding->lines.count; i++)
+        if (finding->lines.items[i] <= listing.lines.count)
+            listing.marked[finding->lines.items[i] - 1] = true;
     if (*listing.text)
         qc_html_listing(out, &listing);
+}
+
+static void write_repair(qc_text *out, const qc_repair *repair) {
+    qc_html(out, "<p><b>Repair:</b> %s.</p><pre class=\"patch\">", qc_repair_text(out->arena, repair));
+    const qc_strings lines = qc_split(out->arena, repair->patch, "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = lines.items[i];
+        if (i < QC_PATCH_HEADING_LINES)
+            qc_html(out, "<span class=\"quiet\">%s</span>\n", line);
+        else if (line[0] == ' ')
+            qc_html(out, "%s\n", line);
+        else
+            qc_html(out, "<span class=\"side-%s\"><mark>%s</mark></span>\n", line[0] == '-' ? "a" : "b",
+                    line);
+    }
+    qc_html(out, "</pre>");
 }
 
 static void write_name(qc_text *out, const qc_isa *isa, const char *name, const char *root) {
@@ -57,8 +65,12 @@ static void write_place(qc_text *out, const qc_isa *isa, const qc_finding *findi
         qc_html(out, ", section %s", section);
     if (page)
         qc_html(out, ", page %u", page);
-    if (line)
+    if (qc_blames_a_line(finding))
         qc_html(out, ", line %u: <code>%s</code>", finding->line, line);
+    else if (line)
+        qc_html(out, ", a missing line at line %u", finding->line);
+    else if (finding->lines.count)
+        qc_html(out, ". The witness depends on %s", qc_lines_text(out->arena, &finding->lines));
     for (size_t i = 0; i < finding->ops.count; i++) {
         qc_html(out, i ? ", " : "</dd><dt>Concerns</dt><dd>");
         write_name(out, isa, finding->ops.items[i], root);
@@ -66,10 +78,17 @@ static void write_place(qc_text *out, const qc_isa *isa, const qc_finding *findi
     qc_html(out, "</dd>");
 }
 
+static void write_outputs(qc_text *out, const char *term, const qc_named_values *outputs) {
+    if (outputs && outputs->count == 0)
+        qc_html_fact(out, term, "no change");
+    else
+        qc_html_values(out, term, outputs, NULL);
+}
+
 static void write_witness(qc_text *out, const qc_witness *witness) {
     qc_html_values(out, "Input", witness->inputs, &witness->floats);
-    qc_html_values(out, "Gives", witness->outputs, NULL);
-    qc_html_values(out, "Expected", witness->wanted, NULL);
+    write_outputs(out, "Gives", witness->outputs);
+    write_outputs(out, "Expected", witness->wanted);
     qc_html(out, "<dt>Reproduce</dt><dd><kbd>%s</kbd></dd>", witness->command);
     if (witness->other_command)
         qc_html(out, "<dd><kbd>%s</kbd></dd>", witness->other_command);
@@ -89,6 +108,8 @@ static void write_finding(qc_text *out, const qc_errata_report *report, const qc
     if (finding->ops.count)
         qc_html(out, " <small>and %zu more</small>", finding->ops.count - 1);
     qc_html(out, "</code> <span class=\"gist\">%s</span> <span class=\"badges\">", message);
+    if (finding->repair)
+        qc_html_badge(out, "corrected", "repair");
     if (finding->corrected)
         qc_html_badge(out, "corrected", "corrected");
     qc_html_badge(out, group_tag(finding), qc_check_name(finding->check));
@@ -96,6 +117,8 @@ static void write_finding(qc_text *out, const qc_errata_report *report, const qc
     qc_html_item_details(out, id);
     qc_html(out, "<p class=\"callout\" data-tone=\"%s\">%s</p>", group_tag(finding), message);
     write_text(out, report, finding);
+    if (finding->repair)
+        write_repair(out, finding->repair);
     qc_html(out, "<dl>");
     write_place(out, report->isa, finding, root);
     write_witness(out, &finding->witness);
@@ -128,7 +151,8 @@ static void write_undecided(qc_text *out, const qc_errata *errata) {
 }
 
 void qc_html_errata(qc_text *out, const qc_errata_report *report, const char *root) {
-    const qc_findings *findings = &report->errata->findings;
+    const qc_findings folded = qc_fold_conventions(out->arena, &report->errata->findings),
+                      *findings = &folded;
     qc_html_kind *kinds = qc_copy(out->arena, finding_kinds, sizeof finding_kinds);
     for (size_t i = 0; i < findings->count; i++) {
         kinds[qc_group_of(&findings->items[i])].count++;

@@ -142,7 +142,7 @@ static void write_links(qc_text *out, const qc_web_site *site) {
         qc_errata_report errata = qc_site_errata(site, i);
         qc_html(out, i ? " " : "<dt>Errata</dt><dd class=\"links\">");
         qc_html(out, "<a href=\"%s\">%s (%zu)</a>", qc_errata_path(out->arena, errata.isa), errata.isa->name,
-                errata.errata->findings.count);
+                qc_fold_conventions(out->arena, &errata.errata->findings).count);
     }
     qc_html(out, site->isas.items[0].errata ? "</dd></dl>\n" : "</dl>\n");
 }
