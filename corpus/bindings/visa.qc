@@ -68,6 +68,7 @@ c.overflow = lambda(x) (
     !fits_in(RESULT_TYPE, x));
 c.abs = lambda(x) (
     is_float(x) ? abs(x) : wrapped(x, abs(exact(exact(x)))));
+c.rel_op = relation = lambda(a, b) (compared(RELATION, a, b));
 c.min = lambda(a, b) (
     least_of(a, b));
 c.max = lambda(a, b) (
@@ -90,37 +91,37 @@ c.stochasticRounding = lambda(x, random) (
 @define
 @isa visa
 @op CMP.eq.*
-c.rel_op = relation = lambda(a, b) (
+RELATION = lambda(a, b) (
     a == b)
 
 @define
 @isa visa
 @op CMP.ne.*
-c.rel_op = relation = lambda(a, b) (
+RELATION = lambda(a, b) (
     a != b)
 
 @define
 @isa visa
 @op CMP.gt.*
-c.rel_op = relation = lambda(a, b) (
+RELATION = lambda(a, b) (
     a > b)
 
 @define
 @isa visa
 @op CMP.ge.*
-c.rel_op = relation = lambda(a, b) (
+RELATION = lambda(a, b) (
     a >= b)
 
 @define
 @isa visa
 @op CMP.lt.*
-c.rel_op = relation = lambda(a, b) (
+RELATION = lambda(a, b) (
     a < b)
 
 @define
 @isa visa
 @op CMP.le.*
-c.rel_op = relation = lambda(a, b) (
+RELATION = lambda(a, b) (
     a <= b)
 
 // The pages promise no correct rounding for these, so qcode gives the nearest value to each step and calls it approximate.
@@ -139,3 +140,14 @@ rounding = lambda(x) (
 @source the page's description
 result_from = lambda(x) (
     reformatted(RESULT_TYPE, x))
+
+// vISA has nothing like FP16_OVFL, so a diff with another vendor's ISA takes that bit to be clear.
+@define
+@isa visa
+@op *.hf *.hf.*
+COMPARED_WHEN = "!MODE[23]"
+
+// A diff with another vendor's ISA leaves these out, since each only pairs two instructions that it has already.
+@define
+@format VOPD*
+REPEATS_ANOTHER = 1

@@ -21,6 +21,11 @@ ALWAYS_QUIETS_NANS = QUIETS_NANS = 1'1U
 // An integer's exact value, in a signed type that is wider than `like`.
 wider_than = lambda(like, n) (
     width(exact(n)) > width(like) ? exact(n) : 65'I(exact(n)));
+never_wraps = lambda(n) (is_constant(as(exact(n), n) == exact(n)) ? as(exact(n), n) == exact(n) : 1'0U);
+// A negated integer is compared by its exact value.
+compared = lambda(test, a, b) (
+    is_float(a) || (never_wraps(a) && never_wraps(b)) ? test(a, b) : test(exact(a), exact(b)));
+is_below = lambda(a, b) (compared(lambda(x, y) (x < y), a, b));
 fits_in = lambda(like, n) (
     as(like, wider_than(like, n)) == wider_than(like, n));
 saturated = lambda(like, n) (
@@ -39,10 +44,9 @@ float_to_integer = lambda(like, x) (
     saturated(like, sign(x) ? -size : size));
 
 // Both halves of 64 bits are exact as doubles. For a narrower float their sum must be too, so the low bits become one.
-integer_to_float = lambda(like, n) (
-    is_plain = as(exact(n), n) == exact(n);
-    if width(n) <= 32 && is_constant(is_plain) then
-        return float_from_integer(like, n)
+float_from_integer = lambda(like, n) (
+    if width(n) <= 32 && never_wraps(n) then
+        return ieee_convert(like, n, rounding(like))
     endif;
     size = 64'U(abs(exact(exact(n))));
     if width(like) < 64 && size[63 : 53] != 0U then
@@ -53,9 +57,12 @@ integer_to_float = lambda(like, n) (
     sum = ieee_add(ieee_multiply(part(size[63 : 32]), 0x1p+32, NEAREST), part(size[31 : 0]), rounding(like));
     ieee_convert(like, sum, rounding(like)));
 
+float_to_float = lambda(like, x) (
+    is_ieee(origin(x)) && width(origin(x)) < width(like) ? widened(like, origin(x)) : cast(like, x));
+
 convert_value = lambda(like, x) (
     if is_float(like) then
-        return is_float(x) ? cast(like, x) : integer_to_float(like, x)
+        return is_float(x) ? float_to_float(like, x) : float_from_integer(like, x)
     endif;
     is_float(x) ? float_to_integer(like, x) : as(like, width(like) > width(x) ? exact(x) : x))
 
@@ -68,9 +75,9 @@ chosen_number = lambda(choose, a, b) (
     b = flushed(b);
     rarely(is_nan(a) || is_nan(b)) ? (is_nan(a) ? b : a) : choose(a, b));
 least_of = lambda(a, b) (
-    is_float(a) ? chosen_number(lower_number, a, b) : a < b ? a : b);
+    is_float(a) ? chosen_number(lower_number, a, b) : is_below(a, b) ? a : b);
 greatest_of = lambda(a, b) (
-    is_float(a) ? chosen_number(higher_number, a, b) : a < b ? b : a);
+    is_float(a) ? chosen_number(higher_number, a, b) : is_below(a, b) ? b : a);
 multiply_add = lambda(a, b, c) (
     is_float(a) ? fma(a, b, c) : a * b + c);
 high_product = lambda(a, b) (

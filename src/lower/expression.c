@@ -98,6 +98,11 @@ static qc_value evaluate_binary(qc_run *run, const qc_expression *expression) {
     if (qc_operator_is(operation, QC_IS_LOGICAL))
         return qc_run_branch(run, qc_truth(run, left), logical_arm, expression);
     qc_value right = qc_evaluate_expression(run, expression->binary.right);
+    /* An undefined name has no type either, so it is not converted to the float beside it. */
+    if (expression->dialect == QC_DIALECT_C && left.undefined && qc_type_is_float(right.type))
+        return left;
+    if (expression->dialect == QC_DIALECT_C && right.undefined && qc_type_is_float(left.type))
+        return right;
     left = fitted(run, expression->binary.left, left, right);
     return qc_apply_binary(run, operation, left, fitted(run, expression->binary.right, right, left));
 }

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "cli/full/commands.h"
+#include "cli/full/porting.h"
 #include "cli/proving.h"
 #include "isa/pattern.h"
 #include "prove/diff.h"
@@ -111,6 +112,8 @@ qc_exit qc_cli_diff(qc_cli *cli) {
     const char *html = qc_cli_value(cli, "html", NULL);
     if (!qc_cli_check_output(cli, html))
         return QC_EXIT_BAD_INPUT;
+    if (qc_are_of_two_vendors(isas[0], isas[1]))
+        return qc_cli_porting(cli, isas, &options, html);
     qc_diff_report report = {.isas = {isas[0], isas[1]}};
     if (!only_modifiers)
         report.instructions = qc_diff(cli->arena, isas[0], isas[1], &options);
