@@ -91,7 +91,9 @@ qc_relations qc_relations_of(qc_isa_set *isas, qc_lazy_isa *member, qc_diagnosti
             continue;
         const qc_counterparts *known =
             qc_member_counterparts(isas, member, isas->members.items[i], diagnostics);
-        if (known)
+        /* Names say nothing across vendors. The other's manual has been read unless a diff is cached. */
+        const qc_manual *other = isas->members.items[i]->manual;
+        if (known && (!other || other->dialect == member->isa->manual->dialect))
             QC_PUSH(diagnostics->arena, &relations, known);
     }
     return relations;

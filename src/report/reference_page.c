@@ -35,6 +35,22 @@ static void write_part(qc_page *page, const qc_entry *entry, const char *heading
     }
 }
 
+static void write_operands(const qc_entry *entry, qc_page *page) {
+    qc_arena *arena = page->out->arena;
+    if (entry->operands.count)
+        page->markup->heading(page, "Operands");
+    if (entry->form && *entry->form->syntax)
+        page->markup->block(page, entry->form->syntax, false);
+    for (size_t i = 0; i < entry->operands.count; i++) {
+        const qc_entry_operand *operand = &entry->operands.items[i];
+        const char *words = qc_joined(arena, &operand->words, ", ");
+        page->markup->item(page, operand->name,
+                           qc_format(arena, *words ? "%s (%s)" : "%s%s", operand->description, words));
+    }
+    if (entry->form && entry->form->takes.count)
+        page->markup->item(page, "takes", qc_joined(arena, &entry->form->takes, ", "));
+}
+
 void qc_write_correction(const qc_reference *reference, qc_page *page) {
     const qc_correction *correction = &reference->correction;
     if (correction->text || reference->subject->stale)
@@ -151,6 +167,7 @@ void qc_write_reference(const qc_reference *reference, qc_page *page) {
         page->markup->heading(page, "Description");
     qc_page_prose(page, reference->description);
     if (entry) {
+        write_operands(entry, page);
         write_part(page, entry, "Pseudocode", "", QC_BLOCK_CODE);
         write_errata(reference, page);
         qc_write_correction(reference, page);
@@ -174,6 +191,19 @@ static json_t *diagram_json(const qc_diagram *diagram) {
                                             cell->low, "value", *cell->value ? cell->value : NULL));
     }
     return json_pack("{ss si so}", "format", diagram->format, "opcode", diagram->opcode, "fields", fields);
+}
+
+static json_t *operands_json(const qc_entry *entry) {
+    json_t *operands = entry && entry->operands.count ? json_array() : NULL;
+    for (size_t i = 0; operands && i < entry->operands.count; i++) {
+        const qc_entry_operand *operand = &entry->operands.items[i];
+        json_array_append_new(operands, json_pack("{so ss so so}", "name", qc_json_text(operand->name),
+                                                  "kind", qc_operand_kind_name(operand->kind),
+                                                  operand->kind == QC_OPERAND_FIELD ? "values" : "types",
+                                                  qc_json_strings(&operand->words), "description",
+                                                  qc_json_text(operand->description)));
+    }
+    return operands;
 }
 
 json_t *qc_reference_json(qc_arena *arena, const qc_reference *reference) {
@@ -211,7 +241,7 @@ json_t *qc_reference_json(qc_arena *arena, const qc_reference *reference) {
                         qc_json_text(correction->reason), "evidence", qc_json_text(correction->evidence),
                         "witnesses", qc_json_strings(&correction->witnesses));
     return json_pack(
-        "{so so sb so so so so so ss so ss so so so sb so so so so}", "op", qc_json_text(subject->name),
+        "{so so sb so so so so so ss so ss so so so sb so so so so so*}", "op", qc_json_text(subject->name),
         "isa", qc_json_text(subject->isa->name), "core", subject->isa->is_core, "description",
         qc_json_text(reference->description), "notes", qc_json_text(reference->notes), "pseudocode",
         qc_json_text(reference->pseudocode), "reads", qc_json_strings(&reference->reads), "writes",
@@ -219,5 +249,6 @@ json_t *qc_reference_json(qc_arena *arena, const qc_reference *reference) {
         qc_json_text(reference->reason), "evidence", qc_evidence_word(reference->evidence.level),
         "evidence_reason", qc_json_text(reference->evidence.reason), "assumes",
         qc_json_strings(&reference->assumptions), "correction", corrected, "stale", subject->stale != NULL,
-        "encodings", encodings, "helpers", helpers, "other_isas", others, "errata", errata);
+        "encodings", encodings, "helpers", helpers, "other_isas", others, "errata", errata, "operands",
+        operands_json(subject->entry));
 }

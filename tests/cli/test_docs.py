@@ -13,7 +13,7 @@ import unittest
 from pathlib import Path
 
 import toy_manual
-from harness import HAVE_MANUALS, LLVM_BIN, QCODE, SOURCE, Case
+from harness import HAVE_MANUALS, LLVM_BIN, QCODE, SOURCE, VISA_PAGES, Case
 
 PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
 # What needs the network, the package manager or a whole build, and what runs it instead.
@@ -39,6 +39,8 @@ STATUSES = {
     "qcode diff rdna3.5 rdna4 --html report.html": 1,
     "qcode diff rdna3.5 rdna4 --html diff.html": 1,
     "qcode validate average.ll --isa core-rdna4 --code average.s": 1,
+    "qcode diff visa core-rdna4 --op 'BFE.*,LZD.*'": 1,
+    "qcode prove visa:CBIT.ud count.qc --isa core-rdna4": 1,
     "qcode errata rdna4": 1,
     "qcode errata rdna4 --json > baseline.jsonl": 1,
     "qcode errata rdna4 --html errata.html": 1,
@@ -47,6 +49,7 @@ STATUSES = {
     "llvm-objdump -d kernel.o | qcode annotate - --isa gfx1100 --port-to rdna4": 3,
 }
 NEEDS_MANUALS = re.compile(r"(?<![-\w])(?<!--name )[rc]dna\d")
+NEEDS_VISA = re.compile(r"\bvisa\b")
 # Whole manuals would make these commands slow, so the library has these instructions and all the encodings.
 KEPT = re.compile(r"V_(FMA|ADD|FMAC|DIV_FIXUP|CLZ_I32|MOV|LSHLREV|AND)_[FUB](32|64)$|S_(MAX_I32|CBRANCH_SCC0|MOV_B32|CLAUSE)$"
                   r"|S_(LOAD|WAIT|ENDPGM|DELAY|NOP|SENDMSG$)|GLOBAL_(LOAD|STORE)_B32|V_CVT_F32_FP8|V_(LSHRREV_B32|SUB_NC_U32|BFE_U32|MAX_(NUM_)?F32)$"
@@ -102,6 +105,9 @@ class Docs(Case):
         if command.startswith("qcode import"):  # invented manuals must not replace those that other commands read
             environment["QCODE_HOME"] = str(self.folder / "imports")
             command = command.replace("rdna3.pdf rdna3.5.pdf", "rdna3.pdf")
+        if NEEDS_VISA.search(command):
+            environment["QCODE_HOME"] = str(self.folder / "visa-home")
+            command = command.replace("intel-graphics-compiler/documentation/visa", str(VISA_PAGES))
         if not HAVE_MANUALS:  # the seven models would take 21 whole diffs
             command = command.replace("qcode site -o reference  ", "qcode site -o reference --quick")
         result = subprocess.run(
@@ -118,6 +124,8 @@ class Docs(Case):
             with self.subTest(command):
                 if not HAVE_MANUALS and NEEDS_MANUALS.search(command.partition("#")[0]):
                     self.skipTest("it needs AMD's manuals")
+                if NEEDS_VISA.search(command) and not VISA_PAGES.exists():
+                    self.skipTest("it needs Intel's vISA pages")
                 printed = self.shell(command)
                 self.assertEqual(printed[: len(output)], output)
 

@@ -13,6 +13,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(SOURCE / "tests/support"))
 import hip_files
 import toy_manual
+import toy_pages
 from model_sample import sample_of_rdna4
 
 KERNEL = """
@@ -42,6 +43,8 @@ SOURCES_OF_WORDS = {
     "manual": "src/import/[!p]*.c",
     "pseudocode": "src/lower/*.c",
     "isa_file": "src/isa/manual_*.c",
+    "page": "src/import/page.c",
+    "c_dialect": "gen/lexer_c.re",
     "loader": "src/emu/loader/*.c",
 }
 
@@ -106,6 +109,8 @@ def write_seeds(qcode, llvm, folder):
         "manual": [manual, manual.replace(b"\f", b"")],
         "pseudocode": bodies(qcode),
         "isa_file": isa_files(qcode, manual),
+        "page": [toy_pages.page(*row).encode() for row in toy_pages.SAMPLES],
+        "c_dialect": [text.encode() for text in (toy_pages.EVERY_FORM, *(row[1] for row in toy_pages.SAMPLES))],
         "decoder": machine_code(llvm),
         "loader": code_objects(llvm) + bundles(llvm),
     }

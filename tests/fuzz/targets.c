@@ -12,8 +12,10 @@
 #include "emu/loader/lines.h"
 #include "emu/loader/units.h"
 #include "import/import.h"
+#include "import/pages.h"
 #include "import/pdf.h"
 #include "isa/format_file.h"
+#include "isa/instance.h"
 #include "lower/lower.h"
 #include "parse/parse.h"
 
@@ -83,6 +85,58 @@ bool fuzz_pseudocode(qc_arena *arena, char *bytes, size_t size, qc_diagnostics *
     assert(round_trips);
     check_and_lower(arena, qc_subject_of_source(arena, kept_isa("core-rdna4"), &source), diagnostics);
     return diagnostics->errors == 0;
+}
+
+/* Opening an ISA parses the whole corpus, so the entry goes into a copy of one that is open already. */
+static void lower_instances(qc_arena *arena, qc_entry *entry, qc_diagnostics *diagnostics) {
+    static const qc_manual empty = {.name = "visa", .like = "visa"};
+    if (!kept.arena) {
+        kept.arena = qc_arena_new();
+        kept.isa = qc_isa_from_manual(kept.arena, &empty, NULL, &(qc_diagnostics){.arena = kept.arena});
+    }
+    assert(kept.isa);
+    qc_manual manual = empty;
+    manual.dialect = QC_DIALECT_C;
+    QC_PUSH(arena, &manual.entries, *entry);
+    require_file_round_trip(arena, &manual);
+    qc_isa isa = *kept.isa;
+    isa.manual = &manual;
+    isa.entries = (qc_map){.arena = arena};
+    if (!qc_instantiate(arena, &isa, diagnostics))
+        return;
+    for (size_t i = 0; i < isa.manual->entries.count && i < MOST_ENTRIES_LOWERED; i++)
+        check_and_lower(arena, qc_subject_of(arena, &isa, &isa.manual->entries.items[i]), diagnostics);
+}
+
+bool fuzz_page(qc_arena *arena, char *bytes, size_t size, qc_diagnostics *diagnostics) {
+    const char *text = qc_encoded_to_text(arena, bytes, size, NULL, "input", diagnostics);
+    qc_entry entry;
+    if (!text || !qc_read_page(arena, "input", text, &entry, diagnostics))
+        return false;
+    lower_instances(arena, &entry, &(qc_diagnostics){.arena = arena});
+    return true;
+}
+
+bool fuzz_c_dialect(qc_arena *arena, char *bytes, size_t size, qc_diagnostics *diagnostics) {
+    const qc_source source = {"input", qc_bytes_to_text(bytes, size, "input", diagnostics), 1, 0};
+    const qc_body *body = source.text ? qc_parse_in(arena, QC_DIALECT_C, &source, diagnostics) : NULL;
+    if (!body)
+        return false;
+    bool round_trips = qc_round_trips(&source, body, diagnostics);
+    assert(round_trips);
+    qc_entry entry = {.name = "INPUT",
+                      .format = "ALU",
+                      .section = "",
+                      .description = "",
+                      .notes = "",
+                      .dialect = QC_DIALECT_C};
+    QC_PUSH(arena, &entry.blocks, (qc_block){QC_BLOCK_CODE, source});
+    const qc_strings types = qc_split(arena, "ud w f", " ");
+    QC_PUSH(arena, &entry.operands, (qc_entry_operand){"Dst", QC_OPERAND_RESULT, types, .description = ""});
+    QC_PUSH(arena, &entry.operands, (qc_entry_operand){"Src0", QC_OPERAND_SOURCE, types, .description = ""});
+    QC_PUSH(arena, &entry.operands, (qc_entry_operand){"Src1", QC_OPERAND_SOURCE, types, .description = ""});
+    lower_instances(arena, &entry, &(qc_diagnostics){.arena = arena});
+    return true;
 }
 
 static bool decode_all(qc_arena *arena, const qc_decoder *decoder, const uint8_t *code, size_t size,

@@ -51,6 +51,12 @@ class Targets(Case):
     def test_isa_file(self):
         self.check("isa_file")
 
+    def test_page(self):
+        self.check("page")
+
+    def test_c_dialect(self):
+        self.check("c_dialect")
+
     def test_loader(self):
         self.check("loader")
 

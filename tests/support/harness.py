@@ -21,6 +21,8 @@ MANUALS = {
 }
 HAVE_MANUALS = all(path.exists() for path in MANUALS.values())
 needs_manuals = unittest.skipUnless(HAVE_MANUALS, f"AMD's manuals are not in {SHARED}/manuals")
+VISA_PAGES = SHARED / "manuals/visa"
+needs_visa = unittest.skipUnless(VISA_PAGES.exists(), f"Intel's vISA pages are not in {VISA_PAGES}")
 
 
 def at_hand(isa):

@@ -2,6 +2,7 @@
 
 #include "support/test.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "base/text.h"
@@ -31,6 +32,7 @@ static uint64_t infinity_of(qc_type type) {
 }
 
 static double decode(qc_type type, uint64_t bits) {
+    assert(type.fraction <= 52 && type.width >= 8 && type.width <= 64);
     uint64_t size = bits & qc_mask(type.width - 1U), fraction = bits & qc_mask(type.fraction);
     int exponent = (int)(size >> type.fraction);
     double value = size == infinity_of(type) ? INFINITY : NAN;
@@ -42,6 +44,7 @@ static double decode(qc_type type, uint64_t bits) {
 
 /* It changes x, which is no NaN. */
 static uint64_t encode(qc_type type, mpfr_ptr x, mpfr_rnd_t mode) {
+    assert(type.fraction <= 52 && type.width >= 8 && type.width <= 64);
     uint64_t sign = mpfr_signbit(x) ? 1ULL << (type.width - 1) : 0,
              size = mpfr_inf_p(x) ? infinity_of(type) : 0;
     if (!mpfr_regular_p(x))
@@ -80,6 +83,7 @@ static uint64_t bits_of(const visa_case *c, unsigned source, unsigned channel) {
 }
 
 static whole extended(qc_type type, uint64_t bits) {
+    assert(type.width > 0);
     return type.kind == QC_TYPE_SIGNED ? (whole)qc_signed(bits, type.width)
                                        : (whole)(bits & qc_mask(type.width));
 }

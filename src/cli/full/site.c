@@ -10,6 +10,7 @@
 #include "cli/progress.h"
 #include "cli/proving.h"
 #include "errata/errata.h"
+#include "prove/behaviour.h"
 #include "prove/diff.h"
 
 static bool add_isa(qc_cli *cli, qc_web_site *site, qc_lazy_isa *member) {
@@ -45,7 +46,7 @@ static void add_diffs(qc_cli *cli, qc_web_site *site, qc_diff_options options) {
     for (size_t i = 0; i < site->isas.count; i++)
         for (size_t j = 0; j < site->isas.count; j++) {
             const qc_isa *a = site->isas.items[i].member->isa, *b = site->isas.items[j].member->isa;
-            if (strcmp(a->name, b->name) >= 0)
+            if (strcmp(a->name, b->name) >= 0 || qc_are_of_two_vendors(a, b))
                 continue;
             options.progress = show_progress;
             options.context = qc_format(cli->arena, "%s against %s", a->name, b->name);
