@@ -13,7 +13,7 @@ add_custom_command(
 list(APPEND generated_core_sources ${PROJECT_BINARY_DIR}/embedded_files.c)
 
 find_program(RE2C re2c REQUIRED)
-foreach(lexer lexer lexer_c)
+foreach(lexer lexer lexer_c lexer_visa)
   add_custom_command(
     OUTPUT ${PROJECT_BINARY_DIR}/${lexer}.c
     COMMAND ${RE2C} -W -Werror --no-generation-date ${PROJECT_SOURCE_DIR}/gen/${lexer}.re -o ${PROJECT_BINARY_DIR}/${lexer}.c

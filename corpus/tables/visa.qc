@@ -55,3 +55,24 @@ DPAS?(W) s2.s2 d d ud
 DPAS?(W) hf.hf f f ud
 DPAS?(W) bf.bf f f ud
 DPAS?(W) tf32.tf32 f f ud
+
+// What annotate shows for one channel, where the text has branches that the instance settles, or would mislead.
+@table shorthands
+@isa visa
+@source the pages' texts
+* CMP.eq.bool.* dst[i] = src0[i] == src1[i]
+* CMP.ne.bool.* dst[i] = src0[i] != src1[i]
+* CMP.gt.bool.* dst[i] = src0[i] > src1[i]
+* CMP.ge.bool.* dst[i] = src0[i] >= src1[i]
+* CMP.lt.bool.* dst[i] = src0[i] < src1[i]
+* CMP.le.bool.* dst[i] = src0[i] <= src1[i]
+* CMP.eq.* dst[i] = all_ones_if(src0[i] == src1[i])
+* CMP.ne.* dst[i] = all_ones_if(src0[i] != src1[i])
+* CMP.gt.* dst[i] = all_ones_if(src0[i] > src1[i])
+* CMP.ge.* dst[i] = all_ones_if(src0[i] >= src1[i])
+* CMP.lt.* dst[i] = all_ones_if(src0[i] < src1[i])
+* CMP.le.* dst[i] = all_ones_if(src0[i] <= src1[i])
+* MOV.@(bool|*.bool) dst[i] = src0
+* EXP.* dst[i] = 2.0 ** src0[i]
+* LOG.* dst[i] = log2(src0[i])
+* MADW.* { high_half, dst[i] } = src0[i] * src1[i] + src2[i]

@@ -94,6 +94,29 @@ static qc_lazy_isa *open_source_isa(qc_cli *cli, qc_isa_set *isas, const char *p
     return isa && (!target || qc_isa_require_target(isa, target, path, &cli->diagnostics)) ? member : NULL;
 }
 
+static qc_exit annotate_syntax(qc_cli *cli, qc_isa_set *isas, const qc_assembly_syntax *syntax,
+                               const char *path, const char *text) {
+    const char *name = qc_cli_value(cli, "isa", syntax->isa);
+    if (qc_cli_flag(cli, "port-to")) {
+        qc_error_in(&cli->diagnostics, path, 0,
+                    "--port-to is not for %s assembly: 'qcode diff %s %s' pairs the instructions",
+                    syntax->isa, name, qc_cli_value(cli, "port-to", NULL));
+        return QC_EXIT_BAD_INPUT;
+    }
+    qc_lazy_isa *member = qc_isa_set_member(isas, name, &cli->diagnostics);
+    const qc_isa *isa = qc_member_isa(isas, member, &cli->diagnostics);
+    if (!isa)
+        return QC_EXIT_BAD_INPUT;
+    if (!qc_equal(isa->manual->like, syntax->isa)) {
+        qc_error_in(&cli->diagnostics, path, 0, "the code is for %s, not for %s", syntax->isa,
+                    isa->manual->like);
+        return QC_EXIT_BAD_INPUT;
+    }
+    qc_annotated_lines lines = qc_annotate_syntax(isas, member, syntax, path, text, &cli->diagnostics);
+    qc_exit status = print_lines(cli, &lines);
+    return cli->diagnostics.errors ? QC_EXIT_BAD_INPUT : status;
+}
+
 static const char *path_of(const qc_cli *cli) {
     return qc_equal(cli->arguments.items[0], "-") ? "/dev/stdin" : cli->arguments.items[0];
 }
@@ -106,6 +129,10 @@ qc_exit qc_cli_annotate(qc_cli *cli, qc_port_judge *judge, qc_disassembler *disa
         text = disassemble(cli, isas, path, &member);
     } else {
         text = read_assembly(cli, path);
+        const qc_assembly_syntax *syntax =
+            text ? qc_assembly_syntax_of(path, text, qc_cli_value(cli, "isa", NULL)) : NULL;
+        if (syntax)
+            return annotate_syntax(cli, isas, syntax, path, text);
         member = text ? open_source_isa(cli, isas, path, text) : NULL;
     }
     if (!text || !member)

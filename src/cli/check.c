@@ -1,6 +1,7 @@
 /* qcode check: parses, round-trips and types the printed text of an ISA, or files of pseudocode. */
 #include <stdio.h>
 
+#include "asm/syntax.h"
 #include "cli/commands.h"
 #include "cli/open.h"
 #include "parse/parse.h"
@@ -82,7 +83,25 @@ static void report(qc_cli *cli, const qc_subject *subject, qc_arena *scratch, to
         printf("%s %s: a block of %s\n", subject->format, subject->name, result.other_blocks.items[i]);
 }
 
+static bool check_assembly(qc_cli *cli, const qc_assembly_syntax *syntax, const char *path, totals *total) {
+    const qc_source source = {path, qc_cli_read_text(cli, path), 1, 0};
+    if (!source.text)
+        return false;
+    qc_diagnostics diagnostics = {.arena = cli->arena};
+    bool is_sound = syntax->format(&source, &(qc_text){.arena = cli->arena}, &diagnostics);
+    ++*(is_sound ? &total->ok : &total->errors);
+    if (cli->json)
+        qc_cli_record(json_pack("{so ss sb sb so}", "op", qc_json_text(path), "status",
+                                is_sound ? "ok" : "error", "parsed", is_sound, "roundtrip", is_sound,
+                                "diagnostics", qc_json_diagnostics(&diagnostics)));
+    qc_cli_print_diagnostics(&diagnostics);
+    return true;
+}
+
 static bool check_argument(qc_cli *cli, const char *name, totals *total) {
+    const qc_assembly_syntax *syntax = qc_assembly_syntax_of(name, NULL, NULL);
+    if (syntax)
+        return check_assembly(cli, syntax, name, total);
     if (qc_cli_is_pseudocode_file(cli, name)) {
         const qc_subject *subject = qc_cli_file_subject(cli, name, NULL);
         if (subject)
@@ -116,7 +135,7 @@ static qc_exit run_check(qc_cli *cli) {
 const qc_command qc_check_command = {
     .name = "check",
     .usage = "ISA|FILE...",
-    .summary = "Parse, round-trip and type an ISA's pseudocode, or .qc files",
+    .summary = "Parse, round-trip and type an ISA's pseudocode, or .qc or .visaasm files",
     .example = "qcode check core-rdna4",
     .least_arguments = 1,
     .most_arguments = QC_ANY_NUMBER,

@@ -2,6 +2,7 @@
  */
 #include <stdio.h>
 
+#include "asm/syntax.h"
 #include "cli/commands.h"
 #include "isa/format_file.h"
 
@@ -12,11 +13,16 @@ static uint32_t first_difference(const char *a, const char *b) {
     return at;
 }
 
+static bool format(const qc_source *source, qc_text *out, qc_diagnostics *diagnostics) {
+    const qc_assembly_syntax *syntax = qc_assembly_syntax_of(source->path, source->text, NULL);
+    return syntax ? syntax->format(source, out, diagnostics) : qc_format_file(source, out, diagnostics);
+}
+
 static qc_exit run(qc_cli *cli) {
     qc_source source = {.path = cli->arguments.items[0], .first_line = 1};
     source.text = qc_cli_read_text(cli, source.path);
     qc_text out = {.arena = cli->arena};
-    if (!source.text || !qc_format_file(&source, &out, &cli->diagnostics))
+    if (!source.text || !format(&source, &out, &cli->diagnostics))
         return QC_EXIT_BAD_INPUT;
     const char *text = qc_text_string(&out);
     bool formatted = qc_equal(text, source.text), check = qc_cli_flag(cli, "check");
@@ -46,7 +52,7 @@ static const qc_option options[] = {
 const qc_command qc_fmt_command = {
     .name = "fmt",
     .usage = "FILE [--check]",
-    .summary = "Print a file of pseudocode in the standard layout",
+    .summary = "Print a file of pseudocode, or a .visaasm file, in the standard layout",
     .example = "qcode fmt mine.qc --check",
     .least_arguments = 1,
     .most_arguments = 1,

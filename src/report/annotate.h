@@ -2,6 +2,7 @@
 #ifndef QC_REPORT_ANNOTATE_H
 #define QC_REPORT_ANNOTATE_H
 
+#include "asm/syntax.h"
 #include "report/explain.h"
 #include "report/isa_set.h"
 #include "report/modifiers.h"
@@ -20,7 +21,7 @@ typedef struct {
 typedef struct {
     const char *text;   /* without its end, and without an earlier annotation */
     const char *ending; /* "\n", "\r\n" or "" */
-    bool takes_comment;
+    const char *mark;   /* starts the comment; NULL if the line cannot take one */
     QC_LIST(qc_annotation) annotations;
 } qc_annotated_line;
 typedef QC_LIST(qc_annotated_line) qc_annotated_lines;
@@ -29,6 +30,9 @@ typedef QC_LIST(qc_annotated_line) qc_annotated_lines;
  * lines' modifiers. */
 qc_annotated_lines qc_annotate(qc_isa_set *isas, qc_lazy_isa *member, bool ports, const char *path,
                                const char *text, qc_diagnostics *diagnostics);
+/* The same for another syntax, whose errors are reported and leave their lines as they are. */
+qc_annotated_lines qc_annotate_syntax(qc_isa_set *isas, qc_lazy_isa *member, const qc_assembly_syntax *syntax,
+                                      const char *path, const char *text, qc_diagnostics *diagnostics);
 /* What to prove of the lines to fill in their ports. Both ISAs must be open. */
 qc_port qc_port_of(qc_arena *arena, const qc_annotated_lines *lines, const qc_lazy_isa *from,
                    const qc_lazy_isa *to);

@@ -292,22 +292,30 @@ static void rewrite_targets(binding *line, const qc_body *body) {
     }
 }
 
+qc_body *qc_explainer_body(qc_arena *arena, const qc_explainer *explainer) {
+    qc_diagnostics ignored = {.arena = arena};
+    if (explainer->shorthand.count == 0)
+        return qc_subject_parse(arena, explainer->subject, QC_READING_CORRECTED, &ignored);
+    qc_source *shorthand = QC_NEW(arena, qc_source);
+    shorthand->text = qc_joined(arena, &explainer->shorthand, " ");
+    return qc_parse(arena, shorthand, &ignored);
+}
+
+const char *qc_formula_text(qc_arena *arena, const qc_body *body) {
+    qc_text flat = {.arena = arena};
+    qc_print_flat_body(body, &flat);
+    const char *text = qc_text_string(&flat);
+    return strstr(text, "= ") && strlen(text) <= LONGEST_FORMULA ? text : NULL;
+}
+
 /* NULL if there is no pseudocode worth showing. */
 static const char *formula(binding *line) {
-    const qc_explainer *explainer = line->explainer;
-    qc_diagnostics ignored = {.arena = line->arena};
-    const qc_source shorthand = {.text = qc_joined(line->arena, &explainer->shorthand, " ")};
-    qc_body *body = *shorthand.text
-                        ? qc_parse(line->arena, &shorthand, &ignored)
-                        : qc_subject_parse(line->arena, explainer->subject, QC_READING_CORRECTED, &ignored);
+    qc_body *body = qc_explainer_body(line->arena, line->explainer);
     if (!body)
         return NULL;
     rewrite_targets(line, body);
     qc_visit_body(body, rewrite_read, line);
-    qc_text flat = {.arena = line->arena};
-    qc_print_flat_body(body, &flat);
-    const char *text = qc_text_string(&flat);
-    return strstr(text, "= ") && strlen(text) <= LONGEST_FORMULA ? text : NULL;
+    return qc_formula_text(line->arena, body);
 }
 
 /* The roles and offsets that the formula leaves out, because a helper reads them. */
@@ -332,17 +340,22 @@ static const char *with_roles(qc_arena *arena, const char *text, const qc_named_
     return qc_text_string(&out);
 }
 
+const char *qc_with_modifiers(qc_arena *arena, const char *text, const qc_strings *modifiers) {
+    return modifiers->count ? qc_format(arena, "%s (with %s)", text, qc_joined(arena, modifiers, " ")) : text;
+}
+
+const char *qc_explain_in_words(qc_arena *arena, const qc_explainer *explainer,
+                                const qc_named_values *roles) {
+    const char *text = qc_first_sentence(arena, explainer->subject->entry->description, LONGEST_SENTENCE);
+    text = *text ? text : explainer->subject->name;
+    return roles->count > 1 ? with_roles(arena, text, roles) : text;
+}
+
 const char *qc_explain(qc_arena *arena, const qc_explainer *explainer, const qc_operation_text *operation) {
     binding line = {arena, explainer, .bound = {.arena = arena}};
     const char *text = bind_line(&line, operation) ? formula(&line) : NULL;
-    if (text) {
-        qc_named_values rest = unshown(&line);
-        text = with_roles(arena, text, &rest);
-        return line.modifiers.count
-                   ? qc_format(arena, "%s (with %s)", text, qc_joined(arena, &line.modifiers, " "))
-                   : text;
-    }
-    text = qc_first_sentence(arena, explainer->subject->entry->description, LONGEST_SENTENCE);
-    text = *text ? text : explainer->subject->name;
-    return line.roles.count > 1 ? with_roles(arena, text, &line.roles) : text;
+    if (!text)
+        return qc_explain_in_words(arena, explainer, &line.roles);
+    qc_named_values rest = unshown(&line);
+    return qc_with_modifiers(arena, with_roles(arena, text, &rest), &line.modifiers);
 }

@@ -21,4 +21,13 @@ const char *qc_explain(qc_arena *arena, const qc_explainer *explainer, const qc_
 qc_named_values qc_operand_roles(qc_arena *arena, const qc_explainer *explainer,
                                  const qc_operation_text *operation);
 
+/* The steps of an explanation, for any syntax of assembly. */
+
+/* A fresh tree of the shorthand, or else of the corrected pseudocode; or NULL. */
+qc_body *qc_explainer_body(qc_arena *arena, const qc_explainer *explainer);
+/* On one line. NULL if it assigns nothing, or is too long. */
+const char *qc_formula_text(qc_arena *arena, const qc_body *body);
+const char *qc_with_modifiers(qc_arena *arena, const char *text, const qc_strings *modifiers);
+const char *qc_explain_in_words(qc_arena *arena, const qc_explainer *explainer, const qc_named_values *roles);
+
 #endif

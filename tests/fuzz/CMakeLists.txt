@@ -7,7 +7,7 @@ target_link_libraries(fuzz_replay PRIVATE fuzz_targets)
 
 if(QCODE_FUZZ)
   add_custom_target(fuzzers)
-  foreach(name pdf manual pseudocode isa_file page c_dialect decoder loader)
+  foreach(name pdf manual pseudocode isa_file page c_dialect decoder loader visa_assembly)
     add_executable(fuzz_${name} fuzzer.c)
     target_compile_definitions(fuzz_${name} PRIVATE FUZZ_TARGET=fuzz_${name})
     target_link_libraries(fuzz_${name} PRIVATE fuzz_targets)

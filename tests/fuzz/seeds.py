@@ -15,6 +15,7 @@ import hip_files
 import toy_manual
 import toy_pages
 from model_sample import sample_of_rdna4
+from visa_sample import SAMPLE
 
 KERNEL = """
 __constant int table[4] = {1, 2, 3, 4};
@@ -46,6 +47,7 @@ SOURCES_OF_WORDS = {
     "page": "src/import/page.c",
     "c_dialect": "gen/lexer_c.re",
     "loader": "src/emu/loader/*.c",
+    "visa_assembly": "src/asm/visa/parse*.c",
 }
 
 
@@ -113,6 +115,7 @@ def write_seeds(qcode, llvm, folder):
         "c_dialect": [text.encode() for text in (toy_pages.EVERY_FORM, *(row[1] for row in toy_pages.SAMPLES))],
         "decoder": machine_code(llvm),
         "loader": code_objects(llvm) + bundles(llvm),
+        "visa_assembly": [SAMPLE.encode()],
     }
     for target, inputs in seeds.items():
         (folder / target).mkdir(parents=True, exist_ok=True)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "asm/describe.h"
+#include "asm/syntax.h"
 #include "ast/view.h"
 #include "base/file.h"
 #include "emu/loader/kernel.h"
@@ -207,6 +208,29 @@ bool fuzz_loader(qc_arena *arena, char *bytes, size_t size, qc_diagnostics *diag
         return false;
     qc_find_kernel_among(arena, &units, "kernel", diagnostics);
     return qc_find_kernel_among(arena, &units, NULL, diagnostics) != NULL;
+}
+
+static void require_named_operands(qc_arena *scratch, const qc_vector_operation *operation, void *context) {
+    (void)scratch;
+    (void)context;
+    for (size_t i = 0; i < operation->operands.count; i++)
+        assert(operation->operands.items[i].name && *operation->operands.items[i].element);
+}
+
+/* Without QCODE_FUZZ_ISA=visa, no instruction is recognised. */
+bool fuzz_visa_assembly(qc_arena *arena, char *bytes, size_t size, qc_diagnostics *diagnostics) {
+    const char *name = getenv("QCODE_FUZZ_ISA");
+    const qc_assembly_syntax *syntax = qc_assembly_syntax_of("input.visaasm", NULL, NULL);
+    const qc_source source = {"input", qc_bytes_to_text(bytes, size, "input", diagnostics), 1, 0};
+    if (!source.text || !syntax->read(&source, kept_isa(name ? name : "core-rdna4"), require_named_operands,
+                                      NULL, diagnostics))
+        return false;
+    qc_text first = {.arena = arena}, second = {.arena = arena};
+    bool round_trips =
+        syntax->format(&source, &first, diagnostics) &&
+        syntax->format(&(qc_source){"print", qc_text_string(&first), 1, 0}, &second, diagnostics);
+    assert(round_trips && qc_equal(qc_text_string(&first), qc_text_string(&second)));
+    return true;
 }
 
 bool fuzz_run(fuzz_target *target, const void *bytes, size_t size) {

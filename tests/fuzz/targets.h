@@ -5,7 +5,8 @@
 
 #include "base/diagnostic.h"
 
-#define FUZZ_TARGETS(X) X(pdf) X(manual) X(pseudocode) X(isa_file) X(page) X(c_dialect) X(decoder) X(loader)
+#define FUZZ_TARGETS(X)                                                                                      \
+    X(pdf) X(manual) X(pseudocode) X(isa_file) X(page) X(c_dialect) X(decoder) X(loader) X(visa_assembly)
 
 typedef bool fuzz_target(qc_arena *arena, char *bytes, size_t size, qc_diagnostics *diagnostics);
 

@@ -60,6 +60,9 @@ class Targets(Case):
     def test_loader(self):
         self.check("loader")
 
+    def test_visa_assembly(self):
+        self.check("visa_assembly")
+
     def test_decoder(self):
         self.check("decoder")
 

@@ -117,6 +117,7 @@ KERNEL(recursion, u32, u32) {
     FOR_EACH(i) out[i] = count_paths(in[i] % 4, in[i] / 4 % 3);
 }
 
+#ifndef __SPIR__ // Intel's compiler crashes on pointers to functions
 #pragma OPENCL EXTENSION __cl_clang_function_pointers : enable
 CALLED u32 twice(u32 x) { return 2 * x; }
 CALLED u32 with_own_id(u32 x) { return x + local_id(0) + 1000 * group_id(0) + local_size(0); }
@@ -126,6 +127,7 @@ CALLED u32 reversed(u32 x) { return __builtin_bitreverse32(x); }
 KERNEL(indirect_calls, u32, u32) {
     FOR_EACH(i) out[i] = (in[i] % 3 == 0 ? twice : in[i] % 3 == 1 ? with_own_id : reversed)(in[i]);
 }
+#endif
 
 CALLED u32 bump(u32 *anywhere, u32 amount) {
     return *anywhere += amount;

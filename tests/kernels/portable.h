@@ -1,5 +1,5 @@
-/* Lets one source build as OpenCL C for an AMD GPU, with no device library, and as plain C for the host.
- * Every kernel takes its input, its output and a number. */
+/* Lets one source build as OpenCL C for an AMD GPU, with no device library, and as plain C for the host; and
+ * with Intel's compiler. Every kernel takes its input, its output and a number. */
 typedef unsigned char u8;
 typedef unsigned short u16;
 typedef unsigned int u32;
@@ -17,13 +17,21 @@ typedef double f64;
 #define CALLED static __attribute__((noinline))
 #define PARAMETERS(input, output) (GLOBAL const input *in, GLOBAL output *out, u32 n)
 
-#ifdef __AMDGCN__
-
+#ifdef __OPENCL_C_VERSION__
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #define BITS(type, value) __builtin_astype(value, type)
 #define GLOBAL __global
 #define CONSTANT __constant
 #define SHARED __local
+#endif
+
+#ifdef __SPIR__
+
+#define KERNEL(name, input, output) __kernel void name PARAMETERS(input, output)
+#include "intel.h"
+
+#elif defined __AMDGCN__
+
 #define KERNEL(name, input, output)                                                                          \
     __kernel __attribute__((amdgpu_flat_work_group_size(1, 1024))) void name PARAMETERS(input, output)
 #define BY_AXIS(builtin, axis) ((axis) == 0 ? builtin##_x() : (axis) == 1 ? builtin##_y() : builtin##_z())
@@ -71,4 +79,6 @@ HELPER void barrier(void) {
 
 #define global_id(axis) (group_id(axis) * local_size(axis) + local_id(axis))
 #define FOR_EACH(i) for (u32 i = global_id(0); i < n; i += global_size(0))
+#ifndef ATOMIC
 #define ATOMIC(operation, place, value) __atomic_fetch_##operation(place, value, __ATOMIC_RELAXED)
+#endif
