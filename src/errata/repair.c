@@ -17,7 +17,10 @@ enum {
     WORK_ON_A_LIST = 170000, /* for each goal */
     WORK_OF_AN_EDIT = 600,
     WORK_OF_A_PROOF = 15000,
-    LARGEST_STANDARD = 30000, /* a larger one leaves no work for edits */
+    FEWEST_EDITS = 6, /* a standard that leaves no work for so many is not pursued */
+    /* A fault that has a correction is known, and usually takes more than one edit. Any other gets more work.
+     */
+    NEW_FAULT_FACTOR = 8,
 };
 
 typedef struct {
@@ -225,6 +228,10 @@ static bool give_repair(const search *self, const goal *aim, const qc_edit *edit
 
 /* ---- The search ---- */
 
+static size_t most_work(const search *self) {
+    return self->audit->subject->correction ? WORK_ON_A_LIST : WORK_ON_A_LIST * NEW_FAULT_FACTOR;
+}
+
 static bool try_edit(const search *self, goal *aim, const qc_edit *edit) {
     qc_arena *scratch = qc_arena_new();
     const qc_subjects edited = qc_edit_draft(scratch, self->draft, edit);
@@ -239,7 +246,7 @@ static bool try_edit(const search *self, goal *aim, const qc_edit *edit) {
 
 static bool try_edits(const search *self, goal *aim, const qc_edits *edits) {
     aim->work = 0;
-    for (size_t i = 0; i < edits->count && aim->work < WORK_ON_A_LIST && !aim->is_too_hard; i++)
+    for (size_t i = 0; i < edits->count && aim->work < most_work(self) && !aim->is_too_hard; i++)
         if ((edits->items[i].respells || !aim->only_respells) && try_edit(self, aim, &edits->items[i]))
             return true;
     return false;
@@ -273,7 +280,7 @@ static void pursue(search *self, goal *aim) {
 static bool pursue_standard(search *self, goal *aim) {
     qc_arena *arena = self->audit->arena;
     const qc_lowered *standard = lower_for(aim, arena, aim->standard, 0);
-    if (standard->reason || aim->work > LARGEST_STANDARD)
+    if (standard->reason || aim->work * FEWEST_EDITS > most_work(self))
         return false;
     aim->allows_unknown = qc_unknown_in(standard);
     /* The findings' own witnesses are the first rows. With those, a faulty text seldom needs a proof. */
@@ -356,9 +363,13 @@ static void repair_findings(const qc_audit *audit, const qc_lexicon *lexicon, qc
     goal respelling = {.reading = audit->reading, .only_respells = true};
     if (equals_model)
         respelling = (goal){modelled, QC_READING_CORRECTED, .only_respells = true, .is_model = true};
-    for (size_t i = 0; i < findings->count; i++)
-        if (!findings->items[i].repair && is_about_a_name(&findings->items[i]))
+    for (size_t i = 0; i < findings->count; i++) {
+        const qc_finding *finding = &findings->items[i];
+        /* A guess at an undefined name would have reached the model, had it been right. */
+        bool is_ruled_out = finding->check == QC_CHECK_UNDEFINED_NAME && modelled && !equals_model;
+        if (!finding->repair && is_about_a_name(finding) && !is_ruled_out)
             pursue(&self, &respelling);
+    }
 }
 
 /* ---- All instructions, as items of a pool ---- */

@@ -147,8 +147,9 @@ static void offer_if_near(const maker *self, choices *list, const qc_word *word,
     size_t distance = qc_edit_distance(word->text, name);
     if (distance > farthest)
         return;
-    /* In a name as short as S0, one letter is all the difference. */
-    bool respells = distance * 3 <= (length > other ? length : other) && word->role <= QC_WORD_CALLED;
+    /* In a name as short as S0, one letter is all the difference. And tmp is no misspelling of TTMP. */
+    bool respells = distance * 3 <= (length > other ? length : other) && name[0] == word->text[0] &&
+                    word->role <= QC_WORD_CALLED;
     const qc_lexicon *lexicon = self->editor->lexicon;
     bool is_rarer = qc_uses_of(lexicon, word->role, name) < qc_uses_of(lexicon, word->role, word->text);
     unsigned cost = distance > 1 ? MISTAKE : SLIP;

@@ -122,8 +122,11 @@ class Repairs(Invented, Witnesses):
         self.assertNotIn("repair", finding)
 
     def test_a_name_that_is_like_no_other_gets_no_guess(self):
-        finding = self.only("undefined-name", entry("V_TOY VOP2 1", "D0.u32 = S0.u32 * S1.u32 + stride"))
-        self.assertEqual(("repair" in finding, finding["line"]), (False, 1))
+        for name in ("stride", "src", "tmp"):
+            with self.subTest(name):
+                code = f"SCC = TTMP[0];\nD0.u32 = S0.u32 * S1.u32 + {name}"
+                finding = self.only("undefined-name", entry("S_TOY SOP2 1", code))
+                self.assertEqual(("repair" in finding, finding["line"]), (False, 2))
 
     def test_the_right_copy_is_not_made_like_the_wrong_one(self):
         code = "D0.u32 = S0.u32 %s S1.u32"
