@@ -69,7 +69,7 @@ WAVE_BARRIER_COMPLETE.write = lambda(bit, value) (;)
 @op S_ALLOC_VGPR
 @source the manual's prose on dynamic VGPRs
 @assumes a wave with dynamic VGPRs is given any number up to 256
-WaitIdleExceptStoreCnt = lambda() (;);
+WaitIdleExceptStoreCnt = wait_for_all_but_stores;
 ReallocVgprs = lambda(count) (STATUS[30] && count <= 256 ? count : -1);
 NUM_VGPRS = DISCARDED[0];
 DISCARDED.read = lambda(index, width) (0);

@@ -149,6 +149,7 @@ MEM.write = lambda(address, value) (store_channel(32'U(address) - BUFFER_OFFSET,
 @source the manuals' sections on loads to LDS
 // Three words take the room of four.
 deposit_in_lds = lambda(base, value) (
+    land_at_wait();
     start = 32'U(base) + OFFSET.u32 + 32'U(laneId) * (width(value) > 32 ? 16U : 4U);
     for i in 0 : width(value) / 32 - 1 do
         lds_write(start + 32'U(i * 4), value[i * 32 +: 32])

@@ -1,14 +1,21 @@
 // Program control that the manuals give only as prose.
 
 @correction
-@op S_WAIT* S_SLEEP* S_WAKEUP S_DELAY_ALU S_CLAUSE S_SET_INST_PREFETCH_DISTANCE S_ICACHE_INV
-@op S_INST_PREFETCH S_INCPERFLEVEL S_DECPERFLEVEL S_TTRACEDATA* V_NOP V_PIPEFLUSH
-@reason There is no pseudocode. These affect only timing, caches and profiling, and here every instruction is
-@reason complete before the next one starts.
+@op S_WAIT_EVENT S_WAIT_ALU S_WAITCNT_DEPCTR S_SLEEP* S_WAKEUP S_DELAY_ALU S_CLAUSE S_SET_INST_PREFETCH_DISTANCE
+@op S_ICACHE_INV S_INST_PREFETCH S_INCPERFLEVEL S_DECPERFLEVEL S_TTRACEDATA* V_NOP V_PIPEFLUSH
+@reason There is no pseudocode. These affect only timing, caches and profiling.
 @evidence prose
 @witness S_WAKEUP SIMM16=1 SCC=1 => SCC=1 EVENT=0
 @replaces none
 nop()
+
+@correction
+@op S_WAITCNT S_WAIT?(CNT)_*CNT S_WAIT_IDLE
+@reason There is no pseudocode. The wave waits until few enough of its accesses are unfinished.
+@evidence prose
+@witness S_WAITCNT SIMM16=0 SCC=1 => SCC=1 EVENT=0
+@replaces none
+wait_for_counts()
 
 @correction
 @op S_SETPRIO

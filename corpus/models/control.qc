@@ -131,7 +131,7 @@ EVENT = EVENT_ILLEGAL_INSTRUCTION
 @family S_SENDMSG_RTN_{B32,B64}
 @says Asks the hardware outside the shader core for a value, such as the real-time clock.
 
-// ---- Timing and hints. Here every instruction is complete before the next one starts. ----
+// ---- Waits, timing and hints ----
 
 @family S_NOP
 @says Lets a few cycles pass.

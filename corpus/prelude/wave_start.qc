@@ -6,10 +6,12 @@
 start_wave = lambda() (
     start_item_ids();
     start_group_ids();
+    start_scratch_offset();
     start_debug_ttmps();
     start_mode();
     start_ieee_mode();
     start_status());
+start_scratch_offset = lambda() (;);
 start_item_ids = lambda() (
     V0[9 : 0] = ITEM_X;
     if RSRC2[12 : 11] then
@@ -52,6 +54,14 @@ start_item_ids = lambda() (
 
 // The private segment buffer: swizzled words, with the lane's number as the index. Its base is no address that a host
 // can have. Each wave has scratch of its own there, so the last system SGPR, the wave's offset from that base, is 0.
+@define
+@isa scratch-resource
+@source LLVM's AMDGPU usage guide, on the initial kernel execution state
+start_scratch_offset = lambda() (
+    if RSRC2[0] then
+        SYSTEM[4] = 0
+    endif)
+
 @define
 @isa gfx10
 @source the manual's table of the buffer resource

@@ -55,8 +55,8 @@ QC_PUBLIC const char *qc_gpu_error(const qc_gpu *gpu);
  * the warning "core-model" if no manual is imported for its GPU. */
 QC_PUBLIC const qc_message *qc_gpu_message(const qc_gpu *gpu, uint32_t number);
 /* Takes the options of `qcode run`: "jobs" and "max-steps" hold for later launches; "isa", "wave", "engine",
- * "cpu", "corpus" and "printed" ("0" or "1") for modules loaded later. NULL restores the default. A process
- * with no other thread may set "fork" to "1", to assemble text in a fork in place of a new program.
+ * "cpu", "corpus", "printed" and "check" ("0" or "1") for modules loaded later. NULL restores the default. A
+ * process with no other thread may set "fork" to "1", to assemble text in a fork in place of a new program.
  * "background" ("0" or "1") and "expected-launches" say where hot code is compiled, and how soon. */
 QC_PUBLIC qc_result qc_gpu_set(qc_gpu *gpu, const char *option, const char *value);
 

@@ -2,6 +2,7 @@
 #ifndef QCODE_QCODE_H
 #define QCODE_QCODE_H
 
+#include "qcode/check.h"   /* finding the bugs in a kernel */
 #include "qcode/decode.h"  /* machine code to instructions */
 #include "qcode/driver.h"  /* what a runtime needs: code at an address, and launches side by side */
 #include "qcode/emulate.h" /* running kernels */

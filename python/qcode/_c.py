@@ -159,6 +159,15 @@ class qc_fault(Structure):
                 ("group", Sizes), ("wave", u32), ("lane", i32), ("line", u32), ("file", c_char_p)]
 
 
+class qc_bug_place(Structure):
+    _fields_ = [("instruction", c_char_p), ("offset", u64), ("file", c_char_p), ("line", u32), ("group", Sizes),
+                ("wave", i32)]
+
+
+class qc_bug(Structure):
+    _fields_ = [*_members(c_char_p, "kind kernel message"), ("address", u64), *_members(qc_bug_place, "at other")]
+
+
 class qc_statistics(Structure):
     _fields_ = _members(u64, "interpreted in_handlers in_regions retries handlers_compiled handlers_loaded "
                              "regions_compiled regions_loaded compiling_microseconds compiling")
@@ -214,6 +223,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, and then the parameters
     "qc_gpu_free": (None, _handle),
     "qc_gpu_error": (c_char_p, _handle),
     "qc_gpu_message": (POINTER(qc_message), _handle, u32),
+    "qc_gpu_bug": (POINTER(qc_bug), _handle, u32),
     "qc_gpu_fault": (POINTER(qc_fault), _handle),
     "qc_gpu_fidelity": (_handle, _handle),
     "qc_gpu_statistics": (POINTER(qc_statistics), _handle),

@@ -57,9 +57,41 @@ class Evidence(NamedTuple):
     reason: str | None  # why it is below "printed"
 
 
+class Place(NamedTuple):
+    """An instruction of a bug, and the wave that ran it."""
+
+    instruction: str
+    offset: int
+    file: str | None
+    line: int | None
+    group: tuple[int, ...]
+    wave: int | None
+
+
+class Bug(NamedTuple):
+    """What the option `check=True` has found. docs/check.md has the kinds."""
+
+    kind: str
+    kernel: str
+    message: str
+    address: int
+    at: Place
+    other: Place | None
+
+
+def _place_of(found: _c.qc_bug_place) -> Place:
+    return Place(_c.decode(found.instruction), found.offset, _c.decode_optional(found.file), found.line or None,
+                 tuple(found.group), None if found.wave < 0 else found.wave)
+
+
+def _bug_of(found: _c.qc_bug) -> Bug:
+    return Bug(_c.decode(found.kind), _c.decode(found.kernel), _c.decode(found.message), found.address,
+               _place_of(found.at), _place_of(found.other) if found.other.instruction else None)
+
+
 class Gpu:
     """An emulated GPU, which keeps what it has compiled. Its options are those of `qcode run`: isa, wave, engine,
-    jobs, max_steps, cpu, corpus and printed; and background and expected_launches.
+    jobs, max_steps, cpu, corpus, printed and check; and background and expected_launches.
     Threads may share it, and take turns."""
 
     _handle: int | None = None
@@ -123,6 +155,15 @@ class Gpu:
             self._begin()
             found = library.qc_gpu_statistics(self._handle).contents
             return {name: getattr(found, name) for name, _ in found._fields_}
+
+    def bugs(self) -> list[Bug]:
+        """All that its launches have found so far, each once. It needs the option `check=True`."""
+        with self._lock:
+            self._begin()
+            bugs: list[Bug] = []
+            while found := library.qc_gpu_bug(self._handle, len(bugs)):
+                bugs.append(_bug_of(found.contents))
+            return bugs
 
     def fidelity(self) -> list[Evidence]:
         """Every opcode that has run, with the weakest evidence first. It needs the option `fidelity=True`."""

@@ -16,7 +16,7 @@ qc_gpu *qc_gpu_new(void) {
     gpu->options.engine = &qc_tiered_engine;
     gpu->most_steps = UINT64_MAX;
     gpu->compiles_in_background = qc_core_count() > 1;
-    gpu->strings.arena = gpu->machines.arena = gpu->session.arena;
+    gpu->strings.arena = gpu->machines.arena = gpu->bugs.known.arena = gpu->session.arena;
     return gpu;
 }
 
@@ -87,6 +87,10 @@ const qc_fault *qc_gpu_fault(const qc_gpu *gpu) {
     return gpu && gpu->session.last.result == QC_FAULTED ? gpu->fault : NULL;
 }
 
+const qc_bug *qc_gpu_bug(const qc_gpu *gpu, uint32_t number) {
+    return gpu && number < gpu->bugs.all.count ? gpu->bugs.all.items[number] : NULL;
+}
+
 /* ---- Statistics ---- */
 
 static void add_statistics(qc_statistics *sums, const qc_tier_counts *counts) {
@@ -154,6 +158,10 @@ static bool set_number(qc_gpu *gpu, const char *option, const char *value) {
         if (!read_number(gpu, option, value, 0, 1, &number))
             return false;
         gpu->options.tracks_fidelity = number;
+    } else if (qc_equal(option, "check")) {
+        if (!read_number(gpu, option, value, 0, 1, &number))
+            return false;
+        gpu->options.checks = number;
     } else if (qc_equal(option, "fork")) {
         if (!read_number(gpu, option, value, 0, 1, &number))
             return false;

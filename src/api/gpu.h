@@ -4,7 +4,7 @@
 
 #include "api/codes.h"
 #include "api/session.h"
-#include "emu/scheduler/dispatch.h"
+#include "emu/check/sightings.h"
 #include "qcode/hooks.h"
 
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     qc_reading reading;
     const qc_wave_engine *engine;
     const char *cpu; /* or NULL */
-    bool tracks_fidelity;
+    bool tracks_fidelity, checks;
 } qc_module_options;
 
 typedef struct {
@@ -38,6 +38,7 @@ struct qc_gpu {
     qc_map strings, machines;
     qc_targets targets; /* the built-in ones, once a module has needed them */
     qc_codes codes;
+    qc_bugs bugs;
     qc_statistics statistics; /* as last asked for */
     qc_owner running;         /* the arenas of machines, of codes, and of the launch that is under way */
     unsigned generation;      /* how often those have been dropped */
@@ -70,6 +71,7 @@ struct qc_module {
     qc_map kernels;              /* by the name that a launch gave */
     QC_LIST(qc_unit_code) codes; /* for each unit, wave size and number of registers that has been launched */
     bool is_placed;              /* by qc_module_load_at */
+    qc_map sightings;            /* for qc_add_bugs */
     qc_module_stage stage;
     qc_strings fini_kernels; /* known once it has started */
     bool cut_short;          /* its last launch did not run to its end */

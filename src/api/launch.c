@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "api/gpu.h"
+#include "emu/check/checker.h"
 #include "emu/jit/code_cache.h"
 #include "emu/scheduler/grid.h"
 
@@ -21,8 +22,9 @@ static qc_machine *find_machine(qc_module *module, const qc_isa *isa, unsigned l
                                 qc_diagnostics *diagnostics) {
     qc_gpu *gpu = module->gpu;
     const qc_module_options *options = &module->options;
-    const uintptr_t key[] = {(uintptr_t)isa, lanes, options->reading, (uintptr_t)options->cpu,
-                             options->tracks_fidelity};
+    const uintptr_t key[] = {(uintptr_t)isa,           lanes,
+                             options->reading,         (uintptr_t)options->cpu,
+                             options->tracks_fidelity, options->checks};
     qc_machine *machine = qc_map_find(&gpu->machines, key, sizeof key);
     if (machine)
         return machine;
@@ -30,6 +32,7 @@ static qc_machine *find_machine(qc_module *module, const qc_isa *isa, unsigned l
     if (!machine)
         return NULL;
     machine->tracks_fidelity = options->tracks_fidelity;
+    machine->checks = options->checks;
     qc_map_add(&gpu->machines, key, sizeof key, machine);
     return machine;
 }
@@ -154,12 +157,16 @@ bool qc_module_dispatch(qc_module *module, qc_arena *arena, const qc_launch *lau
     dispatch->observer = qc_observer_new(arena, &gpu->hooks, dispatch->kernel->name);
     if (dispatch->observer)
         dispatch->engine = &qc_reference_engine;
+    if (module->options.checks)
+        dispatch->checker = qc_checker_new(arena);
     return start(module);
 }
 
 bool qc_module_conclude(qc_module *module, const qc_dispatch *dispatch, const qc_fault *fault) {
     if (module->gpu->task_count == 0)
         qc_free_replaced_regions(dispatch->code->code_cache);
+    if (dispatch->checker)
+        qc_add_bugs(&module->gpu->bugs, &module->sightings, dispatch, qc_sightings_of(dispatch->checker));
     /* A hook may have stopped the launch at its very last instruction. */
     if (!fault && dispatch->observer && qc_is_cancelled(dispatch->interrupt))
         fault = &qc_cancellation;

@@ -127,7 +127,8 @@ static bool add_module(qc_session *session, void *context, qc_diagnostics *diagn
                           .gpu = gpu,
                           .next = gpu->modules,
                           .options = gpu->options,
-                          .kernels = {.arena = arena}};
+                          .kernels = {.arena = arena},
+                          .sightings = {.arena = arena}};
     if (module->options.tracks_fidelity && module->options.engine == &qc_region_engine)
         module->options.engine = &qc_tiered_engine; /* see emu/machine.h */
     if (!fill_module(module, request, diagnostics)) {

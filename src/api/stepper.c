@@ -18,6 +18,7 @@ static bool start(qc_stepper *stepper, const uint32_t *id, qc_diagnostics *diagn
     qc_dispatch *dispatch = &stepper->dispatch;
     const uint32_t *groups = dispatch->groups;
     dispatch->engine = &qc_reference_engine;
+    dispatch->checker = NULL; /* the caller may write registers, which it would not see */
     stepper->lanes = dispatch->code->machine->lanes;
     if (id[0] < groups[0] && id[1] < groups[1] && id[2] < groups[2]) {
         stepper->group = qc_group_new(stepper->arena, dispatch);

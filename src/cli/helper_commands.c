@@ -226,6 +226,7 @@ const qc_command qc_run_command = {
              "scratch for each lane beyond the fixed size (default 4096, where it is needed)"},
             {"jobs", 'j', "N", "the threads to use (default: one for each core)"},
             {"max-steps", 0, "N", "report a wave that runs more instructions than this"},
+            {"check", 0, NULL, "report missing waits, races, unwritten values and other such bugs"},
             {"trace", 0, NULL, "print each instruction and what it changed"},
             {"count", 0, NULL, "print how often each opcode ran"},
             {"fidelity", 0, NULL, "name the opcodes that ran and are neither measured nor printed"},

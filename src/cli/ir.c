@@ -20,9 +20,20 @@ static void add_operands(qc_arena *arena, const qc_signature *signature, qc_text
     }
 }
 
+static void add_timing(const qc_timing *timing, qc_text *out) {
+    for (size_t i = 0; i < timing->counts.count; i++)
+        qc_text_format(out, "// counts on %s, in %s\n", timing->counts.items[i].counter,
+                       timing->counts.items[i].is_in_order ? "order" : "any order");
+    for (size_t i = 0; i < timing->waits.count; i++)
+        qc_text_format(out, "// waits on %s\n", timing->waits.items[i].counter);
+    if (timing->lands_late)
+        qc_text_add(out, "// its stores to LDS land at the wait\n");
+}
+
 static const char *print_terms(qc_cli *cli, const qc_lowered *lowered) {
     qc_text text = {.arena = cli->arena};
     add_operands(cli->arena, &lowered->signature, &text);
+    add_timing(&lowered->timing, &text);
     qc_program_print(&lowered->program, &text);
     return qc_text_string(&text);
 }
@@ -35,6 +46,7 @@ qc_exit qc_cli_ir(qc_cli *cli, qc_ir_printer *print) {
         return QC_EXIT_BAD_INPUT;
     qc_lower_options options = {.reading = qc_cli_reading(cli),
                                 .lanes = (unsigned)lanes,
+                                .counts = true,
                                 .default_modifiers = !qc_cli_flag(cli, "general")};
     if (lanes && !qc_isa_require_wave(subject->isa, lanes, &cli->diagnostics))
         return QC_EXIT_BAD_INPUT;

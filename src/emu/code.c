@@ -4,14 +4,12 @@
 #include "asm/registers.h"
 #include "emu/jit/code_cache.h"
 
-/* Where SGPRs are counted, the numbers from 102 on are special registers, which every wave has. */
-enum { NAMED_SGPRS = 102 };
-
 qc_code *qc_code_new(qc_machine *machine, const qc_image *image, qc_register_counts registers) {
     qc_arena *arena = qc_arena_new();
     qc_code *code = QC_NEW(arena, qc_code);
     *code = (qc_code){.machine = machine,
                       .registers = registers,
+                      .tracking = machine->checks ? QC_TRACKS_FOR_CHECKS : 0,
                       .address = image->address + image->code.offset,
                       .size = image->code.size,
                       .bytes = qc_copy(arena, image->bytes + image->code.offset, image->code.size),
@@ -36,7 +34,7 @@ static const char *missing_register(qc_code *code, const qc_operand *operand, un
     } files[] = {
         {QC_FILE_VGPR, 0, QC_FIRST_ACCVGPR, code->registers.vgprs, "VGPRs"},
         {QC_FILE_VGPR, QC_FIRST_ACCVGPR, QC_VGPR_COUNT, code->registers.accumulators, "AccVGPRs"},
-        {QC_FILE_SGPR, 0, NAMED_SGPRS, code->registers.sgprs, "SGPRs"},
+        {QC_FILE_SGPR, 0, QC_NAMED_SGPRS, code->registers.sgprs, "SGPRs"},
     };
     const qc_operand last = {operand->file, operand->index + words - 1, 0};
     for (size_t i = 0; i < QC_COUNT(files); i++)
@@ -79,6 +77,8 @@ static void add_variant(qc_code *code, qc_site *site, unsigned number) {
     site->skipped = site->decoded.writes_ttmp;
     if (site->indexed || writes_vgprs_by_number(&variant->lowered->program))
         code->indexes_vgprs = true;
+    if (variant->lowered->timing.lands_late)
+        code->tracking |= QC_TRACKS_LANDINGS;
 }
 
 static void fill_site(qc_code *code, qc_site *site) {

@@ -52,10 +52,17 @@ typedef struct qc_site {
     const qc_facts *facts; /* NULL until the code cache needs them */
 } qc_site;
 
+/* Why code is tracked (check/track.h), as bits of a set. */
+enum { QC_TRACKS_FOR_CHECKS = 1, QC_TRACKS_LANDINGS = 2 /* it has a load into LDS */ };
+
+/* Where SGPRs are counted, the numbers from this on are special registers, which every wave has. */
+enum { QC_NAMED_SGPRS = 102 };
+
 typedef struct {
     qc_machine *machine;
     qc_register_counts registers;
     atomic_bool indexes_vgprs; /* a site may write VGPRs by number, and so beyond `registers` */
+    _Atomic uint8_t tracking;  /* it grows as sites are added */
     uint64_t address, size;
     const uint8_t *bytes;
     _Atomic(qc_site *) *sites; /* for each word */

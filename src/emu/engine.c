@@ -6,6 +6,7 @@
 #include <strings.h>
 #include <time.h>
 
+#include "emu/check/track.h"
 #include "emu/recover.h"
 
 /* The first is the default. */
@@ -98,13 +99,18 @@ qc_status qc_step(qc_worker *worker, qc_wave *wave, const qc_site *site, qc_perf
     if (worker->code->machine->tracks_fidelity)
         mark_as_run(site);
     uint64_t address = wave->pc;
-    qc_status status = QC_DONE;
+    bool is_tracked = atomic_load_explicit(&worker->code->tracking, memory_order_relaxed) && !site->skipped;
+    qc_status status = is_tracked ? qc_track_site(worker, wave, site, perform) : QC_DONE;
+    if (status != QC_DONE)
+        return status;
     if (worker->options.has_real_clock && !site->skipped && site->variants[0]->reads_clock)
         status = run_in_real_time(worker, wave, site, perform);
     else if (site->plain)
         status = perform(worker, site->variants[0], wave, &site->decoded.parts[0].instruction);
     else if (!site->skipped)
         status = run_parts(worker, wave, site, perform);
+    if (is_tracked)
+        qc_hold_back(worker);
     if (status != QC_DONE) {
         wave->pc = address;
         if (status == QC_NEEDS_HOST && worker->options.on_host)

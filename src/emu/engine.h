@@ -12,9 +12,10 @@
 
 typedef struct qc_observer qc_observer;
 typedef struct qc_tiers qc_tiers;
+typedef struct qc_tracker qc_tracker;
 
 /* What one thread has to itself during a launch. */
-typedef struct {
+typedef struct qc_worker {
     qc_arena *arena;
     qc_code *code;
     const char *refusal;     /* set with QC_ILLEGAL_INSTRUCTION where the site does not say why */
@@ -24,6 +25,8 @@ typedef struct {
     QC_LIST(qc_interpreter *) interpreters; /* by the variant's number */
     uint64_t pause;                         /* the clock from which a backward branch ends the wave's turn */
     qc_tiers *tiers;                        /* the default engine's; NULL at first */
+    bool keeps_counters;                    /* see check/track.h */
+    qc_tracker *tracker;                    /* NULL at first */
     /* For the default engine. It expects the work so far to be done `foresight` times more. */
     uint64_t foresight;
     bool compiles_in_background;

@@ -128,11 +128,24 @@ static qc_variant *lower_once(qc_machine *machine, const qc_entry *entry, qc_low
 }
 
 qc_variant *qc_variant_of(qc_machine *machine, const qc_decoded_part *part, uint32_t mode) {
-    qc_lower_options exact = {.reading = machine->reading, .lanes = machine->lanes};
+    qc_lower_options exact = {.reading = machine->reading, .lanes = machine->lanes, .counts = true};
     qc_fix_fields(&exact, &part->instruction);
     qc_fix(&exact, QC_AT_MODE, mode);
     qc_lower_options general = exact;
     general.fixed[QC_AT_SIMM16] = general.fixed[QC_AT_SIMM32] = general.fixed[QC_AT_OFFSET] = false;
     qc_variant *variant = lower_once(machine, qc_part_entry(part), &general);
     return variant->refusal ? lower_once(machine, qc_part_entry(part), &exact) : variant;
+}
+
+qc_variant *qc_derived_variant(qc_machine *machine, const qc_variant *original, const qc_program *program) {
+    qc_lowered *lowered = QC_NEW(machine->arena, qc_lowered);
+    *lowered = (qc_lowered){
+        .support = QC_LEVEL_EXACT, .signature = original->lowered->signature, .program = *program};
+    qc_variant *variant = QC_NEW(machine->arena, qc_variant);
+    variant->number = machine->variants.count;
+    variant->subject = original->subject;
+    variant->lowered = lowered;
+    weigh(variant);
+    qc_map_add(&machine->variants, &original->number, sizeof original->number, variant);
+    return variant;
 }

@@ -10,6 +10,8 @@
 #include "emu/start.h"
 #include "lower/lower.h"
 
+typedef struct qc_tap qc_tap;
+
 /* What an opcode does with given modifiers and MODE, for any operands and immediates. */
 typedef struct {
     size_t number; /* from 0, within the machine */
@@ -25,12 +27,15 @@ typedef struct {
     bool is_expandable;           /* see ir/expand.h */
     atomic_bool is_expanded;      /* `handler` is then the expansion's, which regions call */
     qc_mutex expansion_lock;
-    _Atomic bool has_run; /* set only if the machine tracks fidelity */
+    _Atomic bool has_run;        /* set only if the machine tracks fidelity */
+    _Atomic(const qc_tap *) tap; /* see check/tap.h; NULL until it is needed */
 } qc_variant;
 
 typedef struct qc_jit qc_jit;
 
 typedef enum { QC_TIER_INTERPRETER, QC_TIER_HANDLERS, QC_TIER_REGIONS, QC_TIER_COUNT } qc_tier;
+
+enum { QC_MOST_COUNTERS = 8 };
 
 /* What qc_statistics reports, for one machine. */
 typedef struct {
@@ -50,12 +55,14 @@ typedef struct {
     /* Each variant that runs is marked, by qc_step. Regions do not mark, so they may hold only what has
      * already run here: none comes from the disk cache, and none is compiled eagerly. */
     bool tracks_fidelity;
+    bool checks; /* all its code is tracked for the checker: see check/checker.h */
     qc_tier_counts counts;
     qc_mutex lock; /* guards the rest */
     qc_arena *arena;
     const char *identity; /* of all that its native code depends on; NULL until a code cache needs it */
     qc_map variants, signatures, symbols;
-    qc_jit *jit; /* of the variants' handlers; NULL until there is one */
+    const char *counters[QC_MOST_COUNTERS]; /* the names of those that taps have met, and then NULL */
+    qc_jit *jit;                            /* of the variants' handlers; NULL until there is one */
     /* Blocks of waves that launches have finished with, by the logarithm of their number: scheduler/group.h.
      */
     struct qc_member *spare_waves[6];
@@ -71,5 +78,8 @@ uint64_t qc_thread_nanoseconds(void);
 
 /* The caller holds the lock. */
 qc_variant *qc_variant_of(qc_machine *machine, const qc_decoded_part *part, uint32_t mode);
+/* A variant that runs another program in the place of `original`'s, and has no opcode of its own. Each
+ * variant can have one. The caller holds the lock, and the program's terms last as long as the machine. */
+qc_variant *qc_derived_variant(qc_machine *machine, const qc_variant *original, const qc_program *program);
 
 #endif

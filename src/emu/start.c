@@ -1,7 +1,7 @@
 /* Waves start far too often to interpret a program each time, so the definition is read as a table:
  *
  *     statement = NAME "(" ")" | "if" "RSRC2" bits "then" move... "endif" | move
- *     move      = register bits? "=" (FACT bits? | "1")
+ *     move      = register bits? "=" (FACT bits? | "0" | "1")
  *     register  = "V0" | "V1" | "V2" | "MODE" | "STATUS" | "TTMP" "[" N "]" | "SYSTEM" "[" N "]"
  *     bits      = "[" N "]" | "[" N ":" N "]"
  */
@@ -14,6 +14,7 @@ enum { MOST_SYSTEM_SGPRS = 16, DEEPEST_CALL = 8, MOST_STATEMENTS = 1000 };
 
 /* The facts up to PACKET are those of a whole dispatch. */
 typedef enum {
+    ZERO,
     ONE,
     RSRC1,
     RSRC2,
@@ -27,8 +28,8 @@ typedef enum {
 } fact;
 
 static const char *const fact_names[FACT_COUNT] = {
-    "1",       "RSRC1",   "RSRC2",   "PACKET", "WAVE_NUMBER", "WAVE_COUNT", "IS_FIRST_WAVE",
-    "GROUP_X", "GROUP_Y", "GROUP_Z", "ITEM_X", "ITEM_Y",      "ITEM_Z"};
+    "0",       "1",       "RSRC1",   "RSRC2",  "PACKET", "WAVE_NUMBER", "WAVE_COUNT", "IS_FIRST_WAVE",
+    "GROUP_X", "GROUP_Y", "GROUP_Z", "ITEM_X", "ITEM_Y", "ITEM_Z"};
 
 typedef enum { TO_V0, TO_V1, TO_V2, TO_MODE, TO_STATUS, TO_TTMP, TO_SYSTEM, DESTINATION_COUNT } destination;
 
@@ -43,7 +44,7 @@ static const struct {
     [TO_MODE] = {"MODE", 0, ONE, PACKET},
     [TO_STATUS] = {"STATUS", 0, ONE, PACKET},
     [TO_TTMP] = {"TTMP", QC_TTMP_COUNT, ONE, GROUP_X + 2},
-    [TO_SYSTEM] = {"SYSTEM", MOST_SYSTEM_SGPRS, ONE, GROUP_X + 2},
+    [TO_SYSTEM] = {"SYSTEM", MOST_SYSTEM_SGPRS, ZERO, GROUP_X + 2},
 };
 
 struct qc_start_rule {
@@ -107,7 +108,7 @@ static bool read_register(const qc_expression *expression, qc_start_rule *rule) 
 
 static bool read_fact(const qc_expression *expression, qc_start_rule *rule) {
     unsigned number = 0;
-    fact found = read_number(expression, 2, &number) && number == 1 ? ONE : FACT_COUNT;
+    fact found = read_number(expression, 2, &number) ? ZERO + number : FACT_COUNT;
     for (fact each = RSRC1; each < FACT_COUNT; each++)
         if (is_name(expression, fact_names[each]))
             found = each;

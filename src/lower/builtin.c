@@ -293,6 +293,36 @@ static qc_value builtin_assume(const invocation *call) {
     return nothing;
 }
 
+/* count_on(counter, capacity, is_in_order, lanes) */
+static qc_value builtin_count_on(const invocation *call) {
+    qc_run *run = call->run;
+    const qc_count count = {.counter = qc_string(run->result_arena, call->arguments[0].string),
+                            .capacity = (unsigned)qc_known(run, call->arguments[1], "a counter's capacity"),
+                            .is_in_order = qc_known(run, call->arguments[2], "the order of a count") != 0,
+                            .guard = run->path,
+                            .lanes = qc_truth(run, call->arguments[3])};
+    if (!run->checking && !qc_is(call->terms, run->path, 0))
+        QC_PUSH(run->result_arena, &run->result->timing.counts, count);
+    return nothing;
+}
+
+/* wait_until(counter, most) */
+static qc_value builtin_wait_until(const invocation *call) {
+    qc_run *run = call->run;
+    qc_term most = qc_as_index(run, call->arguments[1]), any = qc_constant(call->terms, 32, UINT32_MAX);
+    const qc_wait wait = {qc_string(run->result_arena, call->arguments[0].string),
+                          qc_select(call->terms, run->path, most, any)};
+    if (!run->checking && wait.most != any)
+        QC_PUSH(run->result_arena, &run->result->timing.waits, wait);
+    return nothing;
+}
+
+static qc_value builtin_land_at_wait(const invocation *call) {
+    qc_run *run = call->run;
+    run->result->timing.lands_late |= !run->checking && !qc_is(call->terms, run->path, 0);
+    return nothing;
+}
+
 static qc_value builtin_support(const invocation *call) {
     qc_run *run = call->run;
     if (qc_is(call->terms, run->path, 0) || (int)run->result->support < call->detail)
@@ -347,6 +377,9 @@ static const struct {
     {"read_lane", "nn", builtin_read_lane, 0},
     {"load", "snn", builtin_access, QC_ACCESS_LOAD},
     {"store", "snn", builtin_access, QC_ACCESS_STORE},
+    {"count_on", "snnn", builtin_count_on, 0},
+    {"wait_until", "sn", builtin_wait_until, 0},
+    {"land_at_wait", "", builtin_land_at_wait, 0},
     {"opaque", "sn*", builtin_opaque, 0},
     {"undefined", "ns", builtin_undefined, 0},
     {"text_reads", "s", builtin_text_reads, 0},

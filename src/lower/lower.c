@@ -100,6 +100,8 @@ static void run_text(qc_run *run) {
         run->result->enabled = qc_truth(run, qc_setting(run, "LANE_ENABLED"));
         qc_term saturates = qc_truth(run, qc_setting(run, "SATURATES"));
         run->saturates = qc_is(run->terms, saturates, 0) ? QC_NO_TERM : saturates;
+        if (run->options->counts)
+            qc_call_hook(run, "count_instruction", NULL, 0);
     }
     run->frame = &text;
     if (run->options->condition)
@@ -204,6 +206,7 @@ static qc_lowered *finish(const qc_run *start, bool has_program) {
     qc_lowered *result = start->result;
     if (result->reason || !has_program) {
         result->program = (qc_program){.name = start->subject->name, .terms = result->program.terms};
+        result->timing = (qc_timing){0};
         result->enabled = qc_constant(result->program.terms, 1, 1);
     }
     if (result->reason)

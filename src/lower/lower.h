@@ -65,6 +65,32 @@ typedef struct {
     qc_value_gap gap;
 } qc_note;
 
+/* ---- Counters ----
+ * A wave counts its unfinished accesses, and waits for them by those counts. A program says what an
+ * instruction has done once it has finished, so these effects stand beside it. Their terms are in its table.
+ */
+
+typedef struct {
+    const char *counter;
+    unsigned capacity; /* the most that can be unfinished at once, or 0 */
+    bool is_in_order;  /* it finishes after the earlier accesses on the counter that are so too */
+    qc_term guard;     /* whether it counts */
+    qc_term lanes;     /* whether a lane's access and result have finished once this count has */
+} qc_count;
+
+typedef struct {
+    const char *counter;
+    qc_term most; /* 32 bits: the wave goes on once no more are unfinished */
+} qc_wait;
+
+typedef struct {
+    QC_LIST(qc_count) counts; /* only with the option `counts` */
+    QC_LIST(qc_wait) waits;
+    bool lands_late; /* its stores to LDS happen only once its first count has been waited for */
+} qc_timing;
+
+/* ---- Lowering ---- */
+
 /* All zeros is the corrected reading, in the ISA's narrowest wave, with nothing fixed. */
 typedef struct {
     qc_reading reading;
@@ -82,6 +108,7 @@ typedef struct {
     /* For qc_check on many instructions of one ISA, when only diagnostics are wanted: a map, empty
      * at first, that keeps what type each helper gave. The signature is then incomplete. */
     qc_map *helper_types;
+    bool counts;       /* also runs the corpus's count_instruction */
     bool no_promotion; /* narrow integers of the text stay narrow: to see what depends on the rule */
     bool audits;       /* warns of values that are never used, and makes the notes on wrapping */
     const qc_signature *signature; /* from an earlier result for this subject, reading and wave: saves time */
@@ -94,6 +121,7 @@ typedef struct {
     qc_grounds evidence; /* of the text and of all that the program uses. qc_check leaves it at `assumed` */
     qc_signature signature;
     qc_program program;
+    qc_timing timing;
     qc_term enabled;         /* whether the lane takes part */
     qc_term condition;       /* the options' one, or QC_NO_TERM */
     qc_strings helpers;      /* that the text calls, or an instruction that it calls */

@@ -36,7 +36,7 @@ class Headers(Case):
         return result.stdout
 
     def test_each_example_prints_what_it_says(self):
-        self.assertEqual(len(JOBS), 8)
+        self.assertEqual(len(JOBS), 9)
         for header in JOBS:
             with self.subTest(header):
                 code, output = example_of(header)

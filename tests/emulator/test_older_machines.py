@@ -154,6 +154,7 @@ class Rdna2AndCdna2(MachineCase):
                 s_mov_b32 m0, 0x40
                 v_lshlrev_b32 v4, 2, v0
                 global_load_dword v4, s[8:9] lds
+                s_waitcnt vmcnt(0)
                 ds_read_b32 v5, v4 offset:0x40""", "--arg", "in:in", threads=2)
             self.assertEqual((found["v5[0]"], found["v5[1]"], "v0[0]" in found), (5, 6, False))
 

@@ -15,6 +15,7 @@
 #include "cli/full/run_types.h"
 #include "cli/open.h"
 #include "eval/json.h"
+#include "qcode/check.h"
 #include "report/style.h"
 
 typedef struct {
@@ -240,8 +241,33 @@ static bool set_up(const qc_cli *cli, qc_gpu *gpu, const qc_run_arguments *argum
             return false;
     }
     return qc_gpu_set(gpu, "fork", "1") == QC_OK && qc_gpu_set(gpu, "expected-launches", "1") == QC_OK &&
+           qc_gpu_set(gpu, "check", qc_cli_flag(cli, "check") ? "1" : NULL) == QC_OK &&
            qc_gpu_set(gpu, "fidelity", qc_cli_flag(cli, "fidelity") ? "1" : NULL) == QC_OK &&
            qc_gpu_set(gpu, "printed", qc_cli_flag(cli, "printed") ? "1" : NULL) == QC_OK;
+}
+
+static json_t *json_of_place(const qc_bug_place *place) {
+    if (!place->instruction)
+        return json_null();
+    return json_pack("{sI so so? so? s[III] so?}", "offset", (json_int_t)place->offset, "op",
+                     qc_json_text(place->instruction), "file", place->file ? qc_json_text(place->file) : NULL,
+                     "line", place->file ? json_integer(place->line) : NULL, "group",
+                     (json_int_t)place->group[0], (json_int_t)place->group[1], (json_int_t)place->group[2],
+                     "wave", place->wave < 0 ? NULL : json_integer(place->wave));
+}
+
+/* Returns whether there are any. */
+static bool report_bugs(qc_cli *cli, const qc_gpu *gpu) {
+    const qc_bug *bug;
+    for (uint32_t i = 0; (bug = qc_gpu_bug(gpu, i)); i++) {
+        qc_error_in(&cli->diagnostics, cli->arguments.items[0], 0, "%s", bug->message);
+        if (cli->json)
+            qc_cli_record(json_pack(
+                "{ss so so so ss so}", "bug", bug->kind, "kernel", qc_json_text(bug->kernel), "at",
+                json_of_place(&bug->at), "other", json_of_place(&bug->other), "address",
+                qc_format(cli->arena, "0x%" PRIx64, bug->address), "message", qc_json_text(bug->message)));
+    }
+    return qc_gpu_bug(gpu, 0) != NULL;
 }
 
 static qc_exit report_fault(qc_cli *cli, const qc_fault *fault) {
@@ -305,10 +331,13 @@ static qc_exit launch_on(qc_cli *cli, qc_gpu *gpu) {
     if (kernel && !qc_check_run_types(cli, &arguments, kernel))
         return QC_EXIT_BAD_INPUT;
     qc_result result = kernel ? launch_and_finish(module, &launch, grid) : QC_REFUSED;
+    bool has_bugs = report_bugs(cli, gpu);
     if (result == QC_FAULTED)
         return report_fault(cli, qc_gpu_fault(gpu));
     if (result != QC_OK)
         return qc_cli_report_refusal(cli, gpu);
+    if (has_bugs)
+        return QC_EXIT_FOUND;
     return qc_write_run_outputs(cli, &arguments) ? QC_EXIT_OK : QC_EXIT_BAD_INPUT;
 }
 

@@ -21,6 +21,7 @@
 #include "emu/jit/runtime.h"
 #include "emu/jit/speculate.h"
 #include "emu/jit/strips.h"
+#include "emu/jit/taps.h"
 
 typedef struct {
     const qc_vertex *vertex;
@@ -45,6 +46,7 @@ typedef struct {
     qc_term results[QC_REGION_CELLS]; /* of the registers that are written back */
     bool *needed;                     /* by handle: whether an access or a result depends on it */
 
+    qc_segment_taps taps;
     qc_emitter emitter;
     qc_checks *checks;
     bool has_effect; /* the code emitted so far has done something that a retry would not undo */
@@ -66,6 +68,8 @@ static void join(translation *self, qc_segment *segment, const qc_vertex *vertex
         instruction *next = &self->instructions[i];
         next->vertex = vertex;
         next->speculative = !facts->atomic && !follows_effect;
+        if (qc_join_taps(&self->taps, segment, self->builder->graph, vertex->site))
+            self->count = i + 1;
         next->exact = qc_join_site(segment, vertex->site);
         /* Its facts come from joining it alone, and what is known here can only make it simpler. */
         assert(!next->exact.refusal);
@@ -158,6 +162,7 @@ static void rewrite(translation *self, const qc_segment *segment) {
     }
     for (unsigned i = 0; i < self->count; i++)
         qc_simplify_checks(speculator, &self->instructions[i].fast);
+    qc_rewrite_taps(&self->taps, speculator, self->terms);
     self->pc = qc_rewrite_term(speculator, pc, QC_WHOLE_WAVE);
     for (unsigned cell = 0; cell < QC_REGION_CELLS; cell++)
         self->results[cell] = result_at(self, speculator, segment, cell);
@@ -201,6 +206,7 @@ static void add_address(qc_arena *arena, qc_term_list *roots, const qc_split_acc
 static void find_needed(translation *self) {
     qc_term_list roots = {0};
     add_roots(self->arena, &roots, &self->pc, 1);
+    add_roots(self->arena, &roots, self->taps.values.items, self->taps.values.count);
     add_roots(self->arena, &roots, self->results, QC_REGION_CELLS);
     for (unsigned i = 0; i < self->count; i++) {
         const qc_fast_effects *fast = &self->instructions[i].fast;
@@ -248,6 +254,13 @@ static void add_check(translation *self, qc_term check) {
 static void test_checks(translation *self) {
     if (qc_has_open_checks(self->checks))
         qc_test_checks(self->checks, retry_label(self));
+}
+
+/* For when all checks have been tested. It does nothing the second time. */
+static void tell_tracker(translation *self) {
+    qc_emit_taps(self->builder, &self->emitter, &self->taps, self->instructions[0].vertex->site, self->count);
+    self->has_effect |= self->taps.has_news;
+    self->taps.has_news = false;
 }
 
 static void require_all_lanes(translation *self) {
@@ -389,6 +402,8 @@ static qc_strip_plan plan_strips(const translation *self) {
     for (unsigned i = 0; i < self->count; i++)
         plan_instruction(self, &self->instructions[i].fast, &plan);
     add_later(self, &plan, self->pc);
+    for (size_t i = 0; i < self->taps.values.count; i++)
+        add_later(self, &plan, self->taps.values.items[i]);
     for (unsigned cell = QC_CELL_SGPR; cell < QC_REGION_CELLS; cell++)
         add_later(self, &plan, self->results[cell]);
     for (unsigned cell = 0; cell < QC_CELL_SGPR; cell++) {
@@ -458,6 +473,7 @@ static void emit_in_strips(translation *self, unsigned lanes) {
     }
     qc_emit_strips(&self->emitter, &plan, lanes, has_checks ? retry_label(self) : NULL);
     self->has_effect = self->builder->has_run_strips = true;
+    tell_tracker(self);
     for (unsigned i = 0; i < self->count; i++) {
         go_to_instruction(self, i);
         if (self->builder->at->facts->stores)
@@ -478,6 +494,7 @@ static void emit_instruction(translation *self, unsigned number) {
         add_check(self, next->fast.checks.items[i]);
     if (facts->stores) {
         test_checks(self);
+        tell_tracker(self);
         emit_accesses(self, next);
     }
     for (size_t i = 0; i < next->fast.values.count; i++)
@@ -496,6 +513,7 @@ static void emit_instructions(translation *self) {
     for (unsigned i = 0; i < self->count; i++)
         emit_instruction(self, i);
     test_checks(self);
+    tell_tracker(self);
 }
 
 /* All values are computed before any is stored, since they read the registers as they were. */
@@ -588,9 +606,11 @@ static qc_llvm call_own_handler(const qc_region_builder *builder, const qc_site 
 static void emit_call(qc_region_builder *builder, const qc_vertex *vertex) {
     qc_unit *unit = builder->unit;
     const qc_site *site = vertex->site;
+    builder->at = vertex;
+    qc_emit_before_call(builder, site);
     qc_llvm status =
         site->variants[0]->is_expandable ? call_expanded(builder, site) : call_own_handler(builder, site);
-    builder->at = vertex;
+    qc_emit_after_call(builder, site);
     builder->ahead = 0;
     for (unsigned vgpr = 0; vgpr < QC_VGPR_COUNT; vgpr++)
         if (qc_has_cell(&vertex->facts->writes, vgpr))

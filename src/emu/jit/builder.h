@@ -31,6 +31,7 @@ typedef struct {
     qc_llvm status, stop;                /* locals, for those two */
     qc_lane_shape shapes[QC_VGPR_COUNT]; /* that the VGPRs are sure to have now */
     unsigned transfer_count;
+    qc_llvm tapped;              /* the buffer of taps.h; NULL until it is used */
     uint64_t segment_offset;     /* in the code, of the segment being emitted */
     const qc_vertex *at;         /* the instruction being emitted */
     unsigned ahead;              /* how many instructions before it `clock` does not yet count */

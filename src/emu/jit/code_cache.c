@@ -35,7 +35,7 @@ typedef struct {
 
 /* A region in the disk cache is this heading, then its stored entries, then its object. */
 typedef struct {
-    uint64_t serial, length, stored_entry_count, object_size;
+    uint64_t serial, length, stored_entry_count, object_size, tracking;
 } heading;
 
 struct qc_compiled {
@@ -99,6 +99,7 @@ static bool install(qc_code_cache *code_cache, heading head, const void *stored_
         entry_points[i] = (qc_entry_point){.region = region,
                                            .number = i,
                                            .mode = (uint32_t)stored->mode,
+                                           .tracking = (uint32_t)head.tracking,
                                            .length = head.length,
                                            .live_cells = stored->live.words,
                                            .owner = compiled};
@@ -165,8 +166,9 @@ qc_code_cache *qc_code_cache_new(qc_code *code, bool eager) {
         return code_cache;
     qc_machine *machine = code->machine;
     if (!machine->identity)
-        machine->identity = qc_format(machine->arena, "%s %u %u %s", qc_isa_digest(arena, machine->isa),
-                                      machine->lanes, machine->reading, qc_cpu_identity(arena, machine->cpu));
+        machine->identity =
+            qc_format(machine->arena, "%s %u %u %d %s", qc_isa_digest(arena, machine->isa), machine->lanes,
+                      machine->reading, machine->checks, qc_cpu_identity(arena, machine->cpu));
     code_cache->key = qc_format(arena, "%s %s", machine->identity, qc_sha256(arena, code->bytes, code->size));
     if (!machine->tracks_fidelity)
         read_cache(code_cache);
@@ -230,7 +232,7 @@ static bool compile(qc_code_cache *code_cache, const qc_graph *graph, qc_diagnos
     if (qc_add_region(unit, symbol_of(arena, code_cache->serial), graph, diagnostics))
         object = qc_unit_compile(arena, unit, diagnostics);
     qc_unit_free(unit);
-    heading head = {code_cache->serial, graph->included, stored_entries.count, object.size};
+    heading head = {code_cache->serial, graph->included, stored_entries.count, object.size, graph->tracking};
     return object.bytes && install(code_cache, head, stored_entries.items, object.bytes, diagnostics);
 }
 

@@ -16,6 +16,7 @@ typedef struct qc_entry_point qc_entry_point;
 struct qc_entry_point {
     qc_region *region;
     uint32_t number, mode;
+    uint32_t tracking;              /* as in qc_graph */
     uint64_t length;                /* the most instructions that run between two backward branches */
     const uint64_t *live_cells;     /* see qc_cells_read_from */
     _Atomic(qc_entry_point *) next; /* at the same address, for another MODE */

@@ -1,7 +1,7 @@
 /* The default engine. An instruction is interpreted at first, gets a quickly compiled handler once its
  * variant has run often, and becomes part of an optimised region once its neighbourhood has. Each step up is
  * taken when the tier below has cost about as much time as the step will, or is foreseen to. */
-#include "emu/engine.h"
+#include "emu/check/track.h"
 #include "emu/jit/code_cache.h"
 #include "emu/jit/profile.h"
 #include "emu/jit/samples.h"
@@ -46,6 +46,9 @@ static qc_tiers *start_tiers(qc_worker *worker, bool eager) {
     tiers->eager = eager;
     tiers->context.call_expanded = qc_call_expanded;
     tiers->context.code = code;
+    tiers->context.track_run = qc_track_run;
+    tiers->context.hold_back = qc_hold_back;
+    tiers->context.worker = worker;
     tiers->work = WORK_IN_BATCH; /* so that launches which are shorter than a batch add up */
     return worker->tiers = tiers;
 }
@@ -142,7 +145,9 @@ static inline const qc_entry_point *entry_point_at(const qc_tiers *tiers, uint64
         atomic_load_explicit(&tiers->entry_points[offset / 4], memory_order_acquire);
     while (entry_point && entry_point->mode != mode)
         entry_point = atomic_load_explicit(&entry_point->next, memory_order_acquire);
-    return entry_point;
+    /* A region is of no use once the code is tracked for more than it was compiled to tell. */
+    unsigned tracking = atomic_load_explicit(&tiers->context.code->tracking, memory_order_relaxed);
+    return entry_point && !(tracking & ~entry_point->tracking) ? entry_point : NULL;
 }
 
 const uint64_t *qc_cells_read_from(const qc_worker *worker, uint64_t address, uint32_t mode) {

@@ -184,10 +184,17 @@ static bool can_be_called(const qc_site *site, const qc_facts *facts) {
     return site->plain && facts->flow == QC_FLOW_NEXT && !site->variants[0]->writes_pc && !facts->reads_pc;
 }
 
+/* No program shows that read, so a region might have dropped the register. */
+static bool waits_by_register(const qc_site *site) {
+    const qc_decoded_part *part = &site->decoded.parts[0];
+    return site->variants[0]->lowered->timing.waits.count && part->words[QC_AT_S0] &&
+           part->instruction.s0.file != QC_FILE_CONSTANT;
+}
+
 /* Leaves the kind as it is for a foreign instruction. */
 static void find_facts(qc_segment *segment, const qc_site *site, qc_facts *facts) {
     qc_effects effects = qc_join_site(segment, site);
-    if (effects.refusal || effects.by_number)
+    if (effects.refusal || effects.by_number || waits_by_register(site))
         return;
     qc_facts found = {.lane_local = true};
     if (!note_writes(segment, &effects, &found) ||

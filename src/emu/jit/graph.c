@@ -91,6 +91,7 @@ static qc_graph find_graph(qc_arena *arena, qc_arena *lasting, qc_code *code, qc
         if (!foreign && (facts->flow == QC_FLOW_JUMP || facts->flow == QC_FLOW_BRANCH))
             vertex->target = vertex_at(&self, (uint64_t)site->decoded.target, facts->next_mode);
     }
+    graph->tracking = code->tracking;
     if (graph->vertices.count > 1)
         qsort(graph->vertices.items, graph->vertices.count, sizeof *graph->vertices.items, by_address);
     for (size_t i = 0; i < graph->vertices.count; i++)
@@ -210,7 +211,8 @@ static void try_loop(qc_arena *arena, const qc_graph *graph, const qc_vertex *la
         qc_unite_cells(&loop.writes, &vertex->facts->writes);
     }
     choose_kept_vgprs(graph, last, &loop);
-    if (can_replay(graph, last, &loop)) {
+    /* Telling the tracker is an effect. */
+    if (!graph->tracking && can_replay(graph, last, &loop)) {
         loop.replayed_from = last->target;
         loop.uniforms = qc_guess_uniforms(graph, last, &loop);
     }

@@ -49,6 +49,7 @@ typedef struct {
     size_t included;               /* how many of them are */
     size_t weight;                 /* about how many host instructions those become */
     qc_cells pairs;                /* see pairs.h */
+    unsigned tracking;             /* the code's, once all the vertices had been decoded */
 } qc_graph;
 
 /* Includes the sites that have been seen to run, or with `everything` all that can be reached. The sites'

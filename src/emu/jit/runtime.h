@@ -25,6 +25,8 @@ typedef struct {
     uint32_t stop;    /* of the earlier waves: QC_STOP_AT_END, or the entry point after their barrier */
 } qc_wave_sweep;
 
+struct qc_worker;
+
 /* One for each thread of a launch. */
 typedef struct {
     qc_transfer transfer; /* first, so that its address takes no host register of its own */
@@ -39,6 +41,11 @@ typedef struct {
      * stored. */
     qc_status (*call_expanded)(qc_code *code, qc_wave *wave, uint64_t offset, uint32_t mode);
     qc_code *code;
+    /* Likewise, the functions of check/track.h. */
+    void (*track_run)(struct qc_worker *worker, qc_wave *wave, uint64_t offset, uint32_t mode, uint32_t count,
+                      uint64_t exec, const uint8_t *tapped);
+    void (*hold_back)(struct qc_worker *worker);
+    struct qc_worker *worker;
 } qc_region_context;
 
 /* A region returns one of these or a qc_status, with PC and the clock as an engine leaves them. After a

@@ -255,6 +255,7 @@ static bool plan_sizes(planner *plan) {
     if (scratch > QC_MOST_SCRATCH)
         return REFUSE(plan, "it needs %" PRIu64 " bytes of scratch, and a lane can have %d", scratch,
                       QC_MOST_SCRATCH);
+    plan->dispatch->lds_asked = (uint32_t)lds;
     plan->dispatch->lds_size = (uint32_t)round_up(lds, plan->features->lds_unit);
     plan->dispatch->scratch_disabled =
         kernel->has_descriptor && !launch->registers && !bits(kernel->descriptor.resources2, 0, 1);

@@ -14,6 +14,8 @@ enum {
     QC_MOST_SCRATCH = 256 << 10
 };
 
+typedef struct qc_checker qc_checker;
+
 typedef struct {
     /* Given by the caller. */
     const qc_image *image;
@@ -22,6 +24,7 @@ typedef struct {
     const qc_ranges *ranges;
     const qc_wave_engine *engine;
     qc_observer *observer;         /* or NULL */
+    qc_checker *checker;           /* or NULL */
     const qc_resources *resources; /* or NULL. The kernel is then from qc_kernel_with_resources */
     uint64_t most_steps;           /* of each wave */
     qc_interrupt *interrupt;
@@ -34,6 +37,7 @@ typedef struct {
     uint64_t entry, group_count;
     unsigned thread_count, wave_count; /* of a whole workgroup */
     uint32_t lds_size, scratch_size;
+    uint32_t lds_asked; /* before it was rounded up to whole blocks */
     bool scratch_disabled;
     qc_window kernarg, packet;
     uint32_t user_sgprs[QC_MOST_USER_SGPRS], user_sgpr_count;

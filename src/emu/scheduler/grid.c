@@ -210,7 +210,7 @@ static void *work(void *context) {
 /* Under a limit on memory, the threads' stacks and heaps get at most half of what is left. */
 static unsigned thread_count(const qc_dispatch *dispatch, unsigned jobs) {
     enum { STACK_AND_HEAP = 72 << 20 };
-    if (dispatch->observer || dispatch->group_count == 1)
+    if (dispatch->observer || dispatch->checker || dispatch->group_count == 1)
         return 1;
     uint64_t count = jobs ? jobs : qc_core_count();
     uint64_t affordable = 1 + qc_headroom() / 2 / STACK_AND_HEAP;

@@ -10,6 +10,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "emu/check/checker.h"
 #include "emu/jit/segment.h"
 #include "emu/observer.h"
 #include "emu/scheduler/fault.h"
@@ -117,6 +118,7 @@ static qc_group *make_group(qc_arena *arena, const qc_dispatch *dispatch, qc_mem
                         .worker = {.arena = arena,
                                    .code = dispatch->code,
                                    .observer = dispatch->observer,
+                                   .keeps_counters = true,
                                    .interrupt = dispatch->interrupt,
                                    .options = dispatch->options},
                         .members = members,
@@ -276,6 +278,9 @@ void qc_group_start(qc_group *group, uint64_t number) {
     group->arrivals = 0;
     if (group->uses_lds)
         open_lds(group);
+    if (dispatch->checker)
+        qc_check_group(dispatch, &group->worker, number, &group->members->wave, group->wave_count,
+                       sizeof *group->members);
 }
 
 /* ---- The barrier ---- */

@@ -30,6 +30,7 @@ typedef struct {
     QC_LIST(loop) loops;
     QC_LIST(uint64_t) returns; /* the offsets that instructions have put in registers */
     bool finds_itself;         /* it has read its own address, other than to call */
+    bool has_loaded_to_lds;    /* on some path */
     qc_map any_mode;           /* variant to qc_lowered */
     size_t instructions;
 } executor;
@@ -146,8 +147,12 @@ static bool record_effects(executor *self, const step *at) {
         return refuse(self, at, "it reads the clock");
     if (effects->reads_pc && effects->writes.count)
         note_own_address(self, at);
+    bool lands_late = at->lowered[0]->timing.lands_late;
+    self->has_loaded_to_lds |= lands_late;
     for (size_t i = 0; i < effects->accesses.count; i++) {
         qc_access access = effects->accesses.items[i];
+        if (self->has_loaded_to_lds && !lands_late && access.space == QC_SPACE_LDS)
+            return give_up(self, at, "it uses LDS after a load into LDS, which lands only at a wait");
         if (self->finds_itself && access.space == QC_SPACE_GLOBAL)
             return refuse(self, at, "the code has read its own address, and may reach data of its own");
         access.guard = qc_path_guard(at->path, access.guard);
