@@ -21,7 +21,7 @@ INSTRUCTIONS = [
     ("V_BOTH_F32", "Add, and afterwards multiply.", ""),
     ("V_SCAN_U32", 'Counts leading "0" bits.', ""),
     ("V_ACCVGPR_READ", "Größe 大小\u00a0in\u2011place.", ""),
-    ("ADD", "Plain.", ""),
+    ("ADD", "Plain, like V_ELSEWHERE_B32.", ""),
     ("V_SLIP_U32", "Has two slips.", "D0.u32 = Absent;\nSCC = Missing"),
     ("V_WORDY_B32", "Has a summary " + "that goes on and on " * 6, "D0.u32 = ~S0.u32"),
     ("V_TWICE_OLD", "Doubles.", "D0.u32 = S0.u32 * 2U"),
@@ -177,6 +177,7 @@ class InBrowser(unittest.TestCase):
 
     def test_reports_take_the_same_queries(self):
         wanted = {line: "V_ADD_F32" for line in ASSEMBLY} | {"leading zeros": "V_SCAN_U32", "s_nop 0": "S_NOP"}
+        wanted["v_elsewhere_b32 v0, v1"] = "ADD"
         self.browser.open(self.diff)
         for query, name in wanted.items():
             self.browser.value(TYPE, query)

@@ -54,8 +54,12 @@
       index ??= items.map(indexItem);
       const query = readQuery(index, text), everyWord = readQuery([], text);
       const named = index.filter((item) => item.mnemonics.some((name) => query.mnemonics.includes(name)));
-      const narrowed = everyWord.words.length > query.words.length ? searchWords(named, everyWord) : [];
-      return (narrowed.length ? narrowed : searchWords(index, query)).map((hit) => hit.indexed.element);
+      let hits = everyWord.words.length > query.words.length ? searchWords(named, everyWord) : [];
+      if (!hits.length) hits = searchWords(index, query);
+      // An item about many instructions is named after only one of them.
+      const mnemonic = everyWord.words.find(({ word }) => word.includes("_"));
+      if (!hits.length && mnemonic) hits = searchWords(index, readQuery([], mnemonic.word));
+      return hits.map((hit) => hit.indexed.element);
     }
 
     return (text, isChosen) => {
