@@ -1,6 +1,7 @@
 /* The helper's side of api/helper.h. That process has one thread, so it may fork workers. */
 #include "api/helper.h"
 #include "asm/llvm/disassemble.h"
+#include "prove/behaviour.h"
 #include "prove/diff.h"
 
 static qc_diff_options options_of(const qc_helper_request *question) {
@@ -53,6 +54,17 @@ static void answer_texts(qc_arena *arena, const qc_helper_request *question, con
         QC_PUSH(arena, &reply->texts, all.items[i].text);
 }
 
+static qc_comparisons diff_of(qc_arena *arena, const qc_isa *a, const qc_isa *b,
+                              const qc_diff_options *options) {
+    if (!qc_are_of_two_vendors(a, b))
+        return qc_diff(arena, a, b, options);
+    const qc_porting_table table = qc_diff_by_behaviour(arena, a, b, options);
+    qc_comparisons comparisons = {0};
+    for (size_t i = 0; i < table.rows.count; i++)
+        QC_PUSH(arena, &comparisons, table.rows.items[i].comparison);
+    return comparisons;
+}
+
 static void answer(qc_arena *arena, const qc_helper_request *question, qc_helper_reply *reply) {
     const qc_isa *isas[2];
     if (!qc_receive_isas(arena, question, isas, &reply->diagnostics))
@@ -60,7 +72,7 @@ static void answer(qc_arena *arena, const qc_helper_request *question, qc_helper
     const qc_diff_options options = options_of(question);
     switch (question->kind) {
     case QC_ASK_PROOF: answer_proof(arena, question, isas, reply); break;
-    case QC_ASK_DIFF: reply->comparisons = qc_diff(arena, isas[0], isas[1], &options); break;
+    case QC_ASK_DIFF: reply->comparisons = diff_of(arena, isas[0], isas[1], &options); break;
     case QC_ASK_TEXTS: answer_texts(arena, question, isas[0], reply); break;
     }
 }

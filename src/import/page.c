@@ -195,7 +195,11 @@ static bool read_operand(page *in, cmark_node *item) {
     char *name = qc_string(in->arena, words.items[0]);
     for (char *at = name; *at; at++)
         *at = isalnum((unsigned char)*at) ? *at : '_';
-    const char *colon = strchrnul(paragraphs_of(in->arena, paragraph), ':');
+    const char *line = paragraphs_of(in->arena, paragraph);
+    /* A line that ends in a colon leaves the meaning to the list below it. */
+    if (qc_ends_with(line, ":"))
+        line = paragraphs_of(in->arena, item);
+    const char *colon = strchrnul(line, ':');
     QC_PUSH(in->arena, &in->operands,
             (operand_line){name, words.items[words.count - 1], colon + strspn(colon, ": "),
                            named_values(in->arena, text_of(in->arena, item))});

@@ -110,11 +110,16 @@ static void collect_others(pairing *work) {
 
 /* ---- Proofs ---- */
 
-static bool needs_adapter(const candidate *pair) {
-    bool needs = qc_specimen_shape(pair->other)->gives_mask || qc_specimen_shape(pair->other)->reads_modifier;
+static bool is_reordered(const candidate *pair) {
+    bool moves = false;
     for (unsigned i = 0; i < QC_PAIRED_SOURCES; i++)
-        needs |= pair->order.inputs[i] != i;
-    return needs;
+        moves |= pair->order.inputs[i] != i;
+    return moves;
+}
+
+static bool needs_adapter(const candidate *pair) {
+    const qc_lane_shape *shape = qc_specimen_shape(pair->other);
+    return is_reordered(pair) || shape->gives_mask || shape->reads_modifier;
 }
 
 /* The other instruction, in a text that gives it the instance's sources and leaves its result as that does. A
@@ -181,6 +186,17 @@ static qc_pair *judge(const pairing *work) {
 
 /* ---- The table ---- */
 
+/* A verdict must not be read as one on the two instructions with the same sources. */
+static void assume_order(qc_arena *arena, const char *name, qc_porting_row *row) {
+    qc_text order = {.arena = arena};
+    qc_text_format(&order, "the sources of %s are", name);
+    for (size_t i = 0; i < row->sources.count; i++)
+        qc_text_format(&order, "%s %s", i ? "," : "", row->sources.items[i]);
+    qc_add_once(arena, &row->comparison.verdict.assumes, order.bytes);
+    if (row->comparison.corrected)
+        qc_add_once(arena, &row->comparison.corrected->assumes, order.bytes);
+}
+
 static void add_pair(pairing *work, const candidate *pair, qc_comparison comparison) {
     qc_porting_row row = {.comparison = comparison};
     row.comparison.paired_by = QC_PAIRED_BY_BEHAVIOUR;
@@ -188,6 +204,8 @@ static void add_pair(pairing *work, const candidate *pair, qc_comparison compari
     redirect_command(work, pair, row.comparison.corrected, QC_READING_CORRECTED);
     for (unsigned i = 0; i < qc_specimen_shape(pair->other)->source_count; i++)
         QC_PUSH(work->arena, &row.sources, qc_locations[pair->order.inputs[i]].name);
+    if (is_reordered(pair))
+        assume_order(work->arena, qc_specimen_subject(pair->other)->name, &row);
     QC_PUSH(work->arena, &work->table.rows, row);
 }
 

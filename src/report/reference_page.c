@@ -44,8 +44,10 @@ static void write_operands(const qc_entry *entry, qc_page *page) {
     for (size_t i = 0; i < entry->operands.count; i++) {
         const qc_entry_operand *operand = &entry->operands.items[i];
         const char *words = qc_joined(arena, &operand->words, ", ");
+        const qc_strings lines = qc_split(arena, operand->description, "\n");
+        const char *meaning = qc_joined(arena, &lines, " ");
         page->markup->item(page, operand->name,
-                           qc_format(arena, *words ? "%s (%s)" : "%s%s", operand->description, words));
+                           qc_format(arena, *words ? "%s (%s)" : "%s%s", meaning, words));
     }
     if (entry->form && entry->form->takes.count)
         page->markup->item(page, "takes", qc_joined(arena, &entry->form->takes, ", "));

@@ -164,6 +164,7 @@ class Porting(WithPages):
         rows = {row["a"]: row for row in self.records("diff", "visa", "core-rdna4", "--html", "table.html", status=1)}
         back, nearly = rows["BACK.ud"], rows["NEARLY.ud"]
         self.assertEqual((back["b"], back["verdict"], back["sources"]), ("V_LSHRREV_B32", "equivalent", ["S1", "S0"]))
+        self.assertIn("the sources of V_LSHRREV_B32 are S1, S0", back["assumes"])
         self.assertEqual((nearly["b"], nearly["counterexample"]["in"]), ("V_NOT_B32", {"S0": "0xffffffff"}))
         self.assertEqual(rows["ALONE.ud"]["verdict"], "removed")
         self.assertIn("V_LSHRREV_B32(S1, S0)", (self.folder / "table.html").read_text())
