@@ -79,6 +79,9 @@ FLOAT_RULES = [
     (f"float (float nofpclass(snan) %a) {FLUSH}", CANONICALIZE, "", BAD),
     (f"{FLOAT} {FLUSH}", "%r = fmul float %a, 1.0; ret float %r", "", OK),
     (f"{FLOATS} {FLUSH}", "%r = fmul float %a, %b; ret float %r", "v_mul_f32 v0, v0, v1", OK),
+    # The first rounds up to the least normal, but is a denormal as a float.
+    (f"bfloat () {FLUSH}", "%r = fptrunc double 0x380FE00000000000 to bfloat; ret bfloat %r", "v_mov_b32 v0, 0", OPEN),
+    (f"bfloat () {FLUSH}", "%r = fptrunc double 0x3810200000000000 to bfloat; ret bfloat %r", "v_mov_b32 v0, 0", BAD),
     (FLOATS, FMULADD, FUSED, OK),
     (FLOATS, FMULADD, SPLIT, OK),
     (FLOATS, FMULADD, "v_fma_f32 v0, v0, v2, v1", BAD),

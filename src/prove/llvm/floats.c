@@ -75,9 +75,12 @@ static qc_term flushed_output(qc_ll_lowering *self, qc_ll_type type, rounded res
         return result.bits;
     qc_float_format format = qc_ll_format(type);
     qc_term bits = flushed(terms, type, result.bits);
+    qc_term is_least = qc_binary_with(terms, QC_EQUAL, qc_ll_magnitude(terms, result.bits),
+                                      (uint64_t)1 << format.fraction_bits);
+    /* A bfloat is computed as a float, which may be flushed before it would round up. */
+    if (type.kind == QC_LL_BFLOAT)
+        qc_ll_also(terms, loose, is_least);
     if (result.doubled) {
-        qc_term is_least = qc_binary_with(terms, QC_EQUAL, qc_ll_magnitude(terms, result.bits),
-                                          (uint64_t)1 << format.fraction_bits);
         qc_term exponent = qc_extract(terms, result.doubled, format.fraction_bits, format.exponent_bits);
         qc_term is_tiny = qc_and(terms, is_least, qc_binary_with(terms, QC_BELOW, exponent, 2));
         bits = qc_select(terms, is_tiny, signed_zero(terms, type, result.bits), bits);
