@@ -15,8 +15,9 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # `qcode build` runs these three. `qcode fetch` needs the certificates, and `qcode man` at a terminal runs man.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${llvm_major}, lld-${llvm_major}, llvm-${llvm_major}")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, man-db, python3")
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+# CPack's own list would offer AMD's HSA runtime too, since qcode's private one has its soname.
+file(CONFIGURE OUTPUT shlibs CONTENT "libqcode ${PROJECT_VERSION_MAJOR} qcode (>= ${PROJECT_VERSION})\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/shlibs)
 set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/cmake/debian_layout.cmake)
 
 # The archive takes what is listed here, so that a manual or a build folder in the checkout cannot get into it.

@@ -63,10 +63,10 @@ typedef struct {
     uint32_t symbol_count;
 } qc_layout;
 
-/* Loads as qc_module_load does, for an address that is a multiple of 4,096. As on a card, the metadata is
- * then left to the caller: it limits no grid, and init and fini kernels run only when they are launched. To
- * share the module's variables with the host and with other modules, map a copy of its layout at that
- * address: mapped memory wins over a module's own. */
+/* Loads as qc_module_load does, for an address that is a multiple of 4,096, and takes a code object that has
+ * only variables. As on a card, the metadata is then left to the caller: it limits no grid, and init and fini
+ * kernels run only when they are launched. To share the module's variables with the host and with other
+ * modules, map a copy of its layout at that address: mapped memory wins over a module's own. */
 QC_PUBLIC qc_module *qc_module_load_at(qc_gpu *gpu, const char *name, const void *bytes, uint64_t size,
                                        uint64_t address);
 /* For a module of one code object. It lasts until qc_free or until the module is freed. NULL on failure. */

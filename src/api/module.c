@@ -102,7 +102,8 @@ static bool fill_module(qc_module *module, const load_request *request, qc_diagn
         return false;
     if (is_compiled) {
         const qc_unit_request units = {
-            name, request->bytes, size, &module->targets, module->options.isa, module->isa, address};
+            name,    request->bytes,   size, &module->targets, module->options.isa, module->isa,
+            address, module->is_placed};
         module->units = qc_load_units(module->arena, &units, diagnostics);
         return module->units.count && settle_isa(module, name, diagnostics);
     }

@@ -3,7 +3,7 @@
 #include "hsa/launches.h"
 
 #include <inttypes.h>
-#include <sched.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "hsa/executables.h"
@@ -12,14 +12,18 @@
 
 enum { MESSAGE_INTERRUPT = 1 };
 
-/* AMD's device library sends an interrupt after it has written a signal, with the signal's event in M0. */
 static qc_host_answer serve_wave(const char *name, qc_wave *wave, const qc_instruction *instruction,
                                  void *context) {
-    (void)context;
+    qc_hsa_launcher *launcher = context;
+    if (launcher->is_cooperative && strcmp(name, "DS_GWS_INIT") == 0)
+        return qc_hsa_set_grid_barrier(&launcher->barrier, wave, instruction);
+    if (launcher->is_cooperative && strcmp(name, "DS_GWS_BARRIER") == 0)
+        return qc_hsa_pass_grid_barrier(&launcher->barrier, wave, instruction);
+    /* AMD's device library sends an interrupt after it has written a signal, with the signal's event in M0.
+     */
     if (strcmp(name, "S_SENDMSG") != 0 || instruction->simm16 != MESSAGE_INTERRUPT)
         return QC_HOST_DECLINES;
     qc_hsa_interrupt(wave->sgpr[QC_SGPR_M0]);
-    sched_yield(); /* the wave will spin until the thread that it has woken answers */
     return QC_HOST_DONE;
 }
 
@@ -27,7 +31,7 @@ static uint32_t beyond(uint32_t total, uint32_t fixed) {
     return total > fixed ? total - fixed : 0;
 }
 
-static qc_task *make_task(const qc_hsa_launcher *launcher, const qc_hsa_symbol *symbol,
+static qc_task *make_task(qc_hsa_launcher *launcher, const qc_hsa_symbol *symbol,
                           const hsa_kernel_dispatch_packet_t *packet) {
     const qc_kernel_summary *kernel = qc_hsa.api.module_kernel(symbol->code->module, symbol->kernel);
     if (!kernel)
@@ -42,6 +46,7 @@ static qc_task *make_task(const qc_hsa_launcher *launcher, const qc_hsa_symbol *
         .kernarg_address = (uintptr_t)kernarg};
     const uint32_t grid[] = {packet->grid_size_x, packet->grid_size_y, packet->grid_size_z};
     const qc_task_options options = {.on_host = serve_wave,
+                                     .context = launcher,
                                      .resident_waves = qc_hsa.compute_units * QC_HSA_WAVES_IN_UNIT,
                                      .is_cooperative = launcher->is_cooperative,
                                      .has_real_clock = true};
@@ -72,7 +77,11 @@ static hsa_status_t run_task(qc_hsa_launcher *launcher, qc_task *task) {
     qc_result result = qc_hsa.api.task_finish(task);
     if (result == QC_OK || result == QC_CANCELLED)
         return HSA_STATUS_SUCCESS;
-    return qc_hsa_fail_as_gpu(status_of_fault(qc_hsa.api.gpu_fault(qc_hsa.gpu)));
+    const qc_fault *fault = qc_hsa.api.gpu_fault(qc_hsa.gpu);
+    hsa_status_t status = qc_hsa_fail_as_gpu(status_of_fault(fault));
+    if (fault && qc_hsa_was_freed(fault->address))
+        fprintf(stderr, "qcode: note: 0x%" PRIx64 " is in a buffer that has been freed\n", fault->address);
+    return status;
 }
 
 static hsa_status_t launch_kernel(qc_hsa_launcher *launcher, const hsa_kernel_dispatch_packet_t *packet) {

@@ -4,12 +4,13 @@
 
 #include <stdatomic.h>
 
-#include "hsa/runtime.h"
+#include "hsa/grid_barrier.h"
 
 /* What a queue's launches share. All zeros is a queue that is not cooperative. */
 typedef struct {
     bool is_cooperative;
     atomic_bool is_stopped;
+    qc_hsa_grid_barrier barrier;
     qc_task *task; /* that is running, or NULL. The runtime's lock guards it */
 } qc_hsa_launcher;
 

@@ -13,6 +13,7 @@
 #define END_ADDRESS UINT64_C(0x300000000000)
 /* HIP's device heap needs its blocks of 2 MiB to be aligned to that, as AMD's driver has them. */
 enum { GAP = 256 << 10, HUGE_PAGE = 2 << 20 };
+enum { REMEMBERED = 4096 };
 
 typedef struct retired {
     char *base;
@@ -24,6 +25,8 @@ static uintptr_t next_address = FIRST_ADDRESS;
 static void *blocks; /* a search tree */
 static unsigned running_kernels;
 static retired *retired_bytes;
+static retired released[REMEMBERED]; /* a ring of the latest */
+static size_t release_count;
 
 /* ---- Bytes ---- */
 
@@ -75,6 +78,13 @@ void qc_hsa_release_bytes(char *base, size_t size) {
         return; /* the addresses are lost, but not the memory */
     *record = (retired){base, size, retired_bytes};
     retired_bytes = record;
+}
+
+bool qc_hsa_was_freed(uintptr_t address) {
+    for (size_t i = 0; i < REMEMBERED; i++)
+        if (address - (uintptr_t)released[i].base < released[i].size)
+            return true;
+    return false;
 }
 
 void qc_hsa_note_kernel_start(void) {
@@ -140,5 +150,6 @@ void *qc_hsa_allocate(qc_hsa_block block) {
 void qc_hsa_free(qc_hsa_block *block) {
     qc_hsa_block freed = *block;
     qc_hsa_unmap(block);
+    released[release_count++ % REMEMBERED] = (retired){freed.base, freed.size, NULL};
     qc_hsa_release_bytes(freed.base, freed.size);
 }

@@ -39,6 +39,8 @@ qc_hsa_block *qc_hsa_find_block(const void *base, size_t size);
 /* Takes bytes for a block, and maps it. Returns its base, or NULL. */
 void *qc_hsa_allocate(qc_hsa_block block);
 void qc_hsa_free(qc_hsa_block *block);
+/* Whether an address is in one of the blocks that were freed last. */
+bool qc_hsa_was_freed(uintptr_t address);
 
 /* While a kernel runs, bytes that are released keep their addresses, since it may still hold them. */
 void qc_hsa_note_kernel_start(void);

@@ -8,6 +8,7 @@ import unittest
 from pathlib import Path
 
 from harness import BUILD, EXHAUSTIVE, SOURCE, Case
+from hip import NAME_THE_GPU
 
 PRINTED = "D0.u32 : u32\nS1.u32 << S0[4 : 0] : u32\nS1.u32 : u32\nS0[4 : 0] : b5\nequivalent\n"
 PROJECT = """
@@ -98,6 +99,8 @@ class Installed(Case):
         self.use_from_python("venv/bin/python")
         proof = self.output("venv/bin/qcode", "prove", "core-rdna3:v_xor_b32", "core-rdna4:v_xor_b32")
         self.assertIn("equivalent", proof)
+        gpu = self.output("venv/bin/qcode", "exec", "--", "venv/bin/python", "-c", NAME_THE_GPU)
+        self.assertEqual(gpu, "gfx1100\n")
         self.output("venv/bin/pip", "install", "--no-index", "--target", "target", url)
         self.use_from_python(sys.executable, PYTHONPATH="target")
         self.output("venv/bin/pip", "uninstall", "-y", "qcode")

@@ -10,6 +10,7 @@ import unittest
 from pathlib import Path
 
 from harness import BUILD, HAVE_MANUALS, MANUALS, SOURCE, Case
+from hip import NAME_THE_GPU
 
 NOBODY = 65534
 KERNEL = """
@@ -73,6 +74,7 @@ class Installed(Case):
         self.write("home/k.s", KERNEL)
         qcode("run", "k.s", "--isa", "gfx1100", "--groups", "1", "--threads", "4", "--arg", "out:squares:16")
         self.assertEqual((home / "squares").read_bytes(), struct.pack("<4I", 0, 1, 4, 9))
+        self.assertEqual(qcode("exec", "--isa", "gfx1201", "--", "python3", "-c", NAME_THE_GPU), "gfx1201\n")
         if not HAVE_MANUALS:
             self.skipTest("AMD's manuals are absent, so none was imported")
         qcode("import", *(shutil.copy(MANUALS[name], home) for name in ("rdna3", "rdna4")))
@@ -112,6 +114,7 @@ class Installed(Case):
         needs = {item.split()[0] for item in self.output("dpkg-deb", "-f", package, "Depends").split(",")}
         llvm = next(name.removeprefix("libllvm") for name in needs if name.startswith("libllvm"))
         self.assertLessEqual({"libz3-4", "libmpfr6", "libc6", f"clang-{llvm}", f"lld-{llvm}", f"llvm-{llvm}"}, needs)
+        self.assertRegex(self.output("dpkg-deb", "-I", package, "shlibs"), r"\Alibqcode 0 qcode .*\n\Z")
         self.output("dpkg", "-x", package, "root")
         for name in ("zsh/vendor-completions/_qcode", "doc/qcode/copyright"):
             self.assertTrue((self.folder / "root/usr/share" / name).exists(), name)

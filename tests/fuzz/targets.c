@@ -195,7 +195,7 @@ bool fuzz_loader(qc_arena *arena, char *bytes, size_t size, qc_diagnostics *diag
     const qc_isa *isa = kept_isa("core-rdna4");
     const qc_targets targets = {(qc_target *)isa->target, 1, 1};
     const qc_unit_request request = {
-        "input", qc_copy(arena, bytes, size), size, &targets, isa->target->name, isa, IMAGE_ADDRESS};
+        "input", qc_copy(arena, bytes, size), size, &targets, isa->target->name, isa, IMAGE_ADDRESS, false};
     qc_images units = qc_load_units(arena, &request, diagnostics);
     for (size_t unit = 0; unit < units.count; unit++) {
         const qc_image *image = units.items[unit];

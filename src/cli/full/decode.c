@@ -48,7 +48,7 @@ static bool read_hex(listing *l, const char *path, const char *text) {
 
 static bool read_compiled(listing *l, const char *path) {
     const qc_unit_request request = {path,   l->code, l->size, &l->targets, l->cli->arguments.items[0],
-                                     l->isa, 0};
+                                     l->isa, 0,       false};
     l->codes = qc_read_listed_codes(l->cli, &request);
     return l->codes.count > 0;
 }

@@ -143,9 +143,13 @@ static qc_code_target target_named(qc_arena *arena, const qc_unit_request *reque
 qc_images qc_load_units(qc_arena *arena, const qc_unit_request *request, qc_diagnostics *diagnostics) {
     qc_images images = {0};
     if (qc_read_code_target(request->bytes, request->size, &(qc_code_target){0})) {
-        const qc_image *image =
-            qc_image_load(arena, request->path, qc_copy(arena, request->bytes, request->size), request->size,
-                          request->address, diagnostics);
+        const void *copy = qc_copy(arena, request->bytes, request->size);
+        const qc_image *image = NULL;
+        if (request->may_be_data)
+            image =
+                qc_image_load_unit(arena, request->path, copy, request->size, request->address, diagnostics);
+        else
+            image = qc_image_load(arena, request->path, copy, request->size, request->address, diagnostics);
         if (image)
             QC_PUSH(arena, &images, image);
         return images;

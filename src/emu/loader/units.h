@@ -13,6 +13,7 @@ typedef struct {
     const char *name;  /* what the user asked for: an ISA, "gfx942" or "gfx942:xnack+"; or NULL */
     const qc_isa *isa; /* the ISA of that name, or NULL */
     uint64_t address;  /* of each image */
+    bool may_be_data;  /* a file that is itself a code object may have only variables */
 } qc_unit_request;
 
 /* Empty on failure. A file that is itself a code object is loaded whatever GPU it is for. */

@@ -151,7 +151,8 @@ static size_t run_round(runner *self, size_t resident) {
 /* Goes on with the thread's first group. After each round in which no group has ended, their number doubles.
  */
 static void run_together(runner *self) {
-    size_t resident = 1;
+    enum { TURNS_BETWEEN_YIELDS = 1024 }; /* of waves */
+    size_t resident = 1, turns = 0;
     while (resident) {
         size_t left = run_round(self, resident);
         size_t wanted = left == resident ? 2 * left : left;
@@ -159,7 +160,11 @@ static void run_together(runner *self) {
         resident = left;
         while (resident < wanted && admit(self, resident))
             resident++;
-        sched_yield(); /* what they wait for may be on a thread that has no core */
+        turns += resident * self->shared->dispatch->wave_count;
+        if (turns >= TURNS_BETWEEN_YIELDS) {
+            turns = 0;
+            sched_yield(); /* what they wait for may be on a thread that has no core */
+        }
     }
     self->shared->room--; /* the thread keeps its own place */
 }
