@@ -98,7 +98,7 @@ const qc_named_values *qc_witness_values(const qc_audit *audit, const qc_state_v
 qc_witness *qc_take_counterexample(const qc_audit *audit, const qc_counterexample *example,
                                    qc_erratum *erratum);
 /* The line of the subject's text, from 1, that a byte of one of its sources is on. */
-unsigned qc_line_at(const qc_subject *subject, const qc_source *source, size_t offset);
+unsigned qc_line_in_subject(const qc_subject *subject, const qc_source *source, size_t offset);
 /* Makes one line the faulty one. A number past the end stands for the last. */
 void qc_blame_line(const qc_audit *audit, unsigned line, qc_finding *finding);
 /* The subject, with its bindings and operands, but with another text in the audit's reading. */

@@ -39,7 +39,7 @@ static unsigned count_lines(const char *text, size_t length) {
 }
 
 /* The blocks of an entry's pseudocode are counted as one text. */
-unsigned qc_line_at(const qc_subject *subject, const qc_source *source, size_t offset) {
+unsigned qc_line_in_subject(const qc_subject *subject, const qc_source *source, size_t offset) {
     unsigned line = count_lines(source->text, offset), above = 0;
     for (size_t i = 0; i < subject->printed.count; i++) {
         const qc_source *block = subject->printed.items[i];
@@ -63,7 +63,7 @@ void qc_blame_line(const qc_audit *audit, unsigned line, qc_finding *finding) {
 static void add_lines(const qc_audit *audit, const qc_erratum *erratum, qc_finding *finding) {
     const qc_place place = erratum->place;
     if (place.source && place.source->text) {
-        qc_blame_line(audit, qc_line_at(audit->subject, place.source, place.offset), finding);
+        qc_blame_line(audit, qc_line_in_subject(audit->subject, place.source, place.offset), finding);
     } else if (finding->witness.inputs && !audit->wants_no_witness && erratum->check != QC_CHECK_KNOWN) {
         finding->lines = qc_lines_behind(audit, finding->witness.inputs, &erratum->outputs);
         if (finding->lines.count == 1)

@@ -97,7 +97,7 @@ static void need(qc_expression *expression, void *context) {
     else if (expression->kind == QC_EXPRESSION_CALL)
         qc_map_put(&self->needed, expression->call.name, expression);
     if (place.source)
-        self->is_behind[qc_line_at(self->audit->subject, place.source, place.offset)] = true;
+        self->is_behind[qc_line_in_subject(self->audit->subject, place.source, place.offset)] = true;
 }
 
 static void walk(trace *self, const qc_body *body);
