@@ -5,10 +5,9 @@ import subprocess
 import tempfile
 import unittest
 
-from harness import QCODE, SHARED, Case
+from harness import QCODE, VISA_PAGES, Case, needs_visa
 from visa_sample import SAMPLE
 
-PAGES = SHARED / "manuals/visa"
 MOVE = "    mov (M1, 8) A(0,0)<1> 0x1:d\n"
 
 
@@ -105,14 +104,14 @@ DECLARATIONS = """.version 4.1
 """
 
 
-@unittest.skipUnless(PAGES.exists(), f"the pages of vISA are not in {PAGES}")
+@needs_visa
 class Annotations(Case):
     @classmethod
     def setUpClass(cls):
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
         cls.home = folder.name
-        subprocess.run([QCODE, "import", PAGES], env={"QCODE_HOME": cls.home}, check=True, capture_output=True)
+        subprocess.run([QCODE, "import", VISA_PAGES], env={"QCODE_HOME": cls.home}, check=True, capture_output=True)
 
     def setUp(self):
         super().setUp()
