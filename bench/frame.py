@@ -12,6 +12,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 MANUALS = {"rdna3": "rdna3.pdf", "rdna3.5": "rdna3.5.pdf", "rdna4": "rdna4.txt", "cdna4": "cdna4.txt"}
+ALL_MANUALS = {**MANUALS, "cdna3": "cdna3.txt"}  # that text is only a stand-in for the manual
 
 
 @dataclass
@@ -83,7 +84,7 @@ class Bench:
         return Path(measure([found[1] if found else "llvm-config", "--bindir"]).output.strip()) / "clang"
 
     def manual(self, isa: str) -> Path | None:
-        path = self.shared / "manuals" / MANUALS[isa]
+        path = self.shared / "manuals" / ALL_MANUALS[isa]
         if not path.exists():
             print(f"{path} is absent")
         return path if path.exists() else None

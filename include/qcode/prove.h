@@ -47,6 +47,14 @@ typedef struct {
     uint32_t input_count, output_counts[2], difference_count;
 } qc_proof_counterexample;
 
+/* One reason why two instructions differ. */
+typedef struct {
+    const char *name;     /* short, and the same in all pairs that have it, such as "other-half" */
+    const char *about;    /* what differs, in words */
+    const char *sides[2]; /* what each side does about that, such as "clears it"; or NULL */
+    int is_ordinary;      /* it was seen to change a result on ordinary inputs */
+} qc_proof_cause;
+
 /* The verdict on one reading of the two. */
 typedef struct {
     qc_proof_verdict verdict;
@@ -59,6 +67,10 @@ typedef struct {
     uint32_t assumption_count;
     const char *evidence;        /* the weaker of the instructions', as qc_evidence_name gives it; or NULL */
     const char *evidence_reason; /* why that is below "printed"; or NULL */
+    const qc_proof_cause
+        *causes; /* in the `basis` of two instructions that differ, unless there is an `assume` */
+    uint32_t cause_count;
+    int causes_complete; /* they are proved to be all */
 } qc_proof_reading;
 
 typedef struct {

@@ -13,12 +13,13 @@ from .errors import Cancelled, Error, Fault, Message, NoValue, QcodeWarning
 from .gpu import Bug, Evidence, Gpu, Module, Place, Resources, Stepper
 from .hooks import Access, Change, Step
 from .isa import Entry, Isa, Node, Subject, Support, Value
-from .proofs import Counterexample, Proof, Reading, SequenceCounterexample, SequenceProof, diff, prove, prove_assembly
+from .proofs import (Cause, Counterexample, Proof, Reading, SequenceCounterexample, SequenceProof, diff, prove,
+                     prove_assembly)
 
 __version__: str = _c.library.qc_version().decode()
 __all__ = [
-    "Access", "Address", "Bug", "Cancelled", "Change", "Counterexample", "Entry", "Error", "Evidence", "Fault", "Gpu",
-    "Instruction", "Isa", "Local", "Message", "Module", "NoValue", "Node", "Operation", "Place", "Proof",
+    "Access", "Address", "Bug", "Cancelled", "Cause", "Change", "Counterexample", "Entry", "Error", "Evidence", "Fault",
+    "Gpu", "Instruction", "Isa", "Local", "Message", "Module", "NoValue", "Node", "Operation", "Place", "Proof",
     "QcodeWarning", "Reading", "Resources", "SequenceCounterexample", "SequenceProof", "Step", "Stepper", "Subject",
     "Support", "Value", "diff", "prove", "prove_assembly",
 ]

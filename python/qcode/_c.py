@@ -87,10 +87,15 @@ class qc_proof_counterexample(Structure):
                 ("difference_count", u32)]
 
 
+class qc_proof_cause(Structure):
+    _fields_ = [*_members(c_char_p, "name about"), ("sides", c_char_p * 2), ("is_ordinary", c_int)]
+
+
 class qc_proof_reading(Structure):
     _fields_ = [("verdict", c_int), ("flags", u32), *_members(c_char_p, "method reason equal_when"),
                 ("counterexample", POINTER(qc_proof_counterexample)), ("assumes", POINTER(c_char_p)),
-                ("assumption_count", u32), *_members(c_char_p, "evidence evidence_reason")]
+                ("assumption_count", u32), *_members(c_char_p, "evidence evidence_reason"),
+                ("causes", POINTER(qc_proof_cause)), ("cause_count", u32), ("causes_complete", c_int)]
 
 
 class qc_proof(Structure):

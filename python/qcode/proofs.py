@@ -18,6 +18,16 @@ class Counterexample(NamedTuple):
     differences: tuple[str, ...]  # the names of the outputs on which the two part
 
 
+class Cause(NamedTuple):
+    """One reason why two instructions differ."""
+
+    name: str  # short, and the same in all pairs that have it
+    about: str  # what differs, in words
+    a: str | None  # what each side does about that, such as "clears it"
+    b: str | None
+    is_ordinary: bool  # it was seen to change a result on ordinary inputs
+
+
 class Reading(NamedTuple):
     """The verdict on the manuals' printed texts, or on the corrected ones."""
 
@@ -30,6 +40,8 @@ class Reading(NamedTuple):
     assumes: tuple[str, ...]
     evidence: str | None  # the weaker of the instructions', as in Support
     evidence_reason: str | None
+    causes: tuple[Cause, ...]  # in the `basis` of two instructions that differ, unless there is an `assume`
+    causes_complete: bool  # they are proved to be all
 
 
 class Proof(NamedTuple):
@@ -40,6 +52,11 @@ class Proof(NamedTuple):
     printed: Reading | None  # None if both sides are your own texts
     corrected: Reading | None  # None if it could give no other verdict than `printed`
     report: str  # as `qcode prove` prints it
+
+    @property
+    def causes(self) -> tuple[str, ...]:
+        """The short names of the causes of a difference."""
+        return tuple(cause.name for cause in self.basis.causes)
 
     def __str__(self) -> str:
         return self.report.rstrip()
@@ -87,12 +104,18 @@ def _counterexample_of(found: _c.qc_proof_counterexample) -> Counterexample:
     return Counterexample(inputs, a, b, _strings(found.differences, found.difference_count))
 
 
+def _cause_of(found: _c.qc_proof_cause) -> Cause:
+    a, b = map(_c.decode_optional, found.sides)
+    return Cause(_c.decode(found.name), _c.decode(found.about), a, b, bool(found.is_ordinary))
+
+
 def _reading_of(found: _c.qc_proof_reading) -> Reading:
     example = _counterexample_of(found.counterexample.contents) if found.counterexample else None
     return Reading(_c.decode(library.qc_proof_verdict_name(found.verdict)), bool(found.flags & _c.AS_PRINTED),
                    _c.decode(found.method), _c.decode_optional(found.reason), _c.decode_optional(found.equal_when),
                    example, _strings(found.assumes, found.assumption_count), _c.decode_optional(found.evidence),
-                   _c.decode_optional(found.evidence_reason))
+                   _c.decode_optional(found.evidence_reason), tuple(map(_cause_of, found.causes[:found.cause_count])),
+                   bool(found.causes_complete))
 
 
 def _proof_of(found: _c.qc_proof) -> Proof:

@@ -49,6 +49,16 @@ static const qc_proof_counterexample *show_counterexample(qc_arena *arena, const
     return shown;
 }
 
+static const qc_proof_cause *show_causes(qc_arena *arena, const qc_causes *causes) {
+    qc_proof_cause *shown = QC_NEW_ARRAY(arena, qc_proof_cause, causes->count);
+    for (size_t i = 0; i < causes->count; i++) {
+        const qc_cause *cause = &causes->items[i];
+        shown[i] = (qc_proof_cause){
+            cause->name, cause->about, {cause->sides[0], cause->sides[1]}, cause->is_ordinary};
+    }
+    return shown;
+}
+
 static const qc_proof_reading *show_verdict(qc_arena *arena, const qc_verdict *verdict, uint32_t flags) {
     qc_proof_reading *shown = QC_NEW(arena, qc_proof_reading);
     *shown = (qc_proof_reading){.verdict = qc_public_verdict(verdict->kind),
@@ -57,7 +67,10 @@ static const qc_proof_reading *show_verdict(qc_arena *arena, const qc_verdict *v
                                 .reason = verdict->reason,
                                 .equal_when = qc_conditions_text(arena, verdict->equal_when),
                                 .assumes = verdict->assumes.items,
-                                .assumption_count = (uint32_t)verdict->assumes.count};
+                                .assumption_count = (uint32_t)verdict->assumes.count,
+                                .causes = show_causes(arena, &verdict->causes),
+                                .cause_count = (uint32_t)verdict->causes.count,
+                                .causes_complete = verdict->has_all_causes};
     if (verdict->evidence) {
         shown->evidence = qc_evidence_word(verdict->evidence->level);
         shown->evidence_reason = verdict->evidence->reason;

@@ -277,3 +277,15 @@ const qc_decoder *qc_decoder_new(qc_arena *arena, const qc_isa *isa, unsigned la
     qsort(decoder->formats.items, decoder->formats.count, sizeof *decoder->formats.items, by_fixed_bits);
     return add_entries(&b) && flatten(&b) ? decoder : NULL;
 }
+
+const qc_format_table *qc_format_holding(const qc_decoder *decoder, const qc_entry *entry, unsigned *number) {
+    for (size_t i = 0; decoder && i < decoder->formats.count; i++) {
+        const qc_format_table *format = &decoder->formats.items[i];
+        for (unsigned field = 0; field >> format->opcode_width == 0; field++)
+            if (format->opcodes[field] && format->opcodes[field]->entry == entry) {
+                *number = field;
+                return format;
+            }
+    }
+    return NULL;
+}

@@ -45,6 +45,10 @@ struct qc_decoder {
     qc_decode_tables tables;           /* which are the same for every wave size */
 };
 
+/* The format that holds one of the manual's entries, and the value of OP there. NULL if none does, or if
+ * `decoder` is NULL. */
+const qc_format_table *qc_format_holding(const qc_decoder *decoder, const qc_entry *entry, unsigned *number);
+
 /* ---- Shapes ---- */
 
 /* The public types of an entry's operands, in the order of QC_OPERANDS. */

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "isa/choice.h"
+#include "isa/pattern.h"
 
 const qc_isa *qc_cli_isa(qc_cli *cli, const char *name) {
     const char *corpus = qc_cli_value(cli, "corpus", NULL);
@@ -81,4 +82,21 @@ qc_reading qc_cli_reading(const qc_cli *cli) {
 
 bool qc_cli_interprets(const qc_cli *cli) {
     return strcasecmp(qc_cli_value(cli, "engine", "native"), "interp") == 0;
+}
+
+bool qc_cli_patterns(qc_cli *cli, const char *option, const char *noun, qc_strings *patterns) {
+    const qc_strings lists = qc_cli_values(cli, option);
+    for (size_t i = 0; i < lists.count; i++) {
+        const qc_strings words = qc_split(cli->arena, lists.items[i], ", \t\r\n");
+        if (words.count == 0)
+            return qc_error(&cli->diagnostics, "--%s names no %s", option, noun);
+        for (size_t j = 0; j < words.count; j++) {
+            if (!qc_is_quick_pattern(words.items[j]))
+                return qc_error(&cli->diagnostics,
+                                "the pattern '%.40s' is too intricate: write several simpler ones",
+                                words.items[j]);
+            QC_PUSH(cli->arena, patterns, words.items[j]);
+        }
+    }
+    return true;
 }

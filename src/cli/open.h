@@ -23,6 +23,9 @@ bool qc_cli_subject_pair(qc_cli *cli, const qc_subject **a, const qc_subject **b
 
 /* Gives the warnings that `check` would, and leaves any error to whatever lowers the file next. */
 void qc_cli_warn_of_file(qc_cli *cli, const qc_subject *subject);
+/* Appends the shell patterns of an option, which may be repeated and may list several. `noun` is what one
+ * names. */
+bool qc_cli_patterns(qc_cli *cli, const char *option, const char *noun, qc_strings *patterns);
 qc_reading qc_cli_reading(const qc_cli *cli);
 /* Whether --engine names the interpreter. */
 bool qc_cli_interprets(const qc_cli *cli);

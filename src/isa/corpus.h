@@ -17,6 +17,7 @@ typedef struct {
          " isa format op except source evidence measured assumes given operand reads ")                      \
     KIND(DECLARE, "declare", true, " has gpu ")                                                              \
     KIND(PROBE, "probe", true, " open ")                                                                     \
+    KIND(CAUSE, "cause", false, " isa format op except names about says ")                                   \
     KIND(QUESTION, "question", false, " isa format op except doubtful asks code ")                           \
     KIND(LAW, "law", false, " isa format op except match says given confidence ")                            \
     KIND(CORRECTION, "correction", true,                                                                     \

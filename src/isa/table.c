@@ -71,7 +71,9 @@ static bool is_setting(qc_arena *arena, const char *word) {
 
 /* The word as its column keeps it, or NULL if it does not belong there. */
 static const char *read_word(qc_arena *arena, char column, const char *word) {
+    uint64_t bit;
     switch (column) {
+    case 'b': return qc_read_whole_number(word, 0, QC_RESOURCE_BITS - 1, &bit) ? word : NULL;
     case 'p': return qc_is_quick_pattern(word) ? word : NULL;
     case 'n': return is_name(word) ? qc_upper_case(arena, word) : NULL;
     case 'o': return is_role(word) ? word : NULL;

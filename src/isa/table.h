@@ -7,8 +7,8 @@
 /* name, name in the corpus, whether @isa may restrict it, columns, what a row looks like.
  *
  * The columns have a letter each: p a shell pattern, n a name (kept in upper case), h a SHA-256 (kept in
- * lower case), o operands or fields, f a field with an optional formula, w any word. After `?` the rest may
- * be left out, and before `*` a column repeats. */
+ * lower case), o operands or fields, f a field with an optional formula, b a bit of a buffer resource, w any
+ * word. After `?` the rest may be left out, and before `*` a column repeats. */
 #define QC_TABLES(TABLE)                                                                                     \
     TABLE(OPERANDS, "operands", true, "pp?o*", "FORMAT NAME [OPERAND...]")                                   \
     TABLE(ADDRESSES, "addresses", true, "ppwo*", "FORMAT NAME HELPERS PART...")                              \
@@ -18,10 +18,13 @@
     TABLE(OPERAND_MODIFIERS, "operand-modifiers", true, "ppf", "FORMAT OPERAND FIELD")                       \
     TABLE(PARTS, "parts", true, "w", "WORD")                                                                 \
     TABLE(INSTANCES, "instances", true, "pww*", "NAME SUFFIX TYPE...")                                       \
+    TABLE(RESOURCE, "resource", true, "wbb", "NAME HIGH LOW")                                                \
     TABLE(SPELLINGS, "spellings", false, "n?n", "WORD [WORD]")                                               \
     TABLE(DISTINCTIONS, "distinctions", false, "n", "WORD")                                                  \
     TABLE(HEADINGS, "headings", false, "ppn", "HEADING NAME FORMAT")                                         \
     TABLE(MANUALS, "manuals", false, "whw", "ISA SHA256 ADDRESS")
+
+enum { QC_RESOURCE_BITS = 128 };
 
 #define QC_TABLE_NAME(name, text, by_isa, columns, form) QC_TABLE_##name,
 typedef enum { QC_TABLES(QC_TABLE_NAME) QC_TABLE_COUNT } qc_table;

@@ -108,9 +108,10 @@ typedef struct {
     /* For qc_check on many instructions of one ISA, when only diagnostics are wanted: a map, empty
      * at first, that keeps what type each helper gave. The signature is then incomplete. */
     qc_map *helper_types;
-    bool counts;       /* also runs the corpus's count_instruction */
-    bool no_promotion; /* narrow integers of the text stay narrow: to see what depends on the rule */
-    bool audits;       /* warns of values that are never used, and makes the notes on wrapping */
+    qc_map *definitions; /* gets each helper and binding that is looked up, by its name; or NULL */
+    bool counts;         /* also runs the corpus's count_instruction */
+    bool no_promotion;   /* narrow integers of the text stay narrow: to see what depends on the rule */
+    bool audits;         /* warns of values that are never used, and makes the notes on wrapping */
     const qc_signature *signature; /* from an earlier result for this subject, reading and wave: saves time */
 } qc_lower_options;
 

@@ -54,9 +54,12 @@ void qc_set(qc_run *run, qc_variable *variable, qc_value value) {
 }
 
 const qc_definition *qc_find_definition(qc_run *run, const char *name) {
-    if (run->callee)
-        return qc_definition_with(run->callee->subject, name, run->callee->covers);
-    return qc_definition_with(run->subject, name, run->covers);
+    const qc_definition *definition =
+        run->callee ? qc_definition_with(run->callee->subject, name, run->callee->covers)
+                    : qc_definition_with(run->subject, name, run->covers);
+    if (definition && run->options->definitions)
+        qc_map_put(run->options->definitions, definition->name, definition);
+    return definition;
 }
 
 /* A binding renames a location for an instruction's text only: the corpus always sees the machine. */

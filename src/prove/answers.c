@@ -61,18 +61,22 @@ const char *qc_question_key(qc_arena *arena, const qc_terms *terms, qc_term term
     return qc_text_string(&key);
 }
 
+qc_solve_options qc_limits_of(const qc_miter *miter, bool abstract, unsigned effort) {
+    const qc_prove_options *options = miter->options;
+    if (options->effort && (!effort || options->effort < effort))
+        effort = options->effort;
+    return (qc_solve_options){abstract, abstract, effort, options->milliseconds, options->interrupt, 0};
+}
+
 qc_answer qc_ask(const qc_miter *miter, qc_term term, bool abstract, unsigned effort) {
     const qc_prove_options *options = miter->options;
     qc_arena *arena = options->answers->arena;
-    if (options->effort && (!effort || options->effort < effort))
-        effort = options->effort;
+    const qc_solve_options limits = qc_limits_of(miter, abstract, effort);
     const char *key =
-        qc_format(arena, "%d %u %s", abstract, effort, qc_question_key(arena, miter->terms, term));
+        qc_format(arena, "%d %u %s", abstract, limits.effort, qc_question_key(arena, miter->terms, term));
     const qc_answer *known = qc_map_get(options->answers, key);
     if (known)
         return *known;
-    const qc_solve_options limits = {abstract,           abstract, effort, options->milliseconds,
-                                     options->interrupt, 0};
     const qc_answer answer = qc_solve(arena, miter->terms, term, limits);
     /* A model is of one table's terms. */
     if (answer.finding == QC_NEVER || answer.finding == QC_UNDECIDED)
@@ -84,18 +88,26 @@ static bool orders_floats(const qc_node *node) {
     return node->operation == QC_FLOAT_LESS;
 }
 
+/* Of two editions, Z3 is quicker with all but choices among narrow floats. A law asks harder questions. */
+static bool suits_diagrams(const qc_miter *miter, qc_term term) {
+    if (miter->options->in_bulk)
+        return true;
+    if (miter->programs[0].accesses.count || miter->programs[1].accesses.count)
+        return false;
+    return qc_miter_float_type(miter, QC_AT_S0).width < 64 && qc_miter_term_has(miter, term, orders_floats);
+}
+
 bool qc_ask_diagrams(const qc_miter *miter, qc_term term) {
     const qc_prove_options *options = miter->options;
-    /* Addresses make large diagrams, and Z3 is quick with those. */
-    bool has_accesses = miter->programs[0].accesses.count + miter->programs[1].accesses.count > 0;
-    if (has_accesses || !(options->in_bulk || qc_miter_term_has(miter, term, orders_floats)))
+    if (!suits_diagrams(miter, term))
         return false;
     qc_arena *arena = options->answers->arena;
     const char *key = qc_format(arena, "diagrams %s", qc_question_key(arena, miter->terms, term));
     qc_answer *answer = qc_map_get(options->answers, key);
     if (!answer) {
         answer = QC_NEW(arena, qc_answer);
-        if (qc_diagrams_rule_out(miter->terms, term, options->effort ? options->effort : DIAGRAM_STEPS))
+        if (qc_diagrams_rule_out(miter->terms, term,
+                                 options->in_bulk && options->effort ? options->effort : DIAGRAM_STEPS))
             answer->finding = QC_NEVER;
         qc_map_put(options->answers, key, answer);
     }

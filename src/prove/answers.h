@@ -6,10 +6,15 @@
 #include "prove/miter.h"
 #include "smt/solve.h"
 
+/* The solver's effort on a question that may be left open. */
+enum { QC_BOUNDED_EFFORT = 3000000 };
+
 /* A text that is the same for two 1-bit terms, of any tables and wave sizes, only if both can be set or
  * neither can. */
 const char *qc_question_key(qc_arena *arena, const qc_terms *terms, qc_term term);
-/* `effort` is at most that of the miter's options; 0 adds no limit to theirs. */
+/* The effort is at most that of the miter's options. An `effort` of 0 adds no limit to theirs. */
+qc_solve_options qc_limits_of(const qc_miter *miter, bool abstract, unsigned effort);
+/* Asks within those limits. */
 qc_answer qc_ask(const qc_miter *miter, qc_term term, bool abstract, unsigned effort);
 /* Whether decision diagrams (smt/diagram.h) show that it is never set. */
 bool qc_ask_diagrams(const qc_miter *miter, qc_term term);

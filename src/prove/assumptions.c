@@ -141,7 +141,7 @@ static void weigh_side(const qc_miter *miter, unsigned side, qc_verdict *verdict
         qc_add_evidence(miter->arena, verdict, grounds);
 }
 
-static void list_helpers(qc_miter *const *miters, size_t count, qc_verdict *verdict) {
+static void list_helpers(const qc_miter *const *miters, size_t count, qc_verdict *verdict) {
     qc_text text = {.arena = miters[0]->arena};
     qc_strings listed = {0};
     for (size_t i = 0; i < count * 2; i++) {
@@ -158,7 +158,7 @@ static void list_helpers(qc_miter *const *miters, size_t count, qc_verdict *verd
         qc_add_assumption(text.arena, verdict, text.bytes);
 }
 
-void qc_list_assumptions(qc_miter *const *miters, size_t count, qc_verdict *verdict) {
+void qc_list_assumptions(const qc_miter *const *miters, size_t count, qc_verdict *verdict) {
     qc_arena *arena = miters[0]->arena;
     list_modifiers(miters[0], verdict);
     list_wave_sizes(miters[0], count, verdict);

@@ -7,6 +7,6 @@
 /* Adds one, unless the verdict has it. */
 void qc_add_assumption(qc_arena *arena, qc_verdict *verdict, const char *text);
 /* Adds all that the miters rest on. There is one for each wave size that was proved, narrowest first. */
-void qc_list_assumptions(qc_miter *const *miters, size_t count, qc_verdict *verdict);
+void qc_list_assumptions(const qc_miter *const *miters, size_t count, qc_verdict *verdict);
 
 #endif

@@ -1,6 +1,7 @@
 #include "prove/compare.h"
 
 #include "base/pool.h"
+#include "prove/causes.h"
 
 enum { QUESTIONS_FOR_A_PAIR = 8 };
 
@@ -17,10 +18,10 @@ static bool is_idle_stand_in(qc_arena *arena, const qc_subject *subject) {
 
 /* The corrected reading speaks for the cards, so it withholds a proof that holds only of qcode's models. */
 static qc_verdict judge(qc_arena *arena, const qc_subject *a, const qc_subject *b, qc_reading reading,
-                        const qc_prove_options *options, qc_diagnostics *diagnostics) {
+                        const qc_prove_options *options, qc_miters *miters, qc_diagnostics *diagnostics) {
     qc_prove_options asked = *options;
     asked.reading = reading;
-    qc_verdict verdict = qc_prove(arena, a, b, &asked, diagnostics);
+    qc_verdict verdict = qc_prove_keeping(arena, a, b, &asked, miters, diagnostics);
     if (verdict.kind == QC_EQUIVALENT && is_idle_stand_in(arena, a) && is_idle_stand_in(arena, b))
         return (qc_verdict){.kind = QC_UNSUPPORTED,
                             .reason = "both change only timing or caches, which the models leave out"};
@@ -51,14 +52,14 @@ static qc_correction_notes notes_on(qc_arena *arena, const qc_subject *subject) 
     return notes;
 }
 
+/* `miters` gets those of each verdict. */
 static qc_comparison judge_both(qc_arena *arena, const qc_subject *a, const qc_subject *b,
-                                const qc_prove_options *options) {
+                                const qc_prove_options *options, qc_miters *miters) {
     qc_diagnostics diagnostics = {.arena = arena};
-    qc_map answers = {.arena = arena};
     qc_prove_options asked = *options;
-    asked.answers = &answers;
+    asked.answers = qc_copy(arena, &(qc_map){.arena = arena}, sizeof(qc_map));
     qc_reading reading = qc_first_reading(a, b);
-    const qc_verdict first = judge(arena, a, b, reading, &asked, &diagnostics);
+    const qc_verdict first = judge(arena, a, b, reading, &asked, &miters[0], &diagnostics);
     qc_comparison comparison = {.names = {a->name, b->name}, .verdict = first};
     const qc_correction_notes a_notes = notes_on(arena, a), b_notes = notes_on(arena, b);
     bool is_touched = a_notes.count + b_notes.count > 0;
@@ -72,9 +73,23 @@ static qc_comparison judge_both(qc_arena *arena, const qc_subject *a, const qc_s
     if (first.counterexample)
         asked.likely_inputs = &first.counterexample->inputs;
     comparison.corrected = QC_NEW(arena, qc_verdict);
-    *comparison.corrected = judge(arena, a, b, QC_READING_CORRECTED, &asked, &diagnostics);
+    *comparison.corrected = judge(arena, a, b, QC_READING_CORRECTED, &asked, &miters[1], &diagnostics);
     comparison.corrections[0] = a_notes;
     comparison.corrections[1] = b_notes;
+    return comparison;
+}
+
+/* Causes are sought in the reading that runs, or else in the printed one. */
+static qc_comparison judge_and_explain(qc_arena *arena, const qc_subject *a, const qc_subject *b,
+                                       const qc_prove_options *options) {
+    qc_miters miters[2];
+    qc_comparison comparison = judge_both(arena, a, b, options, miters);
+    if (!options->finds_causes || options->assumption || !a->entry || !b->entry)
+        return comparison;
+    if (comparison.corrected && comparison.corrected->kind == QC_DIFFERENT)
+        qc_find_causes(&miters[1], comparison.corrected);
+    else if (comparison.verdict.kind == QC_DIFFERENT)
+        qc_find_causes(&miters[0], &comparison.verdict);
     return comparison;
 }
 
@@ -90,8 +105,8 @@ typedef struct {
 static void compare_pair(void *context, size_t item, qc_text *out) {
     const batch *work = context;
     const qc_pair *pair = &work->pairs[item];
-    qc_comparison comparison =
-        judge_both(out->arena, pair->a, pair->b, pair->options ? pair->options : &work->options->prove);
+    qc_comparison comparison = judge_and_explain(out->arena, pair->a, pair->b,
+                                                 pair->options ? pair->options : &work->options->prove);
     qc_packer packer = qc_packer_to(out);
     qc_pack_comparison(&packer, &comparison);
 }
@@ -132,6 +147,7 @@ void qc_compare_pairs(qc_arena *arena, qc_pair *pairs, size_t count, const qc_di
 qc_comparison *qc_compare(qc_arena *arena, const qc_subject *a, const qc_subject *b,
                           const qc_prove_options *options, qc_diagnostics *diagnostics) {
     qc_diff_options asked = {.prove = *options};
+    asked.prove.finds_causes = true;
     asked.prove.reading = qc_first_reading(a, b);
     if (!qc_check_claim(a, b, &asked.prove, diagnostics))
         return NULL;

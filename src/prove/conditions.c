@@ -6,22 +6,27 @@
 #include "prove/settle.h"
 #include "prove/testing.h"
 
+enum { EXCHANGES = QC_EXCHANGE_SOURCES | QC_EXCHANGE_DATA };
+
 typedef bool condition_test(const qc_miter *miter, unsigned conditions);
 
-static bool passes_tests(const qc_miter *miter, unsigned conditions) {
+static bool passes(const qc_miter *miter, unsigned conditions, bool natively) {
     qc_term asked = qc_miter_question(miter, conditions).may_differ;
     if (!asked || qc_is(miter->terms, asked, 0))
         return asked != QC_NO_TERM;
-    qc_model model;
-    return !qc_search_next(qc_search_new(miter, asked), false, &model);
-}
-
-static bool fails_natively(const qc_miter *miter, qc_term asked) {
     qc_search *search = qc_search_new(miter, asked);
     qc_model model;
-    bool fails = qc_search_next(search, true, &model);
+    bool fails = qc_search_next(search, natively, &model);
     qc_search_free(search);
-    return fails;
+    return !fails;
+}
+
+static bool passes_tests(const qc_miter *miter, unsigned conditions) {
+    return passes(miter, conditions, false);
+}
+
+static bool passes_thorough_tests(const qc_miter *miter, unsigned conditions) {
+    return passes(miter, conditions, true);
 }
 
 /* For conditions that pass the tests. */
@@ -31,8 +36,6 @@ static bool is_proved(const qc_miter *miter, unsigned conditions) {
         return asked != QC_NO_TERM;
     if (qc_ask_diagrams(miter, asked))
         return true;
-    if (qc_miter_term_has(miter, asked, qc_can_be_abstracted) && fails_natively(miter, asked))
-        return false;
     qc_answer_kind finding = qc_ask(miter, asked, true, QC_BOUNDED_EFFORT).finding;
     if (finding == QC_PERHAPS)
         finding = qc_ask(miter, asked, false, QC_BOUNDED_EFFORT).finding;
@@ -40,7 +43,7 @@ static bool is_proved(const qc_miter *miter, unsigned conditions) {
 }
 
 static bool holds(const qc_miter *miter, unsigned conditions) {
-    return passes_tests(miter, conditions) && is_proved(miter, conditions);
+    return passes_thorough_tests(miter, conditions) && is_proved(miter, conditions);
 }
 
 static unsigned drop_needless(const qc_miter *miter, unsigned conditions, condition_test *suffices) {
@@ -53,14 +56,35 @@ static unsigned drop_needless(const qc_miter *miter, unsigned conditions, condit
     return conditions;
 }
 
-/* As few of some conditions as are proved to suffice, or 0. */
-static unsigned fewest_of(const qc_miter *miter, unsigned conditions) {
-    if (!passes_tests(miter, conditions))
-        return 0;
+/* As few of some conditions as are proved to suffice, or 0. They pass the tests. */
+static unsigned find_fewest(const qc_miter *miter, unsigned conditions) {
     unsigned guess = drop_needless(miter, conditions, passes_tests);
+    if (!passes_thorough_tests(miter, guess)) {
+        if (guess == conditions || !passes_thorough_tests(miter, conditions))
+            return 0;
+        guess = drop_needless(miter, conditions, passes_thorough_tests);
+    }
     if (is_proved(miter, guess))
         return guess;
     return is_proved(miter, conditions) ? drop_needless(miter, conditions, holds) : 0;
+}
+
+/* The two readings of a pair often ask the same question, and so do its causes. */
+static unsigned fewest_of(const qc_miter *miter, unsigned conditions) {
+    qc_term without = qc_miter_question(miter, conditions & EXCHANGES).may_differ;
+    if (!without || !passes_tests(miter, conditions))
+        return 0;
+    qc_map *answers = miter->options->answers;
+    qc_arena *arena = answers->arena;
+    const char *key =
+        qc_format(arena, "conditions %u %s", conditions, qc_question_key(arena, miter->terms, without));
+    unsigned *fewest = qc_map_get(answers, key);
+    if (!fewest) {
+        fewest = QC_NEW(arena, unsigned);
+        *fewest = find_fewest(miter, conditions);
+        qc_map_put(answers, key, fewest);
+    }
+    return *fewest && is_proved(miter, *fewest) ? *fewest : 0;
 }
 
 unsigned qc_find_equal_when(const qc_miters *miters) {

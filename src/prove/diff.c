@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/table.h"
 #include "base/pool.h"
 #include "isa/pattern.h"
 #include "isa/spelling.h"
@@ -24,12 +25,14 @@ typedef struct instruction {
 typedef struct {
     qc_arena *arena;
     const qc_diff_options *options;
-    const qc_isa *spellings; /* either side, for the tables that both have */
+    const qc_isa *spellings;       /* either side, for the tables that both have */
+    const qc_decoder *decoders[2]; /* NULL for an ISA with no encodings */
     QC_LIST(instruction) sides[2];
     QC_LIST(instruction *) single; /* of both sides, those with no namesake */
 } pairing;
 
 static void gather(pairing *diff, unsigned side, const qc_isa *isa) {
+    diff->decoders[side] = qc_decoder_new(diff->arena, isa, 64, &(qc_diagnostics){.arena = diff->arena});
     qc_map seen = {.arena = diff->arena};
     for (size_t i = 0; i < isa->manual->entries.count; i++) {
         const char *name = isa->manual->entries.items[i].name;
@@ -160,13 +163,17 @@ static size_t prove_new_pairs(pairing *diff) {
     return parted;
 }
 
-static qc_opcode_numbers encodings_of(qc_arena *arena, const qc_subject *subject) {
+/* The decoder has the corpus's corrections of misprinted numbers. It may be NULL. */
+static qc_opcode_numbers encodings_of(qc_arena *arena, const qc_decoder *decoder, const qc_subject *subject) {
     qc_opcode_numbers encodings = {0};
     const qc_manual *manual = subject->isa->manual;
     for (size_t i = 0; i < manual->entries.count; i++) {
         const qc_entry *entry = &manual->entries.items[i];
-        if (qc_equal(entry->name, subject->name))
-            QC_PUSH(arena, &encodings, (qc_opcode_number){qc_string(arena, entry->format), entry->opcode});
+        if (!qc_equal(entry->name, subject->name))
+            continue;
+        qc_opcode_number number = {qc_string(arena, entry->format), entry->opcode};
+        qc_format_holding(decoder, entry, &number.opcode);
+        QC_PUSH(arena, &encodings, number);
     }
     return encodings;
 }
@@ -181,10 +188,11 @@ static qc_comparisons collect(const pairing *diff) {
             qc_comparison comparison = {.verdict = {.kind = side ? QC_ADDED : QC_REMOVED}};
             if (item->partner) {
                 comparison = *item->comparison;
-                comparison.encodings[1] = encodings_of(diff->arena, item->partner->subject);
+                comparison.encodings[1] =
+                    encodings_of(diff->arena, diff->decoders[1], item->partner->subject);
             }
             comparison.names[side] = qc_string(diff->arena, item->subject->name);
-            comparison.encodings[side] = encodings_of(diff->arena, item->subject);
+            comparison.encodings[side] = encodings_of(diff->arena, diff->decoders[side], item->subject);
             QC_PUSH(diff->arena, &comparisons, comparison);
         }
     return comparisons;
@@ -194,7 +202,7 @@ static qc_comparisons compute(qc_arena *arena, const qc_isa *a, const qc_isa *b,
                               const qc_diff_options *options) {
     /* Compiling two handlers for one run each would take longer than all else. */
     qc_diff_options asked = *options;
-    asked.prove.in_batch = true;
+    asked.prove.in_batch = asked.prove.finds_causes = true;
     pairing diff = {.arena = arena, .options = &asked, .spellings = a};
     gather(&diff, 0, a);
     gather(&diff, 1, b);

@@ -2,6 +2,8 @@
  * gives the bit, so that a solver looks at one lane and not at 64. */
 #include "prove/miter.h"
 
+#include <assert.h>
+
 #include "ir/build.h"
 #include "prove/congruence.h"
 
@@ -123,7 +125,8 @@ static void settle_modifier(qc_miter *miter, qc_location field, const qc_lowered
 static const qc_lowered *lower_sides(qc_miter *miter, qc_diagnostics *diagnostics) {
     qc_arena *arena = miter->arena;
     const qc_lower_options plain = {.reading = miter->options->reading, .terms = miter->terms};
-    qc_lower_options options[] = {plain, plain};
+    qc_lower_options *options = miter->lowering;
+    options[0] = options[1] = plain;
     const qc_lowered *checked[2];
     for (unsigned side = 0; side < 2; side++) {
         checked[side] = qc_check(arena, miter->subjects[side], &plain, NULL);
@@ -152,6 +155,18 @@ static const qc_lowered *lower_sides(qc_miter *miter, qc_diagnostics *diagnostic
     return assumed;
 }
 
+static void take_programs(qc_miter *miter, qc_term condition) {
+    qc_term shared[] = {qc_and(miter->terms, miter->lowered[0]->enabled, miter->lowered[1]->enabled),
+                        condition};
+    for (unsigned side = 0; side < 2; side++) {
+        miter->programs[side] = miter->lowered[side]->program;
+        qc_program_rewrite(miter->arena, &miter->programs[side], shared, side == 0 ? QC_COUNT(shared) : 0,
+                           assume_input, miter);
+    }
+    miter->enabled = shared[0];
+    miter->assumption = shared[1] ? shared[1] : qc_constant(miter->terms, 1, 1);
+}
+
 qc_miter *qc_miter_new(qc_arena *arena, const qc_subject *a, const qc_subject *b, unsigned lanes,
                        const qc_prove_options *options, qc_diagnostics *diagnostics) {
     qc_miter *miter = QC_NEW(arena, qc_miter);
@@ -168,16 +183,29 @@ qc_miter *qc_miter_new(qc_arena *arena, const qc_subject *a, const qc_subject *b
     }
     qc_term condition = miter->lowered[miter->assuming_side]->condition;
     miter->forced_mode = mode_to_force(miter, assumed, condition);
-    qc_term shared[] = {qc_and(miter->terms, miter->lowered[0]->enabled, miter->lowered[1]->enabled),
-                        condition};
-    for (unsigned side = 0; side < 2; side++) {
-        miter->programs[side] = miter->lowered[side]->program;
-        qc_program_rewrite(arena, &miter->programs[side], shared, side == 0 ? QC_COUNT(shared) : 0,
-                           assume_input, miter);
-    }
-    miter->enabled = shared[0];
-    miter->assumption = shared[1] ? shared[1] : qc_constant(miter->terms, 1, 1);
+    take_programs(miter, condition);
     return miter;
+}
+
+const qc_lowered *qc_miter_lower(const qc_miter *miter, const qc_subject *subject, unsigned like,
+                                 qc_map *definitions) {
+    qc_lower_options options = miter->lowering[like];
+    if (subject != miter->subjects[like])
+        options.signature = NULL;
+    options.definitions = definitions;
+    return qc_lower_subject(miter->arena, subject, &options, NULL);
+}
+
+const qc_miter *qc_miter_varied(const qc_miter *miter, qc_miter_side a, qc_miter_side b) {
+    assert(!miter->options->assumption);
+    qc_miter *varied = qc_copy(miter->arena, miter, sizeof *miter);
+    varied->is_varied = true;
+    varied->subjects[0] = a.subject;
+    varied->subjects[1] = b.subject;
+    varied->lowered[0] = a.lowered;
+    varied->lowered[1] = b.lowered;
+    take_programs(varied, QC_NO_TERM);
+    return varied;
 }
 
 bool qc_miter_term_has(const qc_miter *miter, qc_term term, bool (*test)(const qc_node *)) {
@@ -186,6 +214,10 @@ bool qc_miter_term_has(const qc_miter *miter, qc_term term, bool (*test)(const q
         if (test(qc_node_of(miter->terms, used.items[i])))
             return true;
     return false;
+}
+
+bool qc_crosses_lanes(const qc_node *node) {
+    return qc_has_flag(node->operation, QC_CROSSES);
 }
 
 bool qc_is_unknown_value(const qc_node *node) {
@@ -441,16 +473,12 @@ static qc_term inputs_meet(const qc_miter *miter, unsigned conditions) {
     return meets;
 }
 
-static bool crosses_lanes(const qc_node *node) {
-    return qc_has_flag(node->operation, QC_CROSSES);
-}
-
 static qc_term premise_for(const qc_miter *miter, qc_term differs, unsigned conditions) {
     qc_terms *terms = miter->terms;
     qc_term holds = qc_and(terms, miter->assumption, inputs_meet(miter, conditions));
     qc_term broken = qc_and(terms, miter->enabled, qc_not(terms, holds));
     /* What is assumed of every active lane need only be said of this one, unless others are looked at. */
-    if (qc_miter_term_has(miter, differs, crosses_lanes))
+    if (qc_miter_term_has(miter, differs, qc_crosses_lanes))
         broken = qc_not(terms, qc_binary_with(terms, QC_EQUAL, qc_unary(terms, QC_BALLOT, broken), 0));
     qc_term premise = qc_not(terms, broken);
     return miter->one_lane ? qc_and(terms, premise, miter->enabled) : premise;

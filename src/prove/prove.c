@@ -119,7 +119,7 @@ bool qc_export_proof(const qc_subject *a, const qc_subject *b, const qc_prove_op
     return !diagnostics->errors;
 }
 
-static bool are_one_question(qc_miter *const *miters, const qc_question *questions) {
+static bool are_one_question(const qc_miter *const *miters, const qc_question *questions) {
     const char *keys[2];
     for (unsigned i = 0; i < 2; i++) {
         qc_term asked = questions[i].may_differ;

@@ -26,6 +26,7 @@ typedef struct {
     bool ignore_flags;            /* do not ask about the exception flags */
     bool in_batch;         /* one of many: replay in the interpreter, and try decision diagrams before Z3 */
     bool in_bulk;          /* likewise, with no `equal_when` and less shrinking */
+    bool finds_causes;     /* for prove/compare.h: of two instructions, unless there is an assumption */
     unsigned milliseconds; /* for each question to the solver; 0 is no limit */
     unsigned effort;       /* likewise, as Z3's rlimit */
     /* Proves in worker processes (base/pool.h), which are killed if the solver overruns its time or takes too
@@ -39,7 +40,7 @@ typedef struct {
 
 /* One for each wave size that is proved, narrowest first. */
 typedef struct {
-    struct qc_miter *items[2];
+    const struct qc_miter *items[2];
     size_t count;
 } qc_miters;
 

@@ -43,6 +43,11 @@ uint32_t qc_edge_word(const qc_miter *miter, qc_random *random, qc_location loca
     /* An access across the end of LDS is an edge, and addresses are sums with small offsets. */
     if (location == QC_AT_VADDR && word == 0 && qc_random_below(random, 8) == 0)
         return qc_locations[QC_AT_LDS_SIZE].initial - qc_random_below(random, 64);
+    /* Every format can encode such an offset, so the counterexample is an instruction that exists. */
+    if (location == QC_AT_OFFSET && qc_random_below(random, 4) == 0)
+        return (uint32_t)qc_sample_integer(random, 11);
+    if (location == QC_AT_OFFSET)
+        return small_address(random, word);
     /* Small numbers are the only addresses, offsets and register numbers that are in range. */
     bool is_place = location >= QC_AT_VADDR && !qc_holds_values(location);
     return is_place && qc_random_below(random, 4) ? small_address(random, word)

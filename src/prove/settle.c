@@ -6,7 +6,7 @@
 #include "prove/answers.h"
 #include "prove/assumptions.h"
 #include "prove/decide/decide.h"
-#include "prove/decide/sweep.h"
+#include "prove/loosen.h"
 #include "prove/testing.h"
 #include "prove/witness.h"
 
@@ -118,17 +118,16 @@ static bool try_parts(const qc_miter *miter, const qc_question *question, qc_ver
     return true;
 }
 
-/* Two spellings of one operand then no longer make two multipliers. */
-static bool try_merging(const qc_miter *miter, const qc_question *question, qc_verdict *verdict) {
-    qc_terms *terms = miter->terms;
+static bool try_loosened(const qc_miter *miter, const qc_question *question, qc_loosener *loosen,
+                         qc_verdict *verdict) {
     qc_term asked = question->may_differ ? question->may_differ : question->differs;
-    qc_term merged = qc_merge_equal_terms(terms, qc_constant(terms, 1, 1), asked,
-                                          (qc_budget){.interrupt = miter->options->interrupt});
-    if (merged == asked)
+    qc_term loose = loosen(miter, asked);
+    if (loose == asked)
         return false;
-    if (!qc_is(terms, merged, 0) && qc_ask(miter, merged, true, QC_BOUNDED_EFFORT).finding != QC_NEVER)
+    if (!qc_is(miter->terms, loose, 0) && qc_ask(miter, loose, true, QC_BOUNDED_EFFORT).finding != QC_NEVER)
         return false;
-    *verdict = equivalent(miter, question, asked, QC_METHOD_Z3_ABSTRACT);
+    bool abstracts = qc_miter_term_has(miter, asked, qc_can_be_abstracted);
+    *verdict = equivalent(miter, question, asked, abstracts ? QC_METHOD_Z3_ABSTRACT : QC_METHOD_Z3);
     return true;
 }
 
@@ -141,6 +140,10 @@ static bool try_quick_steps(const qc_miter *miter, const qc_question *question, 
         return true;
     bool abstracts = qc_miter_term_has(miter, question->differs, qc_can_be_abstracted);
     bool is_small = qc_is_small_miter(miter);
+    if (is_small && try_loosened(miter, question, qc_with_free_memory, verdict))
+        return true;
+    if (is_small && abstracts && try_loosened(miter, question, qc_with_merged_operands, verdict))
+        return true;
     solver_outcome outcome = is_small ? solve(miter, question, abstracts, GLANCE_EFFORT, verdict) : LEFT_OPEN;
     if (outcome == SETTLED || try_testing(miter, search, true, verdict))
         return true;
@@ -150,7 +153,8 @@ static bool try_quick_steps(const qc_miter *miter, const qc_question *question, 
         return true;
     if (!abstracts || outcome == TOO_ABSTRACT)
         return false;
-    return try_merging(miter, question, verdict) || try_solver(miter, question, true, 0, verdict);
+    return (!is_small && try_loosened(miter, question, qc_with_merged_operands, verdict)) ||
+           try_solver(miter, question, true, 0, verdict);
 }
 
 static bool try_shortcuts(const qc_miter *miter, const qc_question *question, qc_verdict *verdict) {

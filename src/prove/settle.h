@@ -4,9 +4,6 @@
 
 #include "prove/miter.h"
 
-/* The solver's effort on a question that may be left open. */
-enum { QC_BOUNDED_EFFORT = 3000000 };
-
 /* The verdict lacks most of its assumptions: see prove/assumptions.h. */
 qc_verdict qc_settle(const qc_miter *miter, const qc_question *question);
 /* Whether the solver's effort bounds its time. It does not bound the time that it takes to prepare a large

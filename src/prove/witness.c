@@ -10,6 +10,7 @@
 #include "eval/runner.h"
 #include "ir/build.h"
 #include "prove/model_inputs.h"
+#include "prove/resource.h"
 
 enum { SHRINKING_TRIES = 400, SHRINKING_TERMS = 150000 };
 
@@ -33,6 +34,8 @@ static const qc_write *write_like(const qc_state *state, const qc_write *like) {
  */
 static bool word_differs(const qc_miter *miter, const qc_state *writer, const qc_state *other,
                          const qc_write *write) {
+    if (write->location == QC_AT_TRAPSTS && miter->options->ignore_flags)
+        return false;
     bool both = write_like(other, write) != NULL;
     for (unsigned lane = 0; write->location != QC_AT_EVENT && lane < miter->terms->lanes; lane++) {
         if (miter->one_lane && lane != writer->lane)
@@ -162,6 +165,9 @@ static void add_difference(const trial *test, qc_counterexample *example, qc_sta
                            unsigned side, const qc_state_name *name) {
     if (name->kind == QC_NAME_BINDING || (side == 1 && qc_value_named(&example->outputs[0], name)))
         return;
+    if (name->kind == QC_NAME_LOCATION && name->location == QC_AT_TRAPSTS &&
+        test->miter->options->ignore_flags)
+        return;
     bool is_plain_register =
         name->kind == QC_NAME_LOCATION && name->lane == QC_OWN_LANE && name->location != QC_AT_EVENT;
     qc_state untouched = *states[side];
@@ -192,6 +198,7 @@ static qc_counterexample *explain(trial *test, const qc_state_values *inputs, qc
     const qc_named_values texts = qc_values_as_text(arena, inputs);
     for (unsigned side = 0; side < 2; side++) {
         example->outputs[side] = qc_state_results(states[side]);
+        example->resources[side] = qc_resource_of(arena, states[side]);
         example->commands[side] =
             qc_eval_command_line(arena, test->miter->subjects[side], test->miter->options->reading, &texts);
         const qc_lowered *lowered = test->miter->lowered[side];
@@ -210,6 +217,8 @@ static qc_counterexample *explain(trial *test, const qc_state_values *inputs, qc
 
 static qc_counterexample *replay(trial *test, const qc_state_values *inputs) {
     const qc_miter *miter = test->miter;
+    if (miter->is_varied)
+        return qc_copy(miter->arena, &(qc_counterexample){.inputs = *inputs}, sizeof(qc_counterexample));
     qc_diagnostics diagnostics = {.arena = miter->arena};
     const qc_prove_options *options = miter->options;
     const qc_back_end *back_end = options->in_batch || options->in_bulk ? NULL : &qc_native_back_end;
@@ -250,6 +259,18 @@ static qc_state_values inputs_of(const qc_miter *miter, const qc_model *model, q
             QC_PUSH(miter->arena, &inputs,
                     qc_small_value(miter->arena, qc_location_name(field, QC_OWN_LANE), given->values[field]));
     return inputs;
+}
+
+/* `size` is that of both programs. */
+static void shrink(trial *test, qc_state_values *inputs, size_t size) {
+    const qc_miter *miter = test->miter;
+    qc_state *states[2];
+    run_sides(test, miter->arena, inputs, states);
+    unsigned tries =
+        SHRINKING_TERMS / size < SHRINKING_TRIES ? (unsigned)(SHRINKING_TERMS / size) : SHRINKING_TRIES;
+    if (miter->options->in_bulk)
+        tries /= 2;
+    qc_shrink_inputs(miter->arena, inputs, states[0], tries, tells_apart, test);
 }
 
 static trial new_trial(const qc_miter *miter) {
@@ -294,13 +315,8 @@ qc_counterexample *qc_replay_model(const qc_miter *miter, const qc_model *model,
         qc_state_values inputs = inputs_of(miter, &assumed, extent, masks);
         if (!tells_apart(&inputs, &test))
             continue;
-        qc_state *states[2];
-        run_sides(&test, miter->arena, &inputs, states);
-        unsigned tries =
-            SHRINKING_TERMS / size < SHRINKING_TRIES ? (unsigned)(SHRINKING_TERMS / size) : SHRINKING_TRIES;
-        tries /= miter->options->in_bulk ? 2 : 1;
-        qc_shrink_inputs(miter->arena, &inputs, states[0], miter->options->brief ? 0 : tries, tells_apart,
-                         &test);
+        if (!miter->options->brief && !miter->is_varied)
+            shrink(&test, &inputs, size);
         example = replay(&test, &inputs);
     }
     if (!example && test.reason)

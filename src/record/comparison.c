@@ -6,6 +6,12 @@ const qc_verdict *qc_final_verdict(const qc_comparison *comparison) {
     return comparison->corrected ? comparison->corrected : &comparison->verdict;
 }
 
+const qc_verdict *qc_differing_verdict(const qc_comparison *comparison) {
+    if (qc_final_verdict(comparison)->kind == QC_DIFFERENT)
+        return qc_final_verdict(comparison);
+    return comparison->verdict.kind == QC_DIFFERENT ? &comparison->verdict : NULL;
+}
+
 bool qc_comparison_has(const qc_comparison *comparison, qc_verdict_kind kind) {
     return comparison->verdict.kind == kind || qc_final_verdict(comparison)->kind == kind;
 }
@@ -30,13 +36,17 @@ qc_outcome qc_outcome_of(const qc_comparison *comparison) {
         return QC_OUTCOME_UNKNOWN;
     if (final == QC_UNSUPPORTED)
         return QC_OUTCOME_UNSUPPORTED;
-    if (comparison->paired_by == QC_PAIRED_BY_BEHAVIOUR || comparison->paired_by == QC_PAIRED_BY_SPELLING)
+    if (qc_is_renamed(comparison))
         return QC_OUTCOME_RENAMED;
     return QC_OUTCOME_EQUIVALENT;
 }
 
 bool qc_outcome_differs(qc_outcome outcome) {
     return outcome == QC_OUTCOME_DIFFERENT || outcome == QC_OUTCOME_CARDS_DIFFER;
+}
+
+bool qc_is_renamed(const qc_comparison *comparison) {
+    return comparison->paired_by == QC_PAIRED_BY_BEHAVIOUR || comparison->paired_by == QC_PAIRED_BY_SPELLING;
 }
 
 bool qc_encoding_changed(const qc_comparison *comparison) {
@@ -49,6 +59,26 @@ bool qc_encoding_changed(const qc_comparison *comparison) {
         if (a->items[i].opcode != b->items[i].opcode || !qc_equal(a->items[i].format, b->items[i].format))
             return true;
     return false;
+}
+
+qc_comparisons qc_reversed_diff(qc_arena *arena, const qc_comparisons *diff) {
+    qc_comparisons reversed = {0};
+    for (size_t i = 0; i < diff->count; i++) {
+        const qc_comparison *old = &diff->items[i];
+        qc_comparison turned = *old;
+        for (unsigned side = 0; side < 2; side++) {
+            turned.names[side] = old->names[!side];
+            turned.corrections[side] = old->corrections[!side];
+            turned.encodings[side] = old->encodings[!side];
+        }
+        turned.verdict = qc_reversed_verdict(arena, old->verdict);
+        if (old->corrected) {
+            turned.corrected = QC_NEW(arena, qc_verdict);
+            *turned.corrected = qc_reversed_verdict(arena, *old->corrected);
+        }
+        QC_PUSH(arena, &reversed, turned);
+    }
+    return reversed;
 }
 
 /* ---- Packing ---- */

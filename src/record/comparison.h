@@ -52,12 +52,18 @@ bool qc_outcome_differs(qc_outcome outcome);
 
 /* The verdict on the reading that runs. */
 const qc_verdict *qc_final_verdict(const qc_comparison *comparison);
+/* The verdict that has the causes: the last that is `different`. NULL if neither is. */
+const qc_verdict *qc_differing_verdict(const qc_comparison *comparison);
 /* Whether either reading has this verdict. */
 bool qc_comparison_has(const qc_comparison *comparison, qc_verdict_kind kind);
 /* Whether a reading is unknown, or the one that runs is unsupported. */
 bool qc_comparison_is_undecided(const qc_comparison *comparison);
+bool qc_is_renamed(const qc_comparison *comparison);
 /* Whether a diff's pair has another format or opcode number on its second side. */
 bool qc_encoding_changed(const qc_comparison *comparison);
+
+/* A diff as it reads from its second ISA to its first, in the same order. */
+qc_comparisons qc_reversed_diff(qc_arena *arena, const qc_comparisons *diff);
 
 void qc_pack_comparison(qc_packer *packer, qc_comparison *comparison);
 void qc_pack_comparisons(qc_packer *packer, qc_comparisons *comparisons);

@@ -1,5 +1,7 @@
 #include "record/json.h"
 
+#include <inttypes.h>
+
 static void put_values(json_t *object, const char *key, const qc_named_values *values) {
     if (values)
         json_object_set_new(object, key, qc_json_values(values));
@@ -24,6 +26,16 @@ static json_t *difference_json(qc_arena *arena, const qc_difference *difference)
     return object;
 }
 
+static void put_resource(qc_arena *arena, json_t *object, const char *key, const qc_resource_fields *fields) {
+    if (fields->count == 0)
+        return;
+    json_t *values = json_object();
+    for (size_t i = 0; i < fields->count; i++)
+        qc_json_put_text(values, fields->items[i].name,
+                         qc_format(arena, "0x%" PRIx64, fields->items[i].value));
+    json_object_set_new(object, key, values);
+}
+
 static json_t *counterexample_json(qc_arena *arena, const qc_counterexample *example) {
     const qc_named_values inputs = qc_values_as_text(arena, &example->inputs);
     const qc_named_values a_outputs = qc_values_as_text(arena, &example->outputs[0]);
@@ -34,6 +46,8 @@ static json_t *counterexample_json(qc_arena *arena, const qc_counterexample *exa
     put_values(object, "a_out", &a_outputs);
     put_values(object, "b_out", &b_outputs);
     put_values(object, "floats", &floats);
+    put_resource(arena, object, "a_resource", &example->resources[0]);
+    put_resource(arena, object, "b_resource", &example->resources[1]);
     json_t *differences = json_array();
     for (size_t i = 0; i < example->differences.count; i++)
         json_array_append_new(differences, difference_json(arena, &example->differences.items[i]));
@@ -94,6 +108,21 @@ static void put_pairing(json_t *object, const qc_comparison *comparison) {
         json_object_set_new(object, "encoding_changed", json_boolean(qc_encoding_changed(comparison)));
 }
 
+static void put_causes(json_t *object, const qc_verdict *verdict) {
+    json_t *names = json_array(), *details = json_array();
+    for (size_t i = 0; i < verdict->causes.count; i++) {
+        const qc_cause *cause = &verdict->causes.items[i];
+        json_array_append_new(names, qc_json_text(cause->name));
+        json_array_append_new(details,
+                              json_pack("{so so so so sb}", "name", qc_json_text(cause->name), "about",
+                                        qc_json_text(cause->about), "a", qc_json_text(cause->sides[0]), "b",
+                                        qc_json_text(cause->sides[1]), "ordinary", cause->is_ordinary));
+    }
+    json_object_set_new(object, "causes", names);
+    json_object_set_new(object, "causes_complete", json_boolean(verdict->has_all_causes));
+    json_object_set_new(object, "cause_details", details);
+}
+
 json_t *qc_json_comparison(const qc_comparison *comparison) {
     qc_arena *arena = qc_arena_new();
     json_t *object = json_object();
@@ -106,6 +135,9 @@ json_t *qc_json_comparison(const qc_comparison *comparison) {
         qc_json_put_text(object, "corrected", qc_verdict_name(qc_final_verdict(comparison)->kind));
     if (comparison->corrected)
         json_object_set_new(object, "corrected_reading", corrected_json(arena, comparison));
+    const qc_verdict *differing = qc_differing_verdict(comparison);
+    if (differing && (differing->causes.count || comparison->paired_by != QC_NOT_PAIRED))
+        put_causes(object, differing);
     put_pairing(object, comparison);
     qc_json_put_text(object, "topic", comparison->topic);
     qc_arena_free(arena);

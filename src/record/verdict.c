@@ -1,5 +1,8 @@
 #include "record/verdict.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 const char *qc_verdict_name(qc_verdict_kind kind) {
     static const char *const names[] = {[QC_EQUIVALENT] = "equivalent", [QC_DIFFERENT] = "different",
                                         [QC_UNKNOWN] = "unknown",       [QC_UNSUPPORTED] = "unsupported",
@@ -38,6 +41,51 @@ const char *qc_conditions_text(qc_arena *arena, unsigned conditions) {
     return text.bytes;
 }
 
+static int by_importance(const void *first, const void *second) {
+    const qc_cause *a = first, *b = second;
+    if (a->is_ordinary != b->is_ordinary)
+        return a->is_ordinary ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+void qc_sort_causes(qc_causes *causes) {
+    if (causes->count)
+        qsort(causes->items, causes->count, sizeof *causes->items, by_importance);
+}
+
+/* ---- The other direction ---- */
+
+static qc_counterexample *reversed_example(qc_arena *arena, const qc_counterexample *example) {
+    qc_counterexample *reversed = QC_NEW(arena, qc_counterexample);
+    reversed->inputs = example->inputs;
+    for (unsigned side = 0; side < 2; side++) {
+        reversed->outputs[side] = example->outputs[!side];
+        reversed->commands[side] = example->commands[!side];
+        reversed->resources[side] = example->resources[!side];
+    }
+    for (size_t i = 0; i < example->differences.count; i++) {
+        const qc_difference *old = &example->differences.items[i];
+        QC_PUSH(arena, &reversed->differences,
+                (qc_difference){{old->values[1], old->values[0]}, {old->writers[1], old->writers[0]}});
+    }
+    return reversed;
+}
+
+qc_verdict qc_reversed_verdict(qc_arena *arena, qc_verdict verdict) {
+    qc_verdict reversed = verdict;
+    if (verdict.kind == QC_ADDED || verdict.kind == QC_REMOVED)
+        reversed.kind = verdict.kind == QC_ADDED ? QC_REMOVED : QC_ADDED;
+    if (verdict.counterexample)
+        reversed.counterexample = reversed_example(arena, verdict.counterexample);
+    reversed.causes = (qc_causes){0};
+    for (size_t i = 0; i < verdict.causes.count; i++) {
+        const qc_cause *old = &verdict.causes.items[i];
+        QC_PUSH(arena, &reversed.causes,
+                (qc_cause){old->name, old->about, {old->sides[1], old->sides[0]}, old->is_ordinary});
+    }
+    return reversed;
+}
+
 /* ---- Packing ---- */
 
 static void pack_value(qc_packer *packer, qc_state_value *value) {
@@ -70,11 +118,17 @@ static void pack_difference(qc_packer *packer, qc_difference *difference) {
     }
 }
 
+static void pack_field(qc_packer *packer, qc_resource_field *field) {
+    qc_pack_string(packer, &field->name);
+    QC_PACK(packer, field->value);
+}
+
 static void pack_counterexample(qc_packer *packer, qc_counterexample *example) {
     pack_values(packer, &example->inputs);
     for (unsigned side = 0; side < 2; side++) {
         pack_values(packer, &example->outputs[side]);
         qc_pack_string(packer, &example->commands[side]);
+        QC_PACK_LIST(packer, &example->resources[side], pack_field);
     }
     QC_PACK_LIST(packer, &example->differences, pack_difference);
 }
@@ -92,6 +146,14 @@ static void pack_grounds(qc_packer *packer, qc_grounds *grounds) {
     qc_pack_string(packer, &grounds->reason);
 }
 
+static void pack_cause(qc_packer *packer, qc_cause *cause) {
+    qc_pack_string(packer, &cause->name);
+    qc_pack_string(packer, &cause->about);
+    for (unsigned side = 0; side < 2; side++)
+        qc_pack_string(packer, &cause->sides[side]);
+    QC_PACK(packer, cause->is_ordinary);
+}
+
 void qc_pack_verdict(qc_packer *packer, qc_verdict *verdict) {
     QC_PACK(packer, verdict->kind);
     QC_PACK(packer, verdict->method);
@@ -101,4 +163,6 @@ void qc_pack_verdict(qc_packer *packer, qc_verdict *verdict) {
     QC_PACK(packer, verdict->equal_when);
     QC_PACK_OPTIONAL(packer, verdict->counterexample, pack_counterexample);
     QC_PACK(packer, verdict->one_side_approximates);
+    QC_PACK_LIST(packer, &verdict->causes, pack_cause);
+    QC_PACK(packer, verdict->has_all_causes);
 }

@@ -55,10 +55,27 @@ typedef struct {
 } qc_difference;
 
 typedef struct {
+    const char *name;
+    uint64_t value;
+} qc_resource_field;
+typedef QC_LIST(qc_resource_field) qc_resource_fields;
+
+typedef struct {
     qc_state_values inputs, outputs[2];
     QC_LIST(qc_difference) differences;
     const char *commands[2]; /* that replay each side, or NULL */
+    qc_resource_fields
+        resources[2]; /* where SBASE is a buffer resource, as each side reads it: those not 0 */
 } qc_counterexample;
+
+/* One reason why two instructions differ. */
+typedef struct {
+    const char *name;     /* short, and the same in all pairs that have it */
+    const char *about;    /* what differs, in words */
+    const char *sides[2]; /* what each side does about that, such as "clears it"; or NULL */
+    bool is_ordinary;     /* it was seen to change a result on ordinary inputs */
+} qc_cause;
+typedef QC_LIST(qc_cause) qc_causes;
 
 typedef struct {
     qc_verdict_kind kind;
@@ -69,12 +86,20 @@ typedef struct {
     unsigned equal_when;  /* the conditions under which the two are proved to agree, or 0 */
     qc_counterexample *counterexample;
     bool one_side_approximates; /* and qcode's value for that side need not be a card's */
+    qc_causes causes;           /* of a difference, if they were sought: those that are ordinary first */
+    bool has_all_causes;        /* the two are proved equal once those are removed */
 } qc_verdict;
 
 const char *qc_verdict_name(qc_verdict_kind kind);
 const char *qc_method_name(qc_method method);
 /* NULL for none. */
 const char *qc_conditions_text(qc_arena *arena, unsigned conditions);
+
+/* Puts the ordinary ones first, and otherwise goes by their names. */
+void qc_sort_causes(qc_causes *causes);
+
+/* The verdict on the same two, with their sides exchanged. */
+qc_verdict qc_reversed_verdict(qc_arena *arena, qc_verdict verdict);
 
 /* Keeps the weaker of these grounds and the verdict's own. */
 void qc_add_evidence(qc_arena *arena, qc_verdict *verdict, qc_grounds grounds);

@@ -44,12 +44,10 @@ static qc_diagram draw(qc_arena *arena, const qc_encoding *encoding, unsigned op
 
 static qc_diagram diagram_of(qc_arena *arena, const qc_isa *isa, const qc_decoder *decoder,
                              const qc_entry *entry) {
-    for (size_t i = 0; decoder && i < decoder->formats.count; i++) {
-        const qc_format_table *format = &decoder->formats.items[i];
-        for (unsigned number = 0; number >> format->opcode_width == 0; number++)
-            if (format->opcodes[number] && format->opcodes[number]->entry == entry)
-                return draw(arena, &format->encoding, number);
-    }
+    unsigned number;
+    const qc_format_table *format = qc_format_holding(decoder, entry, &number);
+    if (format)
+        return draw(arena, &format->encoding, number);
     for (size_t i = 0; i < isa->manual->encodings.count; i++)
         if (qc_equal(isa->manual->encodings.items[i].name, entry->format))
             return draw(arena, &isa->manual->encodings.items[i], entry->opcode);

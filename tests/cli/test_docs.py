@@ -37,6 +37,7 @@ STATUSES = {
     "qcode prove old.s new.s --isa gfx1100 --isa-b gfx1201": 1,
     "qcode diff core-rdna3 core-rdna4 --op 's_m??_*'": 1,
     "qcode diff rdna3.5 rdna4 --html report.html": 1,
+    "qcode diff rdna3.5 rdna4 --cause text-nan": 1,
     "qcode diff rdna3.5 rdna4 --html diff.html": 1,
     "qcode validate average.ll --isa core-rdna4 --code average.s": 1,
     "qcode diff visa core-rdna4 --op 'BFE.*,LZD.*'": 1,

@@ -197,8 +197,8 @@ class InBrowser(Toys):
         self.browser.open(self.report)
         self.assertEqual(
             self.texts(".tile"),
-            "2 Different,1 The cards differ,1 Erratum only,0 Unknown,1 Unsupported,1 Renamed,1 Equivalent,"
-            "1 Added,1 Removed,1 New encoding".split(","),
+            "2 Different,1 Different once corrected,1 Equivalent once corrected,0 Unknown,1 Not comparable,1 Renamed only,1 Equivalent,"
+            "1 Added,1 Removed,1 New name,1 New encoding".split(","),
         )
         widths = self.browser.value("[...document.querySelectorAll('.bar span')].map(e => e.offsetWidth)")
         self.assertEqual([round(width / widths[1]) for width in widths], [2, 1, 1, 1, 1, 1, 1, 1])
@@ -239,7 +239,7 @@ class InBrowser(Toys):
 
     def test_both_readings_are_plain_to_see(self):
         for op, sentence, verdicts in (
-            ("V_CARD_U32", "The manuals agree, but the cards differ.", ["equivalent", "different"]),
+            ("V_CARD_U32", "The manuals agree, but qcode's corrected readings differ.", ["equivalent", "different"]),
             ("V_SLIP_U32", "The manuals differ, but one is an erratum.", ["different", "equivalent"]),
         ):
             self.browser.open(self.report, f"#{op}")
@@ -249,7 +249,7 @@ class InBrowser(Toys):
 
     def test_the_keyboard_is_enough(self):
         self.browser.open(self.report)
-        self.browser.press(TAB * 3 + ENTER)
+        self.browser.press(TAB * 4 + ENTER)
         self.assertEqual(self.texts(".name"), ["V_CARD_U32"])
         self.browser.press("/" + TAB * 2 + ENTER)
         self.assertEqual(self.texts("[open] .name"), ["V_CARD_U32"])
@@ -303,7 +303,7 @@ class InBrowser(Toys):
         self.assertEqual(self.texts("h1, .listing"), ["V_DOUBLE_U32", "D0.u32 = S0.u32 << 1U"])
         self.assertEqual(self.texts("#others dd"), ["V_TWICE_U32 Renamed Compare"])
         self.browser.click("#others a[href*=diff]")
-        self.assertEqual(self.texts("[open] .name"), ["V_TWICE_U32 → V_DOUBLE_U32"])
+        self.assertEqual(self.texts("[open] .name"), ["V_DOUBLE_U32 → V_TWICE_U32"])
 
     def test_errata_show_their_line_and_witness_in_the_report_and_in_the_site(self):
         finding = next(each for each in self.findings if each["op"] == "V_GONE_U32" and each["line"] == 2)

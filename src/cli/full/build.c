@@ -20,14 +20,8 @@ static bool read_options(qc_cli *cli, qc_library_options *options) {
                                     .llvm = qc_cli_flag(cli, "llvm"),
                                     .jobs = (unsigned)jobs,
                                     .progress = qc_cli_progress};
-    qc_strings lists = qc_cli_values(cli, "op");
-    for (size_t i = 0; i < lists.count; i++) {
-        qc_strings patterns = qc_split(cli->arena, lists.items[i], ", \t\r\n");
-        if (!patterns.count)
-            return qc_error(&cli->diagnostics, "--op names no opcode");
-        for (size_t j = 0; j < patterns.count; j++)
-            QC_PUSH(cli->arena, &options->patterns, patterns.items[j]);
-    }
+    if (!qc_cli_patterns(cli, "op", "opcode", &options->patterns))
+        return false;
     if (!options->folder)
         return qc_error(&cli->diagnostics, "say where the library goes, with -o DIR");
     options->isa = qc_cli_isa(cli, cli->arguments.items[0]);

@@ -14,6 +14,10 @@ static void print_record(const qc_porting_row *row) {
 
 qc_exit qc_cli_porting(qc_cli *cli, const qc_isa *const *isas, const qc_diff_options *options,
                        const char *html) {
+    if (qc_cli_flag(cli, "cause")) {
+        qc_error(&cli->diagnostics, "--cause is for two generations of one vendor's ISA");
+        return QC_EXIT_BAD_INPUT;
+    }
     if (qc_cli_flag(cli, "modifiers")) {
         qc_error(&cli->diagnostics, "--modifiers compares two generations of one vendor's modifiers");
         return QC_EXIT_BAD_INPUT;

@@ -5,25 +5,7 @@
 #include "base/file.h"
 #include "cli/full/commands.h"
 #include "cli/open.h"
-#include "isa/pattern.h"
 #include "measure/measure.h"
-
-static bool read_patterns(qc_cli *cli, const char *option, qc_strings *patterns) {
-    const qc_strings lists = qc_cli_values(cli, option);
-    for (size_t i = 0; i < lists.count; i++) {
-        const qc_strings words = qc_split(cli->arena, lists.items[i], ", \t\r\n");
-        if (!words.count)
-            return qc_error(&cli->diagnostics, "--%s names nothing", option);
-        for (size_t j = 0; j < words.count; j++) {
-            if (!qc_is_quick_pattern(words.items[j]))
-                return qc_error(&cli->diagnostics,
-                                "the pattern '%.40s' is too long, or can match in too many ways",
-                                words.items[j]);
-            QC_PUSH(cli->arena, patterns, words.items[j]);
-        }
-    }
-    return true;
-}
 
 static bool read_gpu(qc_cli *cli, qc_probe_options *options) {
     const char *name = cli->arguments.items[0];
@@ -78,8 +60,9 @@ qc_exit qc_cli_probe(qc_cli *cli) {
     }
     qc_probe_program program;
     const char *path = qc_format(cli->arena, "%s%sprobe.hip", folder, qc_ends_with(folder, "/") ? "" : "/");
-    if (!read_patterns(cli, "question", &options.questions) || !read_patterns(cli, "op", &options.opcodes) ||
-        !read_gpu(cli, &options) || !qc_make_probe(cli->arena, &options, &program, &cli->diagnostics) ||
+    if (!qc_cli_patterns(cli, "question", "question", &options.questions) ||
+        !qc_cli_patterns(cli, "op", "opcode", &options.opcodes) || !read_gpu(cli, &options) ||
+        !qc_make_probe(cli->arena, &options, &program, &cli->diagnostics) ||
         !qc_make_folder(folder, &cli->diagnostics) ||
         !qc_write_file(path, program.source, strlen(program.source), &cli->diagnostics))
         return QC_EXIT_BAD_INPUT;

@@ -41,7 +41,8 @@ static void show_progress(void *stage, size_t ended, size_t total) {
     qc_cli_progress(stage, ended, total);
 }
 
-/* Each pair once, in the order of their names: that is from old to new, as users run and so cache it. */
+/* Each pair is proved once, in the order of their names: that is from old to new, as users run and so cache
+ * it. */
 static void add_diffs(qc_cli *cli, qc_web_site *site, qc_diff_options options) {
     for (size_t i = 0; i < site->isas.count; i++)
         for (size_t j = 0; j < site->isas.count; j++) {
@@ -54,6 +55,10 @@ static void add_diffs(qc_cli *cli, qc_web_site *site, qc_diff_options options) {
             report.instructions = qc_diff(cli->arena, a, b, &options);
             report.modifiers = qc_diff_modifiers(cli->arena, a, b, &options);
             QC_PUSH(cli->arena, &site->diffs, report);
+            QC_PUSH(cli->arena, &site->diffs,
+                    (qc_diff_report){{b, a},
+                                     qc_reversed_diff(cli->arena, &report.instructions),
+                                     qc_reversed_diff(cli->arena, &report.modifiers)});
         }
 }
 

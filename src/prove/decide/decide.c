@@ -17,6 +17,7 @@ enum {
     MOST_WAVES = 48,
     WAVES_WORK = 400000,
     QUICK_EFFORT = 400000,
+    SWEEP_EFFORT = 300000,
     PATIENT_EFFORT = 4000000,
     MOST_GUESSES = 4,
     FEW_BITS = 26, /* trying all values of so many is quicker than looking for edges */
@@ -251,7 +252,8 @@ static void try_natively(decider *self, part *asked) {
 static void try_sweeping(decider *self, part *asked) {
     qc_budget budget = self->options.budget;
     budget = qc_budget_within(budget, qc_milliseconds_left(budget) / 3);
-    qc_term swept = qc_merge_equal_terms(self->terms, self->assumption, asked->exact, budget);
+    qc_term swept =
+        qc_merge_equal_terms(self->terms, self->assumption, asked->exact, limits_of(budget, SWEEP_EFFORT));
     if (swept == asked->exact)
         return;
     note_method(self, QC_METHOD_Z3);

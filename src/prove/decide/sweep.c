@@ -6,13 +6,13 @@
 #include "prove/decide/relax.h"
 #include "prove/decide/waves.h"
 
-enum { WAVES = 12, MOST_WORK = 4000000, MOST_FAILURES = 12, EFFORT = 300000 };
+enum { WAVES = 12, MOST_WORK = 4000000, MOST_FAILURES = 12 };
 
 typedef struct {
     qc_arena *arena;
     qc_terms *terms;
     qc_term assumption;
-    qc_budget budget;
+    qc_solve_options limits;
     bool *is_candidate;   /* by handle */
     uint64_t *signatures; /* likewise */
     qc_map firsts;        /* by signature: the oldest candidate, as it has been rebuilt */
@@ -52,14 +52,16 @@ static bool are_equal(const sweeper *self, qc_term a, qc_term b) {
         qc_node node = *qc_node_of(terms, term);
         if (j == under_b.count || under_b.items[j] != term || !qc_is_costly(terms, &node))
             continue;
+        /* Widening only moves bits, and a proof may need to know that it gives no denormal. */
+        if (node.operation == QC_FLOAT_CONVERT && node.width > qc_width(terms, node.operands[0]))
+            continue;
         qc_term unknown = qc_binary_with(terms, QC_AND, qc_undefined(terms, node.width), ~node.zeros);
         QC_PUSH(scratch, &unknowns, (qc_replacement){term, unknown});
     }
     qc_term differ = qc_and(terms, self->assumption, qc_differ(terms, a, b));
     differ = qc_relax_ballots(terms, qc_replace_in_lane(terms, differ, unknowns.items, unknowns.count));
-    const qc_solve_options limits = {
-        .effort = EFFORT, .interrupt = self->budget.interrupt, .deadline = self->budget.deadline};
-    bool equal = qc_is(terms, differ, 0) || qc_solve(scratch, terms, differ, limits).finding == QC_NEVER;
+    bool equal =
+        qc_is(terms, differ, 0) || qc_solve(scratch, terms, differ, self->limits).finding == QC_NEVER;
     qc_arena_free(scratch);
     return equal;
 }
@@ -73,7 +75,8 @@ static qc_term merge(qc_terms *terms, qc_term original, const qc_node *node, voi
     const qc_term *first = qc_map_find(&self->firsts, key, sizeof key);
     if (!first)
         qc_map_add(&self->firsts, key, sizeof key, qc_copy(self->arena, &term, sizeof term));
-    if (!first || *first == term || self->failures == MOST_FAILURES || qc_is_spent(self->budget))
+    const qc_budget budget = {self->limits.deadline, self->limits.interrupt};
+    if (!first || *first == term || self->failures == MOST_FAILURES || qc_is_spent(budget))
         return term;
     if (are_equal(self, *first, term))
         return *first;
@@ -81,9 +84,9 @@ static qc_term merge(qc_terms *terms, qc_term original, const qc_node *node, voi
     return term;
 }
 
-qc_term qc_merge_equal_terms(qc_terms *terms, qc_term assumption, qc_term question, qc_budget budget) {
+qc_term qc_merge_equal_terms(qc_terms *terms, qc_term assumption, qc_term question, qc_solve_options limits) {
     qc_arena *arena = qc_arena_new();
-    sweeper self = {arena, terms, assumption, budget, .firsts = {.arena = arena}};
+    sweeper self = {arena, terms, assumption, limits, .firsts = {.arena = arena}};
     self.is_candidate = QC_NEW_ARRAY(arena, bool, terms->nodes.count);
     self.signatures = QC_NEW_ARRAY(arena, uint64_t, terms->nodes.count);
     qc_waves waves = qc_waves_for(arena, terms, assumption, question);

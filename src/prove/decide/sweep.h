@@ -3,10 +3,10 @@
 #ifndef QC_PROVE_DECIDE_SWEEP_H
 #define QC_PROVE_DECIDE_SWEEP_H
 
-#include "base/budget.h"
-#include "ir/term.h"
+#include "smt/solve.h"
 
-/* A term that equals the question in each wave in which the assumption holds in every lane. */
-qc_term qc_merge_equal_terms(qc_terms *terms, qc_term assumption, qc_term question, qc_budget budget);
+/* A term that equals the question in each wave in which the assumption holds in every lane. `limits` are
+ * for each proof of two terms, and their deadline for all. */
+qc_term qc_merge_equal_terms(qc_terms *terms, qc_term assumption, qc_term question, qc_solve_options limits);
 
 #endif

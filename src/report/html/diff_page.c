@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "report/html/causes.h"
 #include "report/html/listing.h"
 #include "report/html/paths.h"
 #include "report/page.h"
@@ -25,15 +26,15 @@ qc_html_kind qc_outcome_kind(qc_outcome outcome) {
         [QC_OUTCOME_DIFFERENT] =
             {"different", "Different",
              "The two give different results on some input. Each counterexample was run on both.", 0},
-        [QC_OUTCOME_CARDS_DIFFER] = {"cards-differ", "The cards differ",
+        [QC_OUTCOME_CARDS_DIFFER] = {"cards-differ", "Different once corrected",
                                      "The manuals agree, or do not say, but the corrected readings differ.",
                                      0},
-        [QC_OUTCOME_ERRATUM] = {"erratum", "Erratum only",
-                                "The manuals differ, but one is an erratum: the corrected readings agree.",
-                                0},
+        [QC_OUTCOME_ERRATUM] = {"erratum", "Equivalent once corrected",
+                                "The manuals differ, but the corrected readings agree.", 0},
         [QC_OUTCOME_UNKNOWN] = {"unknown", "Unknown", "Neither a proof nor a counterexample was found.", 0},
-        [QC_OUTCOME_UNSUPPORTED] = {"unsupported", "Unsupported",
-                                    "They could not be compared, so they may or may not agree.", 0},
+        [QC_OUTCOME_UNSUPPORTED] =
+            {"unsupported", "Not comparable",
+             "Both ISAs have these, but qcode cannot compare them, so they may or may not agree.", 0},
         [QC_OUTCOME_RENAMED] = {"renamed", "Renamed", "Proved equivalent, under another name.", 0},
         [QC_OUTCOME_EQUIVALENT] = {"equivalent", "Equivalent",
                                    "Proved to agree on all inputs, under the assumptions that each lists.",
@@ -71,6 +72,13 @@ static void write_counterexample(const diff_page *page, const qc_counterexample 
     const qc_named_values inputs = qc_values_as_text(page->arena, &example->inputs);
     const qc_named_values floats = qc_values_as_floats(page->arena, &example->inputs);
     qc_html_values(out, "Input", &inputs, &floats);
+    for (unsigned side = 0; side < 2; side++)
+        if (example->resources[side].count)
+            qc_html(out, "<dd>SBASE in %s: <code>%s</code></dd>", page->labels[side],
+                    qc_resource_text(page->arena, &example->resources[side]));
+    if (inputs.count == 0)
+        qc_html(out, "<dt>Input</dt>");
+    qc_html(out, "<dd><small>%s</small></dd>", qc_unlisted_inputs);
     qc_html(out, "<dt>Output</dt><dd><table class=\"outputs\"><tr><td></td><th>%s</th><th>%s</th></tr>",
             page->labels[0], page->labels[1]);
     for (size_t i = 0; i < example->differences.count && i < MOST_DIFFERENCES; i++)
@@ -109,12 +117,25 @@ static void write_corrections(const diff_page *page, const qc_correction_notes *
         }
 }
 
+static void write_causes(const diff_page *page, const qc_verdict *verdict) {
+    if (verdict->causes.count == 0)
+        return;
+    qc_html(page->out, "<dt>Causes</dt>");
+    for (size_t i = 0; i < verdict->causes.count; i++) {
+        const qc_cause *cause = &verdict->causes.items[i];
+        qc_html(page->out, "<dd>%s <code class=\"quiet\">%s</code></dd>",
+                qc_cause_text(page->arena, cause, page->labels), cause->name);
+    }
+    qc_html(page->out, "<dd><small>%s</small></dd>", qc_other_causes_text(verdict));
+}
+
 /* `corrections` has those of each side, or is NULL. */
 static void write_evidence(const diff_page *page, const qc_verdict *verdict,
                            const qc_correction_notes *corrections) {
     qc_text *out = page->out;
     qc_html(out, "<dl>");
     qc_html_fact(out, "Because", verdict->reason);
+    write_causes(page, verdict);
     if (verdict->counterexample)
         write_counterexample(page, verdict->counterexample);
     qc_html_fact(out, "Equal when", qc_conditions_text(page->arena, verdict->equal_when));
@@ -179,12 +200,17 @@ static void write_texts(const diff_page *page, qc_reading reading, const qc_verd
                 "them: a helper, an operand, a called instruction or a rule for floats.</p>");
 }
 
+static const char *verdict_label(const qc_verdict *verdict) {
+    return verdict->kind == QC_UNSUPPORTED ? qc_outcome_label(QC_OUTCOME_UNSUPPORTED)
+                                           : qc_verdict_name(verdict->kind);
+}
+
 static void write_reading(const diff_page *page, const qc_comparison *comparison, qc_reading reading) {
     bool is_printed = reading == QC_READING_PRINTED;
     const qc_verdict *verdict = is_printed ? &comparison->verdict : comparison->corrected;
     const char *word = qc_verdict_name(verdict->kind);
     qc_html(page->out, "<h3>%s ", is_printed ? "As printed" : "As corrected");
-    qc_html_badge(page->out, word, word);
+    qc_html_badge(page->out, word, verdict_label(verdict));
     qc_html(page->out, "<small>%s</small></h3>",
             verdict->method == QC_METHOD_NONE ? "" : qc_method_name(verdict->method));
     write_texts(page, reading, verdict);
@@ -208,10 +234,19 @@ static void write_identity(const diff_page *page, unsigned side, const qc_compar
             qc_first_sentence(page->arena, subject->entry->description, 2 * LONGEST_GIST));
 }
 
+/* A difference is told by its causes, where it has any. */
+static const char *gist_of(const diff_page *page, const qc_comparison *record) {
+    const qc_verdict *differing = qc_differing_verdict(record);
+    qc_strings causes = {0};
+    for (size_t i = 0; differing && i < differing->causes.count; i++)
+        QC_PUSH(page->arena, &causes, differing->causes.items[i].about);
+    return causes.count ? qc_joined(page->arena, &causes, "; ") : qc_comparison_gist(page->arena, record);
+}
+
 static void write_summary(const diff_page *page, const qc_comparison *record) {
     qc_text *out = page->out;
     const qc_subject *first = page->subjects[page->subjects[0] ? 0 : 1], *second = page->subjects[1];
-    const char *gist = qc_comparison_gist(page->arena, record);
+    const char *gist = gist_of(page, record);
     qc_html(out, "<code class=\"name\">%s", first->name);
     if (second && !qc_equal(first->name, second->name))
         qc_html(out, " &rarr; %s", second->name);
@@ -220,8 +255,9 @@ static void write_summary(const diff_page *page, const qc_comparison *record) {
     if (record->verdict.kind != qc_final_verdict(record)->kind) {
         const char *printed = qc_verdict_name(record->verdict.kind);
         const char *corrected = qc_verdict_name(record->corrected->kind);
-        qc_html_badge(out, printed, qc_format(page->arena, "printed: %s", printed));
-        qc_html_badge(out, corrected, qc_format(page->arena, "corrected: %s", corrected));
+        qc_html_badge(out, printed, qc_format(page->arena, "printed: %s", verdict_label(&record->verdict)));
+        qc_html_badge(out, corrected,
+                      qc_format(page->arena, "corrected: %s", verdict_label(record->corrected)));
     }
     if (qc_encoding_changed(record))
         qc_html_badge(out, "encoding", "new encoding");
@@ -240,18 +276,19 @@ static void write_record(diff_page *page, const qc_comparison *record) {
         return;
     qc_outcome outcome = qc_outcome_of(record);
     bool moved = qc_encoding_changed(record);
-    qc_html_item(out, qc_format(page->arena, "%s%s", qc_outcome_kind(outcome).tag, moved ? " encoding" : ""),
-                 page->subjects[page->subjects[0] ? 0 : 1]->entry->description);
+    const char *tags = qc_format(page->arena, "%s%s%s", qc_outcome_kind(outcome).tag,
+                                 moved ? " encoding" : "", qc_is_renamed(record) ? " name" : "");
+    const char *words = page->subjects[page->subjects[0] ? 0 : 1]->entry->description;
+    if (qc_differing_verdict(record))
+        words =
+            qc_format(page->arena, "%s %s", words, qc_cause_names(page->arena, qc_differing_verdict(record)));
+    qc_html_item(out, tags, words);
     write_summary(page, record);
     qc_html_item_details(out, names[0] ? names[0] : names[1]);
     if (names[0] && names[1] && !qc_equal(names[0], names[1]))
         qc_html(out, "<span id=\"%s\"></span>", qc_html_slug(page->arena, names[1]));
-    if (outcome == QC_OUTCOME_CARDS_DIFFER || outcome == QC_OUTCOME_ERRATUM)
-        qc_html(out, "<p class=\"callout\">%s</p>",
-                outcome == QC_OUTCOME_ERRATUM ? "The manuals differ, but one is an erratum."
-                : qc_comparison_has(record, QC_EQUIVALENT)
-                    ? "The manuals agree, but the cards differ."
-                    : "The manuals do not settle it, but the cards differ.");
+    if (qc_readings_text(record))
+        qc_html(out, "<p class=\"callout\">%s</p>", qc_readings_text(record));
     qc_html(out, "<div class=\"sides\">");
     for (unsigned side = 0; side < 2; side++)
         if (page->subjects[side])
@@ -263,17 +300,20 @@ static void write_record(diff_page *page, const qc_comparison *record) {
     qc_html_item_end(out);
 }
 
-static void write_records(diff_page *page) {
+static void write_records(diff_page *page, const qc_diff_summary *summary) {
     const qc_comparisons *records = &page->report->instructions;
-    qc_html_kind kinds[QC_OUTCOME_COUNT + 1] = {
-        [QC_OUTCOME_COUNT] = {"encoding", "New encoding", "Pairs with another opcode number or format.", 0}};
-    for (qc_outcome outcome = 0; outcome < QC_OUTCOME_COUNT; outcome++)
+    qc_html_kind kinds[] = {
+        [QC_OUTCOME_COUNT] = {"name", "New name", "Pairs with another name, whatever their verdict.",
+                              summary->renamed},
+        {"encoding", "New encoding", "Pairs with another opcode number or format.", summary->renumbered}};
+    for (qc_outcome outcome = 0; outcome < QC_OUTCOME_COUNT; outcome++) {
         kinds[outcome] = qc_outcome_kind(outcome);
-    for (size_t i = 0; i < records->count; i++) {
-        kinds[qc_outcome_of(&records->items[i])].count++;
-        kinds[QC_OUTCOME_COUNT].count += qc_encoding_changed(&records->items[i]);
+        kinds[outcome].count = summary->outcomes[outcome];
     }
-    qc_html(page->out, "<div id=\"encoding\">");
+    kinds[QC_OUTCOME_RENAMED].name = "Renamed only"; /* beside the tile of all new names */
+    kinds[QC_OUTCOME_ADDED].meaning = qc_format(page->arena, "Only %s has these.", page->labels[1]);
+    kinds[QC_OUTCOME_REMOVED].meaning = qc_format(page->arena, "Only %s has these.", page->labels[0]);
+    qc_html(page->out, "<div id=\"encoding\"><span id=\"name\"></span>");
     qc_html_bar(page->out, kinds, QC_OUTCOME_COUNT);
     qc_html_filters(page->out, kinds, QC_COUNT(kinds), NULL, "Search instructions");
     for (qc_outcome outcome = 0; outcome < QC_OUTCOME_COUNT; outcome++) {
@@ -322,23 +362,25 @@ static void write_modifiers(const diff_page *page) {
 void qc_html_diff(qc_text *out, const qc_diff_report *report, const char *root) {
     diff_page page = {.out = out, .arena = out->arena, .report = report, .root = root};
     const qc_isa *const *isas = report->isas;
-    for (unsigned side = 0; side < 2; side++)
-        page.labels[side] = qc_equal(isas[0]->name, isas[1]->name) ? isas[side]->argument : isas[side]->name;
+    qc_diff_labels(isas, page.labels);
     const char *title = qc_format(page.arena, "%s against %s", page.labels[0], page.labels[1]);
     qc_html_begin(out, title, root);
     qc_html(out, "<h1>%s</h1>\n", title);
     if (isas[0]->is_core || isas[1]->is_core)
         qc_html(out, "<p class=\"callout\">A core model is qcode's own text, not AMD's manual.</p>\n");
+    if (root)
+        qc_html(out, "<p class=\"reverse\"><a href=\"%s%s\">From %s to %s instead</a></p>\n", root,
+                qc_diff_path(page.arena, isas[1], isas[0]), page.labels[1], page.labels[0]);
     if (report->instructions.count) {
-        qc_html(
-            out,
-            "<p class=\"lead\">%zu instructions, each judged <b>as printed</b> and, where qcode corrects a "
-            "text, <b>as corrected</b>. Tokens that differ are <mark>marked</mark>, and <span "
-            "class=\"marked\">&#9656; lines</span> wrote a differing output. <a "
-            "href=\"#modifiers\">Modifiers "
-            "and MODE</a> are compared at the end.</p>\n",
-            report->instructions.count);
-        write_records(&page);
+        const qc_diff_summary summary = qc_summarise_diff(page.arena, &report->instructions, page.labels);
+        qc_html_causes(out, &summary);
+        qc_html(out, "<h2>Every instruction</h2><p class=\"lead\">Each is judged <b>as printed</b> and, "
+                     "where qcode corrects a "
+                     "text, <b>as corrected</b>. Tokens that differ are <mark>marked</mark>, and <span "
+                     "class=\"marked\">&#9656; lines</span> wrote a differing output. <a "
+                     "href=\"#modifiers\">Modifiers "
+                     "and MODE</a> are compared at the end.</p>\n");
+        write_records(&page, &summary);
     }
     write_modifiers(&page);
     qc_html_end(out, root);

@@ -12,7 +12,7 @@ typedef struct {
 } qc_diff_report;
 
 /* Each name of an instruction is an anchor. With a `root`, as for qc_html_begin, it also links to the
- * instructions' pages. */
+ * instructions' pages, and to the page of the other direction. */
 void qc_html_diff(qc_text *out, const qc_diff_report *report, const char *root);
 
 qc_html_kind qc_outcome_kind(qc_outcome outcome);

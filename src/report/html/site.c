@@ -7,12 +7,10 @@ static qc_site_relation relate(qc_web_site *site, qc_lazy_isa *from, qc_lazy_isa
                                qc_diagnostics *diagnostics) {
     for (size_t i = 0; i < site->diffs.count; i++) {
         const qc_diff_report *report = &site->diffs.items[i];
-        bool reversed = report->isas[1] == from->isa;
-        if (report->isas[reversed] != from->isa || report->isas[!reversed] != to->isa)
+        if (report->isas[0] != from->isa || report->isas[1] != to->isa)
             continue;
         qc_site_relation relation = {report, {.from = from->isa->name, .to = to->isa->name}};
-        qc_counterparts_by_diff(site->isa_set->arena, &report->instructions, reversed,
-                                &relation.counterparts);
+        qc_counterparts_by_diff(site->isa_set->arena, &report->instructions, false, &relation.counterparts);
         return relation;
     }
     return (qc_site_relation){.counterparts = *qc_member_counterparts(site->isa_set, from, to, diagnostics)};

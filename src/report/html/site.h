@@ -21,8 +21,8 @@ typedef struct {
 
 typedef struct {
     qc_isa_set *isa_set;
-    QC_LIST(qc_site_isa) isas; /* with distinct names */
-    QC_LIST(qc_diff_report) diffs;
+    QC_LIST(qc_site_isa) isas;     /* with distinct names */
+    QC_LIST(qc_diff_report) diffs; /* with each, that of the other direction */
     void (*progress)(const char *stage, size_t done, size_t total);
 } qc_web_site;
 
