@@ -11,6 +11,7 @@
 #include "base/random.h"
 #include "ir/build.h"
 #include "ir/float_format.h"
+#include "smt/float_bits.h"
 
 enum { MOST_TERMS = 1000, FIRST_SLOTS = 1 << 10, MOST_VARIABLES = 1000 };
 
@@ -36,6 +37,7 @@ typedef struct {
     size_t slot_count;
     size_t steps_left;     /* once there are none, results mean nothing */
     const diagram **words; /* by term: its bits, the lowest first */
+    bool has_spelt_out;    /* some float operation */
 } forest;
 
 /* ---- Single bits ---- */
@@ -209,8 +211,12 @@ static bool is_worked_out(qc_operation operation) {
     return qc_has_flag(operation, QC_COMPARES);
 }
 
-/* A load, or a lane's bit of a mask, gets variables of its own. It may then have values that it never has. */
-static bool is_free(qc_operation operation) {
+/* A load, or a lane's bit of a mask, gets variables of its own. It may then have values that it never has. So
+ * does the arithmetic that is left beside a float that was spelt out, which is usually only for its
+ * underflow. */
+static bool is_free(const forest *self, qc_operation operation) {
+    if (qc_has_flag(operation, QC_ROUNDS))
+        return self->has_spelt_out;
     return operation == QC_INPUT || operation == QC_LANE || operation == QC_LANE_BIT || operation == QC_LOAD;
 }
 
@@ -242,17 +248,19 @@ static diagram bit_of(forest *self, const qc_node *node, unsigned i) {
 
 /* `number` tells the term from the question's others. */
 static void make_variables(forest *self, const qc_node *node, size_t number, diagram *bits) {
+    /* An odd word is usually the upper half of a 64-bit value. */
+    unsigned lowest = node->operation == QC_INPUT ? qc_input_word(node) % 2 * 32 : 0;
     bool controls =
         node->width == 1 || (node->operation == QC_INPUT && qc_input_location(node) == QC_AT_MODE);
     for (unsigned i = 0; i < node->width; i++) {
-        unsigned row = (controls ? 64 : 128) - i;
+        unsigned row = (controls ? 64 : 128) - lowest - i;
         bits[i] = node_for(self, (decision){row * MOST_TERMS + (uint32_t)number, CLEAR, SET});
     }
 }
 
 static const diagram *word_of(forest *self, const qc_node *node, size_t number) {
     diagram *bits = QC_NEW_ARRAY(self->arena, diagram, node->width);
-    if (is_free(node->operation)) {
+    if (is_free(self, node->operation)) {
         make_variables(self, node, number, bits);
     } else if (node->operation == QC_ADD || node->operation == QC_SUBTRACT) {
         add(self, self->words[node->operands[0]], self->words[node->operands[1]], node, bits);
@@ -264,8 +272,10 @@ static const diagram *word_of(forest *self, const qc_node *node, size_t number) 
 }
 
 /* The terms of a condition, operands first, but for those that only free terms read. None if it has products,
- * shifts or float arithmetic: the diagrams would only grow until the steps are spent. */
-static qc_term_list terms_to_work_out(qc_arena *arena, const qc_terms *terms, qc_term condition) {
+ * shifts or other float arithmetic: the diagrams would only grow until the steps are spent. */
+static qc_term_list terms_to_work_out(const forest *self, qc_term condition) {
+    qc_arena *arena = self->arena;
+    const qc_terms *terms = self->terms;
     bool *is_used = QC_NEW_ARRAY(arena, bool, condition + 1);
     is_used[condition] = true;
     size_t variables = 0;
@@ -273,7 +283,7 @@ static qc_term_list terms_to_work_out(qc_arena *arena, const qc_terms *terms, qc
         const qc_node *node = qc_node_of(terms, term);
         if (!is_used[term])
             continue;
-        if (is_free(node->operation)) {
+        if (is_free(self, node->operation)) {
             variables += node->width;
             continue;
         }
@@ -290,7 +300,7 @@ static qc_term_list terms_to_work_out(qc_arena *arena, const qc_terms *terms, qc
 }
 
 static bool is_never_set(forest *self, qc_term condition) {
-    const qc_term_list order = terms_to_work_out(self->arena, self->terms, condition);
+    const qc_term_list order = terms_to_work_out(self, condition);
     if (order.count == 0)
         return false;
     self->words = QC_NEW_ARRAY(self->arena, const diagram *, condition + 1);
@@ -302,9 +312,19 @@ static bool is_never_set(forest *self, qc_term condition) {
     return self->steps_left && self->words[condition][0] == CLEAR;
 }
 
+static qc_term spell_out(qc_terms *terms, qc_term original, const qc_node *node, void *context) {
+    (void)original;
+    qc_term bits = qc_float_as_bits(terms, *node);
+    ((forest *)context)->has_spelt_out |= bits != QC_NO_TERM;
+    return bits;
+}
+
 bool qc_diagrams_rule_out(const qc_terms *terms, qc_term condition, size_t steps) {
-    forest self = {.arena = qc_arena_new(), .terms = terms, .steps_left = steps};
+    qc_arena *arena = qc_arena_new();
+    qc_terms *copy = qc_terms_new(arena, terms->lanes);
+    forest self = {.arena = arena, .terms = copy, .steps_left = steps};
+    qc_rebuild(copy, terms, &condition, 1, spell_out, &self);
     bool never = is_never_set(&self, condition);
-    qc_arena_free(self.arena);
+    qc_arena_free(arena);
     return never;
 }

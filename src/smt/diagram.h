@@ -7,8 +7,8 @@
 #include "ir/term.h"
 
 /* True only if the term is clear in every lane, on every input. False shows nothing: it is also the answer
- * when the steps are spent, and at once for a term with any other operation. A step takes about 0.1
- * microseconds and 50 bytes. */
+ * when the steps are spent, and at once for a term with any other operation but those of float_bits.h. A step
+ * takes about 0.1 microseconds and 50 bytes. */
 bool qc_diagrams_rule_out(const qc_terms *terms, qc_term condition, size_t steps);
 
 #endif

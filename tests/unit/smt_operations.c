@@ -2,7 +2,9 @@
  * works out constants, and one builds circuits for the solver. */
 #include "eval/sample.h"
 #include "ir/evaluate.h"
+#include "ir/float_format.h"
 #include "smt/diagram.h"
+#include "smt/float_bits.h"
 #include "smt/run.h"
 #include "smt/solve.h"
 #include "support/terms.h"
@@ -163,7 +165,7 @@ static void circuits_agree(void **state) {
 
 static bool has_no_diagram(qc_operation operation) {
     if (qc_has_flag(operation, QC_FLOAT))
-        return !qc_has_flag(operation, QC_COMPARES);
+        return !qc_has_flag(operation, QC_COMPARES) && operation != QC_FLOAT_INTEGRAL;
     return operation >= QC_MULTIPLY && operation <= QC_REVERSE;
 }
 
@@ -189,6 +191,63 @@ static void diagrams_agree(void **state) {
     qc_arena_free(arena);
 }
 
+/* The value of a term that reads only S0, which is `a`, and S1, which is the rounding mode. */
+static uint64_t value_of(const qc_terms *terms, qc_term_list order, uint64_t *values, uint64_t a,
+                         uint64_t mode) {
+    for (size_t i = 0; i < order.count; i++) {
+        const qc_node *node = qc_node_of(terms, order.items[i]);
+        uint64_t x[QC_MOST_OPERANDS], *value = &values[order.items[i]];
+        for (unsigned j = 0; j < QC_MOST_OPERANDS; j++)
+            x[j] = values[node->operands[j]];
+        if (node->operation == QC_INPUT)
+            *value = (uint32_t)((qc_input_location(node) == QC_AT_S0 ? a : mode) >> 32 * qc_input_word(node));
+        else
+            *value = node->operation == QC_CONSTANT ? node->value : qc_evaluate(terms, node, x);
+    }
+    return values[order.items[order.count - 1]];
+}
+
+/* `addend` is NULL for a rounding to an integer. Other operands are often close to it, or to its negation. */
+static void check_float_bits(qc_random *random, unsigned width, const uint64_t *addend, unsigned rows) {
+    qc_arena *arena = qc_arena_new();
+    qc_terms *terms = qc_terms_new(arena, 32);
+    qc_node node = *qc_node_of(terms, apply(terms, (shape){QC_FLOAT_INTEGRAL, width, width}));
+    if (addend)
+        node =
+            (qc_node){.operation = QC_FLOAT_ADD,
+                      .width = node.width,
+                      .operands = {node.operands[0], qc_constant(terms, width, *addend), node.operands[1]}};
+    qc_term spelt = qc_float_as_bits(terms, node);
+    const qc_term_list order = qc_reachable(arena, terms, &spelt, 1);
+    uint64_t *values = QC_NEW_ARRAY(arena, uint64_t, terms->nodes.count);
+    const qc_float_format format = qc_float_format_of(width);
+    uint64_t centre = addend ? *addend : (uint64_t)(format.bias + 3) << format.fraction_bits;
+    for (unsigned row = 0; row < rows; row++) {
+        uint64_t a = qc_sample_float(random, width), mode = row % 4;
+        if (qc_random_below(random, 2)) {
+            uint64_t noise =
+                qc_random_next(random) & qc_mask(qc_random_below(random, format.fraction_bits + 7));
+            a = centre ^ (noise & ~qc_mask(qc_random_below(random, format.fraction_bits))) ^
+                (uint64_t)qc_random_below(random, 2) << (width - 1);
+            a &= qc_mask(width);
+        }
+        const uint64_t x[] = {a, addend ? *addend : mode, mode};
+        assert_int_equal(value_of(terms, order, values, a, mode),
+                         qc_evaluate_float(node.operation, width, width, x));
+    }
+    qc_arena_free(arena);
+}
+
+static void floats_as_bits_agree(void **state) {
+    (void)state;
+    qc_random random = {4};
+    for (unsigned width = 16; width <= 64; width *= 2) {
+        check_float_bits(&random, width, NULL, 10000);
+        for (unsigned i = 0; i < 100; i++)
+            check_float_bits(&random, width, &(uint64_t){qc_sample_float(&random, width)}, 300);
+    }
+}
+
 /* However early the steps run out, a term that can be set is not ruled out, and one that cannot be is ruled
  * out in the end. */
 static void diagrams_that_give_up_show_nothing(void **state) {
@@ -196,8 +255,10 @@ static void diagrams_that_give_up_show_nothing(void **state) {
     qc_arena *arena = qc_arena_new();
     qc_terms *terms = qc_terms_new(arena, 32);
     qc_term x = qc_input(terms, QC_AT_S0, 0, false), y = qc_input(terms, QC_AT_S1, 0, false);
-    qc_term sum = TEST_TERM(terms, QC_ADD, 32, x, y);
-    qc_term never = test_differ(terms, TEST_TERM(terms, QC_SUBTRACT, 32, sum, y), x);
+    qc_term sum = qc_binary(terms, QC_ADD, x, y);
+    /* A sum wraps round just if it is below either operand. */
+    qc_term never =
+        test_differ(terms, qc_binary(terms, QC_BELOW, sum, x), qc_binary(terms, QC_BELOW, sum, y));
     for (size_t steps = 0; steps < STEPS; steps += 1 + steps / 8) {
         assert_false(qc_diagrams_rule_out(terms, qc_not(terms, never), steps));
         assert_false(qc_diagrams_rule_out(terms, qc_binary_with(terms, QC_EQUAL, sum, 5), steps));
@@ -208,8 +269,8 @@ static void diagrams_that_give_up_show_nothing(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(constants_agree), cmocka_unit_test(circuits_agree),
-                                       cmocka_unit_test(diagrams_agree),
-                                       cmocka_unit_test(diagrams_that_give_up_show_nothing)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(constants_agree), cmocka_unit_test(circuits_agree), cmocka_unit_test(diagrams_agree),
+        cmocka_unit_test(floats_as_bits_agree), cmocka_unit_test(diagrams_that_give_up_show_nothing)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
