@@ -187,7 +187,7 @@ const qc_command qc_decode_command = {
 
 const qc_command qc_exec_command = {
     .name = "exec",
-    .usage = "[--isa GPU] -- PROGRAM [ARGUMENT...]",
+    .usage = "[--isa GPU] [--check] -- PROGRAM [ARGUMENT...]",
     .summary = "Run a HIP or Triton program on an emulated GPU",
     .example = "qcode exec --isa gfx1201 -- ./saxpy",
     .least_arguments = 1,
@@ -195,6 +195,7 @@ const qc_command qc_exec_command = {
     .options =
         (const qc_option[]){
             {"isa", 0, "GPU", "the GPU (default: the first that the program has code for, or else gfx1100)"},
+            {"check", 0, NULL, "report missing waits, races and other such bugs, which turn status 0 into 1"},
             {"jobs", 'j', "N", "threads for each kernel (default: one for each processor)"},
             {"stack", 0, "BYTES", "more scratch for each lane than the program asks for"},
             {"max-steps", 0, "N", "fault when a wave has run so many instructions"},

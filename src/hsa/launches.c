@@ -75,6 +75,7 @@ static hsa_status_t run_task(qc_hsa_launcher *launcher, qc_task *task) {
     qc_hsa_note_kernel_end();
     launcher->task = NULL;
     qc_result result = qc_hsa.api.task_finish(task);
+    qc_hsa_report_bugs();
     if (result == QC_OK || result == QC_CANCELLED)
         return HSA_STATUS_SUCCESS;
     const qc_fault *fault = qc_hsa.api.gpu_fault(qc_hsa.gpu);

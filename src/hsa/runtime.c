@@ -2,6 +2,7 @@
 #include "hsa/runtime.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,6 +14,7 @@
 
 qc_hsa_runtime qc_hsa = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+static char bugs_path[64];
 static unsigned users; /* calls of hsa_init that no hsa_shut_down has matched */
 
 void qc_hsa_lock(void) {
@@ -45,13 +47,37 @@ hsa_status_t qc_hsa_fail(hsa_status_t status, const char *format, ...) {
     return status;
 }
 
+static void print_report(const char *message) {
+    fprintf(stderr, "%s: error: %s\n", program_invocation_name, message);
+}
+
 hsa_status_t qc_hsa_fail_as_gpu(hsa_status_t status) {
     const qc_fault *fault = qc_hsa.api.gpu_fault(qc_hsa.gpu);
     if (fault)
-        fprintf(stderr, "%s: error: %s\n", program_invocation_name, fault->message);
+        print_report(fault->message);
     else
         fprintf(stderr, "%s\n", qc_hsa.api.gpu_error(qc_hsa.gpu));
     return status;
+}
+
+/* If the file cannot be reached, only this process's own status can say that there is a bug. */
+static void mark_bug(void) {
+    int file = open(bugs_path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (file < 0 || write(file, "!", 1) != 1) {
+        qc_hsa_fail(HSA_STATUS_ERROR, "cannot tell 'qcode exec' of the bug, so the program ends here: %s",
+                    strerror(errno));
+        _exit(1);
+    }
+    close(file);
+}
+
+void qc_hsa_report_bugs(void) {
+    static uint32_t reported;
+    uint32_t before = reported;
+    for (const qc_bug *bug; (bug = qc_hsa.api.gpu_bug(qc_hsa.gpu, reported)); reported++)
+        print_report(bug->message);
+    if (before == 0 && reported != 0)
+        mark_bug();
 }
 
 hsa_status_t hsa_status_string(hsa_status_t status, const char **status_string) {
@@ -142,6 +168,8 @@ static hsa_status_t start(void) {
     if (!library || !target || !stack)
         return qc_hsa_fail(HSA_STATUS_ERROR, "start the program with 'qcode exec', and keep the variables "
                                              "QCODE_EXEC_* in its environment");
+    const char *bugs = getenv(QC_BUGS_VARIABLE);
+    snprintf(bugs_path, sizeof bugs_path, "%s", bugs ? bugs : "");
     snprintf(qc_hsa.target, sizeof qc_hsa.target, "%s", target);
     if (!qc_hsa_open_library(library, &qc_hsa.api))
         return HSA_STATUS_ERROR;

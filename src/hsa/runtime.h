@@ -14,6 +14,7 @@
 #pragma GCC visibility pop
 #include <pthread.h>
 
+#include "qcode/check.h"
 #include "qcode/driver.h"
 
 /* Exports a function under a name that older headers do not declare, and newer ones declare with types of
@@ -41,7 +42,7 @@
 // clang-format off
 #define QC_HSA_IMPORTS(IMPORT) \
     IMPORT(gpu_new) IMPORT(gpu_set) IMPORT(gpu_error) IMPORT(gpu_fault) IMPORT(gpu_device) \
-    IMPORT(gpu_map) IMPORT(gpu_unmap) \
+    IMPORT(gpu_bug) IMPORT(gpu_map) IMPORT(gpu_unmap) \
     IMPORT(module_load_at) IMPORT(module_layout) IMPORT(module_kernel) IMPORT(module_free) \
     IMPORT(task_new) IMPORT(task_run) IMPORT(task_cancel) IMPORT(task_finish)
 // clang-format on
@@ -80,6 +81,8 @@ bool qc_hsa_start_thread(pthread_t *thread, void *(*run)(void *context), void *c
 hsa_status_t qc_hsa_fail(hsa_status_t status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Prints why the GPU's last call failed, and returns the status. The caller holds the lock. */
 hsa_status_t qc_hsa_fail_as_gpu(hsa_status_t status);
+/* Prints the bugs that are new, and tells `qcode exec` of them. The caller holds the lock. */
+void qc_hsa_report_bugs(void);
 
 /* ---- Attributes ---- */
 

@@ -21,6 +21,13 @@ class Exec(Case):
         self.assertEqual((result.stdout, result.stderr), ("--isa x\n", "to\n"))
         self.qcode("exec", "--", "sh", "-c", "kill -XFSZ $$", status=-signal.SIGXFSZ)
 
+    def test_under_check_the_command_stands_in_for_the_program(self):
+        self.qcode("exec", "--check", "--", "true")
+        self.qcode("exec", "--check", "--", "sh", "-c", "kill -ABRT $$", status=-signal.SIGABRT)
+        self.qcode("exec", "--check", "--", "./absent", status=2)
+        passes_on = "trap 'exit 9' TERM; kill $PPID; while sleep 0.01; do :; done"
+        self.qcode("exec", "--check", "--", "sh", "-c", passes_on, status=9)
+
     def test_nothing_starts_after_an_error(self):
         for options, message in [(["--isa", "gfx906"], "gfx906"), (["--engine", "fast"], "not 'fast'"),
                                  (["-j", "0"], "not '0'"), (["--stack", "much"], "not 'much'")]:

@@ -69,6 +69,20 @@ class Runtime(Case):
         result = self.cases("wall_clock", options=["--max-steps", 1000], status=ABORTED)
         self.assertIn("limit of 1000 steps", result.stderr)
 
+    def test_a_bug_in_any_process_fails_the_check(self):
+        self.assertEqual(self.cases("race").stdout, "race\n")
+        command = ["sh", "-c", '"$0" race race; exit $1', self.program]
+        for status in 0, 5:
+            result = self.qcode("exec", "--isa", "gfx1201", "--check", "--", *command, status, status=status or 1)
+            self.assertEqual(result.stdout, "race\nrace\n")
+            self.assertRegex(result.stderr, rf"error: kernel 'unsynchronised.*hip:{line_of('= staged[255 -')}\b")
+            self.assertEqual(len(set(result.stderr.splitlines())), len(result.stderr.splitlines()))
+
+    def test_the_services_have_no_bug(self):
+        names = ["host_memory", "symbols", "stack_and_lds", "print", "heap", "overlap", "streams", "cooperative"]
+        for gpu in GPUS if EXHAUSTIVE else ["gfx1201"]:
+            self.cases(*names, gpu=gpu, options=["--check"])
+
     def test_idle_and_long_programs_take_nothing_more(self):
         self.assertEqual(self.cases("idle", "flat").stdout, "idle\nflat\n")
 

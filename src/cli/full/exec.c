@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/command.h"
@@ -120,6 +124,8 @@ static const char *value_of(const chooser *choose, const char *option) {
     if (qc_equal(option, "isa"))
         return choose_isa(choose);
     const char *value = qc_cli_value(choose->cli, option, NULL);
+    if (qc_equal(option, "check"))
+        return value ? "1" : NULL;
     return qc_equal(option, "corpus") ? absolute(choose->cli->arena, value) : value;
 }
 
@@ -180,6 +186,69 @@ static bool preload_runtime(qc_cli *cli) {
     return true;
 }
 
+/* Returns only on failure. */
+static qc_exit become_program(qc_cli *cli) {
+    qc_strings command = cli->arguments;
+    QC_PUSH(cli->arena, &command, NULL);
+    signal(SIGXFSZ, SIG_DFL);
+    execvp(command.items[0], (char *const *)command.items);
+    qc_error_in(&cli->diagnostics, command.items[0], 0, "cannot run it: %s", strerror(errno));
+    return QC_EXIT_BAD_INPUT;
+}
+
+/* ---- Under --check ----
+ * The status depends on all the program's processes, so this one stays, and stands in for the program. */
+
+/* The signals are blocked. One from the terminal has reached the child already. */
+static int wait_and_pass_on_signals(pid_t child, const sigset_t *signals) {
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        siginfo_t sent;
+        if (sigwaitinfo(signals, &sent) > 0 && sent.si_signo != SIGCHLD && sent.si_code != SI_KERNEL)
+            kill(child, sent.si_signo);
+    }
+    return status;
+}
+
+static void die_by(int number) {
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* the program has left its own */
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+}
+
+static qc_exit watch_program(qc_cli *cli) {
+    static const int numbers[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    sigset_t signals, before;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < QC_COUNT(numbers); i++)
+        sigaddset(&signals, numbers[i]);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &signals, &before);
+    /* The file has a path, since the program may close what it inherits. */
+    int bugs = memfd_create("bugs", MFD_CLOEXEC);
+    set_variable(QC_BUGS_VARIABLE, qc_format(cli->arena, "/proc/%d/fd/%d", (int)getpid(), bugs));
+    pid_t child = bugs >= 0 ? fork() : -1;
+    if (child < 0) {
+        qc_error(&cli->diagnostics, "cannot start the program: %s", strerror(errno));
+        return QC_EXIT_BAD_INPUT;
+    }
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        sigprocmask(SIG_SETMASK, &before, NULL);
+        return become_program(cli);
+    }
+    int status = wait_and_pass_on_signals(child, &signals);
+    if (WIFSIGNALED(status))
+        die_by(WTERMSIG(status));
+    if (WEXITSTATUS(status) == 0 && lseek(bugs, 0, SEEK_END) > 0)
+        return QC_EXIT_FOUND;
+    exit(WEXITSTATUS(status));
+}
+
 qc_exit qc_cli_exec(qc_cli *cli) {
     qc_gpu *gpu = qc_gpu_new();
     bool is_ready = pass_options(cli, gpu) && preload_runtime(cli);
@@ -187,10 +256,5 @@ qc_exit qc_cli_exec(qc_cli *cli) {
     if (!is_ready)
         return QC_EXIT_BAD_INPUT;
     qc_cli_print_diagnostics(&cli->diagnostics);
-    qc_strings command = cli->arguments;
-    QC_PUSH(cli->arena, &command, NULL);
-    signal(SIGXFSZ, SIG_DFL);
-    execvp(command.items[0], (char *const *)command.items);
-    qc_error_in(&cli->diagnostics, command.items[0], 0, "cannot run it: %s", strerror(errno));
-    return QC_EXIT_BAD_INPUT;
+    return qc_cli_flag(cli, "check") ? watch_program(cli) : become_program(cli);
 }
