@@ -9,6 +9,8 @@
 
 #include "hsa/memory.h"
 
+/* A handle points to one. HIP takes a handle for the address of that much memory, so each lies at the start
+ * of so many addresses of its own. */
 typedef struct {
     int file;
     size_t size;
@@ -120,7 +122,9 @@ static void destroy(backing memory) {
 }
 
 static hsa_status_t keep(backing memory, bool is_good, backing **made) {
-    *made = is_good ? malloc(sizeof **made) : NULL;
+    qc_hsa_lock();
+    *made = is_good ? (backing *)qc_hsa_take_bytes(memory.size, 0) : NULL;
+    qc_hsa_unlock();
     if (!*made) {
         destroy(memory);
         return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
@@ -133,7 +137,7 @@ static void release(backing *memory) {
     if (--memory->users)
         return;
     destroy(*memory);
-    free(memory);
+    qc_hsa_release_bytes((char *)memory, memory->size);
 }
 
 hsa_status_t qc_hsa_create_backing(hsa_amd_memory_pool_t pool, size_t size, uint32_t type, uint64_t flags,

@@ -142,6 +142,7 @@ static void virtual_memory() {
     size_t size;
     int *base;
     OK(hipMemGetAllocationGranularity(&size, &properties, hipMemAllocationGranularityMinimum));
+    size *= 16;
     OK(hipMemCreate(&memory, size, &properties, 0));
     OK(hipMemAddressReserve(reinterpret_cast<void **>(&base), 2 * size, 0, nullptr, 0));
     for (int *place : {base, base + size / 4}) {
@@ -151,6 +152,9 @@ static void virtual_memory() {
         OK(hipDeviceSynchronize());
     }
     REQUIRE(fetch(base, 64) == numbers(64, 77));
+    numbers whole = counting(size / 4);
+    OK(hipMemcpyHtoD(base, whole.data(), size));
+    REQUIRE(fetch(base + size / 4, size / 4) == whole);
     OK(hipMemUnmap(base, size));
     OK(hipMemUnmap(base + size / 4, size));
     OK(hipMemRelease(memory));
