@@ -29,7 +29,7 @@ add_test(NAME setup COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/sup
 set_tests_properties(setup PROPERTIES ENVIRONMENT "${test_environment}" FIXTURES_SETUP library)
 
 # CI runs these again under the sanitizers.
-set(quick_tests api cache guard guest hooks pipeline publish
+set(quick_tests api cache driver guard guest hooks pipeline publish
     decoder interpreter isa_file native_programs pool syntax syntax_random test_annotate test_declarations
     test_decode test_eval test_fmt test_golden test_fuzz test_lsp test_prove test_python test_run
     test_compiled_files test_source_lines test_visa_assembly)

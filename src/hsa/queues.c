@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "hsa/forks.h"
 #include "hsa/launches.h"
 #include "hsa/memory.h"
 #include "hsa/signals.h"
@@ -228,7 +229,7 @@ hsa_status_t hsa_queue_inactivate(hsa_queue_t *queue) {
 
 hsa_status_t hsa_queue_destroy(hsa_queue_t *queue) {
     hsa_status_t status = hsa_queue_inactivate(queue);
-    if (status || qc_hsa.is_forked)
+    if (status || qc_hsa_is_forked())
         return status;
     if (pthread_join(record_of(queue)->thread, NULL) != 0)
         return qc_hsa_fail(HSA_STATUS_ERROR, "a queue cannot be destroyed by its own callback");

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "hsa/forks.h"
 #include "hsa/settings.h"
 
 qc_hsa_runtime qc_hsa = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -139,11 +140,6 @@ hsa_status_t qc_hsa_answer(const char *function, const qc_hsa_fact *facts, size_
 
 /* ---- Starting ---- */
 
-static void note_fork(void) {
-    qc_hsa.is_forked = true;
-    qc_hsa_unlock();
-}
-
 static bool configure_gpu(void) {
     for (size_t i = 0; i < QC_HSA_COUNT(qc_exec_settings); i++) {
         const char *value = getenv(qc_exec_settings[i].variable);
@@ -179,7 +175,7 @@ static hsa_status_t start(void) {
         return qc_hsa_fail_as_gpu(HSA_STATUS_ERROR);
     qc_hsa.compute_units = count_units();
     qc_hsa.extra_stack = (uint32_t)strtoul(stack, NULL, 10);
-    pthread_atfork(qc_hsa_lock, qc_hsa_unlock, note_fork);
+    qc_hsa_watch_forks();
     return HSA_STATUS_SUCCESS;
 }
 

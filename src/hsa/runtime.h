@@ -58,7 +58,6 @@ typedef struct {
     const qc_device *device;
     char target[64]; /* the GPU's name, with its features */
     uint32_t compute_units, extra_stack;
-    bool is_forked;       /* this is the child of a fork, and has none of the runtime's threads */
     pthread_mutex_t lock; /* guards calls of the GPU, and the runtime's tables */
     qc_gpu *gpu;
 } qc_hsa_runtime;

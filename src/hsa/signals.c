@@ -6,11 +6,11 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "hsa/forks.h"
 #include "hsa/memory.h"
 
 enum { EVENTS = 32, SIGNALS_IN_BLOCK = 512, POLL_TICKS = QC_HSA_TICKS_IN_SECOND / 1000 };
@@ -153,12 +153,7 @@ static hsa_signal_value_t signal_wait(hsa_signal_t signal, hsa_signal_condition_
         hsa_signal_value_t value = qc_hsa_look(&watch, signal);
         if (qc_hsa_satisfies(value, condition, other) || qc_hsa_now() >= deadline)
             return value;
-        if (qc_hsa.is_forked) {
-            qc_hsa_fail(HSA_STATUS_ERROR,
-                        "the GPU cannot be used in a process that was forked after HIP had "
-                        "started. Fork before the first call of HIP, or start a new program");
-            abort();
-        }
+        qc_hsa_abort_if_forked();
         qc_hsa_sleep(&watch, deadline);
     }
 }
@@ -193,6 +188,8 @@ static hsa_signal_value_t signal_cas(hsa_signal_t signal, hsa_signal_value_t exp
 /* Threads that share a queue may ring its doorbell out of order. */
 static void signal_store(hsa_signal_t signal, hsa_signal_value_t value) {
     bool only_grows = record_of(signal)->shared.kind == AMD_SIGNAL_KIND_DOORBELL;
+    if (only_grows && value >= 0)
+        qc_hsa_abort_if_forked();
     hsa_signal_value_t old = signal_load(signal);
     while (!(only_grows && old >= value) && !atomic_compare_exchange_weak(value_of(signal), &old, value))
         continue;
