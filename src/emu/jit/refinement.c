@@ -225,7 +225,7 @@ bool qc_find_refinement(qc_terms *terms, qc_term term, qc_term estimate, qc_refi
 /* ---- Tests of a root's operand ---- */
 
 typedef struct {
-    qc_term ruled_out[4]; /* for a positive normal number; the first is that it is a NaN */
+    qc_term ruled_out[4]; /* for a positive normal number; the first is that it is not finite */
     bool tests_class;
 } class_search;
 
@@ -242,10 +242,10 @@ qc_term qc_coarser_class_test(qc_terms *terms, qc_term test, qc_term radicand) {
     qc_float_format format = qc_float_format_of(64);
     qc_term exponent = qc_extract(terms, radicand, format.fraction_bits, format.exponent_bits);
     class_search search = {0};
-    search.ruled_out[0] = qc_unary(terms, QC_FLOAT_IS_NAN, radicand);
+    search.ruled_out[0] = qc_binary_with(terms, QC_EQUAL, exponent, qc_mask(format.exponent_bits));
     search.ruled_out[1] = qc_extract(terms, radicand, 63, 1);
     search.ruled_out[2] = qc_binary_with(terms, QC_EQUAL, exponent, 0);
-    search.ruled_out[3] = qc_binary_with(terms, QC_EQUAL, exponent, qc_mask(format.exponent_bits));
+    search.ruled_out[3] = qc_unary(terms, QC_FLOAT_IS_NAN, radicand);
     qc_copier copier = qc_new_copier(terms->arena, terms, terms, as_normal, &search);
     copier.copies[radicand] = radicand;
     qc_term simpler = qc_copy_term(&copier, test);
