@@ -67,8 +67,11 @@ typedef qc_status qc_performer(qc_worker *worker, qc_variant *variant, qc_wave *
                                const qc_instruction *instruction);
 qc_performer qc_perform_interpreted, qc_perform_compiled;
 
-/* Gives an expandable variant its expanded handler, unless it has that. `cache` is any place in the disk
- * cache, or all zeros for none. A job may call this. */
+/* Gives a variant a handler, unless it has one. `cache` is any place in the disk cache, or all zeros for
+ * none. A job may call this. */
+void qc_compile_handler(qc_machine *machine, qc_variant *variant, qc_cache_place cache,
+                        qc_diagnostics *diagnostics);
+/* Likewise gives an expandable variant its expanded handler. */
 bool qc_expand_handler(qc_machine *machine, qc_variant *variant, qc_cache_place cache,
                        qc_diagnostics *diagnostics);
 /* Runs that handler for the plain site at an offset in the code, and leaves PC and the clock alone. */

@@ -26,9 +26,10 @@ typedef struct {
     _Atomic(qc_kernel *) handler; /* for the engine; NULL until it has compiled one */
     bool is_expandable;           /* see ir/expand.h */
     atomic_bool is_expanded;      /* `handler` is then the expansion's, which regions call */
-    qc_mutex expansion_lock;
-    _Atomic bool has_run;        /* set only if the machine tracks fidelity */
-    _Atomic(const qc_tap *) tap; /* see check/tap.h; NULL until it is needed */
+    atomic_bool is_ordered;       /* a job has been asked for its handler */
+    qc_mutex lock;                /* held while a handler is made */
+    _Atomic bool has_run;         /* set only if the machine tracks fidelity */
+    _Atomic(const qc_tap *) tap;  /* see check/tap.h; NULL until it is needed */
 } qc_variant;
 
 typedef struct qc_jit qc_jit;

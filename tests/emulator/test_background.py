@@ -12,13 +12,14 @@ from pathlib import Path
 
 import kernel_suite
 from harness import QCODE
-from qcode import Cancelled, Gpu
+from qcode import Address, Cancelled, Gpu
+from test_launch import described
 from test_regions import WithOwnCache, repeated
 
-COUNTING = repeated("v_add_nc_u32 v3, 3, v3", "global_store_b32 v1, v3, s[2:3]")
+STORE = "global_store_b32 v1, v3, s[2:3]"
+COUNTING = repeated("v_add_nc_u32 v3, 3, v3", STORE)
 # It is long enough that compiling it takes a while.
-MIXING = repeated("v_add_nc_u32 v3, 3, v3\n" + "v_fma_f32 v4, v4, v5, v6\n v_xor_b32 v5, v5, v4\n" * 100,
-                  "global_store_b32 v1, v3, s[2:3]")
+MIXING = repeated("v_add_nc_u32 v3, 3, v3\n" + "v_fma_f32 v4, v4, v5, v6\n v_xor_b32 v5, v5, v4\n" * 100, STORE)
 HOST = """
 import ctypes, os, sys, _ctypes, qcode
 gpu = qcode.Gpu(isa="gfx1100", background=True, expected_launches=1000000)
@@ -90,6 +91,24 @@ class Background(WithOwnCache):
         self.assertEqual([after[name] - before[name] for name in ("interpreted", "in_handlers")], [0, 0])
         self.assertGreater(after["in_regions"], 2000)
         self.assertEqual(after["regions_compiled"], 1)
+
+    def test_a_job_compiles_handlers_that_a_launch_would_not_yet_wait_for(self):
+        for background in False, True:
+            gpu = self.gpu(background=background, expected_launches=1)
+            module = gpu.load("code.s", repeated("s_add_u32 s5, s5, 3", "v_mov_b32 v3, s5\n" + STORE))
+            self.assertEqual(launch(module, 6000), {18000})
+            wait_for_compiler(gpu)
+            self.assertEqual(gpu.statistics()["handlers_compiled"] > 0, background)
+            self.assertEqual(launch(module, 10), {30})
+            self.assertEqual(gpu.statistics()["in_handlers"] > 0, background)
+
+    def test_a_cached_region_is_not_used_by_waves_that_lack_its_registers(self):
+        code = "v_add_nc_u32 v20, 3, v20\n" * 30 + "s_endpgm"
+        gpu = self.gpu(background=False)
+        gpu.load("code.s", described("gfx1100", code, next_free_vgpr=24)).launch(Address(0), groups=20000, threads=32)
+        self.assertEqual(len(self.cached_regions()), 1)
+        with self.assertRaisesRegex(RuntimeError, "v20, but the descriptor gives 8 VGPRs"):
+            self.gpu().load("code.s", described("gfx1100", code)).launch(Address(0), threads=32)
 
     def test_a_large_grid_is_compiled_after_its_first_groups(self):
         gpu = self.gpu(background=False)

@@ -169,7 +169,10 @@ qc_code_cache *qc_code_cache_new(qc_code *code, bool eager) {
         machine->identity =
             qc_format(machine->arena, "%s %u %u %d %s", qc_isa_digest(arena, machine->isa), machine->lanes,
                       machine->reading, machine->checks, qc_cpu_identity(arena, machine->cpu));
-    code_cache->key = qc_format(arena, "%s %s", machine->identity, qc_sha256(arena, code->bytes, code->size));
+    /* The counts of registers decide which instructions are refused. */
+    code_cache->key = qc_format(arena, "%s %u %u %u %s", machine->identity, code->registers.vgprs,
+                                code->registers.accumulators, code->registers.sgprs,
+                                qc_sha256(arena, code->bytes, code->size));
     if (!machine->tracks_fidelity)
         read_cache(code_cache);
     return code_cache;
@@ -341,7 +344,12 @@ void qc_wait_for_compiler(qc_code_cache *code_cache) {
 static void consider_request(void *context) {
     qc_code_cache *code_cache = context;
     qc_diagnostics ignored = {.arena = qc_arena_new()};
-    qc_consider_region(code_cache, code_cache->request, &ignored);
+    for (; code_cache->orders_taken != code_cache->orders_added; code_cache->orders_taken++)
+        qc_compile_handler(code_cache->code->machine,
+                           code_cache->orders[code_cache->orders_taken % QC_MOST_ORDERS], code_cache->place,
+                           &ignored);
+    if (code_cache->request.hot)
+        qc_consider_region(code_cache, code_cache->request, &ignored);
     qc_arena_free(ignored.arena);
 }
 
@@ -353,6 +361,21 @@ static bool prepare_job(qc_code_cache *code_cache) {
     bool is_prepared = qc_prepare_for_jobs(code_cache->code->machine->cpu, &ignored);
     qc_arena_free(ignored.arena);
     return is_prepared;
+}
+
+void qc_order_handler(qc_code_cache *code_cache, qc_variant *variant) {
+    if (atomic_exchange(&code_cache->is_starting_job, true))
+        return;
+    variant->is_ordered = true;
+    if (code_cache->orders_added - code_cache->orders_taken < QC_MOST_ORDERS) {
+        code_cache->orders[code_cache->orders_added % QC_MOST_ORDERS] = variant;
+        code_cache->orders_added++;
+    }
+    if (!qc_is_compiling(code_cache) && qc_has_core_for_job() && prepare_job(code_cache)) {
+        code_cache->request = (qc_region_request){0};
+        qc_job_start(&code_cache->job, consider_request, code_cache);
+    }
+    code_cache->is_starting_job = false;
 }
 
 void qc_consider_in_background(qc_code_cache *code_cache, qc_region_request request) {

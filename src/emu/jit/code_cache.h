@@ -30,6 +30,8 @@ typedef struct {
     uint64_t foresight; /* as in qc_worker */
 } qc_region_request;
 
+enum { QC_MOST_ORDERS = 32 };
+
 struct qc_code_cache {
     qc_code *code;
     /* A list for each word of the code, with the newest entry point for each MODE. */
@@ -38,7 +40,11 @@ struct qc_code_cache {
     _Atomic uint64_t work, work_considered;
     atomic_bool is_starting_job; /* guards the next two while the job is not running */
     qc_job job;
-    qc_region_request request;
+    qc_region_request request; /* with no `hot` site, the job compiles only handlers */
+    /* A ring of the variants that want handlers. A thread that is starting a job adds to it, and the job
+     * takes. */
+    qc_variant *orders[QC_MOST_ORDERS];
+    _Atomic unsigned orders_added, orders_taken;
     qc_mutex lock; /* guards the rest, and the sites' facts */
     qc_arena *arena;
     const char *key;      /* in the cache, or NULL if that is not used */
@@ -66,5 +72,8 @@ void qc_wait_for_compiler(qc_code_cache *code_cache);
 void qc_consider_region(qc_code_cache *code_cache, qc_region_request request, qc_diagnostics *diagnostics);
 /* Does the same in a job, if one can be started. */
 void qc_consider_in_background(qc_code_cache *code_cache, qc_region_request request);
+
+/* Asks a job for a variant's handler. Whether that ever comes is left open. */
+void qc_order_handler(qc_code_cache *code_cache, qc_variant *variant);
 
 #endif

@@ -86,32 +86,46 @@ static qc_kernel *link_handler(qc_machine *machine, const order *wanted, qc_obje
     return (qc_kernel *)address;
 }
 
-static qc_kernel *compile(qc_machine *machine, const qc_program *program, qc_diagnostics *diagnostics) {
-    if (program->accesses.count == 0 && program->writes.count == 0)
-        return do_nothing;
-    const order wanted =
-        order_for(diagnostics->arena, machine, program, false, find_cache(diagnostics->arena));
-    qc_object object = {0};
-    if (!qc_map_get(&machine->symbols, wanted.symbol))
-        object = make_object(machine, &wanted, diagnostics);
-    return link_handler(machine, &wanted, object, diagnostics);
+static bool has_symbol(qc_machine *machine, const char *symbol) {
+    qc_lock(&machine->lock);
+    bool is_there = qc_map_get(&machine->symbols, symbol) != NULL;
+    qc_unlock(&machine->lock);
+    return is_there;
 }
 
-/* Other threads go on with the quick handler meanwhile. */
+/* The caller holds the variant's lock. Other threads go on with the tier below meanwhile. */
+static bool give_handler(qc_machine *machine, qc_variant *variant, bool is_expanded, qc_cache_place cache,
+                         qc_diagnostics *diagnostics) {
+    const order wanted =
+        order_for(diagnostics->arena, machine, &variant->lowered->program, is_expanded, cache);
+    qc_object object = {0};
+    if (!has_symbol(machine, wanted.symbol))
+        object = make_object(machine, &wanted, diagnostics);
+    qc_lock(&machine->lock);
+    qc_kernel *handler = link_handler(machine, &wanted, object, diagnostics);
+    qc_unlock(&machine->lock);
+    if (handler)
+        variant->handler = handler;
+    return handler != NULL;
+}
+
+void qc_compile_handler(qc_machine *machine, qc_variant *variant, qc_cache_place cache,
+                        qc_diagnostics *diagnostics) {
+    const qc_program *program = &variant->lowered->program;
+    qc_lock(&variant->lock);
+    if (program->accesses.count == 0 && program->writes.count == 0)
+        variant->handler = do_nothing;
+    if (!variant->handler)
+        give_handler(machine, variant, false, cache, diagnostics);
+    qc_unlock(&variant->lock);
+}
+
 bool qc_expand_handler(qc_machine *machine, qc_variant *variant, qc_cache_place cache,
                        qc_diagnostics *diagnostics) {
-    qc_lock(&variant->expansion_lock);
-    if (!variant->is_expanded) {
-        const order wanted = order_for(diagnostics->arena, machine, &variant->lowered->program, true, cache);
-        qc_object object = make_object(machine, &wanted, diagnostics);
-        qc_lock(&machine->lock);
-        qc_kernel *handler = link_handler(machine, &wanted, object, diagnostics);
-        if (handler)
-            variant->handler = handler;
-        qc_unlock(&machine->lock);
-        variant->is_expanded = handler != NULL;
-    }
-    qc_unlock(&variant->expansion_lock);
+    qc_lock(&variant->lock);
+    if (!variant->is_expanded)
+        variant->is_expanded = give_handler(machine, variant, true, cache, diagnostics);
+    qc_unlock(&variant->lock);
     return variant->is_expanded;
 }
 
@@ -132,12 +146,8 @@ qc_status qc_call_expanded(qc_code *code, qc_wave *wave, uint64_t offset, uint32
 }
 
 static qc_kernel *first_use(qc_worker *worker, qc_variant *variant) {
-    qc_machine *machine = worker->code->machine;
     qc_diagnostics diagnostics = {.arena = qc_arena_new()};
-    qc_lock(&machine->lock);
-    if (!variant->handler)
-        variant->handler = compile(machine, &variant->lowered->program, &diagnostics);
-    qc_unlock(&machine->lock);
+    qc_compile_handler(worker->code->machine, variant, find_cache(diagnostics.arena), &diagnostics);
     if (diagnostics.errors)
         worker->refusal = qc_string(worker->arena, qc_first_error(&diagnostics));
     qc_arena_free(diagnostics.arena);

@@ -11,6 +11,10 @@ enum {
     /* To compile a handler, and each term of its program, in terms interpreted for one lane. */
     COST_OF_HANDLER = 250000,
     COST_OF_TERM = 3000,
+    /* A job compiles a handler at this fraction of its cost, once a thread has interpreted so many
+       instructions. */
+    BACKGROUND_DISCOUNT = 8,
+    LONG_INTERPRETATION = 4096,
     EXAMINED_RETRIES = 4,                /* of one segment */
     EXAMINED_STEPS = QC_LONGEST_SEGMENT, /* of each */
     WARM = 64, /* runs of a site, past and foreseen, at which a region may be considered */
@@ -62,6 +66,12 @@ static uint64_t add_to(_Atomic uint64_t *counter, uint64_t amount) {
     return before;
 }
 
+static bool is_worth_ordering(const qc_worker *worker, const qc_variant *variant, uint64_t cost) {
+    return worker->compiles_in_background && !worker->tiers->eager && !variant->is_ordered &&
+           worker->steps[QC_TIER_INTERPRETER] >= LONG_INTERPRETATION &&
+           variant->interpreted >= cost / BACKGROUND_DISCOUNT;
+}
+
 static qc_status perform(qc_worker *worker, qc_variant *variant, qc_wave *wave,
                          const qc_instruction *instruction) {
     uint64_t cost = COST_OF_HANDLER + COST_OF_TERM * variant->size;
@@ -69,6 +79,8 @@ static qc_status perform(qc_worker *worker, qc_variant *variant, qc_wave *wave,
                   add_to(&variant->interpreted, variant->weight) + variant->weight >= cost;
     if (is_hot && !worker->tiers->eager)
         return qc_perform_compiled(worker, variant, wave, instruction);
+    if (is_worth_ordering(worker, variant, cost))
+        qc_order_handler(worker->tiers->code_cache, variant);
     return qc_perform_interpreted(worker, variant, wave, instruction);
 }
 
