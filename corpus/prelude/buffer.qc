@@ -12,7 +12,11 @@ record_offset = lambda(lane, fixed) ((!OFFEN ? 0U : IDXEN ? lane[63 : 32].u32 : 
 BUFFER_OFFSET = record_offset(VADDR.u64, OFFSET);
 IS_TYPED = IS_FORMATTED = 1'0U;
 
-linear_address = lambda(offset) (BUFFER_BASE + 64'U(BUFFER_INDEX) * 64'U(BUFFER_STRIDE) + 64'U(offset));
+// Most accesses have no index, and then need no arithmetic on 64 bits in each lane.
+linear_address = lambda(offset) (
+    far = 64'U(BUFFER_INDEX) * 64'U(BUFFER_STRIDE) + 64'U(offset);
+    has_index = rarely(IDXEN || SBASE[119]);
+    BUFFER_BASE + { has_index ? far[63 : 32] : 0U, has_index ? far[31 : 0] : offset });
 
 // Records are taken in groups, and a group holds one element of each of its records before the next element.
 swizzled_address = lambda(offset) (
