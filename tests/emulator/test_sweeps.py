@@ -9,7 +9,8 @@ from test_tiers import Loaded
 
 WAVES, ROUNDS = 4, 3
 BARRIERS = {"gfx1100": ["s_barrier"],
-            "gfx1201": ["s_barrier_signal -1\n s_barrier_wait -1", "s_barrier_signal -1\n TICKET\n s_barrier_wait -1"]}
+            "gfx1201": ["s_barrier_signal -1\n s_barrier_wait -1", "s_barrier_signal -1\n TICKET\n s_barrier_wait -1",
+                        "s_barrier_signal -1\n s_load_b32 s4, s[0:1], 16\n v_add_f32 v8, v6, v8\n s_barrier_wait -1"]}
 # Every lane takes a number from LDS, and mixes it into v3.
 TICKET = "ds_add_rtn_u32 v4, v5, v2\n v_mul_lo_u32 v3, v3, 31\n v_add_nc_u32 v3, v3, v4"
 # What the wave whose number is n does, and no other.
@@ -42,7 +43,7 @@ def kernel(barrier, detour):
         s_cmp_lg_u32 s6, 0
         s_cbranch_scc1 again
         done: TICKET
-        v_xor_b32 v3, v3, v6
+        v_xor3_b32 v3, v3, v6, v8
         global_store_b32 v1, v3, s[2:3]
         s_endpgm"""
     return text.replace("BARRIER", barrier).replace("TICKET", TICKET)

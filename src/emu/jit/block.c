@@ -539,7 +539,7 @@ static qc_llvm emit_segment(qc_region_builder *builder, const qc_vertex *first) 
     translation *self = QC_NEW(arena, translation);
     self->builder = builder;
     self->arena = arena;
-    self->has_effect = builder->owes_signal;
+    self->has_effect = builder->owes_signal && !builder->undone_signal;
     qc_segment segment = qc_new_segment(arena, builder->graph->code, first->site);
     join(self, &segment, first);
     make_guesses(self, &segment);
@@ -561,6 +561,7 @@ static qc_llvm emit_segment(qc_region_builder *builder, const qc_vertex *first) 
     qc_count_steps(builder, gives_event ? self->count - 1 : self->count);
     if (self->retry)
         emit_retry(self);
+    builder->undone_signal = NULL;
     qc_arena_free(arena);
     return pc;
 }

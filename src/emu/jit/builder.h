@@ -31,13 +31,14 @@ typedef struct {
     qc_llvm status, stop;                /* locals, for those two */
     qc_lane_shape shapes[QC_VGPR_COUNT]; /* that the VGPRs are sure to have now */
     unsigned transfer_count;
-    qc_llvm tapped;              /* the buffer of taps.h; NULL until it is used */
-    uint64_t segment_offset;     /* in the code, of the segment being emitted */
-    const qc_vertex *at;         /* the instruction being emitted */
-    unsigned ahead;              /* how many instructions before it `clock` does not yet count */
-    bool has_run_strips;         /* in this segment, so the VGPRs are no longer its inputs */
-    bool owes_signal;            /* of a barrier, whose wait ends this block */
-    const qc_site *unsafe_retry; /* where a retry would follow an effect; NULL unless the JIT has a bug */
+    qc_llvm tapped;                 /* the buffer of taps.h; NULL until it is used */
+    uint64_t segment_offset;        /* in the code, of the segment being emitted */
+    const qc_vertex *at;            /* the instruction being emitted */
+    unsigned ahead;                 /* how many instructions before it `clock` does not yet count */
+    bool has_run_strips;            /* in this segment, so the VGPRs are no longer its inputs */
+    bool owes_signal;               /* of a barrier, whose wait ends this block */
+    const qc_vertex *undone_signal; /* that signal, if a retry of this segment starts from it; or NULL */
+    const qc_site *unsafe_retry;    /* where a retry would follow an effect; NULL unless the JIT has a bug */
 } qc_region_builder;
 
 /* Where a register, or the pair that starts with it, is kept at the current instruction. */

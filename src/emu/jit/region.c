@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "emu/jit/cuts.h"
 #include "emu/jit/runtime.h"
 
 static qc_llvm in_wave(const qc_region_builder *builder, size_t offset) {
@@ -74,6 +75,10 @@ void qc_leave_at(const qc_region_builder *builder, uint64_t offset, qc_llvm stat
 
 void qc_leave_to_retry(qc_region_builder *builder) {
     const qc_vertex *at = builder->at;
+    if (builder->undone_signal) {
+        at = builder->undone_signal;
+        qc_put(builder->unit, qc_apply_with(builder->unit, LLVMSub, read_clock(builder), 1), builder->clock);
+    }
     if (at->loop && at->loop->replayed_from == at) {
         qc_jump(builder->unit, builder->replays[at->number].again);
         return;
@@ -124,12 +129,16 @@ static qc_odds odds_of_target(const qc_vertex *at) {
     return to_target ? QC_LIKELY : QC_UNLIKELY;
 }
 
-/* Whether straight code that cannot leave the region, or see the barrier, leads from a signal to its wait. */
-static bool soon_waits(const qc_vertex *signal) {
+/* Whether straight code that cannot see the barrier leads from a signal to its wait. Only its first `retried`
+ * instructions may leave the region. */
+static bool soon_waits(const qc_vertex *signal, unsigned retried) {
+    unsigned count = 0;
     for (const qc_vertex *at = signal->next; at && at->included; at = at->next) {
         const qc_facts *facts = at->facts;
         if ((at->is_head && at != signal->next) || at->loop || facts->kind != QC_SITE_JOINED ||
-            facts->loads || facts->stores || facts->has_rare_case || facts->reads_state)
+            facts->stores || facts->reads_state)
+            return false;
+        if (++count > retried && (facts->loads || facts->has_rare_case))
             return false;
         if (facts->flow != QC_FLOW_NEXT)
             return facts->flow == QC_FLOW_BARRIER && facts->event == QC_BARRIER_WAIT;
@@ -137,13 +146,25 @@ static bool soon_waits(const qc_vertex *signal) {
     return false;
 }
 
+/* The length of the segment after a signal, if its retry can start again from the signal; or 0. */
+static unsigned retried_with(const qc_graph *graph, const qc_vertex *signal) {
+    const qc_vertex *next = signal->next;
+    if (graph->tracking || !next || !next->included || next->facts->kind != QC_SITE_JOINED ||
+        memcmp(&signal->facts->writes, &(qc_cells){0}, sizeof(qc_cells)) != 0)
+        return 0;
+    return qc_segment_length(next, false);
+}
+
 /* A signal that is soon followed by its wait is put off until then, so that the pair leaves the region only
  * once. No other wave would have run between the two. */
 static void meet_barrier(qc_region_builder *builder) {
     const qc_vertex *at = builder->at;
-    if (at->facts->event == QC_BARRIER_SIGNAL && soon_waits(at)) {
+    bool is_signal = at->facts->event == QC_BARRIER_SIGNAL;
+    unsigned retried = is_signal ? retried_with(builder->graph, at) : 0;
+    if (is_signal && soon_waits(at, retried)) {
         qc_count_steps(builder, 1);
         builder->owes_signal = true;
+        builder->undone_signal = retried ? at : NULL;
         qc_emit_block(builder, at->next);
         return;
     }
