@@ -6,7 +6,7 @@
 
 #include "codegen/runtime.h"
 
-enum { RARE_DEPTH = 3 };
+enum { RARE_DEPTH = 6 };
 
 /* Nothing is known of a handler's addresses, so it has the commonest fast paths. */
 static const qc_transfer_hints usual_hints = {.patterns =
@@ -148,15 +148,23 @@ typedef struct {
     qc_term rare; /* the one rare condition among them, or QC_NO_TERM */
 } series;
 
-/* The rare condition that a guard needs, or QC_NO_TERM. */
+/* The oldest rare condition that a guard needs, which is the outermost, or QC_NO_TERM. */
 static qc_term rare_part(const qc_terms *terms, qc_term guard, unsigned depth) {
     const qc_node *node = qc_node_of(terms, guard);
     if (node->operation == QC_RARELY)
         return guard;
     if (node->operation != QC_AND || depth == 0)
         return QC_NO_TERM;
-    qc_term found = rare_part(terms, node->operands[0], depth - 1);
-    return found ? found : rare_part(terms, node->operands[1], depth - 1);
+    qc_term first = rare_part(terms, node->operands[0], depth - 1);
+    qc_term second = rare_part(terms, node->operands[1], depth - 1);
+    return !first || (second && second < first) ? second : first;
+}
+
+size_t qc_count_usual_accesses(const qc_program *program) {
+    size_t count = 0;
+    for (size_t i = 0; i < program->accesses.count; i++)
+        count += !rare_part(program->terms, program->accesses.items[i].guard, RARE_DEPTH);
+    return count;
 }
 
 static series find_series(const qc_terms *terms, const qc_access *accesses, const qc_split_access *splits,

@@ -47,4 +47,7 @@ struct qc_backing {
 /* Leaves the builder in the block where all went well. */
 void qc_emit_program(qc_backing *backing, const qc_program *given);
 
+/* Those that happen under no rare condition. The others have no fast paths, and cost little to compile. */
+size_t qc_count_usual_accesses(const qc_program *program);
+
 #endif

@@ -475,8 +475,8 @@ static qc_llvm add_handler(qc_unit *unit, const char *symbol, const qc_handler_p
                     .instruction = LLVMGetParam(function, 1),
                     .event = qc_i32(unit, QC_DONE),
                     .may_be_quiet = unit->cpu->quiet && unit->effort == QC_EFFORT_FULL};
-    size_t size = (note_uses(&self) + TERMS_FOR_AN_ACCESS * program->accesses.count) * program->terms->lanes /
-                  unit->cpu->lanes;
+    size_t size = (note_uses(&self) + TERMS_FOR_AN_ACCESS * qc_count_usual_accesses(program)) *
+                  program->terms->lanes / unit->cpu->lanes;
     self.backing.looped =
         plan->looped || is_rare || unit->effort != QC_EFFORT_FULL || size > LARGEST_WIDE_PROGRAM;
     qc_continue_at(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));
