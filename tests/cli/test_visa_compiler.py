@@ -34,7 +34,7 @@ class Compiler(Case):
         return [path.read_text() for path in sorted(dump.glob("*.visaasm"))]
 
     def assembled(self, text, device):
-        """The machine code, and the vISA binary; or None if the assembler crashes."""
+        """The vISA binary, and a kernel's machine code unless the assembler crashes on the way to it."""
         self.write("k.visaasm", text)
         result = subprocess.run(["GenX_IR", "k.visaasm", "-platform", PLATFORMS[device], "-binary"], cwd=self.folder,
                                 capture_output=True, text=True)
@@ -45,34 +45,34 @@ class Compiler(Case):
         for path in [*self.folder.glob("*.dat"), *self.folder.glob("*.isa")]:
             outputs[path.suffix] = path.read_bytes()
             path.unlink()
-        return outputs if result.returncode >= 0 else None
+        return outputs
 
     def check(self, file, device):
-        """Returns whether the assembler took each original."""
-        kernels, taken = set(), []
+        """Returns whether machine code was compared, for each kernel that calls nothing outside its file."""
+        kernels, compared = set(), []
         for text in self.compiled(file, device):
             printed = self.qcode("fmt", self.write("original.visaasm", text)).stdout
             self.assertNotEqual(printed, text)
             self.assertEqual(without_blanks(printed), without_blanks(text))
             self.qcode("fmt", self.write("printed.visaasm", printed), "--check")
             binaries = self.assembled(text, device)
-            taken.append(binaries is not None)
-            if binaries is not None:
-                self.assertEqual(set(binaries), {".isa"} if ".global_function" in text else {".isa", ".dat"})
-                self.assertEqual(self.assembled(printed, device), binaries)
+            self.assertTrue(binaries[".isa"])
+            self.assertEqual(self.assembled(printed, device), binaries)
+            if ".funcdecl" not in text and ".global_function" not in text:
+                compared.append(bool(binaries.get(".dat")))
             kernels.update(re.findall(r'(?m)^\.kernel "(\w+)"', text))
         self.assertLessEqual(set(re.findall(r"(?m)^KERNEL\((\w+)", file.read_text())) - {"indirect_calls"}, kernels)
-        return taken
+        return compared
 
     def test_the_suite(self):
         builds = [(file, device) for file in FILES for device in PLATFORMS if EXHAUSTIVE or device == "tgllp"]
-        taken = []
+        compared = []
         for file, device in builds if EXHAUSTIVE else [*builds, (KERNELS / "groups.cl", "pvc")]:
             with self.subTest(file=file.name, device=device):
-                taken += self.check(file, device)
+                compared += self.check(file, device)
         # For some devices, the assembler crashes on a few of the compiler's own files.
-        print(f"{sum(taken)} of {len(taken)} files were assembled")
-        self.assertGreaterEqual(sum(taken), 0.95 * len(taken) if EXHAUSTIVE else len(taken))
+        print(f"{sum(compared)} of {len(compared)} kernels gave machine code")
+        self.assertGreaterEqual(sum(compared), 0.95 * len(compared) if EXHAUSTIVE else len(compared))
 
     def test_a_changed_literal_gives_another_binary(self):
         text = self.compiled(KERNELS / "matrices.cl", "tgllp")[0]
