@@ -61,6 +61,19 @@ const char *qc_question_key(qc_arena *arena, const qc_terms *terms, qc_term term
     return qc_text_string(&key);
 }
 
+void *qc_recall(const qc_miter *miter, const char *topic, qc_term term, size_t size, bool *is_new) {
+    qc_map *answers = miter->options->answers;
+    const char *key =
+        qc_format(answers->arena, "%s\n%s", topic, qc_question_key(miter->arena, miter->terms, term));
+    void *kept = qc_map_get(answers, key);
+    *is_new = kept == NULL;
+    if (*is_new) {
+        kept = qc_allocate(answers->arena, 1, size);
+        qc_map_put(answers, key, kept);
+    }
+    return kept;
+}
+
 qc_solve_options qc_limits_of(const qc_miter *miter, bool abstract, unsigned effort) {
     const qc_prove_options *options = miter->options;
     if (options->effort && (!effort || options->effort < effort))
@@ -69,19 +82,14 @@ qc_solve_options qc_limits_of(const qc_miter *miter, bool abstract, unsigned eff
 }
 
 qc_answer qc_ask(const qc_miter *miter, qc_term term, bool abstract, unsigned effort) {
-    const qc_prove_options *options = miter->options;
-    qc_arena *arena = options->answers->arena;
     const qc_solve_options limits = qc_limits_of(miter, abstract, effort);
-    const char *key =
-        qc_format(arena, "%d %u %s", abstract, limits.effort, qc_question_key(arena, miter->terms, term));
-    const qc_answer *known = qc_map_get(options->answers, key);
-    if (known)
-        return *known;
-    const qc_answer answer = qc_solve(arena, miter->terms, term, limits);
-    /* A model is of one table's terms. */
-    if (answer.finding == QC_NEVER || answer.finding == QC_UNDECIDED)
-        qc_map_put(options->answers, key, qc_copy(arena, &answer, sizeof answer));
-    return answer;
+    const char *topic = qc_format(miter->arena, "z3 %d %u", abstract, limits.effort);
+    bool is_new;
+    qc_answer *answer = qc_recall(miter, topic, term, sizeof *answer, &is_new);
+    /* A model is of one table's terms, so it cannot be given again. */
+    if (is_new || answer->finding == QC_SOMETIMES || answer->finding == QC_PERHAPS)
+        *answer = qc_solve(miter->options->answers->arena, miter->terms, term, limits);
+    return *answer;
 }
 
 static bool orders_floats(const qc_node *node) {
@@ -89,7 +97,7 @@ static bool orders_floats(const qc_node *node) {
 }
 
 /* Of two editions, Z3 is quicker with all but choices among narrow floats. A law asks harder questions. */
-static bool suits_diagrams(const qc_miter *miter, qc_term term) {
+bool qc_suits_diagrams(const qc_miter *miter, qc_term term) {
     if (miter->options->in_bulk)
         return true;
     if (miter->programs[0].accesses.count || miter->programs[1].accesses.count)
@@ -99,17 +107,11 @@ static bool suits_diagrams(const qc_miter *miter, qc_term term) {
 
 bool qc_ask_diagrams(const qc_miter *miter, qc_term term) {
     const qc_prove_options *options = miter->options;
-    if (!suits_diagrams(miter, term))
+    if (!qc_suits_diagrams(miter, term))
         return false;
-    qc_arena *arena = options->answers->arena;
-    const char *key = qc_format(arena, "diagrams %s", qc_question_key(arena, miter->terms, term));
-    qc_answer *answer = qc_map_get(options->answers, key);
-    if (!answer) {
-        answer = QC_NEW(arena, qc_answer);
-        if (qc_diagrams_rule_out(miter->terms, term,
-                                 options->in_bulk && options->effort ? options->effort : DIAGRAM_STEPS))
-            answer->finding = QC_NEVER;
-        qc_map_put(options->answers, key, answer);
-    }
-    return answer->finding == QC_NEVER;
+    bool is_new, *is_ruled_out = qc_recall(miter, "diagrams", term, sizeof *is_ruled_out, &is_new);
+    size_t steps = options->in_bulk && options->effort ? options->effort : DIAGRAM_STEPS;
+    if (is_new)
+        *is_ruled_out = qc_diagrams_rule_out(miter->terms, term, steps);
+    return *is_ruled_out;
 }

@@ -3,6 +3,7 @@
 #include "prove/conditions.h"
 
 #include "prove/answers.h"
+#include "prove/loosen.h"
 #include "prove/settle.h"
 #include "prove/testing.h"
 
@@ -25,8 +26,20 @@ static bool passes_tests(const qc_miter *miter, unsigned conditions) {
     return passes(miter, conditions, false);
 }
 
+/* With accesses, compiling the tests takes as long as the solver does. */
 static bool passes_thorough_tests(const qc_miter *miter, unsigned conditions) {
-    return passes(miter, conditions, true);
+    return passes(miter, conditions, miter->programs[0].accesses.count == 0);
+}
+
+static bool prove_under(const qc_miter *miter, qc_term asked, unsigned conditions) {
+    if (qc_suits_diagrams(miter, asked))
+        asked = qc_without_settled_tests(miter, asked, conditions);
+    if (qc_is(miter->terms, asked, 0) || qc_ask_diagrams(miter, asked))
+        return true;
+    qc_answer_kind finding = qc_ask(miter, asked, true, QC_BOUNDED_EFFORT).finding;
+    if (finding == QC_PERHAPS)
+        finding = qc_ask(miter, asked, false, QC_BOUNDED_EFFORT).finding;
+    return finding == QC_NEVER;
 }
 
 /* For conditions that pass the tests. */
@@ -34,12 +47,10 @@ static bool is_proved(const qc_miter *miter, unsigned conditions) {
     qc_term asked = qc_miter_question(miter, conditions).may_differ;
     if (!asked || qc_is(miter->terms, asked, 0))
         return asked != QC_NO_TERM;
-    if (qc_ask_diagrams(miter, asked))
-        return true;
-    qc_answer_kind finding = qc_ask(miter, asked, true, QC_BOUNDED_EFFORT).finding;
-    if (finding == QC_PERHAPS)
-        finding = qc_ask(miter, asked, false, QC_BOUNDED_EFFORT).finding;
-    return finding == QC_NEVER;
+    bool is_new, *proved = qc_recall(miter, "never", asked, sizeof *proved, &is_new);
+    if (is_new)
+        *proved = prove_under(miter, asked, conditions);
+    return *proved;
 }
 
 static bool holds(const qc_miter *miter, unsigned conditions) {
@@ -74,16 +85,11 @@ static unsigned fewest_of(const qc_miter *miter, unsigned conditions) {
     qc_term without = qc_miter_question(miter, conditions & EXCHANGES).may_differ;
     if (!without || !passes_tests(miter, conditions))
         return 0;
-    qc_map *answers = miter->options->answers;
-    qc_arena *arena = answers->arena;
-    const char *key =
-        qc_format(arena, "conditions %u %s", conditions, qc_question_key(arena, miter->terms, without));
-    unsigned *fewest = qc_map_get(answers, key);
-    if (!fewest) {
-        fewest = QC_NEW(arena, unsigned);
+    bool is_new;
+    const char *topic = qc_format(miter->arena, "fewest of %u", conditions);
+    unsigned *fewest = qc_recall(miter, topic, without, sizeof *fewest, &is_new);
+    if (is_new)
         *fewest = find_fewest(miter, conditions);
-        qc_map_put(answers, key, fewest);
-    }
     return *fewest && is_proved(miter, *fewest) ? *fewest : 0;
 }
 

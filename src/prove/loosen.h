@@ -12,5 +12,11 @@ qc_loosener qc_with_free_memory;
 /* Operands of costly operations that are always equal become one term. Two spellings of an operand then no
  * longer make two multipliers. */
 qc_loosener qc_with_merged_operands;
+/* Products of two variables are unknown functions of their words. */
+qc_loosener qc_with_free_products;
+
+/* For a question under some conditions of record/verdict.h: the same, without the tests of a value that those
+ * plainly settle. Choices among floats then lose most of their arms. */
+qc_term qc_without_settled_tests(const qc_miter *miter, qc_term question, unsigned conditions);
 
 #endif

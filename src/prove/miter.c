@@ -473,6 +473,10 @@ static qc_term inputs_meet(const qc_miter *miter, unsigned conditions) {
     return meets;
 }
 
+qc_term qc_miter_meets(const qc_miter *miter, unsigned conditions) {
+    return qc_and(miter->terms, miter->enabled, inputs_meet(miter, conditions));
+}
+
 static qc_term premise_for(const qc_miter *miter, qc_term differs, unsigned conditions) {
     qc_terms *terms = miter->terms;
     qc_term holds = qc_and(terms, miter->assumption, inputs_meet(miter, conditions));

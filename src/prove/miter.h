@@ -47,6 +47,8 @@ const qc_lowered *qc_miter_lower(const qc_miter *miter, const qc_subject *subjec
 const qc_miter *qc_miter_varied(const qc_miter *miter, qc_miter_side a, qc_miter_side b);
 /* `conditions` are those of record/verdict.h. */
 qc_question qc_miter_question(const qc_miter *miter, unsigned conditions);
+/* Set in an active lane whose inputs meet the conditions. */
+qc_term qc_miter_meets(const qc_miter *miter, unsigned conditions);
 /* Another term like `may_differ`, by prove/congruence.h; or QC_NO_TERM. */
 qc_term qc_miter_parts_question(const qc_miter *miter, unsigned conditions);
 /* Those of the conditions that could change a question. */

@@ -24,8 +24,8 @@ typedef struct {
     bool solver_only;             /* no testing, and no shortcut for identical programs */
     bool brief;                   /* do not look for `equal_when`, or shrink the counterexample */
     bool ignore_flags;            /* do not ask about the exception flags */
-    bool in_batch;         /* one of many: replay in the interpreter, and try decision diagrams before Z3 */
-    bool in_bulk;          /* likewise, with no `equal_when` and less shrinking */
+    bool in_batch;                /* one of many: less shrinking, no native replay, and diagrams before Z3 */
+    bool in_bulk;                 /* likewise, and with no `equal_when` */
     bool finds_causes;     /* for prove/compare.h: of two instructions, unless there is an assumption */
     unsigned milliseconds; /* for each question to the solver; 0 is no limit */
     unsigned effort;       /* likewise, as Z3's rlimit */

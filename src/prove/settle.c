@@ -6,11 +6,18 @@
 #include "prove/answers.h"
 #include "prove/assumptions.h"
 #include "prove/decide/decide.h"
+#include "prove/decide/flat.h"
 #include "prove/loosen.h"
 #include "prove/testing.h"
 #include "prove/witness.h"
 
-enum { MOST_FALSE_LEADS = 12, GLANCE_EFFORT = 150000, QUICK_EFFORT = 500000, LARGEST_SMALL_PROGRAM = 1000 };
+enum {
+    MOST_FALSE_LEADS = 12,
+    GLANCE_EFFORT = 150000,
+    QUICK_EFFORT = 500000,
+    LARGEST_SMALL_PROGRAM = 1000,
+    FEW_BITS = 28
+};
 
 static bool program_has(const qc_miter *miter, unsigned side, bool (*test)(const qc_node *)) {
     qc_term_list used = qc_program_terms(miter->arena, &miter->lowered[side]->program);
@@ -140,7 +147,8 @@ static bool try_quick_steps(const qc_miter *miter, const qc_question *question, 
         return true;
     bool abstracts = qc_miter_term_has(miter, question->differs, qc_can_be_abstracted);
     bool is_small = qc_is_small_miter(miter);
-    if (is_small && try_loosened(miter, question, qc_with_free_memory, verdict))
+    if (is_small && (try_loosened(miter, question, qc_with_free_memory, verdict) ||
+                     try_loosened(miter, question, qc_with_free_products, verdict)))
         return true;
     if (is_small && abstracts && try_loosened(miter, question, qc_with_merged_operands, verdict))
         return true;
@@ -189,11 +197,16 @@ static bool try_other_methods(const qc_miter *miter, const qc_question *question
     return false;
 }
 
-/* A diff, and a question with a bound on its effort, must not depend on the clock or on what is installed. */
+/* A question with a bound on its effort must not depend on the clock or on what is installed. Trying every
+ * one of a few inputs does not. */
 static bool try_last_steps(const qc_miter *miter, const qc_question *question, qc_verdict *verdict) {
     const qc_prove_options *options = miter->options;
-    if (options->solver_only || options->in_bulk || options->effort || question->by_lane_alone ||
+    if (options->solver_only || options->in_bulk || question->by_lane_alone ||
         qc_miter_term_has(miter, question->differs, qc_is_unknown_value))
+        return try_solver(miter, question, false, 0, verdict);
+    if (options->in_batch && qc_flatten(miter->arena, miter->terms, question->differs).bits <= FEW_BITS)
+        return try_other_methods(miter, question, verdict);
+    if (options->effort)
         return try_solver(miter, question, false, 0, verdict);
     /* Z3 spends seconds on spelling out the bodies of calls, whatever its effort. */
     bool has_calls = qc_miter_term_has(miter, question->differs, is_call);

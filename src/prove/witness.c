@@ -268,7 +268,7 @@ static void shrink(trial *test, qc_state_values *inputs, size_t size) {
     run_sides(test, miter->arena, inputs, states);
     unsigned tries =
         SHRINKING_TERMS / size < SHRINKING_TRIES ? (unsigned)(SHRINKING_TERMS / size) : SHRINKING_TRIES;
-    if (miter->options->in_bulk)
+    if (miter->options->in_bulk || miter->options->in_batch)
         tries /= 2;
     qc_shrink_inputs(miter->arena, inputs, states[0], tries, tells_apart, test);
 }
