@@ -23,7 +23,7 @@ INSTRUCTIONS = [
     ("V_ACCVGPR_READ", "Größe 大小\u00a0in\u2011place.", ""),
     ("ADD", "Plain, like V_ELSEWHERE_B32.", ""),
     ("V_SLIP_U32", "Has two slips.", "D0.u32 = Absent;\nSCC = Missing"),
-    ("V_WORDY_B32", "Has a summary " + "that goes on and on " * 6, "D0.u32 = ~S0.u32"),
+    ("V_WORDY_B32", "Has a sentence " + "that goes on and on " * 6, "D0.u32 = ~S0.u32"),
     ("V_TWICE_OLD", "Doubles.", "D0.u32 = S0.u32 * 2U"),
     *((f"V_FILL{number}_B32", f"Filler number {number}.", f"D0.u32 = {number}U") for number in range(FILLERS)),
 ]
