@@ -54,7 +54,7 @@ static void add_entry(qc_arena *arena, qc_indexed *indexed, const char *isa, con
     for (size_t i = 0; i < indexed->descriptions.count; i++)
         if (qc_equal(indexed->descriptions.items[i].entry->description, entry->description))
             return;
-    QC_PUSH(arena, &indexed->descriptions, (qc_wording){entry, words_of(arena, entry->description)});
+    QC_PUSH(arena, &indexed->descriptions, (qc_indexed_text){entry, words_of(arena, entry->description)});
 }
 
 static void add_aliases(const qc_isa_set *isas, const qc_map *by_name, qc_diagnostics *diagnostics) {
@@ -205,7 +205,7 @@ static hit hit_of(const query_parts *query, const qc_indexed *indexed) {
         if (qc_contains(&indexed->mnemonics, query->mnemonics.items[i]))
             found.place = i;
     for (size_t i = 0; i < indexed->descriptions.count; i++) {
-        const qc_wording *description = &indexed->descriptions.items[i];
+        const qc_indexed_text *description = &indexed->descriptions.items[i];
         int64_t score = score_of(query, indexed->name, description->words);
         if (score > found.score) {
             found.score = score;

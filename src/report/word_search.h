@@ -9,14 +9,14 @@
 typedef struct {
     const qc_entry *entry;
     const char *words; /* of the entry's description */
-} qc_wording;
+} qc_indexed_text;
 
 /* A name, in all the ISAs that have it. */
 typedef struct {
     const char *name;
     qc_strings mnemonics; /* what assembly calls it, without suffixes */
     qc_strings isas;
-    QC_LIST(qc_wording) descriptions; /* those that differ */
+    QC_LIST(qc_indexed_text) descriptions; /* those that differ */
 } qc_indexed;
 
 /* In the order of the manuals. */
