@@ -38,10 +38,11 @@ typedef struct {
 } qc_bug_place;
 
 typedef struct {
-    const char *kind; /* wait, lds-race, global-race, unwritten, lds-bounds or barrier */
+    const char *kind; /* wait, race, uninitialised, bounds or barrier */
     const char *kernel;
     const char *message; /* the whole report */
-    uint64_t address;    /* in memory, if the bug has one */
+    const char *space;   /* global, lds or scratch; NULL if the bug is not in memory */
+    uint64_t address;    /* in global memory or LDS; otherwise 0 */
     qc_bug_place at;     /* where the bug showed */
     /* The load that was not waited for, the earlier access of a race, the read of what was never written, or
      * where what missed a barrier went on to. Its `instruction` is NULL if there is no second place. */

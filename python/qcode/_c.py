@@ -170,7 +170,8 @@ class qc_bug_place(Structure):
 
 
 class qc_bug(Structure):
-    _fields_ = [*_members(c_char_p, "kind kernel message"), ("address", u64), *_members(qc_bug_place, "at other")]
+    _fields_ = [*_members(c_char_p, "kind kernel message space"), ("address", u64),
+                *_members(qc_bug_place, "at other")]
 
 
 class qc_statistics(Structure):

@@ -74,6 +74,7 @@ class Bug(NamedTuple):
     kind: str
     kernel: str
     message: str
+    space: str | None
     address: int
     at: Place
     other: Place | None
@@ -85,8 +86,9 @@ def _place_of(found: _c.qc_bug_place) -> Place:
 
 
 def _bug_of(found: _c.qc_bug) -> Bug:
-    return Bug(_c.decode(found.kind), _c.decode(found.kernel), _c.decode(found.message), found.address,
-               _place_of(found.at), _place_of(found.other) if found.other.instruction else None)
+    return Bug(_c.decode(found.kind), _c.decode(found.kernel), _c.decode(found.message),
+               _c.decode_optional(found.space), found.address, _place_of(found.at),
+               _place_of(found.other) if found.other.instruction else None)
 
 
 class Gpu:

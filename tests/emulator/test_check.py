@@ -170,25 +170,25 @@ class LdsRaces(Assembly):
     def test_a_write_needs_its_wait_and_then_a_barrier(self):
         end = self.READ + self.WAIT + STORE
         self.expect([], self.WRITE + self.WAIT + "s_barrier\n" + end, threads=64)
-        bug, = self.expect(["lds-race DS_STORE_B32 DS_LOAD_B32"], self.WRITE + self.WAIT + end, threads=64)
-        self.assertEqual((bug.address, bug.at.wave, bug.other.wave), (128, 1, 0))
-        self.expect(["lds-race DS_LOAD_B32 DS_STORE_B32"], self.WRITE + "s_barrier\n" + self.WAIT + end, threads=64)
+        bug, = self.expect(["race DS_STORE_B32 DS_LOAD_B32"], self.WRITE + self.WAIT + end, threads=64)
+        self.assertEqual((bug.space, bug.address, bug.at.wave, bug.other.wave), ("lds", 128, 1, 0))
+        self.expect(["race DS_LOAD_B32 DS_STORE_B32"], self.WRITE + "s_barrier\n" + self.WAIT + end, threads=64)
 
     def test_a_write_after_a_read(self):
         text = self.WRITE + self.WAIT + "s_barrier\n" + self.READ + self.WAIT + "{}\n ds_store_b32 v1, v1"
         self.expect([], text.format("s_barrier"), threads=64)
-        self.expect(["lds-race DS_LOAD_B32 DS_STORE_B32"], text.format(""), threads=64)
+        self.expect(["race DS_LOAD_B32 DS_STORE_B32"], text.format(""), threads=64)
 
     def test_a_split_barrier(self):
         write, signal, wait = self.WRITE + "s_wait_dscnt 0\n", "s_barrier_signal -1\n", "s_barrier_wait -1\n"
         self.expect([], write + signal + wait + self.READ, isa="gfx1201", threads=64)
         for text in signal + write + wait + self.READ, write + signal + self.READ + wait:
-            self.assertEqual([bug.kind for bug in self.launch(text, isa="gfx1201", threads=64)[0]], ["lds-race"])
+            self.assertEqual([bug.kind for bug in self.launch(text, isa="gfx1201", threads=64)[0]], ["race"])
 
     def test_two_writes_race_only_if_they_differ(self):
         text = "v_and_b32 v3, 127, v1\n ds_store_b32 v3, {}"
         self.expect([], text.format("v3"), threads=64)
-        self.expect(["lds-race DS_STORE_B32 DS_STORE_B32"], text.format("v0"), threads=64)
+        self.expect(["race DS_STORE_B32 DS_STORE_B32"], text.format("v0"), threads=64)
 
     def test_neighbouring_bytes_do_not(self):
         self.expect([], "v_lshrrev_b32 v3, 5, v0\n v_and_or_b32 v3, v1, 127, v3\n ds_store_b8 v3, v0", threads=128)
@@ -196,7 +196,7 @@ class LdsRaces(Assembly):
     def test_atomics(self):
         add = "v_mov_b32 v3, 0\n ds_add_u32 v3, v0\n" + self.WAIT
         self.expect([], add + "s_barrier\n ds_load_b32 v2, v3", threads=64)
-        self.expect(["lds-race DS_ADD_U32 DS_LOAD_B32"], add + "ds_load_b32 v2, v3", threads=64)
+        self.expect(["race DS_ADD_U32 DS_LOAD_B32"], add + "ds_load_b32 v2, v3", threads=64)
         self.expect([], f"v_mov_b32 v3, 0\n ds_load_b32 v2, v3\n {self.WAIT} ds_cmpstore_b32 v3, v0, v2", threads=64)
 
 
@@ -204,13 +204,13 @@ class GlobalRaces(Assembly):
     def test_groups_that_share_a_word(self):
         text = "v_mov_b32 v2, {}\n" + STORE
         self.expect([], text.format(5), groups=3)
-        bug, = self.expect(["global-race GLOBAL_STORE_B32 GLOBAL_STORE_B32"], text.format("s4"), groups=3)
-        self.assertEqual((bug.at.group, bug.other.group), ((1, 0, 0), (0, 0, 0)))
+        bug, = self.expect(["race GLOBAL_STORE_B32 GLOBAL_STORE_B32"], text.format("s4"), groups=3)
+        self.assertEqual((bug.space, bug.at.group, bug.other.group), ("global", (1, 0, 0), (0, 0, 0)))
 
     def test_a_read_of_another_groups_output(self):
         text = """v_lshl_add_u32 v1, s4, 7, v1\n global_load_b32 v2, v1, s[2:3] offset:{}\n s_waitcnt 0\n""" + STORE
         self.expect([], text.format(0), groups=4)
-        self.expect(["global-race GLOBAL_STORE_B32 GLOBAL_LOAD_B32"], text.format(4), groups=4)
+        self.expect(["race GLOBAL_STORE_B32 GLOBAL_LOAD_B32"], text.format(4), groups=4)
 
     def test_the_last_group_may_read_what_the_others_released(self):
         text = """v_lshlrev_b32 v3, 2, s4\n v_mov_b32 v2, 1\n {}
@@ -218,45 +218,45 @@ class GlobalRaces(Assembly):
                   v_cmpx_eq_u32 258, v4\n global_load_b32 v5, v1, s[2:3]"""
         store = "global_store_b32 v3, v2, s[2:3]\n s_waitcnt_vscnt null, 0"
         self.expect([], text.format(store, ""), groups=4, threads=1)
-        self.expect(["global-race GLOBAL_LOAD_B32 GLOBAL_STORE_B32"], text.format("", store), groups=4, threads=1)
+        self.expect(["race GLOBAL_LOAD_B32 GLOBAL_STORE_B32"], text.format("", store), groups=4, threads=1)
 
 
 class UnwrittenValues(Assembly):
     def test_each_use_of_a_register(self):
-        bug, = self.expect(["unwritten GLOBAL_STORE_B32 V_ADD_F32"], "v_add_f32 v2, v9, v0\n" + STORE)
+        bug, = self.expect(["uninitialised GLOBAL_STORE_B32 V_ADD_F32"], "v_add_f32 v2, v9, v0\n" + STORE)
         self.assertIn("v9", bug.message)
-        self.expect(["unwritten S_CBRANCH_SCC1 S_CMP_EQ_U32"], "s_cmp_eq_u32 s20, 1\n s_cbranch_scc1 0")
-        self.expect(["unwritten GLOBAL_LOAD_B32"], "global_load_b32 v2, v9, s[2:3]")
-        self.expect(["unwritten S_AND_SAVEEXEC_B32 V_CMP_LT_U32"],
+        self.expect(["uninitialised S_CBRANCH_SCC1 S_CMP_EQ_U32"], "s_cmp_eq_u32 s20, 1\n s_cbranch_scc1 0")
+        self.expect(["uninitialised GLOBAL_LOAD_B32"], "global_load_b32 v2, v9, s[2:3]")
+        self.expect(["uninitialised S_AND_SAVEEXEC_B32 V_CMP_LT_U32"],
                     "v_cmp_lt_u32 vcc_lo, v9, v0\n s_and_saveexec_b32 s6, vcc_lo")
 
     def test_lanes(self):
         text = "s_mov_b32 exec_lo, 3\n v_mov_b32 v2, 1\n s_mov_b32 exec_lo, {}\n" + STORE
         self.expect([], text.format(2))
-        self.expect(["unwritten GLOBAL_STORE_B32"], text.format(6))
+        self.expect(["uninitialised GLOBAL_STORE_B32"], text.format(6))
 
     def test_what_is_discarded_is_no_bug(self):
         self.expect([], "v_mov_b32 v8, v0\n v_mad_u64_u32 v[2:3], s6, v0, v0, v[8:9]\n" + STORE)
         self.expect([], "v_lshlrev_b32 v2, 16, v9\n global_store_b16 v1, v2, s[2:3]")
         choice = "s_mov_b32 vcc_lo, {}\n v_cndmask_b32 v2, v0, v9, vcc_lo\n" + STORE
         self.expect([], choice.format(0))
-        self.expect(["unwritten GLOBAL_STORE_B32 V_CNDMASK_B32"], choice.format(4))
+        self.expect(["uninitialised GLOBAL_STORE_B32 V_CNDMASK_B32"], choice.format(4))
 
     def test_lds_and_scratch(self):
         for write, read in (("ds_store_b32 v1, v0", "ds_load_b32 v2, v1"),
                             ("scratch_store_b32 v1, v0, off", "scratch_load_b32 v2, v1, off")):
             text = f"{write}\n {read} offset:{{}}\n s_waitcnt 0\n" + STORE
             self.expect([], text.format(0))
-            self.expect([f"unwritten GLOBAL_STORE_B32 {read.split()[0].upper()}"], text.format(4))
+            self.expect([f"uninitialised GLOBAL_STORE_B32 {read.split()[0].upper()}"], text.format(4))
 
     def test_it_passes_through_memory_and_atomics(self):
         end = "ds_load_b32 v2, v1\n s_waitcnt 0\n" + STORE
-        self.expect(["unwritten GLOBAL_STORE_B32 V_MOV_B32"], "v_mov_b32 v3, v9\n ds_store_b32 v1, v3\n" + end)
-        self.expect(["unwritten GLOBAL_STORE_B32 DS_ADD_U32"], "ds_add_u32 v1, v0\n" + end)
+        self.expect(["uninitialised GLOBAL_STORE_B32 V_MOV_B32"], "v_mov_b32 v3, v9\n ds_store_b32 v1, v3\n" + end)
+        self.expect(["uninitialised GLOBAL_STORE_B32 DS_ADD_U32"], "ds_add_u32 v1, v0\n" + end)
         self.expect([], "ds_storexchg_rtn_b32 v3, v1, v0\n" + end)
 
     def test_a_group_does_not_inherit_from_the_last(self):
-        self.expect(["unwritten GLOBAL_STORE_B32 DS_LOAD_B32"], """
+        self.expect(["uninitialised GLOBAL_STORE_B32 DS_LOAD_B32"], """
             s_cmp_eq_u32 s4, 0\n s_cbranch_scc0 read\n ds_store_b32 v1, v0\n s_endpgm
             read: ds_load_b32 v2, v1\n s_waitcnt 0\n""" + STORE, groups=2)
 
@@ -264,12 +264,12 @@ class UnwrittenValues(Assembly):
 class Bounds(Assembly):
     def test_the_size_that_was_asked_for_counts(self):
         self.expect([], "ds_store_b32 v1, v0", lds=128)
-        bug, = self.expect(["lds-bounds DS_STORE_B32"], "ds_store_b32 v1, v0", lds=124)
+        bug, = self.expect(["bounds DS_STORE_B32"], "ds_store_b32 v1, v0", lds=124)
         self.assertEqual(bug.address, 124)
 
     def test_far_and_negative_addresses(self):
-        self.expect(["lds-bounds DS_LOAD_B128"], "ds_load_b128 v[4:7], v1 offset:5000", lds=128)
-        self.expect(["lds-bounds DS_LOAD_B32"], "v_add_nc_u32 v3, -4, v1\n ds_load_b32 v2, v3", lds=128)
+        self.expect(["bounds DS_LOAD_B128"], "ds_load_b128 v[4:7], v1 offset:5000", lds=128)
+        self.expect(["bounds DS_LOAD_B32"], "v_add_nc_u32 v3, -4, v1\n ds_load_b32 v2, v3", lds=128)
 
 
 SOURCE = """KERNEL(race, u32, u32) {
@@ -336,11 +336,12 @@ class Command(Case):
 
     def test_reports_have_both_lines_and_do_not_vary(self):
         code = self.build()
-        for kernel, kind, lines in (("race", "lds-race", {3, 5}), ("some_waves", "barrier", {10, 12}),
-                                    ("some_lanes", "barrier", {15, 16}), ("total", "global-race", {26})):
+        for kernel, kind, lines in (("race", "race", {3, 5}), ("some_waves", "barrier", {10, 12}),
+                                    ("some_lanes", "barrier", {15, 16}), ("total", "race", {26})):
             with self.subTest(kernel):
                 bug, = self.bugs(code, kernel, "-j", 1)
-                self.assertEqual((bug["bug"], bug["kernel"]), (kind, kernel))
+                self.assertEqual((bug["problem"], bug["kernel"]), (kind, kernel))
+                self.assertEqual(list(bug)[:6], ["problem", "kernel", "offset", "op", "file", "line"])
                 self.assertLessEqual(lines, {int(line) for line in re.findall(r"k\.cl:(\d+)", bug["message"])})
                 self.assertEqual(self.bugs(code, kernel, "-j", 8, "--engine", "regions"), [bug])
         self.assertFalse((self.folder / "out").exists())
@@ -357,7 +358,7 @@ class Command(Case):
         text = "s_load_b64 s[2:3], s[0:1], 0\n s_mov_b32 s4, s2\n s_trap 2\n"
         records = self.records("run", self.write("k.s", text), "--isa", "gfx1100", "--check", "--groups", 1,
                                "--threads", 1, "--arg", "u64:0", status=1)
-        self.assertEqual([record.get("bug") or record["fault"] for record in records], ["wait", "trap"])
+        self.assertEqual([record.get("problem") or record["fault"] for record in records], ["wait", "trap"])
 
     @unittest.skipUnless((SHARED / "cases/programs").exists(), f"{SHARED}/cases/programs is absent")
     def test_the_shared_kernels(self):
@@ -366,16 +367,16 @@ class Command(Case):
         text = (folder / "bugs.cl").read_text().partition("kernel void ids")[0].replace("CLK_LOCAL_MEM_FENCE", "")
         code = build_for_gpu(self.write("bugs.cl", text), self.folder / "bugs.hsaco", "gfx1100", 32, "-O2",
                              "-Dget_local_id=(int)local_id", "-Dget_global_id=global_id")
-        for kernel, groups, kind in (("lds_race", 1, "lds-race"), ("lds_uninit", 1, "unwritten"),
-                                     ("lds_overrun", 1, "lds-bounds"), ("global_race", 4, "global-race"),
+        for kernel, groups, kind in (("lds_race", 1, "race"), ("lds_uninit", 1, "uninitialised"),
+                                     ("lds_overrun", 1, "bounds"), ("global_race", 4, "race"),
                                      ("divergent_barrier", 1, "barrier"), ("overrun", 1, "memory")):
             records = self.records("run", code, "--kernel", kernel, "--check", "--groups", groups, "--threads", 128,
                                    "--arg", "out:o:512", status=1)
-            self.assertEqual({record.get("bug") or record["fault"] for record in records}, {kind})
+            self.assertEqual({record.get("problem") or record["fault"] for record in records}, {kind})
         buffers = ["--groups", 1, "--arg", f"in:{self.write('two', struct.pack('<I', 2))}", "--arg", "out:o:4"]
         records = self.records("run", folder / "no_waitcnt.s", "--isa", "gfx1100", "--threads", 1, "--check", *buffers,
                                status=1)
-        self.assertEqual([record["bug"] for record in records], ["wait", "wait"])
+        self.assertEqual([record["problem"] for record in records], ["wait", "wait"])
         self.qcode("run", folder / "lds_dma_early.s", "--isa", "gfx950", "--threads", 128, *buffers)
         self.assertEqual((self.folder / "o").read_bytes(), struct.pack("<I", 1))
 

@@ -108,4 +108,4 @@ def is_found(gpu, name, elf, mutant):
     kinds = {bug.kind for bug in gpu.bugs()[before:]}
     if mutant.what == "barrier" and result == launch(gpu.load(f"whole {name}", elf), mutant.case):
         return None
-    return ("wait" if mutant.what == "wait" else "lds-race") in kinds
+    return ("wait" if mutant.what == "wait" else "race") in kinds

@@ -256,16 +256,23 @@ static json_t *json_of_place(const qc_bug_place *place) {
                      "wave", place->wave < 0 ? NULL : json_integer(place->wave));
 }
 
+static json_t *json_of_bug(qc_arena *arena, const qc_bug *bug) {
+    json_t *record = json_pack("{ss so}", "problem", bug->kind, "kernel", qc_json_text(bug->kernel));
+    json_object_update_new(record, json_of_place(&bug->at));
+    json_object_update_new(record,
+                           json_pack("{ss? ss so so}", "space", bug->space, "address",
+                                     qc_format(arena, "0x%" PRIx64, bug->address), "other",
+                                     json_of_place(&bug->other), "message", qc_json_text(bug->message)));
+    return record;
+}
+
 /* Returns whether there are any. */
 static bool report_bugs(qc_cli *cli, const qc_gpu *gpu) {
     const qc_bug *bug;
     for (uint32_t i = 0; (bug = qc_gpu_bug(gpu, i)); i++) {
         qc_error_in(&cli->diagnostics, cli->arguments.items[0], 0, "%s", bug->message);
         if (cli->json)
-            qc_cli_record(json_pack(
-                "{ss so so so ss so}", "bug", bug->kind, "kernel", qc_json_text(bug->kernel), "at",
-                json_of_place(&bug->at), "other", json_of_place(&bug->other), "address",
-                qc_format(cli->arena, "0x%" PRIx64, bug->address), "message", qc_json_text(bug->message)));
+            qc_cli_record(json_of_bug(cli->arena, bug));
     }
     return qc_gpu_bug(gpu, 0) != NULL;
 }

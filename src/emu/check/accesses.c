@@ -8,17 +8,18 @@
 /* One tapped access of the instruction at hand, or one that is carried over a barrier. */
 typedef struct {
     qc_checked_wave *wave;
-    qc_space space;
     qc_actor *actor;
-    qc_suspects *suspects;
-    qc_touch touch;
-    bool acquires, is_recorded;
-    const qc_tapped_access *access; /* NULL if it is carried over, and then the rest is not used */
-    const uint8_t *tapped;
+    const qc_moment *now; /* NULL if it is carried over, and then so is the next */
+    const qc_tapped_access *access;
     uint64_t lanes;
-    bool has_compared;
     uint64_t changing_lanes; /* once it has compared: those whose store differs from what is in memory */
+    uint32_t deed;           /* as in a qc_touch */
+    bool in_lds, acquires, is_recorded, has_compared;
 } visit;
+
+static qc_suspects *suspects_of(const visit *self) {
+    return self->in_lds ? &self->wave->suspects : &self->wave->group->suspects;
+}
 
 /* ---- Reports ---- */
 
@@ -26,24 +27,25 @@ static void report_race(qc_checked_group *group, qc_space space, const qc_suspec
     static const char *const does[] = {"reads", "writes", "updates"}, *const did[] = {"read", "written",
                                                                                       "updated"};
     const qc_touch *earlier = &race->earlier;
-    uint64_t own = race->at.offset, other = (uint64_t)earlier->word * 4;
+    uint64_t own = race->at.offset, other = qc_offset_of_deed(earlier->deed);
+    qc_touch_kind earlier_kind = qc_kind_of_deed(earlier->deed);
     bool is_own =
-        kind == earlier->kind ? own < other : kind == QC_TOUCH_WRITES || earlier->kind == QC_TOUCH_READS;
+        kind == earlier_kind ? own < other : kind == QC_TOUCH_WRITES || earlier_kind == QC_TOUCH_READS;
     bool in_lds = space == QC_SPACE_LDS;
     qc_sightings *sightings = &group->checker->sightings;
     if (in_lds && !qc_map_find(&sightings->raced_lines, &race->line, sizeof race->line))
         qc_map_add(&sightings->raced_lines, &race->line, sizeof race->line, sightings);
-    qc_sighting *sighting =
-        qc_new_sighting(sightings, in_lds ? QC_BUG_LDS_RACE : QC_BUG_GLOBAL_RACE, is_own ? own : other);
+    qc_sighting *sighting = qc_new_sighting(sightings, QC_BUG_RACE, is_own ? own : other);
     if (!sighting)
         return;
     sighting->at = race->at;
+    sighting->space = space;
     sighting->address = race->line * QC_LINE_BYTES + (unsigned)__builtin_ctzll(earlier->bytes);
     sighting->cause = qc_format(
         sightings->arena,
         in_lds ? "it %s LDS at 0x%" PRIx64 ", which another wave has %s, and no wait and barrier come between"
                : "it %s memory at 0x%" PRIx64 ", which another group has %s, and nothing orders the two",
-        does[kind], sighting->address, did[earlier->kind]);
+        does[kind], sighting->address, did[earlier_kind]);
     sighting->other_role = "that access";
     sighting->other = (qc_sighting_place){other, earlier->actor, -1};
     if (in_lds)
@@ -62,17 +64,17 @@ void qc_convict(qc_checked_group *group, qc_suspects *suspects, qc_space space) 
 static bool differs_from_memory(const visit *self, unsigned lane) {
     const qc_wave *wave = self->wave->tracked->wave;
     const qc_tapped_access *access = self->access;
-    uint64_t address = qc_tapped_address(access, self->tapped, lane);
-    qc_window window = wave->windows[self->space];
+    uint64_t address = qc_tapped_address(access, self->now->tapped, lane);
+    qc_window window = wave->windows[access->space];
     if (address - window.base >= window.size &&
-        !wave->host.find(wave->host.context, self->space, address, &window))
+        !wave->host.find(wave->host.context, access->space, address, &window))
         return false;
     if (window.size - (address - window.base) < access->size)
         return false;
     unsigned lanes = self->wave->group->checker->dispatch->code->machine->lanes;
     uint32_t words[QC_WIDEST_LANE_ACCESS / 4] = {0};
     for (unsigned i = 0; 4 * i < access->size; i++)
-        words[i] = qc_tapped_row(self->tapped, access->values_at)[i * lanes + lane];
+        words[i] = qc_tapped_row(self->now->tapped, access->values_at)[i * lanes + lane];
     return memcmp(words, window.bytes + (address - window.base), access->size) != 0;
 }
 
@@ -85,7 +87,8 @@ static bool changes(visit *self, uint64_t line, uint64_t bytes) {
             self->changing_lanes |= rest & -rest;
     self->has_compared = true;
     for (uint64_t rest = self->changing_lanes; rest; rest &= rest - 1) {
-        uint64_t address = qc_tapped_address(self->access, self->tapped, (unsigned)__builtin_ctzll(rest));
+        uint64_t address =
+            qc_tapped_address(self->access, self->now->tapped, (unsigned)__builtin_ctzll(rest));
         for (uint64_t byte = address; byte < address + self->access->size; byte++)
             if (byte / QC_LINE_BYTES == line && bytes >> byte % QC_LINE_BYTES & 1)
                 return true;
@@ -97,49 +100,47 @@ enum { MOST_SUSPECTS = 4096 };
 
 static void judge(visit *self, uint64_t line, qc_touch earlier) {
     qc_checked_group *group = self->wave->group;
-    qc_touch_kind kind = (qc_touch_kind)self->touch.kind;
-    const qc_suspect race = {qc_place_in(self->wave, (uint64_t)self->touch.word * 4), line, earlier};
-    if (kind == QC_TOUCH_READS && earlier.kind == QC_TOUCH_UPDATES) {
-        if (self->suspects->count < MOST_SUSPECTS)
-            QC_PUSH(group->checker->arena, self->suspects, race);
-    } else if (kind != earlier.kind || changes(self, line, earlier.bytes)) {
-        report_race(group, self->space, &race, kind);
+    qc_touch_kind kind = qc_kind_of_deed(self->deed), earlier_kind = qc_kind_of_deed(earlier.deed);
+    const qc_suspect race = {qc_place_in(self->wave, qc_offset_of_deed(self->deed)), line, earlier};
+    if (kind == QC_TOUCH_READS && earlier_kind == QC_TOUCH_UPDATES) {
+        if (suspects_of(self)->count < MOST_SUSPECTS)
+            QC_PUSH(group->checker->arena, suspects_of(self), race);
+    } else if (kind != earlier_kind || changes(self, line, earlier.bytes)) {
+        report_race(group, self->in_lds ? QC_SPACE_LDS : QC_SPACE_GLOBAL, &race, kind);
     }
 }
 
-static void acquit(const visit *self, uint64_t line) {
-    qc_suspects *suspects = self->suspects;
+/* For an update. */
+static void acquit(qc_suspects *suspects, const qc_footprint *footprint) {
     size_t kept = 0;
     for (size_t i = 0; i < suspects->count; i++) {
-        if (suspects->items[i].line == line)
-            suspects->items[i].earlier.bytes &= ~self->touch.bytes;
+        for (unsigned j = 0; j < footprint->count; j++)
+            if (suspects->items[i].line == footprint->parts[j].line)
+                suspects->items[i].earlier.bytes &= ~footprint->parts[j].bytes;
         if (suspects->items[i].earlier.bytes)
             suspects->items[kept++] = suspects->items[i];
     }
     suspects->count = kept;
 }
 
-static inline void look_for_race(visit *self, const qc_touches *touches, const qc_line_history *history,
-                                 uint64_t line) {
-    if (!qc_may_race(history, &self->touch))
-        return;
+static void look_for_race(visit *self, const qc_touches *touches, const qc_line_history *history,
+                          const qc_line_part *part) {
     if (self->acquires)
-        qc_acquire(self->actor, touches, history, self->touch.bytes);
+        qc_acquire(self->actor, touches, history, part->bytes);
     if (!self->is_recorded)
         return;
-    qc_touch earlier = qc_find_race(self->actor, touches, history, &self->touch);
+    qc_touch earlier = qc_find_race(self->actor, touches, history, self->deed, part->bytes);
     if (earlier.bytes)
-        judge(self, line, earlier);
+        judge(self, part->line, earlier);
 }
 
-static inline void visit_line(visit *self, qc_touches *touches, qc_line_history *history, uint64_t line) {
-    if (qc_is_nothing_new(self->actor, history, &self->touch))
+static inline void visit_line(visit *self, qc_touches *touches, qc_line_history *history,
+                              const qc_line_part *part) {
+    if (!self->acquires && qc_try_touch(self->actor, touches, history, self->deed, part->bytes))
         return;
-    look_for_race(self, touches, history, line);
-    if (self->touch.kind == QC_TOUCH_UPDATES && self->suspects->count)
-        acquit(self, line);
+    look_for_race(self, touches, history, part);
     if (self->is_recorded)
-        qc_record_touch(self->actor, touches, history, &self->touch);
+        qc_record_touch(self->actor, touches, history, self->deed, part->bytes);
 }
 
 /* ---- Global memory ---- */
@@ -164,13 +165,10 @@ static inline qc_line_history *global_history(qc_checker *checker, uint64_t line
     return &checker->recent_pages[slot].lines[line % QC_LINES_IN_PAGE];
 }
 
-static void visit_global(visit *self, const qc_footprint *footprint) {
+static inline void visit_global(visit *self, const qc_footprint *footprint) {
     qc_checker *checker = self->wave->group->checker;
-    for (unsigned i = 0; i < footprint->count; i++) {
-        const qc_line_part *part = &footprint->parts[i];
-        self->touch.bytes = part->bytes;
-        visit_line(self, &checker->touches, global_history(checker, part->line), part->line);
-    }
+    for (const qc_line_part *part = footprint->parts, *end = part + footprint->count; part < end; part++)
+        visit_line(self, &checker->touches, global_history(checker, part->line), part);
 }
 
 /* ---- LDS ---- */
@@ -193,9 +191,10 @@ static void report_past_lds(const qc_moment *now, const qc_tapped_access *access
         uint64_t address = qc_tapped_address(access, now->tapped, (unsigned)lane);
         if (!qc_is_past_lds(checker->dispatch, access, address))
             continue;
-        qc_sighting *sighting = qc_sight_here(now, QC_BUG_LDS_BOUNDS, now->step->site->offset);
+        qc_sighting *sighting = qc_sight_here(now, QC_BUG_BOUNDS, now->step->site->offset);
         if (!sighting)
             return;
+        sighting->space = QC_SPACE_LDS;
         sighting->address = address;
         sighting->cause = qc_format(checker->arena,
                                     "lane %d %s %u byte%s at 0x%" PRIx64 ", past the group's %u bytes of LDS",
@@ -206,30 +205,28 @@ static void report_past_lds(const qc_moment *now, const qc_tapped_access *access
 }
 
 /* Takes what lies past the end out of a footprint. Returns whether there was any. */
-static bool cut_to_lds(qc_footprint *footprint, uint64_t end) {
-    unsigned kept = 0;
+static inline bool cut_to_lds(qc_footprint *footprint, uint64_t end) {
     bool is_past = false;
-    for (unsigned i = 0; i < footprint->count; i++) {
-        qc_line_part part = footprint->parts[i];
-        if (part.line >= end / QC_LINE_BYTES) {
-            uint64_t inside = part.line == end / QC_LINE_BYTES ? qc_mask(end % QC_LINE_BYTES) : 0;
-            is_past |= (part.bytes & ~inside) != 0;
-            part.bytes &= inside;
-        }
-        footprint->parts[kept] = part;
-        kept += part.bytes != 0;
+    for (unsigned i = footprint->count; i-- > 0;) {
+        qc_line_part *part = &footprint->parts[i];
+        if (part->line < end / QC_LINE_BYTES)
+            continue;
+        uint64_t inside = part->line == end / QC_LINE_BYTES ? qc_mask(end % QC_LINE_BYTES) : 0;
+        is_past |= (part->bytes & ~inside) != 0;
+        part->bytes &= inside;
+        if (!part->bytes)
+            *part = footprint->parts[--footprint->count];
     }
-    footprint->count = kept;
     return is_past;
 }
 
 /* The interval that the wave's accesses belong to now. */
-static qc_lds_interval *open_interval(const qc_checked_wave *wave) {
-    const qc_checker *checker = wave->group->checker;
+static inline qc_lds_interval *open_interval(const qc_checked_wave *wave) {
     uint32_t barrier = wave->signalled + 1;
     qc_lds_interval *interval = &wave->group->intervals[barrier % 2];
     if (interval->barrier == barrier)
         return interval;
+    const qc_checker *checker = wave->group->checker;
     if (!interval->lines)
         interval->lines =
             QC_NEW_ARRAY(checker->arena, qc_line_history, checker->dispatch->lds_size / QC_LINE_BYTES + 1);
@@ -238,15 +235,24 @@ static qc_lds_interval *open_interval(const qc_checked_wave *wave) {
     return interval;
 }
 
-static inline void visit_lds_line(visit *self, qc_lds_interval *interval, qc_line_part part) {
+static inline qc_line_history *lds_history(const qc_lds_interval *interval, uint64_t line) {
+    qc_line_history *history = &interval->lines[line];
+    if (history->stamp != interval->barrier) {
+        memset(history, 0, sizeof *history);
+        history->stamp = interval->barrier;
+    }
+    return history;
+}
+
+static inline void visit_lds_lines(visit *self, const qc_line_part *parts, unsigned count) {
+    qc_lds_interval *interval = open_interval(self->wave);
     const qc_lds_interval *other = &self->wave->group->intervals[(interval->barrier + 1) % 2];
-    self->touch.bytes = part.bytes;
-    if (other->barrier > self->wave->passed && other->lines[part.line].stamp == other->barrier)
-        look_for_race(self, &other->touches, &other->lines[part.line], part.line);
-    qc_line_history *history = &interval->lines[part.line];
-    if (history->stamp != interval->barrier)
-        *history = (qc_line_history){.stamp = interval->barrier};
-    visit_line(self, &interval->touches, history, part.line);
+    bool overlaps_other = other->barrier > self->wave->passed;
+    for (const qc_line_part *part = parts; part < parts + count; part++) {
+        if (overlaps_other && other->lines[part->line].stamp == other->barrier)
+            look_for_race(self, &other->touches, &other->lines[part->line], part);
+        visit_line(self, &interval->touches, lds_history(interval, part->line), part);
+    }
 }
 
 static void drop_finished(qc_checked_wave *wave) {
@@ -257,108 +263,165 @@ static void drop_finished(qc_checked_wave *wave) {
     wave->open.count = kept;
 }
 
-static const qc_tapped_count *count_covering(const qc_moment *now, uint64_t lanes) {
-    const qc_tap *tap = now->step->taps[0];
-    for (size_t i = 0; i < tap->counts.count; i++) {
-        const qc_tapped_count *count = &tap->counts.items[i];
-        if (count->covers_any &&
-            (count->lanes_at == QC_NOT_TAPPED || qc_tapped_word(now->tapped, count->lanes_at) & lanes))
-            return count;
-    }
-    return NULL;
-}
-
-static void leave_open(const qc_moment *now, const visit *self, const qc_footprint *footprint) {
+static void leave_open(const qc_moment *now, uint32_t deed, uint64_t lanes, const qc_footprint *footprint) {
     qc_checked_wave *wave = now->wave;
-    const qc_tapped_count *count = count_covering(now, self->lanes);
-    if (!count)
+    const qc_tap *tap = now->step->taps[0];
+    const qc_tapped_count *count = tap->counts.items, *end = count + tap->counts.count;
+    while (count < end && !qc_count_covers(count, now->tapped, lanes))
+        count++;
+    if (count == end)
         return;
     if (wave->open.count + footprint->count > wave->open.capacity)
         drop_finished(wave);
-    qc_open_access open = {.ticket = wave->tracked->queues[count->queue].issued,
-                           .offset = (uint32_t)now->step->site->offset,
-                           .queue = (uint8_t)count->queue,
-                           .kind = self->touch.kind};
-    for (unsigned i = 0; i < footprint->count; i++) {
-        open.part = footprint->parts[i];
-        QC_PUSH(wave->group->checker->arena, &wave->open, open);
-    }
+    uint64_t ticket = wave->tracked->queues[count->queue].issued;
+    for (const qc_line_part *part = footprint->parts; part < footprint->parts + footprint->count; part++)
+        QC_PUSH(wave->group->checker->arena, &wave->open,
+                (qc_open_access){{part->line, part->bytes}, ticket, deed, count->queue});
 }
 
-static void visit_lds(const qc_moment *now, visit *self, qc_footprint *footprint) {
+static inline void visit_lds(visit *self, qc_footprint *footprint) {
+    const qc_moment *now = self->now;
     if (cut_to_lds(footprint, end_of_lds(qc_checker_at(now)->dispatch, self->access)))
         report_past_lds(now, self->access, self->lanes);
     if (now->wave->tracked->landings)
         qc_check_lds_awaited(now, self->access, self->lanes);
-    qc_lds_interval *interval = open_interval(now->wave);
-    for (unsigned i = 0; i < footprint->count; i++)
-        visit_lds_line(self, interval, footprint->parts[i]);
-    if (self->is_recorded)
-        leave_open(now, self, footprint);
-}
-
-/* ---- Instructions ---- */
-
-static visit begin_visit(qc_checked_wave *wave, qc_space space, uint64_t offset, qc_touch_kind kind) {
-    visit self = {.wave = wave, .space = space, .is_recorded = true};
-    self.actor = space == QC_SPACE_LDS ? &wave->actor : &wave->group->actor;
-    self.suspects = space == QC_SPACE_LDS ? &wave->suspects : &wave->group->suspects;
-    self.touch = qc_begin_touch(self.actor, offset, kind);
-    return self;
+    visit_lds_lines(self, footprint->parts, footprint->count);
+    if (self->is_recorded && !now->step->is_settled)
+        leave_open(now, self->deed, self->lanes, footprint);
 }
 
 void qc_carry_over(qc_checked_wave *wave) {
     drop_finished(wave);
     for (size_t i = 0; i < wave->open.count; i++) {
         const qc_open_access *open = &wave->open.items[i];
-        visit self = begin_visit(wave, QC_SPACE_LDS, open->offset, (qc_touch_kind)open->kind);
-        visit_lds_line(&self, open_interval(wave), open->part);
+        visit self = {
+            .wave = wave, .actor = &wave->actor, .deed = open->deed, .in_lds = true, .is_recorded = true};
+        qc_take_turn(self.actor);
+        visit_lds_lines(&self, &open->part, 1);
     }
 }
 
+/* ---- Any access ---- */
+
 /* A coherent load only acquires, and a coherent store is an update. */
-static void check_races(const qc_moment *now, const qc_tapped_access *access, uint64_t lanes,
-                        qc_footprint *footprint) {
+static inline void check_races(const qc_moment *now, const qc_tapped_access *access, uint64_t lanes,
+                               qc_footprint *footprint) {
     const qc_step_plan *step = now->step;
-    bool loads = access->kind == QC_ACCESS_LOAD;
+    qc_checked_wave *wave = now->wave;
+    bool loads = access->kind == QC_ACCESS_LOAD, in_lds = access->space == QC_SPACE_LDS;
     bool is_atomic = access->kind == QC_ACCESS_ATOMIC || step->is_coherent;
-    qc_touch_kind kind = is_atomic ? QC_TOUCH_UPDATES : QC_TOUCH_WRITES;
-    visit self = begin_visit(now->wave, access->space, step->site->offset, loads ? QC_TOUCH_READS : kind);
-    self.acquires = is_atomic && step->has_result;
-    self.is_recorded = !(loads && is_atomic);
-    self.access = access;
-    self.tapped = now->tapped;
-    self.lanes = lanes;
-    if (access->space == QC_SPACE_LDS)
-        visit_lds(now, &self, footprint);
+    qc_touch_kind change = is_atomic ? QC_TOUCH_UPDATES : QC_TOUCH_WRITES;
+    visit self = {.wave = wave,
+                  .actor = in_lds ? &wave->actor : &wave->group->actor,
+                  .now = now,
+                  .access = access,
+                  .lanes = lanes,
+                  .deed = (uint32_t)step->site->offset + (loads ? QC_TOUCH_READS : change),
+                  .in_lds = in_lds,
+                  .acquires = is_atomic && (loads || step->result_count),
+                  .is_recorded = !(loads && is_atomic)};
+    qc_take_turn(self.actor);
+    if (in_lds)
+        visit_lds(&self, footprint);
     else
         visit_global(&self, footprint);
-    if (is_atomic && !loads)
+    if (is_atomic && !loads) {
+        acquit(suspects_of(&self), footprint);
         qc_release(self.actor);
+    }
+    if (!in_lds && loads)
+        return;
+    wave->has_worked = true;
+    if (lanes & wave->absent_lanes)
+        qc_report_absent_lane(now, __builtin_ctzll(lanes & wave->absent_lanes));
+}
+
+/* For LDS and scratch. Returns whether the access loads a byte that is undefined. */
+static inline bool check_contents(qc_checked_wave *wave, const qc_tapped_access *access,
+                                  const qc_footprint *footprint) {
+    const qc_memory_contents *contents = qc_contents_of(wave, access->space);
+    uint64_t undefined = 0;
+    for (const qc_line_part *part = footprint->parts, *end = part + footprint->count; part < end; part++) {
+        qc_line_contents *line = qc_line_contents_at(wave, contents, part->line);
+        if (line && access->kind == QC_ACCESS_STORE)
+            line->defined |= part->bytes;
+        else if (line)
+            undefined |= part->bytes & ~line->defined;
+    }
+    return undefined != 0;
+}
+
+/* ---- Plain loads ----
+ * They are most of all accesses, and these fast paths take those that have nothing to report. Each returns
+ * false at the first line that needs more, and what it has done until then may be done again. */
+
+static inline bool try_global_load(qc_checked_group *group, uint32_t deed, const qc_footprint *footprint) {
+    qc_checker *checker = group->checker;
+    qc_take_turn(&group->actor);
+    for (const qc_line_part *part = footprint->parts, *end = part + footprint->count; part < end; part++)
+        if (!qc_try_read(&group->actor, &checker->touches, global_history(checker, part->line), deed,
+                         part->bytes))
+            return false;
+    return true;
+}
+
+static inline bool try_lds_load(const qc_moment *now, uint32_t deed, uint64_t lanes,
+                                const qc_footprint *footprint) {
+    qc_checked_wave *wave = now->wave;
+    const qc_checked_group *group = wave->group;
+    qc_lds_interval *interval = open_interval(wave);
+    if (group->intervals[wave->signalled % 2].barrier > wave->passed || wave->tracked->landings ||
+        wave->absent_lanes)
+        return false;
+    qc_take_turn(&wave->actor);
+    for (const qc_line_part *part = footprint->parts, *end = part + footprint->count; part < end; part++) {
+        /* Only a bug makes a byte past the end of LDS defined. */
+        uint64_t line = part->line, bytes = part->bytes;
+        if (line >= group->lds.count || group->lds.lines[line].group != group->serial ||
+            bytes & ~group->lds.lines[line].defined)
+            return false;
+        if (!qc_try_read(&wave->actor, &interval->touches, lds_history(interval, line), deed, bytes))
+            return false;
+    }
+    if (!now->step->is_settled)
+        leave_open(now, deed, lanes, footprint);
+    wave->has_worked = true;
+    return true;
+}
+
+/* ---- Instructions ---- */
+
+__attribute__((noinline)) static bool check_access(const qc_moment *now, const qc_tapped_access *access,
+                                                   uint64_t lanes, qc_footprint *footprint) {
+    if (access->space != QC_SPACE_SCRATCH)
+        check_races(now, access, lanes, footprint);
+    return access->space != QC_SPACE_GLOBAL && check_contents(now->wave, access, footprint);
 }
 
 bool qc_check_accesses(const qc_moment *now) {
-    qc_checker *checker = qc_checker_at(now);
-    const qc_tap *tap = now->step->taps[0];
+    const qc_step_plan *step = now->step;
+    qc_checked_group *group = now->wave->group;
+    qc_checker *checker = group->checker;
+    const qc_tap *tap = step->taps[0];
     qc_footprint *footprint = &checker->footprint;
+    uint32_t reading = (uint32_t)step->site->offset + QC_TOUCH_READS;
     bool loads_undefined = false;
     for (size_t i = 0; i < tap->accesses.count; i++) {
         const qc_tapped_access *access = &tap->accesses.items[i];
         uint64_t lanes = qc_tapped_word(now->tapped, access->lanes_at);
-        if (!lanes)
+        /* No kernel can write the launch's own memory, such as its arguments. */
+        bool is_constant =
+            !access->is_varying && qc_tapped_word(now->tapped, access->low_at) - QC_KERNARG_ADDRESS <
+                                       QC_RESERVED_END - QC_KERNARG_ADDRESS;
+        if (!lanes || is_constant)
             continue;
-        qc_find_footprint(checker->arena, &now->step->footprints[i], access, now->tapped, lanes, footprint);
-        if (access->space == QC_SPACE_LDS ||
-            (access->space == QC_SPACE_GLOBAL && access->kind != QC_ACCESS_LOAD))
-            qc_note_work(now, lanes);
-        if (access->space != QC_SPACE_SCRATCH)
-            check_races(now, access, lanes, footprint);
-        if (access->space == QC_SPACE_GLOBAL)
+        qc_find_footprint(checker->arena, &step->footprints[i], access, now->tapped, lanes, footprint);
+        bool is_plain_load = access->kind == QC_ACCESS_LOAD && !step->is_coherent;
+        if (is_plain_load && access->space == QC_SPACE_GLOBAL && try_global_load(group, reading, footprint))
             continue;
-        if (access->kind == QC_ACCESS_STORE)
-            qc_define_all(now->wave, access->space, footprint);
-        else
-            loads_undefined |= !qc_is_all_defined(now->wave, access->space, footprint);
+        if (is_plain_load && access->space == QC_SPACE_LDS && try_lds_load(now, reading, lanes, footprint))
+            continue;
+        loads_undefined |= check_access(now, access, lanes, footprint);
     }
     return loads_undefined;
 }

@@ -138,7 +138,7 @@ static void note_absent_lanes(const qc_moment *now) {
     wave->barrier_lacking_lanes = now->step->site->offset;
 }
 
-static void report_absent_lane(const qc_moment *now, int lane) {
+void qc_report_absent_lane(const qc_moment *now, int lane) {
     qc_checker *checker = qc_checker_at(now);
     uint64_t barrier = now->wave->barrier_lacking_lanes;
     qc_sighting *sighting = qc_new_sighting(&checker->sightings, QC_BUG_BARRIER, barrier);
@@ -149,13 +149,6 @@ static void report_absent_lane(const qc_moment *now, int lane) {
         checker->arena, "only part of the group reaches this barrier: lane %d goes on without it", lane);
     sighting->other_role = "its next access";
     sighting->other = qc_place_in(now->wave, now->step->site->offset);
-}
-
-void qc_note_work(const qc_moment *now, uint64_t lanes) {
-    qc_checked_wave *wave = now->wave;
-    wave->has_worked = true;
-    if (lanes & wave->absent_lanes)
-        report_absent_lane(now, __builtin_ctzll(lanes & wave->absent_lanes));
 }
 
 static void signal_barrier(const qc_moment *now) {
@@ -226,8 +219,8 @@ static inline void define_results(qc_checked_wave *wave, const qc_step_plan *ste
     }
 }
 
-static inline void check_instruction(qc_checked_wave *wave, const qc_step_plan *step, uint64_t exec,
-                                     const uint8_t *tapped) {
+void qc_check_instruction(qc_checked_wave *wave, const qc_step_plan *step, uint64_t exec,
+                          const uint8_t *tapped) {
     const qc_moment now = {wave, step, exec, tapped + step->tapped_at};
     const qc_tap *tap = step->taps[0];
     unsigned troubles = find_troubles(wave, step, exec);
@@ -239,19 +232,22 @@ static inline void check_instruction(qc_checked_wave *wave, const qc_step_plan *
         qc_follow_values(&now);
     else
         define_results(wave, step, exec);
-    if (tap->counts.count && step->has_result)
+    if (tap->counts.count && step->result_count && !step->is_settled)
         qc_await_results(&now);
     if (tap->event_at != QC_NOT_TAPPED)
         check_event(&now, (qc_status)qc_tapped_word(now.tapped, tap->event_at));
 }
 
-void qc_check_step(qc_checked_wave *wave, const qc_step_plan *step, uint64_t exec, const uint8_t *tapped) {
-    if (step->is_quiet && !find_troubles(wave, step, exec)) {
+void qc_check_stretch(qc_checked_wave *wave, const qc_step_plan *step, uint64_t exec, const uint8_t *tapped) {
+    uint64_t of_note = 0;
+    for (const qc_cell_sets *sets = step->sets.items, *end = sets + step->sets.count; sets < end; sets++)
+        of_note |= sets->used & (wave->awaited[sets->word] | wave->doubtful[sets->word]);
+    if (!of_note && !step->is_opaque)
+        return;
+    if (!find_troubles(wave, step, exec)) {
         define_results(wave, step, exec);
         return;
     }
-    const qc_step_plan *first = step->is_quiet ? step->stretch.items : step;
-    size_t count = step->is_quiet ? step->stretch.count : 1;
-    for (size_t i = 0; i < count; i++)
-        check_instruction(wave, &first[i], exec, tapped);
+    for (size_t i = 0; i < step->stretch.count; i++)
+        qc_check_instruction(wave, &step->stretch.items[i], exec, tapped);
 }

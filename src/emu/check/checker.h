@@ -15,7 +15,10 @@ const qc_sightings *qc_sightings_of(const qc_checker *checker);
 /* For a workgroup that is about to run: `count` waves that lie `stride` bytes apart, in their first state. */
 void qc_check_group(const qc_dispatch *dispatch, qc_worker *worker, uint64_t number, qc_wave *first,
                     unsigned count, size_t stride);
-/* For the tracker, which has kept the counters for the step. `tapped` is the buffer of its whole run. */
-void qc_check_step(qc_checked_wave *wave, const qc_step_plan *step, uint64_t exec, const uint8_t *tapped);
+/* These two are for the tracker, which has kept the counters for the step. `tapped` is the buffer of its
+ * whole run. */
+void qc_check_instruction(qc_checked_wave *wave, const qc_step_plan *step, uint64_t exec,
+                          const uint8_t *tapped);
+void qc_check_stretch(qc_checked_wave *wave, const qc_step_plan *step, uint64_t exec, const uint8_t *tapped);
 
 #endif

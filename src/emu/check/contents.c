@@ -1,57 +1,23 @@
 /* Which bytes of LDS and scratch hold a defined value. A byte past the end is another check's business. */
 #include "emu/check/state.h"
 
-static inline qc_memory_contents *contents_of(qc_checked_wave *wave, qc_space space) {
-    qc_memory_contents *contents = space == QC_SPACE_LDS ? &wave->group->lds : &wave->scratch;
-    if (contents->lines)
-        return contents;
-    const qc_checker *checker = wave->group->checker;
+void qc_open_contents(qc_checker *checker, qc_memory_contents *contents, qc_space space) {
     const qc_dispatch *dispatch = checker->dispatch;
     uint64_t size = dispatch->lds_size;
     if (space == QC_SPACE_SCRATCH)
         size = (uint64_t)dispatch->scratch_size * dispatch->code->machine->lanes;
     contents->count = (size + QC_LINE_BYTES - 1) / QC_LINE_BYTES;
     contents->lines = QC_NEW_ARRAY(checker->arena, qc_line_contents, contents->count);
-    return contents;
-}
-
-/* NULL past the end. */
-static inline qc_line_contents *line_at(const qc_checked_wave *wave, const qc_memory_contents *contents,
-                                        uint64_t number) {
-    if (number >= contents->count)
-        return NULL;
-    qc_line_contents *line = &contents->lines[number];
-    if (line->group != wave->group->serial)
-        *line = (qc_line_contents){.group = wave->group->serial};
-    return line;
-}
-
-bool qc_is_all_defined(qc_checked_wave *wave, qc_space space, const qc_footprint *footprint) {
-    const qc_memory_contents *contents = contents_of(wave, space);
-    for (unsigned i = 0; i < footprint->count; i++) {
-        const qc_line_contents *line = line_at(wave, contents, footprint->parts[i].line);
-        if (line && footprint->parts[i].bytes & ~line->defined)
-            return false;
-    }
-    return true;
-}
-
-void qc_define_all(qc_checked_wave *wave, qc_space space, const qc_footprint *footprint) {
-    const qc_memory_contents *contents = contents_of(wave, space);
-    for (unsigned i = 0; i < footprint->count; i++) {
-        qc_line_contents *line = line_at(wave, contents, footprint->parts[i].line);
-        if (line)
-            line->defined |= footprint->parts[i].bytes;
-    }
 }
 
 /* The undefined bits of a few bytes. Sets *source if there are any. */
 static uint64_t undefined_bits(const qc_moment *now, qc_space space, uint64_t address, unsigned size,
                                qc_undefined_source *source) {
-    const qc_memory_contents *contents = contents_of(now->wave, space);
+    const qc_memory_contents *contents = qc_contents_of(now->wave, space);
     uint64_t bits = 0;
     for (unsigned i = 0; i < size; i++) {
-        const qc_line_contents *line = line_at(now->wave, contents, (address + i) / QC_LINE_BYTES);
+        const qc_line_contents *line =
+            qc_line_contents_at(now->wave, contents, (address + i) / QC_LINE_BYTES);
         unsigned byte = (address + i) % QC_LINE_BYTES;
         if (!line || line->defined >> byte & 1)
             continue;
@@ -81,13 +47,13 @@ qc_doubt qc_doubt_in_memory(const qc_moment *now, const qc_tapped_access *access
 
 void qc_store_doubt(const qc_moment *now, const qc_tapped_access *access, const qc_tapped_piece *piece,
                     qc_doubt doubt) {
-    const qc_memory_contents *contents = contents_of(now->wave, access->space);
+    const qc_memory_contents *contents = qc_contents_of(now->wave, access->space);
     for (uint64_t rest = qc_tapped_word(now->tapped, access->lanes_at); rest; rest &= rest - 1) {
         unsigned lane = (unsigned)__builtin_ctzll(rest);
         uint64_t address = qc_tapped_address(access, now->tapped, lane) + piece->offset;
         uint64_t bits = doubt.lanes >> lane & 1 ? doubt.bits : 0;
         for (unsigned i = 0; i < piece->size; i++) {
-            qc_line_contents *line = line_at(now->wave, contents, (address + i) / QC_LINE_BYTES);
+            qc_line_contents *line = qc_line_contents_at(now->wave, contents, (address + i) / QC_LINE_BYTES);
             uint64_t byte = (uint64_t)1 << (address + i) % QC_LINE_BYTES;
             if (!line)
                 continue;

@@ -51,7 +51,6 @@ static void add_use(qc_arena *arena, qc_step_plan *step, unsigned cell, const qc
         sets->sets_all |= bit;
     else if (use->halves_written)
         sets->sets_active |= bit;
-    step->has_result |= use->halves_written != 0;
     qc_cell_use *whole = use_of(arena, step, cell);
     whole->halves_read |= use->halves_read;
     whole->halves_written |= use->halves_written;
@@ -79,6 +78,17 @@ static void add_uses(qc_arena *arena, qc_step_plan *step, unsigned part) {
         set_all(arena, step, QC_CELL_SGPR, QC_SGPR_COUNT);
 }
 
+static void put_results_first(qc_step_plan *step) {
+    qc_cell_use *uses = step->uses.items;
+    for (size_t i = 0; i < step->uses.count; i++) {
+        const qc_cell_use use = uses[i];
+        if (!use.halves_written)
+            continue;
+        uses[i] = uses[step->result_count];
+        uses[step->result_count++] = use;
+    }
+}
+
 /* ---- Steps ---- */
 
 static bool is_coherent(qc_code *code, const qc_site *site, const qc_tap *tap) {
@@ -102,7 +112,10 @@ static qc_step_plan plan_step(const qc_plans *plans, const qc_site *site, unsign
         add_uses(plans->arena, &step, i);
     }
     const qc_tap *first = qc_tap_of(plans->code->machine, site->variants[0]);
+    put_results_first(&step);
+    step.memo = QC_NEW(plans->arena, struct qc_doubt_memo *);
     step.is_quiet = qc_is_quiet(first);
+    step.only_counts = !step.sets.count && !first->accesses.count && first->event_at == QC_NOT_TAPPED;
     step.is_coherent = is_coherent(plans->code, site, first);
     step.footprints = QC_NEW_ARRAY(plans->arena, qc_footprint_cache, first->accesses.count);
     return step;
@@ -117,6 +130,7 @@ static void add_to_stretch(qc_arena *arena, qc_step_plan *stretch, const qc_step
         sets->sets_active |= added->sets_active;
         sets->sets_all |= added->sets_all;
     }
+    stretch->is_opaque |= step->is_opaque;
     QC_PUSH(arena, &stretch->stretch, *step);
 }
 
@@ -132,7 +146,49 @@ static void add_step(qc_arena *arena, qc_run_plan *plan, const qc_step_plan *ste
     add_to_stretch(arena, &plan->steps.items[plan->steps.count - 1], step);
 }
 
-qc_run_plan *qc_add_plan(qc_plans *plans, uint64_t offset, uint32_t mode, uint32_t count) {
+/* ---- Runs ---- */
+
+static bool uses_result(const qc_step_plan *step, const qc_step_plan *load) {
+    for (const qc_cell_sets *sets = step->sets.items; sets < step->sets.items + step->sets.count; sets++)
+        for (size_t i = 0; i < load->result_count; i++) {
+            unsigned cell = load->uses.items[i].cell;
+            if (sets->word == cell / 64 && sets->used >> cell % 64 & 1)
+                return true;
+        }
+    return false;
+}
+
+/* Whether a step waits for an access that has so many later ones in its queue. */
+static bool waits_for(const qc_step_plan *step, const uint8_t *tapped, unsigned queue, uint64_t later) {
+    const qc_tap *tap = step->taps[0];
+    for (size_t i = 0; i < tap->waits.count; i++)
+        if (tap->waits.items[i].counter == queue / 2 &&
+            qc_tapped_word(tapped, (int)step->tapped_at + tap->waits.items[i].most_at) <=
+                (queue % 2 ? later : 0))
+            return true;
+    return false;
+}
+
+/* Compilers mostly wait within the same run. The checker then need not keep the access in mind. */
+static bool is_settled(const qc_step_plan *access, const qc_step_plan *end, const uint8_t *tapped) {
+    if (access->is_quiet || access->taps[0]->counts.count != 1)
+        return false;
+    unsigned queue = access->taps[0]->counts.items[0].queue;
+    uint64_t later = 0;
+    for (const qc_step_plan *step = access + 1; step < end && !uses_result(step, access); step++) {
+        if (step->is_quiet)
+            continue;
+        if (step->taps[0]->event_at != QC_NOT_TAPPED)
+            return false;
+        if (waits_for(step, tapped, queue, later))
+            return true;
+        later += qc_counts_in(step->taps[0], queue);
+    }
+    return false;
+}
+
+qc_run_plan *qc_add_plan(qc_plans *plans, uint64_t offset, uint32_t mode, uint32_t count,
+                         const uint8_t *tapped) {
     qc_run_plan ***page = &plans->pages[offset / 4 / QC_PLANS_IN_PAGE];
     if (!*page)
         *page = QC_NEW_ARRAY(plans->arena, qc_run_plan *, QC_PLANS_IN_PAGE);
@@ -146,6 +202,9 @@ qc_run_plan *qc_add_plan(qc_plans *plans, uint64_t offset, uint32_t mode, uint32
         add_step(plans->arena, plan, &step);
         offset += site->decoded.size;
     }
+    for (size_t i = 0; i < plan->steps.count; i++)
+        plan->steps.items[i].is_settled =
+            is_settled(&plan->steps.items[i], plan->steps.items + plan->steps.count, tapped);
     *first = plan;
     return plan;
 }

@@ -28,13 +28,16 @@ typedef struct qc_step_plan {
     QC_LIST(qc_cell_sets) sets;
     QC_LIST(struct qc_step_plan) stretch; /* empty for one instruction, which has the rest */
     const qc_site *site;
-    const qc_tap *taps[2]; /* the second may be NULL */
-    unsigned tapped_at;    /* where the first's buffer is in the run's, and the second's follows */
-    bool is_quiet;         /* as qc_is_quiet says */
-    bool is_opaque;        /* it names registers by number, so its values are not followed */
-    bool is_coherent;      /* its loads and stores are volatile or atomic */
-    bool has_result;       /* it writes a register */
-    QC_LIST(qc_cell_use) uses;
+    const qc_tap *taps[2];       /* the second may be NULL */
+    unsigned tapped_at;          /* where the first's buffer is in the run's, and the second's follows */
+    bool is_quiet;               /* as qc_is_quiet says */
+    bool only_counts;            /* it has nothing for the checker */
+    bool is_settled;             /* a wait of its run covers it, before any use of its result and any event */
+    bool is_opaque;              /* it names registers by number, so its values are not followed */
+    bool is_coherent;            /* its loads and stores are volatile or atomic */
+    QC_LIST(qc_cell_use) uses;   /* those that it writes come first */
+    size_t result_count;         /* how many those are */
+    struct qc_doubt_memo **memo; /* for values.c */
     qc_footprint_cache *footprints; /* for each of the first tap's accesses */
 } qc_step_plan;
 
@@ -53,15 +56,18 @@ typedef struct {
 } qc_plans;
 
 qc_plans *qc_plans_new(qc_arena *arena, qc_code *code);
-qc_run_plan *qc_add_plan(qc_plans *plans, uint64_t offset, uint32_t mode, uint32_t count);
+qc_run_plan *qc_add_plan(qc_plans *plans, uint64_t offset, uint32_t mode, uint32_t count,
+                         const uint8_t *tapped);
 
-/* For `count` instructions from an offset on. None has a refusal, and only the last may change EXEC. */
-static inline qc_run_plan *qc_plan_of(qc_plans *plans, uint64_t offset, uint32_t mode, uint32_t count) {
+/* For `count` instructions from an offset on. None has a refusal, and only the last may change EXEC. If there
+ * are several, their waits are for constants, which `tapped` has. */
+static inline qc_run_plan *qc_plan_of(qc_plans *plans, uint64_t offset, uint32_t mode, uint32_t count,
+                                      const uint8_t *tapped) {
     qc_run_plan **page = plans->pages[offset / 4 / QC_PLANS_IN_PAGE];
     qc_run_plan *plan = page ? page[offset / 4 % QC_PLANS_IN_PAGE] : NULL;
     while (plan && (plan->count != count || plan->mode != mode))
         plan = plan->next;
-    return plan ? plan : qc_add_plan(plans, offset, mode, count);
+    return plan ? plan : qc_add_plan(plans, offset, mode, count, tapped);
 }
 
 /* The cell of a word of a location; or QC_NO_CELL if it is a constant, or a cell that is not followed. */

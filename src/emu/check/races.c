@@ -28,11 +28,14 @@ void qc_release(const qc_actor *actor) {
 void qc_acquire(qc_actor *actor, const qc_touches *touches, const qc_line_history *line, uint64_t bytes) {
     for (uint32_t number = line->newest; number; number = touch_at(touches, number)->next) {
         const qc_touch *earlier = touch_at(touches, number);
-        if (!(earlier->bytes & bytes) || earlier->kind == QC_TOUCH_READS || earlier->actor == actor->number)
+        qc_touch_kind kind = qc_kind_of_deed(earlier->deed);
+        bool is_own_write = kind == QC_TOUCH_WRITES && earlier->actor == actor->number;
+        if (!(earlier->bytes & bytes) || kind == QC_TOUCH_READS || is_own_write)
             continue;
         release_until(actor->order, earlier->actor, earlier->time);
-        if (actor->acquired < earlier->time)
-            actor->acquired = earlier->time;
+        uint32_t time = kind == QC_TOUCH_UPDATES ? line->last_update : earlier->time;
+        if (actor->acquired < time)
+            actor->acquired = time;
     }
 }
 
@@ -45,54 +48,56 @@ static inline bool is_acquired(const qc_actor *actor, const qc_touch *earlier) {
 /* ---- Touches ---- */
 
 qc_touch qc_find_race(const qc_actor *actor, const qc_touches *touches, const qc_line_history *line,
-                      const qc_touch *touch) {
-    qc_touch found = {0};
+                      uint32_t deed, uint64_t bytes) {
+    qc_touch_kind kind = qc_kind_of_deed(deed);
+    const qc_touch *found = NULL;
     for (uint32_t number = line->newest; number; number = touch_at(touches, number)->next) {
         const qc_touch *earlier = touch_at(touches, number);
-        bool is_alike = earlier->kind == touch->kind;
-        if (!(earlier->bytes & touch->bytes) || earlier->actor == actor->number ||
-            (is_alike && touch->kind != QC_TOUCH_WRITES) || is_acquired(actor, earlier))
+        bool is_alike = qc_kind_of_deed(earlier->deed) == kind;
+        if (earlier->actor == actor->number && !line->is_shared)
+            break;
+        if (!(earlier->bytes & bytes) || earlier->actor == actor->number ||
+            (is_alike && kind != QC_TOUCH_WRITES) || is_acquired(actor, earlier))
             continue;
-        if (!is_alike || !found.bytes) {
-            uint64_t shared = earlier->bytes & touch->bytes;
-            found = *earlier;
-            found.bytes = shared;
-        }
+        if (!is_alike || !found)
+            found = earlier;
         if (!is_alike)
             break;
     }
-    return found;
+    if (!found)
+        return (qc_touch){0};
+    return (qc_touch){found->bytes & bytes, found->actor, found->time, found->deed, 0};
 }
 
 /* Whether a new touch takes an earlier one's place in the bytes that they share. An update takes that of the
  * actor's own read, since a loop around a compare-and-swap starts with a plain load. */
-static inline bool replaces(const qc_actor *actor, const qc_touch *touch, const qc_touch *earlier) {
-    switch ((qc_touch_kind)touch->kind) {
-    case QC_TOUCH_WRITES: return true;
-    case QC_TOUCH_READS:
-        return earlier->kind == QC_TOUCH_READS && earlier->actor != actor->number &&
-               is_acquired(actor, earlier);
-    case QC_TOUCH_UPDATES: break;
-    }
-    return earlier->kind == QC_TOUCH_UPDATES ||
-           (earlier->kind == QC_TOUCH_READS && earlier->actor == actor->number);
+static inline bool replaces(const qc_actor *actor, qc_touch_kind kind, const qc_touch *earlier) {
+    qc_touch_kind earlier_kind = qc_kind_of_deed(earlier->deed);
+    if (kind == QC_TOUCH_WRITES)
+        return true;
+    if (earlier->actor == actor->number)
+        return kind == QC_TOUCH_UPDATES && earlier_kind == QC_TOUCH_READS;
+    return earlier_kind == kind && is_acquired(actor, earlier);
 }
 
-/* Returns the bytes that the actor itself has written. */
+/* Returns the bytes that need no new touch: those that keep one of this kind, and for a read those that the
+ * actor itself has written. */
 static uint64_t make_room(const qc_actor *actor, qc_touches *touches, qc_line_history *line,
-                          const qc_touch *touch) {
-    uint64_t own = 0;
+                          qc_touch_kind kind, uint64_t bytes) {
+    uint64_t covered = 0;
     for (uint32_t *link = &line->newest; *link;) {
         uint32_t number = *link;
         qc_touch *earlier = touch_at(touches, number);
-        uint64_t shared = earlier->bytes & touch->bytes;
-        if (shared && replaces(actor, touch, earlier)) {
+        qc_touch_kind earlier_kind = qc_kind_of_deed(earlier->deed);
+        uint64_t shared = earlier->bytes & bytes;
+        if (shared && replaces(actor, kind, earlier)) {
             earlier->bytes &= ~shared;
-            if (earlier->kind == QC_TOUCH_READS)
+            if (earlier_kind == QC_TOUCH_READS)
                 line->read &= ~shared;
         }
-        if (earlier->kind == QC_TOUCH_WRITES && earlier->actor == actor->number)
-            own |= earlier->bytes;
+        bool is_own_write = earlier_kind == QC_TOUCH_WRITES && earlier->actor == actor->number;
+        if (earlier_kind == kind || (kind == QC_TOUCH_READS && is_own_write))
+            covered |= earlier->bytes;
         if (earlier->bytes) {
             link = &earlier->next;
             continue;
@@ -101,7 +106,7 @@ static uint64_t make_room(const qc_actor *actor, qc_touches *touches, qc_line_hi
         earlier->next = touches->spare;
         touches->spare = number;
     }
-    return own;
+    return covered;
 }
 
 static inline uint32_t new_touch(qc_touches *touches) {
@@ -118,27 +123,31 @@ static inline uint32_t new_touch(qc_touches *touches) {
     return number;
 }
 
-void qc_record_touch(const qc_actor *actor, qc_touches *touches, qc_line_history *line,
-                     const qc_touch *touch) {
-    bool reads = touch->kind == QC_TOUCH_READS;
-    uint64_t bytes = touch->bytes, own = 0;
-    if (qc_may_race(line, touch) || (actor->acquired && bytes & line->read))
-        own = make_room(actor, touches, line, touch);
-    if (reads)
-        bytes &= ~(line->read | own);
-    if (!bytes)
-        return;
-    *(reads ? &line->read : &line->changed) |= bytes;
-    qc_touch *newest = line->newest ? touch_at(touches, line->newest) : NULL;
-    if (newest && newest->word == touch->word && newest->time == touch->time && newest->kind == touch->kind &&
-        newest->actor == touch->actor) {
-        newest->bytes |= bytes;
-        return;
+void qc_add_touch(const qc_actor *actor, qc_touches *touches, qc_line_history *line, uint32_t deed,
+                  uint64_t bytes) {
+    qc_touch_kind kind = qc_kind_of_deed(deed);
+    uint32_t now = actor->order->now;
+    *(kind == QC_TOUCH_READS ? &line->read : &line->changed) |= bytes;
+    line->has_writes |= kind == QC_TOUCH_WRITES;
+    if (line->newest) {
+        qc_touch *newest = touch_at(touches, line->newest);
+        line->is_shared |= newest->actor != actor->number;
+        if (newest->deed == deed && newest->time == now && newest->actor == actor->number) {
+            newest->bytes |= bytes;
+            return;
+        }
     }
     uint32_t number = new_touch(touches);
-    qc_touch *added = touch_at(touches, number);
-    *added = *touch;
-    added->bytes = bytes;
-    added->next = line->newest;
+    *touch_at(touches, number) = (qc_touch){bytes, actor->number, now, deed, line->newest};
     line->newest = number;
+}
+
+void qc_record_touch(const qc_actor *actor, qc_touches *touches, qc_line_history *line, uint32_t deed,
+                     uint64_t bytes) {
+    qc_touch_kind kind = qc_kind_of_deed(deed);
+    bytes &= ~make_room(actor, touches, line, kind, bytes);
+    if (kind == QC_TOUCH_UPDATES)
+        line->last_update = actor->order->now;
+    if (bytes)
+        qc_add_touch(actor, touches, line, deed, bytes);
 }

@@ -22,17 +22,27 @@ typedef enum {
 typedef struct {
     uint64_t bytes;
     uint32_t actor, time;
-    uint32_t word : 30; /* the instruction's offset, over 4 */
-    uint32_t kind : 2;
+    uint32_t deed; /* the instruction's offset, plus a qc_touch_kind in the low two bits */
     uint32_t next; /* the number of the line's next older touch, or 0 */
 } qc_touch;
 
-/* Each byte has at most one touch of each kind: its first read since it was written, its last write, and its
- * last update. All zeros is a line that nobody has touched. */
+static inline qc_touch_kind qc_kind_of_deed(uint32_t deed) {
+    return (qc_touch_kind)(deed % 4);
+}
+
+static inline uint32_t qc_offset_of_deed(uint32_t deed) {
+    return deed / 4 * 4;
+}
+
+/* Each byte has at most one touch of each kind: its last write, and its first read and first update since.
+ * All zeros is a line that nobody has touched. */
 typedef struct {
     uint64_t read, changed; /* the bytes that have touches of the first kind, and of the others */
     uint32_t newest;
-    uint32_t stamp; /* the caller's */
+    uint32_t last_update; /* its time */
+    uint32_t stamp;       /* the caller's */
+    bool has_writes;
+    bool is_shared; /* or else all its touches are of one actor */
 } qc_line_history;
 
 /* Holds the touches of some lines, by their numbers. All zeros, but for the arena, is empty. */
@@ -60,16 +70,12 @@ typedef struct {
     uint32_t acquired; /* the time up to which it has, or 0 */
 } qc_actor;
 
-/* A touch of no bytes yet, at the present time. */
-static inline qc_touch qc_begin_touch(const qc_actor *actor, uint64_t offset, qc_touch_kind kind) {
+/* Before an actor's access. */
+static inline void qc_take_turn(const qc_actor *actor) {
     qc_order *order = actor->order;
     if ((order->last_actor != actor->number || order->now == 0) && order->now < UINT32_MAX)
         order->now++;
     order->last_actor = actor->number;
-    return (qc_touch){.actor = actor->number,
-                      .time = order->now,
-                      .word = (uint32_t)(offset / 4) & 0x3fffffff,
-                      .kind = kind & 3U};
 }
 
 void qc_release(const qc_actor *actor);
@@ -78,20 +84,38 @@ void qc_acquire(qc_actor *actor, const qc_touches *touches, const qc_line_histor
 /* The earlier touch that a new one races with, cut to the bytes that they share; or one with no bytes. Two
  * writes are a race only if their values differ, so any other race is given first. */
 qc_touch qc_find_race(const qc_actor *actor, const qc_touches *touches, const qc_line_history *line,
-                      const qc_touch *touch);
-void qc_record_touch(const qc_actor *actor, qc_touches *touches, qc_line_history *line,
-                     const qc_touch *touch);
+                      uint32_t deed, uint64_t bytes);
+void qc_record_touch(const qc_actor *actor, qc_touches *touches, qc_line_history *line, uint32_t deed,
+                     uint64_t bytes);
+/* For the next two: records bytes that no touch of their kind has. */
+void qc_add_touch(const qc_actor *actor, qc_touches *touches, qc_line_history *line, uint32_t deed,
+                  uint64_t bytes);
 
-/* Whether a touch needs neither of those two. That is so for most reads of what others read too. */
-static inline bool qc_is_nothing_new(const qc_actor *actor, const qc_line_history *line,
-                                     const qc_touch *touch) {
-    return touch->kind == QC_TOUCH_READS && !(touch->bytes & (line->changed | ~line->read)) &&
-           !actor->acquired;
+/* These do what the first two would, and return true, where it is plain that there is no race and no touch to
+ * replace. */
+
+static inline bool qc_try_read(const qc_actor *actor, qc_touches *touches, qc_line_history *line,
+                               uint32_t deed, uint64_t bytes) {
+    if (bytes & line->changed || actor->acquired)
+        return false;
+    if (bytes & ~line->read)
+        qc_add_touch(actor, touches, line, deed, bytes & ~line->read);
+    return true;
 }
 
-/* Whether qc_find_race could find anything. */
-static inline bool qc_may_race(const qc_line_history *line, const qc_touch *touch) {
-    return (touch->bytes & (touch->kind == QC_TOUCH_READS ? line->changed : line->changed | line->read)) != 0;
+static inline bool qc_try_touch(const qc_actor *actor, qc_touches *touches, qc_line_history *line,
+                                uint32_t deed, uint64_t bytes) {
+    qc_touch_kind kind = qc_kind_of_deed(deed);
+    if (kind == QC_TOUCH_READS)
+        return qc_try_read(actor, touches, line, deed, bytes);
+    bool may_share = kind == QC_TOUCH_UPDATES && !line->has_writes;
+    if (bytes & line->read || (!may_share && bytes & line->changed) || actor->acquired)
+        return false;
+    if (kind == QC_TOUCH_UPDATES)
+        line->last_update = actor->order->now;
+    if (bytes & ~line->changed)
+        qc_add_touch(actor, touches, line, deed, bytes & ~line->changed);
+    return true;
 }
 
 #endif

@@ -8,10 +8,9 @@
 #include "emu/loader/lines.h"
 
 static const char *const kind_names[] = {[QC_BUG_WAIT] = "wait",
-                                         [QC_BUG_LDS_RACE] = "lds-race",
-                                         [QC_BUG_GLOBAL_RACE] = "global-race",
-                                         [QC_BUG_UNWRITTEN] = "unwritten",
-                                         [QC_BUG_LDS_BOUNDS] = "lds-bounds",
+                                         [QC_BUG_RACE] = "race",
+                                         [QC_BUG_UNINITIALISED] = "uninitialised",
+                                         [QC_BUG_BOUNDS] = "bounds",
                                          [QC_BUG_BARRIER] = "barrier"};
 
 qc_sighting *qc_new_sighting(qc_sightings *sightings, qc_bug_kind kind, uint64_t culprit) {
@@ -19,7 +18,7 @@ qc_sighting *qc_new_sighting(qc_sightings *sightings, qc_bug_kind kind, uint64_t
     if (qc_map_find(&sightings->by_culprit, key, sizeof key))
         return NULL;
     qc_sighting *sighting = QC_NEW(sightings->arena, qc_sighting);
-    *sighting = (qc_sighting){.kind = kind, .culprit = culprit};
+    *sighting = (qc_sighting){.kind = kind, .culprit = culprit, .space = QC_SPACE_COUNT};
     qc_map_add(&sightings->by_culprit, key, sizeof key, sighting);
     QC_PUSH(sightings->arena, &sightings->all, sighting);
     return sighting;
@@ -55,6 +54,8 @@ static const qc_bug *make_bug(qc_arena *arena, const qc_dispatch *dispatch, cons
     *bug = (qc_bug){.kind = kind_names[sighting->kind],
                     .kernel = qc_string(arena, dispatch->kernel->readable_name),
                     .address = sighting->address};
+    if (qc_is_memory(sighting->space))
+        bug->space = qc_lower_case(arena, qc_space_name(sighting->space));
     qc_text text = {.arena = arena};
     qc_text_format(&text, "kernel '%s', ", bug->kernel);
     bug->at = describe(arena, dispatch, sighting->at, &text);
@@ -78,7 +79,8 @@ static const char *identity_of(qc_arena *arena, const qc_dispatch *dispatch, con
 /* A read that runs ahead of another wave's write finds what was never written. That is the race's doing. */
 static bool follows_from_race(const qc_sightings *sightings, const qc_sighting *sighting) {
     uint64_t line = sighting->address / QC_LINE_BYTES;
-    return sighting->is_of_lds && qc_map_find(&sightings->raced_lines, &line, sizeof line);
+    return sighting->kind == QC_BUG_UNINITIALISED && sighting->space == QC_SPACE_LDS &&
+           qc_map_find(&sightings->raced_lines, &line, sizeof line);
 }
 
 void qc_add_bugs(qc_bugs *bugs, qc_map *met, const qc_dispatch *dispatch, const qc_sightings *sightings) {

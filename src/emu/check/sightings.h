@@ -7,10 +7,9 @@
 
 typedef enum {
     QC_BUG_WAIT,
-    QC_BUG_LDS_RACE,
-    QC_BUG_GLOBAL_RACE,
-    QC_BUG_UNWRITTEN,
-    QC_BUG_LDS_BOUNDS,
+    QC_BUG_RACE,
+    QC_BUG_UNINITIALISED,
+    QC_BUG_BOUNDS,
     QC_BUG_BARRIER,
 } qc_bug_kind;
 
@@ -26,8 +25,8 @@ typedef struct {
      * not waited for, the store of a race, or the read of what was never written. */
     uint64_t culprit;
     qc_sighting_place at, other;
+    qc_space space; /* QC_SPACE_COUNT, as it is at first, if the bug is not in memory */
     uint64_t address;
-    bool is_of_lds; /* for a value that was never written: it was read from there */
     const char *cause;
     const char *other_role; /* such as "the load"; NULL if there is no other place */
 } qc_sighting;

@@ -29,12 +29,12 @@ typedef struct {
 
 /* ---- Waves, groups and launches ---- */
 
-/* The last load into a register. */
+/* The last load into a register. It has finished once its tickets have, of which one may be 0. */
 typedef struct {
     uint64_t lanes;
     uint64_t tickets[QC_MOST_COUNTS];
-    uint8_t queues[QC_MOST_COUNTS], count, halves;
     uint32_t offset;
+    uint8_t queues[QC_MOST_COUNTS], halves;
 } qc_awaited;
 
 /* A read of bytes that another actor updates. It is no race if a compare-and-swap of them follows. */
@@ -49,8 +49,7 @@ typedef QC_LIST(qc_suspect) qc_suspects;
 typedef struct {
     qc_line_part part;
     uint64_t ticket;
-    uint32_t offset;
-    uint8_t queue, kind;
+    uint32_t deed, queue;
 } qc_open_access;
 
 typedef struct qc_checked_group qc_checked_group;
@@ -66,7 +65,7 @@ struct qc_checked_wave {
     uint64_t unwritten[QC_CELL_WORDS];
     /* The barriers that it has signalled and passed. A group numbers them on from those of the last. */
     uint32_t signalled, passed;
-    bool has_worked;                /* since its last barrier: see qc_note_work */
+    bool has_worked;                /* since its last barrier, it has used LDS or stored to global memory */
     uint64_t absent_lanes;          /* that were not active at a barrier */
     uint64_t barrier_lacking_lanes; /* the offset of the first such */
     qc_actor actor;                 /* in LDS */
@@ -141,8 +140,8 @@ static inline qc_sighting_place qc_place_in(const qc_checked_wave *wave, uint64_
 
 /* As qc_new_sighting, for a bug that shows at the instruction at hand. */
 qc_sighting *qc_sight_here(const qc_moment *now, qc_bug_kind kind, uint64_t culprit);
-/* For lanes that store to global memory or use LDS. */
-void qc_note_work(const qc_moment *now, uint64_t lanes);
+/* For a lane that stores to global memory or uses LDS, and was not active at a barrier. */
+void qc_report_absent_lane(const qc_moment *now, int lane);
 /* "v3" or "vcc_lo". */
 const char *qc_cell_name(qc_arena *arena, unsigned cell);
 
@@ -168,8 +167,28 @@ void qc_follow_values(const qc_moment *now);
 /* ---- contents.c ---- */
 
 /* These are all for LDS and scratch. */
-bool qc_is_all_defined(qc_checked_wave *wave, qc_space space, const qc_footprint *footprint);
-void qc_define_all(qc_checked_wave *wave, qc_space space, const qc_footprint *footprint);
+void qc_open_contents(qc_checker *checker, qc_memory_contents *contents, qc_space space);
+
+static inline const qc_memory_contents *qc_contents_of(qc_checked_wave *wave, qc_space space) {
+    qc_memory_contents *contents = space == QC_SPACE_LDS ? &wave->group->lds : &wave->scratch;
+    if (!contents->lines)
+        qc_open_contents(wave->group->checker, contents, space);
+    return contents;
+}
+
+/* NULL past the end. */
+static inline qc_line_contents *qc_line_contents_at(const qc_checked_wave *wave,
+                                                    const qc_memory_contents *contents, uint64_t number) {
+    if (number >= contents->count)
+        return NULL;
+    qc_line_contents *line = &contents->lines[number];
+    if (line->group != wave->group->serial) {
+        line->group = wave->group->serial;
+        line->defined = line->copied = 0;
+    }
+    return line;
+}
+
 /* What one piece of an access loads; and the same for what it stores. */
 qc_doubt qc_doubt_in_memory(const qc_moment *now, const qc_tapped_access *access,
                             const qc_tapped_piece *piece);

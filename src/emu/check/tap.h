@@ -92,12 +92,25 @@ static inline bool qc_is_quiet(const qc_tap *tap) {
     return !tap->accesses.count && !tap->counts.count && !tap->waits.count && tap->event_at == QC_NOT_TAPPED;
 }
 
+static inline bool qc_counts_in(const qc_tap *tap, unsigned queue) {
+    for (size_t i = 0; i < tap->counts.count; i++)
+        if (tap->counts.items[i].queue == queue)
+            return true;
+    return false;
+}
+
 static inline uint64_t qc_tapped_word(const uint8_t *tapped, int at) {
     return *(const uint64_t *)(tapped + at);
 }
 
 static inline const uint32_t *qc_tapped_row(const uint8_t *tapped, int at) {
     return (const uint32_t *)(tapped + at);
+}
+
+/* Whether a count covers the access of any of some lanes. */
+static inline bool qc_count_covers(const qc_tapped_count *count, const uint8_t *tapped, uint64_t lanes) {
+    return count->covers_any &&
+           (count->lanes_at == QC_NOT_TAPPED || qc_tapped_word(tapped, count->lanes_at) & lanes);
 }
 
 static inline uint64_t qc_tapped_address(const qc_tapped_access *access, const uint8_t *tapped,

@@ -49,8 +49,8 @@ static inline void issue(qc_tracked_wave *wave, const qc_tapped_count *count) {
         leave_at_most(queue, count->capacity);
 }
 
-static inline void keep_counters(qc_tracker *tracker, qc_tracked_wave *wave, const qc_step_plan *step,
-                                 const uint8_t *tapped) {
+static inline __attribute__((always_inline)) void
+keep_counters(qc_tracker *tracker, qc_tracked_wave *wave, const qc_step_plan *step, const uint8_t *tapped) {
     const qc_tap *tap = step->taps[0];
     for (size_t i = 0; i < tap->waits.count; i++)
         wait(wave, tap->waits.items[i].counter, qc_tapped_word(tapped, tap->waits.items[i].most_at));
@@ -66,19 +66,34 @@ static inline void keep_counters(qc_tracker *tracker, qc_tracked_wave *wave, con
 
 /* ---- Instructions ---- */
 
-static void track(qc_worker *worker, qc_wave *wave, uint64_t offset, uint32_t mode, uint32_t count,
-                  uint64_t exec, const uint8_t *tapped) {
+/* Makes the tracker ready for a wave other than the last. */
+static qc_tracked_wave *turn_to(qc_worker *worker, qc_wave *wave) {
     qc_tracker *tracker = qc_tracker_of(worker);
     if (!tracker->plans)
         tracker->plans = qc_plans_new(tracker->arena, worker->code);
-    qc_tracked_wave *tracked = qc_tracked_wave_of(tracker, wave);
-    const qc_run_plan *plan = qc_plan_of(tracker->plans, offset, mode, count);
+    tracker->last = qc_tracked_wave_of(tracker, wave);
+    return tracker->last;
+}
+
+static inline __attribute__((always_inline)) void track(qc_worker *worker, qc_wave *wave, uint64_t offset,
+                                                        uint32_t mode, uint32_t count, uint64_t exec,
+                                                        const uint8_t *tapped) {
+    qc_tracked_wave *tracked = worker->tracker ? worker->tracker->last : NULL;
+    if (!tracked || tracked->wave != wave)
+        tracked = turn_to(worker, wave);
+    qc_tracker *tracker = worker->tracker;
+    qc_checked_wave *checked = tracked->checked;
+    const qc_run_plan *plan = qc_plan_of(tracker->plans, offset, mode, count, tapped);
     for (const qc_step_plan *step = plan->steps.items, *end = step + plan->steps.count; step < end; step++) {
-        if (!step->is_quiet)
-            keep_counters(tracker, tracked, step, tapped + step->tapped_at);
-        if (tracked->checked)
-            qc_check_step(tracked->checked, step, exec, tapped);
-        if (!step->is_quiet && step->taps[0]->lands_late)
+        if (step->is_quiet) {
+            if (checked)
+                qc_check_stretch(checked, step, exec, tapped);
+            continue;
+        }
+        keep_counters(tracker, tracked, step, tapped + step->tapped_at);
+        if (checked && !step->only_counts)
+            qc_check_instruction(checked, step, exec, tapped);
+        if (step->taps[0]->lands_late)
             qc_begin_landing(tracker, tracked, step, tapped + step->tapped_at);
     }
 }
@@ -137,6 +152,6 @@ void qc_track_run(qc_worker *worker, qc_wave *wave, uint64_t offset, uint32_t mo
 
 void qc_hold_back(qc_worker *worker) {
     const qc_tracker *tracker = worker->tracker;
-    if (tracker && tracker->waves.count)
-        qc_hold_back_landings(tracker->waves.items[tracker->current]);
+    if (tracker && tracker->last)
+        qc_hold_back_landings(tracker->last);
 }

@@ -38,7 +38,8 @@ struct qc_tracker {
     qc_arena *arena;
     qc_plans *plans;
     QC_LIST(qc_tracked_wave *) waves;
-    size_t current; /* the last of them to be tracked */
+    size_t current;        /* the last of them to be looked up */
+    qc_tracked_wave *last; /* to be tracked; or NULL */
     qc_landing *spare_landings;
     uint8_t *tapped; /* the buffer of the lower tiers */
     size_t tapped_size;

@@ -144,7 +144,7 @@ static qc_shadow shadow_of_term(const follower *self, qc_term term) {
 /* `use` is such as "it branches on". */
 static void report(const qc_moment *now, qc_doubt doubt, const char *use) {
     qc_sighting *sighting =
-        doubt.bits && now->exec ? qc_sight_here(now, QC_BUG_UNWRITTEN, doubt.source.offset) : NULL;
+        doubt.bits && now->exec ? qc_sight_here(now, QC_BUG_UNINITIALISED, doubt.source.offset) : NULL;
     if (!sighting)
         return;
     qc_arena *arena = qc_checker_at(now)->arena;
@@ -153,8 +153,8 @@ static void report(const qc_moment *now, qc_doubt doubt, const char *use) {
         what = qc_cell_name(arena, doubt.source.where);
     else if (doubt.source.space == QC_SPACE_LDS)
         what = qc_format(arena, "LDS at 0x%x", (unsigned)doubt.source.where);
-    sighting->is_of_lds = doubt.source.space == QC_SPACE_LDS;
-    sighting->address = sighting->is_of_lds ? doubt.source.where : 0;
+    sighting->space = doubt.source.space;
+    sighting->address = doubt.source.space == QC_SPACE_LDS ? doubt.source.where : 0;
     sighting->cause =
         qc_format(arena, "%s a value that comes from %s, read before it was written", use, what);
     if (doubt.source.offset == now->step->site->offset)
@@ -243,12 +243,63 @@ static void follow_part(const qc_moment *now, unsigned part, const uint8_t *tapp
 }
 
 /* Both parts of a dual instruction read before either writes. */
-void qc_follow_values(const qc_moment *now) {
-    qc_checker *checker = qc_checker_at(now);
-    checker->results.count = 0;
+static void find_results(const qc_moment *now) {
+    qc_checker_at(now)->results.count = 0;
     follow_part(now, 0, now->tapped);
     if (now->step->taps[1])
         follow_part(now, 1, now->tapped + now->step->taps[0]->size);
+}
+
+/* ---- Memos ---- */
+
+/* An instruction that meets a harmless undefined value does so in every wave, and mostly in the same way. */
+typedef struct qc_doubt_memo {
+    uint64_t exec, lanes;
+    qc_doubt *before; /* for each of the step's uses */
+    QC_LIST(qc_cell_doubt) results;
+} memo;
+
+static bool is_same_doubt(const qc_doubt *a, qc_doubt b) {
+    return a->lanes == b.lanes && a->bits == b.bits && a->source.offset == b.source.offset &&
+           a->source.where == b.source.where && a->source.space == b.source.space;
+}
+
+static bool recalls(const memo *last, const qc_moment *now) {
+    if (!last || last->exec != now->exec || last->lanes != now->wave->lanes)
+        return false;
+    for (size_t i = 0; i < now->step->uses.count; i++)
+        if (!is_same_doubt(&last->before[i], doubt_in(now->wave, now->step->uses.items[i].cell)))
+            return false;
+    return true;
+}
+
+static const memo *remember(const qc_moment *now) {
+    qc_checker *checker = qc_checker_at(now);
+    const qc_step_plan *step = now->step;
+    if (!*step->memo) {
+        *step->memo = QC_NEW(checker->arena, memo);
+        (*step->memo)->before = QC_NEW_ARRAY(checker->arena, qc_doubt, step->uses.count);
+    }
+    memo *made = *step->memo;
+    made->exec = now->exec;
+    made->lanes = now->wave->lanes;
+    for (size_t i = 0; i < step->uses.count; i++)
+        made->before[i] = doubt_in(now->wave, step->uses.items[i].cell);
+    made->results.count = 0;
     for (size_t i = 0; i < checker->results.count; i++)
-        set_doubt(now->wave, checker->results.items[i].cell, checker->results.items[i].doubt);
+        QC_PUSH(checker->arena, &made->results, checker->results.items[i]);
+    return made;
+}
+
+void qc_follow_values(const qc_moment *now) {
+    const qc_step_plan *step = now->step;
+    const memo *last = *step->memo;
+    bool depends_on_taps = step->taps[0]->accesses.count || step->taps[0]->choices.count ||
+                           (step->taps[1] && step->taps[1]->choices.count);
+    if (depends_on_taps || !recalls(last, now)) {
+        find_results(now);
+        last = remember(now);
+    }
+    for (size_t i = 0; i < last->results.count; i++)
+        set_doubt(now->wave, last->results.items[i].cell, last->results.items[i].doubt);
 }

@@ -4,7 +4,7 @@
 
 /* The place in the load's lists of a queue in which it is unfinished; or -1. */
 static inline int unfinished_count(const qc_checked_wave *wave, const qc_awaited *load) {
-    for (int i = 0; i < load->count; i++)
+    for (int i = 0; i < QC_MOST_COUNTS; i++)
         if (!qc_is_finished(wave->tracked, load->queues[i], load->tickets[i]))
             return i;
     return -1;
@@ -15,13 +15,6 @@ bool qc_any_is_awaited(qc_checked_wave *wave, unsigned word, uint64_t cells) {
         if (unfinished_count(wave, &wave->loads[64 * word + (unsigned)__builtin_ctzll(rest)]) < 0)
             wave->awaited[word] &= ~(rest & -rest);
     return (wave->awaited[word] & cells) != 0;
-}
-
-static bool counts_in(const qc_tap *tap, unsigned queue) {
-    for (size_t i = 0; i < tap->counts.count; i++)
-        if (tap->counts.items[i].queue == queue)
-            return true;
-    return false;
 }
 
 /* `cell` is QC_NO_CELL for LDS. */
@@ -43,7 +36,7 @@ static qc_sighting *report(const qc_moment *now, uint64_t load, unsigned queue, 
 /* Takes all that came before the instruction at hand in a queue to be finished. */
 static void forgive(const qc_moment *now, unsigned number) {
     qc_queue *queue = &now->wave->tracked->queues[number];
-    queue->finished = queue->issued - counts_in(now->step->taps[0], number);
+    queue->finished = queue->issued - qc_counts_in(now->step->taps[0], number);
 }
 
 static void check_use(const qc_moment *now, const qc_cell_use *use) {
@@ -55,7 +48,7 @@ static void check_use(const qc_moment *now, const qc_cell_use *use) {
         return;
     unsigned queue = load->queues[count];
     bool reads = use->halves_read & load->halves;
-    if (!reads && queue % 2 && counts_in(tap, queue))
+    if (!reads && queue % 2 && qc_counts_in(tap, queue))
         return; /* a later load of the same queue lands later */
     report(now, load->offset, queue, reads, use->cell);
     forgive(now, queue);
@@ -87,36 +80,42 @@ void qc_check_lds_awaited(const qc_moment *now, const qc_tapped_access *access, 
     for (const qc_landing *landing = tracked->landings; landing; landing = landing->next) {
         uint64_t address = 0;
         if (qc_is_finished(tracked, landing->queue, landing->ticket) ||
-            counts_in(now->step->taps[0], landing->queue) ||
+            qc_counts_in(now->step->taps[0], landing->queue) ||
             !overlaps(landing, access, now->tapped, lanes, &address))
             continue;
         qc_sighting *sighting =
             report(now, landing->site->offset, landing->queue, access->kind == QC_ACCESS_LOAD, QC_NO_CELL);
-        if (sighting)
+        if (sighting) {
+            sighting->space = QC_SPACE_LDS;
             sighting->address = address;
+        }
         forgive(now, landing->queue);
     }
 }
 
+/* The ticket of the instruction at hand, if one of its counts covers any of its result; or 0. */
+static inline uint64_t ticket_for_result(const qc_moment *now, size_t number) {
+    const qc_tap *tap = now->step->taps[0];
+    if (number >= tap->counts.count || !qc_count_covers(&tap->counts.items[number], now->tapped, UINT64_MAX))
+        return 0;
+    return now->wave->tracked->queues[tap->counts.items[number].queue].issued;
+}
+
 void qc_await_results(const qc_moment *now) {
+    _Static_assert(QC_MOST_COUNTS == 2, "there is a first count and a last");
     const qc_step_plan *step = now->step;
     const qc_tap *tap = step->taps[0];
     qc_checked_wave *wave = now->wave;
-    qc_awaited load = {.lanes = now->exec, .offset = (uint32_t)step->site->offset};
-    for (size_t i = 0; i < tap->counts.count; i++) {
-        const qc_tapped_count *count = &tap->counts.items[i];
-        if (!count->covers_any ||
-            (count->lanes_at != QC_NOT_TAPPED && !qc_tapped_word(now->tapped, count->lanes_at)))
-            continue;
-        load.queues[load.count] = (uint8_t)count->queue;
-        load.tickets[load.count++] = wave->tracked->queues[count->queue].issued;
-    }
-    for (size_t i = 0; i < step->uses.count; i++) {
-        const qc_cell_use *use = &step->uses.items[i];
-        if (!use->halves_written)
-            continue;
-        wave->loads[use->cell] = load;
-        wave->loads[use->cell].halves = use->halves_written;
+    uint64_t first = ticket_for_result(now, 0), last = ticket_for_result(now, 1);
+    for (const qc_cell_use *use = step->uses.items, *end = use + step->result_count; use < end; use++) {
+        qc_awaited *load = &wave->loads[use->cell];
+        load->lanes = now->exec;
+        load->tickets[0] = first;
+        load->tickets[1] = last;
+        load->offset = (uint32_t)step->site->offset;
+        load->queues[0] = (uint8_t)tap->counts.items[0].queue;
+        load->queues[1] = (uint8_t)tap->counts.items[tap->counts.count - 1].queue;
+        load->halves = use->halves_written;
         wave->awaited[use->cell / 64] |= (uint64_t)1 << use->cell % 64;
     }
 }
