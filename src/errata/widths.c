@@ -63,9 +63,13 @@ static bool find_overflow(qc_audit *audit, const qc_miter *inquiry, const qc_exp
     witness->outputs = NULL;
     const char *message = qc_format(audit->arena, "`%s` can overflow its %u bits before it is widened",
                                     qc_text_at(audit->arena, arithmetic->place), arithmetic->type.width);
+    const char *convention =
+        arithmetic->type.width < 32
+            ? "these sums and products need narrow integers to be promoted, which the manual never states"
+            : message;
     qc_report_erratum(audit, (qc_erratum){QC_CHECK_OVERFLOW, QC_CONFIDENCE_MEDIUM,
                                           qc_tokens_at(audit->arena, arithmetic->place), message,
-                                          arithmetic->place, witness, .convention = message});
+                                          arithmetic->place, witness, .convention = convention});
     return true;
 }
 
