@@ -206,7 +206,7 @@ class Background(WithOwnCache):
         self.addCleanup(perf_map.unlink)
         self.assertEqual((found["regions_loaded"], found["regions_compiled"]), (1, 0))
         self.assertGreater(found["in_regions"], 400000)
-        self.assertRegex(perf_map.read_text(), r"\A[0-9a-f]+ [0-9a-f]+ qcode region 0 from 0x0\n")
+        self.assertRegex(perf_map.read_text(), r"(?m)^[0-9a-f]+ [0-9a-f]+ qcode region 0 from 0x0$")
 
 
 if __name__ == "__main__":

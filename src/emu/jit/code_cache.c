@@ -344,13 +344,23 @@ void qc_wait_for_compiler(qc_code_cache *code_cache) {
 static void consider_request(void *context) {
     qc_code_cache *code_cache = context;
     qc_diagnostics ignored = {.arena = qc_arena_new()};
-    for (; code_cache->orders_taken != code_cache->orders_added; code_cache->orders_taken++)
-        qc_compile_handler(code_cache->code->machine,
-                           code_cache->orders[code_cache->orders_taken % QC_MOST_ORDERS], code_cache->place,
-                           &ignored);
-    if (code_cache->request.hot)
-        qc_consider_region(code_cache, code_cache->request, &ignored);
+    qc_consider_region(code_cache, code_cache->request, &ignored);
     qc_arena_free(ignored.arena);
+}
+
+/* It takes only a few, since a request for a region waits for them. */
+static void take_orders(void *context) {
+    enum { ORDERS_IN_JOB = 8 };
+    qc_code_cache *code_cache = context;
+    qc_diagnostics ignored = {.arena = qc_arena_new()};
+    for (unsigned i = 0; i < ORDERS_IN_JOB && code_cache->orders_taken != code_cache->orders_added; i++) {
+        qc_variant *variant = code_cache->orders[code_cache->orders_taken % QC_MOST_ORDERS];
+        qc_compile_handler(code_cache->code->machine, variant, code_cache->place, &ignored);
+        code_cache->orders_taken++;
+    }
+    qc_arena_free(ignored.arena);
+    if (!atomic_exchange(&code_cache->job_takes_request, false))
+        consider_request(code_cache);
 }
 
 static bool prepare_job(qc_code_cache *code_cache) {
@@ -372,8 +382,9 @@ void qc_order_handler(qc_code_cache *code_cache, qc_variant *variant) {
         code_cache->orders_added++;
     }
     if (!qc_is_compiling(code_cache) && qc_has_core_for_job() && prepare_job(code_cache)) {
-        code_cache->request = (qc_region_request){0};
-        qc_job_start(&code_cache->job, consider_request, code_cache);
+        code_cache->job_takes_request = true;
+        if (!qc_job_start(&code_cache->job, take_orders, code_cache))
+            code_cache->job_takes_request = false;
     }
     code_cache->is_starting_job = false;
 }
@@ -381,7 +392,10 @@ void qc_order_handler(qc_code_cache *code_cache, qc_variant *variant) {
 void qc_consider_in_background(qc_code_cache *code_cache, qc_region_request request) {
     if (atomic_exchange(&code_cache->is_starting_job, true))
         return;
-    if (!qc_is_compiling(code_cache) && qc_has_core_for_job()) {
+    if (code_cache->job_takes_request) {
+        code_cache->request = request;
+        code_cache->job_takes_request = false;
+    } else if (!qc_is_compiling(code_cache) && qc_has_core_for_job()) {
         code_cache->request = request;
         if (!prepare_job(code_cache) || !qc_job_start(&code_cache->job, consider_request, code_cache))
             consider_request(code_cache);

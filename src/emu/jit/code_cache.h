@@ -40,7 +40,10 @@ struct qc_code_cache {
     _Atomic uint64_t work, work_considered;
     atomic_bool is_starting_job; /* guards the next two while the job is not running */
     qc_job job;
-    qc_region_request request; /* with no `hot` site, the job compiles only handlers */
+    qc_region_request request;
+    /* Set while the job compiles handlers. Another thread may then write `request` and clear this, which has
+     * the job consider it next. */
+    atomic_bool job_takes_request;
     /* A ring of the variants that want handlers. A thread that is starting a job adds to it, and the job
      * takes. */
     qc_variant *orders[QC_MOST_ORDERS];

@@ -126,7 +126,7 @@ static bool is_due(const qc_worker *worker, const qc_site *site) {
     uint64_t period = work - code_cache->work_considered;
     tiers->work = 0;
     if (period * times < SHORTEST_PERIOD || (period < work / 8 && period < LONGEST_PERIOD) ||
-        qc_is_compiling(code_cache))
+        (qc_is_compiling(code_cache) && !code_cache->job_takes_request))
         return false;
     code_cache->work_considered = work;
     return true;
