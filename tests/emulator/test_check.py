@@ -199,6 +199,12 @@ class LdsRaces(Assembly):
         self.expect(["race DS_ADD_U32 DS_LOAD_B32"], add + "ds_load_b32 v2, v3", threads=64)
         self.expect([], f"v_mov_b32 v3, 0\n ds_load_b32 v2, v3\n {self.WAIT} ds_cmpstore_b32 v3, v0, v2", threads=64)
 
+    def test_a_counter_needs_a_barrier_after_its_first_value(self):
+        text = """v_mov_b32 v3, 0\n v_cmpx_eq_u32 0, v0\n ds_store_b32 v3, v3\n s_mov_b32 exec_lo, -1
+                  s_waitcnt 0\n {}\n ds_add_rtn_u32 v2, v3, v0"""
+        self.expect([], text.format("s_barrier"), threads=64)
+        self.expect(["race DS_ADD_RTN_U32 DS_STORE_B32"], text.format(""), threads=64)
+
 
 class GlobalRaces(Assembly):
     def test_groups_that_share_a_word(self):
@@ -211,6 +217,11 @@ class GlobalRaces(Assembly):
         text = """v_lshl_add_u32 v1, s4, 7, v1\n global_load_b32 v2, v1, s[2:3] offset:{}\n s_waitcnt 0\n""" + STORE
         self.expect([], text.format(0), groups=4)
         self.expect(["race GLOBAL_STORE_B32 GLOBAL_LOAD_B32"], text.format(4), groups=4)
+
+    def test_one_group_cannot_give_a_counter_its_first_value(self):
+        self.expect(["race GLOBAL_ATOMIC_ADD_U32 GLOBAL_STORE_B32"], """
+            s_cmp_eq_u32 s4, 0\n s_cbranch_scc0 count\n global_store_b32 v1, v0, s[2:3]
+            count: global_atomic_add_u32 v2, v1, v0, s[2:3] glc""", groups=2)
 
     def test_the_last_group_may_read_what_the_others_released(self):
         text = """v_lshlrev_b32 v3, 2, s4\n v_mov_b32 v2, 1\n {}
@@ -313,6 +324,19 @@ KERNEL(flag_in_lds, u32, u32) {
         out[group_id(0)] = value;
     }
 }
+KERNEL(lock_in_lds, u32, u32) {
+    SHARED u32 lock, count;
+    if (local_id(0) == 0)
+        lock = count = 0;
+    barrier();
+    for (u32 done = local_id(0) % 64; !done;)
+        if (!__atomic_exchange_n(&lock, 1, __ATOMIC_ACQUIRE)) {
+            done = ++count;
+            __atomic_store_n(&lock, 0, __ATOMIC_RELEASE);
+        }
+    barrier();
+    out[group_id(0)] = count;
+}
 KERNEL(chain, u32, u32) {
     u32 own = group_id(0);
     if (local_id(0))
@@ -349,7 +373,7 @@ class Command(Case):
     def test_correct_kernels_pass(self):
         for gpu, wave in ("gfx1100", 32), ("gfx1201", 32), ("gfx90a", 64), ("gfx942", 64):
             code = self.build(gpu, wave)
-            for kernel, n in ("leavers", 0), ("chain", 0), ("flag_in_lds", 0), ("flag_in_lds", 64):
+            for kernel, n in ("leavers", 0), ("chain", 0), ("lock_in_lds", 0), ("flag_in_lds", 0), ("flag_in_lds", 64):
                 with self.subTest(gpu=gpu, kernel=kernel, n=n):
                     self.assertEqual(self.bugs(code, kernel, n=n, status=0), [])
         self.assertTrue((self.folder / "out").exists())

@@ -125,7 +125,9 @@ static void acquit(qc_suspects *suspects, const qc_footprint *footprint) {
 
 static void look_for_race(visit *self, const qc_touches *touches, const qc_line_history *history,
                           const qc_line_part *part) {
-    if (self->acquires)
+    /* A flag in LDS is polled with loads, so there a write before an update is taken for a first value. */
+    if (self->acquires &&
+        !(self->is_recorded && qc_has_first_value(self->actor, touches, history, part->bytes, self->in_lds)))
         qc_acquire(self->actor, touches, history, part->bytes);
     if (!self->is_recorded)
         return;

@@ -24,7 +24,6 @@ void qc_release(const qc_actor *actor) {
         order->now++;
 }
 
-/* Some ISAs have no mark for an atomic store, so whatever is acquired from counts as a release. */
 void qc_acquire(qc_actor *actor, const qc_touches *touches, const qc_line_history *line, uint64_t bytes) {
     for (uint32_t number = line->newest; number; number = touch_at(touches, number)->next) {
         const qc_touch *earlier = touch_at(touches, number);
@@ -43,6 +42,24 @@ static inline bool is_acquired(const qc_actor *actor, const qc_touch *earlier) {
     const qc_order *order = actor->order;
     return earlier->time <= actor->acquired && earlier->actor < order->released.count &&
            earlier->time <= order->released.items[earlier->actor];
+}
+
+bool qc_has_first_value(const qc_actor *actor, const qc_touches *touches, const qc_line_history *line,
+                        uint64_t bytes, bool is_first_value) {
+    const qc_touch *update = NULL;
+    if (line->is_lock || !line->has_writes)
+        return false;
+    for (uint32_t number = line->newest; number; number = touch_at(touches, number)->next) {
+        const qc_touch *earlier = touch_at(touches, number);
+        qc_touch_kind kind = qc_kind_of_deed(earlier->deed);
+        if (!(earlier->bytes & bytes))
+            continue;
+        if (kind == QC_TOUCH_UPDATES)
+            update = earlier;
+        if (kind == QC_TOUCH_WRITES && earlier->actor != actor->number && !is_acquired(actor, earlier))
+            return is_first_value || (update && update->actor == earlier->actor);
+    }
+    return false;
 }
 
 /* ---- Touches ---- */
@@ -94,6 +111,7 @@ static uint64_t make_room(const qc_actor *actor, qc_touches *touches, qc_line_hi
             earlier->bytes &= ~shared;
             if (earlier_kind == QC_TOUCH_READS)
                 line->read &= ~shared;
+            line->is_lock |= kind == QC_TOUCH_WRITES && earlier_kind == QC_TOUCH_UPDATES;
         }
         bool is_own_write = earlier_kind == QC_TOUCH_WRITES && earlier->actor == actor->number;
         if (earlier_kind == kind || (kind == QC_TOUCH_READS && is_own_write))

@@ -42,6 +42,7 @@ typedef struct {
     uint32_t last_update; /* its time */
     uint32_t stamp;       /* the caller's */
     bool has_writes;
+    bool is_lock;   /* a write has followed an update */
     bool is_shared; /* or else all its touches are of one actor */
 } qc_line_history;
 
@@ -79,7 +80,14 @@ static inline void qc_take_turn(const qc_actor *actor) {
 }
 
 void qc_release(const qc_actor *actor);
+/* An atomic store may look like any other, so a write that is acquired from counts as a release. */
 void qc_acquire(qc_actor *actor, const qc_touches *touches, const qc_line_history *line, uint64_t bytes);
+
+/* Whether some bytes have a write, not yet acquired, that is a counter's first value and not a flag or a
+ * lock. An update of the counter races with that write, whatever the update itself acquires. `is_first_value`
+ * is the answer where the writer has not updated the bytes since, and nobody had before. */
+bool qc_has_first_value(const qc_actor *actor, const qc_touches *touches, const qc_line_history *line,
+                        uint64_t bytes, bool is_first_value);
 
 /* The earlier touch that a new one races with, cut to the bytes that they share; or one with no bytes. Two
  * writes are a race only if their values differ, so any other race is given first. */
