@@ -46,6 +46,11 @@ char *qc_format_list(qc_arena *arena, const char *format, va_list arguments)
 #define QC_NEW_ARRAY(arena, type, count) ((type *)qc_allocate(arena, count, sizeof(type)))
 #define QC_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+/* To a multiple of `unit`. */
+static inline size_t qc_round_up(size_t size, size_t unit) {
+    return (size + unit - 1) / unit * unit;
+}
+
 /* A growing array in an arena. All zeros is the empty list. Pushing may move the items. */
 #define QC_LIST(type)                                                                                        \
     struct {                                                                                                 \

@@ -96,6 +96,13 @@ bool qc_contains(const qc_strings *list, const char *text) {
     return false;
 }
 
+const char *qc_joined(qc_arena *arena, const qc_strings *list, const char *separator) {
+    qc_text text = {.arena = arena};
+    for (size_t i = 0; i < list->count; i++)
+        qc_text_format(&text, "%s%s", i ? separator : "", list->items[i]);
+    return qc_text_string(&text);
+}
+
 void qc_add_once(qc_arena *arena, qc_strings *list, const char *text) {
     if (!qc_contains(list, text))
         QC_PUSH(arena, list, qc_string(arena, text));

@@ -29,6 +29,7 @@ char *qc_lower_case(qc_arena *arena, const char *text);
 /* The non-empty pieces of text between any of the separators. */
 qc_strings qc_split(qc_arena *arena, const char *text, const char *separators);
 bool qc_contains(const qc_strings *list, const char *text);
+const char *qc_joined(qc_arena *arena, const qc_strings *list, const char *separator);
 /* Appends a copy of a text, unless the list has it. */
 void qc_add_once(qc_arena *arena, qc_strings *list, const char *text);
 /* The number of single-letter edits between two names, ignoring letter case. */

@@ -17,10 +17,7 @@ bool qc_is_inside(qc_place inner, qc_place outer) {
 const char *qc_text_at(qc_arena *arena, qc_place place) {
     qc_strings words =
         qc_split(arena, qc_substring(arena, place.source->text + place.offset, place.length), " \n");
-    qc_text text = {.arena = arena};
-    for (size_t i = 0; i < words.count; i++)
-        qc_text_format(&text, "%s%s", i ? " " : "", words.items[i]);
-    return qc_text_string(&text);
+    return qc_joined(arena, &words, " ");
 }
 
 const char *qc_tokens_at(qc_arena *arena, qc_place place) {

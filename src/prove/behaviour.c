@@ -188,13 +188,11 @@ static qc_pair *judge(const pairing *work) {
 
 /* A verdict must not be read as one on the two instructions with the same sources. */
 static void assume_order(qc_arena *arena, const char *name, qc_porting_row *row) {
-    qc_text order = {.arena = arena};
-    qc_text_format(&order, "the sources of %s are", name);
-    for (size_t i = 0; i < row->sources.count; i++)
-        qc_text_format(&order, "%s %s", i ? "," : "", row->sources.items[i]);
-    qc_add_once(arena, &row->comparison.verdict.assumes, order.bytes);
+    const char *order =
+        qc_format(arena, "the sources of %s are %s", name, qc_joined(arena, &row->sources, ", "));
+    qc_add_once(arena, &row->comparison.verdict.assumes, order);
     if (row->comparison.corrected)
-        qc_add_once(arena, &row->comparison.corrected->assumes, order.bytes);
+        qc_add_once(arena, &row->comparison.corrected->assumes, order);
 }
 
 static void add_pair(pairing *work, const candidate *pair, qc_comparison comparison) {

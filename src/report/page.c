@@ -26,13 +26,6 @@ const char *qc_first_sentence(qc_arena *arena, const char *text, size_t longest)
     return qc_format(arena, "%.*s...", (int)(space ? (size_t)(space - text) : longest), text);
 }
 
-const char *qc_joined(qc_arena *arena, const qc_strings *list, const char *separator) {
-    qc_text text = {.arena = arena};
-    for (size_t i = 0; i < list->count; i++)
-        qc_text_format(&text, "%s%s", i ? separator : "", list->items[i]);
-    return qc_text_string(&text);
-}
-
 /* ---- A terminal ---- */
 
 static void add_wrapped(qc_page *page, const char *text, size_t column, int margin) {

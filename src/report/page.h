@@ -29,6 +29,5 @@ extern const qc_markup qc_terminal_markup, qc_markdown_markup, qc_man_markup;
 void qc_page_prose(qc_page *page, const char *text);
 /* The first sentence of a description, cut at a word if it has more than `longest` bytes. */
 const char *qc_first_sentence(qc_arena *arena, const char *text, size_t longest);
-const char *qc_joined(qc_arena *arena, const qc_strings *list, const char *separator);
 
 #endif

@@ -28,11 +28,8 @@ static bool read_options(qc_cli *cli, qc_pair_options *options) {
         !qc_cli_number(cli, "unroll", 1, QC_MOST_UNROLL, &unroll))
         return false;
     const qc_strings lists = qc_cli_values(cli, "outputs");
-    qc_text outputs = {.arena = cli->arena};
-    for (size_t i = 0; i < lists.count; i++)
-        qc_text_format(&outputs, "%s%s", i ? "," : "", lists.items[i]);
     *options = (qc_pair_options){.lanes = (unsigned)lanes,
-                                 .outputs = lists.count ? qc_text_string(&outputs) : NULL,
+                                 .outputs = lists.count ? qc_joined(cli->arena, &lists, ",") : NULL,
                                  .assumptions = qc_cli_values(cli, "assume"),
                                  .mode = qc_cli_value(cli, "mode", NULL),
                                  .any_nan = qc_cli_flag(cli, "any-nan"),

@@ -179,7 +179,7 @@ static inline void visit_global(visit *self, const qc_footprint *footprint) {
 static uint64_t end_of_lds(const qc_dispatch *dispatch, const qc_tapped_access *access) {
     enum { WIDENING = 16 };
     uint64_t end = dispatch->lds_asked;
-    return access->kind == QC_ACCESS_LOAD ? (end + WIDENING - 1) / WIDENING * WIDENING : end;
+    return access->kind == QC_ACCESS_LOAD ? qc_round_up(end, WIDENING) : end;
 }
 
 bool qc_is_past_lds(const qc_dispatch *dispatch, const qc_tapped_access *access, uint64_t address) {

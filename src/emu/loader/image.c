@@ -159,10 +159,6 @@ static bool load_segments(loader *load) {
     return true;
 }
 
-static uint64_t align_up(uint64_t offset, uint64_t alignment) {
-    return (offset + alignment - 1) / alignment * alignment;
-}
-
 /* The order of a relocatable object's sections in its image. As after linking, no data lies among the code.
  */
 typedef enum { PART_CODE, PART_DATA, PART_CONSTRUCTORS, PART_DESTRUCTORS } part;
@@ -201,7 +197,7 @@ static bool place_section(loader *load, placement place) {
     if (section->sh_addralign > QC_LARGEST_IMAGE)
         return REFUSE(load, "the file is damaged: a section is aligned to %" PRIu64, section->sh_addralign);
     section->sh_addr =
-        align_up(load->image->size, section->sh_addralign > PADDING ? section->sh_addralign : PADDING);
+        qc_round_up(load->image->size, section->sh_addralign > PADDING ? section->sh_addralign : PADDING);
     if (place.part >= PART_CONSTRUCTORS) {
         /* The sections of one array follow each other with no gap. */
         qc_extent *array = place.part == PART_CONSTRUCTORS ? &load->constructors : &load->destructors;
@@ -227,7 +223,7 @@ static bool load_sections(loader *load) {
     for (uint64_t i = 0; i < count; i++)
         if (!place_section(load, places[i]))
             return false;
-    load->next_slot = align_up(load->image->size, 8);
+    load->next_slot = qc_round_up(load->image->size, 8);
     if (!make_room(load, load->next_slot, relocations * 8))
         return false;
     allocate_image(load);
@@ -407,13 +403,13 @@ static bool read_notes(loader *load, const Elf64_Shdr *section) {
     for (uint64_t at = section->sh_offset; qc_is_within(at, sizeof(Elf64_Nhdr), end);) {
         Elf64_Nhdr note;
         memcpy(&note, load->file + at, sizeof note);
-        uint64_t name = at + sizeof note, contents = name + align_up(note.n_namesz, 4);
+        uint64_t name = at + sizeof note, contents = name + qc_round_up(note.n_namesz, 4);
         if (!qc_is_within(contents, note.n_descsz, end))
             return REFUSE(load, "the file is damaged: a note runs past its section");
         if (note.n_type == NOTE_METADATA && note.n_namesz == sizeof owner &&
             memcmp(load->file + name, owner, sizeof owner) == 0)
             QC_PUSH(load->arena, &load->image->metadata, (qc_extent){contents, note.n_descsz});
-        at = contents + align_up(note.n_descsz, 4);
+        at = contents + qc_round_up(note.n_descsz, 4);
     }
     return true;
 }

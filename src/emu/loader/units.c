@@ -80,16 +80,9 @@ static unsigned score_of(const candidate *next) {
            (target.features.xnack != QC_FEATURE_ON);
 }
 
-static const char *listed(qc_arena *arena, const qc_strings *names) {
-    qc_text text = {.arena = arena};
-    for (size_t i = 0; i < names->count; i++)
-        qc_text_format(&text, "%s%s", i ? ", " : "", names->items[i]);
-    return qc_text_string(&text);
-}
-
 static bool require_one_gpu(const chooser *choose, qc_diagnostics *diagnostics) {
     const qc_unit_request *request = choose->request;
-    const char *all = listed(choose->arena, &choose->gpus);
+    const char *all = qc_joined(choose->arena, &choose->gpus, ", ");
     if (choose->best == UNFIT && request->name)
         return qc_error_in(diagnostics, request->path, 0, "it has no code for %s, only for %s", request->name,
                            all);
@@ -100,7 +93,7 @@ static bool require_one_gpu(const chooser *choose, qc_diagnostics *diagnostics) 
         return qc_error_in(diagnostics, request->path, 0, "it has code for several GPUs: %s one of %s",
                            request->name ? qc_format(choose->arena, "in place of %s, name", request->name)
                                          : "with --isa, name",
-                           listed(choose->arena, &choose->fit_gpus));
+                           qc_joined(choose->arena, &choose->fit_gpus, ", "));
     return true;
 }
 

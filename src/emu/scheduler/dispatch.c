@@ -37,10 +37,6 @@ typedef struct {
 #define REFUSE(plan, format, ...)                                                                            \
     qc_error((plan)->diagnostics, "cannot launch '%s': " format, (plan)->kernel->readable_name, __VA_ARGS__)
 
-static uint64_t round_up(uint64_t size, uint64_t unit) {
-    return (size + unit - 1) / unit * unit;
-}
-
 static uint32_t bits(uint32_t word, unsigned first, unsigned count) {
     return word >> first & ((1U << count) - 1);
 }
@@ -80,7 +76,7 @@ static bool plan_axis(planner *plan, unsigned axis) {
         return REFUSE(plan, "it was compiled for workgroups of %u,%u,%u threads", required[0], required[1],
                       required[2]);
     uint64_t items = plan->grid ? plan->grid[axis] : (uint64_t)plan->launch->groups[axis] * threads;
-    uint32_t groups = (uint32_t)(round_up(items, threads) / threads);
+    uint32_t groups = (uint32_t)(qc_round_up(items, threads) / threads);
     uint32_t most = plan->grid ? UINT32_MAX : UINT32_MAX / threads;
     if (most > plan->rules->most_groups[axis])
         most = plan->rules->most_groups[axis];
@@ -133,7 +129,8 @@ static bool place_argument(planner *plan, size_t number, qc_parameter parameter)
     bool wants_lds = parameter.kind ? qc_equal(parameter.kind, "dynamic_shared_pointer") : !argument.value;
     if (wants_lds != !argument.value)
         return REFUSE(plan, "argument %zu is %s pointer to LDS", number + 1, wants_lds ? "a" : "no");
-    uint32_t lds_address = (uint32_t)round_up(plan->lds_used, parameter.alignment ? parameter.alignment : 16);
+    uint32_t lds_address =
+        (uint32_t)qc_round_up(plan->lds_used, parameter.alignment ? parameter.alignment : 16);
     if (wants_lds) {
         if (argument.size > plan->features->most_lds)
             return REFUSE(plan, "argument %zu asks for more LDS than a workgroup can have", number + 1);
@@ -153,7 +150,7 @@ static const qc_parameter *pack_arguments(planner *plan) {
     QC_LIST(qc_parameter) packed = {0};
     for (uint64_t i = 0, end = 0; i < launch->argument_count; i++) {
         uint64_t size = launch->arguments[i].value ? launch->arguments[i].size : 4;
-        uint64_t offset = round_up(end, 1U << __builtin_ctzll(size | 16));
+        uint64_t offset = qc_round_up(end, 1U << __builtin_ctzll(size | 16));
         end = offset + size;
         if (size > QC_LARGEST_KERNARG || end > QC_LARGEST_KERNARG) {
             REFUSE(plan, "its arguments are over the limit of %d MiB", QC_LARGEST_KERNARG >> 20);
@@ -216,14 +213,14 @@ static bool plan_arguments(planner *plan) {
     if (count && !parameters)
         return false;
     /* The segment holds only what was given, so that reading any other argument is a fault. */
-    uint64_t size = round_up(end_of(parameters, count, 0), 4);
+    uint64_t size = qc_round_up(end_of(parameters, count, 0), 4);
     if (kernel->has_metadata) {
         size = end_of(kernel->hidden.items, kernel->hidden.count, size);
         if (kernel->descriptor.kernarg_size > size)
             size = kernel->descriptor.kernarg_size;
         /* Compilers widen a load of the last three words to four. With this word there, it takes no slow
          * path. */
-        size = round_up(size, 8);
+        size = qc_round_up(size, 8);
     }
     plan->kernarg_address = QC_KERNARG_ADDRESS;
     plan->dispatch->kernarg = (qc_window){QC_KERNARG_ADDRESS, size, qc_allocate(plan->arena, 1, size), false};
@@ -251,12 +248,12 @@ static bool plan_sizes(planner *plan) {
     uint64_t stack = launch->stack_size;
     if (stack == 0 && (states_nothing || kernel->descriptor.properties & QC_USES_DYNAMIC_STACK))
         stack = QC_DEFAULT_STACK;
-    uint64_t scratch = round_up(kernel->descriptor.scratch_size + stack, 4);
+    uint64_t scratch = qc_round_up(kernel->descriptor.scratch_size + stack, 4);
     if (scratch > QC_MOST_SCRATCH)
         return REFUSE(plan, "it needs %" PRIu64 " bytes of scratch, and a lane can have %d", scratch,
                       QC_MOST_SCRATCH);
     plan->dispatch->lds_asked = (uint32_t)lds;
-    plan->dispatch->lds_size = (uint32_t)round_up(lds, plan->features->lds_unit);
+    plan->dispatch->lds_size = (uint32_t)qc_round_up(lds, plan->features->lds_unit);
     plan->dispatch->scratch_disabled =
         kernel->has_descriptor && !launch->registers && !bits(kernel->descriptor.resources2, 0, 1);
     plan->dispatch->scratch_size = plan->dispatch->scratch_disabled ? 0 : (uint32_t)scratch;

@@ -202,10 +202,6 @@ static qc_ll_scalar kernel_argument(qc_ll_entry *entry, uint64_t offset, qc_ll_t
     return qc_ll_plain(terms, type, bits);
 }
 
-static uint64_t round_up(uint64_t offset, uint64_t alignment) {
-    return (offset + alignment - 1) / alignment * alignment;
-}
-
 /* Each argument has its type's alignment, and one that is passed by reference its own. */
 static void bind_kernel_arguments(qc_ll_entry *entry) {
     qc_terms *terms = entry->terms;
@@ -221,8 +217,8 @@ static void bind_kernel_arguments(qc_ll_entry *entry) {
         LLVMAttributeRef stated = referred ? qc_ll_attribute(entry->function, i + 1, "align") : NULL;
         if (referred)
             type = LLVMGetTypeAttributeValue(referred);
-        offset = round_up(offset, stated ? LLVMGetEnumAttributeValue(stated)
-                                         : LLVMABIAlignmentOfType(entry->layout, type));
+        offset = qc_round_up(offset, stated ? LLVMGetEnumAttributeValue(stated)
+                                            : LLVMABIAlignmentOfType(entry->layout, type));
         for (size_t k = 0; k < shape.count; k++)
             QC_PUSH(entry->arena, &entry->arguments[i],
                     referred
@@ -234,7 +230,7 @@ static void bind_kernel_arguments(qc_ll_entry *entry) {
     if (offset >= QC_LL_PACKET_OFFSET / 2)
         entry->unsupported = "arguments of 512 KiB or more";
     entry->facts[QC_LL_IMPLICIT_ARGUMENTS] =
-        qc_constant(terms, 64, QC_LL_LAUNCH_ADDRESS + round_up(offset, 8));
+        qc_constant(terms, 64, QC_LL_LAUNCH_ADDRESS + qc_round_up(offset, 8));
 }
 
 static void set_user_sgprs(qc_ll_entry *entry) {
