@@ -128,12 +128,12 @@
 @names wave_matrix_product
 @about where a matrix's elements lie in the registers
 
-// On RDNA, an integer step takes what one layout holds together.
+// On RDNA, the steps of an integer sum go with the layout.
 @cause matrix-layout
 @isa rdna
-@names integer_step_words
+@names integer_step_words saturated_run
 
 @cause integer-sums
 @isa cdna
-@names integer_step_words
+@names integer_step_words saturated_run
 @about how many integer products are added before a sum saturates

@@ -24,7 +24,8 @@ static qc_term free_lane_bit(qc_terms *terms, qc_term original, const qc_node *n
     (void)original;
     bool *is_freed = context;
     qc_location location;
-    if (node->operation != QC_LANE_BIT || !is_whole_mask(terms, node->operands[0], &location))
+    if (node->operation != QC_LANE_BIT || !is_whole_mask(terms, node->operands[0], &location) ||
+        is_freed[location])
         return QC_NO_TERM;
     is_freed[location] = true;
     return qc_undefined(terms, 1);

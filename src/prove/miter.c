@@ -500,6 +500,8 @@ static qc_term exchange_input(qc_terms *terms, qc_term original, const qc_node *
 qc_question qc_miter_question(const qc_miter *miter, unsigned conditions) {
     qc_terms *terms = miter->terms;
     qc_program programs[] = {miter->programs[0], miter->programs[1]};
+    if (miter->options->ignore_flags)
+        conditions |= QC_IGNORE_FLAGS;
     if (conditions & QC_EXCHANGE_SOURCES)
         qc_program_rewrite(miter->arena, &programs[1], NULL, 0, exchange_input,
                            (qc_location[]){QC_AT_S0, QC_AT_S1});
@@ -519,7 +521,7 @@ qc_question qc_miter_question(const qc_miter *miter, unsigned conditions) {
     return question;
 }
 
-qc_term qc_miter_parts_question(const qc_miter *miter, unsigned conditions) {
+qc_term qc_miter_parts_question(const qc_miter *miter) {
     qc_terms *terms = miter->terms;
     const qc_program *programs = miter->programs;
     qc_term differs = writers_differ(terms, programs);
@@ -529,7 +531,7 @@ qc_term qc_miter_parts_question(const qc_miter *miter, unsigned conditions) {
     for (unsigned side = 0; side < 2; side++)
         for (size_t i = 0; i < programs[side].writes.count; i++) {
             const qc_write *write = &programs[side].writes.items[i];
-            if (write->location == QC_AT_TRAPSTS && conditions & QC_IGNORE_FLAGS)
+            if (write->location == QC_AT_TRAPSTS && miter->options->ignore_flags)
                 continue;
             qc_term a = final_value(miter, &programs[0], write), b = final_value(miter, &programs[1], write);
             differs = qc_or(terms, differs, qc_parts_differ(miter->arena, terms, a, b));

@@ -45,12 +45,12 @@ const qc_lowered *qc_miter_lower(const qc_miter *miter, const qc_subject *subjec
                                  qc_map *definitions);
 /* A miter of two other sides, under all that this one takes for granted. It must have no `assumption`. */
 const qc_miter *qc_miter_varied(const qc_miter *miter, qc_miter_side a, qc_miter_side b);
-/* `conditions` are those of record/verdict.h. */
+/* `conditions` are those of record/verdict.h. The options may add QC_IGNORE_FLAGS. */
 qc_question qc_miter_question(const qc_miter *miter, unsigned conditions);
 /* Set in an active lane whose inputs meet the conditions. */
 qc_term qc_miter_meets(const qc_miter *miter, unsigned conditions);
 /* Another term like `may_differ`, by prove/congruence.h; or QC_NO_TERM. */
-qc_term qc_miter_parts_question(const qc_miter *miter, unsigned conditions);
+qc_term qc_miter_parts_question(const qc_miter *miter);
 /* Those of the conditions that could change a question. */
 unsigned qc_miter_conditions(const qc_miter *miter);
 /* Whether a term, or one that it is made of, passes a test. */

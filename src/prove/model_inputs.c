@@ -171,10 +171,12 @@ static void simplify_value(shrinking *shrink, size_t index, qc_type type) {
     const qc_state_value *input = &shrink->inputs->items[index];
     unsigned width = (input->width + 3) / 4 * 4;
     bool is_mode = input->name.kind == QC_NAME_LOCATION && input->name.location == QC_AT_MODE;
+    /* Most edges are offsets that no format can encode. */
+    bool is_offset = input->name.kind == QC_NAME_LOCATION && input->name.location == QC_AT_OFFSET;
     bool is_float = qc_type_is_float(type) && type.fraction >= 10;
     qc_number_bits bits = *input->bits;
     unsigned edge_width = is_float ? type.width : width < 64 ? width : 64;
-    for (unsigned i = 0; !is_mode && i < PLAIN_EDGES; i++) {
+    for (unsigned i = 0; !is_mode && !is_offset && i < PLAIN_EDGES; i++) {
         uint64_t edge = is_float ? qc_float_edge(edge_width, i) : qc_integer_edge(edge_width, i);
         qc_number_bits plain = {{(uint32_t)edge, (uint32_t)(edge >> 32)}};
         if (change(shrink, index, &plain))

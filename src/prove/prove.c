@@ -133,12 +133,11 @@ static bool are_one_question(const qc_miter *const *miters, const qc_question *q
 static qc_verdict settle_all(const qc_miters *miters) {
     qc_question questions[2] = {0};
     const qc_miter *first = miters->items[0];
-    unsigned conditions = first->options->ignore_flags ? QC_IGNORE_FLAGS : 0;
-    questions[0] = qc_miter_question(first, conditions);
+    questions[0] = qc_miter_question(first, 0);
     const qc_verdict narrow = qc_settle(first, &questions[0]);
     if (miters->count == 1 || narrow.kind == QC_DIFFERENT)
         return narrow;
-    questions[1] = qc_miter_question(miters->items[1], conditions);
+    questions[1] = qc_miter_question(miters->items[1], 0);
     if (are_one_question(miters->items, questions))
         return narrow;
     return combine(first->arena, narrow, qc_settle(miters->items[1], &questions[1]));

@@ -1,6 +1,6 @@
-/* A question is settled by the cheapest step that can: identical terms, then testing, then Z3 with float
- * arithmetic and calls uninterpreted, of which only "never" is trusted, then Z3 with everything spelt out.
- * One pair that is still open goes on to decide/decide.h. */
+/* The steps are identical terms, testing, decision diagrams, Z3 on looser forms of the question, Z3 with
+ * float arithmetic and calls uninterpreted, and Z3 with everything spelt out. Only the last two and testing
+ * can show a difference. A question that is still open goes on to decide/decide.h. */
 #include "prove/settle.h"
 
 #include "prove/answers.h"
@@ -35,7 +35,7 @@ static bool is_lane_read(const qc_node *node) {
     return node->operation == QC_READ_LANE;
 }
 
-bool qc_can_be_abstracted(const qc_node *node) {
+static bool can_be_abstracted(const qc_node *node) {
     return node->operation == QC_CALL ||
            (qc_has_flag(node->operation, QC_FLOAT) && !qc_has_flag(node->operation, QC_COMPARES));
 }
@@ -116,12 +116,12 @@ bool qc_is_small_miter(const qc_miter *miter) {
 }
 
 static bool try_parts(const qc_miter *miter, const qc_question *question, qc_verdict *verdict) {
-    qc_term parts = qc_miter_parts_question(miter, miter->options->ignore_flags ? QC_IGNORE_FLAGS : 0);
+    qc_term parts = qc_miter_parts_question(miter);
     if (!parts || qc_ask(miter, parts, true, QC_BOUNDED_EFFORT).finding != QC_NEVER)
         return false;
-    *verdict = equivalent(miter, question, question->may_differ,
-                          qc_miter_term_has(miter, parts, qc_can_be_abstracted) ? QC_METHOD_Z3_ABSTRACT
-                                                                                : QC_METHOD_Z3);
+    *verdict =
+        equivalent(miter, question, question->may_differ,
+                   qc_miter_term_has(miter, parts, can_be_abstracted) ? QC_METHOD_Z3_ABSTRACT : QC_METHOD_Z3);
     return true;
 }
 
@@ -133,36 +133,44 @@ static bool try_loosened(const qc_miter *miter, const qc_question *question, qc_
         return false;
     if (!qc_is(miter->terms, loose, 0) && qc_ask(miter, loose, true, QC_BOUNDED_EFFORT).finding != QC_NEVER)
         return false;
-    bool abstracts = qc_miter_term_has(miter, asked, qc_can_be_abstracted);
+    bool abstracts = qc_miter_term_has(miter, asked, can_be_abstracted);
     *verdict = equivalent(miter, question, asked, abstracts ? QC_METHOD_Z3_ABSTRACT : QC_METHOD_Z3);
     return true;
 }
 
 /* A glance by the solver comes before the native tests, since it costs less than compiling them. */
+static solver_outcome try_as_small(const qc_miter *miter, const qc_question *question, qc_search *search,
+                                   qc_verdict *verdict) {
+    bool abstracts = qc_miter_term_has(miter, question->differs, can_be_abstracted);
+    if (try_loosened(miter, question, qc_with_free_memory, verdict) ||
+        try_loosened(miter, question, qc_with_free_products, verdict) ||
+        (abstracts && try_loosened(miter, question, qc_with_merged_operands, verdict)))
+        return SETTLED;
+    solver_outcome outcome = solve(miter, question, abstracts, GLANCE_EFFORT, verdict);
+    if (outcome == SETTLED || try_testing(miter, search, true, verdict))
+        return SETTLED;
+    return outcome == LEFT_OPEN ? solve(miter, question, abstracts, QUICK_EFFORT, verdict) : outcome;
+}
+
 static bool try_quick_steps(const qc_miter *miter, const qc_question *question, qc_search *search,
                             qc_verdict *verdict) {
     if (try_testing(miter, search, false, verdict))
         return true;
     if ((miter->options->in_batch || miter->options->in_bulk) && try_diagrams(miter, question, verdict))
         return true;
-    bool abstracts = qc_miter_term_has(miter, question->differs, qc_can_be_abstracted);
     bool is_small = qc_is_small_miter(miter);
-    if (is_small && (try_loosened(miter, question, qc_with_free_memory, verdict) ||
-                     try_loosened(miter, question, qc_with_free_products, verdict)))
-        return true;
-    if (is_small && abstracts && try_loosened(miter, question, qc_with_merged_operands, verdict))
-        return true;
-    solver_outcome outcome = is_small ? solve(miter, question, abstracts, GLANCE_EFFORT, verdict) : LEFT_OPEN;
-    if (outcome == SETTLED || try_testing(miter, search, true, verdict))
-        return true;
-    if (is_small && outcome == LEFT_OPEN)
-        outcome = solve(miter, question, abstracts, QUICK_EFFORT, verdict);
+    solver_outcome outcome = LEFT_OPEN;
+    if (is_small)
+        outcome = try_as_small(miter, question, search, verdict);
+    else if (try_testing(miter, search, true, verdict))
+        outcome = SETTLED;
     if (outcome == SETTLED || try_diagrams(miter, question, verdict) || try_parts(miter, question, verdict))
         return true;
-    if (!abstracts || outcome == TOO_ABSTRACT)
+    if (outcome == TOO_ABSTRACT || !qc_miter_term_has(miter, question->differs, can_be_abstracted))
         return false;
-    return (!is_small && try_loosened(miter, question, qc_with_merged_operands, verdict)) ||
-           try_solver(miter, question, true, 0, verdict);
+    if (!is_small && try_loosened(miter, question, qc_with_merged_operands, verdict))
+        return true;
+    return try_solver(miter, question, true, 0, verdict);
 }
 
 static bool try_shortcuts(const qc_miter *miter, const qc_question *question, qc_verdict *verdict) {

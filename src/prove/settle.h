@@ -9,7 +9,5 @@ qc_verdict qc_settle(const qc_miter *miter, const qc_question *question);
 /* Whether the solver's effort bounds its time. It does not bound the time that it takes to prepare a large
  * question, or one across lanes. */
 bool qc_is_small_miter(const qc_miter *miter);
-/* Whether a node is float arithmetic or a call, which the solver may take as an unknown function. */
-bool qc_can_be_abstracted(const qc_node *node);
 
 #endif
