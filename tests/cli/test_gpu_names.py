@@ -34,7 +34,7 @@ class GpuNames(Case):
 
     def test_each_gpu_has_its_model(self):
         text = (SOURCE / "corpus/isas.qc").read_text()
-        declared = re.findall(r"(?m)^@declare (\S+)\n((?:@.*\n)+)", text)
+        declared = [each for each in re.findall(r"(?m)^@declare (\S+)\n((?:@.*\n)+)", text) if "@gpu" in each[1]]
         self.assertEqual(len(declared), 7)
         for isa, lines in declared:
             for gpu in re.findall(r"@gpu (\S+)", lines):

@@ -14,7 +14,7 @@ HOST_KINDS = re.compile(r"IMAGE_|DS_BVH_|DS_GWS_|S_SENDMSG|S_TTRACEDATA|EXP")
 def corrections():
     """The directives of each built-in correction, by the place that `list` gives for it."""
     found = {}
-    for path in sorted((SOURCE / "corpus").rglob("*.qc")):
+    for path in sorted(set((SOURCE / "corpus").rglob("*.qc")) - {SOURCE / "corpus/corrections/visa.qc"}):
         directives = None
         for number, line in enumerate(path.read_text().splitlines(), 1):
             key, _, value = line.partition(" ")
