@@ -50,7 +50,7 @@ static bool is_like_type(qc_type a, qc_type b) {
 }
 
 static bool has_like_types(const candidate *pair) {
-    const qc_lane_shape *typed = qc_specimen_shape(pair->typed), *other = qc_specimen_shape(pair->other);
+    const qc_lane_operands *typed = qc_specimen_shape(pair->typed), *other = qc_specimen_shape(pair->other);
     for (unsigned i = 0; i < other->source_count; i++)
         if (!is_like_type(other->sources[i], typed->sources[pair->order.inputs[i]]))
             return false;
@@ -118,7 +118,7 @@ static bool is_reordered(const candidate *pair) {
 }
 
 static bool needs_adapter(const candidate *pair) {
-    const qc_lane_shape *shape = qc_specimen_shape(pair->other);
+    const qc_lane_operands *shape = qc_specimen_shape(pair->other);
     return is_reordered(pair) || shape->gives_mask || shape->reads_modifier;
 }
 
@@ -126,7 +126,7 @@ static bool needs_adapter(const candidate *pair) {
  * call also holds its modifiers at their defaults. */
 static const qc_subject *adapted(const pairing *work, const candidate *pair) {
     const qc_subject *other = qc_specimen_subject(pair->other);
-    const qc_lane_shape *shape = qc_specimen_shape(pair->other);
+    const qc_lane_operands *shape = qc_specimen_shape(pair->other);
     if (!needs_adapter(pair))
         return other;
     qc_text text = {.arena = work->arena};

@@ -15,7 +15,7 @@ struct qc_specimen {
     qc_arena *arena;
     const qc_subject *subject;
     const qc_lowered *lowered;
-    qc_lane_shape shape;
+    qc_lane_operands shape;
     uint64_t *results[ORDERS]; /* each NULL, or a hash of the result and the flag for each sample */
     double *weights;           /* of the samples, or NULL */
 };
@@ -42,15 +42,15 @@ static bool reads_field(const qc_signature *signature) {
     return false;
 }
 
-static bool find_shape(const qc_lowered *lowered, qc_lane_shape *shape) {
+static bool find_shape(const qc_lowered *lowered, qc_lane_operands *shape) {
     const qc_signature *signature = &lowered->signature;
     const qc_operand_use *uses = signature->operands, *result = &uses[QC_AT_D0];
     if (!signature->vector || !result->written || result->count != 1 || result->words > 2 ||
         !has_only_lane_operands(signature) || reads_field(signature))
         return false;
-    *shape = (qc_lane_shape){.result = result->mask ? qc_integer_type(QC_TYPE_BITS, 1) : result->element,
-                             .gives_mask = result->mask,
-                             .writes_flag = uses[QC_AT_VCC_OUT].written};
+    *shape = (qc_lane_operands){.result = result->mask ? qc_integer_type(QC_TYPE_BITS, 1) : result->element,
+                                .gives_mask = result->mask,
+                                .writes_flag = uses[QC_AT_VCC_OUT].written};
     qc_term_list used = qc_program_terms(lowered->program.terms->arena, &lowered->program);
     for (size_t i = 0; i < used.count; i++) {
         const qc_node *node = qc_node_of(lowered->program.terms, used.items[i]);
@@ -95,11 +95,11 @@ const qc_subject *qc_specimen_subject(const qc_specimen *specimen) {
     return specimen->subject;
 }
 
-const qc_lane_shape *qc_specimen_shape(const qc_specimen *specimen) {
+const qc_lane_operands *qc_specimen_shape(const qc_specimen *specimen) {
     return &specimen->shape;
 }
 
-static bool fit_in_order(const qc_lane_shape *wanted, const qc_lane_shape *other,
+static bool fit_in_order(const qc_lane_operands *wanted, const qc_lane_operands *other,
                          const qc_source_order *order) {
     for (unsigned i = other->source_count; i < QC_PAIRED_SOURCES; i++)
         if (order->inputs[i] != i)
@@ -117,7 +117,8 @@ static uint64_t input_for(unsigned sample, unsigned input, unsigned words) {
     return qc_sample(&random, words * 32);
 }
 
-static void fill(qc_state *state, const qc_lane_shape *shape, const qc_source_order *order, unsigned wave) {
+static void fill(qc_state *state, const qc_lane_operands *shape, const qc_source_order *order,
+                 unsigned wave) {
     for (unsigned word = 0; word < 2; word++) {
         qc_location_write(state->wave, &state->instruction, QC_AT_EXEC, word, 0, UINT32_MAX);
         qc_location_write(state->wave, &state->instruction, QC_AT_VCC, word, 0,
@@ -136,7 +137,7 @@ static uint64_t mask_bit(const qc_state *state, qc_location mask, unsigned lane)
     return qc_location_read(state->wave, &state->instruction, mask, lane / 32, 0) >> lane % 32 & 1;
 }
 
-static uint64_t result_in(const qc_state *state, const qc_lane_shape *shape, unsigned lane) {
+static uint64_t result_in(const qc_state *state, const qc_lane_operands *shape, unsigned lane) {
     uint64_t value = shape->gives_mask ? mask_bit(state, QC_AT_D0, lane) : 0;
     for (unsigned word = 0; !shape->gives_mask && word * 32 < shape->result.width; word++)
         value |= (uint64_t)qc_location_read(state->wave, &state->instruction, QC_AT_D0, word, lane)

@@ -18,7 +18,7 @@ typedef struct {
     unsigned input_words; /* of the widest source. A narrower one takes the low word of its input */
     qc_type sources[QC_PAIRED_SOURCES], result; /* a result of one bit may be a lane mask's */
     bool gives_mask, reads_flag, writes_flag, reads_modifier;
-} qc_lane_shape;
+} qc_lane_operands;
 
 /* An instruction, with its results on the inputs in each order that has been asked for. */
 typedef struct qc_specimen qc_specimen;
@@ -26,7 +26,7 @@ typedef struct qc_specimen qc_specimen;
 /* NULL unless the corrected reading computes one value in each lane, from up to three sources and a flag. */
 qc_specimen *qc_specimen_new(qc_arena *arena, const qc_subject *subject);
 const qc_subject *qc_specimen_subject(const qc_specimen *specimen);
-const qc_lane_shape *qc_specimen_shape(const qc_specimen *specimen);
+const qc_lane_operands *qc_specimen_shape(const qc_specimen *specimen);
 
 /* From 0 to 1: the share of the different results of `wanted` that `other` also gives, in the order of its
  * sources that suits it best. It is negative if their operands do not fit each other. */

@@ -341,7 +341,7 @@ static inline void check_races(const qc_moment *now, const qc_tapped_access *acc
 /* For LDS and scratch. Returns whether the access loads a byte that is undefined. */
 static inline bool check_contents(qc_checked_wave *wave, const qc_tapped_access *access,
                                   const qc_footprint *footprint) {
-    const qc_memory_contents *contents = qc_contents_of(wave, access->space);
+    const qc_memory_contents *contents = qc_contents_in(wave, access->space);
     uint64_t undefined = 0;
     for (const qc_line_part *part = footprint->parts, *end = part + footprint->count; part < end; part++) {
         qc_line_contents *line = qc_line_contents_at(wave, contents, part->line);

@@ -13,7 +13,7 @@ void qc_open_contents(qc_checker *checker, qc_memory_contents *contents, qc_spac
 /* The undefined bits of a few bytes. Sets *source if there are any. */
 static uint64_t undefined_bits(const qc_moment *now, qc_space space, uint64_t address, unsigned size,
                                qc_undefined_source *source) {
-    const qc_memory_contents *contents = qc_contents_of(now->wave, space);
+    const qc_memory_contents *contents = qc_contents_in(now->wave, space);
     uint64_t bits = 0;
     for (unsigned i = 0; i < size; i++) {
         const qc_line_contents *line =
@@ -47,7 +47,7 @@ qc_doubt qc_doubt_in_memory(const qc_moment *now, const qc_tapped_access *access
 
 void qc_store_doubt(const qc_moment *now, const qc_tapped_access *access, const qc_tapped_piece *piece,
                     qc_doubt doubt) {
-    const qc_memory_contents *contents = qc_contents_of(now->wave, access->space);
+    const qc_memory_contents *contents = qc_contents_in(now->wave, access->space);
     for (uint64_t rest = qc_tapped_word(now->tapped, access->lanes_at); rest; rest &= rest - 1) {
         unsigned lane = (unsigned)__builtin_ctzll(rest);
         uint64_t address = qc_tapped_address(access, now->tapped, lane) + piece->offset;

@@ -169,7 +169,7 @@ void qc_follow_values(const qc_moment *now);
 /* These are all for LDS and scratch. */
 void qc_open_contents(qc_checker *checker, qc_memory_contents *contents, qc_space space);
 
-static inline const qc_memory_contents *qc_contents_of(qc_checked_wave *wave, qc_space space) {
+static inline const qc_memory_contents *qc_contents_in(qc_checked_wave *wave, qc_space space) {
     qc_memory_contents *contents = space == QC_SPACE_LDS ? &wave->group->lds : &wave->scratch;
     if (!contents->lines)
         qc_open_contents(wave->group->checker, contents, space);
