@@ -6,6 +6,7 @@ import sys
 import unittest
 
 from harness import BUILD, EXHAUSTIVE, Case, at_hand, needs_manuals
+from kernel_suite import allow_loading_library
 
 FACTORS = "64'U(x) * 64'U(S1.u32) == 0x7fffffd9d9a076e1ULL && x > 1U && S1.u32 > 1U"
 HELPERS = {  # in the old ISA, and in the new one
@@ -184,4 +185,5 @@ class RealIsas(Case):
 
 
 if __name__ == "__main__":
+    allow_loading_library()
     unittest.main()

@@ -6,9 +6,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-import qcode
 from harness import LLVM_BIN, QCODE, Case
 from hip_files import compile_hip, compressed
+from kernel_suite import Gpu, allow_loading_library
 
 # Each GPU's code stores a number of its own.
 FIRST = """
@@ -141,7 +141,7 @@ class Files(Case):
 
     def test_the_python_module(self):
         out = bytearray(4)
-        module = qcode.Gpu(isa="gfx1100").load(self.app)
+        module = Gpu(isa="gfx1100").load(self.app)
         for name, number in [("own@2", 2), ("saxpy", 1100), ("own@1", 1)]:
             module.launch(out, kernel=name, threads=1)
             self.assertEqual(struct.unpack("<i", out), (number,))
@@ -188,4 +188,5 @@ class Files(Case):
 
 
 if __name__ == "__main__":
+    allow_loading_library()
     unittest.main()
