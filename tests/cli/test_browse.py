@@ -60,6 +60,7 @@ class WithoutATerminal(Toys):
         return process, open(far, "rb", buffering=0)
 
     def test_bad_terminals_and_arguments(self):
+        self.environment["ASAN_OPTIONS"] = "detect_leaks=0"  # ncurses leaks when it does not know the terminal
         for arguments, terminal, words in (
             ([], "dumb", "type 'dumb'"), ([], "unheard-of", "type 'unheard-of'"),
             (["--isa", "absent"], "xterm", "absent"), (["x" * 1001], "xterm", "1000 bytes"),

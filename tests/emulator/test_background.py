@@ -12,9 +12,11 @@ from pathlib import Path
 
 import kernel_suite
 from harness import QCODE
-from qcode import Address, Cancelled, Gpu
 from test_launch import described
 from test_regions import WithOwnCache, repeated
+
+kernel_suite.allow_loading_library()
+from qcode import Address, Cancelled, Gpu  # noqa: E402
 
 STORE = "global_store_b32 v1, v3, s[2:3]"
 COUNTING = repeated("v_add_nc_u32 v3, 3, v3", STORE)
@@ -210,5 +212,4 @@ class Background(WithOwnCache):
 
 
 if __name__ == "__main__":
-    kernel_suite.allow_loading_library()
     unittest.main()

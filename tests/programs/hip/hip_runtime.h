@@ -17,8 +17,8 @@ static qc_gpu *const emulated = qc_gpu_new();
 static qc_module *loaded;
 static hipError_t last_error;
 
-static const char *hipGetErrorString(hipError_t) {
-    return qc_gpu_error(emulated);
+static const char *hipGetErrorString(hipError_t error) {
+    return error == hipSuccess ? "no error" : qc_gpu_error(emulated);
 }
 
 static hipError_t hipGetLastError() {
