@@ -149,7 +149,8 @@ class Background(WithOwnCache):
         for number, ending in enumerate(("fork", "unload", "exit"), 1):
             with self.subTest(ending):
                 code = self.write("code.s", MIXING + "\ns_nop 0" * number)
-                subprocess.run([sys.executable, "-c", HOST, code, ending], check=True, timeout=120)
+                subprocess.run([sys.executable, "-c", HOST, code, ending], check=True, timeout=120,
+                               env=kernel_suite.preloading(os.environ))
                 self.assertEqual(len(self.cached_regions()), number)
 
     def test_modules_share_code_by_content(self):
