@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "hsa/forks.h"
 #include "hsa/launches.h"
 #include "hsa/memory.h"
+#include "hsa/process.h"
 #include "hsa/signals.h"
 
 typedef union {

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "hsa/forks.h"
+#include "hsa/process.h"
 #include "hsa/settings.h"
 
 qc_hsa_runtime qc_hsa = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -175,7 +175,7 @@ static hsa_status_t start(void) {
         return qc_hsa_fail_as_gpu(HSA_STATUS_ERROR);
     qc_hsa.compute_units = count_units();
     qc_hsa.extra_stack = (uint32_t)strtoul(stack, NULL, 10);
-    qc_hsa_watch_forks();
+    qc_hsa_watch_process();
     return HSA_STATUS_SUCCESS;
 }
 

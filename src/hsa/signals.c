@@ -10,8 +10,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "hsa/forks.h"
 #include "hsa/memory.h"
+#include "hsa/process.h"
 
 enum { EVENTS = 32, SIGNALS_IN_BLOCK = 512, POLL_TICKS = QC_HSA_TICKS_IN_SECOND / 1000 };
 

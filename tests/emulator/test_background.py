@@ -183,7 +183,7 @@ class Background(WithOwnCache):
             for module in modules:
                 module.close()
 
-    @unittest.skipIf("asan" in os.environ.get("LD_PRELOAD", ""), "the sanitizer keeps freed memory")
+    @unittest.skipIf("QCODE_PRELOAD" in os.environ, "the sanitizer keeps freed memory")
     def test_memory_stays_flat(self):
         gpu = self.gpu()
         hot, sizes = gpu.load("code.s", COUNTING), []

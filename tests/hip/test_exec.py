@@ -9,6 +9,15 @@ import unittest
 from harness import BUILD, Case
 from hip import NAME_THE_GPU, needs_plain_build
 
+# A handler gets its signal's value as its first argument. These two are functions of C, which outlive Python.
+SLOW_HANDLERS = """
+libc, signal = ctypes.CDLL(None), ctypes.c_uint64()
+libc.strdup.restype = ctypes.c_int64
+for function, value in (libc.usleep, 200000), (libc.mkdir, libc.strdup(b"handled")):
+    assert hsa.hsa_signal_create(ctypes.c_int64(value), 0, None, ctypes.byref(signal)) == 0
+    assert hsa.hsa_amd_signal_async_handler(signal, 0, ctypes.c_int64(value), function, ctypes.c_void_p(0o700)) == 0
+"""
+
 
 @needs_plain_build
 class Exec(Case):
@@ -49,6 +58,10 @@ class Exec(Case):
         result = self.python(NAME_THE_GPU + "print(hsa.hsa_ext_image_create(), hsa.hsa_system_get_info(0x7777, name))")
         self.assertEqual(result.stdout.split()[1:], [str(0x1000), str(0x1001)])
         self.assertRegex(result.stderr, "lacks hsa_ext_image_create\n.*lacks attribute 0x7777 of hsa_system_get_info")
+
+    def test_handlers_that_are_due_run_before_the_exit(self):
+        self.python(NAME_THE_GPU + SLOW_HANDLERS)
+        self.assertTrue((self.folder / "handled").exists())
 
     def test_a_folder_with_a_space_or_without_the_runtime(self):
         folder = self.folder / "my tools"

@@ -1,4 +1,4 @@
-#include "hsa/forks.h"
+#include "hsa/process.h"
 
 #include <stdlib.h>
 
@@ -12,9 +12,8 @@ static bool clear_signal(hsa_signal_value_t value, void *handle) {
     return false;
 }
 
-/* At exit, HIP waits for the handlers of work that has ended. So those that are due run before the fork: they
- * come before one that is added now. A handler may itself be waiting for this thread, so the wait is bounded.
- */
+/* Handlers that are due come before one that is added now. A handler may itself be waiting for this thread,
+ * so the wait is bounded. */
 static void let_handlers_run(void) {
     hsa_signal_t pending;
     if (is_forked || hsa_signal_create(1, 0, NULL, &pending) != HSA_STATUS_SUCCESS)
@@ -26,6 +25,7 @@ static void let_handlers_run(void) {
     hsa_signal_destroy(pending);
 }
 
+/* When it ends, the child would wait for the handlers of work that had ended. */
 static void prepare(void) {
     let_handlers_run();
     qc_hsa_lock();
@@ -36,8 +36,10 @@ static void start_child(void) {
     qc_hsa_unlock();
 }
 
-void qc_hsa_watch_forks(void) {
+void qc_hsa_watch_process(void) {
     pthread_atfork(prepare, qc_hsa_unlock, start_child);
+    /* A late handler would use what HIP's destructors have freed. Those are older, so they run after this. */
+    atexit(let_handlers_run);
 }
 
 bool qc_hsa_is_forked(void) {
