@@ -249,6 +249,18 @@ static qc_term select_part(const match *x) {
                         qc_select(terms, x->first, lows[0], lows[1])));
 }
 
+/* A minimum or a maximum is the same whichever value wins a tie, so it compares the older one first. */
+static qc_term select_tie(const match *x) {
+    qc_term left = x->a.operands[0], right = x->a.operands[1];
+    bool selects_compared =
+        (x->second == left && x->third == right) || (x->second == right && x->third == left);
+    if ((x->a.operation != QC_BELOW && x->a.operation != QC_LESS) || !selects_compared || left < right ||
+        x->b.operation == QC_CONSTANT || x->c.operation == QC_CONSTANT)
+        return QC_NO_TERM;
+    return by(x, QC_RULE_SELECT_TIE,
+              qc_select(x->terms, qc_binary(x->terms, x->a.operation, right, left), x->third, x->second));
+}
+
 static qc_term rule_select(const match *x) {
     qc_terms *terms = x->terms;
     if (x->a.operation == QC_CONSTANT || x->second == x->third)
@@ -265,7 +277,8 @@ static qc_term rule_select(const match *x) {
         return by(x, QC_RULE_SELECT_ONE, qc_resize(terms, x->first, x->width, false));
     if (is_constant(&x->b, 0) && is_constant(&x->c, 1))
         return by(x, QC_RULE_SELECT_ZERO, qc_resize(terms, qc_not(terms, x->first), x->width, false));
-    return select_part(x);
+    qc_term in_order = select_tie(x);
+    return in_order ? in_order : select_part(x);
 }
 
 static qc_term extract_of_parts(const match *x) {

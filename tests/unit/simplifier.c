@@ -102,6 +102,11 @@ static qc_node random_node(maker *m, unsigned width, unsigned depth) {
     if (node.operation == QC_ZERO_EXTEND && below(m, 8) == 0) /* a small number that was cut short */
         node.operands[0] =
             qc_extract(m->terms, qc_unary(m->terms, QC_COUNT_ONES, random_term(m, width, 0)), 0, widths[0]);
+    if (node.operation == QC_SELECT && below(m, 4) == 0) { /* a minimum or a maximum */
+        unsigned left = 1 + below(m, 2);
+        node.operands[0] = qc_binary(m->terms, below(m, 2) ? QC_BELOW : QC_LESS, node.operands[left],
+                                     node.operands[3 - left]);
+    }
     if (node.operation == QC_LANE_BIT && below(m, 4) == 0)
         node.operands[0] = qc_constant(m->terms, 32, qc_integer_edge(32, below(m, 4)));
     return node;
