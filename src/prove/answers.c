@@ -4,7 +4,7 @@
 
 #include "smt/diagram.h"
 
-enum { DIAGRAM_STEPS = 1000000 };
+enum { DIAGRAM_STEPS = 2000000 };
 
 /* Whether a term is a whole lane mask as an instruction finds it, and if so which. */
 static bool is_whole_mask(qc_terms *terms, qc_term term, qc_location *location) {

@@ -13,15 +13,15 @@
 #include "ir/float_format.h"
 #include "smt/float_bits.h"
 
-enum { MOST_TERMS = 1000, FIRST_SLOTS = 1 << 10, MOST_VARIABLES = 1000 };
+enum { MOST_TERMS = 1000, FIRST_SLOTS = 1 << 10, MOST_CHOICES = 1 << 16, MOST_VARIABLES = 1000 };
 
-/* A node's place in the list. */
+/* Twice a node's place in the list, plus 1 for its opposite. The first node is the constant. */
 typedef uint32_t diagram;
 enum { CLEAR, SET };
 
 typedef struct {
-    uint32_t level; /* of its variable: lower ones are nearer the root, and the constants have the highest */
-    diagram when_clear, when_set;
+    uint32_t level; /* of its variable: lower ones are nearer the root, and the constant has the highest */
+    diagram when_clear, when_set; /* the first is never an opposite, so that a function has one form */
 } decision;
 
 typedef struct {
@@ -33,8 +33,8 @@ typedef struct {
     const qc_terms *terms;
     QC_LIST(decision) nodes;
     diagram *slots;       /* the hash table of the nodes; CLEAR in a free slot */
-    past_choice *choices; /* a cache that may forget, with as many slots */
-    size_t slot_count;
+    past_choice *choices; /* a cache that may forget */
+    size_t slot_count, choice_count;
     size_t steps_left;     /* once there are none, results mean nothing */
     const diagram **words; /* by term: its bits, the lowest first */
     bool has_spelt_out;    /* some float operation */
@@ -47,13 +47,13 @@ static size_t hash_of(uint32_t a, uint32_t b, uint32_t c) {
 }
 
 static past_choice *choice_for(const forest *self, diagram condition, diagram then, diagram otherwise) {
-    return &self->choices[hash_of(condition, then, otherwise) & (self->slot_count - 1)];
+    return &self->choices[hash_of(condition, then, otherwise) & (self->choice_count - 1)];
 }
 
 static diagram *slot_for(const forest *self, decision wanted) {
     size_t at = hash_of(wanted.level, wanted.when_clear, wanted.when_set) & (self->slot_count - 1);
     for (; self->slots[at]; at = (at + 1) & (self->slot_count - 1)) {
-        const decision *node = &self->nodes.items[self->slots[at]];
+        const decision *node = &self->nodes.items[self->slots[at] / 2];
         if (node->level == wanted.level && node->when_clear == wanted.when_clear &&
             node->when_set == wanted.when_set)
             break;
@@ -64,53 +64,67 @@ static diagram *slot_for(const forest *self, decision wanted) {
 static void grow_tables(forest *self) {
     self->slot_count = self->slot_count ? self->slot_count * 4 : FIRST_SLOTS;
     self->slots = QC_NEW_ARRAY(self->arena, diagram, self->slot_count);
-    self->choices = QC_NEW_ARRAY(self->arena, past_choice, self->slot_count);
-    for (diagram node = SET + 1; node < self->nodes.count; node++)
-        *slot_for(self, self->nodes.items[node]) = node;
+    for (diagram node = 1; node < self->nodes.count; node++)
+        *slot_for(self, self->nodes.items[node]) = node * 2;
+    if (self->slot_count > MOST_CHOICES)
+        return;
+    self->choice_count = self->slot_count;
+    self->choices = QC_NEW_ARRAY(self->arena, past_choice, self->choice_count);
+}
+
+static diagram opposite(diagram a) {
+    return a ^ 1;
 }
 
 static diagram node_for(forest *self, decision wanted) {
     if (wanted.when_clear == wanted.when_set)
         return wanted.when_set;
+    diagram flip = wanted.when_clear & 1;
+    wanted.when_clear ^= flip;
+    wanted.when_set ^= flip;
     if (self->nodes.count * 2 > self->slot_count)
         grow_tables(self);
     diagram *slot = slot_for(self, wanted);
     if (!*slot) {
-        *slot = (diagram)self->nodes.count;
+        *slot = (diagram)self->nodes.count * 2;
         QC_PUSH(self->arena, &self->nodes, wanted);
     }
-    return *slot;
+    return *slot ^ flip;
 }
 
 /* What is left of a diagram once the variable at a level, which is not below its root, has a value. */
 static diagram given(const forest *self, diagram whole, uint32_t level, bool value) {
-    const decision *node = &self->nodes.items[whole];
+    const decision *node = &self->nodes.items[whole / 2];
     if (node->level != level)
         return whole;
-    return value ? node->when_set : node->when_clear;
+    return (value ? node->when_set : node->when_clear) ^ (whole & 1);
 }
 
 static uint32_t top_level(const forest *self, diagram a, diagram b, diagram c) {
     const decision *nodes = self->nodes.items;
-    uint32_t level = nodes[a].level < nodes[b].level ? nodes[a].level : nodes[b].level;
-    return nodes[c].level < level ? nodes[c].level : level;
+    uint32_t level = nodes[a / 2].level < nodes[b / 2].level ? nodes[a / 2].level : nodes[b / 2].level;
+    return nodes[c / 2].level < level ? nodes[c / 2].level : level;
 }
 
 /* condition ? then : otherwise. It recurses once for each variable at most. */
 static diagram choose(forest *self, diagram condition, diagram then, diagram otherwise) {
-    if (then == condition)
-        then = SET;
-    if (otherwise == condition)
-        otherwise = CLEAR;
-    if (condition == SET || then == otherwise)
-        return then;
-    if (condition == CLEAR)
+    if (condition & 1)
+        return choose(self, opposite(condition), otherwise, then);
+    /* An arm that is the condition, or its opposite, has a known value. */
+    if (then / 2 == condition / 2)
+        then ^= opposite(condition);
+    if (otherwise / 2 == condition / 2)
+        otherwise ^= condition;
+    if (condition == CLEAR || then == otherwise)
         return otherwise;
+    diagram flip = otherwise & 1;
+    then ^= flip;
+    otherwise ^= flip;
     if (then == SET && otherwise == CLEAR)
-        return condition;
+        return condition ^ flip;
     const past_choice past = *choice_for(self, condition, then, otherwise);
     if (past.condition == condition && past.then == then && past.otherwise == otherwise)
-        return past.result;
+        return past.result ^ flip;
     if (!self->steps_left)
         return SET;
     self->steps_left--;
@@ -121,11 +135,7 @@ static diagram choose(forest *self, diagram condition, diagram then, diagram oth
                                given(self, otherwise, level, value));
     diagram result = node_for(self, (decision){level, halves[0], halves[1]});
     *choice_for(self, condition, then, otherwise) = (past_choice){condition, then, otherwise, result};
-    return result;
-}
-
-static diagram opposite(forest *self, diagram a) {
-    return choose(self, a, CLEAR, SET);
+    return result ^ flip;
 }
 
 static diagram both(forest *self, diagram a, diagram b) {
@@ -137,7 +147,7 @@ static diagram either(forest *self, diagram a, diagram b) {
 }
 
 static diagram unlike(forest *self, diagram a, diagram b) {
-    return a == b ? CLEAR : choose(self, a, opposite(self, b), b);
+    return choose(self, a, opposite(b), b);
 }
 
 /* ---- Words ---- */
@@ -172,7 +182,7 @@ static void add(forest *self, const diagram *a, const diagram *b, const qc_node 
     bool subtracts = node->operation == QC_SUBTRACT;
     diagram carry = subtracts ? SET : CLEAR;
     for (unsigned i = 0; i < node->width; i++) {
-        diagram passes = unlike(self, a[i], subtracts ? opposite(self, b[i]) : b[i]);
+        diagram passes = unlike(self, a[i], subtracts ? opposite(b[i]) : b[i]);
         sum[i] = unlike(self, passes, carry);
         carry = choose(self, passes, carry, a[i]);
     }
@@ -226,7 +236,7 @@ static diagram bit_of(forest *self, const qc_node *node, unsigned i) {
     unsigned width = qc_width(self->terms, node->operands[0]);
     switch (node->operation) {
     case QC_CONSTANT: return node->value >> i & 1;
-    case QC_NOT: return opposite(self, a[i]);
+    case QC_NOT: return opposite(a[i]);
     case QC_AND: return both(self, a[i], b[i]);
     case QC_OR: return either(self, a[i], b[i]);
     case QC_XOR: return unlike(self, a[i], b[i]);
@@ -304,8 +314,7 @@ static bool is_never_set(forest *self, qc_term condition) {
     if (order.count == 0)
         return false;
     self->words = QC_NEW_ARRAY(self->arena, const diagram *, condition + 1);
-    for (diagram constant = CLEAR; constant <= SET; constant++)
-        QC_PUSH(self->arena, &self->nodes, (decision){UINT32_MAX, constant, constant});
+    QC_PUSH(self->arena, &self->nodes, (decision){UINT32_MAX, CLEAR, CLEAR});
     grow_tables(self);
     for (size_t i = 0; i < order.count && self->steps_left; i++)
         self->words[order.items[i]] = word_of(self, qc_node_of(self->terms, order.items[i]), i);

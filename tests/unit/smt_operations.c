@@ -268,9 +268,53 @@ static void diagrams_that_give_up_show_nothing(void **state) {
     qc_arena_free(arena);
 }
 
+/* A function of six bits, with its truth table. */
+typedef struct {
+    qc_term term;
+    uint64_t table;
+} function;
+
+static function random_choice(qc_random *random, qc_terms *terms, const function *earlier, unsigned count) {
+    function parts[3];
+    for (size_t i = 0; i < QC_COUNT(parts); i++) {
+        parts[i] = earlier[qc_random_below(random, count)];
+        if (qc_random_below(random, 2))
+            parts[i] = (function){qc_not(terms, parts[i].term), ~parts[i].table};
+    }
+    return (function){qc_select(terms, parts[0].term, parts[1].term, parts[2].term),
+                      (parts[0].table & parts[1].table) | (~parts[0].table & parts[2].table)};
+}
+
+static void diagrams_agree_with_truth_tables(void **state) {
+    (void)state;
+    qc_random random = {1};
+    unsigned ruled_out = 0;
+    for (unsigned round = 0; round < 200; round++) {
+        qc_arena *arena = qc_arena_new();
+        qc_terms *terms = qc_terms_new(arena, 32);
+        function all[30];
+        unsigned count = 0;
+        for (; count < 2 + round % 5; count++)
+            all[count] = (function){qc_extract(terms, qc_input(terms, QC_AT_S0, 0, false), count, 1),
+                                    UINT64_MAX / (((uint64_t)1 << (1U << count)) + 1)};
+        for (; count < QC_COUNT(all); count++) {
+            const function next = all[count] = random_choice(&random, terms, all, count);
+            const function other = all[qc_random_below(&random, count)];
+            bool is_never = qc_diagrams_rule_out(terms, qc_and(terms, next.term, other.term), STEPS);
+            assert_int_equal(is_never, (next.table & other.table) == 0);
+            ruled_out += is_never;
+        }
+        qc_arena_free(arena);
+    }
+    assert_true(ruled_out > 200);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(constants_agree), cmocka_unit_test(circuits_agree), cmocka_unit_test(diagrams_agree),
-        cmocka_unit_test(floats_as_bits_agree), cmocka_unit_test(diagrams_that_give_up_show_nothing)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(constants_agree),
+                                       cmocka_unit_test(circuits_agree),
+                                       cmocka_unit_test(diagrams_agree),
+                                       cmocka_unit_test(floats_as_bits_agree),
+                                       cmocka_unit_test(diagrams_that_give_up_show_nothing),
+                                       cmocka_unit_test(diagrams_agree_with_truth_tables)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
