@@ -1,6 +1,7 @@
 /* The terms of a program become steps, each with a value for every lane. A run first reads all inputs. Other
- * values are computed when an effect asks for them, one lane at a time, and kept until a load that they
- * depend on changes. The body of a call is a routine of its own, with one lane, computed straight through. */
+ * values are computed when an effect asks for them, in the lanes that need them, and kept until a load that
+ * they depend on changes. The body of a call is a routine of its own, with one lane, computed straight
+ * through. */
 #include "eval/interpret.h"
 
 #include <assert.h>
@@ -28,7 +29,7 @@ struct routine {
 
 typedef struct {
     step *step;
-    unsigned lane;
+    uint64_t lanes; /* a bit for each of its values that is wanted */
 } request;
 
 typedef struct {
@@ -185,56 +186,92 @@ static uint64_t compute(qc_interpreter *interpreter, const step *of, unsigned la
     }
 }
 
-/* Returns whether a value is known, and otherwise asks for it. */
-static bool have(qc_interpreter *interpreter, step *of, unsigned lane) {
-    of->used = true;
-    if (of->known >> slot(of, lane) & 1)
-        return true;
-    QC_PUSH(interpreter->arena, &interpreter->stack, (request){of, slot(of, lane)});
-    return false;
+static uint64_t unknown_in(const step *of, uint64_t lanes) {
+    return (of->node.varying ? lanes : lanes != 0) & ~of->known;
 }
 
-static bool have_operands(qc_interpreter *interpreter, const step *of, unsigned lane) {
+/* Returns whether the values in some lanes are known, and otherwise asks for them. */
+static bool have(qc_interpreter *interpreter, step *of, uint64_t lanes) {
+    of->used |= lanes != 0;
+    uint64_t unknown = unknown_in(of, lanes);
+    if (unknown)
+        QC_PUSH(interpreter->arena, &interpreter->stack, (request){of, unknown});
+    return !unknown;
+}
+
+static uint64_t held_bits(const step *of, uint64_t lanes) {
+    uint64_t bits = 0;
+    for (uint64_t rest = lanes; rest; rest &= rest - 1)
+        bits |= held(of, (unsigned)__builtin_ctzll(rest)) ? rest & -rest : 0;
+    return bits;
+}
+
+static bool have_chosen_arms(qc_interpreter *interpreter, const step *select, uint64_t lanes) {
+    uint64_t taken = held_bits(select->operands[0], lanes);
+    bool has_first = have(interpreter, select->operands[1], taken);
+    return have(interpreter, select->operands[2], lanes & ~taken) && has_first;
+}
+
+static bool have_lanes_read(qc_interpreter *interpreter, const step *read, uint64_t lanes) {
+    uint64_t sources = 0;
+    for (uint64_t rest = lanes; rest; rest &= rest - 1) {
+        uint64_t source = held(read->operands[1], (unsigned)__builtin_ctzll(rest));
+        sources |= (uint64_t)1 << source % interpreter->program->terms->lanes;
+    }
+    return have(interpreter, read->operands[0], sources);
+}
+
+static bool have_operands(qc_interpreter *interpreter, const step *of, uint64_t lanes) {
     step *const *operands = of->operands;
-    unsigned lanes = interpreter->program->terms->lanes;
     if (of->node.operation == QC_SELECT)
-        return have(interpreter, operands[0], lane) &&
-               have(interpreter, operands[held(operands[0], lane) ? 1 : 2], lane);
+        return have(interpreter, operands[0], lanes) && have_chosen_arms(interpreter, of, lanes);
     if (of->node.operation == QC_READ_LANE)
-        return have(interpreter, operands[1], lane) &&
-               have(interpreter, operands[0], (unsigned)(held(operands[1], lane) % lanes));
-    bool all = true;
+        return have(interpreter, operands[1], lanes) && have_lanes_read(interpreter, of, lanes);
     if (of->node.operation == QC_BALLOT)
-        for (unsigned i = 0; i < lanes; i++)
-            all &= have(interpreter, operands[0], i);
+        return have(interpreter, operands[0], qc_mask(interpreter->program->terms->lanes));
+    bool all = true;
     for (unsigned i = 0; i < QC_MOST_OPERANDS && operands[i]; i++)
-        all &= have(interpreter, operands[i], lane);
+        all &= have(interpreter, operands[i], lanes);
     return all;
 }
 
-/* The stack is explicit since graphs are deep. */
-uint64_t qc_interpreter_value(qc_interpreter *interpreter, qc_term term, unsigned lane) {
+static void ask_engine(qc_interpreter *interpreter, step *of, uint64_t lanes) {
+    for (uint64_t rest = lanes; rest; rest &= rest - 1) {
+        unsigned lane = (unsigned)__builtin_ctzll(rest);
+        of->values[lane] = interpreter->engine.compute(interpreter->engine.context, of->term, lane);
+        of->known |= rest & -rest;
+    }
+}
+
+/* Gives a term's step, with its values known in some lanes. The stack is explicit since graphs are deep. */
+static const step *work_out(qc_interpreter *interpreter, qc_term term, uint64_t lanes) {
     assert(interpreter->steps && term < interpreter->handle_count && interpreter->steps[term]);
     step *root = interpreter->steps[term];
-    if (have(interpreter, root, lane))
-        return held(root, lane);
-    if (interpreter->engine.compute) {
-        interpreter->stack.count--;
-        root->values[slot(root, lane)] =
-            interpreter->engine.compute(interpreter->engine.context, term, slot(root, lane));
-        root->known |= (uint64_t)1 << slot(root, lane);
-    }
+    if (have(interpreter, root, lanes))
+        return root;
+    if (interpreter->engine.compute)
+        ask_engine(interpreter, root, interpreter->stack.items[--interpreter->stack.count].lanes);
     while (interpreter->stack.count) {
         request top = interpreter->stack.items[interpreter->stack.count - 1];
-        if (!(top.step->known >> top.lane & 1)) {
-            if (!have_operands(interpreter, top.step, top.lane))
-                continue;
-            top.step->values[top.lane] = compute(interpreter, top.step, top.lane, NULL);
-            top.step->known |= (uint64_t)1 << top.lane;
+        uint64_t unknown = unknown_in(top.step, top.lanes);
+        if (unknown && !have_operands(interpreter, top.step, unknown))
+            continue;
+        for (uint64_t rest = unknown; rest; rest &= rest - 1) {
+            unsigned lane = (unsigned)__builtin_ctzll(rest);
+            top.step->values[lane] = compute(interpreter, top.step, lane, NULL);
         }
+        top.step->known |= unknown;
         interpreter->stack.count--;
     }
-    return held(root, lane);
+    return root;
+}
+
+uint64_t qc_interpreter_value(qc_interpreter *interpreter, qc_term term, unsigned lane) {
+    return held(work_out(interpreter, term, (uint64_t)1 << lane), lane);
+}
+
+uint64_t qc_interpreter_ballot(qc_interpreter *interpreter, qc_term term, uint64_t lanes) {
+    return held_bits(work_out(interpreter, term, lanes), lanes);
 }
 
 /* Gives a load its value in a lane, and forgets whatever was computed from the value before. */
@@ -364,8 +401,10 @@ static qc_status make_accesses(qc_interpreter *interpreter, qc_wave *wave) {
     const qc_terms *terms = interpreter->program->terms;
     for (size_t i = 0; i < interpreter->program->accesses.count; i++) {
         const qc_access *access = &interpreter->program->accesses.items[i];
-        bool varying = qc_access_is_varying(terms, access);
-        for (uint64_t rest = lanes_of(interpreter, varying); rest; rest &= rest - 1) {
+        uint64_t lanes = lanes_of(interpreter, qc_access_is_varying(terms, access));
+        /* This only saves time. Each lane asks again, since a load may change what was worked out. */
+        work_out(interpreter, access->address, qc_interpreter_ballot(interpreter, access->guard, lanes));
+        for (uint64_t rest = lanes; rest; rest &= rest - 1) {
             unsigned lane = (unsigned)__builtin_ctzll(rest);
             if (!qc_interpreter_value(interpreter, access->guard, lane))
                 continue;
@@ -381,11 +420,12 @@ static qc_status make_writes(qc_interpreter *interpreter, qc_wave *wave, const q
     qc_status event = QC_DONE;
     for (size_t i = 0; i < interpreter->program->writes.count; i++) {
         const qc_write *write = &interpreter->program->writes.items[i];
-        for (uint64_t rest = lanes_of(interpreter, write->varying); rest; rest &= rest - 1) {
+        uint64_t lanes =
+            qc_interpreter_ballot(interpreter, write->guard, lanes_of(interpreter, write->varying));
+        const step *written = work_out(interpreter, write->value, lanes);
+        for (uint64_t rest = lanes; rest; rest &= rest - 1) {
             unsigned lane = (unsigned)__builtin_ctzll(rest);
-            if (!qc_interpreter_value(interpreter, write->guard, lane))
-                continue;
-            uint32_t value = (uint32_t)qc_interpreter_value(interpreter, write->value, lane);
+            uint32_t value = (uint32_t)held(written, lane);
             if (write->location == QC_AT_EVENT)
                 event = (qc_status)value;
             else

@@ -1,4 +1,4 @@
-/* The reference interpreter: runs a program on a wave, one operation and one lane at a time. */
+/* The reference interpreter: runs a program on a wave, one operation at a time. */
 #ifndef QC_EVAL_INTERPRET_H
 #define QC_EVAL_INTERPRET_H
 
@@ -25,6 +25,8 @@ bool qc_interpreter_met_rare_case(const qc_interpreter *interpreter);
 /* Has later runs also compute a term of the program's table, whose value qc_interpreter_value then gives. */
 void qc_interpreter_watch(qc_interpreter *interpreter, qc_term term);
 uint64_t qc_interpreter_value(qc_interpreter *interpreter, qc_term term, unsigned lane);
+/* Those of some lanes, a bit for each, in which such a term is not 0. It is quicker than asking for each. */
+uint64_t qc_interpreter_ballot(qc_interpreter *interpreter, qc_term term, uint64_t lanes);
 
 /* Has later runs make the varying accesses and writes of these lanes only, a bit for each. */
 void qc_interpreter_choose_lanes(qc_interpreter *interpreter, uint64_t lanes);

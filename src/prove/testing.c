@@ -268,10 +268,12 @@ static void fill(qc_search *search, wave_kind kind) {
 static bool try_interpreted(qc_search *search, unsigned *lane) {
     const qc_terms *terms = search->miter->terms;
     qc_interpret(search->interpreter, search->wave, &search->instruction);
-    for (*lane = 0; *lane < (qc_is_varying(terms, search->term) ? terms->lanes : 1); ++*lane)
-        if (qc_interpreter_value(search->interpreter, search->term, *lane))
-            return true;
-    return false;
+    /* One lane is often enough, and a large term is dear in all of them. */
+    uint64_t set = qc_interpreter_ballot(search->interpreter, search->term, 1);
+    if (!set)
+        set = qc_interpreter_ballot(search->interpreter, search->term, qc_mask(terms->lanes));
+    *lane = set ? (unsigned)__builtin_ctzll(set) : 0;
+    return set != 0;
 }
 
 static bool try_natively(qc_search *search, unsigned *lane) {
