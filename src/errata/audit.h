@@ -59,6 +59,7 @@ typedef struct {
     bool ignores_flags;
     bool wants_no_witness; /* none will be shown, so none is made small or traced */
     qc_patience patience;
+    const qc_state_values *likely_inputs; /* that its proofs try first; or NULL */
 } qc_audit;
 
 /* What a check knows of a finding. */
@@ -105,6 +106,8 @@ void qc_blame_line(const qc_audit *audit, unsigned line, qc_finding *finding);
 qc_subject *qc_subject_with_text(const qc_audit *audit, const qc_source *source);
 /* Whether a subject has pseudocode in a reading. */
 bool qc_has_text(const qc_subject *subject, qc_reading reading);
+/* The instructions that the subject's text calls. */
+qc_subjects qc_called_instructions(const qc_audit *audit);
 
 /* A copy for a question on the side, which has no witness. */
 qc_audit qc_side_audit(const qc_audit *audit, qc_patience patience);

@@ -119,10 +119,24 @@ static bool is_identical(const qc_audit *audit, const qc_subject *other) {
     return true;
 }
 
+/* The guest may be NULL. An input that tells it from the subject shows the texts' own difference, where
+ * another might show only that of the generations. */
+static qc_verdict compare_with(const qc_audit *audit, const qc_subject *other, const qc_subject *guest) {
+    qc_diagnostics ignored = {.arena = audit->arena};
+    qc_audit hasty = *audit, guided = *audit;
+    hasty.patience = QC_HASTY;
+    if (guest) {
+        const qc_verdict at_home = qc_audit_proof(&hasty, guest, &ignored);
+        if (at_home.kind == QC_EQUIVALENT)
+            return at_home;
+        guided.likely_inputs = at_home.counterexample ? &at_home.counterexample->inputs : NULL;
+    }
+    return qc_audit_proof(&guided, other, &ignored);
+}
+
 /* Each try is cheaper than the next, and the last gives a counterexample that both manuals can replay. */
 static bool finds_agreement(const qc_audit *audit, const qc_subjects *others, qc_verdict *verdicts) {
-    qc_diagnostics ignored = {.arena = audit->arena};
-    qc_audit hasty = qc_side_audit(audit, QC_HASTY);
+    const qc_audit hasty = qc_side_audit(audit, QC_HASTY);
     for (size_t i = 0; i < others->count; i++)
         if (is_same_text(audit, audit->subject, others->items[i]))
             return true;
@@ -142,9 +156,7 @@ static bool finds_agreement(const qc_audit *audit, const qc_subjects *others, qc
         verdicts[i].kind = QC_UNSUPPORTED;
         if (repeats)
             continue;
-        if (guests.items[i] && qc_audit_proof(&hasty, guests.items[i], &ignored).kind == QC_EQUIVALENT)
-            return true;
-        verdicts[i] = qc_audit_proof(has_example ? &hasty : audit, others->items[i], &ignored);
+        verdicts[i] = compare_with(has_example ? &hasty : audit, others->items[i], guests.items[i]);
         has_example |= verdicts[i].kind == QC_DIFFERENT;
         if (verdicts[i].kind == QC_EQUIVALENT)
             return true;

@@ -159,16 +159,22 @@ static bool is_touched_by_corrections(qc_arena *arena, const item *task) {
            qc_check(arena, subject, &(qc_lower_options){0}, NULL)->corrections.count > 0;
 }
 
-/* An instruction's own correction, or else the first of an instruction that it calls; or NULL. */
-static const qc_section *nearest_correction(qc_arena *arena, const qc_subject *subject) {
+/* An instruction's own correction, or else the first of an instruction that it calls, or else any other that
+ * it uses; or NULL. */
+static const qc_section *nearest_correction(const qc_audit *audit) {
+    const qc_subject *subject = audit->subject;
     if (!subject || subject->correction)
         return subject ? subject->correction : NULL;
-    const qc_sections used = qc_check(arena, subject, &(qc_lower_options){0}, NULL)->corrections;
+    const qc_subjects called = qc_called_instructions(audit);
+    for (size_t i = 0; i < called.count; i++)
+        if (called.items[i]->correction)
+            return called.items[i]->correction;
+    const qc_sections used = qc_check(audit->arena, subject, &(qc_lower_options){0}, NULL)->corrections;
     return used.count ? used.items[0] : NULL;
 }
 
 static void mark_corrected(const qc_audit *printed, const item *task) {
-    const qc_section *correction = nearest_correction(printed->arena, task->subject);
+    const qc_section *correction = nearest_correction(printed);
     qc_audit corrected = new_audit(printed->arena, printed->plan, QC_READING_CORRECTED, task->subject);
     corrected = qc_side_audit(&corrected, correction ? QC_CURSORY : QC_HASTY);
     task->family->run(&corrected);
@@ -183,7 +189,8 @@ static void mark_corrected(const qc_audit *printed, const item *task) {
             (unanswered & QC_CHECK_BIT(finding->check) && !correction))
             continue;
         finding->corrected = true;
-        finding->correction = reason;
+        if (!finding->correction)
+            finding->correction = reason;
     }
 }
 

@@ -196,8 +196,33 @@ qc_verdict qc_audit_proof(const qc_audit *audit, const qc_subject *other, qc_dia
                                       .brief = audit->wants_no_witness,
                                       .ignore_flags = audit->ignores_flags,
                                       .in_bulk = true,
+                                      .likely_inputs = audit->likely_inputs,
                                       .milliseconds = QC_AUDIT_MILLISECONDS,
                                       .effort = QC_AUDIT_EFFORT / shares[audit->patience]};
     return qc_prove(audit->arena, audit->subject, other, qc_copy(audit->arena, &options, sizeof options),
                     diagnostics);
+}
+
+typedef struct {
+    const qc_audit *audit;
+    qc_subjects found;
+} call_search;
+
+static void note_call(qc_expression *expression, void *context) {
+    call_search *search = context;
+    qc_arena *arena = search->audit->arena;
+    const qc_isa *isa = search->audit->subject->isa;
+    const qc_entry *entry =
+        expression->kind == QC_EXPRESSION_CALL ? qc_isa_find(isa, expression->call.name) : NULL;
+    if (entry)
+        QC_PUSH(arena, &search->found, qc_subject_of(arena, isa, entry));
+}
+
+qc_subjects qc_called_instructions(const qc_audit *audit) {
+    qc_diagnostics ignored = {.arena = audit->arena};
+    qc_body *body = qc_subject_parse(audit->arena, audit->subject, audit->reading, &ignored);
+    call_search search = {.audit = audit};
+    if (body)
+        qc_visit_body(body, note_call, &search);
+    return search.found;
 }

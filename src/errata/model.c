@@ -24,26 +24,6 @@ static bool agrees_but_for_callees(const qc_audit *audit, const qc_subject *mode
     return qc_audit_proof(&hasty, modelled, &(qc_diagnostics){.arena = audit->arena}).kind == QC_EQUIVALENT;
 }
 
-typedef struct {
-    const qc_isa *isa;
-    bool found;
-} call_search;
-
-static void note_call(qc_expression *expression, void *context) {
-    call_search *search = context;
-    search->found |=
-        expression->kind == QC_EXPRESSION_CALL && qc_isa_find(search->isa, expression->call.name);
-}
-
-static bool calls_an_instruction(const qc_audit *audit) {
-    qc_diagnostics ignored = {.arena = audit->arena};
-    qc_body *body = qc_subject_parse(audit->arena, audit->subject, audit->reading, &ignored);
-    call_search search = {.isa = audit->subject->isa};
-    if (body)
-        qc_visit_body(body, note_call, &search);
-    return search.found;
-}
-
 /* The command names a built-in model, which may lack an instruction that is new in this manual. */
 static bool can_be_run(const qc_audit *audit, const qc_subject *modelled) {
     const qc_strings names = qc_core_names(audit->arena);
@@ -78,7 +58,8 @@ void qc_audit_model(qc_audit *audit) {
         return;
     qc_audit corrected = *audit;
     corrected.reading = QC_READING_CORRECTED;
-    if (!subject->correction && calls_an_instruction(audit) && agrees_but_for_callees(&corrected, modelled))
+    if (!subject->correction && qc_called_instructions(audit).count &&
+        agrees_but_for_callees(&corrected, modelled))
         return;
     const qc_verdict verdict = qc_audit_proof(&corrected, modelled, &(qc_diagnostics){.arena = audit->arena});
     if (verdict.kind == QC_UNKNOWN)

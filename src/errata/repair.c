@@ -182,24 +182,28 @@ static bool is_well_formed(const search *self, const qc_subject *edited) {
     return true;
 }
 
-/* An id may hash the very words that an edit changes, so the fault must not come back under another. */
-static bool mends_one(const search *self, const qc_subject *original, const qc_subject *edited,
-                      const qc_finding *finding) {
+/* An id may hash the very words that an edit changes, so the fault must not come back under another.
+ * But a law may tie the text to another with the same fault, so one that equals the model may break that. */
+static bool mends_one(const search *self, const goal *aim, const qc_subject *original,
+                      const qc_subject *edited, const qc_finding *finding) {
     const qc_errata after = check_again(self, edited, finding->check);
     bool is_concerned = qc_finding_concerns(finding, edited->name);
     for (size_t i = 0; is_concerned && i < after.undecided.count; i++)
         if (after.undecided.items[i].checks & QC_CHECK_BIT(finding->check))
             return false;
     const char *id = qc_format(self->audit->arena, "%s%s", edited->name, finding->id + strlen(finding->op));
-    return !qc_has_finding(&after.findings, id) && !adds_findings(self, original, &after, finding->check);
+    if (qc_has_finding(&after.findings, id))
+        return false;
+    return (aim->is_model && finding->check == QC_CHECK_LAW) ||
+           !adds_findings(self, original, &after, finding->check);
 }
 
 /* The instances of an entry share its text, so an edit must suit them all. */
-static bool mends(const search *self, const qc_subjects *edited, const qc_finding *finding) {
+static bool mends(const search *self, const goal *aim, const qc_subjects *edited, const qc_finding *finding) {
     for (size_t i = 0; i < edited->count; i++) {
         bool is_another_encoding = !qc_equal(edited->items[i]->format, finding->format);
         if (!is_another_encoding &&
-            !mends_one(self, self->draft->originals.items[i], edited->items[i], finding))
+            !mends_one(self, aim, self->draft->originals.items[i], edited->items[i], finding))
             return false;
     }
     return true;
@@ -212,7 +216,7 @@ static bool give_repair(const search *self, const goal *aim, const qc_edit *edit
     for (size_t i = 0; i < self->findings->count; i++) {
         qc_finding *finding = &self->findings->items[i];
         if (finding->repair || (aim->only_respells && !is_about_a_name(finding)) ||
-            !mends(self, edited, finding))
+            !mends(self, aim, edited, finding))
             continue;
         if (!repair) {
             repair = QC_NEW(audit->arena, qc_repair);

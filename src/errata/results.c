@@ -167,6 +167,7 @@ static void report_known(qc_audit *audit, const qc_section *section) {
                       (qc_erratum){QC_CHECK_KNOWN, is_measured ? QC_CONFIDENCE_HIGH : QC_CONFIDENCE_MEDIUM,
                                    qc_section_value(audit->arena, section, "amendment"), message,
                                    .witness = witness, .convention = reason ? message : NULL});
+    audit->found.findings.items[audit->found.findings.count - 1].correction = reason;
 }
 
 /* A manual that prints a function for an approximation of it makes no claim to the last bits. */

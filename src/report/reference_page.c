@@ -77,8 +77,13 @@ static void write_errata(const qc_reference *reference, qc_page *page) {
         page->markup->heading(page, "Errata");
     for (size_t i = 0; i < reference->errata.count; i++) {
         const qc_finding *erratum = &reference->errata.items[i];
+        /* The message of a finding that speaks for several is about the first. */
+        const char *whose =
+            erratum->ops.count > 1
+                ? qc_format(page->out->arena, "as in %s and %zu more: ", erratum->op, erratum->ops.count - 1)
+                : "";
         page->markup->item(page, qc_check_name(erratum->check),
-                           qc_format(page->out->arena, "%s (%s confidence, %s)", erratum->message,
+                           qc_format(page->out->arena, "%s%s (%s confidence, %s)", whose, erratum->message,
                                      qc_confidence_name(erratum->confidence),
                                      erratum->corrected ? "corrected" : "not corrected"));
     }

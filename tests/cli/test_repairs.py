@@ -192,6 +192,12 @@ class Conventions(Invented):
         finding = self.only("edition", *new, options=("--against", self.manual(*old, name="old")))
         self.assertIn("only this manual writes VCC", finding["message"])
 
+    def test_a_members_page_says_whom_the_message_is_about(self):
+        self.use_empty_home()
+        isa = self.manual(*self.wrapping(4))
+        self.qcode("errata", isa, status=1)
+        self.assertIn("as in V_WRAP0 and 3 more: ", self.qcode("show", f"{isa}:V_WRAP2").stdout)
+
     def test_sure_mistakes_stay_apart(self):
         self.assertEqual(len(self.findings(*(entry(f"V_TOY{n} VOP1 {n}", "D0.u32 = stride") for n in range(3)))), 3)
 
@@ -210,6 +216,7 @@ class Manuals(Case, Witnesses):
     def test_the_confirmed_errata_of_rdna3_get_their_repairs(self):
         expected = {
             "V_CMP_CLASS_F64": (6, "constant"),
+            "V_CMPX_CLASS_F64": (6, "constant"),
             "V_SUBREV_CO_CI_U32": (2, "exchange"),
             "S_SETREG_B32": (6, "added-line"),
         }
@@ -221,6 +228,14 @@ class Manuals(Case, Witnesses):
         hunk = found["V_CMP_CLASS_F64"]["repair"].split("\n")[3:]
         (old,), (new,) = ([line[1:] for line in hunk if line.startswith(mark)] for mark in "-+")
         self.assertEqual(old.replace("1023", "2047"), new)
+
+    def test_a_witness_and_a_correction_are_of_the_same_fault(self):
+        records = self.records("errata", "cdna4", "--op=V_MAX_F16", "--op=V_MAX3_F32", status=1)
+        found = {(finding["op"], finding["check"]): finding for finding in records}
+        for key in ("V_MAX_F16", "edition"), ("V_MAX3_F32", "law"):
+            self.assertIn("sign of a zero", found[key]["correction"])
+            self.assertIn("-0.0", str(found[key]["witness"]["floats"]))
+        self.assertIn("quiet NaNs", found["V_MAX3_F32", "known"]["correction"])
 
     def test_each_eval_command_gives_the_printed_outputs(self):
         sample = "V_CMPX_EQ_?32 V_COS_F32 V_DIV_*_F32 V_LERP_U8 V_LDEXP_F32 DS_CMPST_B32 DS_PK_ADD_F16".split()
