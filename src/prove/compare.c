@@ -1,5 +1,7 @@
 #include "prove/compare.h"
 
+#include <string.h>
+
 #include "base/pool.h"
 #include "prove/causes.h"
 
@@ -83,9 +85,15 @@ static qc_comparison judge_both(qc_arena *arena, const qc_subject *a, const qc_s
 static qc_comparison judge_and_explain(qc_arena *arena, const qc_subject *a, const qc_subject *b,
                                        const qc_prove_options *options) {
     qc_miters miters[2];
-    qc_comparison comparison = judge_both(arena, a, b, options, miters);
     if (!options->finds_causes || options->assumption || !a->entry || !b->entry)
-        return comparison;
+        return judge_both(arena, a, b, options, miters);
+    /* The search treats its two sides differently, and its result must not depend on which was named first.
+     */
+    if (strcmp(a->isa->name, b->isa->name) > 0) {
+        const qc_comparison turned = judge_and_explain(arena, b, a, options);
+        return qc_reversed_comparison(arena, &turned);
+    }
+    qc_comparison comparison = judge_both(arena, a, b, options, miters);
     if (comparison.corrected && comparison.corrected->kind == QC_DIFFERENT)
         qc_find_causes(&miters[1], comparison.corrected);
     else if (comparison.verdict.kind == QC_DIFFERENT)

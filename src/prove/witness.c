@@ -261,9 +261,14 @@ static qc_state_values inputs_of(const qc_miter *miter, const qc_model *model, q
     return inputs;
 }
 
-/* `size` is that of both programs. */
-static void shrink(trial *test, qc_state_values *inputs, size_t size) {
+/* Roughly the work of one run of both sides. */
+static size_t size_of(const qc_miter *miter) {
+    return 100 + qc_program_size(&miter->lowered[0]->program) + qc_program_size(&miter->lowered[1]->program);
+}
+
+static void shrink(trial *test, qc_state_values *inputs) {
     const qc_miter *miter = test->miter;
+    size_t size = size_of(miter);
     qc_state *states[2];
     run_sides(test, miter->arena, inputs, states);
     unsigned tries =
@@ -285,21 +290,40 @@ static trial new_trial(const qc_miter *miter) {
     return test;
 }
 
+/* Inputs that name no wave size are for the miter's, which a side may not take by default. */
+static qc_state_values with_wave_size(const qc_miter *miter, qc_state_values inputs) {
+    const qc_state_name name = qc_plain_name(QC_NAME_WAVE);
+    unsigned lanes = miter->terms->lanes;
+    if (qc_value_named(&inputs, &name) || (miter->subjects[0]->isa->features.narrowest_wave == lanes &&
+                                           miter->subjects[1]->isa->features.narrowest_wave == lanes))
+        return inputs;
+    inputs.capacity = inputs.count;
+    QC_PUSH(miter->arena, &inputs, qc_small_value(miter->arena, name, lanes));
+    return inputs;
+}
+
 qc_counterexample *qc_replay_inputs(const qc_miter *miter, const qc_state_values *inputs) {
     trial test = new_trial(miter);
-    return tells_apart(inputs, &test) ? replay(&test, inputs) : NULL;
+    const qc_state_values sized = with_wave_size(miter, *inputs);
+    return tells_apart(&sized, &test) ? replay(&test, &sized) : NULL;
+}
+
+qc_counterexample *qc_illustrate(const qc_miter *pair, const qc_miter *varied, qc_state_values inputs) {
+    trial cause = new_trial(varied), test = new_trial(pair);
+    qc_state *states[2];
+    shrink(&cause, &inputs);
+    if (!run_sides(&test, pair->arena, &inputs, states) || test.met_unknown[0] || test.met_unknown[1])
+        return NULL;
+    return explain(&test, &inputs, states);
 }
 
 qc_counterexample *qc_replay_model(const qc_miter *miter, const qc_model *model, const char **reason) {
     trial test = new_trial(miter);
     bool masks[QC_OPERAND_COUNT] = {0};
-    size_t size = 100;
-    for (unsigned side = 0; side < 2; side++) {
-        const qc_lowered *lowered = miter->lowered[side];
-        size += qc_program_size(&lowered->program);
+    size_t size = size_of(miter);
+    for (unsigned side = 0; side < 2; side++)
         for (unsigned operand = 0; operand < QC_OPERAND_COUNT; operand++)
-            masks[operand] |= lowered->signature.operands[operand].mask;
-    }
+            masks[operand] |= miter->lowered[side]->signature.operands[operand].mask;
     qc_model assumed = with_assumed_mode(miter, model);
     /* A difference in the wave as a whole usually comes from one lane, though not from the model's own. */
     for (unsigned i = 0; i < miter->terms->lanes && size < SHRINKING_TERMS / QC_MAX_LANES; i++) {
@@ -316,7 +340,7 @@ qc_counterexample *qc_replay_model(const qc_miter *miter, const qc_model *model,
         if (!tells_apart(&inputs, &test))
             continue;
         if (!miter->options->brief && !miter->is_varied)
-            shrink(&test, &inputs, size);
+            shrink(&test, &inputs);
         example = replay(&test, &inputs);
     }
     if (!example && test.reason)

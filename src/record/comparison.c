@@ -61,23 +61,25 @@ bool qc_encoding_changed(const qc_comparison *comparison) {
     return false;
 }
 
+qc_comparison qc_reversed_comparison(qc_arena *arena, const qc_comparison *comparison) {
+    qc_comparison reversed = *comparison;
+    for (unsigned side = 0; side < 2; side++) {
+        reversed.names[side] = comparison->names[!side];
+        reversed.corrections[side] = comparison->corrections[!side];
+        reversed.encodings[side] = comparison->encodings[!side];
+    }
+    reversed.verdict = qc_reversed_verdict(arena, comparison->verdict);
+    if (comparison->corrected) {
+        reversed.corrected = QC_NEW(arena, qc_verdict);
+        *reversed.corrected = qc_reversed_verdict(arena, *comparison->corrected);
+    }
+    return reversed;
+}
+
 qc_comparisons qc_reversed_diff(qc_arena *arena, const qc_comparisons *diff) {
     qc_comparisons reversed = {0};
-    for (size_t i = 0; i < diff->count; i++) {
-        const qc_comparison *old = &diff->items[i];
-        qc_comparison turned = *old;
-        for (unsigned side = 0; side < 2; side++) {
-            turned.names[side] = old->names[!side];
-            turned.corrections[side] = old->corrections[!side];
-            turned.encodings[side] = old->encodings[!side];
-        }
-        turned.verdict = qc_reversed_verdict(arena, old->verdict);
-        if (old->corrected) {
-            turned.corrected = QC_NEW(arena, qc_verdict);
-            *turned.corrected = qc_reversed_verdict(arena, *old->corrected);
-        }
-        QC_PUSH(arena, &reversed, turned);
-    }
+    for (size_t i = 0; i < diff->count; i++)
+        QC_PUSH(arena, &reversed, qc_reversed_comparison(arena, &diff->items[i]));
     return reversed;
 }
 

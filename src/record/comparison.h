@@ -62,7 +62,8 @@ bool qc_is_renamed(const qc_comparison *comparison);
 /* Whether a diff's pair has another format or opcode number on its second side. */
 bool qc_encoding_changed(const qc_comparison *comparison);
 
-/* A diff as it reads from its second ISA to its first, in the same order. */
+/* As it reads from its second side to its first. A diff keeps its order. */
+qc_comparison qc_reversed_comparison(qc_arena *arena, const qc_comparison *comparison);
 qc_comparisons qc_reversed_diff(qc_arena *arena, const qc_comparisons *diff);
 
 void qc_pack_comparison(qc_packer *packer, qc_comparison *comparison);

@@ -108,15 +108,17 @@ static void put_pairing(json_t *object, const qc_comparison *comparison) {
         json_object_set_new(object, "encoding_changed", json_boolean(qc_encoding_changed(comparison)));
 }
 
-static void put_causes(json_t *object, const qc_verdict *verdict) {
+static void put_causes(qc_arena *arena, json_t *object, const qc_verdict *verdict) {
     json_t *names = json_array(), *details = json_array();
     for (size_t i = 0; i < verdict->causes.count; i++) {
         const qc_cause *cause = &verdict->causes.items[i];
         json_array_append_new(names, qc_json_text(cause->name));
-        json_array_append_new(details,
-                              json_pack("{so so so so sb}", "name", qc_json_text(cause->name), "about",
-                                        qc_json_text(cause->about), "a", qc_json_text(cause->sides[0]), "b",
-                                        qc_json_text(cause->sides[1]), "ordinary", cause->is_ordinary));
+        json_t *detail = json_pack("{so so so so sb}", "name", qc_json_text(cause->name), "about",
+                                   qc_json_text(cause->about), "a", qc_json_text(cause->sides[0]), "b",
+                                   qc_json_text(cause->sides[1]), "ordinary", cause->is_ordinary);
+        if (cause->example)
+            json_object_set_new(detail, "counterexample", counterexample_json(arena, cause->example));
+        json_array_append_new(details, detail);
     }
     json_object_set_new(object, "causes", names);
     json_object_set_new(object, "causes_complete", json_boolean(verdict->has_all_causes));
@@ -137,7 +139,7 @@ json_t *qc_json_comparison(const qc_comparison *comparison) {
         json_object_set_new(object, "corrected_reading", corrected_json(arena, comparison));
     const qc_verdict *differing = qc_differing_verdict(comparison);
     if (differing && (differing->causes.count || comparison->paired_by != QC_NOT_PAIRED))
-        put_causes(object, differing);
+        put_causes(arena, object, differing);
     put_pairing(object, comparison);
     qc_json_put_text(object, "topic", comparison->topic);
     qc_arena_free(arena);

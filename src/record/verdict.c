@@ -56,6 +56,8 @@ void qc_sort_causes(qc_causes *causes) {
 /* ---- The other direction ---- */
 
 static qc_counterexample *reversed_example(qc_arena *arena, const qc_counterexample *example) {
+    if (!example)
+        return NULL;
     qc_counterexample *reversed = QC_NEW(arena, qc_counterexample);
     reversed->inputs = example->inputs;
     for (unsigned side = 0; side < 2; side++) {
@@ -75,13 +77,16 @@ qc_verdict qc_reversed_verdict(qc_arena *arena, qc_verdict verdict) {
     qc_verdict reversed = verdict;
     if (verdict.kind == QC_ADDED || verdict.kind == QC_REMOVED)
         reversed.kind = verdict.kind == QC_ADDED ? QC_REMOVED : QC_ADDED;
-    if (verdict.counterexample)
-        reversed.counterexample = reversed_example(arena, verdict.counterexample);
+    reversed.counterexample = reversed_example(arena, verdict.counterexample);
     reversed.causes = (qc_causes){0};
     for (size_t i = 0; i < verdict.causes.count; i++) {
         const qc_cause *old = &verdict.causes.items[i];
         QC_PUSH(arena, &reversed.causes,
-                (qc_cause){old->name, old->about, {old->sides[1], old->sides[0]}, old->is_ordinary});
+                (qc_cause){old->name,
+                           old->about,
+                           {old->sides[1], old->sides[0]},
+                           old->is_ordinary,
+                           reversed_example(arena, old->example)});
     }
     return reversed;
 }
@@ -152,6 +157,7 @@ static void pack_cause(qc_packer *packer, qc_cause *cause) {
     for (unsigned side = 0; side < 2; side++)
         qc_pack_string(packer, &cause->sides[side]);
     QC_PACK(packer, cause->is_ordinary);
+    QC_PACK_OPTIONAL(packer, cause->example, pack_counterexample);
 }
 
 void qc_pack_verdict(qc_packer *packer, qc_verdict *verdict) {

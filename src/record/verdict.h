@@ -74,6 +74,8 @@ typedef struct {
     const char *about;    /* what differs, in words */
     const char *sides[2]; /* what each side does about that, such as "clears it"; or NULL */
     bool is_ordinary;     /* it was seen to change a result on ordinary inputs */
+    qc_counterexample
+        *example; /* of the pair, on which this cause acts. NULL for a lone cause, and for a few others */
 } qc_cause;
 typedef QC_LIST(qc_cause) qc_causes;
 

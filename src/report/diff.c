@@ -84,7 +84,7 @@ static void add_line(const qc_comparison *comparison, qc_text *out) {
     qc_text_add_char(out, '\n');
 }
 
-/* The pair with the fewest other causes, whose counterexample is the likeliest to show this one. */
+/* The pair with the fewest other causes. */
 static const qc_comparison *plainest_pair(const qc_cause_group *group) {
     const qc_comparison *plainest = group->pairs.items[0];
     for (size_t i = 1; i < group->pairs.count; i++)
@@ -94,12 +94,24 @@ static const qc_comparison *plainest_pair(const qc_cause_group *group) {
     return plainest;
 }
 
+/* A copy whose counterexample is that of one of its causes. */
+static const qc_comparison *showing(qc_arena *arena, const qc_comparison *pair, const char *cause) {
+    qc_comparison *copy = qc_copy(arena, pair, sizeof *pair);
+    qc_verdict *verdict = &copy->verdict;
+    if (qc_differing_verdict(pair) == pair->corrected)
+        verdict = copy->corrected = qc_copy(arena, pair->corrected, sizeof *pair->corrected);
+    for (size_t i = 0; i < verdict->causes.count; i++)
+        if (qc_equal(verdict->causes.items[i].name, cause) && verdict->causes.items[i].example)
+            verdict->counterexample = verdict->causes.items[i].example;
+    return copy;
+}
+
 void qc_describe_cause(const qc_diff_summary *summary, const qc_cause_group *group, qc_text *out) {
     qc_text_format(out, "%s (%zu): %s\n", group->cause.name, group->pairs.count,
                    qc_cause_text(out->arena, &group->cause, summary->labels));
     for (size_t i = 0; i < group->pairs.count; i++)
-        add_line(group->pairs.items[i], out);
-    const qc_comparison *example = plainest_pair(group);
+        add_line(showing(out->arena, group->pairs.items[i], group->cause.name), out);
+    const qc_comparison *example = showing(out->arena, plainest_pair(group), group->cause.name);
     const char *labels[2];
     for (unsigned side = 0; side < 2; side++)
         labels[side] = qc_format(out->arena, "%s:%s", summary->labels[side], example->names[side]);

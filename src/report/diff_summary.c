@@ -35,6 +35,9 @@ static void add_to_group(qc_arena *arena, qc_diff_summary *summary, const qc_cau
         group = &summary->groups.items[summary->groups.count - 1];
     }
     group->cause.is_ordinary |= cause->is_ordinary;
+    /* The longer words add what holds only of some pairs, such as a correction. */
+    if (strlen(cause->about) < strlen(group->cause.about))
+        group->cause.about = cause->about;
     if (!says_the_same(&group->cause, cause))
         group->cause.sides[0] = group->cause.sides[1] = NULL;
     QC_PUSH(arena, &group->pairs, pair);

@@ -92,6 +92,19 @@ static void add_inputs(const qc_counterexample *example, qc_text *out) {
         qc_text_add(out, "all zeros");
 }
 
+const char *qc_example_gist(qc_arena *arena, const qc_counterexample *example) {
+    if (!example || example->differences.count == 0)
+        return NULL;
+    const qc_state_value *values = example->differences.items[0].values;
+    qc_text gist = {.arena = arena};
+    add_inputs(example, &gist);
+    qc_text_format(&gist, " gives %s = ", qc_name_text(arena, &values[0].name));
+    add_value(&values[0], &gist);
+    qc_text_add(&gist, " against ");
+    add_value(&values[1], &gist);
+    return qc_text_string(&gist);
+}
+
 static void describe_difference(const qc_difference *difference, const char *const *labels, qc_text *out) {
     int width = (int)(strlen(labels[0]) > strlen(labels[1]) ? strlen(labels[0]) : strlen(labels[1]));
     for (unsigned side = 0; side < 2; side++) {
@@ -147,6 +160,9 @@ static void describe_causes(const qc_verdict *verdict, const char *const *labels
     for (size_t i = 0; i < verdict->causes.count; i++) {
         const qc_cause *cause = &verdict->causes.items[i];
         qc_text_format(out, "  cause: %s (%s)\n", qc_cause_text(out->arena, cause, labels), cause->name);
+        const char *gist = qc_example_gist(out->arena, cause->example);
+        if (gist)
+            qc_text_format(out, "         %s\n", gist);
     }
     if (verdict->causes.count)
         qc_text_format(out, "         %s\n", qc_other_causes_text(verdict));
@@ -189,19 +205,12 @@ static const qc_verdict *telling_verdict(const qc_comparison *comparison) {
 
 const char *qc_comparison_gist(qc_arena *arena, const qc_comparison *comparison) {
     const qc_verdict *verdict = telling_verdict(comparison);
-    const qc_counterexample *example = verdict->counterexample;
-    if (!example || example->differences.count == 0)
+    const char *gist = qc_example_gist(arena, verdict->counterexample);
+    if (!gist)
         return verdict->reason ? verdict->reason : "";
-    const qc_state_value *values = example->differences.items[0].values;
-    qc_text gist = {.arena = arena};
-    add_inputs(example, &gist);
-    qc_text_format(&gist, " gives %s = ", qc_name_text(arena, &values[0].name));
-    add_value(&values[0], &gist);
-    qc_text_add(&gist, " against ");
-    add_value(&values[1], &gist);
-    if (verdict->equal_when)
-        qc_text_format(&gist, "; equal when: %s", qc_conditions_text(arena, verdict->equal_when));
-    return qc_text_string(&gist);
+    if (!verdict->equal_when)
+        return gist;
+    return qc_format(arena, "%s; equal when: %s", gist, qc_conditions_text(arena, verdict->equal_when));
 }
 
 void qc_summarise_comparison(const qc_comparison *comparison, qc_text *out) {

@@ -21,6 +21,8 @@ const char *qc_other_causes_text(const qc_verdict *verdict);
 
 /* The sentence that goes with a counterexample's inputs. */
 extern const char qc_unlisted_inputs[];
+/* Its inputs and its first difference in one line; or NULL, also for NULL. */
+const char *qc_example_gist(qc_arena *arena, const qc_counterexample *example);
 /* NULL if there are no fields. */
 const char *qc_resource_text(qc_arena *arena, const qc_resource_fields *fields);
 

@@ -64,6 +64,20 @@ class Toys(Case):
                      for op, record in self.causes(isas=isas).items()}
             self.assertEqual(found, {op: (row[2], True) for op, row in TEXTS.items()})
 
+    def test_a_helper_that_only_suits_one_sides_text_is_no_cause(self):
+        self.toys({"V_SPELT": ("D0.u32 = trimmed(S0.u32 & 0xffU)", "D0.u32 = trimmed(S0.u32)"),
+                   "V_TURNED": ("D0.u32 = trimmed(S0.u32)", "D0.u32 = trimmed(S0.u32 & 0xffU)")})
+        forth, back = self.causes(), self.causes(isas=("new.isa", "old.isa"))
+        self.assertEqual([record["causes"] for record in (*forth.values(), *back.values())], [["text"]] * 4)
+
+    def test_each_of_several_causes_has_a_counterexample(self):
+        self.toys({"V_HIDDEN": TEXTS["V_HIDDEN"]})
+        scaled, trimmed = (cause["counterexample"] for cause in self.causes()["V_HIDDEN"]["cause_details"])
+        self.assertEqual((list(scaled["in"]), trimmed["in"]), (["S0"], {"S1": "0x00012345"}))
+        self.assertEqual((trimmed["a_out"], trimmed["b_out"]), ({"D0": "0x00000000"}, {"D0": "0x00012345"}))
+        listed = self.diff("--cause", "trimmed").stdout
+        self.assertIn("V_HIDDEN (scaled, trimmed): S1=0x00012345 gives D0 = 0x00000000 against 0x00012345", listed)
+
     def test_ordinary_causes_come_first(self):
         self.toys({"V_HIDDEN": TEXTS["V_HIDDEN"]})
         details = self.causes()["V_HIDDEN"]["cause_details"]
@@ -120,6 +134,7 @@ class Toys(Case):
                              ("V_CARD", "The manuals agree, but qcode's corrected readings differ.")):
             result = self.qcode("prove", f"old:{op}", f"new:{op}", "--corpus", "corpus", status=1)
             self.assertEqual(result.stdout.splitlines()[0], sentence)
+        self.assertIn("cause: their own pseudocode as qcode corrects it", result.stdout)
 
 
 class RealIsas(Case):
@@ -131,6 +146,7 @@ class RealIsas(Case):
         (record,) = self.records("prove", f"{self.isas[0]}:V_MAX_NUM_F16", f"{self.isas[1]}:V_MAX_F16", status=1)
         self.assertEqual((record["causes"], record["causes_complete"]), (["other-half", "text-nan"], True))
         self.assertEqual([record["cause_details"][0][side] for side in "ab"], ["keeps it", "clears it"])
+        self.assertIn("NaN", str(record["cause_details"][1]["counterexample"]["floats"]))
 
     def test_the_python_module_has_the_causes(self):
         sys.path.insert(0, str(BUILD / "python"))
@@ -142,8 +158,8 @@ class RealIsas(Case):
     def test_each_command_gives_its_outputs_on_native_code(self):
         commands = []
         for record in self.records("diff", *self.isas, *CHOSEN, status=1):
-            for reading in (record, record.get("corrected_reading", {})):
-                example = reading.get("counterexample")
+            for part in (record, record.get("corrected_reading", {}), *record.get("cause_details", ())):
+                example = part.get("counterexample")
                 commands += zip(example["commands"], (example["a_out"], example["b_out"])) if example else []
         self.assertGreater(len(commands), 20)
         for command, outputs in commands:

@@ -123,8 +123,12 @@ static void write_causes(const diff_page *page, const qc_verdict *verdict) {
     qc_html(page->out, "<dt>Causes</dt>");
     for (size_t i = 0; i < verdict->causes.count; i++) {
         const qc_cause *cause = &verdict->causes.items[i];
-        qc_html(page->out, "<dd>%s <code class=\"quiet\">%s</code></dd>",
+        qc_html(page->out, "<dd>%s <code class=\"quiet\">%s</code>",
                 qc_cause_text(page->arena, cause, page->labels), cause->name);
+        const char *gist = qc_example_gist(page->arena, cause->example);
+        if (gist)
+            qc_html(page->out, "<br><small><code>%s</code></small>", gist);
+        qc_html(page->out, "</dd>");
     }
     qc_html(page->out, "<dd><small>%s</small></dd>", qc_other_causes_text(verdict));
 }
