@@ -6,7 +6,7 @@ import subprocess
 import unittest
 
 from harness import EXHAUSTIVE, MANUALS, Case, needs_manuals
-from test_errata import Invented, entry
+from test_errata import SOP2, Invented, entry
 
 LAW = "@law bent\n@says it bends\n@match V_BEND.*\n"
 RIGHT = """// The larger of two, bent.
@@ -193,10 +193,13 @@ class Conventions(Invented):
         self.assertIn("only this manual writes VCC", finding["message"])
 
     def test_a_members_page_says_whom_the_message_is_about(self):
-        self.use_empty_home()
-        isa = self.manual(*self.wrapping(4))
+        # LLVM has these at 0 to 4.
+        numbers = {"S_ADD_CO_U32": 0, "S_SUB_CO_U32": 1, "S_ADD_CO_I32": 2, "S_SUB_CO_I32": 9, "S_ADD_CO_CI_U32": 10}
+        isa = self.manual(*(entry(f"{op} SOP2 {number}", None) for op, number in numbers.items()), SOP2,
+                          *(f"  opcode {op} {number}\n" for op, number in numbers.items()))
         self.qcode("errata", isa, status=1)
-        self.assertIn("as in V_WRAP0 and 3 more: ", self.qcode("show", f"{isa}:V_WRAP2").stdout)
+        page = self.qcode("show", f"{isa}:S_ADD_CO_CI_U32").stdout
+        self.assertIn("as in S_SUB_CO_I32 and 1 more: its SOP2 opcode is 9", page)
 
     def test_sure_mistakes_stay_apart(self):
         self.assertEqual(len(self.findings(*(entry(f"V_TOY{n} VOP1 {n}", "D0.u32 = stride") for n in range(3)))), 3)
