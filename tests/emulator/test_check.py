@@ -260,6 +260,19 @@ class UnwrittenValues(Assembly):
             self.expect([], text.format(0))
             self.expect([f"uninitialised GLOBAL_STORE_B32 {read.split()[0].upper()}"], text.format(4))
 
+    def test_a_structures_padding_is_no_bug(self):
+        for space, off in ("ds", ""), ("scratch", ", off"):
+            for written, size, target in ("b32", "b64", "v[2:3]"), ("b8", "b32", "v2"):
+                self.expect([], f"""v_lshlrev_b32 v4, 3, v0\n {space}_store_{written} v4, v0{off}
+                                    {space}_load_{size} {target}, v4{off}\n s_waitcnt 0
+                                    global_store_{size} v4, {target}, s[2:3]""")
+        self.expect(["uninitialised GLOBAL_STORE_B32 DS_LOAD_U8"], "ds_load_u8 v2, v1\n s_waitcnt 0\n" + STORE)
+
+    def test_the_source_is_that_of_an_active_lane(self):
+        text = "s_mov_b32 exec_lo, 3\n v_mov_b32 v3, v1\n ds_load_b32 v2, v3\n s_waitcnt 0\n" + STORE
+        bug, = self.expect(["uninitialised GLOBAL_STORE_B32 DS_LOAD_B32"], text)
+        self.assertIn("comes from LDS", bug.message)
+
     def test_it_passes_through_memory_and_atomics(self):
         end = "ds_load_b32 v2, v1\n s_waitcnt 0\n" + STORE
         self.expect(["uninitialised GLOBAL_STORE_B32 V_MOV_B32"], "v_mov_b32 v3, v9\n ds_store_b32 v1, v3\n" + end)

@@ -1,5 +1,5 @@
 /* A compiler makes many instructions of one line, by unrolling, inlining and templates. So where the source
- * is known, a bug is known by its culprit's line. */
+ * is known, a bug is known by its culprit's line, unless that is a library's, which any kernel may call. */
 #include "emu/check/sightings.h"
 
 #include <inttypes.h>
@@ -70,7 +70,7 @@ static const qc_bug *make_bug(qc_arena *arena, const qc_dispatch *dispatch, cons
 
 static const char *identity_of(qc_arena *arena, const qc_dispatch *dispatch, const qc_sighting *sighting) {
     const qc_source_line source = line_of(arena, dispatch, sighting->culprit);
-    if (source.file)
+    if (source.file && !source.is_in_library)
         return qc_format(arena, "%d %s", sighting->kind, source.text);
     return qc_format(arena, "%d %s %s %" PRIx64, sighting->kind, dispatch->image->path,
                      dispatch->kernel->name, sighting->culprit);
@@ -87,7 +87,8 @@ void qc_add_bugs(qc_bugs *bugs, qc_map *met, const qc_dispatch *dispatch, const 
     qc_arena *arena = bugs->known.arena;
     for (size_t i = 0; i < sightings->all.count; i++) {
         const qc_sighting *sighting = sightings->all.items[i];
-        const uint64_t key[] = {sighting->kind, sighting->culprit};
+        const uint64_t key[] = {sighting->kind, sighting->culprit, (uintptr_t)dispatch->image,
+                                dispatch->kernel->entry};
         if (qc_map_find(met, key, sizeof key) || follows_from_race(sightings, sighting))
             continue;
         const char *identity = identity_of(sightings->arena, dispatch, sighting);

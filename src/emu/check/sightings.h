@@ -47,7 +47,8 @@ typedef struct {
     qc_map known;
 } qc_bugs;
 
-/* Adds those that are new. `met` keeps which sightings the dispatch's image has had, and is empty at first.
+/* Adds those that are new. `met` keeps which sightings each kernel of a module has had, and is empty at
+ * first.
  */
 void qc_add_bugs(qc_bugs *bugs, qc_map *met, const qc_dispatch *dispatch, const qc_sightings *sightings);
 

@@ -109,7 +109,7 @@ static qc_shadow shadow_of_select(const follower *self, const qc_node *node, qc_
     if (self->shadows[node->operands[0]].is_known)
         return general;
     if (self->tap->has_loads)
-        return (qc_shadow){.doubt = qc_either_doubt(general.doubt, qc_either_doubt(then, otherwise))};
+        return (qc_shadow){.doubt = qc_either_doubt(qc_either_doubt(then, otherwise), general.doubt)};
     for (size_t i = 0; i < self->tap->choices.count; i++) {
         if (self->tap->choices.items[i].condition != node->operands[0])
             continue;
@@ -165,18 +165,24 @@ static void report(const qc_moment *now, qc_doubt doubt, const char *use) {
         sighting->other.wave = -1; /* the value may have passed through LDS again */
 }
 
-/* A compiler pads a store from whatever register is next, so a register's doubt counts only where it fills
- * the whole store. Scratch has the padding of structures, so its doubt must fill a piece. */
+/* A structure's padding is whole bytes, and starts a piece only if it fills it. */
+static bool may_be_padding(uint64_t bits, unsigned size) {
+    for (unsigned byte = 0; byte < size; byte++)
+        if ((uint8_t)(bits >> 8 * byte) % UINT8_MAX)
+            return false;
+    return bits == qc_mask(8 * size) || (uint8_t)bits == 0;
+}
+
+/* A compiler pads a store from whatever register is next, and copies a structure with its padding. So a doubt
+ * counts only where it fills the whole store, or comes from LDS and cannot be padding. */
 static qc_doubt doubt_in_store(const follower *self, const qc_tapped_access *access, uint64_t lanes) {
     qc_doubt throughout = {0};
     for (size_t i = 0; i < access->pieces.count; i++) {
         const qc_tapped_piece *piece = &access->pieces.items[i];
         qc_doubt doubt = qc_doubt_within(self->shadows[piece->access->value].doubt, lanes, UINT64_MAX);
-        bool is_whole = doubt.bits == qc_mask(8 * piece->size);
-        if (doubt.bits &&
-            (doubt.source.space == QC_SPACE_LDS || (doubt.source.space == QC_SPACE_SCRATCH && is_whole)))
+        if (doubt.source.space == QC_SPACE_LDS && !may_be_padding(doubt.bits, piece->size))
             return doubt;
-        if (!is_whole)
+        if (doubt.bits != qc_mask(8 * piece->size))
             doubt = (qc_doubt){0};
         throughout = i ? qc_doubt_within(throughout, doubt.lanes, UINT64_MAX) : doubt;
     }

@@ -173,7 +173,8 @@ static qc_source_line line_of(qc_arena *arena, const frames *list) {
         qc_text_format(&text, "%s%s:%u", i > first ? ", inlined at " : "", list->items[i].file,
                        list->items[i].line);
     const frame *own = &list->items[first];
-    return (qc_source_line){qc_string(arena, own->file), own->line, qc_text_string(&text)};
+    return (qc_source_line){qc_string(arena, own->file), own->line, qc_text_string(&text),
+                            is_library(own->file)};
 }
 
 qc_source_line qc_line_at(qc_arena *arena, const qc_image *image, uint64_t address) {

@@ -7,7 +7,8 @@
 typedef struct {
     const char *file; /* NULL if it is not known, and then the rest is zero */
     unsigned line;
-    const char *text; /* "k.hip:5", or "k.hip:5, inlined at k.hip:12" */
+    const char *text;   /* "k.hip:5", or "k.hip:5, inlined at k.hip:12" */
+    bool is_in_library; /* in a function of the headers that was not inlined */
 } qc_source_line;
 
 /* Code that was inlined from the compiler's or HIP's headers has the line that called it. Any thread may ask
