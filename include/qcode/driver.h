@@ -37,15 +37,16 @@ extern "C" {
 /* ---- The device ---- */
 
 typedef struct {
-    const char *name;  /* as LLVM has it: "gfx1100" */
+    const char *id;    /* as LLVM has it: "gfx1100", or "gfx942:sramecc+:xnack-" */
     uint32_t lanes;    /* of its narrowest wave */
     uint32_t lds_size; /* the bytes that a workgroup can have */
-    int has_sram_ecc;
 } qc_device;
 
-/* The GPU that the "isa" option names; for an ISA, the first that it declares. It lasts until qc_free or
- * qc_gpu_free. NULL on failure. */
-QC_PUBLIC const qc_device *qc_gpu_device(qc_gpu *gpu);
+/* A GPU that the option "isa" allows. `program` is NULL, or the path of a host's executable: if that has GPU
+ * code, the GPU is the first such that it has code for, and it is an error if there is none. Where the option
+ * is not set, this sets it, by default to gfx1100. The result lasts until qc_free or qc_gpu_free. NULL on
+ * failure. */
+QC_PUBLIC const qc_device *qc_gpu_device(qc_gpu *gpu, const char *program);
 
 /* ---- Code at an address ---- */
 

@@ -87,6 +87,8 @@ qc_result qc_gpu_run(qc_gpu *gpu, qc_call *call, void *context);
 void qc_gpu_run_quietly(qc_gpu *gpu, qc_call *call, void *context);
 /* Ends a call's work with a fault, which may be qc_cancellation. Returns false. */
 bool qc_gpu_stop(qc_gpu *gpu, const qc_fault *fault);
+/* The GPUs of its corpus. They last at least as long as the arena. */
+qc_targets qc_gpu_targets(qc_gpu *gpu, qc_arena *arena);
 
 /* A kernel by its name, which may be NULL. It lasts as long as the module. NULL on failure. */
 const qc_kernel_info *qc_module_find(qc_module *module, const char *name, qc_diagnostics *diagnostics);

@@ -11,7 +11,7 @@ static const qc_isa *open_isa(qc_module *module, const char *name) {
 }
 
 /* Reading the built-in ones takes longer than all else that a small module needs, so the GPU keeps them. */
-static qc_targets targets_of(qc_gpu *gpu, qc_arena *arena) {
+qc_targets qc_gpu_targets(qc_gpu *gpu, qc_arena *arena) {
     if (gpu->options.corpus)
         return qc_targets_load(arena, gpu->options.corpus);
     if (gpu->targets.count == 0)
@@ -96,7 +96,7 @@ static bool fill_module(qc_module *module, const load_request *request, qc_diagn
         return qc_error_in(diagnostics, name, 0, "its address must be a multiple of 4096");
     module->is_placed = request->address != 0;
     uint64_t address = module->is_placed ? request->address : QC_IMAGE_ADDRESS;
-    module->targets = targets_of(module->gpu, module->arena);
+    module->targets = qc_gpu_targets(module->gpu, module->arena);
     module->isa = module->options.isa ? open_isa(module, isa_name(module)) : NULL;
     if (module->options.isa && !module->isa)
         return false;
@@ -156,39 +156,6 @@ qc_module *qc_module_load_at(qc_gpu *gpu, const char *name, const void *bytes, u
 
 qc_module *qc_module_load_raw(qc_gpu *gpu, const char *name, const void *code, uint64_t size) {
     return load((load_request){gpu, name, code, size, true, 0});
-}
-
-/* ---- The device ---- */
-
-static void *describe_device(qc_session *session, const void *request, qc_diagnostics *diagnostics) {
-    qc_gpu *gpu = *(qc_gpu *const *)request;
-    const char *name = gpu->options.isa;
-    if (!name) {
-        qc_error(diagnostics, "the option 'isa' is not set");
-        return NULL;
-    }
-    name = qc_split_target_id(diagnostics->arena, name, &(qc_target_features){0});
-    qc_targets targets = targets_of(gpu, diagnostics->arena);
-    const qc_isa *isa = qc_session_isa(session, name, gpu->options.corpus, &targets);
-    if (!isa)
-        return NULL;
-    const qc_target *target = qc_target_named(&targets, name);
-    if (!target)
-        target = isa->target;
-    if (!target) {
-        qc_error(diagnostics, "the ISA '%s' declares no GPU", name);
-        return NULL;
-    }
-    qc_device *device = qc_result_new(session, sizeof *device);
-    *device = (qc_device){.name = qc_string(qc_result_arena(device), target->name),
-                          .lanes = isa->features.narrowest_wave,
-                          .lds_size = isa->features.most_lds,
-                          .has_sram_ecc = qc_contains(&isa->features.words, "sram-ecc")};
-    return device;
-}
-
-const qc_device *qc_gpu_device(qc_gpu *gpu) {
-    return gpu ? qc_session_make_result(&gpu->session, describe_device, &gpu) : NULL;
 }
 
 /* ---- Kernels ---- */

@@ -40,7 +40,7 @@ hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value) {
     return QC_HSA_ANSWER(facts, attribute, value);
 }
 
-/* ---- Extensions: there are none ---- */
+/* ---- Extensions: none has a function that works ---- */
 
 hsa_status_t hsa_system_extension_supported(uint16_t extension, uint16_t version_major,
                                             uint16_t version_minor, bool *result) {
@@ -90,19 +90,23 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, v
     static const uint16_t group_sizes[3] = {MOST_THREADS, MOST_THREADS, MOST_THREADS};
     static const uint32_t grid_sizes[3] = {UINT32_MAX, UINT32_MAX, UINT32_MAX};
     static const uint32_t cache_sizes[4] = {32 << 10, 4 << 20};
+    /* HIP aligns the rows of hipMallocPitch only if the extension is there. Its limits say that no image
+     * fits. */
+    static const uint8_t extensions[sizeof no_extensions] = {1 << HSA_EXTENSION_IMAGES};
+    static const uint32_t no_elements[3];
     static uint32_t flush_registers[2]; /* that the host writes to flush a cache, which is not there */
     static const hsa_amd_hdp_flush_t flush = {&flush_registers[0], &flush_registers[1]};
     bool is_gpu = agent.handle == QC_HSA_GPU;
     char name[64] = "", product[64] = "";
-    const char *target = is_gpu ? qc_hsa.target : "CPU";
-    memcpy(name, target, strcspn(target, ":"));
+    const char *target = is_gpu ? qc_hsa.device->id : "CPU";
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(target, ":"), target);
     snprintf(product, sizeof product, "qcode %.50s", name);
     const qc_hsa_fact facts[] = {
         QC_HSA_BYTES(HSA_AGENT_INFO_NAME, name),
         QC_HSA_BYTES(HSA_AGENT_INFO_VENDOR_NAME, vendor),
         QC_HSA_BYTES(HSA_AMD_AGENT_INFO_PRODUCT_NAME, product),
         QC_HSA_BYTES(HSA_AMD_AGENT_INFO_UUID, uuid),
-        QC_HSA_BYTES(HSA_AGENT_INFO_EXTENSIONS, no_extensions),
+        QC_HSA_BYTES(HSA_AGENT_INFO_EXTENSIONS, extensions),
         QC_HSA_NUMBER(HSA_AGENT_INFO_DEVICE, uint32_t, is_gpu ? HSA_DEVICE_TYPE_GPU : HSA_DEVICE_TYPE_CPU),
         QC_HSA_NUMBER(HSA_AGENT_INFO_FEATURE, uint32_t, is_gpu ? HSA_AGENT_FEATURE_KERNEL_DISPATCH : 0),
         QC_HSA_NUMBER(HSA_AGENT_INFO_PROFILE, uint32_t, is_gpu ? HSA_PROFILE_BASE : HSA_PROFILE_FULL),
@@ -140,6 +144,17 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, v
         QC_HSA_NUMBER(HSA_AMD_AGENT_INFO_MEMORY_WIDTH, uint32_t, 64),
         QC_HSA_NUMBER(HSA_AMD_AGENT_INFO_MEMORY_MAX_FREQUENCY, uint32_t, 1000),
         QC_HSA_BYTES(HSA_AMD_AGENT_INFO_HDP_FLUSH, flush),
+        /* Images */
+        QC_HSA_NUMBER(HSA_EXT_AGENT_INFO_MAX_IMAGE_RD_HANDLES, uint32_t, 0),
+        QC_HSA_NUMBER(HSA_EXT_AGENT_INFO_MAX_IMAGE_RORW_HANDLES, uint32_t, 0),
+        QC_HSA_NUMBER(HSA_EXT_AGENT_INFO_MAX_SAMPLER_HANDLERS, uint32_t, 0),
+        QC_HSA_NUMBER(HSA_EXT_AGENT_INFO_IMAGE_ARRAY_MAX_LAYERS, uint32_t, 0),
+        QC_HSA_NUMBER(HSA_EXT_AGENT_INFO_IMAGE_1D_MAX_ELEMENTS, uint32_t, 0),
+        QC_HSA_NUMBER(HSA_EXT_AGENT_INFO_IMAGE_1DA_MAX_ELEMENTS, uint32_t, 0),
+        QC_HSA_NUMBER(HSA_EXT_AGENT_INFO_IMAGE_1DB_MAX_ELEMENTS, uint32_t, 0),
+        QC_HSA_NUMBER(HSA_EXT_AGENT_INFO_IMAGE_2D_MAX_ELEMENTS, uint64_t, 0),
+        QC_HSA_NUMBER(HSA_EXT_AGENT_INFO_IMAGE_2DA_MAX_ELEMENTS, uint64_t, 0),
+        QC_HSA_BYTES(HSA_EXT_AGENT_INFO_IMAGE_3D_MAX_ELEMENTS, no_elements),
         /* Its place in the machine */
         QC_HSA_NUMBER(HSA_AGENT_INFO_NODE, uint32_t, is_gpu),
         QC_HSA_NUMBER(HSA_AMD_AGENT_INFO_DRIVER_NODE_ID, uint32_t, is_gpu),
@@ -166,7 +181,7 @@ hsa_status_t hsa_isa_get_info_alt(hsa_isa_t isa, hsa_isa_info_t attribute, void 
     if (isa.handle != ISA_HANDLE || !qc_hsa.device)
         return HSA_STATUS_ERROR_INVALID_ISA;
     char name[128];
-    snprintf(name, sizeof name, "amdgcn-amd-amdhsa--%s", qc_hsa.target);
+    snprintf(name, sizeof name, "amdgcn-amd-amdhsa--%s", qc_hsa.device->id);
     uint32_t size = (uint32_t)strlen(name) + 1;
     const qc_hsa_fact facts[] = {
         QC_HSA_NUMBER(HSA_ISA_INFO_NAME_LENGTH, uint32_t, size),

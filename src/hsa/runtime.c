@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -146,7 +147,11 @@ static bool configure_gpu(void) {
         if (value && qc_hsa.api.gpu_set(qc_hsa.gpu, qc_exec_settings[i].option, value) != QC_OK)
             return false;
     }
-    qc_hsa.device = qc_hsa.api.gpu_device(qc_hsa.gpu);
+    char program[PATH_MAX];
+    qc_hsa.device = qc_hsa.api.gpu_device(qc_hsa.gpu, realpath("/proc/self/exe", program));
+    const qc_message *warning = qc_hsa.api.gpu_message(qc_hsa.gpu, 0);
+    if (qc_hsa.device && warning && !getenv(QC_ISA_VARIABLE))
+        fprintf(stderr, "qcode: warning: %s\n", warning->text);
     return qc_hsa.device != NULL;
 }
 
@@ -160,19 +165,20 @@ static uint32_t count_units(void) {
 
 static hsa_status_t start(void) {
     const char *library = getenv(QC_LIBRARY_VARIABLE), *stack = getenv(QC_STACK_VARIABLE);
-    const char *target = getenv(QC_GPU_VARIABLE);
-    if (!library || !target || !stack)
+    if (!library || !stack)
         return qc_hsa_fail(HSA_STATUS_ERROR, "start the program with 'qcode exec', and keep the variables "
                                              "QCODE_EXEC_* in its environment");
     const char *bugs = getenv(QC_BUGS_VARIABLE);
     snprintf(bugs_path, sizeof bugs_path, "%s", bugs ? bugs : "");
-    snprintf(qc_hsa.target, sizeof qc_hsa.target, "%s", target);
     if (!qc_hsa_open_library(library, &qc_hsa.api))
         return HSA_STATUS_ERROR;
-    if (!qc_hsa.gpu)
-        qc_hsa.gpu = qc_hsa.api.gpu_new();
-    if (!configure_gpu())
-        return qc_hsa_fail_as_gpu(HSA_STATUS_ERROR);
+    qc_hsa.gpu = qc_hsa.api.gpu_new();
+    /* Many programs ignore HIP's errors, and would end as if their kernels had run. */
+    if (!configure_gpu()) {
+        qc_hsa_fail_as_gpu(HSA_STATUS_ERROR);
+        fflush(NULL);
+        _exit(2);
+    }
     qc_hsa.compute_units = count_units();
     qc_hsa.extra_stack = (uint32_t)strtoul(stack, NULL, 10);
     qc_hsa_watch_process();

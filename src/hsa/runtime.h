@@ -42,7 +42,7 @@
 // clang-format off
 #define QC_HSA_IMPORTS(IMPORT) \
     IMPORT(gpu_new) IMPORT(gpu_set) IMPORT(gpu_error) IMPORT(gpu_fault) IMPORT(gpu_device) \
-    IMPORT(gpu_bug) IMPORT(gpu_map) IMPORT(gpu_unmap) \
+    IMPORT(gpu_message) IMPORT(gpu_bug) IMPORT(gpu_map) IMPORT(gpu_unmap) \
     IMPORT(module_load_at) IMPORT(module_layout) IMPORT(module_kernel) IMPORT(module_free) \
     IMPORT(task_new) IMPORT(task_run) IMPORT(task_cancel) IMPORT(task_finish)
 // clang-format on
@@ -56,7 +56,6 @@ typedef struct {
 typedef struct {
     qc_hsa_api api;
     const qc_device *device;
-    char target[64]; /* the GPU's name, with its features */
     uint32_t compute_units, extra_stack;
     pthread_mutex_t lock; /* guards calls of the GPU, and the runtime's tables */
     qc_gpu *gpu;

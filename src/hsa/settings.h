@@ -6,8 +6,8 @@
 #define QC_HSA_FILE "libqcode-hsa.so"
 
 #define QC_LIBRARY_VARIABLE "QCODE_EXEC_LIBRARY" /* the path of libqcode.so */
-#define QC_GPU_VARIABLE "QCODE_EXEC_GPU"         /* the name that HIP sees, as in "gfx942:sramecc+:xnack-" */
-#define QC_STACK_VARIABLE "QCODE_EXEC_STACK"     /* bytes of scratch to add for each lane */
+#define QC_ISA_VARIABLE "QCODE_EXEC_ISA"
+#define QC_STACK_VARIABLE "QCODE_EXEC_STACK" /* bytes of scratch to add for each lane */
 /* Under --check, a file to which each process adds a byte when it has found a bug. */
 #define QC_BUGS_VARIABLE "QCODE_EXEC_BUGS"
 
@@ -15,7 +15,7 @@
 static const struct {
     const char *option, *variable;
 } qc_exec_settings[] = {
-    {"isa", "QCODE_EXEC_ISA"},   {"corpus", "QCODE_EXEC_CORPUS"},       {"engine", "QCODE_EXEC_ENGINE"},
+    {"isa", QC_ISA_VARIABLE},    {"corpus", "QCODE_EXEC_CORPUS"},       {"engine", "QCODE_EXEC_ENGINE"},
     {"jobs", "QCODE_EXEC_JOBS"}, {"max-steps", "QCODE_EXEC_MAX_STEPS"}, {"check", "QCODE_EXEC_CHECK"},
 };
 

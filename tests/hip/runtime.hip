@@ -90,6 +90,22 @@ static void device() {
     (void)hipGetLastError();
 }
 
+static void pitched() {
+    int *rows;
+    size_t pitch;
+    numbers source = counting(5 * 3), got(5 * 3);
+    OK(hipMallocPitch(&rows, &pitch, 5 * 4, 3));
+    REQUIRE(pitch >= 5 * 4);
+    OK(hipMemcpy2D(rows, pitch, source.data(), 5 * 4, 5 * 4, 3, hipMemcpyHostToDevice));
+    OK(hipMemcpy2D(got.data(), 5 * 4, rows, pitch, 5 * 4, 3, hipMemcpyDeviceToHost));
+    REQUIRE(got == source);
+    hipPitchedPtr volume;
+    OK(hipMalloc3D(&volume, make_hipExtent(20, 3, 2)));
+    int has_images;
+    OK(hipDeviceGetAttribute(&has_images, hipDeviceAttributeImageSupport, 0));
+    REQUIRE(!has_images);
+}
+
 // HIP copies small, staged and pinned sizes in different ways.
 static void copies() {
     for (size_t count : {3, 70001, 40 << 20}) {
@@ -451,6 +467,12 @@ static void lacking() {
     (void)hipGetLastError();
 }
 
+static void underrun() {
+    zeros(14);
+    scale_and_add<<<1, 1>>>(zeros(100) - 1, 1, 1);
+    OK(hipDeviceSynchronize());
+}
+
 static void overrun() {
     scale_and_add<<<2, 64>>>(zeros(100), 1, 1);
     OK(hipDeviceSynchronize());
@@ -492,12 +514,13 @@ int main(int count, char **names) {
     const struct {
         std::string name;
         void (*run)();
-    } cases[] = {CASE(device),     CASE(copies),        CASE(host_memory), CASE(virtual_memory),
-                 CASE(symbols),    CASE(stack_and_lds), CASE(print),       CASE(heap),
-                 CASE(overlap),    CASE(streams),       CASE(graph),       CASE(cooperative),
-                 CASE(backwards),  CASE(wall_clock),    CASE(flat),        CASE(idle),
-                 CASE(after_main), CASE(fork_first),    CASE(fork_late),   CASE(lacking),
-                 CASE(overrun),    CASE(freed),         CASE(assertion),   CASE(race)};
+    } cases[] = {CASE(device),         CASE(copies),     CASE(pitched),       CASE(host_memory),
+                 CASE(virtual_memory), CASE(symbols),    CASE(stack_and_lds), CASE(print),
+                 CASE(heap),           CASE(overlap),    CASE(streams),       CASE(graph),
+                 CASE(cooperative),    CASE(backwards),  CASE(wall_clock),    CASE(flat),
+                 CASE(idle),           CASE(after_main), CASE(fork_first),    CASE(fork_late),
+                 CASE(lacking),        CASE(underrun),   CASE(overrun),       CASE(freed),
+                 CASE(assertion),      CASE(race)};
     setlinebuf(stdout);
     for (int i = 1; i < count; i++)
         for (const auto &each : cases)

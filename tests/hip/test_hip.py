@@ -37,8 +37,8 @@ class Runtime(Case):
         return self.qcode("exec", "--isa", gpu, *options, "--", self.program, *names, status=status)
 
     def test_each_service_on_each_gpu(self):
-        names = ["device", "copies", "host_memory", "virtual_memory", "symbols", "stack_and_lds", "print", "heap",
-                 "overlap", "streams", "graph", "cooperative", "backwards", "wall_clock", "lacking"]
+        names = ["device", "copies", "pitched", "host_memory", "virtual_memory", "symbols", "stack_and_lds", "print",
+                 "heap", "overlap", "streams", "graph", "cooperative", "backwards", "wall_clock", "lacking"]
         devices = {"gfx1100": "gfx1100 32", "gfx1201": "gfx1201 32", "gfx942": "gfx942:sramecc+:xnack- 64"}
         for gpu in GPUS:
             with self.subTest(gpu):
@@ -65,6 +65,7 @@ class Runtime(Case):
                 self.assertRegex(self.cases("assertion", gpu=gpu, status=ABORTED).stderr,
                                  r"(?s)threadIdx.x != 5' failed.*kernel 'doubt\(\)'.*lane 5.*trap 2.*"
                                  "HSA_STATUS_ERROR_EXCEPTION")
+        self.assertIn("4 bytes before the 400-byte buffer", self.cases("underrun", status=ABORTED).stderr)
         self.assertIn("in a buffer that has been freed", self.cases("freed", status=ABORTED).stderr)
         result = self.cases("wall_clock", options=["--max-steps", 1000], status=ABORTED)
         self.assertIn("limit of 1000 steps", result.stderr)
@@ -138,6 +139,27 @@ class Programs(Case):
         source = self.write("data.hip", "#include <hip/hip_runtime.h>\n__device__ int value = 7;\n"
                                         "int main() { int got = 0; hipMemcpyFromSymbol(&got, value, 4); return got; }")
         self.qcode("exec", "--", hipcc(source, self.folder / "data", ["gfx1101"]), status=7)
+
+    def test_a_child_process_runs_its_own_code_or_fails(self):
+        saxpy = hipcc(SOURCE / "examples/saxpy.hip", self.folder / "saxpy", ["gfx1201"], "--offload-compress")
+        self.assertEqual(self.qcode("exec", "--", "env", saxpy).stdout, "y[255] = 1020\n")
+        result = self.qcode("exec", "--isa", "gfx1100", "--", "env", saxpy, status=2)
+        self.assertIn("it has no code for gfx1100, only for gfx1201", result.stderr)
+
+    def test_generic_code_is_refused(self):
+        saxpy = hipcc(SOURCE / "examples/saxpy.hip", self.folder / "saxpy", ["gfx11-generic"])
+        for options in [], ["--isa", "gfx1100"]:
+            self.assertIn("only for gfx11-generic", self.qcode("exec", *options, "--", saxpy, status=2).stderr)
+
+    def test_two_kernels_with_a_bug_in_one_function_of_a_header(self):
+        kernel = ("__global__ void {}(int *out) {{ __shared__ int count; atomicAdd(&count, 1); __syncthreads();"
+                  " *out = count; }}\n")
+        kernels = kernel.format("first") + kernel.format("second")
+        source = self.write("two.hip", f"#include <hip/hip_runtime.h>\n{kernels}"
+                            "int main() { int *out; hipMalloc(&out, 4); first<<<1, 1>>>(out); second<<<1, 1>>>(out);"
+                            " return hipDeviceSynchronize(); }")
+        result = self.qcode("exec", "--check", "--", hipcc(source, self.folder / "two", ["gfx1100"], "-O0"), status=1)
+        self.assertRegex(result.stderr, r"kernel 'first.*two.hip:2: .*\n.*kernel 'second.*two.hip:3: ")
 
     def test_tritons_own_launcher(self):
         self.environment["TRITON_LIBHIP_PATH"] = str(HIP_LIBRARY)

@@ -25,7 +25,7 @@ print(name.value.decode())
 """
 
 
-def hipcc(source, program, gpus):
+def hipcc(source, program, gpus, *options):
     subprocess.run([SOURCE / "scripts/hipcc", *(f"--offload-arch={gpu}" for gpu in gpus), "-O1", "-w",
-                    "-gline-tables-only", source, "-o", program], check=True)
+                    "-gline-tables-only", *options, source, "-o", program], check=True)
     return program

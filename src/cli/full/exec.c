@@ -12,14 +12,10 @@
 #include <unistd.h>
 
 #include "base/command.h"
-#include "base/compiled.h"
 #include "cli/full/commands.h"
 #include "cli/full/gpu_reports.h"
-#include "emu/loader/units.h"
 #include "emu/scheduler/dispatch.h"
 #include "hsa/settings.h"
-
-#define DEFAULT_GPU "gfx1100"
 
 static void set_variable(const char *name, const char *value) {
     if ((value ? setenv(name, value, 1) : unsetenv(name)) != 0)
@@ -35,18 +31,12 @@ static void extend_variable(qc_arena *arena, const char *name, const char *item)
 /* The program may change its folder before it first uses the GPU. */
 static const char *absolute(qc_arena *arena, const char *path) {
     char whole[PATH_MAX];
-    return path && realpath(path, whole) ? qc_string(arena, whole) : path;
+    return realpath(path, whole) ? qc_string(arena, whole) : path;
 }
 
 /* ---- The GPU ---- */
 
-typedef struct {
-    qc_cli *cli;
-    qc_targets targets;
-    qc_strings compiled_for; /* the GPUs of the program's own file */
-} chooser;
-
-/* Where execvp will find the program. */
+/* Where execvp will find the program, or NULL. */
 static const char *path_of_program(const qc_cli *cli) {
     const char *name = cli->arguments.items[0], *path = getenv("PATH");
     qc_strings folders = qc_split(cli->arena, path && !strchr(name, '/') ? path : "", ":");
@@ -55,101 +45,37 @@ static const char *path_of_program(const qc_cli *cli) {
         if (access(found, X_OK) == 0)
             return found;
     }
-    return name;
+    return access(name, X_OK) == 0 ? name : NULL;
 }
 
-/* A script has none, and nor has a program whose kernels are all in libraries. */
-static qc_strings gpus_of_program(const qc_cli *cli, const qc_targets *targets) {
-    qc_diagnostics ignored = {.arena = qc_arena_new()};
-    const char *path = path_of_program(cli);
-    size_t size = 0;
-    const char *bytes =
-        access(path, X_OK) == 0 ? qc_read_code_file(ignored.arena, path, &size, &ignored) : NULL;
-    qc_strings gpus = {0};
-    if (bytes && qc_compiled_format_of(bytes, size) == QC_COMPILED_ELF)
-        gpus = qc_gpus_of_file(cli->arena, targets, path, bytes, size, &ignored);
-    qc_arena_free(ignored.arena);
-    return gpus;
-}
-
-static const qc_target *target_of(const chooser *choose, const char *id, qc_target_features *features) {
-    return qc_target_named(&choose->targets, qc_split_target_id(choose->cli->arena, id, features));
-}
-
-static const char *choose_isa(const chooser *choose) {
-    const char *name = qc_cli_value(choose->cli, "isa", NULL);
-    if (name)
-        return strchr(name, '/') || qc_ends_with(name, ".isa") ? absolute(choose->cli->arena, name) : name;
-    for (size_t i = 0; i < choose->compiled_for.count; i++) {
-        const qc_target *target = target_of(choose, choose->compiled_for.items[i], &(qc_target_features){0});
-        if (target && target->isa)
-            return target->name;
-    }
-    return DEFAULT_GPU;
-}
-
-/* The name that HIP is told, which picks the program's code by it. If `isa` names no GPU, any of that ISA's
- * will do. NULL on failure. */
-static const char *choose_target(const chooser *choose, const char *isa, const qc_device *device) {
-    qc_cli *cli = choose->cli;
-    qc_target_features asked = {0}, stated = {0};
-    bool is_one_gpu = target_of(choose, isa, &asked) != NULL;
-    const qc_target *standard = qc_target_named(&choose->targets, device->name);
-    const qc_target *found = choose->compiled_for.count ? NULL : standard;
-    qc_text names = {.arena = cli->arena};
-    for (size_t i = 0; !found && i < choose->compiled_for.count; i++) {
-        const qc_target *next = target_of(choose, choose->compiled_for.items[i], &stated);
-        qc_text_format(&names, "%s%s", i ? ", " : "", choose->compiled_for.items[i]);
-        if (!next || !next->isa || !qc_equal(next->isa, standard->isa))
-            continue;
-        if (next == standard || qc_ends_with(next->name, "-generic"))
-            found = standard;
-        else if (!is_one_gpu)
-            found = next;
-    }
-    if (!found) {
-        qc_error_in(&cli->diagnostics, cli->arguments.items[0], 0, "it has no code for %s, only for %s",
-                    qc_cli_value(cli, "isa", "a GPU that qcode knows"), qc_text_string(&names));
+static const char *value_of(const qc_cli *cli, const char *option) {
+    const char *value = qc_cli_value(cli, option, NULL);
+    if (!value)
         return NULL;
-    }
-    if (!device->has_sram_ecc)
-        return found->name;
-    bool lacks_ecc = (asked.sramecc != QC_FEATURE_ANY ? asked.sramecc : stated.sramecc) == QC_FEATURE_OFF;
-    bool has_xnack = (asked.xnack != QC_FEATURE_ANY ? asked.xnack : stated.xnack) == QC_FEATURE_ON;
-    return qc_format(cli->arena, "%s:sramecc%c:xnack%c", found->name, lacks_ecc ? '-' : '+',
-                     has_xnack ? '+' : '-');
-}
-
-static const char *value_of(const chooser *choose, const char *option) {
-    if (qc_equal(option, "isa"))
-        return choose_isa(choose);
-    const char *value = qc_cli_value(choose->cli, option, NULL);
     if (qc_equal(option, "check"))
-        return value ? "1" : NULL;
-    return qc_equal(option, "corpus") ? absolute(choose->cli->arena, value) : value;
+        return "1";
+    bool is_isa_file = qc_equal(option, "isa") && (strchr(value, '/') || qc_ends_with(value, ".isa"));
+    return is_isa_file || qc_equal(option, "corpus") ? absolute(cli->arena, value) : value;
 }
 
-/* Tries the options on a GPU here, so that errors and warnings come once, before the program starts. */
+/* Tries the options on a GPU here, so that errors come before the program starts. */
 static bool pass_options(qc_cli *cli, qc_gpu *gpu) {
-    chooser choose = {.cli = cli, .targets = qc_targets_load(cli->arena, qc_cli_value(cli, "corpus", NULL))};
-    choose.compiled_for = gpus_of_program(cli, &choose.targets);
     qc_result result = QC_OK;
     for (size_t i = 0; result == QC_OK && i < QC_COUNT(qc_exec_settings); i++) {
-        const char *value = value_of(&choose, qc_exec_settings[i].option);
+        const char *value = value_of(cli, qc_exec_settings[i].option);
         result = qc_gpu_set(gpu, qc_exec_settings[i].option, value);
         set_variable(qc_exec_settings[i].variable, value);
     }
-    const qc_device *device = result == QC_OK ? qc_gpu_device(gpu) : NULL;
-    if (!device) {
+    if (result != QC_OK || !qc_gpu_device(gpu, path_of_program(cli))) {
         qc_cli_report_refusal(cli, gpu);
         return false;
     }
-    const char *target = choose_target(&choose, choose_isa(&choose), device);
     uint64_t stack = 0;
-    if (!target || !qc_cli_number(cli, "stack", 0, QC_MOST_SCRATCH, &stack))
+    if (!qc_cli_number(cli, "stack", 0, QC_MOST_SCRATCH, &stack))
         return false;
-    qc_cli_pass_on_warnings(cli, gpu);
-    set_variable(QC_GPU_VARIABLE, target);
+    /* Otherwise each process chooses its own GPU, and gives the warnings for that. */
+    if (qc_cli_flag(cli, "isa"))
+        qc_cli_pass_on_warnings(cli, gpu);
     set_variable(QC_STACK_VARIABLE, qc_format(cli->arena, "%u", (unsigned)stack));
     return true;
 }

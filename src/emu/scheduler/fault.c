@@ -80,7 +80,7 @@ static bool is_writable(const qc_dispatch *dispatch, uint64_t address, unsigned 
 }
 
 static const char *global_place(qc_arena *arena, const qc_dispatch *dispatch, const qc_wave *wave) {
-    enum { NEAR = 1 << 30 };
+    enum { NEAR = 1 << 30, NEAR_START = 1 << 12 };
     uint64_t address = wave->fault.address;
     qc_window window;
     if (wave->fault.writing && qc_find_global(dispatch, address, &window) && !window.writable)
@@ -96,6 +96,10 @@ static const char *global_place(qc_arena *arena, const qc_dispatch *dispatch, co
             address - kernarg->base, kernarg->size,
             dispatch->kernel->has_metadata ? "" : " (hidden arguments are filled in only from metadata)");
     qc_window range = qc_range_below(dispatch->ranges, address);
+    const qc_window next = qc_range_below(dispatch->ranges, address + NEAR_START);
+    if (next.base > address && address > range.base + range.size + (next.base - address))
+        return qc_format(arena, "which is %" PRIu64 " bytes before the %" PRIu64 "-byte buffer at 0x%" PRIx64,
+                         next.base - address, next.size, next.base);
     if (!range.size || address - range.base > range.size + NEAR)
         return "outside every buffer";
     return qc_format(arena, "which is byte %" PRIu64 " of the %" PRIu64 "-byte buffer at 0x%" PRIx64,
