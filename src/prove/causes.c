@@ -3,11 +3,11 @@
  * 1. The second side takes the first's version of one rule after another. A rule that changes what it does is
  *    a suspect, and is given back. One that is proved to change nothing is kept.
  * 2. The first side takes the second's version of the suspects. One that is proved to change nothing there
- * only suits the second side's way of writing. The others are causes. If the two are now proved equal, that
- * is all.
+ *    only suits the second side's way of writing. The others are causes. If the two are now proved equal,
+ *    that is all.
  * 3. Otherwise the texts differ. Outputs that only one side writes are set aside, and the two are proved
- *    again. What is still left is their own text, or a condition that prove/conditions.h proves to be all of
- * it.
+ *    again. What is still left is their own text, or a condition that prove/conditions.h proves to be all
+ *    of it.
  *
  * Where the text is a cause, step 1 has proved that the second side's text does the same with the first's
  * version of every other rule. So a list is complete unless some question was left open. */
@@ -90,8 +90,8 @@ static void test_rule(const inquiry *self, size_t rule) {
     self->tests[rule] = test;
 }
 
-/* Whether the first side, which has taken the suspects, is proved to do the same with its own version of one.
- */
+/* Whether the first side, which has taken the suspects, is proved to do the same with its own version of
+ * this one. */
 static bool is_needless(const inquiry *self, const qc_miter *aligned, size_t rule) {
     qc_arena *arena = aligned->arena;
     bool *others = qc_copy(arena, self->is_cause, self->parting.rules.count * sizeof *others);

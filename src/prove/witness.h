@@ -9,8 +9,8 @@
 qc_counterexample *qc_replay_model(const qc_miter *miter, const qc_model *model, const char **reason);
 /* Likewise for inputs that are already small. */
 qc_counterexample *qc_replay_inputs(const qc_miter *miter, const qc_state_values *inputs);
-/* What a pair does on inputs that tell a varied miter's sides apart, once those have been made small in
- * place. NULL if the pair then agrees. No verdict rests on it, so it runs only the pair's own programs. */
+/* What a pair does on inputs that tell a varied miter's sides apart, once those have been made small. NULL if
+ * the pair then agrees. No verdict rests on it, so it runs only the pair's own programs. */
 qc_counterexample *qc_illustrate(const qc_miter *pair, const qc_miter *varied, qc_state_values inputs);
 
 #endif
