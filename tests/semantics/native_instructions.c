@@ -28,7 +28,8 @@ static void random_operands(qc_random *random, const qc_signature *signature, qc
     for (qc_location at = 0; (int)at < QC_OPERAND_COUNT; at++) {
         const qc_operand_use *use = &signature->operands[at];
         qc_file file = use->scalar ? QC_FILE_SGPR : QC_FILE_VGPR;
-        if (qc_random_below(random, 6) == 0)
+        /* A source that is also reached by its register's number has no meaning in another file. */
+        if (qc_random_below(random, 6) == 0 && !(use->read && signature->by_number[at]))
             file = use->written || qc_random_below(random, 2) ? QC_FILE_CONSTANT : QC_FILE_SGPR;
         unsigned index = qc_random_below(random, qc_random_below(random, 2) ? 4 : USED_VGPRS / 2);
         if (file == QC_FILE_SGPR && use->words <= 2 && qc_random_below(random, 8) == 0)

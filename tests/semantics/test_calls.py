@@ -78,8 +78,9 @@ class AgainstTheInstruction(Case):
 
     def test_a_call_is_equivalent_to_its_instruction(self):
         plain = r"V_(?!CMP|DUAL|S_|WMMA|SWMMAC|MOVREL|DIV_SCALE|FMA_MIX|.*_IU[48]|.*PK_[BF]F?P?8|CVT_SR|INTERP)"
+        writes_other_lanes = {"V_PERMLANE64_B32", "V_WRITELANE_B32"}  # a call of one is refused
         ops = sorted({r["op"] for r in self.records("list", "gfx1201") if re.match(plain, r["op"])
-                      and r["support"] in ("exact", "approximate")})
+                      and r["support"] in ("exact", "approximate")} - writes_other_lanes)
         if not EXHAUSTIVE:
             ops = [*self.SPECIAL, *random.Random(1).sample(ops, 12)]
         proved = 0
@@ -90,7 +91,9 @@ class AgainstTheInstruction(Case):
                 continue
             # A call has the default of each modifier that the instruction's text reads.
             options = ("--assume", "OPSEL == 0") if op.endswith(("FP8", "BF8")) else ()
-            (record,) = self.records("prove", self.write("call.qc", text), f"gfx1201:{op}", "--timeout", "2", *options)
+            # As printed, OMOD shapes the steps of a call even where the instruction itself takes none.
+            (record,) = self.records("prove", self.write("call.qc", text), f"gfx1201:{op}", "--timeout", "2", *options,
+                                     status=(0, 1))
             self.assertEqual(record.get("corrected", record["verdict"]), "equivalent", text)
             proved += 1
         self.assertGreater(proved, len(ops) / 2)
