@@ -272,9 +272,50 @@ const qc_split_access *qc_split_accesses(qc_arena *arena, qc_program *program) {
     return splits;
 }
 
+/* By handle: how many of a program's accesses must have been made before a term can be computed. */
+static const size_t *count_awaited(qc_arena *arena, const qc_program *program) {
+    size_t *awaited = QC_NEW_ARRAY(arena, size_t, program->terms->nodes.count);
+    for (size_t i = 0; i < program->accesses.count; i++)
+        if (program->accesses.items[i].loaded)
+            awaited[program->accesses.items[i].loaded] = i + 1;
+    const qc_term_list used = qc_program_terms(arena, program);
+    for (size_t i = 0; i < used.count; i++) {
+        const qc_node *node = qc_node_of(program->terms, used.items[i]);
+        for (unsigned j = 0; j < QC_MOST_OPERANDS; j++)
+            if (awaited[node->operands[j]] > awaited[used.items[i]])
+                awaited[used.items[i]] = awaited[node->operands[j]];
+    }
+    return awaited;
+}
+
+/* A loop keeps only its roots, so accesses that are staged one by one each compute what they have in common.
+ * This stages the transfers from `first` on, up to one that needs what another loads. Returns their end. */
+static size_t stage_together(qc_emitter *emitter, const qc_program *program, const size_t *awaited,
+                             size_t first) {
+    qc_term_list roots = {0};
+    size_t end = first;
+    for (; end < program->accesses.count; end++) {
+        const qc_access *next = &program->accesses.items[end];
+        if (!is_transfer(next) || awaited[next->guard] > first || awaited[next->address] > first ||
+            awaited[next->value] > first)
+            break;
+        QC_PUSH(emitter->arena, &roots, next->address);
+        QC_PUSH(emitter->arena, &roots, next->value);
+        QC_PUSH(emitter->arena, &roots, next->guard);
+    }
+    qc_stage(emitter, roots.items, roots.count);
+    return end;
+}
+
 void qc_emit_accesses(qc_emitter *emitter, const qc_program *program, const qc_split_access *splits) {
+    const size_t *awaited = NULL;
+    size_t staged = 0;
+    if (!splits && program->accesses.count)
+        awaited = count_awaited(emitter->arena, program);
     for (size_t i = 0; i < program->accesses.count;) {
         const qc_access *access = &program->accesses.items[i];
+        if (awaited && is_transfer(access) && i >= staged)
+            staged = stage_together(emitter, program, awaited, i);
         if (splits && is_transfer(access)) {
             series all = find_series(emitter->terms, access, &splits[i], program->accesses.count - i);
             if (all.rare)
