@@ -160,10 +160,22 @@ SPECIALISED qc_status copy_any_size(qc_wave *wave, const batch *all, bool writin
     }
 }
 
+/* The usual lengths, as constants, need no call of the C library. */
+static inline void clear_rows(uint8_t *values, qc_access_shape shape) {
+    enum { SHORT_ROW = 4 * 32, LONG_ROW = 4 * 64 };
+    size_t length = row_size(shape) * shape.count;
+    if (length == SHORT_ROW)
+        memset(values, 0, SHORT_ROW);
+    else if (length == LONG_ROW)
+        memset(values, 0, LONG_ROW);
+    else
+        memset(values, 0, length);
+}
+
 static qc_status copy_batch(qc_wave *wave, const batch *all, bool writing) {
     if (writing)
         return copy_any_size(wave, all, true);
-    memset(all->values, 0, row_size(all->shape) * all->shape.count);
+    clear_rows(all->values, all->shape);
     return copy_any_size(wave, all, false);
 }
 
@@ -172,14 +184,43 @@ static qc_status copy_lanes(qc_wave *wave, batch all, bool writing) {
     return copy_batch(wave, &all, writing);
 }
 
+/* Moves a row of words in one piece, if it has so many lanes, all take part, and each lane's word follows the
+ * one before. Returns false, having done nothing, otherwise. */
+SPECIALISED bool copy_run(qc_wave *wave, batch all, unsigned lanes, bool writing) {
+    if (all.shape.size != 4 || all.shape.lanes != lanes || all.mask != UINT64_MAX >> (64 - lanes))
+        return false;
+    uint64_t strays = 0;
+    for (unsigned lane = 0; lane < lanes; lane++)
+        strays |= all.addresses[lane] ^ (all.addresses[0] + 4 * lane);
+    if (strays)
+        return false;
+    uint8_t *place = at_hand(wave, all.shape.space, all.addresses[0], 4 * lanes, writing);
+    if (!place)
+        return false;
+    move(place, all.values, 4 * lanes, writing);
+    return true;
+}
+
+SPECIALISED qc_status copy_row(qc_wave *wave, batch all, bool writing) {
+    if (copy_run(wave, all, 1, writing) || copy_run(wave, all, 32, writing) ||
+        copy_run(wave, all, 64, writing))
+        return QC_DONE;
+    return copy_lanes(wave, all, writing);
+}
+
 qc_status qc_runtime_load(qc_wave *wave, qc_access_shape shape, uint64_t mask, const uint64_t *addresses,
                           void *values) {
-    return copy_lanes(wave, (batch){shape, mask, addresses, values, false}, false);
+    if (mask)
+        return copy_row(wave, (batch){shape, mask, addresses, values, false}, false);
+    clear_rows(values, shape);
+    return QC_DONE;
 }
 
 qc_status qc_runtime_store(qc_wave *wave, qc_access_shape shape, uint64_t mask, const uint64_t *addresses,
                            const void *values) {
-    return copy_lanes(wave, (batch){shape, mask, addresses, (uint8_t *)values, false}, true);
+    if (mask)
+        return copy_row(wave, (batch){shape, mask, addresses, (uint8_t *)values, false}, true);
+    return QC_DONE;
 }
 
 /* ---- Split addresses ---- */

@@ -12,7 +12,7 @@ typedef struct {
 } qc_access_shape;
 
 /* `values` has a row of `lanes` elements for each of `count`. An element has 8 bytes if `size` is 8, and
- * otherwise 4. `mask` has a bit for each lane that takes part. */
+ * otherwise 4. `mask` has a bit for each lane that takes part. In these three, `count` is 1. */
 qc_status qc_runtime_load(qc_wave *wave, qc_access_shape shape, uint64_t mask, const uint64_t *addresses,
                           void *values);
 qc_status qc_runtime_store(qc_wave *wave, qc_access_shape shape, uint64_t mask, const uint64_t *addresses,
