@@ -19,10 +19,11 @@ layout_sizes = lambda(layout) (
 // RDNA numbers the formats in one row: each layout in turn, with the kinds that it has.
 format_of_number = lambda(number) (
     firsts = array(0U, 1U, 7U, 14U, 20U, 23U, 30U, 31U, 32U, 36U, 42U, 48U, 51U, 58U, 61U, 64U);
-    layout = 0U;
+    passed = 0U;
     for i in 1 : 15 do
-        layout += 32'U(number >= firsts[i])
+        passed += 32'U(number >= firsts[i])
     endfor;
+    layout = 4'U(passed);
     kind = number - firsts[layout];
     sizes = layout_sizes(layout);
     if sizes[7 : 0] == 32U || (layout == 8U && kind >= 2U) then
@@ -30,7 +31,7 @@ format_of_number = lambda(number) (
     elsif layout == 6U || layout == 7U then
         kind = 7U
     endif;
-    { kind[2 : 0], layout[3 : 0] });
+    { kind[2 : 0], layout });
 
 FORMAT_KIND = 32'U(BUFFER_FORMAT[6 : 4]);
 FORMAT_SIZES = layout_sizes(BUFFER_FORMAT[3 : 0]);
