@@ -7,17 +7,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/guard.h"
 #include "base/headroom.h"
 
-enum { FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 1 << 20 };
+enum { FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 1 << 20, HUGE_PAGE = 2 << 20 };
 enum { LARGE_ALLOCATION = 64 << 10 }; /* smaller ones are not worth the system calls that check headroom */
 
 #define LARGEST_ALLOCATION ((size_t)1 << 47) /* all the addresses that a process has */
 
 typedef struct chunk {
     struct chunk *next;
+    bool is_huge; /* it is a mapping of HUGE_PAGE bytes, and does not come from calloc */
     alignas(max_align_t) char bytes[];
 } chunk;
 
@@ -93,6 +95,18 @@ static void *zeroed(size_t size) {
     return memory;
 }
 
+/* Where the system gives no huge page, this is as good as any other memory. */
+static chunk *new_huge_chunk(void) {
+    qc_reserve_headroom(HUGE_PAGE);
+    chunk *huge = mmap(NULL, HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    qc_release_headroom(HUGE_PAGE);
+    if (huge == MAP_FAILED)
+        qc_out_of_memory();
+    madvise(huge, HUGE_PAGE, MADV_HUGEPAGE);
+    huge->is_huge = true;
+    return huge;
+}
+
 qc_arena *qc_arena_new(void) {
     qc_arena *arena = zeroed(sizeof *arena);
     arena->next_size = FIRST_CHUNK;
@@ -118,7 +132,10 @@ void qc_arena_clear(qc_arena *arena) {
     arena->release = NULL;
     while (arena->chunks) {
         chunk *next = arena->chunks->next;
-        free(arena->chunks);
+        if (arena->chunks->is_huge)
+            munmap(arena->chunks, HUGE_PAGE);
+        else
+            free(arena->chunks);
         arena->chunks = next;
     }
     arena->free_size = arena->size = 0;
@@ -137,36 +154,55 @@ size_t qc_arena_size(const qc_arena *arena) {
     return arena->size;
 }
 
-static char *add_chunk(qc_arena *arena, size_t size) {
-    chunk *added = zeroed(sizeof *added + size);
+static char *add_chunk(qc_arena *arena, chunk *added, size_t size) {
     added->next = arena->chunks;
     arena->chunks = added;
     arena->size += size;
     return added->bytes;
 }
 
+static char *add_plain_chunk(qc_arena *arena, size_t size) {
+    return add_chunk(arena, zeroed(sizeof(chunk) + size), size);
+}
+
+static void renew_free_space(qc_arena *arena) {
+    if (arena->next_size == HUGE_PAGE) {
+        arena->free_space = add_chunk(arena, new_huge_chunk(), HUGE_PAGE);
+        arena->free_size = HUGE_PAGE - sizeof(chunk);
+        return;
+    }
+    arena->free_space = add_plain_chunk(arena, arena->next_size);
+    arena->free_size = arena->next_size;
+    if (arena->next_size < LARGEST_CHUNK)
+        arena->next_size *= 2;
+}
+
+void qc_arena_take_huge_pages(qc_arena *arena) {
+    arena->next_size = HUGE_PAGE;
+}
+
+#ifdef __SANITIZE_ADDRESS__
+enum { SEPARATES_OBJECTS = true }; /* a chunk for each object lets the sanitizer see overruns */
+#else
+enum { SEPARATES_OBJECTS = false };
+#endif
+
 void *qc_allocate(qc_arena *arena, size_t count, size_t size) {
     size_t total;
     if (__builtin_mul_overflow(count, size, &total) || total > LARGEST_ALLOCATION)
         qc_out_of_memory();
-#ifdef __SANITIZE_ADDRESS__
-    /* A chunk for each object lets the sanitizer see overruns. */
-    return add_chunk(arena, total);
-#else
+    if (SEPARATES_OBJECTS)
+        return add_plain_chunk(arena, total);
     total = total ? (total + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1) : alignof(max_align_t);
     if (total > arena->free_size) {
         if (total > arena->next_size / 2)
-            return add_chunk(arena, total);
-        arena->free_space = add_chunk(arena, arena->next_size);
-        arena->free_size = arena->next_size;
-        if (arena->next_size < LARGEST_CHUNK)
-            arena->next_size *= 2;
+            return add_plain_chunk(arena, total);
+        renew_free_space(arena);
     }
     void *memory = arena->free_space;
     arena->free_space += total;
     arena->free_size -= total;
     return memory;
-#endif
 }
 
 void *qc_allocate_aligned(qc_arena *arena, size_t size) {

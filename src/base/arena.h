@@ -13,6 +13,9 @@ qc_arena *qc_arena_new(void);
 void qc_arena_free(qc_arena *arena);
 /* The bytes that it holds. */
 size_t qc_arena_size(const qc_arena *arena);
+/* For an arena that is about to be filled with some megabytes. Faulting those in as small pages would take
+ * as long as the work that fills them. */
+void qc_arena_take_huge_pages(qc_arena *arena);
 /* Has `release` called just before the arena is freed. An arena takes one such resource. */
 void qc_arena_on_free(qc_arena *arena, void (*release)(void *resource), void *resource);
 

@@ -319,6 +319,7 @@ const qc_isa *qc_isa_open(qc_arena *arena, const char *name, const char *corpus_
 
 const qc_isa *qc_isa_from_text(qc_arena *arena, const char *argument, const char *path, const char *text,
                                const char *corpus_folder, qc_diagnostics *diagnostics) {
+    qc_arena_take_huge_pages(arena);
     qc_manual *manual = qc_manual_read(arena, path, text, diagnostics);
     bool is_heading = manual && is_model(manual) && manual->entries.count + manual->encodings.count == 0;
     if (is_heading && !qc_opcodes_read(arena, manual->like, manual, diagnostics))
