@@ -75,9 +75,9 @@ typedef struct {
     const qc_entry *entry;       /* if not the subject's */
     const qc_encoding *encoding; /* in place of an entry */
     qc_strings ops;
-    qc_strings outputs;         /* those that are wrong in the witness; none stands for all */
-    const qc_subject *standard; /* that the subject was proved to differ from, or NULL */
-    const char *convention;     /* as in a finding */
+    qc_strings outputs;                  /* those that are wrong in the witness; none stands for all */
+    const qc_subject *standard;          /* that the subject was proved to differ from, or NULL */
+    const char *convention, *correction; /* as in a finding */
 } qc_erratum;
 
 /* ---- finding.c ---- */

@@ -108,7 +108,8 @@ void qc_report_erratum(qc_audit *audit, qc_erratum erratum) {
                           .check = erratum.check,
                           .confidence = erratum.confidence,
                           .message = erratum.message,
-                          .convention = erratum.convention};
+                          .convention = erratum.convention,
+                          .correction = erratum.correction};
     if (erratum.witness)
         finding.witness = *erratum.witness;
     if (!finding.witness.command)

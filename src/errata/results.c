@@ -163,11 +163,10 @@ static void report_known(qc_audit *audit, const qc_section *section) {
     bool is_measured = evidence && qc_starts_with(evidence, "measured");
     const char *message = qc_format(audit->arena, "%s (%s)", reason ? reason : "No reason is given.",
                                     evidence ? evidence : "no evidence is given");
-    qc_report_erratum(audit,
-                      (qc_erratum){QC_CHECK_KNOWN, is_measured ? QC_CONFIDENCE_HIGH : QC_CONFIDENCE_MEDIUM,
-                                   qc_section_value(audit->arena, section, "amendment"), message,
-                                   .witness = witness, .convention = reason ? message : NULL});
-    audit->found.findings.items[audit->found.findings.count - 1].correction = reason;
+    qc_report_erratum(
+        audit, (qc_erratum){QC_CHECK_KNOWN, is_measured ? QC_CONFIDENCE_HIGH : QC_CONFIDENCE_MEDIUM,
+                            qc_section_value(audit->arena, section, "amendment"), message, .witness = witness,
+                            .convention = reason ? message : NULL, .correction = reason});
 }
 
 /* A manual that prints a function for an approximation of it makes no claim to the last bits. */
