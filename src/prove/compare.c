@@ -81,15 +81,19 @@ static qc_comparison judge_both(qc_arena *arena, const qc_subject *a, const qc_s
     return comparison;
 }
 
+static bool comes_later(const qc_isa *a, const qc_isa *b) {
+    int order = strcmp(a->name, b->name);
+    return (order ? order : strcmp(a->path, b->path)) > 0;
+}
+
 /* Causes are sought in the reading that runs, or else in the printed one. */
 static qc_comparison judge_and_explain(qc_arena *arena, const qc_subject *a, const qc_subject *b,
                                        const qc_prove_options *options) {
     qc_miters miters[2];
     if (!options->finds_causes || options->assumption || !a->entry || !b->entry)
         return judge_both(arena, a, b, options, miters);
-    /* The search treats its two sides differently, and its result must not depend on which was named first.
-     */
-    if (strcmp(a->isa->name, b->isa->name) > 0) {
+    /* The search treats its two sides differently, so it takes them in a fixed order. */
+    if (comes_later(a->isa, b->isa)) {
         const qc_comparison turned = judge_and_explain(arena, b, a, options);
         return qc_reversed_comparison(arena, &turned);
     }

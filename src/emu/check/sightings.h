@@ -47,9 +47,7 @@ typedef struct {
     qc_map known;
 } qc_bugs;
 
-/* Adds those that are new. `met` keeps which sightings each kernel of a module has had, and is empty at
- * first.
- */
+/* Adds those that are new. `met` starts empty, and keeps which sightings each kernel of a module has had. */
 void qc_add_bugs(qc_bugs *bugs, qc_map *met, const qc_dispatch *dispatch, const qc_sightings *sightings);
 
 #endif
