@@ -109,13 +109,30 @@ static qc_access *load_to_join(qc_run *run, const qc_access *store) {
     return NULL;
 }
 
+/* Whether a store needs what a load gives by way of other lanes. It must then wait until all lanes have
+ * loaded, which an atomic does not. */
+static bool needs_other_lanes(const qc_terms *terms, const qc_access *store, qc_term loaded) {
+    qc_arena *scratch = qc_arena_new();
+    const qc_term_list used = qc_reachable(scratch, terms, (qc_term[]){store->guard, store->value}, 2);
+    bool *depends = QC_NEW_ARRAY(scratch, bool, terms->nodes.count), crosses = false;
+    depends[loaded] = true;
+    for (size_t i = 0; i < used.count; i++) {
+        const qc_node *node = qc_node_of(terms, used.items[i]);
+        for (unsigned j = 0; j < QC_MOST_OPERANDS; j++)
+            depends[used.items[i]] |= depends[node->operands[j]];
+        crosses |= depends[used.items[i]] && qc_has_flag(node->operation, QC_CROSSES);
+    }
+    qc_arena_free(scratch);
+    return crosses;
+}
+
 void qc_store_value(qc_run *run, qc_space space, qc_term address, qc_term value) {
     if (run->checking)
         return;
     qc_add_note(run, (qc_note){.kind = QC_NOTE_STORE, .place = run->text_place, .term = run->path});
     qc_access access = {QC_ACCESS_STORE, space, guard_here(run), address, QC_NO_TERM, value};
     qc_access *load = load_to_join(run, &access);
-    if (!load) {
+    if (!load || needs_other_lanes(run->terms, &access, load->loaded)) {
         QC_PUSH(run->result_arena, &run->result->program.accesses, access);
         return;
     }

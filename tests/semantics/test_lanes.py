@@ -153,6 +153,27 @@ class Lanes(WaveCase):
                 self.expect(f"{isa}:{op}", inputs, {name: got.get(name, old) for name, old in want.items()})
         self.check()
 
+    def test_a_store_can_take_what_other_lanes_loaded_from_their_own_places(self):
+        old, own = self.words(32), self.words(32)
+        odd = sum((word & 1) << lane for lane, word in enumerate(old))
+        store, beside = 'store("GLOBAL", place, {})'.format, "read_lane(x, 32'U(lane_number()) ^ 1U)"
+        texts = {
+            store(beside): [old[lane ^ 1] for lane in range(32)],
+            store("32'U(ballot(x[0]))"): [odd] * 32,
+            store("read_lane(S0.u32, x & 31U)"): [own[word & 31] for word in old],
+            f"if {beside}[0] then {store('S0.u32')} endif": [own[i] if old[i ^ 1] & 1 else old[i] for i in range(32)],
+            f"{store('S0.u32')}; {store(beside)}": [old[lane ^ 1] for lane in range(32)],
+        }
+        start = 'place = 64\'U(lane_number()) * 4ULL; x = load("GLOBAL", place, 32).u32;'
+        places = [f"MEM[{4 * lane:#x}]" for lane in range(32)]
+        before = dict(zip(places, old))
+        inputs = [f"{name}={value}" for name, value in (before | lanes("S0", own) | {"EXEC": 2**32 - 1}).items()]
+        for (text, want), engine in itertools.product(texts.items(), ("interp", "native", "z3")):
+            with self.subTest(text=text, engine=engine):
+                result, = self.records("eval", self.write("a.qc", start + text), *inputs, "--engine", engine)
+                after = before | {name: int(value, 16) for name, value in result["out"].items()}
+                self.assertEqual([after[place] for place in places], want)
+
     def test_a_loop_over_lanes_is_rolled_up_again(self):
         for subject in (at_hand("cdna4") + ":ds_bpermute_b32", at_hand("rdna4") + ":v_permlane64_b32"):
             self.assertEqual(self.qcode("ir", subject, "--wave", 64).stdout.count("read_lane"), 1)
