@@ -184,10 +184,10 @@ static qc_status copy_lanes(qc_wave *wave, batch all, bool writing) {
     return copy_batch(wave, &all, writing);
 }
 
-/* Moves a row of words in one piece, if it has so many lanes, all take part, and each lane's word follows the
- * one before. Returns false, having done nothing, otherwise. */
+/* Moves a row of words in one piece, if just its first so many lanes take part, and each lane's word follows
+ * the one before. Returns false, having done nothing, otherwise. */
 SPECIALISED bool copy_run(qc_wave *wave, batch all, unsigned lanes, bool writing) {
-    if (all.shape.size != 4 || all.shape.lanes != lanes || all.mask != UINT64_MAX >> (64 - lanes))
+    if (all.shape.size != 4 || all.mask != UINT64_MAX >> (64 - lanes))
         return false;
     uint64_t strays = 0;
     for (unsigned lane = 0; lane < lanes; lane++)
@@ -197,6 +197,8 @@ SPECIALISED bool copy_run(qc_wave *wave, batch all, unsigned lanes, bool writing
     uint8_t *place = at_hand(wave, all.shape.space, all.addresses[0], 4 * lanes, writing);
     if (!place)
         return false;
+    if (!writing && lanes < all.shape.lanes)
+        clear_rows(all.values, all.shape);
     move(place, all.values, 4 * lanes, writing);
     return true;
 }

@@ -27,11 +27,17 @@ static void fill(uint8_t *bytes, size_t size, qc_random *random) {
         bytes[at] = (uint8_t)qc_random_next(random);
 }
 
+static uint8_t random_lanes(qc_random *random) {
+    if (one_in(random, 3))
+        return 1;
+    return one_in(random, 2) ? 32 : 64;
+}
+
 static row random_row(qc_space space, area within, qc_random *random) {
-    static const uint8_t lane_counts[] = {1, 32, 64}, sizes[] = {1, 2, 4, 4, 4, 8};
-    row made = {.shape = {(uint8_t)space, sizes[qc_random_below(random, QC_COUNT(sizes))], 1,
-                          lane_counts[qc_random_below(random, QC_COUNT(lane_counts))]},
-                .writing = one_in(random, 2)};
+    static const uint8_t sizes[] = {1, 2, 4, 4, 4, 8};
+    row made = {
+        .shape = {(uint8_t)space, sizes[qc_random_below(random, QC_COUNT(sizes))], 1, random_lanes(random)},
+        .writing = one_in(random, 2)};
     unsigned lanes = made.shape.lanes, stride = one_in(random, 4) ? made.shape.size : 4;
     uint64_t near = qc_random_below(random, 5) - 2ULL;
     const uint64_t starts[] = {0, 16, near, within.size - stride * lanes + near};
@@ -41,6 +47,8 @@ static row random_row(qc_space space, area within, qc_random *random) {
     if (one_in(random, 4))
         made.addresses[qc_random_below(random, lanes)] ^= 1ULL << qc_random_below(random, 40);
     made.mask = one_in(random, 10) ? 0 : qc_mask(lanes);
+    if (one_in(random, 4))
+        made.mask &= qc_mask(random_lanes(random));
     if (one_in(random, 4))
         made.mask &= ~(1ULL << qc_random_below(random, lanes));
     return made;
