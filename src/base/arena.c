@@ -95,13 +95,19 @@ static void *zeroed(size_t size) {
     return memory;
 }
 
-/* Where the system gives no huge page, this is as good as any other memory. */
+/* A huge page must be aligned, so twice the size is mapped and then trimmed. Where the system gives no huge
+ * page, this is as good as any other memory. */
 static chunk *new_huge_chunk(void) {
-    qc_reserve_headroom(HUGE_PAGE);
-    chunk *huge = mmap(NULL, HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    qc_release_headroom(HUGE_PAGE);
-    if (huge == MAP_FAILED)
+    qc_reserve_headroom(2 * HUGE_PAGE);
+    char *room = mmap(NULL, 2 * HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    qc_release_headroom(2 * HUGE_PAGE);
+    if (room == MAP_FAILED)
         qc_out_of_memory();
+    size_t before = -(uintptr_t)room % HUGE_PAGE;
+    if (before)
+        munmap(room, before);
+    munmap(room + before + HUGE_PAGE, HUGE_PAGE - before);
+    chunk *huge = (chunk *)(room + before);
     madvise(huge, HUGE_PAGE, MADV_HUGEPAGE);
     huge->is_huge = true;
     return huge;
