@@ -8,7 +8,7 @@ import struct
 import subprocess
 import unittest
 
-from harness import LLVM_BIN, QCODE, SOURCE, Case
+from harness import LLVM_BIN, QCODE, SOURCE, Case, read_terminal
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"]
 
@@ -203,9 +203,9 @@ class Build(Case):
         self.assertEqual(self.qcode(*arguments).stderr, "")
         screen, terminal = pty.openpty()
         subprocess.run([QCODE, *arguments], cwd=self.folder, stdout=subprocess.DEVNULL, stderr=terminal, check=True)
-        self.assertRegex(os.read(screen, 4096), rb"reading \[#+ +\] 1/")
-        os.close(screen)
         os.close(terminal)
+        self.assertRegex(read_terminal(screen), rb"reading \[#+ +\] 1/")
+        os.close(screen)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from html.parser import HTMLParser
 from urllib.parse import urlsplit
 
 from browser import ENTER, TAB, Browser, needs_browser
-from harness import QCODE, Case
+from harness import QCODE, Case, read_terminal
 
 MARKUP = "</pre></script><img src=x onerror='window.ran=1'>\"&amp;"
 ODD_NAME = "../../../<B>\"&%41#?"
@@ -150,10 +150,10 @@ class Files(Toys):
         self.assertEqual(self.make_site("--quick").stderr, "")
         reader, terminal = pty.openpty()
         self.addCleanup(os.close, reader)
-        self.addCleanup(os.close, terminal)
         command = [QCODE, "site", "-o", "site", "--quick", "old.isa"]
         subprocess.run(command, cwd=self.folder, env=self.environment, stdout=terminal, stderr=terminal, check=True)
-        self.assertIn(b"pages of old [", os.read(reader, 4096))
+        os.close(terminal)
+        self.assertIn(b"pages of old [", read_terminal(reader))
 
     def test_bad_arguments(self):
         self.write("twin.isa", isa_text("old", []))

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import unittest
 
-from harness import QCODE, Case, needs_manuals
+from harness import QCODE, Case, needs_manuals, read_terminal
 
 TOY = """qcode-isa 1
 name {name}
@@ -60,7 +60,7 @@ class WithToys(Case):
         environment = {**self.environment, "TERM": "xterm", "NO_COLOR": "", **environment}
         subprocess.run([QCODE, *arguments], stdout=writer, env=environment, cwd=self.folder, check=True)
         os.close(writer)
-        return os.read(reader, 1 << 16).decode()
+        return read_terminal(reader).decode()
 
 
 class Show(WithToys):

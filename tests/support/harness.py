@@ -1,5 +1,6 @@
 """What the command-line tests share: running qcode, scratch folders, and skipping without the manuals."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -28,6 +29,15 @@ needs_visa = unittest.skipUnless(VISA_PAGES.exists(), f"Intel's vISA pages are n
 def at_hand(isa):
     """The name of an ISA's manual if the tests have it, and else that of its core model."""
     return isa if HAVE_MANUALS or isa not in MANUALS else "core-" + isa
+
+
+def read_terminal(reader):
+    """All that a terminal was sent, once its other end is closed. One read may give only a part."""
+    shown = b""
+    with contextlib.suppress(OSError):  # the end is EIO
+        while part := os.read(reader, 1 << 16):
+            shown += part
+    return shown
 
 
 class Case(unittest.TestCase):
