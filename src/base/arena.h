@@ -5,7 +5,9 @@
 
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct qc_arena qc_arena;
 
@@ -48,6 +50,11 @@ char *qc_format_list(qc_arena *arena, const char *format, va_list arguments)
 #define QC_NEW(arena, type) ((type *)qc_allocate(arena, 1, sizeof(type)))
 #define QC_NEW_ARRAY(arena, type, count) ((type *)qc_allocate(arena, count, sizeof(type)))
 #define QC_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Whether `size` bytes at an offset lie inside a whole. Nothing overflows. */
+static inline bool qc_is_within(uint64_t offset, uint64_t size, uint64_t whole) {
+    return offset <= whole && size <= whole - offset;
+}
 
 /* To a multiple of `unit`. */
 static inline size_t qc_round_up(size_t size, size_t unit) {

@@ -1,16 +1,12 @@
 /* Each byte is located by itself, so that straddling needs no case of its own. */
 #include "eval/access.h"
 
-static bool is_within(uint64_t address, unsigned size, size_t length) {
-    return size <= length && address <= length - size;
-}
-
 uint8_t *qc_access_in_wave(qc_wave *wave, qc_space space, uint64_t address, unsigned size) {
-    if (space == QC_SPACE_SGPR && is_within(address, size, sizeof wave->sgpr))
+    if (space == QC_SPACE_SGPR && qc_is_within(address, size, sizeof wave->sgpr))
         return (uint8_t *)wave->sgpr + address;
-    if (space == QC_SPACE_VGPR && is_within(address, size, sizeof wave->vgpr))
+    if (space == QC_SPACE_VGPR && qc_is_within(address, size, sizeof wave->vgpr))
         return (uint8_t *)wave->vgpr + address;
-    if (space == QC_SPACE_HARDWARE && is_within(address, size, sizeof wave->hardware))
+    if (space == QC_SPACE_HARDWARE && qc_is_within(address, size, sizeof wave->hardware))
         return (uint8_t *)wave->hardware + address;
     return NULL;
 }

@@ -3,8 +3,6 @@
 #define QC_EMU_LOADER_ELF_FILE_H
 
 #include <libelf.h>
-#include <stdbool.h>
-#include <stdint.h>
 
 #include "base/arena.h"
 
@@ -24,11 +22,6 @@ enum {
     QC_R_RELATIVE64 = 13,
     QC_R_REL16,
 };
-
-/* Whether `size` bytes at an offset lie inside a whole. Nothing overflows. */
-static inline bool qc_is_within(uint64_t offset, uint64_t size, uint64_t whole) {
-    return offset <= whole && size <= whole - offset;
-}
 
 /* libelf's view of an ELF file or an archive, which the arena closes. NULL if the bytes are damaged. */
 Elf *qc_open_elf(qc_arena *arena, const void *bytes, size_t size);
