@@ -3,6 +3,7 @@
 #define QC_TESTS_SUPPORT_RANDOM_LAYOUT_H
 
 #include <stdbool.h>
+#include <string.h>
 
 #include "base/arena.h"
 #include "eval/sample.h"
@@ -14,6 +15,12 @@ enum { RESOURCE = 32, SMALL_OFFSET = 36, ROUNDS_LEFT = 40, SCC_HISTORY, NEXT_MOD
 
 static inline bool one_in(qc_random *random, unsigned odds) {
     return qc_random_below(random, odds) == 0;
+}
+
+/* `size` is a multiple of 8. */
+static inline void fill_randomly(void *bytes, size_t size, qc_random *random) {
+    for (size_t at = 0; at < size; at += 8)
+        memcpy((char *)bytes + at, &(uint64_t){qc_random_next(random)}, 8);
 }
 
 /* A value that takes a float operation off its usual path, in one width or another. */

@@ -20,11 +20,6 @@ typedef struct {
     uint64_t mask, base, limit;
 } call;
 
-static void fill(void *bytes, size_t size, qc_random *random) {
-    for (size_t at = 0; at < size; at += 8)
-        memcpy((char *)bytes + at, &(uint64_t){qc_random_next(random)}, 8);
-}
-
 static uint64_t random_mask(unsigned lanes, qc_random *random) {
     uint64_t mask = one_in(random, 2) ? UINT64_MAX : qc_random_next(random);
     return (one_in(random, 4) ? mask >> qc_random_below(random, 64) : mask) & qc_mask(lanes);
@@ -71,7 +66,7 @@ static call make_call(const qc_mover *mover, side *self, qc_random *random) {
     self->wave.windows[QC_SPACE_GLOBAL] =
         (qc_window){window, WINDOW, self->memory + MARGIN, !one_in(random, 20)};
     transfer->values = (uint8_t *)transfer->room;
-    fill(transfer->room, sizeof transfer->room, random);
+    fill_randomly(transfer->room, sizeof transfer->room, random);
     return made;
 }
 
@@ -88,8 +83,8 @@ static void movers_agree_with_the_run_time(void **state) {
     static side wanted, got;
     for (const qc_mover *mover = qc_movers; mover->symbol; mover++) {
         unsigned faults = 0;
-        fill(wanted.memory, sizeof wanted.memory, &(qc_random){1});
-        fill(got.memory, sizeof got.memory, &(qc_random){1});
+        fill_randomly(wanted.memory, sizeof wanted.memory, &(qc_random){1});
+        fill_randomly(got.memory, sizeof got.memory, &(qc_random){1});
         for (uint64_t trial = 0; trial < TRIALS; trial++) {
             make_call(mover, &wanted, &(qc_random){qc_mix(trial)});
             call made = make_call(mover, &got, &(qc_random){qc_mix(trial)});

@@ -22,11 +22,6 @@ typedef struct {
     bool writable;
 } area;
 
-static void fill(uint8_t *bytes, size_t size, qc_random *random) {
-    for (size_t at = 0; at < size; at++)
-        bytes[at] = (uint8_t)qc_random_next(random);
-}
-
 static uint8_t random_lanes(qc_random *random) {
     if (one_in(random, 3))
         return 1;
@@ -79,7 +74,7 @@ static bool move_by_bytes(const row *moved, area within, uint8_t *values) {
 static bool try_row(qc_wave *wave, qc_space space, area actual, qc_random *random) {
     uint8_t bytes[WINDOW], values[8 * QC_MAX_LANES], wanted_values[sizeof values];
     const area wanted = {bytes, actual.base, actual.size, actual.writable};
-    fill(values, sizeof values, random);
+    fill_randomly(values, sizeof values, random);
     memcpy(wanted_values, values, sizeof values);
     memcpy(bytes, actual.bytes, actual.size);
 
@@ -103,7 +98,7 @@ static void rows_of_memory_move_as_their_bytes_do(void **state) {
     uint8_t memory[WINDOW];
     qc_random random = {1};
     unsigned allowed = 0;
-    fill(memory, sizeof memory, &random);
+    fill_randomly(memory, sizeof memory, &random);
     for (unsigned trial = 0; trial < TRIALS; trial++) {
         const area window = {memory, WINDOW_BASE, WINDOW, !one_in(&random, 10)};
         wave.windows[QC_SPACE_GLOBAL] = (qc_window){window.base, window.size, memory, window.writable};
